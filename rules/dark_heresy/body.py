@@ -1,0 +1,107 @@
+"""A Dark Heresy character's sheet, and how far sleeplessness has taken them."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from annotated_types import Interval
+
+from rules.gametime import DAY, HOUR, Minutes, Moment
+from rules.stats import Field
+
+GRACE = 18 * HOUR
+COMA_STEP = 10
+MAX_STAT = 200
+MAX_BONUS = 40
+
+STATS = (
+    Field("toughness", "Toughness", "T", ("tou", "tough"), high=MAX_STAT, usual=32),
+    Field("willpower", "Willpower", "WP", ("will", "wil", "will power"), high=MAX_STAT, usual=35),
+    Field("intelligence", "Intelligence", "Int", high=MAX_STAT, usual=30),
+    Field("toughness_bonus", "Toughness Bonus", "TB", high=MAX_BONUS),
+    Field("willpower_bonus", "Willpower Bonus", "WPB", ("wb",), high=MAX_BONUS),
+)
+
+Stat = Annotated[int, Interval(ge=0, le=MAX_STAT)]
+Bonus = Annotated[int, Interval(ge=0, le=MAX_BONUS)]
+Count = Annotated[int, Interval(ge=0, le=10**12)]
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    toughness: Stat
+    willpower: Stat
+    intelligence: Stat
+    toughness_bonus: Bonus | None = None
+    willpower_bonus: Bonus | None = None
+
+    @property
+    def tb(self) -> int:
+        return max(1, _bonus(self.toughness, self.toughness_bonus))
+
+    @property
+    def normal_sleep(self) -> int:
+        return max(1, 12 - _bonus(self.willpower, self.willpower_bonus)) * HOUR
+
+
+@dataclass(frozen=True, slots=True)
+class Ladder:
+    """The next Toughness test is `step`, and falls when the awake clock reaches `due`."""
+
+    due: Minutes
+    step: Annotated[int, Interval(ge=1, le=COMA_STEP)] = 1
+    last_taken: Annotated[int, Interval(ge=0, le=COMA_STEP)] = 0
+    failed: bool = False
+
+    @classmethod
+    def fresh(cls, sheet: Sheet) -> "Ladder":
+        return cls(GRACE + sheet.tb * HOUR)
+
+    def climbed(self, sheet: Sheet, steps: int = 1, *, failed: bool = False) -> "Ladder":
+        return Ladder(
+            self.due + steps * sheet.tb * HOUR,
+            min(self.step + steps, COMA_STEP),
+            min(self.step + steps - 1, COMA_STEP),
+            self.failed or failed,
+        )
+
+    def moved_to(self, sheet: Sheet, awake: int) -> "Ladder":
+        """The ladder once the awake clock is set by hand: skipped tests count as passed."""
+        interval = sheet.tb * HOUR
+        if awake >= self.due:
+            return self.climbed(sheet, (awake - self.due) // interval + 1)
+        undone = (self.due - max(awake, GRACE) - 1) // interval
+        if undone <= 0:
+            return self
+        due = self.due - undone * interval
+        # Past the coma, `step` stops counting while `due` goes on.
+        surplus = max(0, (self.due - GRACE) // interval - COMA_STEP) * (self.step == COMA_STEP)
+        step = min(COMA_STEP, max(1, self.step + surplus - undone))
+        return Ladder(due, step, step - 1, self.failed)
+
+
+@dataclass(frozen=True, slots=True)
+class Acolyte:
+    sheet: Sheet
+    ladder: Ladder
+    awake: Minutes = 0
+    willpower_awake: Minutes = 0
+    willpower_tests: Count = 0
+    fatigue: Count = 0
+    intelligence_loss: Count = 0
+    intelligence_regained_on: Moment | None = None
+
+    @property
+    def intelligence(self) -> int:
+        return max(0, self.sheet.intelligence - self.intelligence_loss)
+
+    @property
+    def until_ladder(self) -> int:
+        return self.ladder.due - self.awake
+
+    @property
+    def until_willpower(self) -> int:
+        return (self.willpower_tests + 1) * DAY - self.willpower_awake
+
+
+def _bonus(stat: int, override: int | None) -> int:
+    return stat // 10 if override is None else override

@@ -1,0 +1,54 @@
+"""The Other Suns rules in words, for `/rules`."""
+
+from rules.other_suns.species import SPECIES, ZONE_STARTS
+from rules.ruleset import Authority, Passage
+
+_FIXED: dict[str, tuple[tuple[Authority, str], ...]] = {
+    "The clock": (
+        ("Source", "Hours without sleep give a zone; zone and species give a stage."),
+        ("Ruling", "CON runs from 1 to 100. A boundary belongs to the higher zone."),
+        ("Ruling", "The clock is exact, never below 0, and does not rise in sleep."),
+        ("Ruling", "Until rested is the shortest sleep, of at least a period, that clears it."),
+        ("Source", "Bjora, Humans and Uquoi sleep in one long stretch."),
+        ("Source", "Altani, H'Reli, L'Drey, Sanchenzii and Skiltaire catnap."),
+        (
+            "Ruling",
+            "In the catnap routine, long sleepers stay up 16 hours (less if stage 2 comes sooner) "
+            "and the others for as long as one period repays. Each then sleeps until rested.",
+        ),
+    ),
+    "Stages in zones 0 to 9, and sleep": tuple(
+        (
+            "Source",
+            f"{name}: {' '.join(kind.stage_by_zone)} · CON/{kind.divisor} h per {kind.period}m",
+        )
+        for name, kind in SPECIES.items()
+    ),
+    "END": (
+        ("Source", "Resting regains END normally at stage 1, 1D6 per 30m at 2, 1D6 per 60m at 3."),
+        ("Source", "Each hour awake costs 1 END at stage 5, 1D4 at stage 6 and 1D6 at stage 7."),
+        ("Ruling", "END is spent after each 60 such minutes, by the stage in the 60th."),
+        ("Ruling", "That count carries over a nap, and is dropped below stage 5."),
+        ("Ruling", "Players roll END spent, with no Fate. The bot rolls END regained."),
+        ("Ruling", "END returns only at rest or asleep, per unbroken interval, up to the maximum."),
+        ("Ruling", "Sleep regains END at the normal rate at any stage."),
+        ("Ruling", "END stops at 0, where no die is asked for and the GM judges the effect."),
+        ("Ruling", "An effect's modifier is taken off each die of END spent, down to 0."),
+    ),
+}
+_RECOVERY = {
+    False: "recovery = rate: sleep of at least one period counts minute by minute.",
+    True: "recovery = periods: only whole periods of sleep count.",
+}
+
+
+def passages(zone_gap: str, rest_minutes: int, *, whole_periods: bool) -> list[Passage]:
+    starts = ", ".join(f"{half_hours / 2:g}" for half_hours in ZONE_STARTS[zone_gap])
+    return [
+        *(Passage(topic, *row) for topic, rows in _FIXED.items() for row in rows),
+        Passage("The clock", "Option", f"zone_gap = {zone_gap}: zones start at CON × {starts}."),
+        Passage("The clock", "Option", _RECOVERY[whole_periods]),
+        Passage(
+            "END", "Option", f"rest_minutes = {rest_minutes}: the normal rate, in minutes per 1D6."
+        ),
+    ]
