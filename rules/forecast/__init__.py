@@ -1,0 +1,20 @@
+"""Exact odds of a ruleset's downfall, from the same code that plays the game."""
+
+from rules.forecast.outlook import Advice, Forecast, Stage, forecast
+from rules.forecast.spread import Odds, Spread
+from rules.forecast.text import forecast_lines, percent
+from rules.forecast.walk import MAX_FORECAST, MAX_STEPS, odds
+
+__all__ = [
+    "MAX_FORECAST",
+    "MAX_STEPS",
+    "Advice",
+    "Forecast",
+    "Odds",
+    "Spread",
+    "Stage",
+    "forecast",
+    "forecast_lines",
+    "odds",
+    "percent",
+]

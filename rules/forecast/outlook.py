@@ -1,0 +1,103 @@
+"""A whole forecast: the odds, when each stage begins, and what sleeping now would change."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from rules.advance import lowest_dice
+from rules.character import Character
+from rules.errors import Refusal
+from rules.forecast.spread import Odds
+from rules.forecast.walk import Walker
+from rules.gametime import HOUR
+from rules.ruleset import Gauge, Ruleset
+from rules.timeline import Timeline
+
+Choice = Literal["wake", "nap", "short", "full"]
+
+
+class Advice(NamedTuple):
+    """The chance of the downfall for one who sleeps `minutes` from now, then carries on."""
+
+    choice: Choice
+    minutes: int
+    chance: Fraction
+
+
+class Stage(NamedTuple):
+    """The first time that things get this bad without a roll. Relapses are left out."""
+
+    minute: int
+    gauge: Gauge
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    character: Character
+    now: int
+    until: int
+    odds: Odds
+    stages: tuple[Stage, ...]
+    # Empty when there is no risk, or no choice. Cut short when the allowance of steps runs out.
+    advice: tuple[Advice, ...]
+
+    @property
+    def name(self) -> str:
+        return self.character.name
+
+
+def forecast(rules: Ruleset, character: Character, now: int, until: int) -> Forecast:
+    """What is in store from `now` to `until`, with routines, watches and effects, and no Fate.
+
+    Those who go down before `until` are measured as they go down; see `Odds`.
+    """
+    if character.benched_at is not None:
+        raise Refusal(f"{character.name} is benched, so no time passes for them. Bring them back.")
+    walker = Walker(rules, character, now, until)
+    odds = walker.odds(character)
+    advice = []
+    if odds.chance and not character.activity.knocked_out(now):
+        # The odds are worth having even where the advice is too much work.
+        with suppress(Refusal):
+            for choice, minutes in _choices(rules, character, now):
+                sleeper = Timeline(rules, character, now)
+                sleeper.sleep(minutes)
+                advice.append(Advice(choice, minutes, walker.odds(sleeper.character).chance))
+    stages = _stages(Timeline(rules, character, now), until)
+    return Forecast(character, now, until, odds, stages, tuple(advice))
+
+
+def _choices(rules: Ruleset, character: Character, now: int) -> Iterator[tuple[Choice, int]]:
+    """Each kind of sleep still to be had, and its minutes from now."""
+    body, activity = character.body, character.activity
+    full = rules.sleep_needed(body)
+    past_nap = bisect_left(range(full), True, key=lambda m: rules.sleep_quality(body, m) != "nap")
+    nap, short = _in_whole_hours(past_nap - 1), max(past_nap, _in_whole_hours(full // 2))
+    slept = now - activity.since if activity.asleep else 0
+    if activity.asleep:
+        yield "wake", 0
+    for length in sorted({nap, short, full}):
+        if length > slept:
+            yield rules.sleep_quality(body, length), length - slept
+
+
+def _in_whole_hours(minutes: int) -> int:
+    return minutes - minutes % HOUR if minutes >= HOUR else minutes
+
+
+def _stages(timeline: Timeline, until: int) -> tuple[Stage, ...]:
+    """Alerts need no roll, so one future shows them. This one carries on past the downfall."""
+    stages: list[Stage] = []
+    while timeline.now < until:
+        timeline.run(timeline.now, lowest_dice)
+        step = timeline.next_step()
+        timeline.events.clear()
+        timeline.run(until if step is None else min(step, until), lowest_dice)
+        if any(event.kind == "alert" for event in timeline.events):
+            gauge = timeline.rules.gauge(timeline.body)
+            if not stages or gauge.value > stages[-1].gauge.value:
+                stages.append(Stage(timeline.now, gauge))
+    return tuple(stages)

@@ -1,0 +1,91 @@
+"""A forecast in a few short lines of plain text."""
+
+from fractions import Fraction
+
+from rules.forecast.outlook import Advice, Forecast
+from rules.forecast.spread import HALF, Spread
+from rules.gametime import hours, moment
+from rules.ruleset import Ruleset
+from rules.wording import dotted
+
+# A measure's range leaves out at most this much at each end.
+TAIL = Fraction(1, 10)
+
+
+def percent(chance: Fraction) -> str:
+    """`39.8%`. Only a certainty is `0%` or `100%`."""
+    if 0 < chance < Fraction(1, 1000):
+        return "under 0.1%"
+    if Fraction(999, 1000) < chance < 1:
+        return "over 99.9%"
+    return f"{round(chance * 1000) / 10:g}%"
+
+
+def forecast_lines(rules: Ruleset, forecast: Forecast) -> list[str]:
+    """Three to five lines, without the character's name."""
+    lines = (
+        _headline(rules, forecast),
+        _timing(forecast),
+        dotted(*(_likely(name, spread) for name, spread in forecast.odds.measures.items())),
+        _stages(forecast),
+        _advice(forecast),
+    )
+    return [line[0].upper() + line[1:] for line in lines if line]
+
+
+def _headline(rules: Ruleset, forecast: Forecast) -> str:
+    character, odds = forecast.character, forecast.odds
+    by, chance = moment(forecast.until, forecast.now), percent(odds.chance)
+    if not rules.is_down(character.body, character.activity):
+        return f"chance of {rules.downfall} by {by}: {chance}"
+    already = f"already down ({character.activity.knockout or rules.downfall})"
+    if odds.downfalls.chances.get(forecast.now) == 1:
+        return f"{already}, and still down at {by}"
+    return dotted(already, f"chance of {rules.downfall} again by {by}: {chance}")
+
+
+def _timing(forecast: Forecast) -> str:
+    now, tipping_point = forecast.now, forecast.odds.tipping_point
+    first = min(forecast.odds.downfalls.weights, default=None)
+    if first is None or tipping_point == now:
+        return ""
+    return dotted(
+        f"safe until {moment(first, now)}" if first not in (now, tipping_point) else "",
+        f"likelier than not from {moment(tipping_point, now)}" if tipping_point is not None else "",
+    )
+
+
+def _likely(name: str, spread: Spread) -> str:
+    """The median, and the range that holds at least eight futures in ten."""
+    if len(spread.weights) == 1:
+        return f"{name} {min(spread.weights)}"
+    low, middle, high = map(spread.first_past, (TAIL, HALF, 1 - TAIL))
+    return f"{name} likely {middle}" + (f" ({low}–{high})" if low != high else "")
+
+
+def _stages(forecast: Forecast) -> str:
+    parts: list[str] = []
+    seen_from = forecast.now
+    for minute, gauge in forecast.stages:
+        name = "" if parts else f"{gauge.name} "
+        parts.append(f"{name}{gauge.value} at {moment(minute, seen_from)}")
+        seen_from = minute
+    return dotted(*parts)
+
+
+def _advice(forecast: Forecast) -> str:
+    activity = forecast.character.activity
+    if activity.knocked_out(forecast.now):
+        return f"only the GM can wake them before {moment(activity.knockout_until, forecast.now)}"
+    if not forecast.odds.chance:
+        return "no extra sleep needed"
+    if not forecast.advice:
+        return "forecast a shorter time to see what sleep would do"
+    choices = dotted(*(_choice(advice, asleep=activity.asleep) for advice in forecast.advice))
+    return choices if activity.asleep else f"sleep now: {choices}"
+
+
+def _choice(advice: Advice, *, asleep: bool) -> str:
+    length = hours(advice.minutes)
+    what = f"{length} more ({advice.choice})" if asleep else f"{advice.choice} {length}"
+    return f"{'wake now' if advice.choice == 'wake' else what} → {percent(advice.chance)}"

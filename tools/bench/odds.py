@@ -1,0 +1,90 @@
+"""Exact Dark Heresy odds for a party: ours beside icepool's, on the same chain."""
+
+import random
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import cache
+from time import perf_counter
+
+import icepool
+
+from rules.character import Character, Identity
+from rules.forecast import odds
+from rules.gametime import HOUR, WEEK
+from rules.registry import ruleset
+
+PARTY = 6
+REPEATS = 7
+LADDER = (10, 0, -10, -20, -30, -40, -50, -60, -60)
+STILL_UP = -1
+
+Stats = Mapping[str, int]
+# The chances of each minute of dropping, of each Fatigue and of each Int lost.
+Answer = tuple[dict[int, Fraction], ...]
+
+
+def measure(seed: int) -> tuple[float, float]:
+    """Our seconds and icepool's, each the best of a few turns, for six characters over a week."""
+    chance = random.Random(seed)
+    party = [
+        {name: chance.randint(25, 55) for name in ("toughness", "willpower", "intelligence")}
+        for _ in range(PARTY)
+    ]
+    ours, theirs = [], []
+    for _ in range(REPEATS):
+        our_seconds, our_answers = _timed(our_answer, party)
+        their_seconds, their_answers = _timed(icepool_answer, party)
+        if our_answers != their_answers:
+            raise AssertionError(f"Our odds differ from icepool's for {party}")
+        ours.append(our_seconds)
+        theirs.append(their_seconds)
+    return min(ours), min(theirs)
+
+
+def our_answer(stats: Stats, minutes: int) -> Answer:
+    rules = ruleset("dark-heresy")
+    found = odds(rules, Character(Identity(1, "Acolyte"), rules.create(stats, 0)), 0, minutes)
+    return found.downfalls.chances, *(spread.chances for spread in found.measures.values())
+
+
+def icepool_answer(stats: Stats, minutes: int) -> Answer:
+    """A fresh character who stays awake, as a die of (minute dropped, Fatigue, Int lost)."""
+    tb = max(1, stats["toughness"] // 10)
+
+    def passes(stat, modifier, fatigue):
+        return _d100_at_most(stats[stat] + max(-60, min(60, modifier - 10 * bool(fatigue))))
+
+    def step(state, minute, is_ladder, number):
+        dropped, fatigue, lost = state
+        if dropped != STILL_UP:
+            return state
+        if not is_ladder:
+            test = passes("willpower", 30 - 10 * number, fatigue)
+            return test.if_else(state, (dropped, fatigue, lost + 10))
+        if number > len(LADDER):
+            return minute, fatigue, lost
+        test = passes("toughness", LADDER[number - 1], fatigue)
+        return test.if_else(state, (minute if fatigue + 1 >= tb else dropped, fatigue + 1, lost))
+
+    ladder = [((18 + step * tb) * HOUR, True, step) for step in range(1, 11)]
+    days = [(24 * day * HOUR, False, day) for day in range(1, ladder[-1][0] // (24 * HOUR) + 1)]
+    die = icepool.Die([(STILL_UP, 0, 0)])
+    for event in sorted(ladder + days):
+        if event[0] > minutes or all(dropped != STILL_UP for dropped, _, _ in die):
+            break
+        die = die.map(lambda state, event=event: step(state, *event), star=False)
+    return tuple(
+        {value: marginal.probability(value) for value in marginal if value != STILL_UP}
+        for marginal in (die.marginals[index] for index in range(3))
+    )
+
+
+@cache
+def _d100_at_most(target: int) -> icepool.Die:
+    return icepool.d100 <= target
+
+
+def _timed(answer: Callable[[Stats, int], Answer], party: list) -> tuple[float, list[Answer]]:
+    started = perf_counter()
+    answers = [answer(stats, WEEK) for stats in party]
+    return perf_counter() - started, answers
