@@ -14,6 +14,9 @@ from rules.ruleset import Ruleset
 from rules.stats import Field
 from rules.wording import listed
 
+# Each list or object takes far more memory than its two bytes in the file.
+MAX_BRACKETS = 100_000
+
 Model = TypeVar("Model", bound=BaseModel)
 Number = Annotated[int, Interval(ge=-(10**6), le=10**6)]
 # A box that was emptied on the sheet is saved as null or "".
@@ -79,6 +82,11 @@ _TOTALS: dict[str, Callable[[Characteristic], int]] = {
 
 
 def read_actor(rules: Ruleset, text: str) -> Recruit:
+    if text.count("[") + text.count("{") > MAX_BRACKETS:
+        raise Refusal(
+            f"This JSON has over {MAX_BRACKETS:,} lists and objects, too many for one actor."
+            f" {_EXPORT_HINT}"
+        )
     origin = _parse(Origin, text)
     total_of = _TOTALS[_system_of(origin)]
     if origin.type in _THINGS:

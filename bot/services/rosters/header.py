@@ -12,6 +12,8 @@ from rules.wording import listed
 
 MAX_TITLE_ROWS = 20
 MAX_COLUMNS = 200
+# Rows that hold a Name heading. Matching one against every column is the slow part.
+MAX_CANDIDATES = 4
 
 _TEMPLATE_HINT = "For a template, use /character import with no file."
 
@@ -27,7 +29,7 @@ def find_header(rules: Ruleset, text: str, delimiters: str) -> Header:
     columns = columns_of(rules)
     required = [column for column in columns if column.field.required]
     near_misses = []
-    for header in _candidates(columns, text, delimiters):
+    for header in islice(_candidates(columns, text, delimiters), MAX_CANDIDATES):
         missing = [c.field.label for c in required if c not in header.columns.values()]
         if not missing:
             _refuse_repeats(header)
@@ -37,8 +39,8 @@ def find_header(rules: Ruleset, text: str, delimiters: str) -> Header:
     needs = f"A roster for {rules.title} needs the headings {labels}. {_TEMPLATE_HINT}"
     if not near_misses:
         raise Refusal(
-            "I found no Name heading near the top of this file, in a row split by commas,"
-            f" semicolons or tabs. {needs}"
+            "This file is not a Foundry export, and has no Name heading near the top, in a row"
+            f" split by commas, semicolons or tabs. {needs}"
         )
     missing, number = min(near_misses, key=lambda miss: len(miss[0]))
     raise Refusal(f"The header in row {number} has no {listed(missing, 'or')} column. {needs}")

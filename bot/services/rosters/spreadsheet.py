@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bot.services.rosters.columns import recruit_from
+from bot.services.rosters.columns import NAME, recruit_from
 from bot.services.rosters.header import Header, find_header
 from bot.services.rosters.recruit import Recruit
 from bot.services.rosters.rows import Row, filled_rows, split_sep_line
@@ -12,6 +12,8 @@ from rules.ruleset import Ruleset
 from rules.stats import Field
 
 MAX_RECRUITS = 250
+
+_SUMMARIES = ("total", "totals", "subtotal", "grand total", "sum", "average", "avg", "mean")
 
 
 def read_spreadsheet(rules: Ruleset, text: str) -> list[Recruit]:
@@ -25,6 +27,7 @@ def read_spreadsheet(rules: Ruleset, text: str) -> list[Recruit]:
                 f"A file can hold {MAX_RECRUITS} characters at most, and row {row.number} is one"
                 " more. Import fewer."
             )
+        _check_shape(header, row)
         recruit = recruit_from(rules, _read_cells(header, row))
         first = rows_by_name.setdefault(name_key(recruit.name), row.number)
         if first != row.number:
@@ -50,13 +53,22 @@ def _character_rows(header: Header, table: str) -> Iterator[Row]:
             yield row
 
 
-def _read_cells(header: Header, row: Row) -> dict[Field, int | str]:
+def _check_shape(header: Header, row: Row) -> None:
+    name = next(row.cells.get(at, "") for at, column in header.columns.items() if column is NAME)
+    if name and (len(row.cells) == 1 or name.casefold().rstrip(":") in _SUMMARIES):
+        raise Refusal(
+            f"Row {row.number}, {quoted(name)}, looks like a note or a total. Remove it, or give"
+            " it a character's name and stats."
+        )
     last = max(row.cells)
     if last >= header.row.width:
         raise Refusal(
             f"Row {row.number} has more cells than the header: {quoted(row.cells[last])} is in no"
             f" column. Put quotation marks around a value that has “{header.delimiter}” in it."
         )
+
+
+def _read_cells(header: Header, row: Row) -> dict[Field, int | str]:
     values = {}
     for position, column in header.columns.items():
         try:
