@@ -164,4 +164,4 @@ def _width(text: str, size: int) -> float:
 
 
 def _bold(size: int) -> FontProperties:
-    return FontProperties([FONT], weight="bold", size=size)
+    return FontProperties(family=FONT, weight="bold", size=size)

@@ -50,7 +50,8 @@ class Walker(Timeline):
 
     def odds(self, character: Character) -> Odds:
         c = character
-        start: State = (c.body, c.activity, c.routine, c.watch, c.effects, True)
+        down = self.rules.is_down(c.body, c.activity)
+        start: State = (c.body, c.activity, c.routine, c.watch, c.effects, down)
         # Taking the earliest minute first lets every future reach a state before it moves on.
         futures: dict[int, dict[State, Weight]] = defaultdict(dict, {self._from: {start: (1, 1)}})
         endings: list[tuple[int | None, Any, Weight]] = []

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import cache
 from time import perf_counter
 
 import icepool
@@ -51,20 +50,24 @@ def icepool_answer(stats: Stats, minutes: int) -> Answer:
     """A fresh character who stays awake, as a die of (minute dropped, Fatigue, Int lost)."""
     tb = max(1, stats["toughness"] // 10)
 
-    def passes(stat, modifier, fatigue):
-        return _d100_at_most(stats[stat] + max(-60, min(60, modifier - 10 * bool(fatigue))))
+    def test(stat, modifier, fatigue, passed, failed):
+        # Weighting the two results is three times as fast as `(d100 <= target).if_else`.
+        target = stats[stat] + max(-60, min(60, modifier - 10 * bool(fatigue)))
+        if 0 < target < 100:
+            return icepool.Die({passed: target, failed: 100 - target})
+        return passed if target > 0 else failed
 
     def step(state, minute, is_ladder, number):
         dropped, fatigue, lost = state
         if dropped != STILL_UP:
             return state
         if not is_ladder:
-            test = passes("willpower", 30 - 10 * number, fatigue)
-            return test.if_else(state, (dropped, fatigue, lost + 10))
+            dulled = (dropped, fatigue, lost + 10)
+            return test("willpower", 30 - 10 * number, fatigue, state, dulled)
         if number > len(LADDER):
             return minute, fatigue, lost
-        test = passes("toughness", LADDER[number - 1], fatigue)
-        return test.if_else(state, (minute if fatigue + 1 >= tb else dropped, fatigue + 1, lost))
+        wearied = (minute if fatigue + 1 >= tb else dropped, fatigue + 1, lost)
+        return test("toughness", LADDER[number - 1], fatigue, state, wearied)
 
     ladder = [((18 + step * tb) * HOUR, True, step) for step in range(1, 11)]
     days = [(24 * day * HOUR, False, day) for day in range(1, ladder[-1][0] // (24 * HOUR) + 1)]
@@ -77,11 +80,6 @@ def icepool_answer(stats: Stats, minutes: int) -> Answer:
         {value: marginal.probability(value) for value in marginal if value != STILL_UP}
         for marginal in (die.marginals[index] for index in range(3))
     )
-
-
-@cache
-def _d100_at_most(target: int) -> icepool.Die:
-    return icepool.d100 <= target
 
 
 def _timed(answer: Callable[[Stats, int], Answer], party: list) -> tuple[float, list[Answer]]:

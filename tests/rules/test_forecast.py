@@ -1,0 +1,300 @@
+"""The odds, against worked values, plain enumeration and icepool."""
+
+from collections import Counter, defaultdict
+from copy import copy
+from dataclasses import replace
+from fractions import Fraction
+
+import icepool
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rules.character import Character, Dose, Identity
+from rules.errors import Refusal
+from rules.events import Die
+from rules.forecast import MAX_FORECAST, forecast, forecast_lines, odds, percent, walk
+from rules.gametime import DAY, HOUR, WEEK
+from rules.registry import ruleset
+from rules.ruleset import Gauge, Outcome
+from rules.ruleset import Test as Trial
+from rules.schedule import stand_watch, start_routine
+from rules.timeline import Timeline
+from tools.bench.odds import icepool_answer, our_answer
+
+HERESY, SUNS = ruleset("dark-heresy"), ruleset("other-suns")
+seeded = settings(derandomize=True, deadline=None, max_examples=40, database=None)
+
+
+def begin(rules, body):
+    return Timeline(rules, Character(Identity(1, "Mira"), body), 0)
+
+
+def acolyte(toughness, awake=0, rules=HERESY):
+    stats = {"toughness": toughness, "willpower": 22, "intelligence": 30}
+    return begin(rules, rules.create(stats, awake * HOUR))
+
+
+def spacer(awake=0, end=20, species="Human"):
+    return begin(SUNS, SUNS.create({"species": species, "con": 12, "max_end": end}, awake * HOUR))
+
+
+def ahead(timeline, hours):
+    return forecast(timeline.rules, timeline.character, timeline.now, timeline.now + hours * HOUR)
+
+
+def lines(timeline, hours):
+    return forecast_lines(timeline.rules, ahead(timeline, hours))
+
+
+def futures(timeline, until, chance=Fraction(1)):
+    """Every sequence of results, unmerged, with a look for the downfall every five minutes."""
+    while True:
+        test = timeline.next_test(timeline.now)
+        down = timeline.rules.is_down(timeline.body, timeline.activity)
+        if down or (timeline.now == until and not test):
+            yield timeline.now if down else None, timeline.body, chance
+            return
+        if test:
+            break
+        timeline.next_test(min(until, timeline.now + 5))
+    faces = range(1, test.sides + 1)
+    if test.target is not None:
+        faces = [test.target if test.passes(face) else test.sides for face in faces]
+    for face, ways in Counter(faces).items():
+        branch = copy(timeline)
+        branch.answer(test, Die(face))
+        yield from futures(branch, until, chance * Fraction(ways, test.sides))
+
+
+def assert_matches_enumeration(timeline, until):
+    found = odds(timeline.rules, timeline.character, timeline.now, until)
+    downfalls, measures = Counter(), defaultdict(Counter)
+    for minute, body, chance in futures(timeline, until):
+        if minute is not None:
+            downfalls[minute] += chance
+        for name, value in timeline.rules.measures(body).items():
+            measures[name][value] += chance
+    assert found.downfalls.chances == downfalls
+    assert {name: spread.chances for name, spread in found.measures.items()} == measures
+
+
+@pytest.mark.parametrize(
+    ("toughness", "hours", "percentage"),
+    [
+        (32, 26, "0"),
+        (32, 27, "39.8112"),
+        (32, 30, "80.7658"),
+        (50, 43, "12.096"),
+        (50, 53, "78.308"),
+        (50, 63, "99.28"),
+        (50, 67, "99.28"),
+        (50, 68, "100"),
+    ],
+)
+def test_worked_chances_of_dropping(toughness, hours, percentage):
+    places = len(percentage.partition(".")[2])
+    assert round(ahead(acolyte(toughness), hours).odds.chance * 100, places) == Fraction(percentage)
+
+
+doses = st.builds(
+    Dose,
+    st.just("stimm"),
+    st.sampled_from([HOUR, 3 * HOUR, 12 * HOUR]),
+    st.sampled_from([-2, 0, 1, 20]),
+    st.booleans(),
+    st.integers(0, 3),
+)
+
+
+@seeded
+@given(
+    toughness=st.integers(5, 60),
+    awake=st.integers(0, 30),
+    short_sleep=st.sampled_from(["fresh-day", "delay"]),
+    nightly=st.sampled_from([None, HOUR, 4 * HOUR, 10 * HOUR]),
+    watch=st.booleans(),
+    dose=st.none() | doses,
+)
+def test_dark_heresy_matches_enumeration(toughness, awake, short_sleep, nightly, watch, dose):
+    timeline = acolyte(toughness, awake, ruleset("dark-heresy", {"short_sleep": short_sleep}))
+    if nightly:
+        start_routine(timeline, "nightly", 22 * HOUR, None, nightly)
+    if watch:
+        stand_watch(timeline, [(2 * HOUR, 5 * HOUR)], 8 * HOUR)
+    if dose:
+        timeline.take(dose)
+    assert_matches_enumeration(timeline, 2 * DAY)
+
+
+@seeded
+@given(awake=st.integers(38, 50), end=st.integers(1, 9), nap=st.booleans(), dose=st.none() | doses)
+def test_other_suns_matches_enumeration(awake, end, nap, dose):
+    timeline = spacer(awake, end)
+    if nap:
+        start_routine(timeline, "cycle", None, 2 * HOUR, 20)
+    if dose:
+        timeline.take(dose)
+    assert_matches_enumeration(timeline, 3 * HOUR + 20)
+
+
+@seeded
+@given(toughness=st.integers(0, 130), willpower=st.integers(0, 110), hours=st.integers(1, 168))
+def test_dark_heresy_matches_icepool(toughness, willpower, hours):
+    stats = {"toughness": toughness, "willpower": willpower, "intelligence": 30}
+    assert our_answer(stats, hours * HOUR) == icepool_answer(stats, hours * HOUR)
+
+
+def test_other_suns_matches_icepool():
+    end = (30 - 6 - 6 @ icepool.d4 - 3 @ icepool.d6).clip(0, None)
+    found = ahead(spacer(end=30), 51).odds
+    assert found.measures["END"].chances == {value: end.probability(value) for value in end}
+    assert found.chance == end.probability(0)
+
+
+class Vigil:
+    """A third ruleset, whose body is (minutes, yawns): toss a coin each hour, out at two yawns."""
+
+    downfall = "nodding off"
+
+    def due(self, body, posture, modifiers):
+        return Trial("coin", "Coin", sides=2, target=1) if body[0] == HOUR else None
+
+    def resolve(self, body, test, roll):
+        return Outcome((0, body[1] + (not test.passes(roll))))
+
+    def quiet_for(self, body, posture, suspended):
+        return None if posture == "asleep" else HOUR - body[0]
+
+    def elapse(self, body, posture, suspended, minutes):
+        return Outcome(body if posture == "asleep" else (body[0] + minutes, body[1]))
+
+    def finish(self, body, activity, now):
+        return Outcome((0, 0))
+
+    def sleep_needed(self, body):
+        return HOUR
+
+    def sleep_quality(self, body, minutes):
+        return "full"
+
+    def gauge(self, body):
+        return Gauge("yawns", body[1], 0, 2)
+
+    def is_down(self, body, activity):
+        return body[1] == 2
+
+    def measures(self, body):
+        return {"yawns": body[1]}
+
+
+def test_a_third_ruleset_forecasts_unchanged():
+    assert lines(begin(Vigil(), (0, 0)), 4)[:3] == [
+        "Chance of nodding off by 04:00: 68.8%",
+        "Safe until 02:00 · likelier than not from 04:00",
+        "Yawns likely 2 (1–2)",
+    ]
+
+
+def test_dark_heresy_in_words():
+    assert lines(acolyte(50, awake=20), 33) == [
+        "Chance of dropping by Day 2 09:00: 78.3%",
+        "Safe until 23:00 · likelier than not from Day 2 09:00",
+        "Fatigue likely 5 (4–5) · Int lost likely 10 (0–20)",
+        "Sleep now: nap 3h → 44.8% · short 5h → 0% · full 10h → 0%",
+    ]
+
+
+def test_stages_go_on_past_a_certain_downfall():
+    stages = ahead(spacer(end=3), 60).stages
+    assert [(gauge.value, minute // HOUR) for minute, gauge in stages] == [
+        (2, 18), (3, 24), (4, 30), (5, 36), (6, 42), (7, 48)
+    ]  # fmt: skip
+
+
+def test_a_stage_that_comes_and_goes_is_told_once():
+    timeline = spacer(species="Altani")
+    start_routine(timeline, "cycle", None, 7 * HOUR, None)
+    assert lines(timeline, 168)[1:] == ["END 20", "Stage 2 at 06:00", "No extra sleep needed"]
+
+
+@pytest.mark.parametrize("make", [lambda: acolyte(40, awake=25), lambda: spacer(awake=40)])
+def test_advice_is_the_forecast_of_one_who_takes_it(make):
+    advice = ahead(make(), 20).advice
+    assert [each.choice for each in advice] == ["nap", "short", "full"]
+    for _, minutes, chance in advice:
+        sleeper = make()
+        sleeper.sleep(minutes)
+        assert ahead(sleeper, 20).odds.chance == chance
+
+
+def test_a_sleeper_is_advised_on_what_is_left_of_each_sleep():
+    timeline = acolyte(30, awake=20)
+    timeline.sleep(4 * HOUR)
+    timeline.next_test(3 * HOUR)
+    advice = ahead(timeline, 40).advice
+    assert [each[:2] for each in advice] == [("wake", 0), ("short", 2 * HOUR), ("full", 7 * HOUR)]
+    assert lines(timeline, 40)[-1].startswith("Wake now → 100% · 2h more (short) → ")
+
+
+def test_the_knocked_out_are_given_the_odds_of_dropping_again():
+    timeline = acolyte(32)
+    timeline.adjust({"fatigue": 3})
+    assert lines(timeline, 7)[0] == "Already down (collapse), and still down at 07:00"
+    again = lines(timeline, 8 + 27)
+    assert again[0] == "Already down (collapse) · chance of dropping again by Day 2 11:00: 39.8%"
+    assert again[-1] == "Only the GM can wake them before 08:00"
+
+
+def test_end_0_lasts_until_a_rest():
+    timeline = spacer(end=5)
+    timeline.adjust({"end": -5})
+    assert lines(timeline, 4)[0] == "Already down (END 0), and still down at 04:00"
+    assert {advice.chance for advice in ahead(timeline, 4).advice} == {0}
+
+
+def test_a_collapse_with_no_roll_counts_though_it_is_slept_off():
+    timeline = acolyte(32)
+    timeline.take(Dose("stimm", HOUR, crash=3))
+    assert ahead(timeline, 12).odds.downfalls.chances == {HOUR: 1}
+
+
+@pytest.mark.parametrize(
+    ("chance", "text"),
+    [
+        ("0", "0%"),
+        ("1e-400", "under 0.1%"),
+        ("0.001", "0.1%"),
+        ("0.398112", "39.8%"),
+        ("0.5", "50%"),
+        ("0.999", "99.9%"),
+        ("0.9996", "over 99.9%"),
+        ("1", "100%"),
+    ],
+)
+def test_only_a_certainty_reads_as_one(chance, text):
+    assert percent(Fraction(chance)) == text
+
+
+@pytest.mark.parametrize("until", [-1, 0, MAX_FORECAST + 1])
+def test_the_horizon_is_limited(until):
+    with pytest.raises(Refusal, match="1m to 30d"):
+        forecast(HERESY, acolyte(32).character, 0, until)
+
+
+def test_the_benched_have_no_forecast():
+    with pytest.raises(Refusal, match="Mira is benched"):
+        forecast(HERESY, replace(acolyte(32).character, benched_at=0), 0, DAY)
+
+
+def test_too_much_work_is_refused(monkeypatch):
+    monkeypatch.setattr(walk, "MAX_STEPS", 500)
+    with pytest.raises(Refusal, match=r"over 500 steps\. Try a time shorter than 2d"):
+        forecast(SUNS, spacer(end=999).character, 0, WEEK)
+
+
+def test_the_odds_survive_advice_that_is_too_much_work(monkeypatch):
+    monkeypatch.setattr(walk, "MAX_STEPS", 3)
+    told = lines(acolyte(10, awake=15), 4)
+    assert told[0] == "Chance of dropping by 04:00: 80%"
+    assert told[-1] == "Forecast a shorter time to see what sleep would do"
