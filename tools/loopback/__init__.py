@@ -1,0 +1,50 @@
+"""A fake Discord on loopback, against which the bot runs as a real process.
+
+    async with FakeDiscord() as fake, ForkServer() as forks:
+        guild = fake.add_guild()
+        table, gm = fake.add_channel(guild), fake.add_user(guild, manage_server=True)
+        async with BotProcess(fake, directory, forks=forks) as bot:
+            card = await fake.slash(gm, table, "character add", name="Vex").reply()
+
+            taps = [fake.prepare.click(gm, card, label="Roll") for _ in range(2)]
+            fake.deliver(*taps)
+            print([await tap.acknowledged() for tap in taps])
+
+            fault = fake.inject("lose_answer", route="send", times=1)
+            await fault.hit()
+            await bot.kill()
+            await bot.start()
+            await bot.ready()
+
+Where to read on:
+- `server.FakeDiscord`: acting as a user, and passing faults.
+- `world.World`, its base: servers, channels, users, and lasting faults.
+- `interactions.Interaction` and `messages.Message`: what the bot answered and posted.
+- `process.BotProcess` and `process.ForkServer`: starting and killing the bot.
+
+Not modelled: rate limits other than injected ones, gateway compression, Components V2, and
+whether a user may see a command or a channel. Mentions inside code spans count as pings.
+"""
+
+from .faults import Fault, LoggedRequest
+from .interactions import Interaction
+from .messages import Attachment, Message
+from .model import Channel, Guild, Role, User
+from .process import BotExited, BotProcess, ForkServer
+from .server import FakeDiscord
+
+__all__ = [
+    "Attachment",
+    "BotExited",
+    "BotProcess",
+    "Channel",
+    "FakeDiscord",
+    "Fault",
+    "ForkServer",
+    "Guild",
+    "Interaction",
+    "LoggedRequest",
+    "Message",
+    "Role",
+    "User",
+]

@@ -1,0 +1,48 @@
+"""Point discord.py at the fake, then run the bot. The product needs no hook for this.
+
+A fresh process runs this file as a script, so that the fake itself stays out of its memory.
+"""
+
+import asyncio
+import json
+import sys
+from importlib import import_module
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import discord
+import yarl
+from discord.gateway import DiscordWebSocket
+from discord.http import Route
+
+# discord.py waits this long for one more server before it is ready; its default is 2 s.
+GUILD_READY_SECONDS = 0.05
+
+
+def launch(plan: dict[str, Any]) -> None:
+    # Replies to interactions go through the same Route class.
+    Route.BASE = plan["api_url"]
+    DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(plan["gateway_url"])
+    watchers: list[asyncio.Task[None]] = []
+
+    async def report_ready(client: discord.Client) -> None:
+        await client.wait_until_ready()
+        Path(plan["ready_file"]).touch()  # noqa: ASYNC240 (a thread would show in the memory)
+
+    async def identify_at_once(
+        client: discord.Client, shard_id: int | None, *, initial: bool = False
+    ) -> None:
+        client._connection.guild_ready_timeout = GUILD_READY_SECONDS
+        if not watchers:
+            watchers.append(asyncio.create_task(report_ready(client)))
+
+    discord.Client.before_identify_hook = identify_at_once
+    if plan["prelude"]:
+        sys.path.append(str(Path.cwd()))
+        import_module(plan["prelude"])
+    sys.exit(resolve_name(plan["entry"])(plan["args"]))
+
+
+if __name__ == "__main__":
+    launch(json.loads(sys.argv[1]))

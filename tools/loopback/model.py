@@ -1,0 +1,165 @@
+"""Users, servers and channels, and the JSON in which Discord describes them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import count
+from time import time
+from typing import TYPE_CHECKING, Any
+
+from discord import ChannelType, Permissions
+from discord.utils import DISCORD_EPOCH
+
+if TYPE_CHECKING:
+    from .messages import Message
+
+Json = dict[str, Any]
+
+LONG_AGO = "2020-01-01T00:00:00+00:00"
+EVERYDAY_PERMISSIONS = Permissions(
+    view_channel=True,
+    send_messages=True,
+    send_messages_in_threads=True,
+    embed_links=True,
+    attach_files=True,
+    read_message_history=True,
+    pin_messages=True,
+).value
+MANAGE_SERVER = Permissions(manage_guild=True).value
+
+_serial = count()
+
+
+def snowflake() -> int:
+    return (int(time() * 1000) - DISCORD_EPOCH) << 22 | next(_serial) % (1 << 22)
+
+
+@dataclass(eq=False)
+class User:
+    name: str
+    id: int = field(default_factory=snowflake)
+    bot: bool = False
+    accepts_dms: bool = True
+    dm: Channel = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.dm = Channel(self.name, recipient=self)
+
+    def payload(self) -> Json:
+        return {
+            "id": str(self.id),
+            "username": self.name,
+            "discriminator": "0",
+            "avatar": None,
+            "bot": self.bot,
+        }
+
+
+@dataclass(eq=False)
+class Role:
+    name: str
+    permissions: int = 0
+    id: int = field(default_factory=snowflake)
+
+    def payload(self) -> Json:
+        return {"id": str(self.id), "name": self.name, "permissions": str(self.permissions)}
+
+
+@dataclass(eq=False)
+class Guild:
+    name: str
+    id: int
+    has_bot: bool = True
+    managers: Role = field(default_factory=lambda: Role("managers", MANAGE_SERVER), repr=False)
+    roles: list[Role] = field(default_factory=list, repr=False)
+    members: dict[User, list[Role]] = field(default_factory=dict, repr=False)
+    channels: list[Channel] = field(default_factory=list, repr=False)
+
+    def member_payload(self, user: User) -> Json:
+        permissions = EVERYDAY_PERMISSIONS
+        for role in self.members[user]:
+            permissions |= role.permissions
+        return {
+            "user": user.payload(),
+            "roles": [str(role.id) for role in self.members[user]],
+            "permissions": str(permissions),
+            "joined_at": LONG_AGO,
+            "flags": 0,
+        }
+
+    def payload(self) -> Json:
+        everyone = Role("@everyone", EVERYDAY_PERMISSIONS, self.id)
+        visible = [each for each in self.channels if not each.deleted and not each.archived]
+        return {
+            "id": str(self.id),
+            "name": self.name,
+            "member_count": len(self.members),
+            "members": [self.member_payload(BOT)],
+            "roles": [role.payload() for role in (everyone, self.managers, *self.roles)],
+            "channels": [each.payload() for each in visible if not each.parent],
+            "threads": [each.payload() for each in visible if each.parent],
+        }
+
+
+@dataclass(eq=False)
+class Channel:
+    """A text channel, a thread (it has a `parent`) or a direct one (it has a `recipient`)."""
+
+    name: str
+    guild: Guild | None = field(default=None, repr=False)
+    parent: Channel | None = field(default=None, repr=False)
+    recipient: User | None = field(default=None, repr=False)
+    id: int = field(default_factory=snowflake)
+    deleted: bool = False
+    archived: bool = False
+    locked: bool = False
+    denied: int = 0
+    # Everything the bot ever posted here, oldest first: private and deleted messages too.
+    history: list[Message] = field(default_factory=list, repr=False)
+
+    @property
+    def messages(self) -> list[Message]:
+        """What everyone in the channel can see now, oldest first."""
+        return [each for each in self.history if not each.private and not each.deleted]
+
+    @property
+    def bot_permissions(self) -> Permissions:
+        return Permissions(EVERYDAY_PERMISSIONS & ~(self.parent or self).denied)
+
+    def payload(self) -> Json:
+        if self.recipient:
+            return {
+                "id": str(self.id),
+                "type": ChannelType.private.value,
+                "recipients": [self.recipient.payload()],
+            }
+        common = {
+            "id": str(self.id),
+            "guild_id": str(self.guild.id),
+            "name": self.name,
+            "permissions": str(EVERYDAY_PERMISSIONS),
+        }
+        if self.parent:
+            return common | {
+                "type": ChannelType.public_thread.value,
+                "parent_id": str(self.parent.id),
+                "owner_id": str(BOT.id),
+                "message_count": 0,
+                "member_count": 0,
+                "thread_metadata": {
+                    "archived": self.archived,
+                    "locked": self.locked,
+                    "auto_archive_duration": 1440,
+                    "archive_timestamp": LONG_AGO,
+                },
+            }
+        overwrite = {"id": str(BOT.id), "type": 1, "allow": "0", "deny": str(self.denied)}
+        return common | {
+            "type": ChannelType.text.value,
+            "position": 0,
+            "permission_overwrites": [overwrite],
+        }
+
+
+# Fixed, like a real application's id, so that one database serves several runs.
+BOT = User("Longwatch", id=1 << 59, bot=True)

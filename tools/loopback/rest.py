@@ -1,0 +1,114 @@
+"""The HTTP side of the REST API: reading a request, striking it with a fault, answering it."""
+
+import json
+from functools import partial
+from typing import Any
+
+from aiohttp import web
+
+from .errors import ApiError, Code
+from .faults import Fault, LoggedRequest
+from .limits import UPLOAD_BYTES
+from .messages import Attachment
+from .routes import ROUTES, Call, Route
+from .world import World
+
+API_PATH = "/api/v10"
+
+_HEADERS = {
+    # discord.py parses the body only if the type is exactly this, with no charset.
+    "Content-Type": "application/json",
+    # It takes a 429 without Via for a ban.
+    "Via": "1.1 loopback",
+    # Without a bucket it sends one request at a time to a channel, which would hide races.
+    "X-RateLimit-Limit": "5",
+    "X-RateLimit-Remaining": "4",
+    "X-RateLimit-Reset-After": "0.001",
+}
+
+
+class Rest:
+    def __init__(self, world: World) -> None:
+        self.faults: list[Fault] = []
+        self.log: list[LoggedRequest] = []
+        self._world = world
+
+    def application(self) -> web.Application:
+        app = web.Application(client_max_size=10 * UPLOAD_BYTES)
+        app.router.add_get("/gateway", self._world.gateway.serve)
+        download = Route("GET", "/attachments/{attachment}/{filename}", self.download)
+        app.router.add_get(download.path, partial(self._serve, download))
+        for route in ROUTES:
+            app.router.add_route(route.method, API_PATH + route.path, partial(self._serve, route))
+        app.router.add_route("*", "/{path:.*}", self._unknown)
+        return app
+
+    def download(self, call: Call) -> bytes:
+        return self._world.attachments[int(call.params["attachment"])].data
+
+    async def _unknown(self, request: web.Request) -> web.Response:
+        self.log.append(LoggedRequest(request.method, "unknown", request.path, status=404))
+        return _json({"code": 0, "message": "The loopback Discord has no such route"}, 404)
+
+    async def _serve(self, route: Route, request: web.Request) -> web.Response:
+        call = await self._read(request)
+        entry = LoggedRequest(route.method, route.name, request.path, call.channel, call.body)
+        self.log.append(entry)
+        fault = next((each for each in self.faults if each.strike(entry)), None)
+        if entry.fault == "hang":
+            await fault.cleared.wait()
+
+        if entry.fault == 429:
+            response = _json({"retry_after": fault.retry_after, "global": False}, 429)
+        elif isinstance(entry.fault, int):
+            response = web.Response(status=entry.fault, text="Injected fault")
+        else:
+            response = self._answer(route, request, call, entry)
+
+        if entry.fault == "lose_answer":
+            await fault.cleared.wait()
+        if entry.fault in ("lose_answer", "cut"):
+            request.transport.abort()
+        else:
+            entry.status = response.status
+        return response
+
+    def _answer(
+        self, route: Route, request: web.Request, call: Call, entry: LoggedRequest
+    ) -> web.Response:
+        try:
+            # An interaction's token and a file's address are their own credentials.
+            signed = request.headers.get("Authorization") == f"Bot {self._world.token}"
+            if not (signed or "token" in call.params or "attachment" in call.params):
+                raise ApiError(Code.UNAUTHORIZED)
+            if any(len(file.data) > UPLOAD_BYTES for file in call.files):
+                raise ApiError(Code.TOO_LARGE)
+            result = route.handle(call)
+        except ApiError as error:
+            entry.code = error.code
+            return _json({"code": error.code, "message": str(error)}, error.status)
+        if result is None:
+            return web.Response(status=204)
+        return web.Response(body=result) if isinstance(result, bytes) else _json(result)
+
+    async def _read(self, request: web.Request) -> Call:
+        body: Any = {}
+        files: list[Attachment] = []
+        if request.content_type == "multipart/form-data":
+            async for part in await request.multipart():
+                if part.name == "payload_json":
+                    body = await part.json()
+                else:
+                    files.append(self._world.upload(part.filename, bytes(await part.read())))
+        elif raw := await request.read():
+            body = json.loads(raw)
+        params = request.match_info
+        interaction = self._world.interactions.get(int(params.get("token", 0)))
+        channel = self._world.channels.get(int(params.get("channel", 0)))
+        if interaction:
+            channel = interaction.channel
+        return Call(self._world, params, body, files, channel, interaction)
+
+
+def _json(data: Any, status: int = 200) -> web.Response:
+    return web.Response(status=status, body=json.dumps(data).encode(), headers=_HEADERS)

@@ -1,0 +1,223 @@
+"""The REST routes that the bot uses. Faults and the request log know each by its function name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import monotonic
+from typing import Any
+
+from .errors import ApiError, Code
+from .interactions import Interaction
+from .limits import at_most
+from .messages import Attachment, Message
+from .model import BOT, Channel, Json, snowflake
+from .world import World
+
+NONCE_SECONDS = 120
+
+
+@dataclass
+class Call:
+    """One request, with the channel and interaction that its path names, where they exist."""
+
+    world: World
+    params: dict[str, str]
+    body: Any
+    files: list[Attachment]
+    channel: Channel | None
+    interaction: Interaction | None
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    handle: Callable[[Call], Any]
+
+    @property
+    def name(self) -> str:
+        return self.handle.__name__
+
+
+ROUTES: list[Route] = []
+
+
+def _route(method: str, path: str) -> Callable:
+    def register(handle: Callable[[Call], Any]) -> Callable[[Call], Any]:
+        ROUTES.append(Route(method, path, handle))
+        return handle
+
+    return register
+
+
+@_route("GET", "/users/@me")
+def login(call: Call) -> Json:
+    return BOT.payload()
+
+
+@_route("GET", "/oauth2/applications/@me")
+def application(call: Call) -> Json:
+    return {
+        "id": str(BOT.id),
+        "name": BOT.name,
+        "description": "",
+        "icon": None,
+        "bot_public": True,
+        "bot_require_code_grant": False,
+        "owner": BOT.payload(),
+        "verify_key": "",
+    }
+
+
+@_route("GET", "/gateway/bot")
+def gateway(call: Call) -> Json:
+    limit = {"total": 1000, "remaining": 1000, "reset_after": 0, "max_concurrency": 1}
+    world = call.world
+    return {"url": world.gateway.url, "shards": world.shard_count, "session_start_limit": limit}
+
+
+@_route("GET", "/applications/{application}/commands")
+def list_commands(call: Call) -> list[Json]:
+    return call.world.commands
+
+
+@_route("PUT", "/applications/{application}/commands")
+def sync_commands(call: Call) -> list[Json]:
+    ids = {command["name"]: command["id"] for command in call.world.commands}
+    call.world.commands[:] = [
+        command | {"id": ids.get(command["name"], str(snowflake())), "application_id": str(BOT.id)}
+        for command in call.body
+    ]
+    return call.world.commands
+
+
+@_route("POST", "/interactions/{id}/{token}/callback")
+def callback(call: Call) -> Json:
+    return _interaction(call, Code.UNKNOWN_INTERACTION).on_callback(call.body, call.files)
+
+
+@_route("POST", "/webhooks/{application}/{token}")
+def followup(call: Call) -> Json:
+    return _interaction(call).on_followup(call.body, call.files).payload()
+
+
+@_route("GET", "/webhooks/{application}/{token}/messages/{message}")
+def get_reply(call: Call) -> Json:
+    return _reply(call).payload()
+
+
+@_route("PATCH", "/webhooks/{application}/{token}/messages/{message}")
+def edit_reply(call: Call) -> Json:
+    return _interaction(call).on_edit(_reply(call), call.body, call.files).payload()
+
+
+@_route("DELETE", "/webhooks/{application}/{token}/messages/{message}")
+def delete_reply(call: Call) -> None:
+    _reply(call).deleted = True
+
+
+@_route("POST", "/users/@me/channels")
+def open_dm(call: Call) -> Json:
+    user = call.world.users.get(int(call.body["recipient_id"]))
+    if user is None:
+        raise ApiError(Code.UNKNOWN_USER)
+    return user.dm.payload()
+
+
+@_route("GET", "/channels/{channel}")
+def get_channel(call: Call) -> Json:
+    return _channel(call).payload()
+
+
+@_route("POST", "/channels/{channel}/messages")
+def send(call: Call) -> Json:
+    channel = _channel(call)
+    _require(call, "send_messages_in_threads" if channel.parent else "send_messages")
+    if channel.recipient and not channel.recipient.accepts_dms:
+        raise ApiError(Code.CANNOT_MESSAGE_USER)
+    if channel.locked:
+        raise ApiError(Code.THREAD_LOCKED)
+    nonce = str(call.body["nonce"]) if "nonce" in call.body else None
+    at_most(25, "nonce", nonce)
+    # A nonce belongs to its author, so a repeat is caught even in another channel.
+    earlier = call.world.nonces.get(nonce) if call.body.get("enforce_nonce") else None
+    if earlier and monotonic() - earlier.created_at < NONCE_SECONDS:
+        return earlier.payload()
+    message = Message(channel, nonce=nonce)
+    message.post(call.body, call.files)
+    if nonce:
+        call.world.nonces[nonce] = message
+    if channel.archived:
+        call.world.unarchive(channel)
+    return message.payload()
+
+
+@_route("GET", "/channels/{channel}/messages/{message}")
+def get_message(call: Call) -> Json:
+    return _message(call).payload()
+
+
+@_route("PATCH", "/channels/{channel}/messages/{message}")
+def edit(call: Call) -> Json:
+    message = _changeable_message(call)
+    message.edit(call.body, call.files)
+    return message.payload()
+
+
+@_route("DELETE", "/channels/{channel}/messages/{message}")
+def delete(call: Call) -> None:
+    _message(call).deleted = True
+
+
+@_route("PUT", "/channels/{channel}/messages/pins/{message}")
+def pin(call: Call) -> None:
+    _changeable_message(call, "pin_messages").pinned = True
+
+
+@_route("DELETE", "/channels/{channel}/messages/pins/{message}")
+def unpin(call: Call) -> None:
+    _changeable_message(call, "pin_messages").pinned = False
+
+
+def _interaction(call: Call, unknown: Code = Code.UNKNOWN_WEBHOOK) -> Interaction:
+    if call.interaction is None:
+        raise ApiError(unknown)
+    return call.interaction
+
+
+def _reply(call: Call) -> Message:
+    return _interaction(call).find_message(call.params["message"])
+
+
+def _channel(call: Call) -> Channel:
+    channel = call.channel
+    if channel is None or channel.deleted:
+        raise ApiError(Code.UNKNOWN_CHANNEL)
+    if channel.guild and not (channel.guild.has_bot and channel.bot_permissions.view_channel):
+        raise ApiError(Code.MISSING_ACCESS)
+    return channel
+
+
+def _message(call: Call) -> Message:
+    wanted = int(call.params["message"])
+    for message in reversed(_channel(call).history):
+        if message.id == wanted and not message.private:
+            message.require_existing()
+            return message
+    raise ApiError(Code.UNKNOWN_MESSAGE)
+
+
+def _changeable_message(call: Call, *permissions: str) -> Message:
+    message = _message(call)
+    if message.channel.archived:
+        raise ApiError(Code.THREAD_ARCHIVED)
+    _require(call, *permissions)
+    return message
+
+
+def _require(call: Call, *permissions: str) -> None:
+    """Refuse unless the bot has these permissions, and those that its embeds and files need."""
+    needed = dict.fromkeys(permissions, True)
+    needed |= {"embed_links": call.body.get("embeds"), "attach_files": call.files}
+    held = call.channel.bot_permissions
+    if any(used and not getattr(held, name) for name, used in needed.items()):
+        raise ApiError(Code.MISSING_PERMISSIONS)

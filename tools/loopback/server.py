@@ -1,0 +1,141 @@
+"""The fake Discord as its callers see it."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from functools import wraps
+from time import monotonic
+from typing import ParamSpec, Self, TypeVar
+
+from aiohttp import web
+
+from .client import Client
+from .faults import Effect, Fault, Filter, LoggedRequest
+from .interactions import Interaction
+from .model import Channel
+from .rest import API_PATH, Rest
+from .routes import ROUTES
+from .world import World
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class FakeDiscord(World):
+    """Serves REST and the gateway on a free port of 127.0.0.1, and outlives any bot process.
+
+    `slash`, `click`, `select`, `submit_modal` and `autocomplete` act as a user, and return the
+    interaction's record at once. `prepare` has the same five, undelivered; `client.Client`
+    describes them. `shard_count` is what a bot that sets none of its own is told to use.
+    """
+
+    def __init__(self, *, token: str = "loopback-token", shard_count: int = 1) -> None:
+        super().__init__(token, shard_count)
+        self.prepare = Client(self.commands)
+        self.slash = self._delivering(self.prepare.slash)
+        self.click = self._delivering(self.prepare.click)
+        self.select = self._delivering(self.prepare.select)
+        self.submit_modal = self._delivering(self.prepare.submit_modal)
+        self.autocomplete = self._delivering(self.prepare.autocomplete)
+        self._rest = Rest(self)
+        self._runner = web.AppRunner(
+            self._rest.application(),
+            access_log=None,
+            handler_cancellation=True,
+            shutdown_timeout=0.1,
+        )
+
+    async def __aenter__(self) -> Self:
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=4096).start()
+        host, port = self._runner.addresses[0]
+        self.url = f"http://{host}:{port}"
+        self.api_url = self.url + API_PATH
+        self.gateway.url = f"ws://{host}:{port}/gateway"
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self.gateway.drop()
+        await self._runner.cleanup()
+
+    def deliver(self, *interactions: Interaction) -> None:
+        """Send interactions in a single write to each shard, and start their three seconds.
+
+        Pass one twice, or again later, to deliver it twice. With no bot on its shard, an
+        interaction is never acknowledged.
+        """
+        now = monotonic()
+        for interaction in interactions:
+            self.interactions[interaction.id] = interaction
+            interaction.delivered_at = interaction.delivered_at or now
+        self.gateway.dispatch(
+            *((each.channel.guild, "INTERACTION_CREATE", each.event) for each in interactions)
+        )
+
+    def inject(
+        self,
+        effect: Effect,
+        *,
+        method: str | None = None,
+        route: str | Iterable[str] | None = None,
+        channel: Channel | None = None,
+        times: int | None = None,
+        retry_after: float = 0.05,
+    ) -> Fault:
+        """Strike matching requests, `times` times or until the fault is cleared.
+
+        429, 500, 503…  answered with that status, to no effect
+        "hang"          held, to no effect; served when cleared, if the bot still waits
+        "lose_answer"   takes effect, then held; the connection is cut when cleared
+        "cut"           takes effect, and the connection is cut at once
+
+        `route` is one or more function names from `routes`, such as "send", "edit" or
+        "callback", or "download". A `channel` covers replies to its interactions too.
+        """
+        if not isinstance(effect, int) and effect not in ("hang", "lose_answer", "cut"):
+            raise ValueError(f"No such effect: {effect!r}")
+        fault = Fault(effect, _filter(method, route, channel), times, retry_after)
+        self._rest.faults.append(fault)
+        return fault
+
+    def clear_faults(self) -> None:
+        """Clear all that `inject` made."""
+        while self._rest.faults:
+            self._rest.faults.pop().clear()
+
+    def requests(
+        self,
+        route: str | Iterable[str] | None = None,
+        *,
+        method: str | None = None,
+        channel: Channel | None = None,
+    ) -> list[LoggedRequest]:
+        """The matching requests so far, oldest first, failed ones included."""
+        return list(filter(_filter(method, route, channel).matches, self._rest.log))
+
+    async def until(self, condition: Callable[[], T], within: float = 10) -> T:
+        """Poll until `condition()` is truthy and return it, or raise TimeoutError."""
+        async with asyncio.timeout(within):
+            while not (result := condition()):  # noqa: ASYNC110 (any state may be watched)
+                await asyncio.sleep(0.01)
+        return result
+
+    def _delivering(self, prepare: Callable[P, Interaction]) -> Callable[P, Interaction]:
+        @wraps(prepare)
+        def act(*args: P.args, **kwargs: P.kwargs) -> Interaction:
+            interaction = prepare(*args, **kwargs)
+            self.deliver(interaction)
+            return interaction
+
+        return act
+
+
+def _filter(
+    method: str | None, route: str | Iterable[str] | None, channel: Channel | None
+) -> Filter:
+    if route is None:
+        return Filter(method, None, channel)
+    names = frozenset([route] if isinstance(route, str) else route)
+    known = {each.name for each in ROUTES} | {"download", "unknown"}
+    if not names <= known:
+        raise ValueError(f"No route {sorted(names - known)} among {sorted(known)}")
+    return Filter(method, names, channel)

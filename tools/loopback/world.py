@@ -1,0 +1,133 @@
+"""Everything that exists on the fake Discord, and what its people can do to it."""
+
+import json
+from collections.abc import Iterable
+
+from discord import Permissions
+
+from .gateway import Gateway
+from .interactions import Interaction
+from .messages import Attachment, Message
+from .model import BOT, Channel, Guild, Json, Role, User
+
+_FIRST_GUILD_TIME = 1 << 36
+
+
+class World:
+    """A change made here reaches a running bot as the event that Discord would send."""
+
+    def __init__(self, token: str, shard_count: int) -> None:
+        self.token = token
+        self.shard_count = shard_count
+        self.url = ""
+        self.commands: list[Json] = []
+        self.guilds: list[Guild] = []
+        self.channels: dict[int, Channel] = {}
+        self.users: dict[int, User] = {}
+        self.attachments: dict[int, Attachment] = {}
+        self.interactions: dict[int, Interaction] = {}
+        self.nonces: dict[str, Message] = {}
+        self.gateway = Gateway(token, self.guilds)
+
+    def add_guild(self, name: str = "server", *, id: int | None = None) -> Guild:
+        """A server with the bot in it. Successive servers fall on successive shards."""
+        guild = Guild(name, id or (_FIRST_GUILD_TIME + len(self.guilds)) << 22, members={BOT: []})
+        self.guilds.append(guild)
+        self.invite_bot(guild)
+        return guild
+
+    def add_channel(self, guild: Guild, name: str = "table", *, id: int | None = None) -> Channel:
+        channel = Channel(name, guild)
+        channel.id = id or channel.id
+        return self._open(channel, "CHANNEL_CREATE")
+
+    def add_thread(self, parent: Channel, name: str = "thread") -> Channel:
+        return self._open(Channel(name, parent.guild, parent), "THREAD_CREATE")
+
+    def add_role(self, guild: Guild, name: str = "role") -> Role:
+        role = Role(name)
+        guild.roles.append(role)
+        self._emit(guild, "GUILD_ROLE_CREATE", {"guild_id": str(guild.id), "role": role.payload()})
+        return role
+
+    def add_user(
+        self,
+        guild: Guild,
+        name: str = "user",
+        *,
+        roles: Iterable[Role] = (),
+        manage_server: bool = False,
+        id: int | None = None,
+    ) -> User:
+        """A member of `guild`. `guild.members` maps users to roles: edit it to join or leave."""
+        user = User(name)
+        user.id = id or user.id
+        self.users[user.id] = user
+        self.channels[user.dm.id] = user.dm
+        guild.members[user] = [*roles, guild.managers] if manage_server else [*roles]
+        return user
+
+    def upload(self, filename: str, data: bytes) -> Attachment:
+        """A file to pass as a command's option, which the bot can then download."""
+        attachment = Attachment(filename, data, self.url)
+        self.attachments[attachment.id] = attachment
+        return attachment
+
+    def delete_message(self, message: Message) -> None:
+        """Edits get 10008. The guilds intent carries no event for this."""
+        message.deleted = True
+
+    def delete_channel(self, channel: Channel) -> None:
+        """Requests to the channel, or to its threads, get 10003."""
+        for each in channel.guild.channels:
+            if channel in (each, each.parent):
+                each.deleted = True
+        event = "THREAD_DELETE" if channel.parent else "CHANNEL_DELETE"
+        self._emit(channel.guild, event, channel.payload())
+
+    def archive(self, thread: Channel, *, locked: bool = False) -> None:
+        """Edits get 50083. A send reopens the thread, or gets 160005 if it is locked."""
+        thread.archived, thread.locked = True, locked
+        self._emit(thread.guild, "THREAD_UPDATE", thread.payload())
+
+    def unarchive(self, thread: Channel) -> None:
+        thread.archived = thread.locked = False
+        self._emit(thread.guild, "THREAD_UPDATE", thread.payload())
+
+    def deny(self, channel: Channel, *permissions: str) -> None:
+        """Set what the bot lacks in a channel and its threads, by discord.py's names.
+
+        Without "view_channel" requests get 50001. Without "send_messages",
+        "send_messages_in_threads", "embed_links", "attach_files" or "pin_messages", those that
+        need it get 50013. Replies to interactions need none. Name none to restore them all.
+        """
+        channel = channel.parent or channel
+        channel.denied = Permissions(**dict.fromkeys(permissions, True)).value
+        self._emit(channel.guild, "CHANNEL_UPDATE", channel.payload())
+
+    def close_dms(self, user: User) -> None:
+        """Sends to `user.dm` get 50007, until `user.accepts_dms` is set again."""
+        user.accepts_dms = False
+
+    def remove_bot(self, guild: Guild) -> None:
+        """Requests to the server's channels get 50001."""
+        self._emit(guild, "GUILD_DELETE", {"id": str(guild.id)})
+        guild.has_bot = False
+
+    def invite_bot(self, guild: Guild) -> None:
+        guild.has_bot = True
+        self._emit(guild, "GUILD_CREATE", guild.payload())
+
+    def forget_nonces(self) -> None:
+        """Act as if the few minutes for which Discord remembers a nonce had passed."""
+        self.nonces.clear()
+
+    def _open(self, channel: Channel, event: str) -> Channel:
+        self.channels[channel.id] = channel
+        channel.guild.channels.append(channel)
+        self._emit(channel.guild, event, channel.payload())
+        return channel
+
+    def _emit(self, guild: Guild, name: str, data: Json) -> None:
+        if guild.has_bot:
+            self.gateway.dispatch((guild, name, json.dumps(data)))
