@@ -1,6 +1,6 @@
 """The forecast and timeline charts, with their alt text. Safe to call from any thread.
 
-`chart_strips` is imported on first use, since matplotlib would double an idle bot's memory.
+`chart_strips` is imported on first use, so that an idle bot doesn't carry matplotlib.
 """
 
 from collections.abc import Sequence
