@@ -31,7 +31,7 @@ class Run(Generic[Body]):
     dice: dict[str, Die] = field(default_factory=dict)
     waiting_at: Moment | None = None
     standing: Standing = Standing("")  # noqa: RUF009 (a tuple is immutable)
-    # `4 passed, 2 failed`, or `stage 1 → 6 · 3 rolls`.
+    # `4 passed, 2 failed`, or `3 rolls · was stage 1`.
     tally: str = ""
     turning_points: tuple[Event, ...] = ()
     alerted: bool = False
@@ -118,8 +118,7 @@ def play(
 
     timeline = Timeline(rules, start, advance.start)
     if advance.mode == "downtime":
-        take_downtime(timeline, advance.end, dice)
-        return Played(timeline, used, None)
+        return Played(timeline, used, take_downtime(timeline, advance.end, dice))
     return Played(timeline, used, timeline.run(advance.end if until is None else until, dice))
 
 

@@ -10,7 +10,11 @@ COMMON_PASSAGES = tuple(
         "Sleep is credited for what was really slept, never when it is declared.",
         "Sending a sleeper to sleep sets a new waking time, and it stays one unbroken sleep. "
         "That never shortens a collapse or coma; until rested counts what is already slept.",
+        "A watch, or a sleep under way, overrides a routine that once. "
+        "A watcher in a collapse or coma is not woken for a shift.",
+        "Another dose of a running effect renews it, and its crash comes once, at the end.",
         "In downtime, awake clocks stand still. After the first sleep, each day has one night of "
-        "8 hours (or a full sleep, if longer), and the last one ends on arrival.",
+        "8 hours (or a full sleep, if longer), and the last one ends on arrival. "
+        "Effects still run out, so a late crash can leave its mark.",
     )
 )

@@ -35,8 +35,8 @@ _NAMED_TIMES = {"midnight": 0, "dawn": 6 * HOUR, "noon": 12 * HOUR, "dusk": 18 *
 
 _NUMBER = r"[0-9]+(?:[.,][0-9]+)?|\.[0-9]+"
 _PART = re.compile(
-    rf"(?P<number>{_NUMBER}|(?:half an?|{'|'.join(_NUMBER_WORDS)})\b) ?(?P<unit>[a-z]*)\.?"
-    r"(?P<half> and a half\b)?(?: ?,)?(?: and\b)? ?"
+    rf"(?P<number>{_NUMBER}|(?:half an?|{'|'.join(_NUMBER_WORDS)})\b) ?(?P<unit>[a-z]*)"
+    r"(?:\.(?![0-9]))?(?P<half> and a half\b)?(?: ?,)?(?: and\b(?= ))? ?"
 )
 _CLOCK = re.compile(r"([0-9]{1,2})(?:[:.]([0-9]{2}))? ?(?:([ap])\.?m\.?)?")
 _DATED = re.compile(r"(?:day|d) ?([0-9]{1,7})(?![0-9:]),? ?(?:at )?(.*)")
@@ -143,14 +143,16 @@ def _sum_parts(words: str, text: str) -> Fraction:
         unit = _UNITS.get(part["unit"])
         if part["unit"].startswith("mo"):
             raise Refusal("Months differ in length. Use days or weeks, such as 30d or 4w.")
-        if not part["unit"] and previous_unit == HOUR and position == len(words) and number < HOUR:
+        bare = not part["unit"] and part["number"].isdigit() and position == len(words)
+        if bare and previous_unit == HOUR and number < HOUR:
             unit = 1  # The 30 of 1h30.
         if unit is None:
             position = part.start()
             break
+        number += Fraction(bool(part["half"]), 2)
         if unit == 1 and number.denominator > 1:
             raise Refusal(f"Game time is whole minutes, and {quoted(text)} is not.")
-        total += (number + Fraction(bool(part["half"]), 2)) * unit
+        total += number * unit
         previous_unit = unit
     if not previous_unit:
         raise Refusal(f"I can't read {quoted(text)} as a time. {_DURATION_HINT}")

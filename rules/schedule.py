@@ -48,6 +48,7 @@ def start_routine(
     else:
         bedtime = next_time_of_day(at, timeline.now - 1)
     timeline.routine = routine = replace(routine, bedtime=bedtime)
+    timeline.next_test(timeline.now)  # Bedtime may be this very minute.
     return routine
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from rules.character import Activity, Character, Dose, Effect, Routine, Watch
+from rules.character import MAX_EFFECTS, Activity, Character, Dose, Effect, Routine, Watch
+from rules.errors import Refusal
 from rules.events import Die, Event, Kind, Mark, die_key
 from rules.gametime import hours, moment, next_time_of_day
 from rules.ruleset import Knockout, Modifiers, Outcome, Ruleset, Test
@@ -140,6 +141,8 @@ class Timeline:
     def take(self, dose: Dose) -> None:
         """Start an effect. Another dose of one that is running renews it."""
         others = [e for e in self.effects if e.dose.name.casefold() != dose.name.casefold()]
+        if len(others) >= MAX_EFFECTS:
+            raise Refusal(f"A character can have {MAX_EFFECTS} effects at once. End one first.")
         self.effects = (*others, Effect(dose, self.now + dose.duration))
 
     def end_effect(self, effect: Effect) -> None:

@@ -1,6 +1,6 @@
 """A Dark Heresy character's sheet, and how far sleeplessness has taken them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from annotated_types import Interval
@@ -64,19 +64,28 @@ class Ladder:
             self.failed or failed,
         )
 
-    def moved_to(self, sheet: Sheet, awake: int) -> "Ladder":
-        """The ladder once the awake clock is set by hand: skipped tests count as passed."""
+    def taken(self, sheet: Sheet, awake: int, *, failed: bool = False) -> "Ladder":
+        """The ladder after one step. An imported one may be overdue, and owes no backlog."""
+        return replace(self, due=max(self.due, awake)).climbed(sheet, failed=failed)
+
+    def moved(self, sheet: Sheet, before: int, after: int) -> "Ladder":
+        """The awake clock is set by hand: skipped steps pass, and rewound ones come again."""
         interval = sheet.tb * HOUR
-        if awake >= self.due:
-            return self.climbed(sheet, (awake - self.due) // interval + 1)
-        undone = (self.due - max(awake, GRACE) - 1) // interval
+        if after >= self.due:
+            return self.climbed(sheet, (after - self.due) // interval + 1)
+
+        def steps_later_than(awake: int) -> int:
+            return max(0, (self.due - max(awake, GRACE) - 1) // interval)
+
+        taken = self.step - 1
+        if self.last_taken == COMA_STEP:
+            # Past the coma, `step` stops counting while `due` goes on.
+            taken = max(COMA_STEP, steps_later_than(0))
+        undone = min(taken, steps_later_than(after) - steps_later_than(before))
         if undone <= 0:
             return self
-        due = self.due - undone * interval
-        # Past the coma, `step` stops counting while `due` goes on.
-        surplus = max(0, (self.due - GRACE) // interval - COMA_STEP) * (self.step == COMA_STEP)
-        step = min(COMA_STEP, max(1, self.step + surplus - undone))
-        return Ladder(due, step, step - 1, self.failed)
+        kept = min(COMA_STEP, taken - undone)
+        return Ladder(self.due - undone * interval, min(COMA_STEP, kept + 1), kept, self.failed)
 
 
 @dataclass(frozen=True, slots=True)

@@ -151,13 +151,10 @@ def _sheet(stats: Values) -> Sheet:
 
 def _move_clocks(body: Acolyte, minutes: int) -> Acolyte:
     awake, willpower_awake = max(0, body.awake + minutes), max(0, body.willpower_awake + minutes)
-    passes_step = awake >= body.ladder.due
     return replace(
         body,
         awake=awake,
-        ladder=body.ladder.moved_to(body.sheet, awake)
-        if minutes < 0 or passes_step
-        else body.ladder,
+        ladder=body.ladder.moved(body.sheet, body.awake, awake),
         willpower_awake=willpower_awake,
         willpower_tests=willpower_awake // DAY,
     )

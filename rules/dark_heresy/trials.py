@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from rules.dark_heresy.body import COMA_STEP, Acolyte
-from rules.gametime import HOUR, hours
+from rules.gametime import DAY, HOUR, hours
 from rules.ruleset import Knockout, Modifiers, Outcome, Test
 from rules.wording import counted, dotted, signed
 
@@ -37,10 +37,10 @@ def willpower_test(body: Acolyte, effects: Modifiers) -> Test:
 def take_test(body: Acolyte, test: Test, roll: int) -> Outcome[Acolyte]:
     passed = test.passes(roll)
     if test.key == "willpower":
-        body = replace(body, willpower_tests=body.willpower_tests + 1)
+        body = replace(body, willpower_tests=body.willpower_awake // DAY)
         outcome = Outcome(body) if passed else change_intelligence(body, -INTELLIGENCE_STEP)
     else:
-        body = replace(body, ladder=body.ladder.climbed(body.sheet, failed=not passed))
+        body = replace(body, ladder=body.ladder.taken(body.sheet, body.awake, failed=not passed))
         outcome = Outcome(body) if passed else change_fatigue(body, 1)
     verdict = "passed" if passed else "failed"
     outcome.veiled = dotted(verdict, outcome.text)
@@ -56,7 +56,7 @@ def fall_into_coma(body: Acolyte, *, long: bool) -> Outcome[Acolyte]:
     tb = body.sheet.tb
     minutes = max(1, (24 - tb) * 2 if long else 24 - 2 * tb) * HOUR
     return Outcome(
-        replace(body, ladder=body.ladder.climbed(body.sheet)),
+        replace(body, ladder=body.ladder.taken(body.sheet, body.awake)),
         turning_point=f"falls into a coma for {hours(minutes)}",
         knockout=Knockout("coma", minutes),
     )

@@ -33,6 +33,7 @@ class Spacer:
     # Minutes towards the next END spent, and the next END regained.
     strain: Annotated[int, Interval(ge=0, le=HOUR)] = 0
     respite: Minutes = 0
+    regain_due: bool = False
 
     def __post_init__(self) -> None:
         if self.end > self.max_end:

@@ -27,7 +27,7 @@ def spending_test(stage: int, effects: Modifiers) -> Test:
 
 def resolve(body: Spacer, test: Test, roll: int) -> Outcome[Spacer]:
     if test == REGAIN:
-        return change_end(replace(body, respite=0), roll)
+        return change_end(replace(body, respite=0, regain_due=False), roll)
     cost = max(0, roll - test.modifier) if test.sides else 1
     return change_end(replace(body, strain=0), -cost)
 

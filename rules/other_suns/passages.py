@@ -6,6 +6,7 @@ from rules.ruleset import Authority, Passage
 _FIXED: dict[str, tuple[tuple[Authority, str], ...]] = {
     "The clock": (
         ("Source", "Hours without sleep give a zone; zone and species give a stage."),
+        ("Source", "Zone 1 ends at CON × 1 hours, yet zone 2 starts at CON × 1.5."),
         ("Ruling", "CON runs from 1 to 100. A boundary belongs to the higher zone."),
         ("Ruling", "The clock is exact, never below 0, and does not rise in sleep."),
         ("Ruling", "Until rested is the shortest sleep, of at least a period, that clears it."),
@@ -26,6 +27,7 @@ _FIXED: dict[str, tuple[tuple[Authority, str], ...]] = {
     ),
     "END": (
         ("Source", "Resting regains END normally at stage 1, 1D6 per 30m at 2, 1D6 per 60m at 3."),
+        ("Source", "From stage 4 on, resting awake regains none."),
         ("Source", "Each hour awake costs 1 END at stage 5, 1D4 at stage 6 and 1D6 at stage 7."),
         ("Ruling", "END is spent after each 60 such minutes, by the stage in the 60th."),
         ("Ruling", "That count carries over a nap, and is dropped below stage 5."),
@@ -33,22 +35,26 @@ _FIXED: dict[str, tuple[tuple[Authority, str], ...]] = {
         ("Ruling", "END returns only at rest or asleep, per unbroken interval, up to the maximum."),
         ("Ruling", "Sleep regains END at the normal rate at any stage."),
         ("Ruling", "END stops at 0, where no die is asked for and the GM judges the effect."),
+    ),
+    "Changes to a character": (
+        ("Ruling", "Maximum END runs from 1 to 999. Joining N hours awake costs no END."),
+        ("Ruling", "A change of CON or species keeps the hours on the clock."),
+        ("Ruling", "Full END follows a new maximum. Otherwise END stays, up to that maximum."),
         ("Ruling", "An effect's modifier is taken off each die of END spent, down to 0."),
     ),
 }
 _RECOVERY = {
-    False: "recovery = rate: sleep of at least one period counts minute by minute.",
+    False: "recovery = rate: less than a period earns nothing; more counts minute by minute.",
     True: "recovery = periods: only whole periods of sleep count.",
 }
 
 
 def passages(zone_gap: str, rest_minutes: int, *, whole_periods: bool) -> list[Passage]:
     starts = ", ".join(f"{half_hours / 2:g}" for half_hours in ZONE_STARTS[zone_gap])
+    normal_rate = f"rest_minutes = {rest_minutes}: minutes per 1D6 at the normal rate, our guess."
     return [
         *(Passage(topic, *row) for topic, rows in _FIXED.items() for row in rows),
         Passage("The clock", "Option", f"zone_gap = {zone_gap}: zones start at CON × {starts}."),
         Passage("The clock", "Option", _RECOVERY[whole_periods]),
-        Passage(
-            "END", "Option", f"rest_minutes = {rest_minutes}: the normal rate, in minutes per 1D6."
-        ),
+        Passage("END", "Option", normal_rate),
     ]

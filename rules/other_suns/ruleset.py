@@ -88,7 +88,7 @@ class OtherSuns(Ruleset[Spacer]):
 
     def quiet_for(self, body: Spacer, posture: Posture, suspended: bool) -> int | None:
         waits = []
-        if interval := self._regain_interval(body, posture, body.clock_ticks):
+        if interval := self._regain_interval(body, posture):
             waits.append(max(1, interval - body.respite))
         if posture != "asleep" and not suspended:
             if change := self._stages(body).after(body.clock_ticks):
@@ -100,8 +100,9 @@ class OtherSuns(Ruleset[Spacer]):
     def elapse(
         self, body: Spacer, posture: Posture, suspended: bool, minutes: int
     ) -> Outcome[Spacer]:
-        if self._regain_interval(body, posture, body.clock_ticks):
-            body = replace(body, respite=body.respite + minutes)
+        if interval := self._regain_interval(body, posture):
+            respite = body.respite + minutes
+            body = replace(body, respite=respite, regain_due=respite >= interval)
         elif body.respite:
             body = replace(body, respite=0)
         if posture == "asleep" or suspended:
@@ -113,13 +114,11 @@ class OtherSuns(Ruleset[Spacer]):
         return self._set_clock(body, body.clock_ticks + minutes * TICKS_PER_MINUTE)
 
     def due(self, body: Spacer, posture: Posture, modifiers: Modifiers) -> Test | None:
-        # Both go by the stage during the minute just ended.
-        clock = body.clock_ticks - TICKS_PER_MINUTE
         if body.strain == HOUR:
-            stage = max(STRAIN_STAGE, self._stages(body).at(clock))
-            return endurance.spending_test(stage, modifiers)
-        interval = self._regain_interval(body, posture, clock) if body.respite else None
-        return endurance.REGAIN if interval and body.respite >= interval else None
+            # The die goes by the stage during the minute just ended.
+            stage = self._stages(body).at(body.clock_ticks - TICKS_PER_MINUTE)
+            return endurance.spending_test(max(STRAIN_STAGE, stage), modifiers)
+        return endurance.REGAIN if body.regain_due else None
 
     def resolve(self, body: Spacer, test: Test, roll: int) -> Outcome[Spacer]:
         return endurance.resolve(body, test, roll)
@@ -202,10 +201,10 @@ class OtherSuns(Ruleset[Spacer]):
     def _stage(self, body: Spacer) -> int:
         return self._stages(body).at(body.clock_ticks)
 
-    def _regain_interval(self, body: Spacer, posture: Posture, clock: int) -> int | None:
+    def _regain_interval(self, body: Spacer, posture: Posture) -> int | None:
         if posture == "awake" or body.end == body.max_end:
             return None
-        stage = 1 if posture == "asleep" else self._stages(body).at(clock)
+        stage = 1 if posture == "asleep" else self._stage(body)
         return self._rest_minutes if stage == 1 else endurance.RESTING_INTERVAL.get(stage)
 
     def _set_clock(self, body: Spacer, ticks: int) -> Outcome[Spacer]:
