@@ -1,0 +1,126 @@
+"""Random stats, options and commands, and how a timeline carries the commands out."""
+
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+
+from rules.character import Character, Dose, Identity
+from rules.downtime import take_downtime
+from rules.gametime import DAY, HOUR
+from rules.registry import RULESETS, ruleset
+from rules.schedule import rota, shifted, stand_watch, start_routine
+from rules.timeline import Timeline
+
+
+def examples(count):
+    return settings(
+        max_examples=count,
+        derandomize=True,
+        deadline=None,
+        database=None,
+        suppress_health_check=[HealthCheck.too_slow],
+    )
+
+
+def minutes(most_hours):
+    """Mostly round spans, so that things often fall in the same minute."""
+    return st.one_of(
+        st.integers(1, most_hours).map(HOUR.__mul__),
+        st.integers(1, 16).map((15).__mul__),
+        st.integers(1, most_hours * HOUR),
+    )
+
+
+def _value(field):
+    if field.choices:
+        return st.sampled_from(field.choices)
+    ordinary = st.integers(field.low, 2 * (field.usual or 3))
+    return ordinary | st.sampled_from([field.low, field.usual or 3, field.high])
+
+
+def values(fields):
+    return st.fixed_dictionaries(
+        {field.key: _value(field) for field in fields if field.required},
+        optional={field.key: _value(field) for field in fields if not field.required},
+    )
+
+
+def command(name, *arguments):
+    return st.tuples(st.just(name), *arguments)
+
+
+DOSES = st.builds(
+    Dose,
+    st.sampled_from(["recaf", "stimm", "cryo"]),
+    minutes(30),
+    st.sampled_from([0, 1, -2, 20, 100, -100]),
+    st.booleans(),
+    st.sampled_from([0, 1, 3, 50]),
+)
+
+
+def basic_commands(key, rewind=True):
+    changes = {name: st.integers(-25, 6) for name in RULESETS[key].adjustable}
+    changes["fatigue" if "fatigue" in changes else "end"] = st.integers(-6, 6)
+    changes["awake"] = minutes(40) | minutes(40).map(int.__neg__) if rewind else minutes(40)
+    return st.one_of(
+        command("sleep", st.none() | minutes(13)),
+        command("sleep", st.sampled_from([HOUR, 4 * HOUR - 1, 4 * HOUR, 5 * HOUR])),
+        command("wake"),
+        command("rest", st.none() | minutes(5)),
+        command("adjust", st.fixed_dictionaries({}, optional=changes)),
+        command("take", DOSES),
+        command("advance", minutes(40)),
+    )
+
+
+def all_commands(key):
+    spell = st.none() | st.just(1) | minutes(26)
+    patterns = st.sampled_from(["nightly", "catnap", "cycle"])
+    return st.one_of(
+        basic_commands(key),
+        command("routine", patterns, st.none() | st.integers(0, DAY - 1), spell, spell),
+        command("watch", st.integers(1, 4), st.integers(0, 3), st.none() | st.just(45)),
+        command("restat", values(RULESETS[key].stats)),
+        command("options", values(RULESETS[key].options)),
+        command("downtime", minutes(100)),
+        command("date", st.integers(0, 5 * DAY)),
+    )
+
+
+def script(commands, most_hours):
+    """Commands, each followed by a wait that may be no time at all."""
+    waits = command("advance", st.just(0) | minutes(most_hours))
+    pairs = st.lists(st.tuples(commands, waits), min_size=2, max_size=7)
+    return pairs.map(lambda drawn: [step for pair in drawn for step in pair])
+
+
+def begin(key, stats, options, awake=0):
+    rules = ruleset(key, options)
+    return Timeline(rules, Character(Identity(1, "Mira"), rules.create(stats, awake)), 0)
+
+
+def obey(timeline, step, dice):
+    """Carry out one command, and return the timeline that the next one would start from."""
+    rules, now = timeline.rules, timeline.now
+    match step:
+        case ("advance", span):
+            timeline.run(now + span, dice)
+        case ("wake",):
+            if timeline.activity.posture != "awake":
+                timeline.get_up()
+        case ("routine", *arguments):
+            start_routine(timeline, *arguments)
+        case ("watch", watchers, turn, shift):
+            shifts = rota(watchers, now, 8 * HOUR, shift)[turn % watchers]
+            stand_watch(timeline, shifts, now + 8 * HOUR)
+        case ("restat", stats):
+            timeline.body = rules.restat(timeline.body, stats)
+        case ("options", options):
+            rules = ruleset(rules.key, options)
+        case ("downtime", span):
+            take_downtime(timeline, now + span, dice)
+        case ("date", date):
+            return Timeline(rules, shifted(timeline.character, now, date), date)
+        case (method, argument):
+            getattr(timeline, method)(argument)
+    return Timeline(rules, timeline.character, timeline.now)

@@ -1,0 +1,75 @@
+"""Characters and dice for the rules' tests."""
+
+from zlib import crc32
+
+from rules.character import Character, Identity
+from rules.events import Die
+from rules.registry import ruleset
+from rules.stats import read_stats
+from rules.timeline import Timeline
+
+BOB = "T32 WP35 Int30"
+JOHN = "T50 WP22 Int30"
+HUMAN = "Human CON12 END20"
+
+
+def seat(key, stats, awake=0, now=0, **options):
+    rules = ruleset(key, options)
+    body = rules.create(read_stats(rules.stats, stats), awake)
+    return Timeline(rules, Character(Identity(1, "Mira"), body), now)
+
+
+def acolyte(stats=BOB, awake=0, now=0, **options):
+    return seat("dark-heresy", stats, awake, now, **options)
+
+
+def spacer(stats=HUMAN, awake=0, now=0, **options):
+    return seat("other-suns", stats, awake, now, **options)
+
+
+def reloaded(timeline):
+    """A new timeline from the frozen state alone, as the next command would have it."""
+    return Timeline(timeline.rules, timeline.character, timeline.now)
+
+
+def go(timeline, minutes, *rolls):
+    """Let time pass on these rolls, then on ones. Returns (minute, test) for each die drawn."""
+    faces, met = iter(rolls), []
+
+    def dice(minute, test):
+        met.append((minute, test))
+        return Die(next(faces, 1))
+
+    timeline.run(timeline.now + minutes, dice)
+    return met
+
+
+def sleep_for(timeline, minutes):
+    timeline.sleep(minutes)
+    return go(timeline, minutes)
+
+
+def face(seed, minute, key, sides):
+    """A die that depends only on the minute and the test. Even seeds roll low, and last longer."""
+    drawn = crc32(f"{seed} {minute} {key}".encode())
+    return drawn % (sides if seed % 2 else min(sides, 10)) + 1
+
+
+def seeded(seed):
+    return lambda minute, test: Die(face(seed, minute, test.key, test.sides))
+
+
+def told(timeline, kind):
+    return [event.text for event in timeline.events if event.kind == kind]
+
+
+def sleeps(timeline):
+    """The finished sleeps so far, as (start, end)."""
+    spans, start = [], None
+    for mark in timeline.marks:
+        if mark.asleep and start is None:
+            start = mark.minute
+        elif not mark.asleep and start is not None:
+            spans.append((start, mark.minute))
+            start = None
+    return spans

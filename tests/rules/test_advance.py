@@ -1,0 +1,82 @@
+from dataclasses import replace
+
+from rules.advance import Advance, failures, lowest_dice, no_dice, play, summarise
+from rules.events import Die, die_key
+from rules.gametime import DAY, HOUR, WEEK
+from tests.rules.table import JOHN, acolyte, seeded, spacer
+
+
+def toughness(**rolls):
+    return {die_key(int(hour[1:]) * HOUR, "toughness"): Die(roll) for hour, roll in rolls.items()}
+
+
+def played(timeline, hours, stored=None, fresh=no_dice, mode="play", until=None):
+    advance = Advance(0, hours * HOUR, mode, ())
+    return play(timeline.rules, advance, timeline.character, stored or {}, fresh, until)
+
+
+def run_of(timeline, *arguments, **keywords):
+    return summarise(timeline.character, played(timeline, *arguments, **keywords))
+
+
+def test_a_run_waits_at_its_first_unanswered_test():
+    run = run_of(acolyte(JOHN), 72, toughness(h23=41))
+    assert (run.waiting_at, run.tally) == (DAY, "1 passed")
+    assert run.standing.shown(veil=False) == "Willpower vs 42"
+
+
+def test_the_clock_stands_at_the_earliest_wait_and_arrives_when_none_is_left():
+    bob, john, done = run_of(acolyte(), 23), run_of(acolyte(JOHN), 23), run_of(spacer(), 23)
+    advance = Advance(0, 23 * HOUR, "play", (john, bob, done))
+    assert (advance.clock, advance.waiting) == (21 * HOUR, [john, bob])
+    assert replace(advance, runs=(done,)).clock == 23 * HOUR
+
+
+def test_stored_dice_replay_without_fresh_ones():
+    for one, mode in ((acolyte(), "auto"), (spacer(awake=2 * DAY), "auto"), (spacer(), "downtime")):
+        one.adjust(dict.fromkeys(one.rules.adjustable, -5))
+        first = played(one, WEEK // HOUR, fresh=seeded(1), mode=mode)
+        again = played(one, WEEK // HOUR, first.dice, mode=mode)
+        assert first.dice
+        assert (again.waiting, again.timeline.events) == (None, first.timeline.events)
+
+
+def test_dice_beyond_the_end_are_withdrawn():
+    result = played(acolyte(), 30, toughness(h21=5, h27=5), until=22 * HOUR)
+    assert (result.dice, result.timeline.now) == (toughness(h21=5), 22 * HOUR)
+
+
+def test_a_stored_die_too_large_for_its_test_is_asked_for_again():
+    run = run_of(spacer(awake=42 * HOUR), 2, {die_key(HOUR, "spend"): Die(6)})
+    assert (run.waiting_at, run.dice, run.standing.target) == (HOUR, {}, "D4")
+
+
+def test_fate_judges_later_dice_against_their_new_targets():
+    dice = toughness(h21=99, h24=30)
+    before = played(acolyte(), 24, dice, lowest_dice)
+    assert [event.minute for event in failures(before)] == [21 * HOUR, DAY]
+    dice[die_key(21 * HOUR, "toughness")] = Die(2, replaces=99)
+    after = played(acolyte(), 24, dice, lowest_dice)
+    assert after.timeline.body.fatigue == 0
+    assert "rolled 2 with Fate (was 99)" in after.timeline.events[0].text
+
+
+def test_fate_rerolls_only_once_and_only_a_real_roll():
+    again = {die_key(21 * HOUR, "toughness"): Die(98, entered=True, replaces=99)}
+    for run in (run_of(acolyte(), 21, again), run_of(acolyte("T0 WP9 Int9", 19 * HOUR), 1)):
+        assert (run.tally, run.can_spend_fate) == ("1 failed", False)
+
+
+def test_other_suns_reports_stages_and_has_no_fate():
+    run = run_of(spacer(), 44, fresh=lowest_dice)
+    assert (run.tally, run.alerted, run.can_spend_fate) == ("2 rolls · was stage 1", True, False)
+
+
+def test_stop_there_is_the_first_turning_point_of_a_player_before_the_end():
+    run = run_of(acolyte(), 40, fresh=lambda minute, test: Die(100))
+    advance = Advance(0, 40 * HOUR, "play", (run,))
+    npc = replace(run.start, identity=replace(run.start.identity, npc=True))
+    assert advance.stopping_point == 27 * HOUR
+    assert replace(advance, stopped_at=27 * HOUR).stopping_point is None
+    assert replace(advance, sealed=True).stopping_point is None
+    assert replace(advance, runs=(replace(run, start=npc),)).stopping_point is None

@@ -1,0 +1,177 @@
+"""What holds for any stats, options and commands."""
+
+from dataclasses import replace
+from functools import cache, partial
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import TypeAdapter
+
+from rules.advance import Advance, Run, play, summarise
+from rules.character import Activity, Character, Effect, Routine, Watch
+from rules.dark_heresy.body import Ladder
+from rules.events import Die, Event
+from rules.gametime import DAY, HOUR
+from rules.registry import RULESETS
+from rules.standing import next_moment, standing
+from rules.timeline import Timeline
+from tests.rules import reference
+from tests.rules.scripts import (
+    DOSES,
+    all_commands,
+    basic_commands,
+    begin,
+    examples,
+    minutes,
+    obey,
+    script,
+    values,
+)
+from tests.rules.table import face, reloaded, seeded
+
+pytestmark = pytest.mark.parametrize("key", RULESETS)
+
+REFERENCES = {"dark-heresy": reference.DarkHeresy, "other-suns": reference.OtherSuns}
+adapter = cache(TypeAdapter)
+
+
+@cache
+def games(key, plain=False):
+    """Stats, options, minutes awake at the start, a seed for the dice, and a script."""
+    rules = RULESETS[key]
+    commands = basic_commands(key, rewind=key != "dark-heresy") if plain else all_commands(key)
+    return st.tuples(
+        values(rules.stats),
+        values(rules.options),
+        st.just(0) | minutes(60),
+        st.integers(0, 99),
+        script(commands, 30 if key == "dark-heresy" else 6),
+    )
+
+
+def assert_storable(kind, value):
+    assert adapter(kind).validate_json(adapter(kind).dump_json(value)) == value
+
+
+@examples(500)
+@given(st.data())
+def test_timeline_equals_the_minute_by_minute_reference(key, data):
+    stats, options, awake, seed, steps = data.draw(games(key, plain=True))
+    timeline = begin(key, stats, options)
+    model = REFERENCES[key](stats, options, partial(face, seed))
+    rolls = []
+
+    def dice(minute, test):
+        rolls.append((minute, test.key, test.sides, test.target))
+        return seeded(seed)(minute, test)
+
+    # The last stretch awake brings out state that only a later test would show.
+    ending = [("wake",), ("advance", (45 if key == "dark-heresy" else 2) * HOUR)]
+    for name, *arguments in [("adjust", {"awake": awake}), *steps, *ending]:
+        timeline = obey(timeline, (name, *arguments), dice)
+        getattr(model, name)(*arguments)
+        assert rolls == model.rolls
+        assert timeline.rules.summary(timeline.body) == model.summary()
+        assert (timeline.activity.posture, timeline.activity.until) == (model.posture, model.until)
+
+
+@examples(300)
+@given(st.data(), st.lists(minutes(8), min_size=1, max_size=5))
+def test_splitting_an_advance_changes_nothing(key, data, pieces):
+    stats, options, awake, seed, steps = data.draw(games(key))
+    timeline, dice = begin(key, stats, options, awake), seeded(seed)
+    for step in steps[:-1]:
+        timeline = obey(timeline, step, dice)
+
+    whole, part, events = reloaded(timeline), timeline, []
+    whole.run(whole.now + sum(pieces), dice)
+    for piece in pieces:
+        part = reloaded(part)
+        part.run(part.now + piece, dice)
+        events += part.events
+    assert part.character == whole.character
+    assert events == whole.events
+
+
+@examples(300)
+@given(st.data())
+def test_any_mix_of_commands_moves_forward_and_can_be_stored(key, data):
+    stats, options, awake, seed, steps = data.draw(games(key))
+    timeline = begin(key, stats, options, awake)
+    for step in steps:
+        before, start = timeline, timeline.now
+        timeline = obey(before, step, seeded(seed))
+        moments = [start, *(event.minute for event in before.events), before.now]
+        assert moments == sorted(moments)
+        dice = [event.die for event in before.events if event.die]
+        assert len(dice) == len(set(dice))
+        assert_storable(Character[timeline.rules.body_type], timeline.character)
+        assert_storable(list[Event], before.events)
+        assert standing(timeline).text
+        coming = next_moment(timeline.rules, timeline.character, timeline.now)
+        assert coming is None or coming > timeline.now
+
+    advance = Advance(timeline.now, timeline.now + 9 * HOUR, "play", ())
+    played = play(timeline.rules, advance, timeline.character, {})
+    assert_storable(Run[timeline.rules.body_type], summarise(timeline.character, played))
+
+
+MOMENTS = st.integers(-DAY, 2 * DAY) | st.sampled_from([-(10**13), 0, 10**13])
+COUNTS = st.integers(0, 3 * DAY) | st.just(10**12)
+SPELLS = st.none() | st.integers(1, DAY)
+STEPS = st.integers(1, 10)
+ODD_BODIES = {
+    "dark-heresy": {
+        "ladder": st.builds(Ladder, COUNTS, STEPS, STEPS, st.booleans()),
+        "awake": COUNTS,
+        "willpower_awake": COUNTS,
+        "willpower_tests": COUNTS,
+        "fatigue": COUNTS,
+        "intelligence_loss": COUNTS,
+    },
+    "other-suns": {
+        "end": st.integers(0, 1),
+        "clock_ticks": COUNTS | st.just(10**17),
+        "strain": st.sampled_from([0, 59, 60]),
+        "respite": COUNTS,
+        "regain_due": st.booleans(),
+    },
+}
+ODD_PLANS = {
+    "activity": st.builds(
+        Activity,
+        st.sampled_from(["awake", "resting", "asleep"]),
+        MOMENTS,
+        st.none() | MOMENTS,
+        st.sampled_from(["", "coma", "trance"]),
+        MOMENTS,
+    ),
+    "routine": st.builds(
+        Routine, st.sampled_from(["nightly", "catnap", "cycle"]), MOMENTS, st.none(), SPELLS, SPELLS
+    ),
+    "watch": st.builds(Watch, MOMENTS, st.lists(st.tuples(MOMENTS, MOMENTS)).map(tuple)),
+    "effects": st.lists(st.builds(Effect, DOSES, MOMENTS), max_size=10).map(tuple),
+}
+
+
+@examples(200)
+@given(st.data(), st.sampled_from(["auto", "downtime"]), st.sampled_from([1, 100]))
+def test_an_imported_state_that_play_cannot_reach_still_runs(key, data, mode, roll):
+    rules = RULESETS[key]
+    fresh = begin(key, data.draw(values(rules.stats)), data.draw(values(rules.options)))
+    body = replace(fresh.body, **data.draw(st.fixed_dictionaries({}, optional=ODD_BODIES[key])))
+    plans = data.draw(st.fixed_dictionaries({}, optional=ODD_PLANS))
+    character = replace(fresh.character, body=body, **plans)
+    assert_storable(Character[rules.body_type], character)
+    assert standing(Timeline(fresh.rules, character, 0)).text
+    drawn = set()
+
+    def dice(minute, test):
+        assert (minute, test.key) not in drawn
+        drawn.add((minute, test.key))
+        return Die(min(roll, test.sides))
+
+    played = play(fresh.rules, Advance(0, DAY, mode, ()), character, {}, dice)
+    assert played.timeline.now == DAY
+    assert_storable(Run[rules.body_type], summarise(character, played))
