@@ -1,0 +1,1 @@
+"""Longwatch on Discord. A command flows one way: cog, service, rules, store, then view."""

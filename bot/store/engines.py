@@ -1,0 +1,71 @@
+"""Engines for SQLite and PostgreSQL, set up so that no update is ever lost."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from sqlalchemy import URL, Connection, event, make_url
+from sqlalchemy.exc import ArgumentError
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+
+from bot.store.errors import StorageError
+
+BUSY_SECONDS = 5
+READERS = 4
+
+_DRIVERS = {
+    "sqlite": "sqlite+aiosqlite",
+    "postgresql": "postgresql+asyncpg",
+    "postgres": "postgresql+asyncpg",
+}
+
+Role = Literal["reader", "writer", "migrator"]
+
+
+def parse_url(text: str) -> URL:
+    """The URL with its async driver, whether or not it names one."""
+    try:
+        url = make_url(text)
+        url = url.set(drivername=_DRIVERS[url.get_backend_name()])
+    except (ArgumentError, KeyError, ValueError):
+        raise StorageError("DATABASE_URL must be sqlite:///FILE or postgresql://…") from None
+    if url.get_backend_name() == "sqlite" and url.database in (None, "", ":memory:"):
+        raise StorageError("DATABASE_URL must name a file, as in sqlite:///longwatch.db")
+    return url
+
+
+def sqlite_file(url: URL) -> Path | None:
+    return Path(url.database or "").resolve() if url.get_backend_name() == "sqlite" else None
+
+
+def create_engine(url: URL, role: Role) -> AsyncEngine:
+    options: dict[str, Any] = {"pool_size": 1, "max_overflow": 0, "hide_parameters": True}
+    if role == "reader":
+        # Every read is one statement, so a transaction would only add trips.
+        options |= {"pool_size": READERS, "isolation_level": "AUTOCOMMIT"}
+        options |= {"skip_autocommit_rollback": True}
+    if sqlite_file(url) is None:
+        try:
+            return create_async_engine(url, pool_pre_ping=True, **options)
+        except ImportError:
+            raise StorageError("PostgreSQL needs the extra: pip install '.[postgres]'") from None
+
+    engine = create_async_engine(url, connect_args={"timeout": BUSY_SECONDS}, **options)
+
+    @event.listens_for(engine.sync_engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        connection.isolation_level = None
+        cursor = connection.cursor()
+        cursor.execute("PRAGMA synchronous=FULL")
+        # A migration rebuilds tables, and with foreign keys on that deletes every child row.
+        if role == "writer":
+            cursor.execute("PRAGMA journal_mode=WAL")
+            cursor.execute("PRAGMA foreign_keys=ON")
+        cursor.close()
+
+    if role != "reader":
+
+        @event.listens_for(engine.sync_engine, "begin")
+        def begin_immediately(connection: Connection) -> None:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    return engine

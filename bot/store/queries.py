@@ -1,0 +1,115 @@
+"""Every read. The lookups that each command makes are batched, like the commits."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Executable, bindparam, func, select, true
+
+from bot.store.batcher import Batcher
+from bot.store.database import AnyRow, Database
+from bot.store.tables import campaigns, log, messages, notices, people, receipts, reminders, steps
+
+_KEYS: Any = bindparam("keys", expanding=True)
+_DOCUMENT = (campaigns.c.ruleset, campaigns.c.document)
+_BY_CHANNEL = select(campaigns.c.channel_id, *_DOCUMENT).where(campaigns.c.channel_id.in_(_KEYS))
+_BY_ID = select(campaigns.c.id, *_DOCUMENT).where(campaigns.c.id.in_(_KEYS))
+_MESSAGES = select(messages).where(
+    messages.c.campaign_id.in_(_KEYS), messages.c.card_id.in_(bindparam("cards", expanding=True))
+)
+
+
+class Shards(NamedTuple):
+    """The share of all servers that one process serves."""
+
+    total: int
+    ids: Sequence[int]
+
+
+def shard_key(guild_id: int) -> int:
+    return guild_id >> 22
+
+
+class Queries:
+    def __init__(self, database: Database, shards: Shards | None = None) -> None:
+        self._read = database.read
+        self._shards = shards
+        self.campaign_in = Batcher[int, AnyRow | None](partial(self._each, _BY_CHANNEL)).submit
+        self.campaign = Batcher[int, AnyRow | None](partial(self._each, _BY_ID)).submit
+        self.message = Batcher[tuple[int, int], AnyRow | None](self._messages).submit
+
+    async def campaign_ids(self, guild_id: int) -> list[int]:
+        rows = await self._read(select(campaigns.c.id).where(campaigns.c.guild_id == guild_id))
+        return [row.id for row in rows]
+
+    async def campaigns_naming(self, user_id: int) -> list[int]:
+        rows = await self._read(select(people.c.campaign_id).where(people.c.user_id == user_id))
+        return [row.campaign_id for row in rows]
+
+    async def guild_ids(self, after: int, limit: int) -> list[int]:
+        """A page of the servers on these shards that have a campaign."""
+        guild = campaigns.c.guild_id
+        query = select(guild).distinct().where(guild > after, self._ours(guild // (1 << 22)))
+        return [row.guild_id for row in await self._read(query.order_by(guild).limit(limit))]
+
+    async def guilds_with_reminder(self, key: str) -> set[int]:
+        query = select(campaigns.c.guild_id).join(reminders).where(reminders.c.key == key)
+        rows = await self._read(query.where(self._ours(reminders.c.shard_key)).distinct())
+        return {row.guild_id for row in rows}
+
+    async def has_receipt(self, interaction_id: int) -> bool:
+        return bool(
+            await self._read(select(receipts).where(receipts.c.interaction_id == interaction_id))
+        )
+
+    async def step(self, campaign_id: int, depth: int) -> AnyRow | None:
+        query = select(steps).where(steps.c.campaign_id == campaign_id, steps.c.depth == depth)
+        return next(iter(await self._read(query)), None)
+
+    async def log_page(
+        self,
+        campaign_id: int,
+        book: int,
+        *,
+        before: int,
+        audience: int,
+        limit: int,
+        character_ids: Collection[int] | None = None,
+    ) -> Sequence[AnyRow]:
+        """Entries for at most this audience, newest first."""
+        query = select(log.c.position, log.c.actor_id, log.c.entry).where(
+            log.c.campaign_id == campaign_id,
+            log.c.book == book,
+            log.c.position < before,
+            log.c.audience <= audience,
+            true() if character_ids is None else log.c.character_id.in_(character_ids),
+        )
+        return await self._read(query.order_by(log.c.position.desc()).limit(limit))
+
+    async def reminders_due(self, now: float) -> Sequence[AnyRow]:
+        columns = (reminders.c.campaign_id, reminders.c.attempts, reminders.c.reminder)
+        query = select(*columns).where(reminders.c.due <= now, self._ours(reminders.c.shard_key))
+        return await self._read(query.order_by(reminders.c.due))
+
+    async def next_reminder(self, after: float) -> float | None:
+        query = select(func.min(reminders.c.due)).where(reminders.c.due > after)
+        due: float | None = (await self._read(query.where(self._ours(reminders.c.shard_key))))[0][0]
+        return due
+
+    async def notices(self, guild_id: int | None = None) -> Sequence[AnyRow]:
+        guild = campaigns.c.guild_id
+        query = select(guild, notices).join_from(notices, campaigns)
+        return await self._read(query.where(true() if guild_id is None else guild == guild_id))
+
+    def _ours(self, key: ColumnElement[Any]) -> ColumnElement[bool]:
+        return (key % self._shards.total).in_(self._shards.ids) if self._shards else true()
+
+    async def _each(self, query: Executable, keys: list[int]) -> list[AnyRow | None]:
+        found = {row[0]: row for row in await self._read(query, keys=keys)}
+        return [found.get(key) for key in keys]
+
+    async def _messages(self, keys: list[tuple[int, int]]) -> list[AnyRow | None]:
+        campaign_ids, card_ids = zip(*keys, strict=True)
+        rows = await self._read(_MESSAGES, keys=campaign_ids, cards=list(set(card_ids)))
+        found = {(row.campaign_id, row.card_id): row for row in rows}
+        return [found.get(key) for key in keys]

@@ -1,0 +1,9 @@
+"""Runs migrations on the connection that `bot.store.schema` hands over, in its transaction."""
+
+from alembic import context
+
+context.configure(
+    connection=context.config.attributes["connection"], transactional_ddl=True, render_as_batch=True
+)
+with context.begin_transaction():
+    context.run_migrations()
