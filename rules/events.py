@@ -11,7 +11,7 @@ Face = Annotated[int, Interval(ge=1, le=1000)]
 Text = Annotated[str, MaxLen(2000)]
 
 # `routine` is the unremarkable: habitual sleeps, and the bot's own dice.
-Kind = Literal["routine", "note", "alert", "turning", "passed", "failed", "rolled"]
+Kind = Literal["routine", "note", "alert", "turning", "passed", "failed", "rolled", "withdrawn"]
 ROLLS: tuple[Kind, ...] = ("passed", "failed", "rolled")
 
 

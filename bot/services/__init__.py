@@ -1,0 +1,1 @@
+"""One use case each: load, authorise, call the rules, save. Nothing here knows Discord."""

@@ -1,0 +1,142 @@
+"""A campaign as it is stored. Undo snapshots the `Game`, and an export carries it."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Generic, Literal
+
+from annotated_types import Interval, Len, MaxLen
+
+from bot.services import limits
+from rules.advance import Advance
+from rules.character import Body, Character, Dose, Id, Name
+from rules.gametime import DAY, Duration, Minutes, Moment
+
+Pace = Literal["live", "post"]
+TimeOfDay = Annotated[int, Interval(ge=0, lt=DAY)]
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    pace: Pace = "live"
+    # Real minutes after the ping. None turns it off.
+    nudge: Duration | None = 5
+    deadline: Duration | None = None
+    entered_dice: bool = True
+    secret_rolls: bool = False
+    board: bool = False
+    options: dict[str, int | str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Player:
+    """A player's own settings in one campaign."""
+
+    roll_for_me: bool = False
+    direct_messages: bool = False
+    timezone: Name = "UTC"
+    quiet_hours: tuple[TimeOfDay, TimeOfDay] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """A reminder in game time."""
+
+    at: Minutes
+    text: Annotated[str, Len(1, limits.MAX_NOTE_TEXT)]
+    every: Duration | None = None
+    author: Id | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RunningClock:
+    # Game minutes per real minute.
+    rate: Annotated[float, Interval(ge=1 / limits.MAX_CLOCK_RATE, le=limits.MAX_CLOCK_RATE)]
+    paused: bool = False
+    # A real time and the game time then. None while the clock stands still.
+    anchor: tuple[float, Minutes] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """How the latest advance stands on Discord."""
+
+    id: int
+    channel_id: int
+    # Each call for rolls is a round, named by its revision, with timers of its own.
+    round: int = 0
+    asked_at: float = 0
+    asked: tuple[Id, ...] = ()
+    # The revision of each user's latest answer, which exposes the second half of a double tap.
+    answered: dict[Id, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Game(Generic[Body]):
+    name: Name
+    ruleset: str
+    clock: Minutes
+    gms: Annotated[tuple[Id, ...], MaxLen(limits.MAX_GMS)]
+    gm_roles: Annotated[tuple[Id, ...], MaxLen(limits.MAX_GMS)] = ()
+    settings: Settings = field(default_factory=Settings)
+    # While an advance is open, each is as far along as their own dice have taken them.
+    characters: Annotated[
+        tuple[Character[Body], ...], MaxLen(limits.MAX_PLAYER_CHARACTERS + limits.MAX_NPCS)
+    ] = ()
+    advance: Advance[Body] | None = None
+    players: Annotated[dict[Id, Player], MaxLen(limits.MAX_PLAYERS)] = field(default_factory=dict)
+    presets: Annotated[tuple[Dose, ...], MaxLen(limits.MAX_PRESETS)] = ()
+    notes: Annotated[tuple[Note, ...], MaxLen(limits.MAX_NOTES)] = ()
+    notes_told_until: Moment = 0
+    running: RunningClock | None = None
+
+    # These three belong to one installation, and stay out of exports.
+    card: Card | None = None
+    book: int = 0
+    # Until an import's players are confirmed, this user alone has any rights.
+    importer: int | None = None
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether an advance is open."""
+        return self.advance is not None and not self.advance.sealed and bool(self.advance.waiting)
+
+    @property
+    def awaited(self) -> list[int]:
+        """The users whose rolls the open advance needs."""
+        runs = self.advance.waiting if self.advance else ()
+        return list(dict.fromkeys(filter(None, (run.start.identity.owner for run in runs))))
+
+    def player(self, user_id: int | None) -> Player:
+        return self.players.get(user_id or 0, _DEFAULT_PLAYER)
+
+
+_DEFAULT_PLAYER = Player()
+
+
+@dataclass(frozen=True, slots=True)
+class Campaign(Generic[Body]):
+    """A game, and the bookkeeping that no undo touches."""
+
+    id: int
+    guild_id: int
+    channel_id: int
+    game: Game[Body]
+    revision: int = 0
+    # Steps up to `depth` can be undone, and those from there to `top` redone.
+    depth: int = 0
+    top: int = 0
+    log_size: int = 0
+    last_character_id: int = 0
+    timers: tuple[str, ...] = ()
+    people: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One change on the undo stack."""
+
+    id: int
+    actor: int | None
+    action: str
+    secret: bool = False
+    moves_time: bool = False
+    undone_by: int | None = None
