@@ -1,0 +1,94 @@
+"""Puts the bot together. `create_bot()` returns it configured, and not yet connected."""
+
+import logging
+
+import discord
+from discord import app_commands
+from discord.ext import commands
+
+from bot.cogs.campaign import CampaignCog
+from bot.cogs.character import CharacterCog
+from bot.cogs.host import Host, Interaction, apology
+from bot.cogs.information import InformationCog
+from bot.cogs.servers import ServersCog
+from bot.cogs.sleep import SleepCog
+from bot.cogs.taps import TapsCog
+from bot.cogs.time import TimeCog
+from bot.delivery import wire
+from bot.delivery.courier import Courier
+from bot.delivery.dispatcher import Dispatcher
+from bot.services import notices
+from bot.services.campaigns import Campaigns
+from bot.settings import Settings
+from bot.store.database import Database
+from bot.store.queries import Queries, Shards
+
+log = logging.getLogger(__name__)
+
+PERMISSIONS = discord.Permissions(
+    view_channel=True,
+    send_messages=True,
+    send_messages_in_threads=True,
+    embed_links=True,
+    attach_files=True,
+)
+# How long a stop waits for replies, and then for reminders, that are on their way.
+GRACE_SECONDS = 4
+
+
+class Longwatch(commands.AutoShardedBot):
+    def __init__(self, settings: Settings) -> None:
+        shards = (
+            Shards(settings.shard_count or 1, settings.shard_ids) if settings.shard_ids else None
+        )
+        super().__init__(
+            commands.when_mentioned,
+            help_command=None,
+            intents=discord.Intents(guilds=True),
+            allowed_mentions=discord.AllowedMentions.none(),
+            allowed_contexts=app_commands.AppCommandContext(guild=True),
+            allowed_installs=app_commands.AppInstallationType(guild=True),
+            max_messages=None,
+            shard_count=settings.shard_count or 1,
+            shard_ids=settings.shard_ids,  # type: ignore[arg-type]
+        )
+        self.database = Database(settings.database_url.get_secret_value())
+        self.campaigns = Campaigns(self.database, Queries(self.database, shards))
+        self.courier = Courier(self, self.campaigns)
+        self.dispatcher = Dispatcher(self, self.campaigns.queries, self.courier.deliver)
+        self.campaigns.on_reminder = self.dispatcher.expect
+        self.host = Host(self.campaigns, self.courier, settings.commands_per_minute)
+        self.tree.error(self._on_command_error)
+
+    async def setup_hook(self) -> None:
+        await self.database.open()
+        await notices.load_guilds(self.campaigns)
+        for cog in (CampaignCog, CharacterCog, TimeCog, SleepCog, InformationCog, TapsCog):
+            await self.add_cog(cog(self.host), override=True)
+        await self.add_cog(ServersCog(self, self.campaigns), override=True)
+        self.dispatcher.start()
+        if self.shard_ids is None or 0 in self.shard_ids:
+            try:
+                await self.tree.sync()
+            except wire.SEND_ERRORS as error:
+                log.error("Could not update the slash commands, so the old ones stay: %r", error)
+
+    async def close(self) -> None:
+        await self.host.drain(GRACE_SECONDS)
+        await self.dispatcher.stop(GRACE_SECONDS)
+        await super().close()
+        await self.database.close()
+
+    async def _on_command_error(
+        self, interaction: Interaction, error: app_commands.AppCommandError
+    ) -> None:
+        """For what fails before a command reaches the host, such as an outdated command list."""
+        message = apology(error)
+        if not interaction.response.is_done():
+            await self.host.say(interaction, message)
+
+
+def create_bot(settings: Settings | None = None) -> Longwatch:
+    # The bot has no use for voice, so its libraries aren't missed.
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    return Longwatch(settings or Settings())

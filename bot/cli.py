@@ -1,0 +1,98 @@
+"""The `longwatch` command."""
+
+import argparse
+import http.client
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from bot import running
+from bot.running import CannotStart
+from bot.settings import Settings
+from bot.store.backup import back_up
+from bot.store.engines import parse_url
+from bot.store.errors import StorageError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        status: int = arguments.command(arguments)
+    except CannotStart as error:
+        print(error, file=sys.stderr)
+    except StorageError as error:
+        print(
+            f"Longwatch stopped: {error}.\nCheck DATABASE_URL, or see docs/hosting.md.",
+            file=sys.stderr,
+        )
+    except KeyboardInterrupt:
+        return 0
+    else:
+        return status
+    return 1
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "longwatch", description="Sleep deprivation for tabletop campaigns, on Discord."
+    )
+    commands = parser.add_subparsers(required=True, metavar="command")
+    commands.add_parser("run", help="connect to Discord").set_defaults(command=_run)
+    demo = commands.add_parser("demo", help="play at a local table, with no token or network")
+    demo.add_argument(
+        "--transcript", action="store_true", help="print a short game of each ruleset, and exit"
+    )
+    demo.set_defaults(command=_demo)
+    backup = commands.add_parser("backup", help="copy the database, even while the bot runs")
+    backup.add_argument(
+        "target", nargs="?", type=Path, help="a new file or a folder (default: backups/)"
+    )
+    backup.set_defaults(command=_backup)
+    commands.add_parser("health", help="exit 0 if the running bot is well").set_defaults(
+        command=_health
+    )
+    return parser
+
+
+def _settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        name = str(error["loc"][0]).upper() if error["loc"] else "A setting"
+        raise CannotStart(
+            f"{name} is wrong: {error['msg']}.\n.env.example explains each setting."
+        ) from None
+
+
+def _run(_arguments: argparse.Namespace) -> int:
+    return running.run(_settings())
+
+
+def _demo(arguments: argparse.Namespace) -> int:
+    raise CannotStart("The demo is not built yet.\nUse longwatch run.")
+
+
+def _backup(arguments: argparse.Namespace) -> int:
+    print(back_up(parse_url(_settings().database_url.get_secret_value()), arguments.target))
+    return 0
+
+
+def _health(_arguments: argparse.Namespace) -> int:
+    port = _settings().health_port
+    if port is None:
+        raise CannotStart(
+            "HEALTH_PORT is not set.\nSet it for both longwatch run and longwatch health."
+        )
+    try:
+        with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=5)) as connection:
+            connection.request("GET", "/health")
+            answer = connection.getresponse()
+            print(answer.read().decode())
+            return int(answer.status != http.client.OK)
+    except (OSError, http.client.HTTPException):
+        print(f"no answer on port {port}")
+        return 1

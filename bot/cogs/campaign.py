@@ -1,0 +1,154 @@
+"""`/campaign`, `/export` and `/import`."""
+
+from functools import partial
+from typing import Literal
+
+import discord
+from discord import app_commands
+from discord.app_commands import describe
+
+from bot.cogs.base import Choices, Cog, choices, fetch
+from bot.cogs.host import Interaction, caller_of
+from bot.services import exporting, founding, importing, settings
+from bot.services.caller import Caller
+from bot.services.campaigns import Done
+from bot.services.report import Report
+from bot.views import records, refusals, reports
+from bot.views.controls import MAX_CHOICES
+from bot.views.message import Message
+
+
+class CampaignCog(Cog):
+    campaign = app_commands.Group(
+        name="campaign", description="Set up the campaign in this channel"
+    )
+
+    @campaign.command(description="Start a campaign here, with you as its GM")
+    @describe(
+        name="What the campaign is called",
+        ruleset="Which rules it plays by",
+        start="22:00 or Day 3 14:00. Default: Day 1 08:00",
+        pace="live: a nudge after 5 minutes. post: a nudge after a day, and I roll after two",
+    )
+    async def create(
+        self,
+        interaction: Interaction,
+        name: str,
+        ruleset: str,
+        start: str | None = None,
+        pace: Literal["live", "post"] = "live",
+    ) -> None:
+        await self.host.answer(
+            interaction,
+            lambda caller: founding.create(self.host.campaigns, caller, name, ruleset, start, pace),
+            reports.show,
+        )
+
+    @campaign.command(name="settings", description="Show the settings, or change them (GM)")
+    @describe(
+        name="A new name",
+        pace="Sets the nudge and the deadline for live play or play by post",
+        nudge="Real time until a second ping, such as 10m, or off",
+        deadline="Real time until I roll for everyone, such as 2d, or off",
+        entered_dice="Whether players may enter real dice",
+        secret_rolls="Players see effects, but neither dice nor targets",
+        board="A status message that keeps itself current",
+        option="A rule option to change. /rules explains each",
+        value="The option's new value",
+    )
+    async def change_settings(
+        self,
+        interaction: Interaction,
+        name: str | None = None,
+        pace: Literal["live", "post"] | None = None,
+        nudge: str | None = None,
+        deadline: str | None = None,
+        entered_dice: bool | None = None,
+        secret_rolls: bool | None = None,
+        board: bool | None = None,
+        option: str | None = None,
+        value: str | None = None,
+    ) -> None:
+        wishes = settings.Wishes(
+            name, pace, nudge, deadline, entered_dice, secret_rolls, board, option, value
+        )
+        await self.host.report(interaction, lambda turn: settings.change_settings(turn, wishes))
+
+    @change_settings.autocomplete("option")
+    async def _options(self, interaction: Interaction, typed: str) -> Choices:
+        return await self.suggest(interaction, lambda turn: (o.key for o in turn.rules.options))
+
+    @change_settings.autocomplete("value")
+    async def _values(self, interaction: Interaction, typed: str) -> Choices:
+        turn = await self.peek(interaction)
+        option = turn and settings.find_option(turn, interaction.namespace.option or "")
+        return choices(option.choices, typed) if option else []
+
+    @campaign.command(description="Show the GMs, or change them (GM or Manage Server)")
+    @describe(
+        user="A user to make GM",
+        role="A role to make GM",
+        remove="Take the right away instead",
+        only="Hand over: everyone else stops being GM",
+    )
+    async def gm(
+        self,
+        interaction: Interaction,
+        user: discord.User | None = None,
+        role: discord.Role | None = None,
+        remove: bool = False,
+        only: bool = False,
+    ) -> None:
+        user_id, role_id = user.id if user else None, role.id if role else None
+        await self.host.play(
+            interaction,
+            lambda turn: settings.change_gms(turn, user_id, role_id, remove=remove, only=only),
+            reports.with_confirmation,
+        )
+
+    @campaign.command(description="Bring a campaign of yours here from another channel (GM)")
+    @describe(name="The campaign")
+    async def move(self, interaction: Interaction, name: str) -> None:
+        await self.host.answer(
+            interaction,
+            lambda caller: founding.move_here(self.host.campaigns, caller, name),
+            reports.show,
+        )
+
+    @move.autocomplete("name")
+    async def _campaigns(self, interaction: Interaction, typed: str) -> Choices:
+        mine = await founding.movable(self.host.campaigns, caller_of(interaction))
+        matching = [c for c in mine if typed.casefold() in c.game.name.casefold()]
+        return [
+            app_commands.Choice(name=c.game.name, value=str(c.id)) for c in matching[:MAX_CHOICES]
+        ]
+
+    @campaign.command(description="Delete the campaign for good (GM or Manage Server)")
+    async def delete(self, interaction: Interaction) -> None:
+        def ask(done: Done[None]) -> Message:
+            warning = (
+                f"Delete {done.campaign.game.name} with its characters and log? "
+                "No undo brings it back; /export saves a copy."
+            )
+            return refusals.last_chance(warning, "Delete", "delete", done.campaign.id)
+
+        await self.host.play(interaction, founding.may_delete, ask)
+
+    @app_commands.command(description="Get the whole campaign as a file (GM)")
+    async def export(self, interaction: Interaction) -> None:
+        view = partial(records.export, limit=interaction.filesize_limit)
+        await self.host.answer(
+            interaction, partial(exporting.export, self.host.campaigns), view, slow_view=True
+        )
+
+    @app_commands.command(
+        name="import", description="Load a campaign from an export, with you as its GM"
+    )
+    @describe(file="A .json or .json.gz file from /export")
+    async def import_campaign(self, interaction: Interaction, file: discord.Attachment) -> None:
+        async def load(caller: Caller) -> Done[Report]:
+            await importing.may_import(self.host.campaigns, caller)
+            data = await fetch(file, exporting.MAX_EXPORT_BYTES)
+            return await importing.import_campaign(self.host.campaigns, caller, data)
+
+        await self.host.answer(interaction, load, reports.with_confirmation)

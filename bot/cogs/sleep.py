@@ -1,0 +1,134 @@
+"""What characters do and what is done to them: sleep, watches, routines and effects."""
+
+from typing import Literal
+
+from discord import app_commands
+from discord.app_commands import describe
+
+from bot.cogs.base import WHO, WHO_OR_MINE, Choices, Cog, choices
+from bot.cogs.host import Interaction
+from bot.services import adjusting, effects, habits, sleeping
+from bot.services.report import Report
+from bot.services.turn import Turn
+
+
+class SleepCog(Cog):
+    @app_commands.command(description="Go to sleep now. No time passes until the GM advances it")
+    @describe(who=WHO_OR_MINE, duration="4h, 90m or until dawn. Default: until rested")
+    async def sleep(
+        self, interaction: Interaction, who: str | None = None, duration: str | None = None
+    ) -> None:
+        await self.host.report(interaction, lambda turn: sleeping.sleep(turn, who, duration))
+
+    @app_commands.command(description="Wake up now, with what the sleep has earned")
+    @describe(who=WHO_OR_MINE)
+    async def wake(self, interaction: Interaction, who: str | None = None) -> None:
+        await self.host.report(interaction, lambda turn: sleeping.wake(turn, who))
+
+    @app_commands.command(description="Rest without sleeping")
+    @describe(who=WHO_OR_MINE, duration="1h or 30m. Default: until /wake")
+    async def rest(
+        self, interaction: Interaction, who: str | None = None, duration: str | None = None
+    ) -> None:
+        await self.host.report(interaction, lambda turn: sleeping.rest(turn, who, duration))
+
+    @app_commands.command(description="Set a watch rota: everyone in it sleeps outside their shift")
+    @describe(
+        who=f"{WHO}, in order of their shifts",
+        duration="The whole night. Default: 8h",
+        shift="Each shift. Default: an even split",
+    )
+    async def watch(
+        self,
+        interaction: Interaction,
+        who: str,
+        duration: str | None = None,
+        shift: str | None = None,
+    ) -> None:
+        await self.host.report(interaction, lambda turn: habits.watch(turn, who, duration, shift))
+
+    @app_commands.command(description="Sleep by habit, without a command each time")
+    @describe(
+        pattern="nightly: at an hour. catnap: as the species does. cycle: awake and asleep in turn",
+        who=WHO_OR_MINE,
+        at="Bedtime. Default for nightly: 22:00",
+        awake="How long awake between sleeps",
+        asleep="How long each sleep lasts. Default: until rested",
+    )
+    async def routine(
+        self,
+        interaction: Interaction,
+        pattern: Literal["nightly", "catnap", "cycle", "none"],
+        who: str | None = None,
+        at: str | None = None,
+        awake: str | None = None,
+        asleep: str | None = None,
+    ) -> None:
+        await self.host.report(
+            interaction, lambda turn: habits.routine(turn, who, pattern, at, awake, asleep)
+        )
+
+    @app_commands.command(description="Change Fatigue, END, Int or time awake (GM)")
+    @describe(
+        who=WHO,
+        fatigue="A signed change, such as 1 or -2",
+        end="A signed change in END",
+        intelligence="A signed change, such as -10",
+        awake="A signed time, such as 6h or -90m",
+        note="Why, for the log",
+    )
+    async def adjust(
+        self,
+        interaction: Interaction,
+        who: str,
+        fatigue: int | None = None,
+        end: int | None = None,
+        intelligence: int | None = None,
+        awake: str | None = None,
+        note: str | None = None,
+    ) -> None:
+        numbers = {"fatigue": fatigue, "end": end, "intelligence": intelligence}
+        await self.host.report(
+            interaction, lambda turn: adjusting.adjust(turn, who, numbers, awake, note)
+        )
+
+    @app_commands.command(
+        description="Give a timed effect, such as recaf, stimms or cryosleep (GM)"
+    )
+    @describe(
+        name="A preset, or a new name",
+        who=WHO,
+        duration="How long it lasts",
+        modifier="Added to tests. Positive helps",
+        suspend="The awake clock stands still",
+        crash="Fatigue gained or END lost when it ends",
+        save="Keep these numbers as a preset",
+        action="end: stop it early, with its crash. forget: drop the preset",
+    )
+    async def effect(
+        self,
+        interaction: Interaction,
+        name: str,
+        who: str | None = None,
+        duration: str | None = None,
+        modifier: int | None = None,
+        suspend: bool | None = None,
+        crash: int | None = None,
+        save: bool = False,
+        action: Literal["give", "end", "forget"] = "give",
+    ) -> None:
+        def act(turn: Turn) -> Report:
+            if action == "end":
+                return effects.end(turn, who, name)
+            if action == "forget":
+                return effects.forget(turn, name)
+            return effects.give(
+                turn, who, effects.Prescription(name, duration, modifier, suspend, crash), save=save
+            )
+
+        await self.host.report(interaction, act)
+
+    @effect.autocomplete("name")
+    async def _presets(self, interaction: Interaction, typed: str) -> Choices:
+        turn = await self.peek(interaction)
+        return choices(effects.known_names(turn), typed) if turn else []

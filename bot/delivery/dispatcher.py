@@ -1,0 +1,109 @@
+"""Sleeps until the earliest stored reminder, and never polls."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from math import inf
+
+import discord
+
+from bot.delivery import wire
+from bot.services.outbox import Due, read_due
+from bot.store.database import AnyRow
+from bot.store.queries import Queries
+
+log = logging.getLogger(__name__)
+
+RETRY_SECONDS = 15
+# Campaigns started between two turns of the event loop, so that commands get their share of it.
+STARTS_AT_ONCE = 50
+
+Deliver = Callable[[int, list[Due]], Awaitable[None]]
+
+
+class Dispatcher:
+    """Hands each campaign's due reminders to a task of their own, so no channel delays another."""
+
+    def __init__(self, client: discord.Client, queries: Queries, deliver: Deliver) -> None:
+        self._client, self._queries, self._deliver = client, queries, deliver
+        self._alarm = inf
+        self._loop: asyncio.Task[None] | None = None
+        self._deliveries: dict[int, asyncio.Task[None]] = {}
+        # Campaigns with more due, which had to wait for their delivery to end.
+        self._backlog: set[int] = set()
+
+    @property
+    def is_running(self) -> bool:
+        return self._loop is not None and not self._loop.done()
+
+    def start(self) -> None:
+        if not self.is_running:
+            self._loop = asyncio.create_task(self._run(), name="dispatcher")
+
+    async def stop(self, grace: float) -> None:
+        """Let deliveries finish for a while. One that is cut off stays stored."""
+        if self._loop:
+            self._loop.cancel()
+        if self._deliveries:
+            _, unfinished = await asyncio.wait(self._deliveries.values(), timeout=grace)
+            for task in unfinished:
+                task.cancel()
+
+    def expect(self, due: float) -> None:
+        """A reminder was stored for this time."""
+        if due < self._alarm:
+            self._alarm = due
+            self._client.dispatch("reminder_stored")
+
+    async def _run(self) -> None:
+        now = wire.now()
+        while True:
+            self._alarm = inf
+            try:
+                await self._start_deliveries(now)
+                upcoming = await self._queries.next_reminder(after=now)
+            except Exception:
+                log.exception("Could not read the reminders")
+                upcoming = wire.now() + RETRY_SECONDS
+            self._alarm = min(self._alarm, upcoming or inf)
+            now = await self._sleep()
+
+    async def _sleep(self) -> float:
+        while (delay := self._alarm - wire.now()) > 0:
+            try:
+                await self._client.wait_for(
+                    "reminder_stored", timeout=None if delay == inf else delay
+                )
+            except TimeoutError:
+                return max(self._alarm, wire.now())
+        return wire.now()
+
+    async def _start_deliveries(self, now: float) -> None:
+        # What is read about a campaign during its delivery may be out of date by now.
+        busy = set(self._deliveries)
+        rows: dict[int, list[AnyRow]] = defaultdict(list)
+        for row in await self._queries.reminders_due(now):
+            rows[row.campaign_id].append(row)
+        for count, (campaign_id, due) in enumerate(rows.items(), 1):
+            if campaign_id in self._deliveries:
+                self._backlog.add(campaign_id)
+            elif campaign_id in busy:
+                self.expect(now)
+            else:
+                self._deliveries[campaign_id] = asyncio.create_task(self._attend(campaign_id, due))
+            if count % STARTS_AT_ONCE == 0:
+                await asyncio.sleep(0)
+
+    async def _attend(self, campaign_id: int, rows: list[AnyRow]) -> None:
+        try:
+            await self._deliver(campaign_id, [read_due(row) for row in rows])
+        except Exception:
+            log.exception("Could not deliver the reminders of campaign %s", campaign_id)
+            await asyncio.sleep(RETRY_SECONDS)
+            self._backlog.add(campaign_id)
+        finally:
+            del self._deliveries[campaign_id]
+        if campaign_id in self._backlog:
+            self._backlog.remove(campaign_id)
+            self.expect(wire.now())

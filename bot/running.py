@@ -1,0 +1,101 @@
+"""`longwatch run`: connect, say how to invite the bot, and stop cleanly."""
+
+import asyncio
+import gc
+import logging
+import signal
+import sys
+from contextlib import AsyncExitStack, suppress
+
+import aiohttp
+import discord
+
+from bot.app import PERMISSIONS, Longwatch, create_bot
+from bot.settings import Settings
+
+log = logging.getLogger("longwatch")
+
+TOKEN_ADVICE = (
+    "Get one at https://discord.com/developers/applications (your app, Bot, Reset Token), "
+    "and put it in .env as DISCORD_TOKEN=..."
+)
+# Over 1,000 logins a day resets a bot's token, so a crash must not be followed by a quick restart.
+CRASH_PAUSE_SECONDS = 90
+
+
+class CannotStart(Exception):
+    """Its two lines say what is wrong and what to do."""
+
+
+class RedactingFormatter(logging.Formatter):
+    """Keeps the token out of every log line, tracebacks included."""
+
+    def __init__(self, token: str) -> None:
+        super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
+        self._token = token
+
+    def format(self, record: logging.LogRecord) -> str:
+        return super().format(record).replace(self._token, "[token]")
+
+
+def run(settings: Settings) -> int:
+    token = settings.discord_token.get_secret_value().strip().removeprefix("Bot ")
+    if not token:
+        raise CannotStart(f"DISCORD_TOKEN is not set.\n{TOKEN_ADVICE}")
+    if not (token.isascii() and token.isprintable()) or " " in token:
+        raise CannotStart(f"DISCORD_TOKEN has spaces or stray characters in it.\n{TOKEN_ADVICE}")
+    handler = logging.StreamHandler()
+    handler.setFormatter(RedactingFormatter(token))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    # Libraries stay at WARNING: their debug lines hold interaction tokens and players' data.
+    for name in ("longwatch", "bot"):
+        logging.getLogger(name).setLevel(settings.log_level)
+    # Heavy work runs in threads, and the event loop shouldn't wait long for its turn.
+    sys.setswitchinterval(0.001)
+    return asyncio.run(_serve(create_bot(settings), settings, token))
+
+
+async def _serve(bot: Longwatch, settings: Settings, token: str) -> int:
+    main = asyncio.current_task()
+    assert main is not None
+    with suppress(NotImplementedError):  # Windows has only Ctrl+C, which cancels by itself.
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, main.cancel)
+    try:
+        async with bot, AsyncExitStack() as stack:
+            await bot.database.open()
+            if settings.health_port:
+                from bot import health  # Only this needs a web server in memory.
+
+                await stack.enter_async_context(health.serving(bot, settings.health_port))
+            await _log_in(bot, token)
+            # Without a SHARD_COUNT, Discord says how many shards it wants.
+            bot.shard_count = settings.shard_count  # type: ignore[assignment]
+            # What exists by now lives for good, and need not slow every garbage collection.
+            gc.freeze()
+            return await _stay_connected(bot)
+    except asyncio.CancelledError:
+        log.info("Stopped")
+        return 0
+
+
+async def _log_in(bot: Longwatch, token: str) -> None:
+    try:
+        await bot.login(token)
+    except discord.LoginFailure:
+        raise CannotStart(f"Discord did not accept DISCORD_TOKEN.\n{TOKEN_ADVICE}") from None
+    except (discord.HTTPException, aiohttp.ClientError, OSError) as error:
+        raise CannotStart(
+            f"Discord can't be reached ({type(error).__name__}).\nCheck the network and try again."
+        ) from None
+    invite = discord.utils.oauth_url(bot.application_id or 0, permissions=PERMISSIONS)
+    log.info("Logged in as %s. Invite it to a server: %s", bot.user, invite)
+
+
+async def _stay_connected(bot: Longwatch) -> int:
+    try:
+        await bot.connect()
+    except Exception:
+        log.exception("Lost Discord for good. Exiting in %d seconds", CRASH_PAUSE_SECONDS)
+        await asyncio.sleep(CRASH_PAUSE_SECONDS)
+        return 1
+    return 0

@@ -1,0 +1,144 @@
+"""Replies to everything that starts or answers an advance."""
+
+from typing import Any
+
+from bot.services.advancing import Advanced
+from bot.services.campaigns import Done
+from bot.services.report import Line, Report, about
+from bot.services.rolling import FateChoice, Rolled, fate_key
+from bot.views import card, controls, reports
+from bot.views.controls import AdvanceButtons
+from bot.views.message import Message, embed
+from bot.views.text import DESCRIPTION, fitted
+from rules.gametime import moment, span
+from rules.wording import counted, dotted, listed
+
+# A longer run shows its end, and Details has the rest.
+ROLLS_SHOWN = 12
+
+
+def advanced(done: Done[Advanced]) -> Message:
+    game = done.campaign.game
+    assert game.advance is not None and game.card is not None
+    # Those who asked for direct messages are left to the dispatcher.
+    pings = [
+        reminder.user
+        for reminder in done.announcements
+        if reminder.kind in ("ping", "alert")
+        and reminder.user
+        and not game.player(reminder.user).direct_messages
+    ]
+    if done.result.extended_by:
+        message = Message(pings=pings[: card.MAX_PINGS], rows=_ways_on(done))
+        awaited = [user for user in message.pings if user in game.awaited]
+        lines = [
+            f"{span(done.result.extended_by)} more: "
+            + (
+                f"now heading to {moment(game.advance.end)}."
+                if game.is_waiting
+                else f"it is now {moment(game.clock)}."
+            ),
+            card.waiting_line(game, game.card, awaited),
+            card.alert_line([user for user in message.pings if user not in awaited]),
+        ]
+        message.content = "\n".join(filter(None, lines))
+    else:
+        message = card.card(done.campaign, pings)
+    secrets = [
+        about(run.start, f"{event.text} · {moment(event.minute)}")
+        for run in game.advance.runs
+        if run.start.hidden
+        for event in run.turning_points
+    ]
+    if secrets:
+        message.then = reports.message_for(Report("Hidden NPCs", secrets))
+    return message
+
+
+def redrawn(done: Done[Any]) -> Message:
+    """The card itself, in answer to a tap on it."""
+    message = card.card(done.campaign)
+    message.replaces = True
+    if isinstance(done.result, Rolled) and done.result.spare_dice:
+        message.then = Message(_spare(done.result), private=True)
+    return message
+
+
+def stopped(done: Done[None]) -> Message:
+    game = done.campaign.game
+    return Message(f"Stopped at {moment(game.clock)}.", rows=_ways_on(done))
+
+
+def rolled(done: Done[Rolled]) -> Message:
+    """The rolls, in answer to `/roll` or to a tap anywhere but on the card."""
+    game, (characters, news, spare) = done.campaign.game, done.result
+    assert game.advance is not None
+    private = all(character.hidden for character in characters)
+    veil, ids = game.settings.secret_rolls and not private, {c.id for c in characters}
+    lines = [Line("", f"…{counted(len(news) - ROLLS_SHOWN, 'earlier line')} in Details")] * (
+        len(news) > ROLLS_SHOWN
+    )
+    lines += [
+        Line(
+            character.name if len(ids) > 1 else "",
+            f"{moment(event.minute)} · {event.shown(veil=veil)}",
+        )
+        for character, event in news[-ROLLS_SHOWN:]
+    ]
+    for run in game.advance.runs:
+        if run.start.id in ids:
+            waits = "" if run.waiting_at is None else f"still to roll at {moment(run.waiting_at)}"
+            lines.append(
+                Line(run.start.name, dotted(run.tally, waits, run.standing.shown(veil=veil)))
+            )
+    awaited = listed([run.start.name for run in game.advance.waiting], most=6)
+    footer = f"Waiting for {awaited}." if awaited else f"It is now {moment(game.clock)}."
+    if spare:
+        footer += f" {_spare(done.result)}"
+    description = fitted([reports.markdown(line) for line in lines], DESCRIPTION, "in Details")
+    buttons = _buttons(done)
+    runs = [run for run in game.advance.runs if run.start.id in ids]
+    row = [buttons.roll_mine(), buttons.plain("Roll one", "one")] * any(
+        r.waiting_at is not None for r in runs
+    )
+    if any(run.can_spend_fate and not run.start.identity.npc for run in runs):
+        row.append(buttons.plain("Spend Fate", "fate"))
+    row.append(buttons.plain("Details", "details"))
+    return Message(embed=embed("", description, footer), rows=[row], private=private)
+
+
+def fate_picker(done: Done[FateChoice]) -> Message:
+    veil = done.campaign.game.settings.secret_rolls
+    choices = [
+        (
+            fate_key(character, event),
+            f"{moment(event.minute)} · {character.name}",
+            _brief(event.shown(veil=veil)),
+        )
+        for character, event in done.result.failures
+    ]
+    target = controls.custom_id("fate", *_buttons(done).arguments)
+    row = controls.menu(target, "Pick the failure to re-roll", choices)
+    return Message("Which test? The second result stands.", rows=[row], private=True)
+
+
+def _brief(roll: str) -> str:
+    """A roll without its modifiers, to fit a menu."""
+    working, equals, rest = roll.partition(" = ")
+    return f"{working.split()[0]} vs {rest}" if equals else roll
+
+
+def _buttons(done: Done[Any]) -> AdvanceButtons:
+    assert done.campaign.game.card is not None
+    return AdvanceButtons(done.campaign.game.card.id, done.campaign.revision)
+
+
+def _ways_on(done: Done[Any]) -> list[list[controls.Button]]:
+    game, buttons = done.campaign.game, _buttons(done)
+    rolls = buttons.roll(entered_dice=game.settings.entered_dice) if game.is_waiting else []
+    return [[*rolls, buttons.plain("Details", "details")]]
+
+
+def _spare(result: Rolled) -> str:
+    dice = listed([str(die) for die in result.spare_dice])
+    return f"Spare, and not used: {dice}."

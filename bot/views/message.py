@@ -1,0 +1,48 @@
+"""What a view makes: a message, before anyone decides how it is sent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import discord
+
+from bot.views.text import TITLE, clip, plain
+
+NIGHT_BLUE = 0x5865F2
+AMBER = 0xF0B232
+GREY = 0x80848E
+
+Row = Sequence[discord.ui.Item[Any]]
+
+
+class File(NamedTuple):
+    name: str
+    data: bytes
+    alt: str | None = None
+
+
+@dataclass(slots=True)
+class Message:
+    content: str = ""
+    embed: discord.Embed | None = None
+    rows: Sequence[Row] = ()
+    files: Sequence[File] = ()
+    private: bool = False
+    # The only users whom it may notify.
+    pings: Sequence[int] = ()
+    # Set if this is an advance's card.
+    card_id: int | None = None
+    # It takes the place of the message that was tapped.
+    replaces: bool = False
+    then: "Message | None" = None
+
+
+def embed(
+    title: str, description: str, footer: str = "", colour: int = NIGHT_BLUE
+) -> discord.Embed:
+    """`description` is markdown. A title and a footer are plain text."""
+    card = discord.Embed(
+        title=clip(plain(title), TITLE) or None, description=description, colour=colour
+    )
+    # Discord shows a footer as it is, with no markdown or mentions.
+    return card.set_footer(text=clip(footer, 1000)) if footer else card

@@ -1,0 +1,60 @@
+"""Plain text to Discord's markdown, inside Discord's limits."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+DESCRIPTION = 4096
+FIELD = 1024
+TITLE = 256
+CONTENT = 2000
+
+# discord.utils.escape_markdown leaves mentions, timestamps, emoji codes and links alive.
+_MARKUP = re.compile(r"[\\*_~`|<>\[\]#]|:(?=//|[a-z_+-][\w+-]*:)|^-|(?<=^\d)\.(?= )", re.MULTILINE)
+
+
+def plain(text: str) -> str:
+    """Text that shows as typed, and can't ping, link or format."""
+    return _MARKUP.sub(r"\\\g<0>", text).replace("@", "@\u200b")
+
+
+def bold(text: str) -> str:
+    return f"**{plain(text)}**"
+
+
+def mentions(users: Iterable[int], roles: Iterable[int] = ()) -> str:
+    return " ".join([*(f"<@{user}>" for user in users), *(f"<@&{role}>" for role in roles)])
+
+
+def length(text: str) -> int:
+    """In UTF-16 units: an emoji may count twice towards a limit."""
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def clip(text: str, limit: int) -> str:
+    if length(text) <= limit:
+        return text
+    return (
+        text.encode("utf-16-le", "replace")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"
+    )
+
+
+def pages(lines: Iterable[str], limit: int = DESCRIPTION) -> Iterator[list[str]]:
+    """The lines in order, as many to a page as fit."""
+    page: list[str] = []
+    used = 0
+    for line in lines:
+        line = clip(line, limit - 1)
+        if used + (size := length(line) + 1) > limit:
+            yield page
+            page, used = [], 0
+        page.append(line)
+        used += size
+    yield page
+
+
+def fitted(lines: Sequence[str], limit: int, where: str) -> str:
+    """As many lines as fit, then a count of the rest and `where` they are."""
+    if length(whole := "\n".join(lines)) <= limit:
+        return whole
+    page = next(pages(lines, limit - len(where) - 30))
+    return "\n".join([*page, f"…and {len(lines) - len(page):,} more {where}"])

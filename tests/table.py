@@ -1,0 +1,139 @@
+"""A table to play at: the real bot and a real database behind SimCord."""
+
+import json
+import re
+
+from sqlalchemy import select
+
+from bot.app import create_bot
+from bot.services.caller import Caller
+from bot.store import tables
+
+
+def text(message):
+    """Everything a message shows, as its reader sees it: without markdown or escapes."""
+    return re.sub(r"\\(.)|\*\*|\u200b", lambda match: match[1] or "", markdown(message))
+
+
+def markdown(message):
+    message = getattr(message, "response", message)
+    parts = [message.content]
+    for embed in message.embeds:
+        parts += [embed.title, embed.description]
+        parts += [f"{field.name}\n{field.value}" for field in embed.fields]
+        parts.append(embed.footer.text)
+    return "\n".join(filter(None, parts))
+
+
+def controls(message):
+    """A message's buttons and menus, as dictionaries."""
+    rows = getattr(message, "response", message).components
+    rows = [row if isinstance(row, dict) else row.to_dict() for row in rows]
+    return [control for row in rows for control in row["components"]]
+
+
+def labels(message):
+    return [control["label"] for control in controls(message) if "label" in control]
+
+
+class Table:
+    def __init__(self, env, settings):
+        self.env, self.settings = env, settings
+        self.guild = env.create_guild()
+        self.channel = self.guild.create_text_channel("table")
+        self.gm = self.join("Gil")
+        self.players = [self.join(name) for name in ("Ann", "Ben", "Cat", "Dev", "Eve")]
+        self.ann, self.ben, self.cat = self.players[:3]
+        self.interactions = 0
+
+    def join(self, name, **options):
+        return self.guild.add_member(self.env.create_user(name), **options)
+
+    async def slash(self, user, command, /, channel=None, **options):
+        """Run a command, whatever comes of it."""
+        return self._counted(await user.slash(channel or self.channel, command, **options))
+
+    async def do(self, user, command, /, **options):
+        """Run a command that must not be refused, and return its reply."""
+        result = await self.slash(user, command, **options)
+        assert not self.is_refusal(result), text(result)
+        return result.response
+
+    async def tap(self, user, message, label):
+        message = getattr(message, "response", message)
+        return self._counted(await user.click(message, label=label))
+
+    async def refused(self, action):
+        """Await a command or tap that must be refused privately and change nothing."""
+        before = await self.campaign()
+        result = await action
+        assert self.is_refusal(result), text(result)
+        assert "went wrong" not in text(result)
+        assert await self.campaign() == before
+        return text(result)
+
+    @staticmethod
+    def is_refusal(result):
+        reply = result.response
+        return reply.ephemeral and not reply.embeds and not reply.attachments
+
+    async def start(self, ruleset="dark-heresy", characters=None, **options):
+        """Create a campaign. `characters` maps names to stats; players own them in turn."""
+        await self.do(self.gm, "campaign create", name="Vigil", ruleset=ruleset, **options)
+        for index, (name, stats) in enumerate((characters or {}).items()):
+            owner = self.players[index % len(self.players)]
+            await self.do(owner, "character add", name=name, stats=stats)
+        self.interactions = 0
+
+    async def advance(self, time, **options):
+        return await self.do(self.gm, "advance", time=time, **options)
+
+    async def restart(self):
+        """Stop the bot without warning, and start another on the same database."""
+        old = self.env.bot
+        await self.env.restart_bot(create_bot(self.settings))
+        await old.database.close()
+
+    async def wait(self, seconds):
+        await self.env.advance_time(seconds)
+
+    async def campaign(self, channel=None):
+        """The campaign as stored."""
+        caller = Caller(None, 0, self.guild.id, (channel or self.channel).id)
+        return await self.env.bot.campaigns.find(caller)
+
+    async def game(self):
+        return (await self.campaign()).game
+
+    async def character(self, name):
+        return next(c for c in (await self.game()).characters if c.name == name)
+
+    async def export(self):
+        reply = (await self.gm.slash(self.channel, "export")).response
+        return await reply.attachments[0].read()
+
+    async def summary(self):
+        return json.loads(await self.export())["summary"]
+
+    async def rows(self, table):
+        return await self.env.bot.database.read(select(getattr(tables, table)))
+
+    def public(self, channel=None):
+        """The messages that everyone in the channel can see, oldest first."""
+        return [m for m in (channel or self.channel).history() if not m.flags.ephemeral]
+
+    def pings(self):
+        """The ids of those whom each new message was allowed to notify, in order."""
+        pings = []
+        for request in self.env.http_requests:
+            body = request.json if isinstance(request.json, dict) else {}
+            allowed = body.get("data", body).get("allowed_mentions") or {}
+            assert not allowed.get("parse"), "a message may ping whomever its text names"
+            if request.method == "POST" and allowed.get("users"):
+                pings.append([int(user) for user in allowed["users"]])
+        return pings
+
+    def _counted(self, result):
+        assert result.acknowledged
+        self.interactions += 1
+        return result
