@@ -73,7 +73,14 @@ def _run(_arguments: argparse.Namespace) -> int:
 
 
 def _demo(arguments: argparse.Namespace) -> int:
-    raise CannotStart("The demo is not built yet.\nUse longwatch run.")
+    try:
+        from bot.demo import pages, transcript
+    except ModuleNotFoundError as missing:
+        raise CannotStart(
+            f"The demo needs {missing.name}, which comes with the demo extra.\n"
+            "In a clone of Longwatch, run: pip install '.[demo]'"
+        ) from None
+    return transcript.tell() if arguments.transcript else pages.serve()
 
 
 def _backup(arguments: argparse.Namespace) -> int:

@@ -1,0 +1,101 @@
+"""Serves each sample campaign on a page of its own, until the user stops the demo."""
+
+import asyncio
+import os
+import signal
+import sys
+import time
+import webbrowser
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from threading import Event, Thread
+
+import simcord
+
+from bot.demo.samples import SAMPLES, Sample
+from bot.demo.table import Table, simulation
+from rules.registry import RULESETS
+
+TICK_SECONDS = 1
+
+_FIRST_STEPS = """\
+Try this first:
+  1. As the GM, type /advance, give it the time {first}, and send it.
+  2. Under "Viewing as", become a player and tap Roll mine.
+  3. As the GM again, tap Roll the rest. Then try /advance {long}, /status, /undo and /help.
+Leave a test unrolled, and a nudge comes after five minutes.
+Nothing is kept. Ctrl+C stops the demo."""
+
+
+def serve() -> int:
+    stop, urls = Event(), []
+    # Both signals raise KeyboardInterrupt, so there is one way out.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    tables: list[Future[None]] = []
+    # SimCord allows one page to an event loop, so each has a thread and a bot of its own.
+    with ThreadPoolExecutor(len(SAMPLES)) as pool:
+        try:
+            for sample in SAMPLES:
+                url: Future[str] = Future()
+                tables.append(pool.submit(asyncio.run, host(sample, url.set_result, stop)))
+                _wait_for_any([url, tables[-1]])
+                if not url.done():
+                    break
+                urls.append(url.result())
+            else:
+                _welcome(urls)
+                _wait_for_any(tables)
+        except KeyboardInterrupt:
+            pass
+        finally:
+            stop.set()
+    for table in tables:
+        table.result()
+    return 0
+
+
+async def host(sample: Sample, announce: Callable[[str], object], stop: Event) -> None:
+    """Serve one table, until `stop` is set or the page's own menu ends it."""
+    async with simulation() as env:
+        table = Table(env, sample)
+        await table.set_up()
+        await table.command(table.gm, "status")
+        async with env.preview(table.channel, viewers=table.people, layout="channel") as page:
+            announce(page.url)
+            closed = asyncio.create_task(page.wait_closed())
+            then = time.monotonic()
+            while not stop.is_set():
+                await asyncio.wait([closed], timeout=TICK_SECONDS)
+                if closed.done():
+                    break
+                now = time.monotonic()
+                # SimCord does one thing at a time. If the user is at it, the next tick catches up.
+                with suppress(simcord.SetupError):
+                    await _pass_time(env, page, now - then)
+                    then = now
+
+
+async def _pass_time(env: simcord.Env, page: simcord.Preview, seconds: float) -> None:
+    requests = len(env.http_requests)
+    await env.advance_time(seconds)
+    # A page refuses a tap made just before a refresh, so refresh only if the bot has news.
+    if len(env.http_requests) > requests:
+        await page.refresh()
+
+
+def _wait_for_any(futures: Sequence[Future[str] | Future[None]]) -> None:
+    # On Windows, Ctrl+C can't end a wait that has no timeout.
+    while not wait(futures, TICK_SECONDS, FIRST_COMPLETED).done:  # type: ignore[misc]
+        pass
+
+
+def _welcome(urls: Sequence[str]) -> None:
+    print("Longwatch is running on this machine only, with a table for each ruleset:")
+    for sample, url in zip(SAMPLES, urls, strict=True):
+        print(f"  {RULESETS[sample.ruleset].title:<12} {url}")
+    first = SAMPLES[0]
+    print(_FIRST_STEPS.format(first=first.first_advance, long=first.long_advance), flush=True)
+    # With no display, Linux would offer a text browser, which takes over the terminal.
+    if sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
+        Thread(target=webbrowser.open, args=[urls[0]], daemon=True).start()

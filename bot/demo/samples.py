@@ -1,0 +1,48 @@
+"""The sample campaigns, one for each page of the demo."""
+
+from typing import NamedTuple
+
+
+class Member(NamedTuple):
+    name: str
+    stats: str
+    awake: str
+
+
+class Sample(NamedTuple):
+    ruleset: str
+    campaign: str
+    # One for each player.
+    party: tuple[Member, ...]
+    npc: Member
+    # Short enough for the card to explain every roll, and long enough for a turning point.
+    first_advance: str
+    long_advance: str
+
+
+SAMPLES = (
+    Sample(
+        "dark-heresy",
+        "The Long Vigil",
+        (
+            Member("Mira", "T32 WP35 Int30", "14h"),
+            Member("John", "T50 WP28 Int34", "14h"),
+            Member("Voss", "T41 WP44 Int38", "14h"),
+        ),
+        Member("Cultist", "T35 WP30 Int25", "6h"),
+        first_advance="9h",
+        long_advance="2d",
+    ),
+    Sample(
+        "other-suns",
+        "The Far Crossing",
+        (
+            Member("Renée", "Human CON12 END24", "14h"),
+            Member("Tsai", "H'Reli CON10 END30", "14h"),
+            Member("Oru", "Korli CON11 END22", "14h"),
+        ),
+        Member("Stowaway", "Auuri CON10 END18", "6h"),
+        first_advance="9h",
+        long_advance="14h",
+    ),
+)

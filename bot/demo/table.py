@@ -1,0 +1,59 @@
+"""A simulated server with a GM, players and a sample campaign, set up by the real commands."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import simcord
+from pydantic import SecretStr
+
+from bot.app import create_bot
+from bot.demo.samples import Sample
+from bot.settings import Settings
+
+# A first chart, or years of downtime, can outlast SimCord's usual five seconds.
+SETTLE_SECONDS = 120
+
+
+class Table:
+    def __init__(self, env: simcord.Env, sample: Sample) -> None:
+        self.env, self.sample = env, sample
+        guild = env.create_guild("Longwatch demo")
+        self.channel = guild.create_text_channel(
+            sample.ruleset, topic=f"As GM, try /advance {sample.first_advance}"
+        )
+        names = ["GM", *(f"{member.name}’s player" for member in sample.party)]
+        self.people = [guild.add_member(env.create_user(name)) for name in names]
+        self.gm, *self.players = self.people
+
+    async def command(
+        self, user: simcord.MemberActor, command: str, /, **options: Any
+    ) -> simcord.InteractionResult:
+        return await user.slash(self.channel, command, **options)
+
+    async def set_up(self) -> None:
+        sample = self.sample
+        await self.command(
+            self.gm, "campaign create", name=sample.campaign, ruleset=sample.ruleset, start="20:00"
+        )
+        for player, member in zip(self.players, sample.party, strict=True):
+            await self.command(player, "character add", **member._asdict())
+        await self.command(self.gm, "character add", **sample.npc._asdict(), npc=True)
+
+
+@asynccontextmanager
+async def simulation() -> AsyncIterator[simcord.Env]:
+    """The bot, on a database that is gone afterwards."""
+    with TemporaryDirectory(prefix="longwatch-demo-") as folder:
+        # Unlike Settings(), this reads neither .env nor the environment.
+        settings = Settings.model_construct(
+            database_url=SecretStr(f"sqlite:///{Path(folder, 'longwatch.db')}")
+        )
+        bot = create_bot(settings)
+        try:
+            async with simcord.run(bot, settle_timeout=SETTLE_SECONDS) as env:
+                yield env
+        finally:
+            await bot.database.close()
