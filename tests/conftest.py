@@ -1,5 +1,8 @@
 import logging
+import os
 import random
+import subprocess
+import uuid
 from collections import deque
 
 import pytest
@@ -8,6 +11,25 @@ from bot.app import create_bot
 from bot.services import runs
 from bot.settings import Settings
 from tests.table import Table
+from tools.postgres import postgres_available, throwaway_postgres
+
+DATABASES = ("sqlite", "postgresql")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--database", choices=DATABASES, default="sqlite", help="what the bot stores its games in"
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "databases(*names): run once on each of these, or on both")
+
+
+def pytest_generate_tests(metafunc):
+    marker = metafunc.definition.get_closest_marker("databases")
+    if marker and "database_url" in metafunc.fixturenames:
+        metafunc.parametrize("database_url", marker.args or DATABASES, indirect=True)
 
 
 class LoadedDice:
@@ -28,8 +50,29 @@ def dice(monkeypatch):
     return loaded
 
 
+@pytest.fixture(scope="session")
+def postgres_server():
+    """One cluster for each test process. In CI, a missing PostgreSQL is a failure."""
+    if not postgres_available() and os.environ.get("CI") != "true":
+        pytest.skip("PostgreSQL is not installed")
+    with throwaway_postgres() as url:
+        yield url
+
+
 @pytest.fixture
-def database_url(tmp_path):
+def postgres_url(postgres_server):
+    name = f"test_{uuid.uuid4().hex}"
+    psql = ["psql", "--no-psqlrc", "--quiet", postgres_server, "--command"]
+    subprocess.run([*psql, f"CREATE DATABASE {name}"], check=True)
+    yield f"{postgres_server.rpartition('/')[0]}/{name}"
+    subprocess.run([*psql, f"DROP DATABASE {name} WITH (FORCE)"], check=True)
+
+
+@pytest.fixture
+def database_url(request, tmp_path):
+    """An empty database, of the kind that the `databases` marker or `--database` names."""
+    if getattr(request, "param", request.config.getoption("database")) == "postgresql":
+        return request.getfixturevalue("postgres_url")
     return f"sqlite:///{tmp_path / 'longwatch.db'}"
 
 
