@@ -1,0 +1,34 @@
+"""Every row of the benchmark, by the name that selects it."""
+
+import asyncio
+from pathlib import Path
+from random import Random
+
+from tools.bench import growth, idle, lateness, odds, rolls, taps, wide
+from tools.bench.figures import Figure, Trial
+
+
+async def _odds(trial: Trial) -> list[Figure]:
+    ours, theirs = odds.measure(trial.chance.getrandbits(32))
+    return [Figure("exact odds for a party, beside icepool", 1 / ours, 1 / theirs, "/s", 2, True)]
+
+
+ROWS = {
+    "rolls": rolls.measure,
+    "taps": taps.measure,
+    "reminders": lateness.measure,
+    "odds": _odds,
+    "campaigns": growth.stored,
+    "log": growth.long_log,
+    "advance": growth.advance,
+    "memory": idle.memory,
+    "idle": idle.hour,
+    "forecast": wide.forecast,
+    "downtime": wide.downtime,
+    "neighbours": wide.neighbours,
+    "wide": wide.everything,
+}
+
+
+def run_row(name: str, seed: int, directory: Path) -> list[Figure]:
+    return asyncio.run(ROWS[name](Trial(Random(seed), directory)))

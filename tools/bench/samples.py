@@ -1,0 +1,120 @@
+"""Campaigns made from a seed by the real use cases, and quick ways to store very many."""
+
+import sqlite3
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+from random import Random
+from time import time
+
+from bot.services import advancing, characters, ledger, reminders
+from bot.services.caller import Caller
+from bot.services.campaigns import Campaigns
+from bot.services.model import Campaign, Game, Pace, Settings
+from bot.services.settings import paced
+from bot.services.turn import Turn
+from bot.store import tables
+from bot.store.database import Database
+from bot.store.queries import Queries
+from bot.store.writes import Write
+from rules.gametime import HOUR
+from rules.registry import RULESETS
+from rules.ruleset import Ruleset
+from rules.stats import Values
+
+PARTY = 6
+USUAL_ADVANCE = "3d"
+DATABASE = "longwatch.db"
+
+
+class Sample:
+    """A campaign played in memory, with the rows that its commands would have stored."""
+
+    def __init__(
+        self, chance: Random, ruleset: str, size: int = PARTY, pace: Pace = "live"
+    ) -> None:
+        self._chance = chance
+        self.gm, *self.players = (chance.getrandbits(60) for _ in range(size + 1))
+        game = Game("Vigil", ruleset, 8 * HOUR, (self.gm,), settings=paced(Settings(), pace))
+        self.campaign = Campaign(*(chance.getrandbits(60) for _ in range(3)), game)
+        self.writes: list[Write] = []
+        self.play(self.gm, self._recruit)
+
+    def caller(self, user: int) -> Caller:
+        place = self.campaign.guild_id, self.campaign.channel_id
+        return Caller(user, time(), *place, interaction_id=self._chance.getrandbits(62))
+
+    def play(self, user: int, act: Callable[[Turn], object]) -> None:
+        """Take a turn whose announcements count as shown."""
+        turn = Turn(self.campaign, self.caller(user))
+        act(turn)
+        commit = ledger.close(turn)
+        self.campaign = commit.campaign
+        self.writes += commit.writes
+        self.writes += [reminders.drop(self.campaign.id, r.key) for r in commit.announcements]
+
+    def _recruit(self, turn: Turn) -> None:
+        for number, player in enumerate(self.players, 1):
+            application = characters.Application(f"Hero {number}", player)
+            characters.add(turn, application, random_stats(self._chance, turn.rules))
+
+
+def random_stats(chance: Random, rules: Ruleset) -> Values:
+    """Any species, and each number from two thirds to five thirds of its usual value."""
+    return {
+        field.key: chance.choice(field.choices)
+        if field.choices
+        else chance.randint(2 * field.usual // 3, 5 * field.usual // 3)
+        for field in rules.stats
+        if field.required
+    }
+
+
+def awaiting_rolls(chance: Random, count: int, pace: Pace = "live") -> list[Sample]:
+    """Parties of each ruleset in turn, whose GM has just advanced time."""
+    samples: list[Sample] = []
+    while len(samples) < count:
+        sample = Sample(chance, list(RULESETS)[len(samples) % len(RULESETS)], pace=pace)
+        sample.play(sample.gm, lambda turn: advancing.advance(turn, USUAL_ADVANCE))
+        if sample.campaign.game.is_waiting:
+            samples.append(sample)
+    return samples
+
+
+@asynccontextmanager
+async def opened(file: Path) -> AsyncIterator[Campaigns]:
+    database = Database(f"sqlite:///{file}")
+    await database.open()
+    try:
+        yield Campaigns(database, Queries(database))
+    finally:
+        await database.close()
+
+
+async def store(file: Path, samples: Iterable[Sample]) -> None:
+    async with opened(file) as campaigns:
+        await campaigns.database.commit([write for each in samples for write in each.writes])
+
+
+def multiply(file: Path, times: int) -> None:
+    """Copy every campaign with all of its rows, adding 1, 2, 3… to its id, server and channel."""
+    moved = ("id", "guild_id", "channel_id")
+    changes = {name: f"{name} + n" for name in (*moved, "campaign_id", "interaction_id")}
+    paths = ", ".join(f"'$.{name}', {name} + n" for name in moved)
+    changes["document"] = f"json_set(document, {paths})"
+    with closing(sqlite3.connect(file)) as connection:
+        connection.executescript(
+            "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA cache_size=-500000;"
+            "CREATE TEMP TABLE copies (n INTEGER PRIMARY KEY)"
+        )
+        connection.executemany("INSERT INTO copies VALUES (?)", zip(range(1, times)))
+        for table in tables.metadata.sorted_tables:
+            names = [f'"{column.name}"' for column in table.columns]
+            values = [changes.get(name.strip('"'), name) for name in names]
+            connection.executescript(
+                f"CREATE TEMP TABLE originals AS SELECT * FROM {table.name};"
+                f"INSERT INTO {table.name} ({', '.join(names)}) "
+                f"SELECT {', '.join(values)} FROM copies CROSS JOIN originals;"
+                "DROP TABLE originals"
+            )
+        connection.execute("PRAGMA journal_mode=WAL")
