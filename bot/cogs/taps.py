@@ -4,7 +4,7 @@ An id only says what is asked for: every service checks the caller's rights for 
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
@@ -23,7 +23,7 @@ from rules.wording import counted
 
 _ID = "([0-9]{1,19})"
 # The card, the revision that the message showed, and whether the message is the card.
-_ADVANCE = f"{_ID}:{_ID}:([01])"
+_ADVANCE = f":{_ID}:{_ID}:([01])"
 
 
 class TapsCog(Cog):
@@ -32,16 +32,18 @@ class TapsCog(Cog):
         data: Any = interaction.data or {}
         if "custom_id" not in data:
             return
-        for pattern, handler in _ROUTES:
-            if match := pattern.fullmatch(data["custom_id"]):
-                await handler(self, interaction, *match.groups())
+        route = re.fullmatch(f"{controls.PREFIX}:([a-z]+)(.*)", data["custom_id"])
+        if route and route[1] in ROUTES:
+            handler, pattern = ROUTES[route[1]]
+            if arguments := re.fullmatch(pattern, route[2]):
+                await handler(self, interaction, *arguments.groups())
                 return
         await self.host.say(
             interaction, refusals.private_text("That button is out of date. Try /status.")
         )
 
     async def _answer_advance(
-        self, interaction: Interaction, action: str, card: str, seen: str, on_card: str
+        self, interaction: Interaction, card: str, seen: str, on_card: str, *, action: str
     ) -> None:
         card_id, revision = int(card), int(seen)
         typed = {
@@ -90,7 +92,7 @@ class TapsCog(Cog):
         )
 
     async def _details(
-        self, interaction: Interaction, action: str, card: str, page: str | None
+        self, interaction: Interaction, card: str, page: str | None, *, action: str
     ) -> None:
         def view(done: Done[Any]) -> Message:
             message = reports.paged(done.result, int(page or 0), action, card, "page")
@@ -153,20 +155,24 @@ class TapsCog(Cog):
         await self.host.resume(interaction, token)
 
 
-_HANDLERS: dict[str, Any] = {
-    f"(mine|one|entered|fate|rest|here|there):{_ADVANCE}": TapsCog._answer_advance,
-    f"dice:{_ADVANCE}": TapsCog._ask_for_dice,
-    f"continue:{_ADVANCE}": TapsCog._continue,
-    f"(details|secrets):{_ID}:(?:page:{_ID}|[0-9]+:[01])": TapsCog._details,
-    f"redo:{_ID}": TapsCog._redo,
-    "log:([0-9]{1,18}):(.*)": TapsCog._log,
-    "timeline:(.*)": TapsCog._timeline,
-    "download:(.*)": TapsCog._download,
-    f"confirm:{_ID}": TapsCog._confirm,
-    f"delete:{_ID}": TapsCog._delete,
-    "forget": TapsCog._forget,
-    "later:(.*)": TapsCog._later,
+# Each action's handler, and the arguments that follow the action in its custom id.
+ROUTES: dict[str, tuple[Callable[..., Awaitable[None]], str]] = {
+    **{
+        action: (partial(TapsCog._answer_advance, action=action), _ADVANCE)
+        for action in ("mine", "one", "entered", "fate", "rest", "here", "there")
+    },
+    **{
+        action: (partial(TapsCog._details, action=action), f":{_ID}:(?:page:{_ID}|[0-9]+:[01])")
+        for action in ("details", "secrets")
+    },
+    "dice": (TapsCog._ask_for_dice, _ADVANCE),
+    "continue": (TapsCog._continue, _ADVANCE),
+    "redo": (TapsCog._redo, f":{_ID}"),
+    "log": (TapsCog._log, ":([0-9]{1,18}):(.*)"),
+    "timeline": (TapsCog._timeline, ":(.*)"),
+    "download": (TapsCog._download, ":(.*)"),
+    "confirm": (TapsCog._confirm, f":{_ID}"),
+    "delete": (TapsCog._delete, f":{_ID}"),
+    "forget": (TapsCog._forget, ""),
+    "later": (TapsCog._later, ":(.*)"),
 }
-_ROUTES = [
-    (re.compile(f"{controls.PREFIX}:{route}"), handler) for route, handler in _HANDLERS.items()
-]

@@ -40,11 +40,11 @@ def review(turn: Turn, application: Application) -> Recruit:
         turn.require_gm("add a character for another player")
     if npc and player:
         raise Refusal("An NPC has no player. Leave out either npc or player.")
-    if copies and not npc:
+    if copies is not None and not npc:
         raise Refusal("Only NPCs come in copies. Add npc: True.")
     turn.require_arrived()
     name = clean_name(name)
-    if not copies:
+    if copies is None:
         require_free(turn, [name], hidden_too=npc)
     minutes = parse_duration(awake, allow_zero=True) if awake else 0
     return Recruit(name, {}, minutes, npc, clean_group(group) if group else "")
@@ -54,7 +54,7 @@ def add(turn: Turn, application: Application, stats: Values) -> Report:
     recruit = replace(review(turn, application), stats=stats)
     require_all(turn.rules.stats, stats)
     recruits = [recruit]
-    if application.copies:
+    if application.copies is not None:
         group = recruit.group or group_for(recruit.name)
         names = numbered(turn, recruit.name, application.copies)
         recruits = [replace(recruit, name=name, group=group) for name in names]

@@ -8,7 +8,7 @@ from typing import Literal
 from bot.services import advancing, runs
 from bot.services.limits import MAX_CLOCK_RATE
 from bot.services.model import Game, RunningClock
-from bot.services.notes import next_due, still_to_come
+from bot.services.notes import next_due, passed, still_to_come
 from bot.services.report import Line, Report
 from bot.services.turn import Turn
 from rules.errors import Refusal, quoted
@@ -88,12 +88,16 @@ def catch_up(turn: Turn) -> bool:
         return True
 
     turn.update(running=game.running)
-    visible = [e for told in turn.happenings if not told.character.hidden for e in told.events]
-    if turn.game.is_waiting or any(e.kind in (*ROLLS, "alert", "turning") for e in visible):
+    visible = [told for told in turn.happenings if not told.character.hidden]
+    kinds = {event.kind for told in visible for event in told.events}
+    if turn.game.is_waiting or kinds & {*ROLLS, "alert", "turning"}:
         # It has a card and may have rolls, so it is an advance like any other.
         turn.record(f"the clock ran to {moment(present)}", moves_time=True)
     else:
         turn.action, turn.keeps_redo, turn.calls_for_rolls = "the clock ran", True, False
+        turn.secret = not (
+            kinds or any(told.marks[1:] for told in visible) or any(passed(turn.game))
+        )
         turn.update(advance=game.advance, card=game.card)
         turn.set_characters(turn.game.characters)
     return eventful

@@ -43,13 +43,13 @@ def edit(
     chosen = editable(turn, names, only_one=bool(change.name or change.copies))
     if change.player:
         turn.require_gm("hand a character over")
-    if change.hidden is not None or change.copies:
+    if change.hidden is not None or change.copies is not None:
         turn.require_gm("hide, reveal or copy an NPC")
         if change.player or not all(character.identity.npc for character in chosen):
             raise Refusal("Only NPCs can be hidden, revealed or copied.")
     timelines = [_edited(turn, character, change, stats, whole_sheet) for character in chosen]
     turn.keep(timelines)
-    if change.copies:
+    if change.copies is not None:
         timelines = _copy(turn, timelines[0].character, change.copies)
     characters.require_room(turn)
     turn.record_for("/character edit", [timeline.character for timeline in timelines])
@@ -103,7 +103,8 @@ def _edited(
 
 
 def _copy(turn: Turn, original: Character, copies: int) -> list[Timeline]:
-    group = original.identity.group or characters.group_for(original.name)
+    # A group that shared the original's name could never be called by it.
+    group = original.identity.group or characters.group_for(f"{original.name} copies")
     timelines = []
     for name in characters.numbered(turn, original.name, copies):
         identity = replace(original.identity, id=turn.new_character_id(), name=name, group=group)

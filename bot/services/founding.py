@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
@@ -75,7 +75,7 @@ async def found(
 async def move_here(campaigns: Campaigns, caller: Caller, name: str) -> Done[Report]:
     """Bring a campaign from another channel, even a deleted one."""
     await _require_vacant(campaigns, caller)
-    mine = await movable(campaigns, caller)
+    mine = await _run_by(campaigns, caller, await campaigns.queries.campaign_ids(caller.guild_id))
     matches = [c for c in mine if name == str(c.id) or name_key(name) == name_key(c.game.name)]
     if len(matches) != 1:
         names = listed([campaign.game.name for campaign in mine], "or")
@@ -94,7 +94,13 @@ async def move_here(campaigns: Campaigns, caller: Caller, name: str) -> Done[Rep
 
 
 async def movable(campaigns: Campaigns, caller: Caller) -> list[Campaign]:
-    ids = await campaigns.queries.campaign_ids(caller.guild_id)
+    """For suggestions, which come at each keystroke: only campaigns that name the caller."""
+    here = set(await campaigns.queries.campaign_ids(caller.guild_id))
+    named = await campaigns.queries.campaigns_naming(caller.user_id or 0)
+    return await _run_by(campaigns, caller, here.intersection(named))
+
+
+async def _run_by(campaigns: Campaigns, caller: Caller, ids: Iterable[int]) -> list[Campaign]:
     loaded = await asyncio.gather(*map(campaigns.load, ids))
     return [campaign for campaign in loaded if campaign and caller.is_gm_of(campaign.game)]
 

@@ -24,11 +24,12 @@ def watch(turn: Turn, names: str, duration: str | None, shift: str | None) -> Re
     shifts = rota(len(timelines), now, until - now, parse_duration(shift) if shift else None)
     lines = []
     for timeline, turns in zip(timelines, shifts, strict=True):
+        was_asleep = timeline.activity.asleep
         timeline.tell(_duty(turns))
         stand_watch(timeline, turns, until)
-        woke = [event.text for event in timeline.events if event.text.startswith("wakes")]
+        woke = timeline.events[-1].text if was_asleep and not timeline.activity.asleep else ""
         lines.append(
-            about(timeline.character, dotted(*woke, _duty(turns), _prospect(timeline, until)))
+            about(timeline.character, dotted(woke, _duty(turns), _prospect(timeline, until)))
         )
     turn.keep(timelines)
     characters = [timeline.character for timeline in timelines]

@@ -96,7 +96,7 @@ def announcements(turn: Turn, pinged: list[int]) -> Iterator[Reminder]:
     """What Discord should be shown at once, because of this turn."""
     before, game, revision = turn.opening, turn.game, turn.revision
     yield from _cards(turn)
-    if game.settings.board != before.settings.board or (game.settings.board and not turn.secret):
+    if game.settings.board != before.settings.board or (game.settings.board and _shows(turn)):
         yield Reminder("board", f"board {revision}")
     for index, (note, minute, when) in enumerate(notes.passed(game)):
         key = f"note {revision} {index}"
@@ -132,6 +132,14 @@ def _cards(turn: Turn) -> Iterator[Reminder]:
         yield Reminder(
             "card", f"card {turn.revision}", card.id, text=text, new=new, channel_id=card.channel_id
         )
+
+
+def _shows(turn: Turn) -> bool:
+    """Whether players can see this turn. Even the time of a board's edit could betray an NPC."""
+    before, after = (
+        {c.id for c in g.characters if not c.hidden} for g in (turn.opening, turn.game)
+    )
+    return not turn.secret or before != after
 
 
 def _same_card(before: Game, after: Game) -> bool:

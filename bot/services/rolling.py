@@ -82,8 +82,14 @@ def roll_one(turn: Turn, card_id: int, seen: int) -> Rolled:
     advance, waiting = _mine(turn, card_id)
     _require_fresh_tap(turn, seen)
     earliest = min(waiting, key=lambda run: run.waiting_at or 0)
-    draws = iter([runs.random_dice])
-    return _answer(turn, advance, {earliest.start.id: lambda *due: next(draws, no_dice)(*due)})
+    rolled = False
+
+    def one_die(minute: int, test: Test) -> Die | None:
+        nonlocal rolled
+        die, rolled = None if rolled else runs.random_dice(minute, test), True
+        return die
+
+    return _answer(turn, advance, {earliest.start.id: one_die})
 
 
 def awaiting_dice(turn: Turn, card_id: int) -> list[Run]:

@@ -1,0 +1,154 @@
+"""Game-time notes, the running clock and the board."""
+
+from tests.table import labels, text
+
+MIRA = {"Mira": "T32 WP35 Int30"}
+
+
+def notes(table):
+    return [text(message) for message in table.public() if "⏰" in text(message)]
+
+
+async def test_a_long_jump_skips_no_note_and_sums_up_repeats(table):
+    await table.start()
+    await table.do(table.gm, "remind", time="dusk", note="The gates close")
+    await table.do(table.gm, "remind", time="dawn", note="Bells", every="1d")
+    await table.advance("1h")
+    assert notes(table) == []
+    await table.advance("3w", mode="downtime")
+    (told,) = notes(table)
+    assert "Day 1 18:00 · The gates close" in told
+    assert "21 times, Day 2 06:00 to Day 22 06:00 · Bells" in told
+    await table.advance("dawn")
+    assert "Day 23 06:00 · Bells" in notes(table)[1]
+    assert "gates" not in notes(table)[1]
+
+
+async def test_undoing_a_jump_arms_its_notes_again(table):
+    await table.start()
+    await table.do(table.gm, "remind", time="2h", note="Ambush")
+    await table.advance("3h")
+    await table.do(table.gm, "undo")
+    await table.advance("1h")
+    assert len(notes(table)) == 1
+    await table.advance("1h")
+    assert len(notes(table)) == 2
+
+
+async def test_a_note_waits_for_the_campaign_clock_and_can_be_cancelled(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "remind", time="22h", note="Later")
+    await table.do(table.gm, "remind", time="22h", note="Never")
+    assert "no reminder" in await table.refused(table.slash(table.ann, "remind", cancel="Never"))
+    offers = await table.gm.autocomplete(table.channel, "remind", "cancel", "nev")
+    await table.do(table.gm, "remind", cancel=offers[0]["value"])
+    card = await table.advance("23h")
+    assert notes(table) == []
+    await table.tap(table.ann, card, "Roll mine")
+    assert len(notes(table)) == 1
+    assert "Never" not in notes(table)[0]
+
+
+async def test_each_command_catches_up_first_and_that_is_no_undo_step(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "clock", rate="60")
+    depth = (await table.campaign()).depth
+    await table.wait(90)
+    assert "Day 1 09:30" in text(await table.do(table.ann, "status"))
+    await table.do(table.ann, "sleep", duration="1h")
+    await table.wait(120)
+    assert (await table.summary())["characters"]["Mira"]["hours_awake"] == 2.5
+    assert (await table.campaign()).depth == depth + 1
+    assert "/sleep Mira" in text(await table.do(table.ann, "undo"))
+    assert (await table.summary())["characters"]["Mira"]["hours_awake"] == 3.5
+
+
+async def test_the_clock_wakes_only_for_a_test_and_holds_until_it_is_rolled(table, dice):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "clock", rate="60")
+    revision = (await table.campaign()).revision
+    await table.wait(21 * 60 + 200)
+    assert (await table.campaign()).revision == revision + 1
+    card = table.public()[-1]
+    assert table.pings() == [[table.ann.id]]
+    assert (await table.summary())["clock"] == 480 + 21 * 60
+
+    dice.always = 100
+    await table.tap(table.ann, card, "Roll mine")
+    await table.wait(30)
+    assert (await table.summary())["clock"] == 480 + 21 * 60 + 30
+    dice.always = 1
+    await table.tap(table.ann, table.public()[-1], "Spend Fate")
+    assert (await table.summary())["characters"]["Mira"]["fatigue"] == 0
+
+
+async def test_after_an_outage_the_clock_holds_at_the_first_test(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "clock", rate="1440")
+    await table.env.bot.dispatcher.stop(grace=0)
+    await table.wait(3600)
+    await table.restart()
+    await table.env.settle()
+    assert (await table.game()).advance.end == 480 + 21 * 60
+    assert len(table.pings()) == 1
+
+
+async def test_undoing_an_advance_pauses_the_clock_and_a_pause_survives_a_restart(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "clock", rate="60")
+    await table.advance("2h")
+    assert "paused" in text(await table.do(table.gm, "undo"))
+    await table.restart()
+    await table.wait(600)
+    assert (await table.summary())["clock"] == 480
+    await table.do(table.gm, "clock", action="resume")
+    await table.wait(60)
+    assert (await table.summary())["clock"] == 540
+
+
+async def test_undoing_a_pause_does_not_leap_over_it(table):
+    await table.start()
+    await table.do(table.gm, "clock", rate="60")
+    await table.wait(60)
+    await table.do(table.gm, "clock", action="pause")
+    await table.wait(6000)
+    await table.do(table.gm, "undo")
+    await table.wait(60)
+    assert (await table.summary())["clock"] == 600
+
+
+async def test_a_note_is_not_told_twice_when_an_earlier_change_is_undone(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "remind", time="1h", note="Once")
+    await table.do(table.gm, "clock", rate="60")
+    await table.do(table.ann, "rest")
+    await table.wait(120)
+    await table.do(table.ann, "undo")
+    await table.wait(120)
+    assert len(notes(table)) == 1
+
+
+async def test_setting_the_date_passes_no_time(table):
+    await table.start(characters=MIRA)
+    await table.advance("5h")
+    await table.do(table.ann, "sleep", duration="2h")
+    await table.do(table.gm, "clock", date="Day 40 12:00")
+    await table.advance("next")
+    summary = await table.summary()
+    assert summary["clock"] == 39 * 1440 + 14 * 60
+    assert summary["characters"]["Mira"]["hours_awake"] == 5
+
+
+async def test_the_board_keeps_itself_current_across_a_restart_and_a_deletion(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "campaign settings", board=True)
+    board = table.public()[-1]
+    await table.restart()
+    await table.advance("2h")
+    (current,) = [message for message in table.public() if message.id == board.id]
+    assert "Mira · 2h awake" in text(current)
+    assert labels(current) == []
+
+    table.env.backend.delete_message(table.channel.id, board.id)
+    await table.do(table.ann, "sleep")
+    assert "Mira · asleep until" in text(table.public()[-1])

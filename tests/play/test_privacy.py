@@ -1,0 +1,54 @@
+"""Removing a user's data, and a server's."""
+
+import zlib
+
+from bot.store.tables import metadata
+from tests.table import text
+
+PAIR = {"Mira": "T32 WP35 Int30", "John": "T50 WP22 Int30"}
+DAY = 24 * 3600
+
+
+async def dump(table):
+    rows = [row for name in metadata.tables for row in await table.rows(name)]
+    return repr([zlib.decompress(v) if isinstance(v, bytes) else v for row in rows for v in row])
+
+
+async def test_a_user_can_have_every_trace_of_them_removed(table):
+    await table.start(characters=PAIR)
+    await table.do(table.ann, "me", timezone="Asia/Tokyo")
+    await table.do(table.ann, "remind", time="9d", note="Feed the cat")
+    await table.do(table.gm, "campaign gm", user=table.ann)
+    card = await table.advance("30h")
+    await table.tap(table.ann, card, "Roll one")
+    assert str(table.ann.id) in await dump(table)
+
+    question = await table.slash(table.ann, "me", forget=True)
+    assert "1 campaign" in text(await table.tap(table.ann, question, "Remove my data"))
+    stored = await dump(table)
+    assert not any(trace in stored for trace in (str(table.ann.id), "Tokyo", "Feed the cat"))
+    assert (await table.summary())["waiting"] == ["John"]
+    await table.tap(table.ben, card, "Roll mine")
+    assert not (await table.game()).is_waiting
+
+
+async def test_a_servers_data_goes_thirty_days_after_the_bot_leaves(table):
+    await table.start(characters=PAIR)
+    bot = table.env.bot
+    guild = bot.get_guild(table.guild.id)
+
+    # SimCord can't remove a bot from a server, so this does what the gateway event would.
+    async def gateway_says(event):
+        cache = bot._connection
+        (cache._remove_guild if event == "guild_remove" else cache._add_guild)(guild)
+        await getattr(bot.get_cog("ServersCog"), f"on_{event}")(guild)
+
+    await gateway_says("guild_remove")
+    await table.wait(29 * DAY)
+    await gateway_says("guild_join")
+    await table.wait(2 * DAY)
+    await gateway_says("guild_remove")
+    await table.wait(30 * DAY - 1)
+    assert await table.campaign()
+    await table.wait(1)
+    assert await dump(table) == "[]"

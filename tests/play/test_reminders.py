@@ -1,0 +1,140 @@
+"""Pings, nudges and deadlines, and a player's own say in them."""
+
+from tests.table import labels, text
+
+PAIR = {"Mira": "T32 WP35 Int30", "John": "T50 WP22 Int30"}
+HOUR = 3600
+
+
+async def test_live_play_pings_once_and_nudges_the_late_once(table):
+    await table.start(characters=PAIR)
+    card = await table.advance("24h")
+    await table.tap(table.ann, card, "Roll mine")
+    await table.wait(299)
+    assert table.pings() == [[table.ann.id, table.ben.id]]
+    await table.wait(1)
+    assert table.pings()[1:] == [[table.ben.id]]
+    await table.wait(100 * HOUR)
+    assert len(table.pings()) == 2
+    assert (await table.summary())["waiting"] == ["John"]
+
+
+async def test_post_play_nudges_after_a_day_and_rolls_after_two_without_fate(table, dice):
+    await table.start(characters=PAIR, pace="post")
+    dice.always = 100
+    card = await table.advance("24h")
+    assert f"<t:{int(table.env.now().timestamp()) + 48 * HOUR}:R>" in card.content
+    await table.wait(24 * HOUR)
+    assert "Still waiting" in text(table.public()[-1])
+    await table.wait(24 * HOUR)
+
+    game = await table.game()
+    assert not game.is_waiting
+    assert all(die.replaces is None for run in game.advance.runs for die in run.dice.values())
+    assert table.pings()[-1] == [table.gm.id]
+    assert "Spend Fate" in labels(card)
+    assert not await table.rows("reminders")
+
+
+async def test_the_gm_is_told_when_the_last_answer_arrives_by_post(table):
+    await table.start(characters=PAIR, pace="post")
+    card = await table.advance("24h")
+    for player in (table.ann, table.ben):
+        await table.tap(player, card, "Roll mine")
+    assert table.pings()[1:] == [[table.gm.id]]
+
+
+async def test_a_restart_in_the_middle_of_an_advance_loses_neither_roll_nor_reminder(table):
+    await table.start(characters=PAIR)
+    card = await table.advance("24h")
+    await table.tap(table.ann, card, "Roll mine")
+    rolled = (await table.game()).advance.runs[0].dice
+    await table.wait(100)
+    await table.restart()
+    await table.wait(200)
+    assert table.pings()[1:] == [[table.ben.id]]
+    await table.tap(table.ben, card, "Roll mine")
+    game = await table.game()
+    assert (game.is_waiting, game.advance.runs[0].dice) == (False, rolled)
+
+
+async def test_after_an_outage_there_is_one_catch_up_message(table):
+    await table.start(characters=PAIR, pace="post")
+    await table.advance("24h")
+    await table.env.bot.dispatcher.stop(grace=0)
+    await table.wait(72 * HOUR)
+    before = len(table.public())
+    await table.restart()
+    await table.env.settle()
+    assert len(table.public()) == before + 1
+    assert "deadline passed" in text(table.public()[-1])
+
+
+async def test_undo_cancels_reminders_and_redo_restarts_them(table):
+    await table.start(characters=PAIR, pace="post")
+    await table.advance("24h")
+    undone = await table.do(table.gm, "undo")
+    await table.wait(72 * HOUR)
+    assert len(table.pings()) == 1
+    await table.tap(table.gm, undone, "Redo")
+    assert len(table.pings()) == 2
+    await table.wait(47 * HOUR)
+    assert (await table.game()).is_waiting
+    await table.wait(HOUR)
+    assert not (await table.game()).is_waiting
+
+
+async def test_an_extension_restarts_the_deadline(table):
+    await table.start(characters=PAIR)
+    await table.do(table.gm, "campaign settings", nudge="off", deadline="10m")
+    await table.advance("24h")
+    await table.wait(500)
+    await table.advance("1h")
+    await table.wait(500)
+    assert (await table.game()).is_waiting
+    await table.wait(100)
+    assert not (await table.game()).is_waiting
+
+
+async def test_roll_for_me_answers_now_and_from_then_on(table):
+    await table.start(characters=PAIR)
+    await table.advance("24h")
+    await table.do(table.ann, "me", roll_for_me=True)
+    assert (await table.summary())["waiting"] == ["John"]
+    await table.advance("24h")
+    assert table.pings()[-1] == [table.ben.id]
+
+
+async def test_quiet_hours_put_off_a_nudge_and_the_whole_deadline(table):
+    await table.start(characters=PAIR)
+    await table.do(table.gm, "campaign settings", deadline="1h")
+    # SimCord starts at midnight UTC, which is 01:00 in Berlin.
+    await table.do(table.ann, "me", quiet="11pm to 7", timezone="berlin")
+    card = await table.advance("24h")
+    assert f"<t:{int(table.env.now().timestamp()) + 6 * HOUR}:R>" in card.content
+    await table.wait(6 * HOUR - 1)
+    assert table.pings()[1:] == [[table.ben.id]]
+    assert (await table.game()).is_waiting
+    await table.wait(1)
+    assert not (await table.game()).is_waiting
+
+
+async def test_a_direct_message_carries_a_link_to_the_card(table):
+    await table.start(characters=PAIR)
+    await table.do(table.ann, "me", dm=True)
+    card = await table.advance("24h")
+    await table.wait(300)
+    assert table.pings() == [[table.ben.id], [table.ben.id]]
+    letters = table.ann.user.dm_channel.history()
+    assert len(letters) == 2
+    assert all(f"/{table.channel.id}/{card.id}" in letter.content for letter in letters)
+
+
+async def test_a_refused_direct_message_falls_back_to_the_channel(table):
+    await table.start(characters=PAIR)
+    await table.do(table.ann, "me", dm=True)
+    route = f"/channels/{table.ann.user.dm_channel.id}/messages"
+    table.env.inject_error("POST", route, status=403, code=50007, times=None)
+    await table.advance("24h")
+    assert table.pings() == [[table.ben.id], [table.ann.id]]
+    assert not table.ann.user.dm_channel.history()

@@ -1,0 +1,152 @@
+"""No public surface betrays a hidden NPC, or a secret die or target."""
+
+import re
+
+from tests.table import controls, labels, text
+
+STATS = "T32 WP35 Int30"
+
+
+async def everything_a_player_sees(table, card):
+    """Every message, file, suggestion and refusal that a player can get at."""
+    ann, seen = table.ann, []
+
+    async def read(result):
+        for message in (result.response, *result.followups):
+            seen.extend([text(message), repr(controls(message))])
+            for file in message.attachments:
+                seen.append(file.description or (await file.read()).decode())
+        return result
+
+    for command in ("status", "forecast", "remind", "campaign settings", "clock", "export"):
+        await read(await table.slash(ann, command))
+    for command in ("status", "forecast", "log", "sleep", "character remove"):
+        for who in ("party", "npcs", "Mira", "Nobody"):
+            result = await read(await table.slash(ann, command, who=who))
+            if command == "character remove" and not table.is_refusal(result):
+                await read(await table.slash(ann, "undo"))
+    for label in set(labels(card)) & {"Details", "GM details"}:
+        await read(await table.tap(ann, card, label))
+    log = await read(await table.slash(ann, "log"))
+    for label in ("Download", "Timeline"):
+        await read(await table.tap(ann, log, label))
+    for command, option in (("status", "who"), ("effect", "name"), ("remind", "cancel")):
+        seen.append(repr(await ann.autocomplete(table.channel, command, option, "")))
+    return "\n".join([*seen, *map(text, table.public())])
+
+
+async def with_a_lurker(table):
+    await table.start(characters={"Mira": STATS})
+    lurker = {"name": "Zargoth", "stats": "T17 WP35 Int30", "npc": True, "group": "Cultists"}
+    assert (await table.do(table.gm, "character add", **lurker)).ephemeral
+
+
+async def test_no_surface_names_a_hidden_npc(table, dice):
+    await with_a_lurker(table)
+    await table.do(table.gm, "campaign settings", board=True)
+    dice.always = 100
+    for command, options in (
+        ("effect", {"who": "Zargoth", "name": "Obscura", "duration": "1h", "modifier": 5}),
+        ("adjust", {"who": "Mira, Zargoth", "intelligence": -5}),
+        ("watch", {"who": "Zargoth, Mira"}),
+        ("wake", {"who": "party, npcs"}),
+        ("undo", {}),
+        ("wake", {"who": "Cultists, Mira"}),
+        ("character edit", {"who": "Zargoth", "copies": 2}),
+        ("undo", {}),
+        ("forecast", {"who": "Mira, npcs"}),
+        ("status", {}),
+        ("advance", {"time": "2d", "mode": "auto"}),
+        ("roll", {"who": "Zargoth", "fate": True}),
+        ("undo", {}),
+    ):
+        await table.do(table.gm, command, **options)
+    card = await table.advance("22h")
+    assert "Zargoth" in text(await table.tap(table.gm, card, "GM details"))
+    await table.tap(table.gm, card, "Roll the rest")
+
+    seen = await everything_a_player_sees(table, card)
+    assert "Mira" in seen
+    assert not re.search("zargoth|cultist|obscura|Toughness 17", seen, re.IGNORECASE)
+
+
+async def test_asking_for_a_hidden_npc_is_the_same_as_asking_for_nobody(table):
+    await with_a_lurker(table)
+    for command in ("status", "sleep", "log", "forecast", "roll"):
+        hidden = await table.refused(table.slash(table.ann, command, who="Zargoth"))
+        absent = await table.refused(table.slash(table.ann, command, who="Xyzzyyy"))
+        assert hidden.replace("Zargoth", "Xyzzyyy") == absent
+
+
+async def test_a_command_about_hidden_npcs_alone_posts_nothing_and_next_ignores_them(table):
+    await with_a_lurker(table)
+    await table.do(table.gm, "campaign settings", board=True)
+    before = [(message.id, message.edited_at) for message in table.public()]
+    await table.do(table.gm, "sleep", who="npcs", duration="1h")
+    undone = await table.do(table.gm, "undo")
+    await table.tap(table.gm, undone, "Redo")
+    assert [(message.id, message.edited_at) for message in table.public()] == before
+    await table.advance("next")
+    assert (await table.game()).advance.end == 480 + 21 * 60
+
+
+async def test_a_hidden_name_never_blocks_a_players_and_the_gm_is_told(table):
+    await with_a_lurker(table)
+    reply = await table.slash(table.ben, "character add", name="zargoth", stats=STATS)
+    assert (reply.ephemeral, reply.followups) == (False, [])
+    assert [c.name for c in (await table.game()).characters] == ["Mira", "Zargoth 1", "zargoth"]
+
+    (notice,) = (await table.slash(table.gm, "help")).followups
+    assert notice.ephemeral
+    assert "Zargoth 1" in text(notice)
+    assert not (await table.slash(table.gm, "help")).followups
+
+
+async def test_a_revealed_npc_is_public_from_then_on(table):
+    await with_a_lurker(table)
+    await table.advance("20h")
+    assert not (await table.do(table.gm, "character edit", who="Zargoth", hidden=False)).ephemeral
+    assert "Zargoth" in text(await table.do(table.ann, "status"))
+    assert "Toughness 17" not in text(await table.do(table.ann, "log", who="Zargoth"))
+    assert "Only their player or the GM" in await table.refused(
+        table.slash(table.ann, "sleep", who="Zargoth")
+    )
+
+
+async def test_secret_rolls_show_effects_but_neither_dice_nor_targets(table, dice):
+    await table.start()
+    await table.do(table.gm, "campaign settings", secret_rolls=True, board=True)
+    await table.do(table.ann, "character add", name="Mira", stats=STATS)
+    await table.do(table.gm, "effect", who="Mira", name="Recaf", duration="3d", modifier=7)
+    dice.always = 97
+    await table.advance("24h", mode="auto")
+    await table.do(table.gm, "undo")
+    card = await table.advance("25h")
+    form = await table.tap(table.ann, card, "Enter dice")
+    await table.tap(table.ann, card, "Roll one")
+    await table.do(table.ann, "roll")
+    picker = await table.tap(table.ann, card, "Spend Fate")
+    assert "rolled 97" in text(await table.tap(table.gm, card, "GM details"))
+    assert "rolled 97" in text(await table.do(table.gm, "log"))
+    await table.do(table.gm, "status", who="Mira")
+    await table.do(table.gm, "forecast")
+
+    seen = await everything_a_player_sees(table, card) + repr([form.modal, controls(picker)])
+    assert "failed · Fatigue 1/3" in seen
+    assert not re.search(r"\b97\b|vs \d|= \d|\+7|degree|Chance of", seen)
+
+
+async def test_the_board_drops_an_npc_who_is_hidden_again_and_ignores_their_events(table):
+    await with_a_lurker(table)
+    await table.do(table.gm, "character edit", who="Zargoth", hidden=False)
+    await table.do(table.gm, "campaign settings", board=True)
+    board = table.public()[-1].id
+    await table.do(table.gm, "character edit", who="Zargoth", hidden=True)
+    await table.do(table.gm, "sleep", who="Zargoth", duration="1h")
+    await table.do(table.gm, "clock", rate="60")
+    await table.wait(120)
+
+    assert not (await table.character("Zargoth")).activity.asleep
+    (shown,) = [text(message) for message in table.public() if message.id == board]
+    assert "Zargoth" not in shown
+    assert "Day 1 08:00" in shown
