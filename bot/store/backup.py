@@ -1,6 +1,7 @@
 """A consistent copy of the database, which is safe to take while the bot runs."""
 
 import os
+import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from sqlalchemy import URL
 
-from bot.store.engines import sqlite_file
+from bot.store.engines import libpq_address, sqlite_file
 from bot.store.errors import StorageError, cause_of
 
 
@@ -52,10 +53,11 @@ def _copy_sqlite(source: Path, target: Path) -> None:
 
 
 def _dump_postgres(url: URL, target: Path) -> None:
+    if not shutil.which("pg_dump"):
+        raise StorageError("a backup needs pg_dump, so install the PostgreSQL client")
     # The password goes by the environment, where a process list doesn't show it.
-    address = url._replace(drivername="postgresql", password=None).render_as_string()
     dump = subprocess.run(
-        ["pg_dump", "--format=custom", "--no-password", f"--file={target}", address],
+        ["pg_dump", "--format=custom", "--no-password", f"--file={target}", libpq_address(url)],
         env=os.environ | ({"PGPASSWORD": url.password} if url.password else {}),
         capture_output=True,
         text=True,

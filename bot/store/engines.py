@@ -10,6 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 from bot.store.errors import StorageError
 
 BUSY_SECONDS = 5
+CONNECT_SECONDS = 10
 READERS = 4
 
 _DRIVERS = {
@@ -44,10 +45,7 @@ def create_engine(url: URL, role: Role) -> AsyncEngine:
         options |= {"pool_size": READERS, "isolation_level": "AUTOCOMMIT"}
         options |= {"skip_autocommit_rollback": True}
     if sqlite_file(url) is None:
-        try:
-            return create_async_engine(url, pool_pre_ping=True, **options)
-        except ImportError:
-            raise StorageError("PostgreSQL needs the extra: pip install '.[postgres]'") from None
+        return _postgres_engine(url, role, options)
 
     engine = create_async_engine(url, connect_args={"timeout": BUSY_SECONDS}, **options)
 
@@ -69,3 +67,24 @@ def create_engine(url: URL, role: Role) -> AsyncEngine:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     return engine
+
+
+def libpq_address(url: URL) -> str:
+    """The URL as PostgreSQL's own tools take it, without its password."""
+    return url._replace(drivername="postgresql", password=None).render_as_string()
+
+
+def _postgres_engine(url: URL, role: Role, options: dict[str, Any]) -> AsyncEngine:
+    # Given the address whole, asyncpg reads options such as `sslmode` the way pg_dump does.
+    arguments = {"dsn": libpq_address(url), "password": url.password, "timeout": CONNECT_SECONDS}
+    # A starting process waits for as long as another one's migration takes.
+    patience = {} if role == "migrator" else {"lock_timeout": f"{BUSY_SECONDS}s"}
+    try:
+        return create_async_engine(
+            URL.create(url.drivername),
+            connect_args=arguments | {"server_settings": patience},
+            pool_pre_ping=True,
+            **options,
+        )
+    except ImportError:
+        raise StorageError("PostgreSQL needs the extra: pip install '.[postgres]'") from None

@@ -15,6 +15,20 @@ _SQLITE_CAUSES = {
     "SQLITE_READONLY": "the database file is read-only",
     "SQLITE_CANTOPEN": "the database file can't be opened",
 }
+# By SQLSTATE.
+_POSTGRES_CAUSES = {
+    "53100": "the disk is full",
+    "55P03": "another program has locked the database",
+    "XX001": "the database is corrupt",
+    "XX002": "the database is corrupt",
+    "25006": "the database is read-only",
+    "28000": "PostgreSQL refused the user or password",
+    "28P01": "PostgreSQL refused the user or password",
+    "3D000": "PostgreSQL has no database of that name",
+    "42501": "the PostgreSQL user lacks rights in the database",
+    "53300": "PostgreSQL has too many connections",
+}
+_DEADLOCK = "40P01"
 
 
 class StorageError(Exception):
@@ -32,9 +46,14 @@ def storage_errors() -> Iterator[None]:
     except IntegrityError as error:
         raise Conflict from error
     except (SQLAlchemyError, OSError) as error:
-        raise StorageError(cause_of(getattr(error, "orig", error))) from error
+        cause = getattr(error, "orig", error)
+        # Two processes' shared commits can each hold a key that the other wants.
+        if getattr(cause, "sqlstate", "") == _DEADLOCK:
+            raise Conflict from error
+        raise StorageError(cause_of(cause)) from error
 
 
 def cause_of(error: BaseException) -> str:
     code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-    return _SQLITE_CAUSES.get(code, f"the database can't be reached ({type(error).__name__})")
+    known = _SQLITE_CAUSES.get(code) or _POSTGRES_CAUSES.get(getattr(error, "sqlstate", ""))
+    return known or f"the database can't be reached ({type(error).__name__})"

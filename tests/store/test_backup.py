@@ -1,0 +1,82 @@
+"""`longwatch backup`, and restoring from it."""
+
+import asyncio
+from pathlib import Path
+
+import pytest
+
+from bot.cli import main
+from tests.store.restoring import restore
+from tests.store.rows import contents, family
+
+pytestmark = pytest.mark.databases
+
+
+@pytest.fixture
+def backup(database_url, tmp_path, monkeypatch, capsys):
+    """Runs the command, and gives its exit status and what it printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("DATABASE_URL", database_url)
+
+    async def run(*arguments):
+        status = await asyncio.to_thread(main, ["backup", *arguments])
+        return status, "".join(capsys.readouterr()).strip()
+
+    return run
+
+
+async def test_a_backup_taken_while_writing_restores_whole_commits(
+    database, connect, backup, database_url, tmp_path
+):
+    await database.commit([write for key in range(1, 501) for write in family(key)])
+    backing_up, last = asyncio.create_task(backup()), 500
+    while not backing_up.done():
+        await database.commit(family(last := last + 1))
+    await database.commit(family(last := last + 1))
+    live = await contents(database)
+    await database.close()
+    status, printed = backing_up.result()
+
+    assert (status, Path(printed).parent) == (0, tmp_path / "backups")
+    restore(printed, database_url)
+
+    database = await connect()
+    restored = await contents(database)
+    count = len(restored["campaigns"])
+    assert 500 <= count < last
+    assert restored == {name: rows[:count] for name, rows in live.items()}
+    await database.commit(family(last))
+
+
+async def test_a_backup_is_private_and_replaces_nothing(database, backup, tmp_path):
+    assert await backup("kept/copy") == (0, "kept/copy")
+    copy = tmp_path / "kept" / "copy"
+    taken = copy.read_bytes()
+    await database.commit(family(1))
+
+    status, printed = await backup("kept/copy")
+
+    assert status == 1 and "already exists" in printed
+    assert copy.read_bytes() == taken
+    assert copy.stat().st_mode & 0o077 == 0
+    assert (await backup("kept"))[0] == 0
+    assert len(list(copy.parent.iterdir())) == 2
+
+
+async def test_a_failed_backup_says_why_and_leaves_no_file(
+    backup, database_url, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("DATABASE_URL", f"{database_url}_missing".replace("@", ":hush@"))
+
+    status, printed = await backup()
+
+    assert status == 1 and "_missing" in printed and "hush" not in printed
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+@pytest.mark.databases("postgresql")
+async def test_a_missing_pg_dump_is_named(backup, tmp_path):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(tmp_path))
+        status, printed = await backup()
+    assert status == 1 and "install the PostgreSQL client" in printed
