@@ -4,17 +4,14 @@ from typing import Any
 
 from bot.services.advancing import Advanced
 from bot.services.campaigns import Done
-from bot.services.report import Line, Report, about
+from bot.services.report import Report, about
 from bot.services.rolling import FateChoice, Rolled, fate_key
 from bot.views import card, controls, reports
 from bot.views.controls import AdvanceButtons
 from bot.views.message import Message, embed
-from bot.views.text import DESCRIPTION, fitted
+from bot.views.summary import ABRIDGED, summary, worth_showing
 from rules.gametime import moment, span
-from rules.wording import counted, dotted, listed
-
-# A longer run shows its end, and Details has the rest.
-ROLLS_SHOWN = 12
+from rules.wording import listed
 
 
 def advanced(done: Done[Advanced]) -> Message:
@@ -74,37 +71,24 @@ def rolled(done: Done[Rolled]) -> Message:
     game, (characters, news, spare) = done.campaign.game, done.result
     assert game.advance is not None
     private = all(character.hidden for character in characters)
-    veil, ids = game.settings.secret_rolls and not private, {c.id for c in characters}
-    lines = [Line("", f"…{counted(len(news) - ROLLS_SHOWN, 'earlier line')} in Details")] * (
-        len(news) > ROLLS_SHOWN
-    )
-    lines += [
-        Line(
-            character.name if len(ids) > 1 else "",
-            f"{moment(event.minute)} · {event.shown(veil=veil)}",
-        )
-        for character, event in news[-ROLLS_SHOWN:]
-    ]
-    for run in game.advance.runs:
-        if run.start.id in ids:
-            waits = "" if run.waiting_at is None else f"still to roll at {moment(run.waiting_at)}"
-            lines.append(
-                Line(run.start.name, dotted(run.tally, waits, run.standing.shown(veil=veil)))
-            )
-    awaited = listed([run.start.name for run in game.advance.waiting], most=6)
-    footer = f"Waiting for {awaited}." if awaited else f"It is now {moment(game.clock)}."
-    if spare:
-        footer += f" {_spare(done.result)}"
-    description = fitted([reports.markdown(line) for line in lines], DESCRIPTION, "in Details")
-    buttons = _buttons(done)
+    ids = {character.id for character in characters}
     runs = [run for run in game.advance.runs if run.start.id in ids]
-    row = [buttons.roll_mine(), buttons.plain("Roll one", "one")] * any(
-        r.waiting_at is not None for r in runs
-    )
-    if any(run.can_spend_fate and not run.start.identity.npc for run in runs):
-        row.append(buttons.plain("Spend Fate", "fate"))
-    row.append(buttons.plain("Details", "details"))
-    return Message(embed=embed("", description, footer), rows=[row], private=private)
+    # A player character's turning points lead the summary.
+    told = [(c.id, event) for c, event in news if event.kind != "turning" or c.identity.npc]
+    events = worth_showing(game.advance, told)
+    veil = game.settings.secret_rolls and not private
+    awaited = listed([run.start.name for run in game.advance.waiting], most=6)
+    footer = [
+        f"Waiting for {awaited}." if awaited else f"It is now {moment(game.clock)}.",
+        _spare(done.result) if spare else "",
+        f"{ABRIDGED}." if len(events) < len(told) else "",
+    ]
+    body = embed("", summary(game.advance, runs, events, veil=veil), " ".join(filter(None, footer)))
+    buttons = _buttons(done)
+    rows = [card.last_row(game, runs, buttons)]
+    if any(run.waiting_at is not None for run in runs):
+        rows.insert(0, buttons.roll(entered_dice=game.settings.entered_dice))
+    return Message(embed=body, rows=rows, private=private)
 
 
 def fate_picker(done: Done[FateChoice]) -> Message:
@@ -134,9 +118,9 @@ def _buttons(done: Done[Any]) -> AdvanceButtons:
 
 
 def _ways_on(done: Done[Any]) -> list[list[controls.Button]]:
+    """The card's own buttons, so that nobody has to scroll back to it."""
     game, buttons = done.campaign.game, _buttons(done)
-    rolls = buttons.roll(entered_dice=game.settings.entered_dice) if game.is_waiting else []
-    return [[*rolls, buttons.plain("Details", "details")]]
+    return [*card.answer_rows(game, buttons), card.last_row(game, (), buttons)]
 
 
 def _spare(result: Rolled) -> str:

@@ -28,8 +28,10 @@ def call(campaign: Campaign, reminders: Sequence[Reminder], card_url: str) -> Me
         gms = list(game.gms)
         lines.append(f"{mentions(gms)} {arrival.text} It is now {moment(game.clock)}.".strip())
     buttons = AdvanceButtons(game.card.id, campaign.revision)
-    row = buttons.roll(entered_dice=game.settings.entered_dice) if awaited else []
-    rows = [[*row, link("Open the card", card_url)]]
+    rows = [
+        *(card.answer_rows(game, buttons) if awaited else ()),
+        [link("Open the card", card_url)],
+    ]
     return Message("\n".join(filter(None, lines)), rows=rows, pings=[*awaited, *alerted, *gms])
 
 

@@ -56,10 +56,13 @@ class AdvanceButtons:
         return [*buttons, self.plain("Enter dice", "dice")] if entered_dice else buttons
 
     def roll_mine(self) -> Button:
-        return button("Roll mine", "mine", *self.arguments, style=ButtonStyle.primary)
+        return self.primary("Roll mine", "mine")
 
     def finish(self) -> list[Button]:
         return [self.plain("Roll the rest", "rest"), self.plain("Stop here", "here")]
+
+    def primary(self, label: str, action: str) -> Button:
+        return button(label, action, *self.arguments, style=ButtonStyle.primary)
 
     def plain(self, label: str, action: str) -> Button:
         return button(label, action, *self.arguments)

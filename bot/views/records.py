@@ -2,8 +2,10 @@
 
 import gzip
 import re
+from itertools import groupby
 
 from bot.services.campaigns import Done
+from bot.services.entries import Entry
 from bot.services.exporting import Exported
 from bot.services.forecasting import Outlook
 from bot.services.history import Rewound
@@ -11,7 +13,7 @@ from bot.services.logbook import Page, Trails
 from bot.views import charts
 from bot.views.controls import button
 from bot.views.message import GREY, File, Message, embed
-from bot.views.text import DESCRIPTION, bold, clip, fitted, mentions, plain
+from bot.views.text import DESCRIPTION, bold, clip, fitted, mentions, plain, under
 from rules.errors import Refusal
 from rules.forecast import forecast_lines
 from rules.gametime import moment, span
@@ -30,18 +32,16 @@ def rewound(done: Done[Rewound]) -> Message:
 
 def log_page(done: Done[Page], names: str, *, first: bool, replaces: bool = False) -> Message:
     reading, entries, older = done.result
-    lines, last_heading, last_name = [], "", ""
-    for entry in entries:
-        actor = mentions([entry.actor]) if entry.actor else ""
-        heading = dotted(bold(clip(entry.action, 100)), actor, f"<t:{int(entry.at)}:R>")
-        if heading != last_heading:
-            lines.append(heading)
-            last_heading, last_name = heading, ""
-        for line in reading.lines(entry):
-            name = bold(clip(entry.name, 24)) if entry.name != last_name else ""
-            lines.append(f"> {dotted(name, plain(line))}")
-            last_name = entry.name
-    description = fitted(lines, DESCRIPTION, "in the download") or "Nothing has happened yet."
+    deeds = []
+    for heading, parts in groupby(entries, _deed):
+        lines, last_name = [], ""
+        for entry in parts:
+            for line in reading.lines(entry):
+                name = bold(clip(entry.name, 24)) if entry.name != last_name else ""
+                lines.append(dotted(name, plain(line)))
+                last_name = entry.name
+        deeds.append(under(heading, lines))
+    description = fitted(deeds, DESCRIPTION, "in the download") or "Nothing has happened yet."
     row = [button("Older", "log", older, names)] if older else []
     row += [] if first else [button("Newest", "log", 0, names)]
     row += [button("Timeline", "timeline", names), button("Download", "download", names)]
@@ -60,7 +60,8 @@ def forecast(done: Done[Outlook]) -> Message:
     rules, forecasts, private, left_out = done.result
     now, until = forecasts[0].now, forecasts[0].until
     blocks = [
-        "\n".join([bold(one.name), *map(plain, forecast_lines(rules, one))]) for one in forecasts
+        under(bold(one.name), [plain(line) for line in forecast_lines(rules, one)])
+        for one in forecasts
     ]
     footer = (
         "Exact odds, with routines, watches and effects." + " Fate is not counted." * rules.has_fate
@@ -86,6 +87,11 @@ def export(done: Done[Exported], limit: int) -> Message:
         text += " Its oldest log entries didn't fit; /log has them under Download."
     file = _packed(f"{_slug(done.campaign.game.name)}.json", done.result.data, limit)
     return Message(text, files=[file], private=True)
+
+
+def _deed(entry: Entry) -> str:
+    actor = mentions([entry.actor]) if entry.actor else ""
+    return dotted(bold(clip(entry.action, 100)), actor, f"<t:{int(entry.at)}:R>")
 
 
 def _packed(name: str, data: bytes, limit: int) -> File:

@@ -1,6 +1,6 @@
 """Reports as cards. Lines about hidden NPCs go into a private message of their own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import discord
 
@@ -46,7 +46,7 @@ def with_confirmation(done: Done[Report]) -> Message:
 
 def paged(report: Report, number: int, action: str, *arguments: object) -> Message:
     """One page of a long private report. Its buttons call `action` with the page to show."""
-    every = list(pages(map(markdown, report.lines), PAGE))
+    every = list(pages(_outline(report.lines), PAGE))
     number = max(0, min(number, len(every) - 1))
     turns = [("Previous", number - 1), ("Next", number + 1)]
     row = [
@@ -59,9 +59,21 @@ def paged(report: Report, number: int, action: str, *arguments: object) -> Messa
 
 
 def chain(reports: Sequence[Report]) -> Message:
-    first = message_for(reports[0])
+    """Long private reports, one to a message."""
+    report = reports[0]
+    description = fitted(list(_outline(report.lines)), DESCRIPTION, "in the docs")
+    first = Message(embed=embed(report.title, description, report.footer), private=True)
     first.then = chain(reports[1:]) if reports[1:] else None
     return first
+
+
+def _outline(lines: Sequence[Line]) -> Iterator[str]:
+    """A subject heads a list of the lines after it, so each starts visibly on a narrow screen."""
+    for line in lines:
+        if not line.subject:
+            yield f"- {markdown(line)}"
+        else:
+            yield f"\n{markdown(line)}" if line.text else f"### {plain(line.subject)}"
 
 
 def _card(report: Report, lines: Sequence[Line], *, private: bool) -> Message:

@@ -4,21 +4,34 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 DESCRIPTION = 4096
-FIELD = 1024
 TITLE = 256
 CONTENT = 2000
 
 # discord.utils.escape_markdown leaves mentions, timestamps, emoji codes and links alive.
-_MARKUP = re.compile(r"[\\*_~`|<>\[\]#]|:(?=//|[a-z_+-][\w+-]*:)|^-|(?<=^\d)\.(?= )", re.MULTILINE)
+_MARKUP = re.compile(
+    r"""
+      [\\*_~`|<>\[\]\#]
+    | :(?=//|[\w+-]*[a-z_+][\w+-]*:|\d{3,}:|-1:)  # links and emoji codes, but not 06:00:
+    | (?<=discord)\.                            # invites, which need no https://
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_LIST_MARKER = re.compile(r"^[ \t]*(?:(?=-|\+(?:\s|$))|\d+(?=[.)](?:\s|$)))", re.MULTILINE)
 
 
 def plain(text: str) -> str:
     """Text that shows as typed, and can't ping, link or format."""
-    return _MARKUP.sub(r"\\\g<0>", text).replace("@", "@\u200b")
+    text = _LIST_MARKER.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", text))
+    return text.replace("@", "@\u200b")
 
 
 def bold(text: str) -> str:
     return f"**{plain(text)}**"
+
+
+def under(heading: str, lines: Sequence[str]) -> str:
+    """Lines of markdown, set in beneath their heading. The blank line ends the quote."""
+    return "\n> ".join([heading, *lines]) + "\n" * bool(lines)
 
 
 def mentions(users: Iterable[int], roles: Iterable[int] = ()) -> str:
@@ -52,9 +65,10 @@ def pages(lines: Iterable[str], limit: int = DESCRIPTION) -> Iterator[list[str]]
     yield page
 
 
-def fitted(lines: Sequence[str], limit: int, where: str) -> str:
-    """As many lines as fit, then a count of the rest and `where` they are."""
-    if length(whole := "\n".join(lines)) <= limit:
+def fitted(lines: Sequence[str], limit: int, where: str, most: int | None = None) -> str:
+    """As many lines as fit, or `most` of them, then a count of the rest and `where` they are."""
+    shown = lines[:most]
+    if len(shown) == len(lines) and length(whole := "\n".join(lines)) <= limit:
         return whole
-    page = next(pages(lines, limit - len(where) - 30))
+    page = next(pages(shown, limit - len(where) - 30))
     return "\n".join([*page, f"…and {len(lines) - len(page):,} more {where}"])
