@@ -8,8 +8,8 @@ import time
 import webbrowser
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
 from threading import Event, Thread
+from typing import Any
 
 import simcord
 
@@ -31,7 +31,8 @@ Nothing is kept. Ctrl+C stops the demo."""
 def serve() -> int:
     stop, urls = Event(), []
     # Both signals raise KeyboardInterrupt, so there is one way out.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     tables: list[Future[None]] = []
     # SimCord allows one page to an event loop, so each has a thread and a bot of its own.
     with ThreadPoolExecutor(len(SAMPLES)) as pool:
@@ -70,23 +71,26 @@ async def host(sample: Sample, announce: Callable[[str], object], stop: Event) -
                 if closed.done():
                     break
                 now = time.monotonic()
-                # SimCord does one thing at a time. If the user is at it, the next tick catches up.
-                with suppress(simcord.SetupError):
-                    await _pass_time(env, page, now - then)
+                if await pass_time(env, page, now - then):
                     then = now
 
 
-async def _pass_time(env: simcord.Env, page: simcord.Preview, seconds: float) -> None:
+async def pass_time(env: simcord.Env, page: simcord.Preview, seconds: float) -> bool:
+    """Move the simulated clock, unless SimCord is busy with the user's own command or tap."""
     requests = len(env.http_requests)
-    await env.advance_time(seconds)
+    try:
+        await env.advance_time(seconds)
+    except simcord.SetupError:
+        return False
     # A page refuses a tap made just before a refresh, so refresh only if the bot has news.
     if len(env.http_requests) > requests:
         await page.refresh()
+    return True
 
 
-def _wait_for_any(futures: Sequence[Future[str] | Future[None]]) -> None:
+def _wait_for_any(futures: Sequence[Future[Any]]) -> None:
     # On Windows, Ctrl+C can't end a wait that has no timeout.
-    while not wait(futures, TICK_SECONDS, FIRST_COMPLETED).done:  # type: ignore[misc]
+    while not wait(futures, TICK_SECONDS, FIRST_COMPLETED).done:
         pass
 
 

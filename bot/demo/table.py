@@ -54,6 +54,8 @@ async def simulation() -> AsyncIterator[simcord.Env]:
         bot = create_bot(settings)
         try:
             async with simcord.run(bot, settle_timeout=SETTLE_SECONDS) as env:
+                assert bot.user is not None
+                await bot.user.edit(username="Longwatch")
                 yield env
         finally:
             await bot.database.close()

@@ -1,0 +1,67 @@
+import asyncio
+import http.client
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from bot.demo import pages
+from bot.demo.samples import SAMPLES
+from bot.demo.table import Table, simulation
+from rules.registry import RULESETS
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_it_serves_a_page_for_each_ruleset_and_stops_cleanly(tmp_path, stop):
+    headless = {"TMPDIR": str(tmp_path), "BROWSER": "true"}
+    command = [sys.executable, "-c", "import sys, bot.cli; sys.exit(bot.cli.main(['demo']))"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=os.environ | headless, **pipes) as demo:
+        try:
+            welcome = ""
+            while "Ctrl+C" not in welcome and (line := demo.stdout.readline()):
+                welcome += line
+            for sample in SAMPLES:
+                title = RULESETS[sample.ruleset].title
+                port = int(re.search(rf"{title} +http://127\.0\.0\.1:(\d+)/#\S+", welcome)[1])
+                with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+                    connection.request("GET", "/")
+                    assert b"Viewing as" in connection.getresponse().read()
+            assert len(list(tmp_path.glob("*/longwatch.db"))) == len(SAMPLES)
+            demo.send_signal(stop)
+            assert demo.communicate(timeout=60) == ("", "")
+        finally:
+            demo.kill()
+    assert demo.returncode == 0
+    assert not list(tmp_path.iterdir())
+
+
+async def test_the_page_is_refreshed_only_when_time_brings_news():
+    async with simulation() as env:
+        table = Table(env, SAMPLES[0])
+        await table.set_up()
+        await table.command(table.gm, "advance", time=SAMPLES[0].first_advance)
+        refreshes = []
+
+        class Page:
+            async def refresh(self):
+                refreshes.append(table.channel.history()[-1].content)
+
+        assert await pages.pass_time(env, Page(), 299)
+        assert not refreshes
+        assert await pages.pass_time(env, Page(), 2)
+        assert [text.startswith("Still waiting for") for text in refreshes] == [True]
+
+
+async def test_the_clock_gives_way_to_a_command_under_way():
+    async with simulation() as env:
+        table, before = Table(env, SAMPLES[0]), env.now()
+        command = asyncio.create_task(table.command(table.gm, "help"))
+        await asyncio.sleep(0)
+        assert not await pages.pass_time(env, None, 60)
+        assert (await command).acknowledged
+        assert env.now() == before
