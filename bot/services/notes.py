@@ -23,13 +23,15 @@ def remind(turn: Turn, time: str | None, text: str | None, every: str | None) ->
     if not text or not (time or every):
         raise Refusal("A reminder needs a note and a time, as in time: dawn note: The gates open.")
     game = turn.game
-    if len(game.notes) >= MAX_NOTES:
+    if len(still_to_come(game)) >= MAX_NOTES:
         raise Refusal(f"A campaign holds {MAX_NOTES} reminders. Remove one with /remind cancel.")
     interval = parse_duration(every) if every else None
     now = max(game.clock, game.notes_told_until)
     at = parse_future(time, now) if time else now + (interval or 0)
     note = Note(at, clean_text(text, MAX_NOTE_TEXT, "note"), interval, turn.caller.user_id)
-    turn.update(notes=(*game.notes, note))
+    # Told notes stay while there is room, since stopping the advance short arms them again.
+    kept = game.notes if len(game.notes) < MAX_NOTES else still_to_come(game)
+    turn.update(notes=(*kept, note))
     # A note may be the GM's surprise, so it stays private until it is due.
     turn.record(f"/remind at {moment(at)}", secret=True)
     return Report("Reminder set", [_line(game, note)], private=True)

@@ -75,7 +75,7 @@ class RandomCampaign(RuleBasedStateMachine):
         self.undone = []
 
     def caller(self, user):
-        return Caller(user, self.now, 1, self.channel)
+        return Caller(user, self.now, guild_id=self.channel, channel_id=self.channel)
 
     def attempt(self, request):
         """A refusal changes nothing, and a success is stored exactly as it was reported."""
