@@ -1,6 +1,6 @@
 """Sends a command's reply, and settles the reminders that the reply has made unnecessary."""
 
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 from typing import Any
 
 import discord
@@ -22,19 +22,17 @@ async def show_result(
     done: Done[Any],
 ) -> None:
     campaign, channel_id = done.campaign, interaction.channel_id or 0
-    async with AsyncExitStack() as stack:
-        # A reply never waits. If the card is being drawn already, the dispatcher draws it again.
-        easel = courier.easel(campaign.id)
-        if drawn_alone := message.card_id is not None and not easel.locked():
-            await stack.enter_async_context(easel)
+    with courier.speaking(campaign.id) as earlier:
         message_id = await reply.send(message)
 
         def shown(reminder: Reminder) -> bool:
             if reminder.kind == "card":
-                return reminder.card_id == message.card_id and drawn_alone
+                # An earlier drawing may still land on this one, so the dispatcher draws it again.
+                return reminder.card_id == message.card_id and not earlier
             return reminder.kind in ("ping", "alert") and reminder.user in message.pings
 
         told = [reminder for reminder in done.announcements if message_id and shown(reminder)]
+        courier.note_told(campaign.id, told)
         writes = outbox.done_with(campaign, told)
         if message_id and message.card_id and not message.replaces:
             writes += outbox.placed(campaign, message.card_id, channel_id, message_id)
@@ -48,5 +46,4 @@ async def show_result(
     ):
         # The change stands, so the table must see it, or someone will make it again.
         with suppress(*wire.SEND_ERRORS):
-            channel = courier.client.get_partial_messageable(channel_id)
-            await channel.send(**wire.to_send(message), nonce=interaction.id)
+            await wire.post(courier.client, channel_id, message, interaction.id)

@@ -1,208 +1,56 @@
-"""Turns due reminders into messages. A reminder is removed only once delivered or void."""
+"""Keeps replies and deliveries out of each other's way, so that nothing is said twice."""
 
 import asyncio
-import logging
 from collections import defaultdict
-from collections.abc import Awaitable, Sequence
-from hashlib import blake2b
-from weakref import WeakValueDictionary
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import discord
+from cachetools import LRUCache
 
-from bot.delivery import wire
-from bot.services import notices, outbox
+from bot.delivery.errand import Errand
 from bot.services.campaigns import Campaigns
-from bot.services.model import Campaign
-from bot.services.outbox import BOARD, Due
+from bot.services.outbox import Due, Retry
 from bot.services.reminders import Reminder
-from bot.store.writes import Write
-from bot.views import calls, card
-from bot.views.message import Message
 
-log = logging.getLogger(__name__)
-
-SEND_SECONDS = 60
-_CAUSES = {
-    wire.UNKNOWN_CHANNEL: "its channel is deleted. Use /campaign move in another channel",
-    wire.THREAD_LOCKED: "its thread is locked. Unlock it, or use /campaign move",
-}
-_NO_PERMISSION = (
-    "Discord refused. Check that I may View Channel, Send Messages (in threads too) and Embed Links"
-)
+MEMORY = 2000
 
 
 class Courier:
     def __init__(self, client: discord.Client, campaigns: Campaigns) -> None:
         self.client = client
         self.campaigns = campaigns
-        self._easels: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self._speakers: dict[int, list[asyncio.Future[None]]] = defaultdict(list)
+        self._told = LRUCache[tuple[int, str], bool](MEMORY)
+        self._retries = LRUCache[int, Retry](MEMORY)
 
-    def easel(self, campaign_id: int) -> asyncio.Lock:
-        """Held while a card is drawn, so that an older drawing never lands on a newer one."""
-        return self._easels.setdefault(campaign_id, asyncio.Lock())
+    @contextmanager
+    def speaking(self, campaign_id: int) -> Iterator[list[asyncio.Future[None]]]:
+        """Join those who are sending about a campaign, and get the ones who began earlier.
+
+        A delivery waits for them, so that an older drawing of a card never lands on a newer one.
+        A reply has three seconds, and never waits.
+        """
+        finished: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        speakers = self._speakers[campaign_id]
+        speakers.append(finished)
+        try:
+            yield speakers[:-1]
+        finally:
+            finished.set_result(None)
+            speakers.remove(finished)
+            if not speakers:
+                del self._speakers[campaign_id]
+
+    def note_told(self, campaign_id: int, told: Iterable[Reminder]) -> None:
+        """A reply showed these. If it was slow, the dispatcher has read them already."""
+        for reminder in told:
+            self._told[campaign_id, reminder.key] = True
 
     async def deliver(self, campaign_id: int, due: list[Due]) -> None:
-        async with self.easel(campaign_id):
-            if campaign := await self.campaigns.load(campaign_id):
-                await Delivery(self, campaign, due).run()
-
-
-class Delivery:
-    """Everything that is due for one campaign, in as few messages as will do."""
-
-    def __init__(self, courier: Courier, campaign: Campaign, due: list[Due]) -> None:
-        self._client, self._campaigns = courier.client, courier.campaigns
-        self._campaign = campaign
-        self._left = {one.reminder.key: one for one in due}
-
-    async def run(self) -> None:
-        if erasure := self._due("erase"):
-            if not self._client.is_ready():
-                await self._put_off(erasure)
-            elif self._client.get_guild(self._campaign.guild_id) is None:
-                await outbox.erase(self._campaigns, self._campaign)
-                return
-        timers = self._due("deadline", "tick")
-        self._campaign = await outbox.run_timers(
-            self._campaigns, self._campaign, timers, wire.now()
-        )
-        await self._finish(
-            [r for r, _ in self._left.values() if not outbox.still_stands(self._campaign, r)]
-        )
-
-        by_card = defaultdict(list)
-        for reminder in self._due("card"):
-            by_card[reminder.card_id].append(reminder)
-        for reminders in by_card.values():
-            await self._attempt(reminders, self._draw_card(reminders))
-        await self._call_players()
-        if notes := self._due("note"):
-            for told, message in calls.notes(self._campaign, notes):
-                await self._attempt(told, self._announce(self._campaign.channel_id, told, message))
-        if redraws := self._due("board"):
-            await self._attempt(redraws, self._draw_board(redraws))
-
-    async def _draw_card(self, reminders: Sequence[Reminder]) -> None:
-        game, latest = self._campaign.game, max(reminders, key=lambda reminder: reminder.revision)
-        pings, unseen = [], any(reminder.new for reminder in reminders)
-        if game.card and game.card.id == latest.card_id:
-            pings = self._channel_calls("ping", "alert", "nudge")
-            users = list(dict.fromkeys(filter(None, (ping.user for ping in pings))))
-            message, channel_id = card.card(self._campaign, users), game.card.channel_id
-            wanted = unseen or game.is_waiting
-        else:
-            # A withdrawn card has no channel: if it was never posted, it never is.
-            message, channel_id = card.epitaph(latest.text), latest.channel_id
-            wanted = unseen and bool(channel_id)
-        writes = await self._show(latest.card_id, message, channel_id, post=wanted)
-        # An edit notifies nobody, so only a newly posted card stands in for the pings.
-        pinged = [ping for ping in pings if writes and ping.user in message.pings]
-        await self._finish([*reminders, *pinged], writes)
-
-    async def _draw_board(self, reminders: Sequence[Reminder]) -> None:
-        campaign, on = self._campaign, self._campaign.game.settings.board
-        message = (
-            await asyncio.to_thread(calls.board, campaign, wire.now())
-            if on
-            else card.epitaph("The board is off.")
-        )
-        await self._finish(
-            reminders, await self._show(BOARD, message, campaign.channel_id, post=on)
-        )
-
-    async def _show(
-        self, card_id: int, message: Message, channel_id: int, *, post: bool
-    ) -> list[Write]:
-        """Edit a message in place. If it isn't there, post it, and return where it now is."""
-        place = await self._campaigns.queries.message((self._campaign.id, card_id))
-        if place and not (post and place.channel_id != channel_id):
-            old = self._client.get_partial_messageable(place.channel_id).get_partial_message(
-                place.message_id
-            )
-            try:
-                await old.edit(**wire.to_edit(message))
-                return []
-            except discord.HTTPException as error:
-                if error.code not in (wire.UNKNOWN_MESSAGE, wire.THREAD_ARCHIVED):
-                    raise
-        if not post:
-            return []
-        message_id = await self._post(channel_id, message, card_id, place and place.message_id)
-        return outbox.placed(self._campaign, card_id, channel_id, message_id)
-
-    async def _call_players(self) -> None:
-        campaign, reminders = self._campaign, self._due("ping", "alert", "nudge", "arrived")
-        if not (reminders and (posted := campaign.game.card)):
-            return
-        place = await self._campaigns.queries.message((campaign.id, posted.id))
-        where = f"{place.channel_id}/{place.message_id}" if place else posted.channel_id
-        url = f"https://discord.com/channels/{campaign.guild_id}/{where}"
-        for user in {
-            r.user for r in reminders if r.user and campaign.game.player(r.user).direct_messages
-        }:
-            theirs = [reminder for reminder in reminders if reminder.user == user]
-            await self._attempt(theirs, self._write_directly(user, theirs, url))
-        while group := self._due("ping", "alert", "nudge", "arrived")[: card.MAX_PINGS]:
-            message = calls.call(campaign, group, url)
-            await self._attempt(group, self._announce(posted.channel_id, group, message))
-
-    async def _write_directly(self, user: int, reminders: Sequence[Reminder], url: str) -> None:
-        """If they refuse direct messages, the reminders stay, and go to the channel."""
-        try:
-            channel = await self._client.create_dm(discord.Object(user))
-            await self._announce(channel.id, reminders, calls.direct(self._campaign, user, url))
-        except discord.HTTPException as error:
-            if not wire.is_lasting(error):
-                raise
-
-    async def _announce(
-        self, channel_id: int, reminders: Sequence[Reminder], message: Message
-    ) -> None:
-        await self._post(channel_id, message, *sorted(reminder.key for reminder in reminders))
-        await self._finish(reminders)
-
-    async def _post(self, channel_id: int, message: Message, *identity: object) -> int:
-        """Discord drops a repeat with the same nonce, which makes a second try safe."""
-        nonce = blake2b(
-            repr((self._campaign.id, channel_id, identity)).encode(), digest_size=12
-        ).hexdigest()
-        channel = self._client.get_partial_messageable(channel_id)
-        return int((await channel.send(**wire.to_send(message), nonce=nonce)).id)
-
-    async def _attempt(self, reminders: Sequence[Reminder], job: Awaitable[None]) -> None:
-        try:
-            async with asyncio.timeout(SEND_SECONDS):
-                await job
-        except wire.SEND_ERRORS as error:
-            log.warning("A reminder of campaign %s failed: %r", self._campaign.id, error)
-            if wire.is_lasting(error):
-                await self._give_up(
-                    reminders, _CAUSES.get(getattr(error, "code", 0), _NO_PERMISSION)
-                )
-            else:
-                await self._put_off(reminders)
-
-    async def _give_up(self, reminders: Sequence[Reminder], cause: str) -> None:
-        texts = [f"I could not post this campaign's cards or reminders: {cause}."]
-        texts += [f"Undelivered note, {r.when}: {r.text}" for r in reminders if r.kind == "note"]
-        writes = [
-            w for text in set(texts) for w in notices.leave(self._campaigns, self._campaign, text)
-        ]
-        await self._finish(reminders, writes)
-
-    async def _put_off(self, reminders: Sequence[Reminder]) -> None:
-        if failed := [self._left.pop(r.key) for r in reminders if r.key in self._left]:
-            await outbox.retry_later(self._campaigns, self._campaign, failed, wire.now())
-
-    async def _finish(self, reminders: Sequence[Reminder], writes: Sequence[Write] = ()) -> None:
-        await outbox.save(self._campaigns, [*outbox.done_with(self._campaign, reminders), *writes])
-        for reminder in reminders:
-            self._left.pop(reminder.key, None)
-
-    def _due(self, *kinds: str) -> list[Reminder]:
-        return [reminder for reminder, _ in self._left.values() if reminder.kind in kinds]
-
-    def _channel_calls(self, *kinds: str) -> list[Reminder]:
-        return [
-            r for r in self._due(*kinds) if not self._campaign.game.player(r.user).direct_messages
-        ]
+        with self.speaking(campaign_id) as earlier:
+            if earlier:
+                await asyncio.wait(earlier)
+            due = [one for one in due if (campaign_id, one.reminder.key) not in self._told]
+            if due and (campaign := await self.campaigns.load(campaign_id)):
+                await Errand(self.client, self.campaigns, campaign, due, self._retries).run()

@@ -3,23 +3,25 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from math import inf
 
 import discord
 
 from bot.delivery import wire
+from bot.services import outbox
+from bot.services.ledger import REPLY_SECONDS
 from bot.services.outbox import Due, read_due
 from bot.store.database import AnyRow
 from bot.store.queries import Queries
 
 log = logging.getLogger(__name__)
 
-RETRY_SECONDS = 15
 # Campaigns started between two turns of the event loop, so that commands get their share of it.
 STARTS_AT_ONCE = 50
 
 Deliver = Callable[[int, list[Due]], Awaitable[None]]
+Read = Callable[[float], Awaitable[Sequence[AnyRow]]]
 
 
 class Dispatcher:
@@ -57,17 +59,25 @@ class Dispatcher:
             self._client.dispatch("reminder_stored")
 
     async def _run(self) -> None:
-        now = wire.now()
+        now, read = wire.now(), self._due_at_start
         while True:
             self._alarm = inf
             try:
-                await self._start_deliveries(now)
+                await self._start_deliveries(now, read)
                 upcoming = await self._queries.next_reminder(after=now)
             except Exception:
                 log.exception("Could not read the reminders")
-                upcoming = wire.now() + RETRY_SECONDS
+                upcoming = wire.now() + outbox.STORAGE_RETRY_SECONDS
             self._alarm = min(self._alarm, upcoming or inf)
-            now = await self._sleep()
+            now, read = await self._sleep(), self._queries.reminders_due
+
+    async def _due_at_start(self, now: float) -> Sequence[AnyRow]:
+        """The last process will never reply, so what was kept back for its replies is due too."""
+        overdue = await self._queries.reminders_due(now)
+        if (await self._queries.next_reminder(after=now) or inf) > now + REPLY_SECONDS:
+            return overdue
+        known, soon = set(overdue), await self._queries.reminders_due(now + REPLY_SECONDS)
+        return [r for r in soon if r in known or read_due(r).reminder.kind not in outbox.TIMERS]
 
     async def _sleep(self) -> float:
         while (delay := self._alarm - wire.now()) > 0:
@@ -79,11 +89,11 @@ class Dispatcher:
                 return max(self._alarm, wire.now())
         return wire.now()
 
-    async def _start_deliveries(self, now: float) -> None:
+    async def _start_deliveries(self, now: float, read: Read) -> None:
         # What is read about a campaign during its delivery may be out of date by now.
         busy = set(self._deliveries)
         rows: dict[int, list[AnyRow]] = defaultdict(list)
-        for row in await self._queries.reminders_due(now):
+        for row in await read(now):
             rows[row.campaign_id].append(row)
         for count, (campaign_id, due) in enumerate(rows.items(), 1):
             if campaign_id in self._deliveries:
@@ -100,7 +110,7 @@ class Dispatcher:
             await self._deliver(campaign_id, [read_due(row) for row in rows])
         except Exception:
             log.exception("Could not deliver the reminders of campaign %s", campaign_id)
-            await asyncio.sleep(RETRY_SECONDS)
+            await asyncio.sleep(outbox.STORAGE_RETRY_SECONDS)
             self._backlog.add(campaign_id)
         finally:
             del self._deliveries[campaign_id]

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,8 @@ log = logging.getLogger(__name__)
 
 # Discord allows three seconds, and the network needs some of them.
 DEFER_AFTER = 1.5
+# A reply that hangs holds back its campaign's reminders, so it is given up on early.
+ANSWER_SECONDS = 10
 NO_FILES = "I couldn't attach the file. A server admin can allow me to Attach Files here."
 
 
@@ -26,6 +29,8 @@ class Reply:
         self._timer = asyncio.get_running_loop().call_later(DEFER_AFTER, self._start_deferring)
         # A tap is deferred silently. A command shows "thinking", which must be cleared.
         self._thinking = False
+        # discord.py knows this only if Discord's answer came back.
+        self._acknowledged = False
 
     def abandon(self) -> None:
         self._timer.cancel()
@@ -64,30 +69,49 @@ class Reply:
         try:
             return await self._send(message)
         except discord.HTTPException as error:
-            if error.code == wire.ALREADY_ACKNOWLEDGED:
-                # An earlier try arrived, and only its answer was lost.
-                return (await self._interaction.original_response()).id
             if not (message.files and error.status in (403, 413)):
                 raise
         return await self._send(replace(message, content=NO_FILES, files=()))
 
     async def _send(self, message: Message) -> int | None:
         interaction, response = self._interaction, self._interaction.response
-        if message.replaces and interaction.message:
-            if response.is_done():
-                await interaction.edit_original_response(**wire.to_edit(message))
-            else:
-                await response.edit_message(**wire.to_edit(message))
-            return interaction.message.id
-        arguments = wire.to_send(message)
-        if not response.is_done():
-            return (await response.send_message(**arguments, ephemeral=message.private)).message_id
-        # The first follow-up would fill the private "thinking" message, and could ping nobody.
-        if self._thinking and not message.private:
-            await interaction.edit_original_response(content="Done.")
-        sent = await interaction.followup.send(**arguments, ephemeral=message.private, wait=True)
+        patience = wire.SEND_SECONDS if message.files else ANSWER_SECONDS
+        tapped = interaction.message if message.replaces else None
+        arguments = wire.to_edit(message) if tapped else wire.to_send(message)
+        if not self._acknowledged:
+            if tapped:
+                await self._acknowledge(response.edit_message(**arguments), patience)
+                return tapped.id
+            answer = response.send_message(**arguments, ephemeral=message.private)
+            return await self._acknowledge(answer, patience)
+        async with asyncio.timeout(patience):
+            if tapped:
+                await interaction.edit_original_response(**arguments)
+                return tapped.id
+            # The first follow-up would fill the private "thinking" message, and could ping nobody.
+            if self._thinking and not message.private:
+                await interaction.edit_original_response(content="Done.")
+            sent = await interaction.followup.send(
+                **arguments, ephemeral=message.private, wait=True
+            )
         self._thinking = False
         return int(sent.id)
+
+    async def _acknowledge(
+        self, answer: Awaitable[discord.InteractionCallbackResponse[Any] | None], patience: float
+    ) -> int | None:
+        try:
+            async with asyncio.timeout(patience):
+                callback = await answer
+            message_id = callback.message_id if callback else None
+        except wire.SEND_ERRORS as error:
+            if wire.is_lasting(error) and getattr(error, "code", 0) != wire.ALREADY_ACKNOWLEDGED:
+                raise
+            # A reply has no nonce, so ask whether it arrived and only Discord's answer was lost.
+            async with asyncio.timeout(ANSWER_SECONDS):
+                message_id = (await self._interaction.original_response()).id
+        self._acknowledged = True
+        return message_id
 
     def _start_deferring(self) -> None:
         self._deferral = asyncio.create_task(self._defer())
@@ -95,8 +119,11 @@ class Reply:
     async def _defer(self) -> None:
         # Nobody knows yet whether the answer is secret, so the deferral is private.
         self._thinking = self._interaction.message is None
+        # Even if it seems to fail: either it arrived, or the time for a first answer is over.
+        self._acknowledged = True
         try:
-            await self._interaction.response.defer(ephemeral=True, thinking=self._thinking)
+            async with asyncio.timeout(ANSWER_SECONDS):
+                await self._interaction.response.defer(ephemeral=True, thinking=self._thinking)
         except wire.SEND_ERRORS as error:
             log.warning(
                 "Interaction %s was not deferred: %s", self._interaction.id, type(error).__name__

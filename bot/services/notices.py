@@ -20,8 +20,10 @@ def leave(campaigns: Campaigns, campaign: Campaign, text: str) -> list[Write]:
 async def waiting_for(campaigns: Campaigns, caller: Caller) -> tuple[list[Line], list[Write]]:
     """The caller's notices, and the writes that remove them once they have been shown."""
     lines, receipts = [], []
-    for row in await campaigns.queries.notices(caller.guild_id):
-        campaign = await campaigns.load(row.campaign_id)
+    rows = await campaigns.queries.notices(caller.guild_id)
+    loaded = {key: await campaigns.load(key) for key in {row.campaign_id for row in rows}}
+    for row in rows:
+        campaign = loaded[row.campaign_id]
         if campaign and caller.is_gm_of(campaign.game):
             lines.append(Line(campaign.game.name, row.text))
             receipts.append(Write(Op.DROP_NOTICE, {"campaign_id": campaign.id, "text": row.text}))

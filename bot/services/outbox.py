@@ -1,5 +1,8 @@
 """Reminders on their way out: which still stand, and what became of each."""
 
+import asyncio
+import logging
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -12,16 +15,27 @@ from bot.services.codec import adapter
 from bot.services.model import Campaign
 from bot.services.reminders import Reminder
 from bot.store.database import AnyRow
-from bot.store.errors import Conflict
+from bot.store.errors import Conflict, StorageError
 from bot.store.writes import Op, Write
+
+log = logging.getLogger(__name__)
 
 # The board's place among the cards, whose ids are never 0.
 BOARD = 0
 LONGEST_BACK_OFF = 600
+STORAGE_RETRY_SECONDS = 15
+# This many failures in a row are an outage, after which everything comes in one message.
+OUTAGE = 3
+TIMERS = ("nudge", "deadline", "tick", "erase")
 
 
 class Due(NamedTuple):
     reminder: Reminder
+    attempts: int
+
+
+class Retry(NamedTuple):
+    due: float
     attempts: int
 
 
@@ -61,6 +75,14 @@ def still_stands(campaign: Campaign, reminder: Reminder) -> bool:
     return False
 
 
+def in_batches(notes: Iterable[Due]) -> list[list[Reminder]]:
+    """Each turn's notes go by themselves, so that a second try has the first one's nonce."""
+    batches = defaultdict(list)
+    for note, attempts in notes:
+        batches[note.revision if attempts < OUTAGE else 0].append(note)
+    return [batches[revision] for revision in sorted(batches)]
+
+
 def done_with(campaign: Campaign, told: Iterable[Reminder]) -> list[Write]:
     return [reminders.drop(campaign.id, reminder.key) for reminder in told]
 
@@ -78,6 +100,16 @@ async def save(campaigns: Campaigns, writes: Sequence[Write]) -> None:
         await campaigns.database.commit(writes)
 
 
+async def record(campaigns: Campaigns, writes: Sequence[Write]) -> None:
+    """Save what was sent, however long that takes: until then it would only be sent again."""
+    while True:
+        try:
+            return await save(campaigns, writes)
+        except StorageError as error:
+            log.warning("A campaign's reminders are on hold, because %s", error)
+            await asyncio.sleep(STORAGE_RETRY_SECONDS)
+
+
 async def hand_over(
     campaigns: Campaigns,
     campaign: Campaign,
@@ -86,19 +118,24 @@ async def hand_over(
     now: float,
 ) -> None:
     """Save what a reply achieved, and make what it left due at once."""
-    await save(campaigns, writes + [reminders.move(campaign.id, r.key, now) for r in left])
+    await record(campaigns, writes + [reminders.move(campaign.id, r.key, now) for r in left])
     if left:
         campaigns.on_reminder(now)
 
 
-async def retry_later(
-    campaigns: Campaigns, campaign: Campaign, failed: Sequence[Due], now: float
-) -> None:
+def next_try(failed: Sequence[Due], planned: Retry | None, now: float) -> Retry:
+    """Back off, or join the retry that the campaign has planned, to make one message of it."""
+    if planned and planned.due > now:
+        return planned
     attempts = 1 + max(due.attempts for due in failed)
-    # They stay together, so that the next try is the same message under the same nonce.
-    due = now + min(LONGEST_BACK_OFF, 2 ** min(attempts, 20))
-    await save(campaigns, [reminders.move(campaign.id, r.key, due, attempts) for r, _ in failed])
-    campaigns.on_reminder(due)
+    return Retry(now + min(LONGEST_BACK_OFF, 2 ** min(attempts, 20)), attempts)
+
+
+async def retry_later(
+    campaigns: Campaigns, campaign: Campaign, failed: Sequence[Due], retry: Retry
+) -> None:
+    await record(campaigns, [reminders.move(campaign.id, r.key, *retry) for r, _ in failed])
+    campaigns.on_reminder(retry.due)
 
 
 async def erase(campaigns: Campaigns, campaign: Campaign) -> None:

@@ -1,0 +1,161 @@
+"""Stored reminders: when they go out, how often they are tried, and what an outage leaves."""
+
+import pytest
+
+from bot.delivery import aftermath
+from bot.services import ledger, outbox
+from bot.store.database import Database
+from bot.store.errors import StorageError
+from tests.table import text
+
+SEND = ("POST", "/channels/*/messages")
+
+
+@pytest.fixture
+async def vigil(table):
+    await table.start(characters={"Mira": "T30 WP30 Int30"})
+    return table
+
+
+def sends(table):
+    requests = table.env.http_requests
+    return [r for r in requests if r.method == "POST" and r.path.startswith("/channels/")]
+
+
+def saying(table, words):
+    return [message for message in table.public() if words in text(message)]
+
+
+async def pass_time(table, seconds, step):
+    for _ in range(seconds // step):
+        await table.wait(step)
+
+
+async def test_an_idle_hour_makes_no_query(vigil, monkeypatch):
+    calls = []
+
+    def spy_on(name):
+        method = getattr(Database, name)
+        monkeypatch.setattr(Database, name, lambda *a, **k: calls.append(name) or method(*a, **k))
+
+    spy_on("read")
+    spy_on("commit")
+    await vigil.restart()
+    await vigil.do(vigil.gm, "campaign settings", pace="post")
+    await vigil.advance("30h")
+    # The dispatcher looks once more, in case the command's reply never went out.
+    await vigil.wait(ledger.REPLY_SECONDS)
+    calls.clear()
+
+    await pass_time(vigil, 3600, step=60)
+    assert calls == []
+    await vigil.wait(23 * 3600)
+    assert set(calls) == {"read", "commit"}
+
+
+async def test_a_start_posts_at_once_what_the_last_process_never_showed(vigil, monkeypatch):
+    async def die(_courier, _interaction, reply, *_):
+        reply.abandon()
+
+    with monkeypatch.context() as patch:
+        patch.setattr("bot.cogs.host.show_result", die)
+        await vigil.gm.slash(vigil.channel, "advance", time="30h")
+    assert not saying(vigil, "heading to")
+    await vigil.restart()
+    assert len(saying(vigil, "heading to")) == 1
+    assert vigil.pings() == [[vigil.ann.id]]
+
+
+async def test_a_start_does_not_bring_a_timer_forward(vigil):
+    await vigil.advance("30h")
+    await vigil.wait(290)
+    await vigil.restart()
+    assert not saying(vigil, "Still waiting")
+    await vigil.wait(11)
+    assert len(saying(vigil, "Still waiting")) == 1
+
+
+async def test_a_reply_slower_than_its_reminders_is_not_repeated(vigil, monkeypatch):
+    monkeypatch.setattr(ledger, "REPLY_SECONDS", 0)
+    send = aftermath.Reply.send
+
+    async def send_once_the_dispatcher_has_looked(reply, message):
+        for _ in range(5):
+            await vigil.rows("reminders")
+        return await send(reply, message)
+
+    monkeypatch.setattr(aftermath.Reply, "send", send_once_the_dispatcher_has_looked)
+    await vigil.advance("30h")
+    assert vigil.pings() == [[vigil.ann.id]]
+
+
+async def test_retries_back_off_and_keep_their_nonce(vigil):
+    await vigil.do(vigil.gm, "remind", time="1h", note="The gates open")
+    vigil.env.inject_error(*SEND, status=503, times=3)
+    await vigil.advance("2h")
+    tries = []
+    for _ in range(15):
+        tries.append(len(sends(vigil)))
+        await vigil.wait(1.01)
+    assert [tries.index(number) for number in (1, 2, 3, 4)] == [0, 2, 6, 14]
+    assert len({request.json["nonce"] for request in sends(vigil)}) == 1
+    assert len(saying(vigil, "The gates open")) == 1
+
+
+async def test_an_outage_ends_in_one_message(vigil):
+    await vigil.do(vigil.gm, "remind", every="1h", note="The bell")
+    vigil.env.inject_error(*SEND, status=503, times=None)
+    for _ in range(4):
+        await vigil.advance("1h")
+        await pass_time(vigil, 70, step=10)
+    vigil.env.backend.faults.clear()
+    await pass_time(vigil, 600, step=60)
+    [message] = saying(vigil, "The bell")
+    assert text(message).count("The bell") == 4
+
+
+async def test_a_sent_nudge_that_cannot_be_recorded_is_not_sent_again(vigil, monkeypatch):
+    async def full(_writes):
+        raise StorageError("the disk is full")
+
+    await vigil.advance("30h")
+    with monkeypatch.context() as patch:
+        patch.setattr(vigil.env.bot.database, "commit", full)
+        await pass_time(vigil, 1200, step=60)
+    await vigil.wait(outbox.STORAGE_RETRY_SECONDS)
+    assert len(sends(vigil)) == 1
+    assert await vigil.rows("reminders") == []
+
+
+async def test_a_refused_repeating_note_leaves_one_notice(vigil):
+    await vigil.do(vigil.gm, "remind", every="1h", note="The bell")
+    await vigil.do(vigil.gm, "clock", action="start", rate="60")
+    vigil.env.inject_error(*SEND, status=403, code=50013, times=None)
+    await pass_time(vigil, 300, step=30)
+    assert sum("The bell" in row.text for row in await vigil.rows("notices")) == 1
+    result = await vigil.slash(vigil.gm, "status")
+    assert "Undelivered note: The bell" in text(result.followups[-1])
+
+
+async def test_a_new_card_and_its_pings_are_retried_together(vigil):
+    vigil.env.inject_error("POST", "/interactions/*", status=404, code=10062)
+    vigil.env.inject_error(*SEND, status=503)
+    await vigil.gm.slash(vigil.channel, "advance", time="30h")
+    await vigil.wait(3)
+    assert len({request.json["nonce"] for request in sends(vigil)}) == 1
+    assert len(saying(vigil, "Waiting for")) == 1
+
+
+def test_notes_keep_to_their_own_message_until_there_is_an_outage():
+    def note(revision, attempts):
+        return outbox.Due(outbox.Reminder("note", f"note {revision} 0"), attempts)
+
+    notes = [note(8, 0), note(7, 1), note(3, outbox.OUTAGE), note(4, outbox.OUTAGE)]
+    batches = [[note.revision for note in batch] for batch in outbox.in_batches(notes)]
+    assert batches == [[3, 4], [7], [8]]
+
+
+@pytest.mark.parametrize(("attempts", "wait"), [(0, 2), (3, 16), (9, 600), (10_000, 600)])
+def test_the_back_off_doubles_up_to_ten_minutes(attempts, wait):
+    failed = [outbox.Due(outbox.Reminder("ping", "ping 1 1"), attempts)]
+    assert outbox.next_try(failed, None, now=1000) == (1000 + wait, attempts + 1)
