@@ -64,9 +64,7 @@ async def _serve(bot: Longwatch, settings: Settings, token: str) -> int:
         async with bot, AsyncExitStack() as stack:
             await bot.database.open()
             if settings.health_port:
-                from bot import health  # Only this needs a web server in memory.
-
-                await stack.enter_async_context(health.serving(bot, settings.health_port))
+                await _serve_health(bot, settings.health_port, stack)
             await _log_in(bot, token)
             # Without a SHARD_COUNT, Discord says how many shards it wants.
             bot.shard_count = settings.shard_count  # type: ignore[assignment]
@@ -76,6 +74,17 @@ async def _serve(bot: Longwatch, settings: Settings, token: str) -> int:
     except asyncio.CancelledError:
         log.info("Stopped")
         return 0
+
+
+async def _serve_health(bot: Longwatch, port: int, stack: AsyncExitStack) -> None:
+    from bot import health  # Only this needs a web server in memory.
+
+    try:
+        await stack.enter_async_context(health.serving(bot, port))
+    except OSError:
+        raise CannotStart(
+            f"HEALTH_PORT {port} is taken, or not allowed.\nGive each process a free port."
+        ) from None
 
 
 async def _log_in(bot: Longwatch, token: str) -> None:

@@ -44,6 +44,7 @@ class Interaction:
     ) -> None:
         self.id = snowflake()
         self.kind, self.user, self.channel, self.source = kind, user, channel, source
+        self.ack_seconds = ACK_SECONDS
         self.delivered_at: float | None = None
         self.ack_latency: float | None = None
         self.response: Response | None = None
@@ -64,7 +65,7 @@ class Interaction:
         """Wait for the acknowledgement; False once its three seconds have passed without one."""
         if self.response is None:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._acknowledged.wait(), ACK_SECONDS - self._age)
+                await asyncio.wait_for(self._acknowledged.wait(), self.ack_seconds - self._age)
         return self.response is not None
 
     async def reply(self, within: float = 10) -> Message:
@@ -95,7 +96,7 @@ class Interaction:
         age = self._age
         if self.ack_latency is None:
             self.ack_latency = age
-        self.late = age > ACK_SECONDS
+        self.late = age > self.ack_seconds
         if self.late or self._expired:
             raise ApiError(Code.UNKNOWN_INTERACTION)
         response = Response(body["type"])

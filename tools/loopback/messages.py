@@ -47,6 +47,8 @@ class Message:
     content: str = ""
     embeds: list[Json] = field(default_factory=list)
     rows: list[Json] = field(default_factory=list, repr=False)
+    # The buttons and selects that it was posted with, whatever edits came later.
+    first_controls: list[Json] = field(default_factory=list, repr=False)
     attachments: list[Attachment] = field(default_factory=list)
     loading: bool = False
     deleted: bool = False
@@ -74,6 +76,7 @@ class Message:
 
     def post(self, body: Json, files: list[Attachment]) -> None:
         self._write(body, files)
+        self.first_controls = self.controls
         self._record_pings(body.get("allowed_mentions"))
         self.channel.history.append(self)
 

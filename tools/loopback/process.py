@@ -195,9 +195,12 @@ class BotProcess:
         """Send SIGTERM and wait for the exit code."""
         return await self._end(signal.SIGTERM)
 
-    async def _end(self, how: signal.Signals) -> int:
+    def send_signal(self, how: signal.Signals) -> None:
         if self.running:
             _signal(self.pid, how)
+
+    async def _end(self, how: signal.Signals) -> int:
+        self.send_signal(how)
         return await self.wait()
 
 

@@ -10,7 +10,7 @@ from aiohttp import web
 
 from .client import Client
 from .faults import Effect, Fault, Filter, LoggedRequest
-from .interactions import Interaction
+from .interactions import ACK_SECONDS, Interaction
 from .model import Channel
 from .rest import API_PATH, Rest
 from .routes import ROUTES
@@ -26,10 +26,18 @@ class FakeDiscord(World):
     `slash`, `click`, `select`, `submit_modal` and `autocomplete` act as a user, and return the
     interaction's record at once. `prepare` has the same five, undelivered; `client.Client`
     describes them. `shard_count` is what a bot that sets none of its own is told to use.
+    `ack_seconds` is the time allowed for an acknowledgement, which a busy machine may stretch.
     """
 
-    def __init__(self, *, token: str = "loopback-token", shard_count: int = 1) -> None:
+    def __init__(
+        self,
+        *,
+        token: str = "loopback-token",
+        shard_count: int = 1,
+        ack_seconds: float = ACK_SECONDS,
+    ) -> None:
         super().__init__(token, shard_count)
+        self.ack_seconds = ack_seconds
         self.prepare = Client(self.commands)
         self.slash = self._delivering(self.prepare.slash)
         self.click = self._delivering(self.prepare.click)
@@ -66,6 +74,7 @@ class FakeDiscord(World):
         now = monotonic()
         for interaction in interactions:
             self.interactions[interaction.id] = interaction
+            interaction.ack_seconds = self.ack_seconds
             interaction.delivered_at = interaction.delivered_at or now
         self.gateway.dispatch(
             *((each.channel.guild, "INTERACTION_CREATE", each.event) for each in interactions)
