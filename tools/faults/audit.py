@@ -1,0 +1,98 @@
+"""Compares what a table did, what it was told, what is stored and what Discord shows."""
+
+import json
+from collections import Counter
+
+from bot.services.model import Campaign
+from rules.gametime import HOUR
+
+from .table import ADVANCE_HOURS, Table, offers_rolls, was_accepted
+
+
+async def audit(*tables: Table, nudges: int = 0) -> None:
+    """The changes, and the messages that they should have led to."""
+    for table in tables:
+        await audit_changes(table)
+        await _audit_messages(table, nudges)
+
+
+async def audit_changes(table: Table, *, undone: int = 0) -> None:
+    """`undone` is how many of the table's advances were taken back."""
+    await table.settle()
+    tally, campaign = table.stage.tally, await table.campaign()
+    receipts, game = await _receipts(table), campaign.game
+    for change in filter(was_accepted, table.changes):
+        tally.changes += 1
+        tally.expect(change.id in receipts, "an acknowledged change is stored", "lost")
+    for change in table.changes:
+        if change.reply_text and not was_accepted(change):
+            tally.expect(
+                change.id not in receipts, f"a refusal changes nothing: {change.reply_text}"
+            )
+
+    advances = sum(advance.id in receipts for advance in table.advances) - undone
+    heading_to = game.advance.end if game.advance else game.clock
+    tally.count(heading_to - table.start, advances * ADVANCE_HOURS * HOUR, "minutes advanced")
+    await _audit_wholeness(table, campaign)
+    await _audit_dice(table, campaign)
+
+
+async def note_unrecorded(table: Table) -> None:
+    """Call after a kill. A card that is still owed may have gone out as a reply a moment before."""
+    table.unrecorded |= {r["card_id"] for r in await table.reminders("card") if r["new"]}
+
+
+async def _receipts(table: Table) -> dict[int, int]:
+    """The revision that each interaction made."""
+    return dict(await table.stage.stored.of(table.id, "receipts", "interaction_id, revision"))
+
+
+async def _audit_wholeness(table: Table, campaign: Campaign) -> None:
+    """The campaign counts its own rows, so a commit that was cut in two shows."""
+    tally, stored = table.stage.tally, table.stage.stored
+    counted = {"receipts": campaign.revision, "log": campaign.log_size, "steps": campaign.top}
+    for name, wanted in counted.items():
+        [(found,)] = await stored.of(table.id, name, "count(*)")
+        tally.count(found, wanted, f"rows in {name}")
+    deadlines = [key for key in campaign.timers if key.startswith("deadline")]
+    tally.count(len(await table.reminders("deadline")), len(deadlines), "deadlines")
+
+
+async def _audit_dice(table: Table, campaign: Campaign) -> None:
+    """Each die of the latest advance was rolled once, or once more for a Fate point."""
+    advance, rolled = campaign.game.advance, Counter()
+    for character, text in await table.stage.stored.of(table.id, "log", "character_id, entry"):
+        entry = json.loads(text)
+        if entry["action"] != "spent Fate":
+            for event in entry.get("events", ()):
+                if event.get("die") and event["kind"] != "withdrawn":
+                    rolled[character, event["die"]] += 1
+    for run in advance.runs if advance else ():
+        for key, die in run.dice.items():
+            if die.replaces is None:
+                table.stage.tally.count(rolled[run.start.id, key], 1, f"rolls of {key} in the log")
+
+
+async def _audit_messages(table: Table, nudges: int) -> None:
+    tally, game = table.stage.tally, (await table.campaign()).game
+    receipts = await _receipts(table)
+    revisions = [receipts[advance.id] for advance in table.advances if advance.id in receipts]
+    for revision in revisions:
+        _audit_card(table, table.id + revision, nudges)
+    for text, note in table.notes.items():
+        passed = note.id in receipts and receipts[note.id] < max(revisions, default=0)
+        tally.count(len(table.saying(text)), int(passed), "messages with a note")
+    if game.card and (cards := table.cards(game.card.id)):
+        tally.expect(offers_rolls(cards[-1]) == game.is_waiting, "the card is up to date")
+        for user in game.card.asked:
+            tally.expect(table.pings(game.card.id, user), "each awaited player is pinged", "lost")
+
+
+def _audit_card(table: Table, card_id: int, nudges: int) -> None:
+    tally, cards = table.stage.tally, table.cards(card_id)
+    repeated = card_id in table.unrecorded and len(cards) > 1 and cards[0].nonce is None
+    tally.repeats += repeated
+    tally.count(len(cards) - repeated, 1, "cards for an advance")
+    for player in table.players:
+        pings = len(table.pings(card_id, player.id))
+        tally.expect(pings <= 1 + nudges + repeated, "one ping for an advance", "doubled")

@@ -1,0 +1,168 @@
+"""Discord refuses for good. The retries stop, the game goes on, and the GM finds out."""
+
+from collections.abc import Callable
+
+from bot.services.limits import DAYS_KEPT_AFTER_LEAVING
+from tools.loopback import Channel, Message
+
+from .audit import audit, audit_changes
+from .stage import Stage
+from .table import Table, answers, offers_rolls
+
+HOUR = 60 * 60
+DAY = 24 * HOUR
+
+
+async def _waiting_table(stage: Stage, *, thread: bool = False) -> tuple[Table, Message]:
+    table = await Table.seated(stage, thread=thread, nudge="10m", deadline="1h")
+    return table, await table.open_advance()
+
+
+async def _pass(table: Table, seconds: float) -> None:
+    table.stage.skip(seconds)
+    await table.settle()
+
+
+async def _shut_out(table: Table, shut: Callable[[], None]) -> None:
+    """The nudge and the deadline both come due where the bot can't post."""
+    stage = table.stage
+    shut()
+    stage.tally.faults += 1
+    await _pass(table, HOUR / 2)
+    await _pass(table, HOUR)
+    refused = [r for r in stage.fake.requests(channel=table.channel) if r.code]
+    # The nudge, the card's edit, and the word to the GM.
+    stage.tally.expect(len(refused) <= 3, f"no retries, but {len(refused)} requests")
+    stage.tally.expect(not (await table.campaign()).game.is_waiting, "the deadline rolls", "lost")
+    await audit_changes(table)
+
+
+async def _gm_is_told(table: Table, cause: str, where: Channel | None = None) -> None:
+    stage, stored = table.stage, table.stage.stored
+
+    async def forgotten() -> bool:
+        return not await stored.of(table.id, "notices", "text")
+
+    await table.status(table.players[0], where)
+    await table.status(table.gm, where)
+    await stage.eventually(lambda: _notices(table, cause), f"the GM is told: {cause}")
+    await stage.eventually(forgotten, "a notice is given once", "doubled")
+    told = [message.only_for for message in _notices(table, cause)]
+    stage.tally.expect(told == [table.gm], "only the GM is told, privately")
+
+
+def _notices(table: Table, cause: str) -> list[Message]:
+    here = [i for i in table.fake.interactions.values() if i.channel.guild is table.guild]
+    return [message for i in here for message in answers(i)[1:] if cause in message.text]
+
+
+async def _card_is_replaced(table: Table, spoil: Callable[[], None]) -> None:
+    stage, card_id = table.stage, (await table.campaign()).game.card.id
+    before = set(table.cards(card_id))
+    spoil()
+    stage.tally.faults += 1
+    await table.do(table.players[0], "roll")
+    await table.settle()
+    new = [card for card in table.cards(card_id) if card not in before]
+    stage.tally.count(len(new), 1, "new cards")
+    for card in new:
+        stage.tally.expect(not card.pinged_user_ids, "a replacement pings nobody", "doubled")
+        await table.must(table.tap(table.gm, card, "Roll the rest"))
+        stage.tally.expect(not offers_rolls(card), "the new card works")
+    await audit_changes(table)
+
+
+async def deleted_card(stage: Stage) -> None:
+    await stage.open()
+    table, card = await _waiting_table(stage)
+    await _card_is_replaced(table, lambda: stage.fake.delete_message(card))
+
+
+async def archived_thread(stage: Stage) -> None:
+    await stage.open()
+    table, _ = await _waiting_table(stage, thread=True)
+    await _card_is_replaced(table, lambda: stage.fake.archive(table.channel))
+
+
+async def deleted_channel(stage: Stage) -> None:
+    await stage.open()
+    table, _ = await _waiting_table(stage)
+    await _shut_out(table, lambda: stage.fake.delete_channel(table.channel))
+    table.channel = stage.fake.add_channel(table.guild, "elsewhere")
+    await _gm_is_told(table, "channel is deleted")
+    await table.do(table.gm, "campaign move", name="Vigil")
+    await table.open_advance()
+    await audit_changes(table)
+
+
+async def locked_thread(stage: Stage) -> None:
+    await stage.open()
+    table, _ = await _waiting_table(stage, thread=True)
+    await _shut_out(table, lambda: stage.fake.archive(table.channel, locked=True))
+    await _gm_is_told(table, "thread is locked", table.channel.parent)
+
+
+async def lost_permissions(stage: Stage) -> None:
+    await stage.open()
+    for permission in ("view_channel", "send_messages", "embed_links"):
+        table, _ = await _waiting_table(stage)
+        await _shut_out(table, lambda t=table, p=permission: stage.fake.deny(t.channel, p))
+        await _gm_is_told(table, "Send Messages")
+    # A note that can't be posted reaches the GM instead.
+    await table.must(table.remind())
+    await table.open_advance()
+    await _gm_is_told(table, next(iter(table.notes)))
+
+
+async def closed_direct_messages(stage: Stage) -> None:
+    await stage.open()
+    table = await Table.seated(stage)
+    closed, opened, _ = table.players
+    for player in (closed, opened):
+        await table.do(player, "me", dm=True)
+    stage.fake.close_dms(closed)
+    stage.tally.faults += 1
+    await table.open_advance()
+    card_id, count = (await table.campaign()).game.card.id, stage.tally.count
+    count(len(table.pings(card_id, closed.id)), 1, "pings in the channel, for want of a DM")
+    count(len(stage.fake.requests("send", channel=closed.dm)), 1, "tries at a closed DM")
+    count(len(opened.dm.messages + table.pings(card_id, opened.id)), 1, "pings for an open DM")
+    await audit_changes(table)
+
+
+async def removal_from_server(stage: Stage) -> None:
+    await stage.open()
+    (gone, _), (back, _) = await _waiting_table(stage), await _waiting_table(stage)
+    stage.fake.remove_bot(back.guild)
+    await _shut_out(gone, lambda: stage.fake.remove_bot(gone.guild))
+    for table in (gone, back):
+        await stage.eventually(lambda t=table: t.reminders("erase"), "a countdown starts", "wrong")
+    await stage.bot.kill()
+    stage.fake.invite_bot(back.guild)
+    stage.tally.faults += 1
+    stage.skip((DAYS_KEPT_AFTER_LEAVING + 1) * DAY)
+    await stage.start(stage.bot)
+
+    async def erased() -> bool:
+        return await gone.campaign() is None
+
+    await stage.eventually(erased, "the server's data is erased in the end", "wrong")
+    await back.settle()
+    stage.tally.expect(await back.campaign(), "a server that took the bot back keeps all", "lost")
+
+
+async def player_who_left(stage: Stage) -> None:
+    await stage.open()
+    table = await Table.seated(stage, deadline="1h")
+    card = await table.open_advance()
+    leaver, *others = table.players
+    del table.guild.members[leaver]
+    stage.tally.faults += 1
+    for player in others:
+        await table.must(table.tap(player, card, "Roll mine"))
+    await _pass(table, HOUR)
+    stage.tally.expect(not (await table.campaign()).game.is_waiting, "the deadline rolls", "lost")
+    await table.do(table.gm, "character edit", who=leaver.name, player=others[0])
+    owners = {c.identity.owner for c in (await table.campaign()).game.characters}
+    stage.tally.expect(leaver.id not in owners, "the GM hands the character over")
+    await audit(table)

@@ -1,0 +1,62 @@
+"""The table's rows: a scenario, and the bug that it must catch when that is planted."""
+
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from . import bugs, crashes, lasting, passing, races, shards, storage
+from .stage import Stage
+
+
+class Row(NamedTuple):
+    name: str
+    scenario: Callable[[Stage], Awaitable[None]]
+    bug: Callable[[], None]
+
+
+_GROUPS = {
+    "Crash": [
+        ("at random, under load", crashes.random_kills, bugs.log_is_committed_separately),
+        ("in mid-send", crashes.kills_in_mid_send, bugs.reminders_are_removed_before_sending),
+        ("first migration", crashes.kills_in_first_migration, bugs.migration_is_not_atomic),
+        ("later migration", crashes.kills_in_later_migration, bugs.migration_is_not_atomic),
+    ],
+    "PostgreSQL": [("one of two killed", shards.two_processes, bugs.shards_are_ignored)],
+    "Race": [
+        ("double taps", races.double_taps, bugs.stale_taps_count),
+        ("tap and deadline", races.taps_at_the_deadline, bugs.loser_of_a_race_reports_success),
+        ("two GMs advance", races.two_gms, bugs.loser_of_a_race_reports_success),
+        ("undo and roll", races.undo_against_a_roll, bugs.loser_of_a_race_reports_success),
+        ("delivered twice", races.repeated_interactions, bugs.receipts_are_ignored),
+    ],
+    "Discord": [
+        ("429", passing.rate_limits, bugs.nothing_is_retried),
+        ("500, 502, 503, 504", passing.server_errors, bugs.nothing_is_retried),
+        ("time-out", passing.time_outs, bugs.sends_never_time_out),
+        ("lost answer", passing.lost_answers, bugs.nonces_are_random),
+        ("dropped gateway", passing.dropped_gateway, bugs.dispatcher_stops_with_the_gateway),
+        ("expired interaction", passing.expired_interactions, bugs.failed_replies_count_as_shown),
+        ("slow command", passing.slow_commands, bugs.nothing_is_deferred),
+        ("other channels hang", passing.one_broken_channel, bugs.channels_share_one_queue),
+        ("deleted card", lasting.deleted_card, bugs.failed_edits_count_as_shown),
+        ("archived thread", lasting.archived_thread, bugs.failed_edits_count_as_shown),
+        ("deleted channel", lasting.deleted_channel, bugs.gm_is_not_told),
+        ("locked thread", lasting.locked_thread, bugs.everything_is_retried),
+        ("lost permissions", lasting.lost_permissions, bugs.gm_is_not_told),
+        ("closed DMs", lasting.closed_direct_messages, bugs.closed_dms_swallow_the_ping),
+        ("bot removed", lasting.removal_from_server, bugs.everything_is_retried),
+        ("player left", lasting.player_who_left, bugs.deadline_rolls_nothing),
+    ],
+    "Storage": [
+        ("full disk", storage.full_disk, bugs.failed_commits_report_success),
+        ("full, with pings due", storage.full_disk_with_reminders_due, bugs.sends_are_repeated),
+        ("locked file", storage.locked_file, bugs.failed_commits_report_success),
+        ("corrupt file", storage.corrupt_file, bugs.failed_reads_find_nothing),
+        ("second process", storage.second_process, bugs.file_is_not_locked),
+    ],
+}
+
+ROWS = [
+    Row(f"{group}: {name}", scenario, bug)
+    for group, rows in _GROUPS.items()
+    for name, scenario, bug in rows
+]

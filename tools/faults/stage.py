@@ -1,0 +1,103 @@
+"""One row's own Discord, database and bot."""
+
+import asyncio
+import inspect
+import signal
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+from time import monotonic, time
+from typing import Any
+
+from tools.loopback import BotExited, BotProcess, FakeDiscord, ForkServer
+
+from .prelude import BUG, CLOCK_FILE
+from .stored import Stored
+from .tally import Kind, Tally
+
+
+async def together(*steps: Awaitable[Any]) -> list[Any]:
+    """Like `gather`, but lets all of them end before raising the first failure."""
+    outcomes = await asyncio.gather(*steps, return_exceptions=True)
+    for outcome in outcomes:
+        if isinstance(outcome, Exception):
+            raise outcome
+    return outcomes
+
+
+@dataclass
+class Stage:
+    fake: FakeDiscord
+    forks: ForkServer
+    directory: Path
+    random: Random
+    short: bool
+    # How long anything may take to happen before it counts as lost.
+    patience: float
+    bug: str
+    tally: Tally
+    bots: list[BotProcess] = field(default_factory=list)
+    # Otherwise an error in the log is a finding.
+    errors_are_due: bool = False
+    _skipped: float = 0
+
+    def __post_init__(self) -> None:
+        self.stored = Stored(self.directory / "longwatch.db")
+
+    @property
+    def bot(self) -> BotProcess:
+        return self.bots[0]
+
+    @property
+    def now(self) -> float:
+        """The time by the bot's clock."""
+        return time() + self._skipped
+
+    def size(self, full: int, short: int) -> int:
+        return short if self.short else full
+
+    def add_bot(self, **env: str) -> BotProcess:
+        env |= {BUG: self.bug, "COMMANDS_PER_MINUTE": "100000"}
+        prelude = f"{__package__}.prelude:prepare"
+        self.bots.append(
+            BotProcess(self.fake, self.directory, env=env, forks=self.forks, entry=prelude)
+        )
+        return self.bots[-1]
+
+    async def open(self, **env: str) -> BotProcess:
+        bot = self.add_bot(**env)
+        await self.start(bot)
+        return bot
+
+    async def start(self, bot: BotProcess) -> None:
+        await bot.start()
+        try:
+            await bot.ready()
+        except BotExited:
+            if not self.tally.faults:
+                raise
+            self.tally.require(bot.running, f"the bot starts again; it said: {bot.log[-300:]}")
+
+    async def restart(self) -> None:
+        await self.bot.kill()
+        await self.start(self.bot)
+
+    def skip(self, seconds: float) -> None:
+        """Move the clock of every bot forward."""
+        self._skipped += seconds
+        draft = self.directory / f"{CLOCK_FILE}.new"
+        draft.write_text(str(self._skipped))
+        draft.replace(self.directory / CLOCK_FILE)
+        for bot in self.bots:
+            bot.send_signal(signal.SIGUSR1)
+
+    async def eventually(self, look: Callable[[], Any], promise: str, kind: Kind = "lost") -> Any:
+        """Wait until `look`, which may be async, gives something true, and return that."""
+        deadline = monotonic() + self.patience
+        while True:
+            seen = look()
+            if seen := await seen if inspect.isawaitable(seen) else seen:
+                return seen
+            self.tally.require(monotonic() < deadline, promise, kind)
+            await asyncio.sleep(0.03)

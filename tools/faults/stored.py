@@ -1,0 +1,37 @@
+"""Reads the bot's database from outside, with none of the store's own code."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from bot.services.codec import read_campaign
+from bot.services.model import Campaign
+from tools.loopback import Channel
+
+
+class Stored:
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        # An asyncpg pool, where the bot runs on PostgreSQL.
+        self.postgres = None
+
+    async def rows(self, query: str) -> list[tuple]:
+        if self.postgres:
+            return [tuple(row) for row in await self.postgres.fetch(query)]
+        # Read-only, so that folding in a killed bot's write-ahead log is left to the next bot.
+        with closing(sqlite3.connect(f"{self.file.as_uri()}?mode=ro", uri=True)) as database:
+            return database.execute(query).fetchall()
+
+    async def campaign(self, channel: Channel) -> Campaign | None:
+        rows = await self.rows(
+            f"SELECT ruleset, document FROM campaigns WHERE channel_id = {channel.id}"
+        )
+        return read_campaign(*rows[0]) if rows else None
+
+    async def of(self, campaign_id: int, table: str, columns: str) -> list[tuple]:
+        return await self.rows(f"SELECT {columns} FROM {table} WHERE campaign_id = {campaign_id}")
+
+    async def reminders(self, campaign_id: int) -> list[dict]:
+        rows = await self.of(campaign_id, "reminders", "reminder, due")
+        return [json.loads(reminder) | {"due": due} for reminder, due in rows]

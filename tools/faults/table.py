@@ -1,0 +1,171 @@
+"""A campaign's GM and players, who keep a record of all they did and were promised."""
+
+import asyncio
+from typing import Self
+
+from bot.services.model import Campaign
+from bot.services.outbox import TIMERS
+from tools.loopback import Channel, Interaction, Message, User
+
+from .stage import Stage, together
+
+NAMES = ("Ash", "Bel", "Cyr")
+ADVANCE_HOURS = 8
+
+
+def answers(interaction: Interaction) -> list[Message]:
+    """What the bot has said, without the placeholder that a deferral leaves."""
+    first = [interaction.original] if interaction.reply_text not in (None, "Done.") else []
+    return [*filter(None, first), *interaction.followups]
+
+
+def was_accepted(interaction: Interaction) -> bool:
+    """A refusal or an apology is private, and plain text."""
+    if interaction.reply_text == "Done.":
+        return True
+    return any(message.embeds or not message.private for message in answers(interaction)[:1])
+
+
+def custom_ids(controls: list[dict]) -> list[str]:
+    return [control["custom_id"] for control in controls if "custom_id" in control]
+
+
+def offers_rolls(message: Message) -> bool:
+    return any(control.get("label") == "Roll mine" for control in message.controls)
+
+
+class Table:
+    def __init__(self, stage: Stage, *, thread: bool = False) -> None:
+        fake = self.fake = stage.fake
+        self.stage, self.guild = stage, fake.add_guild()
+        self.channel = fake.add_channel(self.guild)
+        if thread:
+            self.channel = fake.add_thread(self.channel)
+        self.gm = fake.add_user(self.guild, "GM")
+        self.players = [fake.add_user(self.guild, name) for name in NAMES]
+        self.id = self.start = 0
+        # Every interaction that asked for a change, and those that asked for an advance or note.
+        self.changes: list[Interaction] = []
+        self.advances: list[Interaction] = []
+        self.notes: dict[str, Interaction] = {}
+        # The cards that a kill left sent as a reply, and unrecorded.
+        self.unrecorded: set[int] = set()
+
+    @classmethod
+    async def seated(cls, stage: Stage, *, thread: bool = False, **settings: str) -> Self:
+        """Three characters who have been up for so long that the next advance calls for tests."""
+        table = cls(stage, thread=thread)
+        await table.do(table.gm, "campaign create", name="Vigil", ruleset="dark-heresy")
+        await table.do(table.gm, "campaign settings", **{"nudge": "off"} | settings)
+        for player in table.players:
+            await table.do(
+                player, "character add", name=player.name, stats="T30 WP30 Int30", awake="22h"
+            )
+        campaign = await table.campaign()
+        table.id, table.start = campaign.id, campaign.game.clock
+        return table
+
+    async def campaign(self) -> Campaign:
+        return await self.stage.stored.campaign(self.channel)
+
+    def command(self, user: User, command: str, /, **options: object) -> Interaction:
+        """A change, ready for `deliver`."""
+        self.changes.append(self.fake.prepare.slash(user, self.channel, command, **options))
+        return self.changes[-1]
+
+    def tap(self, user: User, message: Message, label: str) -> Interaction:
+        self.changes.append(self.fake.prepare.click(user, message, label))
+        return self.changes[-1]
+
+    def advance(self, gm: User | None = None) -> Interaction:
+        self.advances.append(self.command(gm or self.gm, "advance", time=f"{ADVANCE_HOURS}h"))
+        return self.advances[-1]
+
+    def remind(self) -> Interaction:
+        """A note for the next advance to pass. Only the dispatcher ever posts one."""
+        text = f"bell{len(self.notes)}rings"
+        self.notes[text] = self.command(self.gm, "remind", time="1m", note=text)
+        return self.notes[text]
+
+    async def answered(self, interaction: Interaction) -> Message:
+        said = await self.stage.eventually(lambda: answers(interaction), "a reply", "wrong")
+        return said[0]
+
+    async def send(self, *interactions: Interaction) -> list[Message]:
+        """Deliver these in the same instant, and wait for each one's answer."""
+        self.fake.deliver(*interactions)
+        return [await self.answered(interaction) for interaction in interactions]
+
+    async def must(self, interaction: Interaction) -> Message:
+        [answer] = await self.send(interaction)
+        self.stage.tally.expect(was_accepted(interaction), f"no refusal, but: {answer.text}")
+        return answer
+
+    async def do(self, user: User, command: str, /, **options: object) -> Message:
+        return await self.must(self.command(user, command, **options))
+
+    async def open_advance(self) -> Message:
+        card = await self.must(self.advance())
+        await self.settle()
+        return card
+
+    async def status(self, user: User, channel: Channel | None = None) -> Interaction:
+        asking = self.fake.prepare.slash(user, channel or self.channel, "status")
+        await self.send(asking)
+        return asking
+
+    async def reminders(self, *kinds: str) -> list[dict]:
+        return [r for r in await self.stage.stored.reminders(self.id) if r["kind"] in kinds]
+
+    async def settle(self) -> None:
+        """Wait until nothing that is due is left undelivered."""
+
+        async def delivered() -> bool:
+            left = await self.stage.stored.reminders(self.id)
+            return all(r["kind"] in TIMERS and r["due"] > self.stage.now for r in left)
+
+        await self.stage.eventually(delivered, "every reminder that is due is dealt with")
+
+    def cards(self, card_id: int) -> list[Message]:
+        """Every message that was posted as this card, oldest first."""
+        return [m for m in self._about(card_id) if "lw:secrets" in str(m.first_controls)]
+
+    def pings(self, card_id: int, user_id: int) -> list[Message]:
+        return [m for m in self._about(card_id) if user_id in m.pinged_user_ids]
+
+    def saying(self, text: str) -> list[Message]:
+        return [message for message in self.channel.messages if text in message.text]
+
+    async def play(self) -> None:
+        """Play as fast as the bot allows, from wherever the campaign stands, until cancelled."""
+        while True:
+            game = (await self.campaign()).game
+            card = game.card and await self._placed(game.card.id)
+            if game.is_waiting:
+                awaited = [player for player in self.players if player.id in game.awaited]
+                label = self.stage.random.choice(["Roll mine", "Roll one"])
+                if offers_rolls(card):
+                    await self.send(*(self.tap(player, card, label) for player in awaited))
+                else:
+                    await asyncio.sleep(0.03)
+            else:
+                await self.must(self.remind())
+                await self.must(self.advance())
+
+    async def _placed(self, card_id: int) -> Message:
+        async def posted() -> list[Message]:
+            places = await self.stage.stored.of(self.id, "messages", "message_id")
+            return [card for card in self.cards(card_id) if (card.id,) in places]
+
+        return (await self.stage.eventually(posted, "the advance has a card"))[0]
+
+    def _about(self, card_id: int) -> list[Message]:
+        return [
+            message
+            for message in self.channel.messages
+            if any(f":{card_id}:" in each for each in custom_ids(message.first_controls))
+        ]
+
+
+async def seat_tables(stage: Stage, number: int, **settings: str) -> list[Table]:
+    return await together(*(Table.seated(stage, **settings) for _ in range(number)))
