@@ -32,7 +32,7 @@ class Identity:
     group: Annotated[str, MaxLen(MAX_GROUP)] = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Activity:
     posture: Posture = "awake"
     since: Moment = 0
@@ -49,7 +49,7 @@ class Activity:
         return bool(self.knockout) and now < self.knockout_until
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Routine:
     pattern: Pattern
     bedtime: Moment

@@ -1,11 +1,12 @@
 """What a ruleset supplies. Sleep, watches, routines, effects and dice are the engine's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Generic, Literal, NamedTuple, Protocol
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, Protocol
 
 from rules.character import Activity, Body, Posture
 from rules.stats import Field, Values
+from rules.wording import Words
 
 # The name and value of each effect that modifies tests.
 Modifiers = Sequence[tuple[str, int]]
@@ -17,7 +18,7 @@ class Test(NamedTuple):
 
     key: str
     name: str
-    working: str = ""
+    working: Words = ""
     sides: int = 0
     target: int | None = None
     modifier: int = 0
@@ -37,14 +38,31 @@ class Outcome(Generic[Body]):
     """A new body, and what to tell the table about it."""
 
     body: Body
-    text: str = ""
+    text: Words = ""
     # The text for campaigns with secret rolls, where `text` would give a die or target away.
-    veiled: str = ""
+    veiled: Words = ""
     # Things got worse without a roll, so the owner is pinged.
     alert: bool = False
     # A moment at which the GM may want to stop.
     turning_point: str = ""
     knockout: Knockout | None = None
+    # What this adds to the ruleset's `Tally`, before its limits.
+    shift: int = 0
+
+
+class Tally(NamedTuple):
+    """One of the `measures` that the rules only add to, and keep from `low` to `high`.
+
+    Bodies that differ only in values within `alike` must meet the same tests at the same times,
+    and be shifted by the same amounts. Only a test, a crash or the end of a sleep may shift it.
+    """
+
+    measure: str
+    low: int
+    high: int
+    alike: range
+    # The same body with the tally at another value.
+    put: Callable[[Any, int], Any]
 
 
 class Upcoming(NamedTuple):
@@ -141,6 +159,10 @@ class Ruleset(Protocol[Body]):
 
     def measures(self, body: Body) -> Mapping[str, int]:
         """The numbers that dice move, by the names a forecast shows."""
+
+    def tally(self, body: Body) -> Tally | None:
+        """Optional, and only for speed: a forecast walks the futures that are alike as one."""
+        return None
 
     def summary(self, body: Body) -> Mapping[str, int | float]:
         """This ruleset's part of an export's summary."""

@@ -1,14 +1,14 @@
 """One character moving through game time, from each event straight to the next."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 from rules.character import MAX_EFFECTS, Activity, Character, Dose, Effect, Routine, Watch
 from rules.errors import Refusal
 from rules.events import Die, Event, Kind, Mark, die_key
+from rules.frozen import changed
 from rules.gametime import hours, moment, next_time_of_day
 from rules.ruleset import Knockout, Modifiers, Outcome, Ruleset, Test
-from rules.wording import dotted
+from rules.wording import Words, dotted, said
 
 # Gives the die for a test in a minute, or None to leave the test waiting.
 Dice = Callable[[int, Test], Die | None]
@@ -45,8 +45,6 @@ class Timeline:
 
     @property
     def suspended_until(self) -> int:
-        if not self.effects:
-            return self.now
         return max((e.until for e in self.effects if e.dose.suspends), default=self.now)
 
     def run(self, until: int, dice: Dice) -> Test | None:
@@ -61,40 +59,42 @@ class Timeline:
     def next_test(self, until: int) -> Test | None:
         """Go on to the next test that needs a die, or to `until` if none comes by then."""
         while True:
-            if test := self.rules.due(self.body, self.activity.posture, self.modifiers):
+            if test := self.due():
                 if test.sides:
                     return test
                 self.answer(test, None)
-            elif not self._keep_appointment():
+            elif not self.keep_appointment():
                 if self.now >= until:
                     return None
-                step = self.next_step()
-                self._elapse((until if step is None else min(step, until)) - self.now)
+                self.pass_time(until)
+
+    def due(self) -> Test | None:
+        modifiers = self.modifiers if self.effects else ()
+        return self.rules.due(self.body, self.activity.posture, modifiers)
 
     def next_step(self) -> int | None:
         """The next moment at which anything at all happens."""
-        moments = [effect.until for effect in self.effects]
-        suspended = self.suspended_until > self.now
-        quiet = self.rules.quiet_for(self.body, self.activity.posture, suspended)
-        if quiet is not None:
-            moments.append(self.now + quiet)
+        quiet = self.rules.quiet_for(self.body, self.activity.posture, self._suspended())
+        moments = [] if quiet is None else [self.now + quiet]
+        for effect in self.effects:
+            moments.append(effect.until)
         if self.activity.until is not None:
             moments.append(self.activity.until)
         if self.watch:
             moments.append(self.watch.sleeps[0][0] if self.watch.sleeps else self.watch.until)
         if self.routine and self.routine.bedtime > self.now:
             moments.append(self.routine.bedtime)
-        return min(moments, default=None)
+        return min(moments) if moments else None
 
     def answer(self, test: Test, die: Die | None) -> None:
         outcome = self.rules.resolve(self.body, test, die.value if die else 0)
         kind: Kind = "rolled" if die and not test.rolled_by_bot else "routine"
         if test.target is not None:
             kind = "passed" if die and test.passes(die.value) else "failed"
-        text = dotted(test.working, _as_rolled(die) if die else "", outcome.text)
-        veiled = dotted(test.name, outcome.veiled or outcome.text)
+        lead = dotted(said(test.working), _as_rolled(die) if die else "")
+        veiled = dotted(test.name, said(outcome.veiled) or said(outcome.text))
         key = die_key(self.now, test.key) if die else ""
-        self._apply(outcome, Event(self.now, kind, text, veiled, key))
+        self._apply(outcome, kind, lead, veiled, key)
 
     def sleep(self, minutes: int | None = None, kind: Kind = "note") -> None:
         """Sleep for `minutes` from now, or until rested. A sleeper's sleep stays unbroken."""
@@ -106,11 +106,12 @@ class Timeline:
             until = self.now + minutes
         if self.activity.knockout:
             until = max(until, self.activity.knockout_until)
-        self.activity = replace(self.activity, until=until)
+        self.activity = changed(self.activity, until=until)
         if until == self.now:
             self.get_up()
         else:
-            self.tell(f"{verb} {hours(until - self.now)}, until {moment(until, self.now)}", kind)
+            now = self.now
+            self.tell(lambda: f"{verb} {hours(until - now)}, until {moment(until, now)}", kind)
 
     def rest(self, minutes: int | None = None) -> None:
         """Rest awake for `minutes`, or until told otherwise."""
@@ -129,14 +130,14 @@ class Timeline:
         outcome = self.rules.finish(self.body, ended, self.now)
         self.activity = Activity("awake", self.now)
         if ended.asleep and self.routine and self.routine.pattern != "nightly":
-            self.routine = replace(self.routine, bedtime=self.now + self.habit(self.routine)[0])
+            self.routine = changed(self.routine, bedtime=self.now + self.habit(self.routine)[0])
         what = "wakes after" if ended.asleep else "gets up after resting"
-        text = dotted(f"{what} {hours(self.now - ended.since)}", outcome.text)
-        self._apply(outcome, Event(self.now, kind, text))
+        self._apply(outcome, kind, lambda: f"{what} {hours(self.now - ended.since)}")
 
     def adjust(self, changes: Mapping[str, int], note: str = "") -> None:
         outcome = self.rules.adjust(self.body, changes)
-        self._apply(outcome, Event(self.now, "note", dotted(outcome.text, note)))
+        outcome.text = dotted(said(outcome.text), note)
+        self._apply(outcome, "note")
 
     def take(self, dose: Dose) -> None:
         """Start an effect. Another dose of one that is running renews it."""
@@ -149,8 +150,7 @@ class Timeline:
         self.effects = tuple(other for other in self.effects if other is not effect)
         crash = effect.dose.crash
         outcome = self.rules.crash(self.body, crash) if crash else Outcome(self.body)
-        text = dotted(f"{effect.dose.name} wears off", outcome.text)
-        self._apply(outcome, Event(self.now, "note", text))
+        self._apply(outcome, "note", f"{effect.dose.name} wears off")
 
     def habit(self, routine: Routine) -> tuple[int, int | None]:
         """A routine's minutes awake, and asleep (None: until rested)."""
@@ -158,27 +158,29 @@ class Timeline:
         usual_sleep = asleep if routine.pattern == "catnap" else None
         return routine.awake or awake, routine.asleep or usual_sleep
 
-    def tell(self, text: str, kind: Kind = "note", veiled: str = "") -> None:
-        self.events.append(Event(self.now, kind, text, veiled))
+    def tell(self, text: Words, kind: Kind = "note", veiled: str = "") -> None:
+        self.events.append(Event(self.now, kind, said(text), veiled))
         self._mark()
 
-    def _elapse(self, minutes: int) -> None:
-        suspended = self.suspended_until > self.now
+    def pass_time(self, until: int) -> None:
+        """Go on to the next step, or to `until` if that is sooner."""
+        step, suspended = self.next_step(), self._suspended()
+        minutes = (until if step is None or step > until else step) - self.now
         outcome = self.rules.elapse(self.body, self.activity.posture, suspended, minutes)
         self.now += minutes
         if outcome.text or outcome.turning_point or outcome.knockout:
-            self._apply(
-                outcome, Event(self.now, "alert" if outcome.alert else "note", outcome.text)
-            )
+            self._apply(outcome, "alert" if outcome.alert else "note")
         else:
             self.body = outcome.body
 
-    def _keep_appointment(self) -> bool:
+    def keep_appointment(self) -> bool:
         """Do the first thing planned for this minute, if there is one."""
         now, watch, routine = self.now, self.watch, self.routine
-        if effect := next((e for e in self.effects if e.until <= now), None):
-            self.end_effect(effect)
-        elif watch and watch.sleeps and watch.sleeps[0][0] <= now:
+        for effect in self.effects:
+            if effect.until <= now:
+                self.end_effect(effect)
+                return True
+        if watch and watch.sleeps and watch.sleeps[0][0] <= now:
             self.watch = Watch(watch.until, watch.sleeps[1:])
             self.sleep(max(0, watch.sleeps[0][1] - now))
         elif watch and watch.until <= now:
@@ -191,6 +193,9 @@ class Timeline:
             return False
         return True
 
+    def _suspended(self) -> bool:
+        return bool(self.effects) and self.suspended_until > self.now
+
     def _follow(self, routine: Routine) -> None:
         awake, asleep = self.habit(routine)
         nightly = routine.pattern == "nightly"
@@ -200,7 +205,7 @@ class Timeline:
             self.sleep(asleep, "routine")
         if not nightly and self.activity.asleep:
             bedtime = max(bedtime, self.activity.until or bedtime)
-        self.routine = replace(routine, bedtime=bedtime)
+        self.routine = changed(routine, bedtime=bedtime)
 
     def _lie_down(self) -> None:
         if self.activity.posture == "resting":
@@ -214,17 +219,22 @@ class Timeline:
         if not sleep.knockout or ends > sleep.knockout_until:
             # A collapse during a coma lengthens it, and it stays a coma.
             name = sleep.knockout if sleep.knocked_out(self.now) else knockout.name
-            self.activity = Activity(
-                "asleep", sleep.since, max(sleep.until or ends, ends), name, ends
-            )
+            until = max(sleep.until or ends, ends)
+            self.activity = changed(sleep, until=until, knockout=name, knockout_until=ends)
 
-    def _apply(self, outcome: Outcome, event: Event) -> None:
-        on_watch = self.watch is not None and not self.activity.asleep
+    def _undergo(self, outcome: Outcome) -> None:
         self.body = outcome.body
-        if event.text:
-            self.events.append(event)
         if outcome.knockout:
             self._knock_out(outcome.knockout)
+
+    def _apply(
+        self, outcome: Outcome, kind: Kind, lead: Words = "", veiled: str = "", die: str = ""
+    ) -> None:
+        """Undergo an outcome, and tell of it after the words in `lead`."""
+        on_watch = self.watch is not None and not self.activity.asleep
+        self._undergo(outcome)
+        if text := dotted(said(lead), said(outcome.text)):
+            self.events.append(Event(self.now, kind, text, veiled, die))
         if outcome.turning_point:
             unguarded = ", asleep on watch" if outcome.knockout and on_watch else ""
             self.events.append(Event(self.now, "turning", outcome.turning_point + unguarded))

@@ -1,6 +1,13 @@
 """Small pieces of plain text that every ruleset shares."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+# Text, or a function that writes it. Forecasts read none, so what is costly to write can wait.
+Words = str | Callable[[], str]
+
+
+def said(words: Words) -> str:
+    return words if isinstance(words, str) else words()
 
 
 def signed(number: int) -> str:

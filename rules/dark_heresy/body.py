@@ -1,10 +1,12 @@
 """A Dark Heresy character's sheet, and how far sleeplessness has taken them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated
 
 from annotated_types import Interval
 
+from rules.frozen import changed
 from rules.gametime import DAY, HOUR, Minutes, Moment
 from rules.stats import Field
 
@@ -12,6 +14,7 @@ GRACE = 18 * HOUR
 COMA_STEP = 10
 MAX_STAT = 200
 MAX_BONUS = 40
+MAX_COUNT = 10**12
 
 STATS = (
     Field("toughness", "Toughness", "T", ("tou", "tough"), high=MAX_STAT, usual=32),
@@ -23,10 +26,10 @@ STATS = (
 
 Stat = Annotated[int, Interval(ge=0, le=MAX_STAT)]
 Bonus = Annotated[int, Interval(ge=0, le=MAX_BONUS)]
-Count = Annotated[int, Interval(ge=0, le=10**12)]
+Count = Annotated[int, Interval(ge=0, le=MAX_COUNT)]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sheet:
     toughness: Stat
     willpower: Stat
@@ -34,7 +37,7 @@ class Sheet:
     toughness_bonus: Bonus | None = None
     willpower_bonus: Bonus | None = None
 
-    @property
+    @cached_property
     def tb(self) -> int:
         return max(1, _bonus(self.toughness, self.toughness_bonus))
 
@@ -43,7 +46,7 @@ class Sheet:
         return max(1, 12 - _bonus(self.willpower, self.willpower_bonus)) * HOUR
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Ladder:
     """The next Toughness test is `step`, and falls when the awake clock reaches `due`."""
 
@@ -57,16 +60,20 @@ class Ladder:
         return cls(GRACE + sheet.tb * HOUR)
 
     def climbed(self, sheet: Sheet, steps: int = 1, *, failed: bool = False) -> "Ladder":
-        return Ladder(
-            self.due + steps * sheet.tb * HOUR,
-            min(self.step + steps, COMA_STEP),
-            min(self.step + steps - 1, COMA_STEP),
-            self.failed or failed,
+        step = self.step + steps
+        past_coma = step > COMA_STEP
+        return changed(
+            self,
+            due=self.due + steps * sheet.tb * HOUR,
+            step=COMA_STEP if past_coma else step,
+            last_taken=COMA_STEP if past_coma else step - 1,
+            failed=self.failed or failed,
         )
 
     def taken(self, sheet: Sheet, awake: int, *, failed: bool = False) -> "Ladder":
         """The ladder after one step. An imported one may be overdue, and owes no backlog."""
-        return replace(self, due=max(self.due, awake)).climbed(sheet, failed=failed)
+        ladder = self if self.due >= awake else changed(self, due=awake)
+        return ladder.climbed(sheet, failed=failed)
 
     def moved(self, sheet: Sheet, before: int, after: int) -> "Ladder":
         """The awake clock is set by hand: skipped steps pass, and rewound ones come again."""
@@ -88,7 +95,7 @@ class Ladder:
         return Ladder(self.due - undone * interval, min(COMA_STEP, kept + 1), kept, self.failed)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Acolyte:
     sheet: Sheet
     ladder: Ladder
@@ -98,6 +105,10 @@ class Acolyte:
     fatigue: Count = 0
     intelligence_loss: Count = 0
     intelligence_regained_on: Moment | None = None
+
+    def __hash__(self) -> int:
+        """Only what tends to tell a forecast's futures apart, since it hashes every one."""
+        return hash((self.awake, self.ladder.due, self.fatigue))
 
     @property
     def intelligence(self) -> int:

@@ -6,12 +6,13 @@ from typing import Any, Literal, cast
 
 from rules.character import Activity, Posture
 from rules.dark_heresy import sleep, trials
-from rules.dark_heresy.body import GRACE, STATS, Acolyte, Ladder, Sheet
+from rules.dark_heresy.body import GRACE, MAX_COUNT, STATS, Acolyte, Ladder, Sheet
 from rules.dark_heresy.passages import passages
+from rules.frozen import changed
 from rules.gametime import DAY, HOUR, hours
-from rules.ruleset import Gauge, Modifiers, Outcome, Passage, Ruleset, Test, Upcoming
+from rules.ruleset import Gauge, Modifiers, Outcome, Passage, Ruleset, Tally, Test, Upcoming
 from rules.stats import Field, Values
-from rules.wording import dotted, listed
+from rules.wording import dotted, listed, said
 
 
 class DarkHeresy(Ruleset[Acolyte]):
@@ -35,13 +36,14 @@ class DarkHeresy(Ruleset[Acolyte]):
 
     def create(self, stats: Values, awake: int) -> Acolyte:
         sheet = _sheet(stats)
-        return _move_clocks(Acolyte(sheet, Ladder.fresh(sheet)), awake)
+        rested = Acolyte(sheet, Ladder.fresh(sheet))
+        return _move_clocks(rested, awake) if awake else rested
 
     def stats_of(self, body: Acolyte) -> Values:
         return {key: value for key, value in asdict(body.sheet).items() if value is not None}
 
     def restat(self, body: Acolyte, stats: Values) -> Acolyte:
-        return replace(body, sheet=_sheet(stats))
+        return changed(body, sheet=_sheet(stats))
 
     def adjust(self, body: Acolyte, changes: Mapping[str, int]) -> Outcome[Acolyte]:
         steps = []
@@ -55,7 +57,7 @@ class DarkHeresy(Ruleset[Acolyte]):
             steps.append(trials.change_fatigue(body, changes["fatigue"]))
         return replace(
             steps[-1] if steps else Outcome(body),
-            text=dotted(*(step.text for step in steps)),
+            text=dotted(*(said(step.text) for step in steps)),
             turning_point=listed([step.turning_point for step in steps if step.turning_point]),
         )
 
@@ -73,7 +75,7 @@ class DarkHeresy(Ruleset[Acolyte]):
         if posture == "asleep" or suspended:
             return Outcome(body)
         return Outcome(
-            replace(
+            changed(
                 body, awake=body.awake + minutes, willpower_awake=body.willpower_awake + minutes
             )
         )
@@ -86,7 +88,7 @@ class DarkHeresy(Ruleset[Acolyte]):
         return trials.ladder_test(body, modifiers) if body.until_ladder <= 0 else None
 
     def resolve(self, body: Acolyte, test: Test, roll: int) -> Outcome[Acolyte]:
-        if test == trials.COMA:
+        if test is trials.COMA:
             return trials.fall_into_coma(body, long=self._long_coma)
         return trials.take_test(body, test, roll)
 
@@ -119,9 +121,9 @@ class DarkHeresy(Ruleset[Acolyte]):
             (body.until_ladder, trials.ladder_test(body, modifiers)),
         )
         return [
-            Upcoming(minutes, "coma", working=test.working)
+            Upcoming(minutes, "coma", working=said(test.working))
             if test.target is None
-            else Upcoming(minutes, "next test", f"vs {max(0, test.target)}", test.working)
+            else Upcoming(minutes, "next test", f"vs {max(0, test.target)}", said(test.working))
             for minutes, test in sorted(tests, key=lambda due: due[0])
         ]
 
@@ -133,6 +135,12 @@ class DarkHeresy(Ruleset[Acolyte]):
 
     def measures(self, body: Acolyte) -> Mapping[str, int]:
         return {"Fatigue": body.fatigue, "Int lost": body.intelligence_loss}
+
+    def tally(self, body: Acolyte) -> Tally:
+        # No test reads Int. But a day of regaining it may lie ahead, if the date was set back, and
+        # only those with none to regain keep that day on record.
+        least = 0 if body.intelligence_regained_on is None else 1
+        return Tally("Int lost", 0, MAX_COUNT, range(least, MAX_COUNT + 1), _with_intelligence_loss)
 
     def summary(self, body: Acolyte) -> Mapping[str, int | float]:
         return {
@@ -149,9 +157,13 @@ def _sheet(stats: Values) -> Sheet:
     return Sheet(**cast(dict[str, Any], stats))
 
 
+def _with_intelligence_loss(body: Acolyte, loss: int) -> Acolyte:
+    return changed(body, intelligence_loss=loss)
+
+
 def _move_clocks(body: Acolyte, minutes: int) -> Acolyte:
     awake, willpower_awake = max(0, body.awake + minutes), max(0, body.willpower_awake + minutes)
-    return replace(
+    return changed(
         body,
         awake=awake,
         ladder=body.ladder.moved(body.sheet, body.awake, awake),

@@ -23,7 +23,7 @@ def is_species(name: str) -> bool:
     return name in SPECIES
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Spacer:
     species: Annotated[str, Predicate(is_species)]
     con: Annotated[int, Interval(ge=1, le=MAX_CON)]

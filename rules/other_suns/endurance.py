@@ -1,7 +1,6 @@
 """END spent awake at the worst stages, and regained at rest."""
 
-from dataclasses import replace
-
+from rules.frozen import changed
 from rules.other_suns.body import Spacer
 from rules.ruleset import Modifiers, Outcome, Test
 from rules.wording import signed
@@ -26,16 +25,18 @@ def spending_test(stage: int, effects: Modifiers) -> Test:
 
 
 def resolve(body: Spacer, test: Test, roll: int) -> Outcome[Spacer]:
-    if test == REGAIN:
-        return change_end(replace(body, respite=0, regain_due=False), roll)
+    if test is REGAIN:
+        return change_end(changed(body, respite=0, regain_due=False), roll)
     cost = max(0, roll - test.modifier) if test.sides else 1
-    return change_end(replace(body, strain=0), -cost)
+    return change_end(changed(body, strain=0), -cost)
 
 
 def change_end(body: Spacer, change: int) -> Outcome[Spacer]:
     end = max(0, min(body.max_end, body.end + change))
-    after = replace(body, end=end, respite=body.respite if end < body.max_end else 0)
-    outcome = Outcome(after, f"END {body.end} → {end}", veiled=f"END {end}/{body.max_end}")
+    after = changed(body, end=end, respite=body.respite if end < body.max_end else 0)
+    outcome = Outcome(
+        after, f"END {body.end} → {end}", veiled=f"END {end}/{body.max_end}", shift=change
+    )
     if body.end > 0 and end == 0:
         outcome.turning_point = "reaches END 0: the GM judges the effect"
     return outcome

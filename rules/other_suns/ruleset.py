@@ -1,10 +1,10 @@
 """Other Suns behind the `Ruleset` protocol."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Literal
 
 from rules.character import Activity, Posture
+from rules.frozen import changed
 from rules.gametime import DAY, HOUR, hours
 from rules.other_suns import endurance
 from rules.other_suns.body import STATS, Spacer
@@ -18,9 +18,9 @@ from rules.other_suns.species import (
     stages_for,
     ticks_per_minute_asleep,
 )
-from rules.ruleset import Gauge, Modifiers, Outcome, Passage, Ruleset, Test, Upcoming
+from rules.ruleset import Gauge, Modifiers, Outcome, Passage, Ruleset, Tally, Test, Upcoming
 from rules.stats import Field, Values
-from rules.wording import counted, dotted, listed
+from rules.wording import counted, dotted, listed, said
 
 WAKING_DAY = 16 * HOUR
 
@@ -53,7 +53,7 @@ class OtherSuns(Ruleset[Spacer]):
         end = int(stats["max_end"])
         body = Spacer(str(stats["species"]), int(stats["con"]), end, end, awake * TICKS_PER_MINUTE)
         strained = awake - self._stages(body).start_of(STRAIN_STAGE) // TICKS_PER_MINUTE
-        return replace(body, strain=max(0, strained) % HOUR)
+        return changed(body, strain=max(0, strained) % HOUR)
 
     def stats_of(self, body: Spacer) -> Values:
         return {"species": body.species, "con": body.con, "max_end": body.max_end}
@@ -62,7 +62,7 @@ class OtherSuns(Ruleset[Spacer]):
         fresh = self.create(stats, 0)
         end = fresh.end if body.end == body.max_end else min(body.end, fresh.end)
         respite = body.respite if end < fresh.end else 0
-        body = replace(
+        body = changed(
             fresh, end=end, strain=body.strain, respite=respite, clock_ticks=body.clock_ticks
         )
         return self._set_clock(body, body.clock_ticks).body
@@ -72,14 +72,14 @@ class OtherSuns(Ruleset[Spacer]):
         if "awake" in changes:
             moved = self._set_clock(body, body.clock_ticks + changes["awake"] * TICKS_PER_MINUTE)
             body = moved.body
-            moved.text = dotted(f"{hours(self.minutes_awake(body))} awake", moved.text)
+            moved.text = dotted(f"{hours(self.minutes_awake(body))} awake", said(moved.text))
             steps.append(moved)
         if "end" in changes:
             steps.append(endurance.change_end(body, changes["end"]))
             body = steps[-1].body
         return Outcome(
             body,
-            dotted(*(step.text for step in steps)),
+            dotted(*(said(step.text) for step in steps)),
             turning_point=listed([step.turning_point for step in steps if step.turning_point]),
         )
 
@@ -102,15 +102,15 @@ class OtherSuns(Ruleset[Spacer]):
     ) -> Outcome[Spacer]:
         if interval := self._regain_interval(body, posture):
             respite = body.respite + minutes
-            body = replace(body, respite=respite, regain_due=respite >= interval)
+            body = changed(body, respite=respite, regain_due=respite >= interval)
         elif body.respite:
-            body = replace(body, respite=0)
+            body = changed(body, respite=0)
         if posture == "asleep" or suspended:
             return Outcome(body)
         if self._stage(body) >= STRAIN_STAGE:
             # At END 0 the hours go by with nothing to spend.
             strain = body.strain + minutes
-            body = replace(body, strain=strain if body.end else strain % HOUR)
+            body = changed(body, strain=strain if body.end else strain % HOUR)
         return self._set_clock(body, body.clock_ticks + minutes * TICKS_PER_MINUTE)
 
     def due(self, body: Spacer, posture: Posture, modifiers: Modifiers) -> Test | None:
@@ -125,16 +125,17 @@ class OtherSuns(Ruleset[Spacer]):
 
     def finish(self, body: Spacer, activity: Activity, now: int) -> Outcome[Spacer]:
         if body.respite:
-            body = replace(body, respite=0)
+            body = changed(body, respite=0)
         if not activity.asleep:
             return Outcome(body)
         slept, period = now - activity.since, SPECIES[body.species].period
         wasted = slept % period if self._whole_periods or slept < period else 0
         recovered = (slept - wasted) * ticks_per_minute_asleep(body.species, body.con)
         outcome = self._set_clock(body, body.clock_ticks - recovered)
-        outcome.text = dotted(
+        stage_change = outcome.text
+        outcome.text = lambda: dotted(
             f"clock {hours(self.minutes_awake(body))} → {hours(self.minutes_awake(outcome.body))}",
-            outcome.text,
+            said(stage_change),
             f"{counted(wasted, 'minute')} earned nothing" if wasted else "",
         )
         return outcome
@@ -173,7 +174,7 @@ class OtherSuns(Ruleset[Spacer]):
             stage = stages.at(body.clock_ticks + (minutes - 1) * TICKS_PER_MINUTE)
             test = endurance.spending_test(max(STRAIN_STAGE, stage), modifiers)
             if test.sides:
-                coming.append(Upcoming(minutes, f"next D{test.sides}", working=test.working))
+                coming.append(Upcoming(minutes, f"next D{test.sides}", working=said(test.working)))
         return sorted(coming)
 
     def gauge(self, body: Spacer) -> Gauge:
@@ -184,6 +185,11 @@ class OtherSuns(Ruleset[Spacer]):
 
     def measures(self, body: Spacer) -> Mapping[str, int]:
         return {"END": body.end}
+
+    def tally(self, body: Spacer) -> Tally:
+        # END changes what comes next only when it is gone, or full.
+        alike = range(1, body.max_end)
+        return Tally("END", 0, body.max_end, alike, lambda other, end: changed(other, end=end))
 
     def summary(self, body: Spacer) -> Mapping[str, int | float]:
         return {
@@ -210,7 +216,7 @@ class OtherSuns(Ruleset[Spacer]):
     def _set_clock(self, body: Spacer, ticks: int) -> Outcome[Spacer]:
         before, stage = self._stage(body), self._stages(body).at(ticks)
         strain = body.strain if stage >= STRAIN_STAGE else 0
-        outcome = Outcome(replace(body, clock_ticks=max(0, ticks), strain=strain))
+        outcome = Outcome(changed(body, clock_ticks=max(0, ticks), strain=strain))
         if stage != before:
             outcome.text, outcome.alert = f"stage {before} → {stage}", stage > before
         if before < STRAIN_STAGE <= stage:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
+from unittest.mock import patch
 
 import icepool
 import pytest
@@ -16,7 +17,7 @@ from rules.events import Die
 from rules.forecast import MAX_FORECAST, forecast, forecast_lines, odds, percent, walk
 from rules.gametime import DAY, HOUR, WEEK
 from rules.registry import ruleset
-from rules.ruleset import Gauge, Outcome
+from rules.ruleset import Gauge, Outcome, Ruleset
 from rules.ruleset import Test as Trial
 from rules.schedule import stand_watch, start_routine
 from rules.timeline import Timeline
@@ -145,6 +146,22 @@ def test_dark_heresy_matches_icepool(toughness, willpower, hours):
     assert our_answer(stats, hours * HOUR) == icepool_answer(stats, hours * HOUR)
 
 
+def test_a_day_of_regaining_int_that_lies_ahead_is_kept():
+    timeline = acolyte(200)
+    timeline.body = replace(timeline.body, intelligence_regained_on=2)
+    stand_watch(timeline, [(10 * HOUR, 40 * HOUR)], 50 * HOUR)
+    assert_matches_enumeration(timeline, 51 * HOUR)
+
+
+def test_more_end_takes_no_more_rolls_to_forecast():
+    def rolls(end):
+        with patch.object(SUNS, "resolve", wraps=SUNS.resolve) as resolve:
+            odds(SUNS, spacer(end=end).character, 0, 60 * HOUR)
+        return resolve.call_count
+
+    assert rolls(200) == rolls(999) == 6 + 6 * 4 + 12 * 6
+
+
 def test_other_suns_matches_icepool():
     end = (30 - 6 - 6 @ icepool.d4 - 3 @ icepool.d6).clip(0, None)
     found = ahead(spacer(end=30), 51).odds
@@ -152,7 +169,7 @@ def test_other_suns_matches_icepool():
     assert found.chance == end.probability(0)
 
 
-class Vigil:
+class Vigil(Ruleset):
     """A third ruleset, whose body is (minutes, yawns): toss a coin each hour, out at two yawns."""
 
     downfall = "nodding off"
@@ -189,7 +206,7 @@ class Vigil:
 
 
 def test_a_third_ruleset_forecasts_unchanged():
-    assert lines(begin(Vigil(), (0, 0)), 4)[:3] == [
+    assert lines(begin(Vigil({}), (0, 0)), 4)[:3] == [
         "Chance of nodding off by 04:00: 68.8%",
         "Safe until 02:00 · likelier than not from 04:00",
         "Yawns likely 2 (1–2)",
@@ -289,7 +306,7 @@ def test_the_benched_have_no_forecast():
 
 def test_too_much_work_is_refused(monkeypatch):
     monkeypatch.setattr(walk, "MAX_STEPS", 500)
-    with pytest.raises(Refusal, match=r"over 500 steps\. Try a time shorter than 2d"):
+    with pytest.raises(Refusal, match=r"over 500 steps\. Try a time shorter than 3d"):
         forecast(SUNS, spacer(end=999).character, 0, WEEK)
 
 

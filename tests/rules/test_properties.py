@@ -1,7 +1,8 @@
 """What holds for any stats, options and commands."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cache, partial
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -12,6 +13,7 @@ from rules.advance import Advance, Run, play, summarise
 from rules.character import Activity, Character, Effect, Routine, Watch
 from rules.dark_heresy.body import Ladder
 from rules.events import Die, Event
+from rules.forecast import odds
 from rules.gametime import DAY, HOUR
 from rules.registry import RULESETS
 from rules.standing import next_moment, standing
@@ -108,6 +110,8 @@ def test_any_mix_of_commands_moves_forward_and_can_be_stored(key, data):
         assert len(dice) == len(set(dice))
         assert_storable(Character[timeline.rules.body_type], timeline.character)
         assert_storable(list[Event], before.events)
+        for part in filter(None, (timeline.body, timeline.activity, timeline.routine)):
+            assert list(vars(part)) == [field.name for field in fields(part)]
         assert standing(timeline).text
         coming = next_moment(timeline.rules, timeline.character, timeline.now)
         assert coming is None or coming > timeline.now
@@ -115,6 +119,27 @@ def test_any_mix_of_commands_moves_forward_and_can_be_stored(key, data):
     advance = Advance(timeline.now, timeline.now + 9 * HOUR, "play", ())
     played = play(timeline.rules, advance, timeline.character, {})
     assert_storable(Run[timeline.rules.body_type], summarise(timeline.character, played))
+
+
+@examples(150)
+@given(st.data(), minutes(72))
+def test_a_tally_changes_no_odds(key, data, ahead):
+    stats, options, awake, seed, steps = data.draw(games(key))
+    if key == "other-suns":
+        # Small enough to reach both limits, and to walk every value alone.
+        stats, ahead = {**stats, "max_end": stats["max_end"] % 12 + 1}, ahead // 4 + 1
+    timeline = begin(key, stats, options, awake)
+    for step in steps:
+        if step[0] != "restat":
+            timeline = obey(timeline, step, seeded(seed))
+
+    def chances():
+        found = odds(timeline.rules, timeline.character, timeline.now, timeline.now + ahead)
+        return found.downfalls.chances, {name: s.chances for name, s in found.measures.items()}
+
+    together = chances()
+    with patch.object(timeline.rules, "tally", return_value=None):
+        assert chances() == together
 
 
 MOMENTS = st.integers(-DAY, 2 * DAY) | st.sampled_from([-(10**13), 0, 10**13])

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from time import perf_counter
+from time import process_time
 
 import icepool
 
@@ -23,7 +23,7 @@ Answer = tuple[dict[int, Fraction], ...]
 
 
 def measure(seed: int) -> tuple[float, float]:
-    """Our seconds and icepool's, each the best of a few turns, for six characters over a week."""
+    """CPU seconds for six characters over a week: our best of a few turns, and icepool's."""
     chance = random.Random(seed)
     party = [
         {name: chance.randint(25, 55) for name in ("toughness", "willpower", "intelligence")}
@@ -83,6 +83,6 @@ def icepool_answer(stats: Stats, minutes: int) -> Answer:
 
 
 def _timed(answer: Callable[[Stats, int], Answer], party: list) -> tuple[float, list[Answer]]:
-    started = perf_counter()
+    started = process_time()
     answers = [answer(stats, WEEK) for stats in party]
-    return perf_counter() - started, answers
+    return process_time() - started, answers
