@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from bot.services import runs
 from bot.services.advancing import check_size
-from bot.services.limits import MAX_ADVANCE_DICE
+from bot.services.limits import MAX_ADVANCE_DICE, MAX_NOTE_TEXT
 from bot.services.players import timezones
 from bot.services.turn import Turn
 from rules.advance import Advance, summarise
@@ -33,6 +33,8 @@ def check_game(turn: Turn) -> None:
     game = turn.game
     for text in (game.name, *(dose.name for dose in game.presets)):
         _require_tidy(text)
+    for note in game.notes:
+        _require_tidy(note.text, MAX_NOTE_TEXT)
     _require(game.clock <= LARGEST_NUMBER, "its clock is past the end of the calendar")
     for player in game.players.values():
         _require(
@@ -113,8 +115,8 @@ def _numbers(values: tuple[object, ...]) -> Iterator[int]:
             yield value
 
 
-def _require_tidy(text: str) -> None:
-    _require(clean_text(text, MAX_NAME, "name") == text, f"{quoted(text)} has stray characters")
+def _require_tidy(text: str, longest: int = MAX_NAME) -> None:
+    _require(clean_text(text, longest, "text") == text, f"{quoted(text)} has stray characters")
 
 
 def _require(holds: bool, fault: str) -> None:

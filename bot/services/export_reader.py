@@ -1,87 +1,100 @@
 """Reads an export from its bytes, checking size, then types and ranges."""
 
-import gzip
-import io
-import json
 import zlib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic
+from functools import cache
+from typing import Any
 
-from pydantic import FailFast, ValidationError
+from pydantic import ValidationError
+from pydantic_core import SchemaValidator, core_schema
 
 from bot.services.codec import adapter
 from bot.services.entries import Entry
-from bot.services.exporting import FORMAT, MAX_EXPORT_BYTES, MAX_EXPORT_VALUES, count_values
+from bot.services.export_parts import MAX_EXPORT_BYTES, WHAT_WORKS, Span, split
+from bot.services.exporting import FORMAT
 from bot.services.model import Game
-from rules.character import Body
 from rules.errors import Refusal, quoted
 from rules.registry import RULESETS
 
 _GZIP = b"\x1f\x8b"
-_WHAT_WORKS = "Send a file as /export made it."
 
 
 @dataclass(frozen=True, slots=True)
-class Export(Generic[Body]):
-    game: Game[Body]
-    log: Annotated[list[Entry], FailFast()]
+class Export:
+    game: Game
+    data: bytes
+    log: Sequence[Span]
+
+    def entries(self) -> Iterator[Entry]:
+        """The log, checked one entry at a time, so that it is never in memory twice."""
+        for index, (start, end) in enumerate(self.log):
+            yield _validated(_reader(Entry), self.data[start:end], f"log.{index}")
 
 
 @dataclass(frozen=True, slots=True)
 class _Rules:
+    """Enough of a game to know how to read the rest."""
+
     ruleset: str
-
-
-@dataclass(frozen=True, slots=True)
-class _Heading:
-    """Enough of a file to know how to read the rest."""
-
-    format: int | None = None
-    game: _Rules | None = None
 
 
 def read_export(data: bytes) -> Export:
     data = _unpacked(data)
-    if len(data) > MAX_EXPORT_BYTES or count_values(data) > MAX_EXPORT_VALUES:
-        raise Refusal(
-            f"An import can hold {MAX_EXPORT_BYTES // 2**20} MiB and {MAX_EXPORT_VALUES:,} values "
-            f"once unpacked, and this file holds more. {_WHAT_WORKS}"
-        )
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        raise Refusal(f"That file is not JSON text. {_WHAT_WORKS}") from None
-    heading: _Heading = _validated(adapter(_Heading), text)
-    if heading.format is not None and heading.format > FORMAT:
-        raise Refusal(
-            f"That export has format {heading.format}, from a newer Longwatch than this one."
-        )
-    if heading.format != FORMAT or heading.game is None:
+    values, log = split(data)
+    if b"format" not in values or b"game" not in values:
         raise Refusal("That is not a Longwatch export. For characters, use /character import.")
-    if heading.game.ruleset not in RULESETS:
-        raise Refusal(f"That export uses the ruleset {quoted(heading.game.ruleset)}, which I lack.")
-    export: Export = _validated(adapter(Export, heading.game.ruleset), text)
-    return export
+    version = _validated(_reader(int), values[b"format"], "format")
+    if version != FORMAT:
+        origin = "a newer Longwatch than this one" if version > FORMAT else "no Longwatch"
+        raise Refusal(f"That export has format {quoted(str(version))}, from {origin}.")
+    if log is None:
+        raise Refusal(f"That export has no log, not even an empty list. {WHAT_WORKS}")
+    ruleset = _validated(_reader(_Rules), values[b"game"], "game").ruleset
+    if ruleset not in RULESETS:
+        raise Refusal(f"That export uses the ruleset {quoted(ruleset)}, which I lack.")
+    return Export(_validated(_reader(Game, ruleset), values[b"game"], "game"), data, log)
 
 
 def _unpacked(data: bytes) -> bytes:
     if not data.startswith(_GZIP):
         return data
+    # One call, on one member: `gzip.open` would go through a million empty ones in Python.
+    stream = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16)
     try:
-        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_EXPORT_BYTES + 1)
-    except (OSError, EOFError, zlib.error):
-        raise Refusal(f"That compressed file is damaged or cut short. {_WHAT_WORKS}") from None
+        data = stream.decompress(data, MAX_EXPORT_BYTES + 1)
+    except zlib.error:
+        raise Refusal(f"That compressed file is damaged. {WHAT_WORKS}") from None
+    if not stream.eof and len(data) <= MAX_EXPORT_BYTES:
+        raise Refusal(f"That compressed file is cut short. {WHAT_WORKS}")
+    return data
 
 
-def _validated(reader: Any, text: str) -> Any:
+@cache
+def _reader(model: Any, ruleset: str | None = None) -> SchemaValidator:
+    return SchemaValidator(_failing_fast(adapter(model, ruleset).core_schema))
+
+
+def _failing_fast(schema: Any) -> Any:
+    """Pydantic would otherwise collect an error for each of a million wrong items."""
+    if type(schema) is list:
+        return [_failing_fast(part) for part in schema]
+    if type(schema) is not dict:
+        return schema
+    parts: Any = {key: _failing_fast(part) for key, part in schema.items()}
+    if parts.get("type") == "named-tuple":
+        # It has no such switch, but a plain tuple stops at the first item too many.
+        items = core_schema.tuple_schema([field["schema"] for field in parts["fields"]])
+        return core_schema.no_info_after_validator_function(
+            parts["cls"]._make, items, ref=parts.get("ref")
+        )
+    return parts | {"fail_fast": True} if parts.get("type") in ("list", "tuple", "dict") else parts
+
+
+def _validated(reader: SchemaValidator, text: bytes, place: str) -> Any:
     try:
         return reader.validate_json(text, strict=True)
     except ValidationError as invalid:
         error = invalid.errors(include_url=False, include_input=False)[0]
-    if error["type"] == "json_invalid":
-        cause = error.get("ctx", {}).get("error")
-        raise Refusal(
-            f"That file is cut short, nested too deeply or not JSON: {cause}. {_WHAT_WORKS}"
-        )
-    place = ".".join(str(part)[:40] for part in error["loc"]) or "its top level"
+    place = ".".join([place, *(str(part)[:40] for part in error["loc"])])
     raise Refusal(f"That export is wrong at {place}: {error['msg'][:200]}. Nothing was changed.")

@@ -9,13 +9,12 @@ from bot.services.caller import Caller
 from bot.services.campaigns import Campaigns, Done
 from bot.services.codec import adapter
 from bot.services.entries import Entry
+from bot.services.export_parts import MAX_EXPORT_BYTES as MAX_EXPORT_BYTES
+from bot.services.export_parts import MAX_EXPORT_MARKS, MAX_LOG_ENTRIES, count_marks
 from bot.services.model import Game
 from bot.services.turn import Turn
 
 FORMAT = 1
-# What `/import` accepts. An export stays inside both, so that it always imports again.
-MAX_EXPORT_BYTES = 64 * 2**20
-MAX_EXPORT_VALUES = 5_000_000
 
 
 class Exported(NamedTuple):
@@ -26,21 +25,24 @@ class Exported(NamedTuple):
 
 async def export(campaigns: Campaigns, caller: Caller) -> Done[Exported]:
     done = await campaigns.play(caller, _all_but_the_log)
-    head, entries, whole = done.result, [], True
-    size, values = len(head) + 100, count_values(head) + 100
+    head, tail, whole = done.result, b"\n]}\n", True
+    entries: list[bytes] = []
+    size, marks = len(head + tail), count_marks(head + tail)
     async for entry in logbook.everything(campaigns.queries, done.campaign):
         line = adapter(Entry).dump_json(entry, exclude_defaults=True)
-        size, values = size + len(line) + 2, values + count_values(line) + 1
-        if not (whole := size <= MAX_EXPORT_BYTES and values <= MAX_EXPORT_VALUES):
+        size, marks = size + len(line) + 2, marks + count_marks(line) + 1
+        if size > MAX_EXPORT_BYTES or marks > MAX_EXPORT_MARKS or len(entries) == MAX_LOG_ENTRIES:
+            whole = False
             break
         entries.append(line)
     log = b",\n".join(reversed(entries))
-    return done.giving(Exported(b'{%s,\n"log":[\n%s\n]}\n' % (head, log), whole))
+    return done.giving(Exported(b"".join([head, log, tail]), whole))
 
 
-def count_values(data: bytes) -> int:
-    """At least the number of JSON values in `data`, which is what parsing it costs in memory."""
-    return sum(map(data.count, (b",", b"[", b"{")))
+def at_rest(game: Game) -> Game:
+    """The game cut loose from real time, with no note owed for a minute that has passed."""
+    running = game.running and replace(game.running, anchor=None)
+    return replace(game, running=running, notes_told_until=max(game.notes_told_until, game.clock))
 
 
 def summary(turn: Turn) -> dict[str, object]:
@@ -62,8 +64,7 @@ def summary(turn: Turn) -> dict[str, object]:
 
 def _all_but_the_log(turn: Turn) -> bytes:
     turn.require_gm("export it, since an export holds its secrets")
-    game = turn.game
-    game = replace(game, running=game.running and replace(game.running, anchor=None))
+    game = at_rest(turn.game)
     data = adapter(Game, game.ruleset).dump_json(game, exclude={"card", "book", "importer"})
     for_scripts = json.dumps(summary(turn), ensure_ascii=False).encode()
-    return b'"format":%d,\n"summary":%s,\n"game":%s' % (FORMAT, for_scripts, data)
+    return b'{"format":%d,\n"summary":%s,\n"game":%s,\n"log":[\n' % (FORMAT, for_scripts, data)

@@ -8,7 +8,9 @@ from bot.services.advancing import new_card_id
 from bot.services.caller import Caller
 from bot.services.campaigns import Campaigns, Done
 from bot.services.characters import require_room
+from bot.services.entries import Entry
 from bot.services.export_reader import Export, read_export
+from bot.services.exporting import at_rest
 from bot.services.limits import MAX_GMS
 from bot.services.model import Card, Game
 from bot.services.report import Line, Report, about
@@ -17,6 +19,9 @@ from bot.store.writes import Op, Write
 from rules.errors import Refusal
 from rules.gametime import moment
 from rules.wording import dotted
+
+# They are listed in the campaign, which every command loads.
+MAX_LOG_ACTORS = 5000
 
 _DEED = "import over it"
 
@@ -47,7 +52,12 @@ def confirm_players(turn: Turn, book: int) -> Report:
         raise Refusal("That import is already confirmed, undone or replaced.")
     turn.update(importer=None)
     turn.record("Confirm players")
-    turn.calls_for_rolls = turn.game.is_waiting
+    advance = turn.game.advance
+    if advance and (not advance.sealed or advance.stopped_at is not None):
+        turn.calls_for_rolls = True
+        if not turn.game.is_waiting:
+            # It has arrived, but Spend Fate, Stop there and Continue still need a card to be on.
+            turn.update(card=Card(new_card_id(turn), turn.campaign.channel_id))
     return Report(turn.game.name, [Line("", "The players are confirmed, and play goes on.")])
 
 
@@ -56,10 +66,8 @@ def _adopt(turn: Turn, export: Export) -> Report:
     game, campaign, importer = export.game, turn.campaign, turn.caller.user_id or 0
     turn.become(
         replace(
-            game,
+            at_rest(game),
             gms=game.gms if importer in game.gms else (importer, *game.gms)[:MAX_GMS],
-            running=game.running and replace(game.running, anchor=None),
-            notes_told_until=max(game.notes_told_until, game.clock),
             card=Card(new_card_id(turn), campaign.channel_id) if game.advance else None,
             book=turn.revision,
             importer=importer,
@@ -68,9 +76,17 @@ def _adopt(turn: Turn, export: Export) -> Report:
     export_checks.check_game(turn)
     require_room(turn)
 
-    ids = [c.id for c in game.characters] + [entry.character_id or 0 for entry in export.log]
-    actors = {entry.actor for entry in export.log if entry.actor}.difference(campaign.people)
-    turn.writes += ledger.log_rows(campaign, turn.revision, export.log)
+    ids, actors = {character.id for character in game.characters}, set[int]()
+
+    def noted(entry: Entry) -> Entry:
+        ids.add(entry.character_id or 0)
+        actors.update(filter(None, [entry.actor]))
+        if len(actors) > MAX_LOG_ACTORS:
+            raise Refusal(f"An import's log can name {MAX_LOG_ACTORS:,} users at most.")
+        return entry
+
+    turn.writes += ledger.log_rows(campaign, turn.revision, map(noted, export.entries()))
+    actors.difference_update(campaign.people)
     turn.writes += [
         Write(Op.ADD_PERSON, {"campaign_id": campaign.id, "user_id": u}) for u in actors
     ]
