@@ -1,8 +1,13 @@
 FROM python:3.12-slim
 
+# On PostgreSQL, every backup needs pg_dump, and so does the one before each migration.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends postgresql-client \
+    && rm -rf /var/lib/apt/lists/*
+
 COPY . /source
 RUN pip install --no-cache-dir --constraint /source/constraints.txt '/source[postgres]' \
-    && useradd --system --create-home --uid 10001 longwatch \
+    && useradd --create-home --uid 10001 longwatch \
     && install -d -o longwatch /data
 
 USER longwatch
