@@ -26,7 +26,7 @@ SAMPLES = (
         "The Long Vigil",
         (
             Member("Mira", "T32 WP35 Int30", "14h"),
-            Member("John", "T50 WP28 Int34", "14h"),
+            Member("John", "T45 WP28 Int34", "14h"),
             Member("Voss", "T41 WP44 Int38", "14h"),
         ),
         Member("Cultist", "T35 WP30 Int25", "6h"),

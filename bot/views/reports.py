@@ -68,7 +68,7 @@ def chain(reports: Sequence[Report]) -> Message:
 
 
 def _outline(lines: Sequence[Line]) -> Iterator[str]:
-    """A subject heads a list of the lines after it, so each starts visibly on a narrow screen."""
+    """Each subject heads a list of the lines after it."""
     for line in lines:
         if not line.subject:
             yield f"- {markdown(line)}"

@@ -30,8 +30,8 @@ def bold(text: str) -> str:
 
 
 def under(heading: str, lines: Sequence[str]) -> str:
-    """Lines of markdown, set in beneath their heading. The blank line ends the quote."""
-    return "\n> ".join([heading, *lines]) + "\n" * bool(lines)
+    """A list beneath its heading, so that each line starts visibly when they wrap."""
+    return "\n- ".join([heading, *lines]) + "\n" * bool(lines)
 
 
 def mentions(users: Iterable[int], roles: Iterable[int] = ()) -> str:

@@ -8,8 +8,8 @@ PARTY = {"Mira": "T32 WP35 Int30", "John": "T50 WP28 Int34"}
 HOSTILE = "@everyone **x**"
 
 
-def quoted(message):
-    return [line for line in text(message).splitlines() if line.startswith("> ")]
+def rolls(message):
+    return [line for line in text(message).splitlines() if line.startswith("- ")]
 
 
 async def test_a_short_run_explains_every_roll_under_its_character(table, dice):
@@ -20,9 +20,9 @@ async def test_a_short_run_explains_every_roll_under_its_character(table, dice):
     await table.tap(table.ben, card, "Roll mine")
     lines = [line for line in text(card).splitlines() if line]
     assert lines[1].startswith("Mira · 1 passed · 23h awake")
-    assert lines[2] == "> 05:00 · Toughness 32 +10 first test = 42 · rolled 35 · passed"
+    assert lines[2] == "- 05:00 · Toughness 32 +10 first test = 42 · rolled 35 · passed"
     assert lines[3].startswith("John · 1 passed · 23h awake")
-    assert lines[4].startswith("> 07:00 · Toughness 50 +10 first test = 60 · rolled 35")
+    assert lines[4].startswith("- 07:00 · Toughness 50 +10 first test = 60 · rolled 35")
     assert "Details has" not in text(card)
 
 
@@ -35,7 +35,7 @@ async def test_a_long_run_shows_the_tally_and_the_last_rolls_of_whoever_tapped(t
         lines = text(card).splitlines()
         own = next(n for n, line in enumerate(lines) if line.startswith(f"{name} · "))
         assert "passed" in lines[own]
-        assert quoted(card) == lines[own + 1 : own + 3]
+        assert rolls(card) == lines[own + 1 : own + 3]
     assert "Details has every line" in text(card)
     assert text(await table.tap(table.ann, card, "Details")).count("rolled 1 ") > 10
 
@@ -47,7 +47,7 @@ async def test_a_fate_roll_shows_however_early_in_the_run_it_lies(table, dice):
     await table.advance("4d")
     await table.do(table.ann, "roll")
     reply = await table.do(table.ann, "roll", fate=True)
-    assert "with Fate (was 100)" in quoted(reply)[0]
+    assert "with Fate (was 100)" in rolls(reply)[0]
     assert "Details has every line" in text(reply)
 
 
@@ -62,7 +62,7 @@ async def test_a_worse_stage_stands_out_with_its_time(table):
     await table.start("other-suns", {"Renée": "Human CON12 END20"})
     card = await table.advance("19h")
     assert "🥱 **Renée**" in markdown(card)
-    assert "> 02:00 · **stage 1 → 2**" in markdown(card)
+    assert "- 02:00 · **stage 1 → 2**" in markdown(card)
 
 
 async def test_the_gm_can_finish_from_an_extension_or_a_nudge(table, dice):
