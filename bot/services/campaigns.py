@@ -148,11 +148,19 @@ class Campaigns:
 
 
 async def _compute(work: Callable[[Turn], T], turn: Turn, *, slow: bool) -> T:
-    game = turn.game
-    long_advance = game.advance is not None and game.advance.end - game.advance.start > WEEK
-    if slow or long_advance or len(game.characters) > LARGE_CAST:
+    # What a turn replaced counts too, since it goes into the undo stack and the log.
+    if slow or _is_heavy(turn.game) or _is_heavy(turn.opening):
         return await asyncio.to_thread(work, turn)
     return work(turn)
+
+
+def _is_heavy(game: Game) -> bool:
+    """Whether it can hold many events: from its cast, a long advance, or many sleeps a day."""
+    return (
+        len(game.characters) > LARGE_CAST
+        or (game.advance is not None and game.advance.end - game.advance.start > WEEK)
+        or any(c.routine and c.routine.pattern != "nightly" for c in game.characters)
+    )
 
 
 async def _decode(row: AnyRow | None) -> Campaign | None:

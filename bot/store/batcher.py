@@ -7,16 +7,17 @@ from typing import Generic, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-LARGEST_BATCH = 200
+# Every caller who is woken runs in the event loop's next turn, which has to stay short.
+WAKE_AT_ONCE = 10
 
 
 class Batcher(Generic[Item, Result]):
     """Runs one batch at a time. A lone caller goes at once; the rest queue for the next batch."""
 
     def __init__(
-        self, handle: Callable[[list[Item]], Awaitable[Sequence[Result | Exception]]]
+        self, handle: Callable[[list[Item]], Awaitable[Sequence[Result | Exception]]], largest: int
     ) -> None:
-        self._handle = handle
+        self._handle, self._largest = handle, largest
         self._queue: list[tuple[Item, asyncio.Future[Result]]] = []
         self._worker: asyncio.Task[None] | None = None
 
@@ -33,12 +34,14 @@ class Batcher(Generic[Item, Result]):
 
     async def _work(self) -> None:
         while self._queue:
-            batch, self._queue = self._queue[:LARGEST_BATCH], self._queue[LARGEST_BATCH:]
+            batch, self._queue = self._queue[: self._largest], self._queue[self._largest :]
             try:
                 results = await self._handle([item for item, _ in batch])
             except Exception as error:
                 results = [error] * len(batch)
-            for (_, future), result in zip(batch, results, strict=True):
+            for woken, ((_, future), result) in enumerate(zip(batch, results, strict=True)):
+                if woken and woken % WAKE_AT_ONCE == 0:
+                    await asyncio.sleep(0)
                 if future.cancelled():
                     continue
                 if isinstance(result, Exception):

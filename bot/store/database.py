@@ -15,6 +15,7 @@ from bot.store.writes import Op, Write
 
 # SQLAlchemy prepares rows on the event loop, so a long list goes in slices.
 ROWS_AT_ONCE = 500
+LARGEST_COMMIT = 200
 
 AnyRow = Row[*tuple[Any, ...]]
 
@@ -24,7 +25,9 @@ class Database:
         self.url = parse_url(url)
         self._reader = create_engine(self.url, "reader")
         self._writer = create_engine(self.url, "writer")
-        self._commits: Batcher[Sequence[Write], None] = Batcher(self._commit_together)
+        self._commits: Batcher[Sequence[Write], None] = Batcher(
+            self._commit_together, LARGEST_COMMIT
+        )
         self._file_lock: BaseFileLock | None = None
         # Why the latest commit failed, if it did.
         self.failure: StorageError | None = None

@@ -1,14 +1,23 @@
 """Every read. The lookups that each command makes are batched, like the commits."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import ColumnElement, Executable, bindparam, func, select, true
+from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 
 from bot.store.batcher import Batcher
 from bot.store.database import AnyRow, Database
 from bot.store.tables import campaigns, log, messages, notices, people, receipts, reminders, steps
+
+Key = TypeVar("Key")
+
+# SQLAlchemy writes table hints for other databases, and would drop SQLite's.
+SQLiteCompiler.get_from_hint_text = lambda self, table, text: text  # type: ignore[method-assign]
+
+# Far below a commit's size, so that a rush waits here, before its campaigns fill the memory.
+LARGEST_LOOKUP = 50
 
 _KEYS: Any = bindparam("keys", expanding=True)
 _DOCUMENT = (campaigns.c.ruleset, campaigns.c.document)
@@ -34,9 +43,9 @@ class Queries:
     def __init__(self, database: Database, shards: Shards | None = None) -> None:
         self._read = database.read
         self._shards = shards
-        self.campaign_in = Batcher[int, AnyRow | None](partial(self._each, _BY_CHANNEL)).submit
-        self.campaign = Batcher[int, AnyRow | None](partial(self._each, _BY_ID)).submit
-        self.message = Batcher[tuple[int, int], AnyRow | None](self._messages).submit
+        self.campaign_in = _batched(partial(self._each, _BY_CHANNEL))
+        self.campaign = _batched(partial(self._each, _BY_ID))
+        self.message = _batched(self._messages)
 
     async def campaign_ids(self, guild_id: int) -> list[int]:
         rows = await self._read(select(campaigns.c.id).where(campaigns.c.guild_id == guild_id))
@@ -82,8 +91,11 @@ class Queries:
             log.c.book == book,
             log.c.position < before,
             log.c.audience <= audience,
-            true() if character_ids is None else log.c.character_id.in_(character_ids),
         )
+        if character_ids is not None:
+            # Left to itself, SQLite would read a whole log to find two newcomers' few entries.
+            query = query.with_hint(log, "INDEXED BY ix_log_character", "sqlite")
+            query = query.where(log.c.character_id.in_(character_ids))
         return await self._read(query.order_by(log.c.position.desc()).limit(limit))
 
     async def reminders_due(self, now: float) -> Sequence[AnyRow]:
@@ -113,3 +125,9 @@ class Queries:
         rows = await self._read(_MESSAGES, keys=campaign_ids, cards=list(set(card_ids)))
         found = {(row.campaign_id, row.card_id): row for row in rows}
         return [found.get(key) for key in keys]
+
+
+def _batched(
+    look_up: Callable[[list[Key]], Awaitable[list[AnyRow | None]]],
+) -> Callable[[Key], Awaitable[AnyRow | None]]:
+    return Batcher[Key, AnyRow | None](look_up, LARGEST_LOOKUP).submit
