@@ -11,7 +11,7 @@ from sqlalchemy import Engine, event
 from bot.store import engines, tables
 from bot.store.backup import back_up
 from bot.store.database import Database
-from bot.store.errors import StorageError
+from bot.store.errors import Conflict, StorageError
 from tests.store.rows import campaign, column, directly, family
 
 pytestmark = pytest.mark.databases("sqlite")
@@ -34,6 +34,12 @@ asyncio.run(main())
 @pytest.fixture
 def file(tmp_path):
     return tmp_path / "longwatch.db"
+
+
+async def fail_log_writes(database_url, condition):
+    fail = f"RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE {condition}; END'"
+    await directly(database_url, f"CREATE FUNCTION fail() {fail}")
+    await directly(database_url, "CREATE TRIGGER t AFTER INSERT ON log EXECUTE FUNCTION fail()")
 
 
 @pytest.mark.parametrize("journal", ["WAL", "DELETE"])
@@ -198,11 +204,17 @@ async def test_dropped_connections_come_back(database, database_url):
     ],
 )
 async def test_postgresql_faults_are_named(database, database_url, condition, cause):
-    fail = f"RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE {condition}; END'"
-    await directly(database_url, f"CREATE FUNCTION fail() {fail}")
-    await directly(database_url, "CREATE TRIGGER t AFTER INSERT ON log EXECUTE FUNCTION fail()")
+    await fail_log_writes(database_url, condition)
 
     with pytest.raises(StorageError, match=cause):
         await database.commit(family(1))
 
     assert await column(database, tables.campaigns.c.id) == []
+
+
+@pytest.mark.databases("postgresql")
+async def test_a_deadlock_is_a_conflict_to_retry_and_no_outage(database, database_url):
+    await fail_log_writes(database_url, "deadlock_detected")
+    with pytest.raises(Conflict):
+        await database.commit(family(1))
+    assert database.failure is None

@@ -138,6 +138,8 @@ async def test_a_mutated_export_is_refused_or_playable(table, valid, ruleset, ra
     data = copy.deepcopy(valid)
     for _ in range(changes):
         mutate(data, random)
+    # The last example's timers get their turn, and the GM stays under the limit on commands.
+    await table.wait(10)
 
     reply = await importing(table, data)
 
