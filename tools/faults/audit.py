@@ -84,8 +84,10 @@ async def _audit_messages(table: Table, nudges: int) -> None:
         tally.count(len(table.saying(text)), int(passed), "messages with a note")
     if game.card and (cards := table.cards(game.card.id)):
         tally.expect(offers_rolls(cards[-1]) == game.is_waiting, "the card is up to date")
-        for user in game.card.asked:
-            tally.expect(table.pings(game.card.id, user), "each awaited player is pinged", "lost")
+        table.asked[game.card.id] = game.card.asked
+    for card_id, users in table.asked.items():
+        for user in users:
+            tally.expect(table.pings(card_id, user), "each awaited player is pinged", "lost")
 
 
 def _audit_card(table: Table, card_id: int, nudges: int) -> None:

@@ -14,7 +14,9 @@ from .stage import Stage, together
 from .table import Table, seat_tables
 
 TABLES = 6
-LONGEST_LIFE = 0.4
+# A life is counted in changes, so that a slow machine tries as much as a fast one.
+LONGEST_LIFE = 60
+START_SECONDS = 0.4
 
 
 @asynccontextmanager
@@ -37,13 +39,15 @@ async def kill(stage: Stage, bot: BotProcess, tables: Iterable[Table]) -> None:
 
 async def kill_under_load(stage: Stage, bot: BotProcess, tables: list[Table], kills: int) -> None:
     for number in range(1, kills + 1):
+        last = _changes(tables) + stage.random.randrange(LONGEST_LIFE)
         async with playing(tables):
-            await asyncio.sleep(stage.random.uniform(0, LONGEST_LIFE))
+            await stage.eventually(lambda n=last: _changes(tables) > n, "play goes on", "wrong")
+            await asyncio.sleep(stage.random.uniform(0, 0.02))
             await kill(stage, bot, tables)
         if number % 10 == 0:
             # One more while it starts, and delivers what the last one left.
             await bot.start()
-            await asyncio.sleep(stage.random.uniform(0, LONGEST_LIFE))
+            await asyncio.sleep(stage.random.uniform(0, START_SECONDS))
             await kill(stage, bot, tables)
         await stage.start(bot)
 
@@ -117,6 +121,10 @@ async def _kill_after_each_statement(stage: Stage, bot: BotProcess) -> None:
             break
     del bot.env[KILL_AFTER]
     await stage.restart()
+
+
+def _changes(tables: list[Table]) -> int:
+    return sum(len(table.changes) for table in tables)
 
 
 async def _has_advanced(table: Table) -> bool:

@@ -48,6 +48,8 @@ class Table:
         self.changes: list[Interaction] = []
         self.advances: list[Interaction] = []
         self.notes: dict[str, Interaction] = {}
+        # Whom each card was seen to wait for.
+        self.asked: dict[int, tuple[int, ...]] = {}
         # The cards that a kill left sent as a reply, and unrecorded.
         self.unrecorded: set[int] = set()
 
@@ -142,6 +144,7 @@ class Table:
             game = (await self.campaign()).game
             card = game.card and await self._placed(game.card.id)
             if game.is_waiting:
+                self.asked[game.card.id] = game.card.asked
                 awaited = [player for player in self.players if player.id in game.awaited]
                 label = self.stage.random.choice(["Roll mine", "Roll one"])
                 if offers_rolls(card):
