@@ -11,45 +11,48 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-from bot.services import advancing, history, logbook, rolling, sleeping, status
+from bot.services import advancing, characters, editing, history, logbook, rolling, sleeping, status
 from bot.services.caller import Caller
 from bot.services.campaigns import Campaigns
-from bot.store.writes import Op, Write
+from bot.services.limits import MAX_CAMPAIGNS_PER_SERVER
+from bot.services.turn import Turn
 from rules.registry import RULESETS
+from rules.stats import usual_values
 from tools.bench import samples
 from tools.bench.figures import Figure, Trial, milliseconds
 from tools.bench.samples import Sample
 
 FEW, MANY = 100, 100_000
-LONG_LOG = 100_000
+SERVERS = MANY // MAX_CAMPAIGNS_PER_SERVER
 VISITS = 200
 ADVANCES = 15
 DAYS = 3
+GUARDS = "Guard 1, Guard 2"
 
 
 async def stored(trial: Trial) -> list[Figure]:
     few, many = trial.directory / "few.db", trial.directory / "many.db"
     tables = await crowd(trial.chance, many)
-    await samples.store(few, tables)
+    await samples.store(few, tables[:FEW])
 
     def copy_of(table: Sample, offset: int) -> Callable[[int], Caller]:
-        guild, channel = table.campaign.guild_id + offset, table.campaign.channel_id + offset
-        return lambda user: replace(table.caller(user), guild_id=guild, channel_id=channel)
+        channel = table.campaign.channel_id + offset
+        return lambda user: replace(table.caller(user), channel_id=channel)
 
     small, large = Stopwatch(), Stopwatch()
     async with samples.opened(few) as among_few, samples.opened(many) as among_many:
-        for table in islice(cycle(tables), VISITS):
+        for table in islice(cycle(tables[:FEW]), VISITS):
             await small.visit(among_few, table.gm, table.caller)
-            offset = trial.chance.randrange(MANY // FEW)
+            offset = trial.chance.randrange(MANY // SERVERS)
             await large.visit(among_many, table.gm, copy_of(table, offset))
     return [large.beside(small, "among 100,000 campaigns, beside 100")]
 
 
 async def crowd(chance: Random, file: Path) -> list[Sample]:
-    """Store 100,000 campaigns, and return the hundred that the others are copies of."""
-    tables = [_under_way(chance, key) for key in islice(cycle(RULESETS), FEW)]
+    """Store 100,000 campaigns, and return each server's first, of which the rest are copies."""
+    tables = [samples.under_way(chance, key) for key in islice(cycle(RULESETS), SERVERS)]
     await samples.store(file, tables)
-    samples.multiply(file, MANY // FEW)
+    samples.multiply(file, MANY // SERVERS)
     return tables
 
 
@@ -57,14 +60,20 @@ async def long_log(trial: Trial) -> list[Figure]:
     figures = []
     for key in RULESETS:
         seed = trial.chance.random()
-        new, old = _under_way(Random(seed), key), _under_way(Random(seed), key)
-        _lengthen_log(old)
+        new, old = samples.under_way(Random(seed), key), samples.under_way(Random(seed), key)
+        samples.lengthen_log(old)
+        new.play(new.gm, _add_guards)
+        old.play(old.gm, _add_guards)
         files = trial.directory / f"new-{key}.db", trial.directory / f"old-{key}.db"
         await samples.store(files[0], [new])
         await samples.store(files[1], [old])
         short, long = Stopwatch(), Stopwatch()
         async with samples.opened(files[0]) as young, samples.opened(files[1]) as aged:
             for _ in range(VISITS // 2):
+                await short.run(
+                    "/log of newcomers", logbook.page(young, new.caller(new.gm), GUARDS)
+                )
+                await long.run("/log of newcomers", logbook.page(aged, old.caller(old.gm), GUARDS))
                 await short.visit(young, new.gm, new.caller)
                 await long.visit(aged, old.gm, old.caller)
         figures.append(long.beside(short, "after 100,000 log entries, beside none"))
@@ -97,23 +106,26 @@ class Stopwatch:
     def __init__(self) -> None:
         self._times: dict[str, list[float]] = defaultdict(list)
 
+    async def run(self, command: str, work: Awaitable[object]) -> None:
+        self._times[command].append(await milliseconds(work))
+
     async def visit(self, campaigns: Campaigns, gm: int, caller: Callable[[int], Caller]) -> None:
         """Time a round of commands, which leaves the game as it was."""
-
-        async def run(command: str, work: Awaitable[object]) -> None:
-            self._times[command].append(await milliseconds(work))
 
         def play(act: Callable, user: int = gm) -> Awaitable[object]:
             return campaigns.play(caller(user), act)
 
-        await run("/status", play(lambda turn: status.status(turn, None)))
-        await run("/sleep", play(lambda turn: sleeping.sleep(turn, "Hero 1", "4h")))
-        await run("/advance", play(lambda turn: advancing.advance(turn, samples.USUAL_ADVANCE)))
+        await self.run("/status", play(lambda turn: status.status(turn, None)))
+        await self.run("/sleep", play(lambda turn: sleeping.sleep(turn, "Hero 1", "4h")))
+        await self.run(
+            "/advance", play(lambda turn: advancing.advance(turn, samples.USUAL_ADVANCE))
+        )
         for player in (await campaigns.find(caller(gm))).game.awaited[:2]:
-            await run("/roll", play(lambda turn: rolling.roll(turn, None), player))
-        await run("/log", logbook.page(campaigns, caller(gm), ""))
-        await run("/log who", logbook.page(campaigns, caller(gm), "Hero 2, Hero 3"))
-        await run("/undo", history.undo(campaigns, caller(gm)))
+            await self.run("/roll", play(lambda turn: rolling.roll(turn, None), player))
+        await self.run("/log", logbook.page(campaigns, caller(gm), ""))
+        await self.run("/log who", logbook.page(campaigns, caller(gm), "Hero 2, Hero 3"))
+
+        await self.run("/undo", history.undo(campaigns, caller(gm)))
         await history.undo(campaigns, caller(gm))
 
     def beside(self, baseline: "Stopwatch", work: str) -> Figure:
@@ -125,19 +137,11 @@ class Stopwatch:
         return max(figures, key=lambda figure: figure.ratio)
 
 
-def _under_way(chance: Random, ruleset: str) -> Sample:
-    table = Sample(chance, ruleset)
-    table.play(table.gm, lambda turn: advancing.advance(turn, "12h", "auto"))
-    return table
-
-
-def _lengthen_log(table: Sample) -> None:
-    """Repeat its entries until there are 100,000."""
-    rows = cycle([row for op, row in table.writes if op is Op.ADD_LOG])
-    positions = range(table.campaign.log_size, LONG_LOG)
-    table.writes += [Write(Op.ADD_LOG, next(rows) | {"position": each}) for each in positions]
-    table.campaign = replace(table.campaign, log_size=LONG_LOG)
-    table.play(table.gm, lambda turn: None)
+def _add_guards(turn: Turn) -> None:
+    """Benched, so that their few entries stay few."""
+    application = characters.Application("Guard", npc=True, copies=2)
+    characters.add(turn, application, usual_values(turn.rules.stats))
+    editing.edit(turn, "npcs", editing.Edit(bench=True), {})
 
 
 async def _peak_memory(work: Awaitable[object]) -> float:

@@ -10,6 +10,7 @@ from time import time
 import discord
 from apscheduler.jobstores.sqlalchemy import SQLAlchemyJobStore
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from discord.http import Route
 from sqlalchemy import create_engine
 
 from bot.delivery.courier import Courier
@@ -18,46 +19,53 @@ from bot.services import reminders
 from tools.bench import samples
 from tools.bench.figures import Figure, Trial
 from tools.bench.stock_orm import make_durable
+from tools.loopback import Channel, Message
+from tools.loopback.model import Json
 
 REMINDERS = 3000
 # Each side is given this long to store its reminders, before they are due.
-OUR_NOTICE, THEIR_NOTICE = 2, 12
+OUR_NOTICE, THEIR_NOTICE = 2, 8
 PATIENCE = 120
 
-_arrivals: asyncio.Queue[float]
+
+class Sink(discord.Client):
+    """discord.py as far as its HTTP call, which succeeds at once. Both sides send through it."""
+
+    def __init__(self) -> None:
+        super().__init__(intents=discord.Intents.none())
+        self.arrivals: asyncio.Queue[float] = asyncio.Queue()
+        self.http.request = self._accept
+
+    async def _accept(self, route: Route, **_: object) -> Json:
+        self.arrivals.put_nowait(time())
+        return Message(Channel("table", None, id=route.channel_id)).payload()
+
+
+_sink = Sink()
 
 
 async def measure(trial: Trial) -> list[Figure]:
-    global _arrivals
-    _arrivals = asyncio.Queue()
     tables = samples.awaiting_rolls(trial.chance, REMINDERS)
-    ours = await _ours(trial.directory / "ours.db", tables)
-    theirs = await _theirs(trial.directory / "theirs.db", tables)
+    async with _sink:
+        ours = await _ours(trial.directory / "ours.db", tables)
+        theirs = await _theirs(trial.directory / "theirs.db", tables)
     return [Figure("p99 lateness, beside APScheduler", ours, theirs, "ms", 0.5)]
 
 
-async def send(content: str = "", **_: object) -> discord.Object:
-    """The sink. It is a module's function so that APScheduler can store its name."""
-    _arrivals.put_nowait(time())
-    return discord.Object(1)
-
-
-class _Sink(discord.Client):
-    send = staticmethod(send)
-
-    def get_partial_messageable(self, id: int, **_: object) -> "_Sink":
-        return self
+async def send(channel_id: int, text: str) -> None:
+    """APScheduler's job, which it stores by name."""
+    await _sink.get_partial_messageable(channel_id).send(text)
 
 
 async def _ours(file: Path, tables: Sequence[samples.Sample]) -> float:
     """One nudge at each table, which is checked against its campaign and drawn with buttons."""
     await samples.store(file, tables)
-    async with samples.opened(file) as campaigns, _Sink(intents=discord.Intents.none()) as sink:
+    async with samples.opened(file) as campaigns:
         due = time() + OUR_NOTICE
         await campaigns.database.commit(
             [reminders.move(t.campaign.id, t.campaign.timers[0], due) for t in tables]
         )
-        dispatcher = Dispatcher(sink, campaigns.queries, Courier(sink, campaigns).deliver)
+        dispatcher = Dispatcher(_sink, campaigns.queries, Courier(_sink, campaigns).deliver)
         dispatcher.start()
         lateness = await _p99(due)
         await dispatcher.stop(PATIENCE)
@@ -77,7 +85,12 @@ async def _theirs(file: Path, tables: Sequence[samples.Sample]) -> float:
     due = time() + THEIR_NOTICE
     for table in tables:
         text = f"Still waiting for <@{table.campaign.game.awaited[0]}>"
-        scheduler.add_job(send, "date", run_date=datetime.fromtimestamp(due, UTC), args=[text])
+        scheduler.add_job(
+            send,
+            "date",
+            (table.campaign.channel_id, text),
+            run_date=datetime.fromtimestamp(due, UTC),
+        )
     scheduler.resume()
     lateness = await _p99(due)
     scheduler.shutdown()
@@ -89,5 +102,5 @@ async def _p99(due: float) -> float:
     # If storing them overran its notice, that is not counted as lateness.
     due = max(due, time())
     async with asyncio.timeout(PATIENCE):
-        lateness = [await _arrivals.get() - due for _ in range(REMINDERS)]
+        lateness = [await _sink.arrivals.get() - due for _ in range(REMINDERS)]
     return 1000 * quantiles(lateness, n=100)[98]

@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 from random import Random
 
-from tools.bench import growth, idle, lateness, odds, rolls, taps, wide
+from tools.bench import growth, idle, lateness, neighbours, odds, rolls, taps, wide
 from tools.bench.figures import Figure, Trial
 
 
@@ -25,7 +25,8 @@ ROWS = {
     "idle": idle.hour,
     "forecast": wide.forecast,
     "downtime": wide.downtime,
-    "neighbours": wide.neighbours,
+    "neighbours": neighbours.heavy_play,
+    "archive": neighbours.archive,
     "wide": wide.everything,
 }
 

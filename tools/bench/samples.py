@@ -1,13 +1,16 @@
 """Campaigns made from a seed by the real use cases, and quick ways to store very many."""
 
+import gc
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager, closing
+from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from random import Random
 from time import time
 
-from bot.services import advancing, characters, ledger, reminders
+from bot.services import advancing, characters, ledger
 from bot.services.caller import Caller
 from bot.services.campaigns import Campaigns
 from bot.services.model import Campaign, Game, Pace, Settings
@@ -16,13 +19,15 @@ from bot.services.turn import Turn
 from bot.store import tables
 from bot.store.database import Database
 from bot.store.queries import Queries
-from bot.store.writes import Write
+from bot.store.writes import Op, Write
 from rules.gametime import HOUR
 from rules.registry import RULESETS
 from rules.ruleset import Ruleset
 from rules.stats import Values
 
 PARTY = 6
+LARGE = 200
+LONG_LOG = 100_000
 USUAL_ADVANCE = "3d"
 DATABASE = "longwatch.db"
 
@@ -50,8 +55,8 @@ class Sample:
         act(turn)
         commit = ledger.close(turn)
         self.campaign = commit.campaign
-        self.writes += commit.writes
-        self.writes += [reminders.drop(self.campaign.id, r.key) for r in commit.announcements]
+        shown = {reminder.key for reminder in commit.announcements}
+        self.writes += [write for write in commit.writes if write.row.get("key") not in shown]
 
     def _recruit(self, turn: Turn) -> None:
         for number, player in enumerate(self.players, 1):
@@ -81,6 +86,25 @@ def awaiting_rolls(chance: Random, count: int, pace: Pace = "live") -> list[Samp
     return samples
 
 
+def small_and_large(chance: Random) -> list[Sample]:
+    return [Sample(chance, key, size) for key in RULESETS for size in (PARTY, LARGE)]
+
+
+def under_way(chance: Random, ruleset: str) -> Sample:
+    table = Sample(chance, ruleset)
+    table.play(table.gm, lambda turn: advancing.advance(turn, "12h", "auto"))
+    return table
+
+
+def lengthen_log(table: Sample) -> None:
+    """Repeat its entries until there are 100,000."""
+    rows = cycle([row for op, row in table.writes if op is Op.ADD_LOG])
+    positions = range(table.campaign.log_size, LONG_LOG)
+    table.writes += [Write(Op.ADD_LOG, next(rows) | {"position": each}) for each in positions]
+    table.campaign = replace(table.campaign, log_size=LONG_LOG)
+    table.play(table.gm, lambda turn: None)
+
+
 @asynccontextmanager
 async def opened(file: Path) -> AsyncIterator[Campaigns]:
     database = Database(f"sqlite:///{file}")
@@ -94,11 +118,14 @@ async def opened(file: Path) -> AsyncIterator[Campaigns]:
 async def store(file: Path, samples: Iterable[Sample]) -> None:
     async with opened(file) as campaigns:
         await campaigns.database.commit([write for each in samples for write in each.writes])
+    # The bot's own heap is frozen too. Samples would slow each collection of both sides.
+    gc.collect()
+    gc.freeze()
 
 
 def multiply(file: Path, times: int) -> None:
-    """Copy every campaign with all of its rows, adding 1, 2, 3… to its id, server and channel."""
-    moved = ("id", "guild_id", "channel_id")
+    """Copy every campaign with all of its rows, adding 1, 2, 3… to its id and its channel."""
+    moved = ("id", "channel_id")
     changes = {name: f"{name} + n" for name in (*moved, "campaign_id", "interaction_id")}
     paths = ", ".join(f"'$.{name}', {name} + n" for name in moved)
     changes["document"] = f"json_set(document, {paths})"

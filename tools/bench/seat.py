@@ -1,11 +1,15 @@
 """A seat at a sample's table on the loopback Discord, which times all that is done from it."""
 
 import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from time import monotonic
 from typing import NamedTuple
 
-from tools.bench.samples import Sample
-from tools.loopback import FakeDiscord, Interaction, Message, User
+from tools.bench.figures import Trial
+from tools.bench.samples import DATABASE, Sample, store
+from tools.bench.stalls import PROBE
+from tools.loopback import BotProcess, FakeDiscord, Interaction, Message, User
 from tools.loopback.client import Value
 
 # After a reply the bot may still edit a card, and any stall from that belongs to the same action.
@@ -65,6 +69,18 @@ class Seat:
         campaign = f"{self.game.ruleset}, {len(self.game.characters)}"
         self.timings.append(Timing(action, campaign, sent.delivered_at, taken, monotonic()))
         return sent
+
+
+@asynccontextmanager
+async def seated(
+    trial: Trial, tables: Sequence[Sample]
+) -> AsyncIterator[tuple[BotProcess, list[Seat]]]:
+    """A fresh bot whose event loop is watched, and a seat at each of these tables."""
+    await store(trial.directory / DATABASE, tables)
+    async with FakeDiscord() as fake:
+        seats = [Seat(fake, table) for table in tables]
+        async with BotProcess(fake, trial.directory, prelude=PROBE) as bot:
+            yield bot, seats
 
 
 def offers(message: Message, label: str) -> bool:

@@ -29,6 +29,9 @@ async def _cast(seat: Seat) -> None:
     await seat.slash("character add", name="Guard", stats=stats, npc=True, copies=2)
     form = await seat.open("character add", seat.players[0], name="Vex")
     answers = {field.label: values[field.key] for field in fields if field.required}
+    mistake = {label: "x" for label, value in answers.items() if isinstance(value, int)}
+    refused = await seat.time("the stats form", prepare.submit_modal(form, answers | mistake))
+    form = await seat.tap(refused.original, "Try again", seat.players[0])
     await seat.time("the stats form", prepare.submit_modal(form, answers))
     picker = await seat.slash("sleep", seat.players[0])
     await seat.time("the character picker", prepare.select(seat.players[0], picker, "Vex"))
@@ -44,7 +47,7 @@ async def _cast(seat: Seat) -> None:
 
 
 async def _play(seat: Seat) -> None:
-    card = await seat.slash("advance", time="3d")
+    card = await seat.slash("advance", time="7d")
     await seat.tap(card, "Roll one", _awaited(seat, card))
     roller = _awaited(seat, card)
     form = await seat.tap(card, "Enter dice", roller)
@@ -53,6 +56,7 @@ async def _play(seat: Seat) -> None:
     await seat.slash("roll", _awaited(seat, card))
     await seat.slash("status")
     await seat.tap(card, "Stop here")
+    await seat.fake.until(lambda: offers(card, "Continue"))
     card = (await seat.tap(card, "Continue")).original
     if offers(card, "Roll the rest"):
         await seat.tap(card, "Roll the rest")
@@ -60,6 +64,7 @@ async def _play(seat: Seat) -> None:
     details = (await seat.tap(card, "GM details")).original
     if offers(details, "Next"):
         await seat.tap(details, "Next")
+        await seat.tap(details, "Previous")
     if offers(card, "Spend Fate"):
         picker = (await seat.tap(card, "Spend Fate")).original
         failure = picker.controls[0]["options"][0]["value"]
@@ -118,7 +123,8 @@ async def _keep_house(seat: Seat) -> None:
 
 
 def _awaited(seat: Seat, card: Message) -> User:
-    return next(player for player in seat.players if f"<@{player.id}>" in card.content)
+    waiting = card.content.splitlines()[0]
+    return next(player for player in seat.players if f"<@{player.id}>" in waiting)
 
 
 def _commands(specs: list[Json], group: str = "") -> Iterator[tuple[str, list[Json]]]:

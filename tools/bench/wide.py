@@ -1,27 +1,20 @@
 """Rows that play through Discord's interface, on a fresh process with its event loop watched."""
 
-import asyncio
-from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import asynccontextmanager
-from itertools import cycle, product
-
 from rules.registry import RULESETS
-from tools.bench import samples, stalls
+from tools.bench import stalls
 from tools.bench.figures import Figure, Trial
-from tools.bench.seat import Seat, Timing
+from tools.bench.samples import LARGE, Sample, small_and_large
+from tools.bench.seat import Timing, seated
 from tools.bench.tour import tour
-from tools.loopback import BotProcess, FakeDiscord
 from tools.loopback.interactions import ACK_SECONDS
 
-LARGE = 200
 IN_TIME_MS = 1000 * ACK_SECONDS
 FORECAST_MS = 2000
-NEIGHBOUR_MS = 500
 LISTING = "{:>9}{:>9}  {:<18}{}"
 
 
 async def everything(trial: Trial) -> list[Figure]:
-    async with _seated(trial, product(RULESETS, (samples.PARTY, LARGE))) as (bot, seats):
+    async with seated(trial, small_and_large(trial.chance)) as (bot, seats):
         for seat in seats:
             await tour(seat)
     held = stalls.read(bot.log)
@@ -37,7 +30,7 @@ async def everything(trial: Trial) -> list[Figure]:
 async def forecast(trial: Trial) -> list[Figure]:
     first, later = [], []
     for key in RULESETS:
-        async with _seated(trial, [(key, samples.PARTY)]) as (_, (seat,)):
+        async with seated(trial, [Sample(trial.chance, key)]) as (_, (seat,)):
             for times in (first, later):
                 if not (await seat.slash("forecast", time="7d")).attachments:
                     raise AssertionError("The forecast came without its chart")
@@ -49,48 +42,11 @@ async def forecast(trial: Trial) -> list[Figure]:
 
 
 async def downtime(trial: Trial) -> list[Figure]:
-    async with _seated(trial, product(RULESETS, [LARGE])) as (_, seats):
+    async with seated(trial, [Sample(trial.chance, key, LARGE) for key in RULESETS]) as (_, seats):
         for seat in seats:
             await seat.slash("advance", time="365d", mode="downtime")
     slowest = max(seat.timings[-1].milliseconds for seat in seats)
     return [Figure("a year of downtime for 200 characters", slowest, IN_TIME_MS, "ms")]
-
-
-async def neighbours(trial: Trial) -> list[Figure]:
-    """One table plays on while others take an advance near the largest that is allowed."""
-    shapes = [(next(iter(RULESETS)), samples.PARTY), *product(RULESETS, [LARGE])]
-
-    async def work_hard(seats: Sequence[Seat]) -> None:
-        for seat in seats:
-            card = await seat.slash("advance", time="120d", mode="auto")
-            await seat.tap(card, "Details")
-            await seat.slash("status")
-            await seat.tap(await seat.slash("undo"), "Redo")
-
-    async with _seated(trial, shapes) as (bot, (light, *heavy)):
-        work, commands = asyncio.create_task(work_hard(heavy)), cycle(("sleep", "wake"))
-        while not work.done():
-            await light.slash(next(commands), light.players[0])
-        await work
-    slowest = max(timing.milliseconds for timing in light.timings)
-    stall = stalls.longest(stalls.read(bot.log), light.timings[0].start, light.timings[-1].end)
-    return [
-        Figure("slowest command beside a heavy campaign", slowest, NEIGHBOUR_MS, "ms"),
-        Figure("longest stall beside it", stall, stalls.LONGEST_MS, "ms"),
-    ]
-
-
-@asynccontextmanager
-async def _seated(
-    trial: Trial, shapes: Iterable[tuple[str, int]]
-) -> AsyncIterator[tuple[BotProcess, list[Seat]]]:
-    """A running bot, with a campaign of each ruleset and size."""
-    tables = [samples.Sample(trial.chance, key, size) for key, size in shapes]
-    await samples.store(trial.directory / samples.DATABASE, tables)
-    async with FakeDiscord() as fake:
-        seats = [Seat(fake, table) for table in tables]
-        async with BotProcess(fake, trial.directory, prelude=stalls.PROBE) as bot:
-            yield bot, seats
 
 
 def _list_worst_first(stalled: dict[Timing, float]) -> None:
