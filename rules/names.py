@@ -48,6 +48,8 @@ def name_key(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKD", _UNSEEN.sub("", text)).casefold()
         text = _APOSTROPHES.sub("'", unicodedata.normalize("NFKC", text))
+    if "," in text:  # Lists are split at commas, so stray ones must not tell names apart.
+        text = ",".join(filter(None, map(str.strip, text.split(","))))
     return " ".join(text.casefold().split())
 
 

@@ -84,7 +84,7 @@ async def fetch(file: discord.Attachment, limit: int) -> bytes:
 def _times(turn: Turn, typed: str, *, extends: bool) -> Choices:
     """Each offer says where it leads, so a time is understood before it is sent."""
     game, typed = turn.game, typed.strip()
-    now = game.advance.end if extends and game.advance and game.is_waiting else game.clock
+    now = game.open_advance.end if extends and game.open_advance else game.clock
     offers = []
     for text in dict.fromkeys(
         [typed, *(time for time in _USUAL_TIMES if time.startswith(typed.lower()))]

@@ -108,7 +108,7 @@ class CharacterCog(Cog):
             (chosen,) = editing.editable(turn, who, only_one=True)
 
             def save(turn: Turn, values: Values) -> Report:
-                return editing.edit(turn, chosen.name, change, values, whole_sheet=True)
+                return editing.save_sheet(turn, chosen.id, values)
 
             return Sheet(chosen.name, turn.rules.stats, turn.rules.stats_of(chosen.body), save)
 

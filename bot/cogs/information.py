@@ -20,7 +20,7 @@ from bot.views.help import help_card
 MAX_LOG_WHO = 70
 FORGET = (
     "Remove your data from every campaign, on every server? Your characters stay, without a "
-    "player. You lose any GM rights, and those campaigns lose their undo history."
+    "player, and you lose any GM rights. No undo brings this back."
 )
 
 

@@ -23,13 +23,13 @@ class Advanced(NamedTuple):
 def advance(turn: Turn, time: str, mode: Mode = "play") -> Advanced:
     turn.require_gm("advance time")
     game = turn.game
-    opened = game.advance if game.is_waiting else None
+    opened = game.open_advance
     if mode == "downtime":
         turn.require_arrived()
     origin = opened.end if opened else game.clock
     destination = next_event(turn, opened) if means_next(time) else parse_future(time, origin)
     action = f"/advance {span(destination - origin)} to {moment(destination)}"
-    turn.record(dotted(action, "" if mode == "play" else mode), moves_time=True)
+    turn.record(dotted(action, "" if mode == "play" else mode), "time")
     if opened is None:
         begin(turn, destination, mode)
         return Advanced(0)
@@ -41,7 +41,9 @@ def begin(turn: Turn, destination: int, mode: Mode) -> None:
     """Start a new advance from the campaign clock, with a card of its own."""
     game = turn.game
     starts = tuple(Run(character) for character in game.characters if character.benched_at is None)
-    card = Card(new_card_id(turn), turn.caller.channel_id or turn.campaign.channel_id)
+    card = Card(
+        new_card_id(turn), turn.caller.channel_id or turn.campaign.channel_id, turn.caller.user_id
+    )
     turn.update(card=card, notes=still_to_come(game))
     _run_all(turn, Advance(game.clock, destination, mode, starts))
 
@@ -54,7 +56,7 @@ def new_card_id(turn: Turn) -> int:
 def current(turn: Turn, card_id: int | None) -> Advance:
     """The latest advance, if the button that was tapped belongs to it."""
     game = turn.game
-    if card_id is not None and not (game.card and game.card.id == card_id):
+    if card_id not in (None, game.card_id):
         raise Refusal("That card is from an advance that is over or undone. /log has its rolls.")
     if game.advance is None:
         raise Refusal(

@@ -82,18 +82,23 @@ def require_free(turn: Turn, names: Sequence[str], *, hidden_too: bool, but: int
         )
 
 
-def make_way(turn: Turn, names: Sequence[str], but: int = 0) -> None:
-    """A hidden name never blocks a player's: the NPC gets a number, and the GM is told."""
+def make_way(turn: Turn, names: Sequence[str], groups: Sequence[str], but: int = 0) -> None:
+    """A hidden name never blocks a player's: the NPC or group is renamed, and the GM is told."""
     wanted = {name_key(name) for name in names}
+    # The GM may mean to put a character into a group of NPCs. A player can't.
+    claimed = wanted if turn.is_gm else wanted | {name_key(group) for group in groups if group}
     for npc in turn.game.characters:
+        before = identity = npc.identity
         if npc.hidden and npc.id != but and name_key(npc.name) in wanted:
-            name = next(
-                name for name in _free_numbers(turn, npc.name) if name_key(name) not in wanted
-            )
-            turn.keep([turn.timeline(replace(npc, identity=replace(npc.identity, name=name)))])
-            turn.notices.append(
-                f"A character is now called {npc.name}, so your hidden NPC is {name}."
-            )
+            name = next(n for n in _free_numbers(turn, npc.name) if name_key(n) not in wanted)
+            identity = replace(identity, name=name)
+            turn.notices.append(f"A character is now called {npc.name}, so your NPC is {name}.")
+        if identity.npc and identity.group and name_key(identity.group) in claimed:
+            identity = replace(identity, group=f"{identity.group[: MAX_GROUP - 5].strip()} NPCs")
+            turn.notices.append(f"{before.group} is now taken, so your group is {identity.group}.")
+        if identity is not before:
+            turn.keep([turn.timeline(replace(npc, identity=identity))])
+    turn.notices = list(dict.fromkeys(turn.notices))
 
 
 def numbered(turn: Turn, name: str, copies: int) -> list[str]:
@@ -125,13 +130,17 @@ def introduce(timeline: Timeline, *, veil: bool) -> Line:
     role = "hidden NPC" if identity.hidden else "NPC" if identity.npc else ""
     state = "benched" if character.benched_at is not None else standing(timeline).shown(veil=veil)
     text = dotted(
-        write_stats(rules.stats, rules.stats_of(character.body)), role, identity.group, state
+        write_stats(rules.stats, rules.stats_of(character.body)),
+        role,
+        identity.group if identity.hidden or not identity.npc else "",
+        state,
     )
     return about(character, text)._replace(users=(identity.owner,) if identity.owner else ())
 
 
 def _enlist(turn: Turn, command: str, recruits: Sequence[Recruit], owner: int | None) -> Report:
-    make_way(turn, [recruit.name for recruit in recruits if not recruit.npc])
+    players = [recruit for recruit in recruits if not recruit.npc]
+    make_way(turn, [player.name for player in players], [player.group for player in players])
     timelines = []
     for recruit in recruits:
         npc = recruit.npc

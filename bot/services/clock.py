@@ -7,7 +7,7 @@ from typing import Literal
 
 from bot.services import advancing, runs
 from bot.services.limits import MAX_CLOCK_RATE
-from bot.services.model import Game, RunningClock
+from bot.services.model import Game, Note, RunningClock
 from bot.services.notes import next_due, passed, still_to_come
 from bot.services.report import Line, Report
 from bot.services.turn import Turn
@@ -34,7 +34,8 @@ def set_clock(turn: Turn, action: Action | None, rate: str | None, date: str | N
         if action or rate:
             turn.update(running=_changed(turn.game.running, action, rate))
         turn.record(
-            f"/clock {dotted(moment(turn.game.clock), describe(turn.game))}", moves_time=bool(date)
+            f"/clock {dotted(moment(turn.game.clock), describe(turn.game))}",
+            "time" if date else "clock",
         )
     state = describe(turn.game) or "moves only with /advance; give /clock a rate to run it"
     return Report(moment(turn.game.clock), [Line("Clock", state)])
@@ -88,19 +89,27 @@ def catch_up(turn: Turn) -> bool:
         return True
 
     turn.update(running=game.running)
+    _account_for(turn, game)
+    return eventful
+
+
+def _account_for(turn: Turn, before: Game) -> None:
+    """A catch-up gets a card only if the table has news, and is a step only if it has rolls."""
     visible = [told for told in turn.happenings if not told.character.hidden]
     kinds = {event.kind for told in visible for event in told.events}
-    if turn.game.is_waiting or kinds & {*ROLLS, "alert", "turning"}:
-        # It has a card and may have rolls, so it is an advance like any other.
-        turn.record(f"the clock ran to {moment(present)}", moves_time=True)
+    if turn.game.is_waiting or kinds.intersection(ROLLS):
+        turn.record(f"the clock ran to {moment(turn.game.clock)}", "time")
+        return
+    turn.action = "the clock ran"
+    if any(event.die for told in turn.happenings for event in told.events):
+        turn.campaign = replace(turn.campaign, clock_rolled_at=turn.revision)
     else:
-        turn.action, turn.keeps_redo, turn.calls_for_rolls = "the clock ran", True, False
-        turn.secret = not (
-            kinds or any(told.marks[1:] for told in visible) or any(passed(turn.game))
-        )
-        turn.update(advance=game.advance, card=game.card)
+        turn.keeps_redo = True
+    if not kinds.intersection(("alert", "turning")):
+        noticed = kinds or any(told.marks[1:] for told in visible) or any(passed(turn.game))
+        turn.secret, turn.calls_for_rolls = not noticed, False
+        turn.update(advance=before.advance, card=before.card)
         turn.set_characters(turn.game.characters)
-    return eventful
 
 
 def _first_question(turn: Turn, until: int) -> int:
@@ -153,7 +162,12 @@ def _set_date(turn: Turn, date: int) -> None:
         clock=date,
         advance=None,
         card=None,
-        notes=still_to_come(game),
+        notes=tuple(_carried_to(note, date) for note in still_to_come(game)),
         notes_told_until=min(game.notes_told_until, date),
         running=game.running and replace(game.running, anchor=None),
     )
+
+
+def _carried_to(note: Note, date: int) -> Note:
+    """No time passes, so a repeating note skips the repeats in between."""
+    return replace(note, at=next_due(note, date) or note.at) if note.every else note

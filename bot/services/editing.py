@@ -48,12 +48,20 @@ def edit(
         if change.player or not all(character.identity.npc for character in chosen):
             raise Refusal("Only NPCs can be hidden, revealed or copied.")
     timelines = [_edited(turn, character, change, stats, whole_sheet) for character in chosen]
+    if change.copies is None and [timeline.character for timeline in timelines] == chosen:
+        raise Refusal("That is how they already are, so nothing changed.")
     turn.keep(timelines)
     if change.copies is not None:
         timelines = _copy(turn, timelines[0].character, change.copies)
     characters.require_room(turn)
     turn.record_for("/character edit", [timeline.character for timeline in timelines])
     return Report("", [characters.introduce(timeline, veil=turn.veil) for timeline in timelines])
+
+
+def save_sheet(turn: Turn, character_id: int, stats: Values) -> Report:
+    """The stats form, which names its character by id: names can change while it is open."""
+    turn.caller = replace(turn.caller, picked=(character_id,))
+    return edit(turn, None, Edit(), stats, whole_sheet=True)
 
 
 def remove(turn: Turn, names: str) -> Report:
@@ -70,21 +78,23 @@ def _edited(
 ) -> Timeline:
     identity, rules, now, told = character.identity, turn.rules, turn.game.clock, []
     if change.player:
-        identity = replace(identity, owner=change.player, npc=False, hidden=False)
+        group = "" if identity.npc else identity.group
+        identity = replace(identity, owner=change.player, npc=False, hidden=False, group=group)
         told.append("is handed over")
     if change.hidden is not None:
         identity = replace(identity, hidden=change.hidden)
         told.append("is hidden" if change.hidden else "appears")
     if change.name and (name := clean_name(change.name)) != identity.name:
         characters.require_free(turn, [name], hidden_too=identity.npc, but=identity.id)
-        characters.make_way(turn, [name], but=identity.id)
+        characters.make_way(turn, [] if identity.npc else [name], (), but=identity.id)
         told.append("" if character.hidden else f"was called {identity.name}")
         identity = replace(identity, name=name)
     if change.group:
         identity = replace(
             identity, group="" if means_off(change.group) else clean_group(change.group)
         )
-        told.append(f"group {identity.group or 'none'}")
+        characters.make_way(turn, (), [identity.group])
+        told.append("changes group" if identity.npc else f"group {identity.group or 'none'}")
     if stats:
         sheet = stats if whole_sheet else {**rules.stats_of(character.body), **stats}
         require_all(rules.stats, sheet)

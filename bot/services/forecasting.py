@@ -55,4 +55,4 @@ def _subjects(turn: Turn, names: str | None) -> list[Character]:
     meant = who.named(turn, names) if names else mine or who.party(turn)
     if playing := [character for character in meant if character.benched_at is None]:
         return playing
-    raise Refusal("There is nobody in play to forecast for. Add someone with /character add.")
+    raise Refusal("There is nobody in play to forecast for. /status shows who is benched.")

@@ -131,3 +131,9 @@ async def _require_vacant(campaigns: Campaigns, caller: Caller) -> None:
         raise Refusal(f"{name} is already played here. Use another channel, or /campaign delete.")
     if not caller.is_gm_of(present.game):
         raise Refusal(f"This thread belongs to {name}, so only its GM can start a campaign in it.")
+    if (
+        present.game.is_waiting
+        and present.game.card
+        and present.game.card.channel_id == caller.channel_id
+    ):
+        raise Refusal(f"An advance of {name} is open in this thread. Finish it first.")

@@ -1,4 +1,4 @@
-"""`/undo` and Redo. Each swaps the game with the snapshot on the other side of a step."""
+"""`/undo` and Redo. Each swaps what a step changed with the snapshot on its other side."""
 
 import asyncio
 from collections.abc import Iterator
@@ -13,8 +13,9 @@ from bot.services.model import Game, Step
 from bot.services.turn import Happening, Turn
 from bot.store.database import AnyRow
 from bot.store.writes import Op, Write
-from rules.advance import Advance
+from rules.advance import Advance, Run
 from rules.errors import Refusal
+from rules.events import Die
 
 
 class Rewound(NamedTuple):
@@ -27,23 +28,23 @@ async def undo(campaigns: Campaigns, caller: Caller) -> Done[Rewound]:
     async def take_back(turn: Turn) -> Rewound:
         turn.require_confirmed()
         row = await campaigns.queries.step(turn.campaign.id, turn.campaign.depth)
-        step = row and _step(row)
-        if not turn.is_gm and (not step or step.actor != caller.user_id or step.moves_time):
+        if not turn.is_gm and not (row and _is_players_own(turn, read_step(row))):
             raise Refusal(
                 "You can undo your own change while it is the campaign's latest, and never a "
                 "roll. For anything else, ask the GM to /undo."
             )
-        if not (row and step):
+        if not row:
             raise Refusal("There is nothing left to undo.")
-        return await asyncio.to_thread(_swap, turn, row, replace(step, undone_by=caller.user_id))
+        step = replace(read_step(row), undone_by=caller.user_id)
+        return await asyncio.to_thread(_swap, turn, row, step)
 
-    return await campaigns.run(caller, take_back, catch_up=False)
+    return await campaigns.run(caller, take_back)
 
 
 async def redo(campaigns: Campaigns, caller: Caller, step_id: int) -> Done[Rewound]:
     async def put_back(turn: Turn) -> Rewound:
         row = await campaigns.queries.step(turn.campaign.id, turn.campaign.depth + 1)
-        step = row and _step(row)
+        step = row and read_step(row)
         if not (row and step) or turn.campaign.id + step.id != step_id:
             raise Refusal(
                 "That can't be redone now: it is already back, play has moved on, or a later "
@@ -53,79 +54,109 @@ async def redo(campaigns: Campaigns, caller: Caller, step_id: int) -> Done[Rewou
             turn.require_gm("redo what someone else undid")
         return await asyncio.to_thread(_swap, turn, row, replace(step, undone_by=None))
 
-    return await campaigns.run(caller, put_back, catch_up=False)
+    return await campaigns.run(caller, put_back)
 
 
-def _step(row: AnyRow) -> Step:
+def read_step(row: AnyRow) -> Step:
     step: Step = adapter(Step).validate_json(row.step)
     return step
 
 
+def replace_step(campaign_id: int, depth: int, step: Step, other_side: Game) -> list[Write]:
+    drop = Write(Op.DROP_STEP, {"campaign_id": campaign_id, "depth": depth})
+    return [drop, ledger.step_row(campaign_id, depth, step, other_side)]
+
+
+def _is_players_own(turn: Turn, step: Step) -> bool:
+    # Going back past a running clock's dice would have them rolled afresh.
+    rerolls = step.scope == "characters" and turn.campaign.clock_rolled_at > step.id
+    return step.actor == turn.caller.user_id and step.scope != "time" and not rerolls
+
+
 def _swap(turn: Turn, row: AnyRow, step: Step) -> Rewound:
+    if step.scope == "table":
+        turn.forgo_drift()
     current, other = turn.game, read_snapshot(row.ruleset, row.snapshot)
     undoing, campaign = step.undone_by is not None, turn.campaign
-    turn.writes += [
-        Write(Op.DROP_STEP, {"campaign_id": campaign.id, "depth": row.depth}),
-        ledger.step_row(campaign.id, row.depth, step, current),
-    ]
+    turn.writes += replace_step(campaign.id, row.depth, step, current)
     turn.campaign = replace(campaign, depth=row.depth - undoing)
     turn.action = f"{'undid' if undoing else 'redid'} {step.action}"
     turn.secret, turn.keeps_redo = step.secret, True
-    turn.undoes_advance = undoing and step.moves_time
-    turn.calls_for_rolls = not undoing and step.moves_time
 
-    if undoing and (answered := _answers_to_keep(current, other)):
-        _keep_answers(turn, answered, other)
+    restarted = other.running and replace(other.running, anchor=None)
+    match step.scope:
+        case "table":
+            turn.become(other.with_world_of(current))
+            confirmed = current.importer is not None and other.importer is None
+            turn.calls_for_rolls = confirmed and current.is_waiting
+        case "clock":
+            turn.update(running=restarted)
+        case "characters":
+            # A running clock goes on as it was, and catches up past the notes it has told.
+            ticking = current.running and current.running.anchor
+            told = current.notes_told_until if ticking else other.notes_told_until
+            _restore(turn, replace(other, running=current.running, notes_told_until=told))
+        case "time" if undoing:
+            _go_back(turn, replace(other, running=restarted and replace(restarted, paused=True)))
+        case "time":
+            told = min(current.notes_told_until, other.notes_told_until)
+            _go_forward(turn, replace(other, running=restarted, notes_told_until=told))
+    return Rewound(step, undoing, turn.undoes_advance and turn.game.running is not None)
+
+
+def _go_back(turn: Turn, earlier: Game) -> None:
+    current, turn.undoes_advance = turn.game, True
+    if current.advance and earlier.open_advance and current.card_id == earlier.card_id:
+        turn.become(replace(earlier, notes_told_until=current.notes_told_until))
+        _shorten(turn, replace(current.advance, sealed=False), earlier.open_advance)
     else:
-        _restore(turn, other)
-    _settle_time(turn, step, current)
-    running = turn.game.running
-    return Rewound(step, undoing, bool(turn.undoes_advance and running and running.paused))
+        for character, events, _ in _rolls_beyond(turn, current, earlier):
+            turn.happenings.append(Happening(character, [runs.withdrawn(e) for e in events], ()))
+        _restore(turn, earlier)
+    _follow_card(turn, current)
 
 
-def _answers_to_keep(current: Game, other: Game) -> Advance | None:
-    """Rolls amend their advance, so they outlive the undoing of any later change."""
-    now, then = current.advance, other.advance
-    if not (now and then and current.card and other.card and current.card.id == other.card.id):
-        return None
-    # An extension in auto mode rolled for the players, and that is part of what is undone.
-    if then.sealed or (now.mode, then.mode) == ("auto", "play"):
-        return None
-    now = replace(now, sealed=False)
-    return None if now == then else now
+def _go_forward(turn: Turn, later: Game) -> None:
+    current, turn.calls_for_rolls = turn.game, True
+    turn.become(later)
+    turn.happenings += _rolls_beyond(turn, later, current)
+    _restore(turn, later)
+    _follow_card(turn, current)
 
 
-def _keep_answers(turn: Turn, answered: Advance, other: Game) -> None:
-    then, told = other.advance, turn.game.notes_told_until
-    assert then is not None
-    end = min(answered.end, then.end)
-    stopped_at = end if end < then.destination else None
-    kept = replace(answered, destination=then.destination, stopped_at=stopped_at, mode=then.mode)
-    turn.become(replace(other, notes_told_until=told))
-    runs.revise(turn, answered, kept, runs.everyone(kept))
+def _shorten(turn: Turn, extended: Advance, original: Advance) -> None:
+    """Take back an extension alone. Answers and stops since then belong to the advance."""
+    end = min(extended.end, original.end)
+    stopped_at = end if end < original.destination else None
+    shortened = replace(
+        extended, destination=original.destination, stopped_at=stopped_at, mode=original.mode
+    )
+    asked = {run.start.id: run.dice for run in original.runs}
+
+    def kept(run: Run) -> dict[str, Die]:
+        # An extension in auto mode rolled for the players, and that is part of what is undone.
+        if extended.mode == original.mode or extended.mode == "play":
+            return run.dice
+        return {key: die for key, die in run.dice.items() if key in asked[run.start.id]}
+
+    runs.revise(turn, extended, shortened, runs.everyone(shortened), kept)
 
 
 def _restore(turn: Turn, other: Game) -> None:
-    """Go back or forward to `other`, and log the dice and the marks that go or return with it."""
-    current = turn.game
-    same_book = current.book == other.book
-    if same_book and turn.undoes_advance:
-        for character, events, _ in _beyond(turn, current, other):
-            turn.happenings.append(Happening(character, [runs.withdrawn(e) for e in events], ()))
+    """Become `other`, and mark on the timeline where that leaves each character."""
+    current = turn.opening
     turn.become(other)
-    if same_book and turn.calls_for_rolls:
-        turn.happenings += _beyond(turn, other, current)
-    if same_book and not other.is_waiting:
+    if current.book == other.book and not other.is_waiting:
         unchanged = set(current.characters) if current.clock == other.clock else set()
         changed = (character for character in other.characters if character not in unchanged)
         turn.happenings += [Happening(c, (), turn.timeline(c).marks) for c in changed]
 
 
-def _beyond(turn: Turn, later: Game, earlier: Game) -> Iterator[Happening]:
+def _rolls_beyond(turn: Turn, later: Game, earlier: Game) -> Iterator[Happening]:
     """The rolls in the later game's advance that the earlier game doesn't have."""
-    if not (later.advance and later.card):
+    if later.advance is None or later.book != earlier.book:
         return
-    shared = earlier.advance if earlier.card and earlier.card.id == later.card.id else None
+    shared = earlier.advance if earlier.card_id == later.card_id else None
     had = {run.start.id: run.dice for run in shared.runs} if shared else {}
     for run in later.advance.runs:
         timeline = runs.replay(turn, later.advance, run).timeline
@@ -133,15 +164,9 @@ def _beyond(turn: Turn, later: Game, earlier: Game) -> Iterator[Happening]:
         yield Happening(run.start, rolls, timeline.marks)
 
 
-def _settle_time(turn: Turn, step: Step, left: Game) -> None:
-    """Keep notes from being lost or told twice, and a running clock from leaping."""
-    game = turn.game
-    running, told = game.running, game.notes_told_until
-    if turn.calls_for_rolls:
-        told = min(told, left.notes_told_until)
-    if running and running.anchor and left.running and left.running.anchor and not step.moves_time:
-        # The clock catches up again from the snapshot, past notes that were already told.
-        told = max(told, left.notes_told_until)
-    elif running:
-        running = replace(running, anchor=None, paused=running.paused or turn.undoes_advance)
-    turn.update(running=running, notes_told_until=told)
+def _follow_card(turn: Turn, left: Game) -> None:
+    """An open card belongs where play is now: the campaign may have moved since the snapshot."""
+    if (card := turn.game.card) and turn.game.is_waiting:
+        same = left.card if left.card_id == card.id else None
+        channel_id = same.channel_id if same else turn.caller.channel_id
+        turn.update(card=replace(card, channel_id=channel_id))

@@ -99,7 +99,7 @@ def _adopt(turn: Turn, export: Export) -> Report:
         people=(*campaign.people, *actors),
     )
     if campaign.revision:
-        turn.record("/import")
+        turn.record("/import", "time")
     turn.action = "/import"
     return _roll_call(turn)
 

@@ -1,6 +1,6 @@
 """A campaign as it is stored. Undo snapshots the `Game`, and an export carries it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Generic, Literal
 
 from annotated_types import Interval, Len, MaxLen
@@ -11,6 +11,9 @@ from rules.character import Body, Character, Dose, Id, Name
 from rules.gametime import DAY, Duration, Minutes, Moment
 
 Pace = Literal["live", "post"]
+# What a step changed, and so what undoing it must put back: only settings, notes and rights; only
+# the running clock; characters; or time itself, with everything that came of it.
+Scope = Literal["table", "clock", "characters", "time"]
 TimeOfDay = Annotated[int, Interval(ge=0, lt=DAY)]
 
 
@@ -61,6 +64,7 @@ class Card:
 
     id: int
     channel_id: int
+    started_by: Id | None = None
     # Each call for rolls is a round, named by its revision, with timers of its own.
     round: int = 0
     asked_at: float = 0
@@ -95,15 +99,29 @@ class Game(Generic[Body]):
     importer: int | None = None
 
     @property
+    def open_advance(self) -> Advance[Body] | None:
+        """The advance, while it waits for rolls."""
+        advance = self.advance
+        return advance if advance and not advance.sealed and advance.waiting else None
+
+    @property
     def is_waiting(self) -> bool:
-        """Whether an advance is open."""
-        return self.advance is not None and not self.advance.sealed and bool(self.advance.waiting)
+        return self.open_advance is not None
+
+    @property
+    def card_id(self) -> int | None:
+        return self.card.id if self.card else None
 
     @property
     def awaited(self) -> list[int]:
         """The users whose rolls the open advance needs."""
         runs = self.advance.waiting if self.advance else ()
         return list(dict.fromkeys(filter(None, (run.start.identity.owner for run in runs))))
+
+    def with_world_of(self, other: "Game[Body]") -> "Game[Body]":
+        """This table's settings, notes and rights, at the other game's time and place."""
+        world = ("clock", "characters", "advance", "card", "running", "notes_told_until")
+        return replace(self, **{name: getattr(other, name) for name in world})
 
     def player(self, user_id: int | None) -> Player:
         return self.players.get(user_id or 0, _DEFAULT_PLAYER)
@@ -126,6 +144,8 @@ class Campaign(Generic[Body]):
     top: int = 0
     log_size: int = 0
     last_character_id: int = 0
+    # The revision at which a running clock last drew dice outside any step.
+    clock_rolled_at: int = 0
     timers: tuple[str, ...] = ()
     people: tuple[int, ...] = ()
 
@@ -138,5 +158,5 @@ class Step:
     actor: int | None
     action: str
     secret: bool = False
-    moves_time: bool = False
+    scope: Scope = "table"
     undone_by: int | None = None

@@ -1,20 +1,24 @@
 """Removing data: a user's on request, and a server's some time after the bot leaves it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
-from bot.services import outbox, reminders, runs
+from bot.services import history, outbox, reminders, runs
 from bot.services.caller import Caller
 from bot.services.campaigns import Campaigns
+from bot.services.codec import read_snapshot
 from bot.services.limits import DAYS_KEPT_AFTER_LEAVING
 from bot.services.reminders import Reminder
 from bot.services.turn import Turn
+from bot.store.database import AnyRow
 from bot.store.writes import Op, Write
 from rules.character import Character
 
 ERASE = Reminder("erase", "erase")
 GUILDS_AT_ONCE = 1000
+STEPS_AT_ONCE = 100
 
 
 async def forget_user(campaigns: Campaigns, user_id: int, now: float) -> int:
@@ -22,9 +26,8 @@ async def forget_user(campaigns: Campaigns, user_id: int, now: float) -> int:
     ids = await campaigns.queries.campaigns_naming(user_id)
     for campaign_id in ids:
         if campaign := await campaigns.load(campaign_id):
-            await campaigns.play(
-                Caller(None, now), lambda turn: _forget(turn, user_id), campaign=campaign
-            )
+            forget = partial(_forget, campaigns, user_id)
+            await campaigns.run(Caller(None, now), forget, campaign=campaign)
     return len(ids)
 
 
@@ -55,13 +58,43 @@ async def reconcile_servers(
         last = guild_ids[-1]
 
 
-def _forget(turn: Turn, user: int) -> None:
-    def disowned(character: Character) -> Character:
-        if character.identity.owner != user:
-            return character
-        return replace(character, identity=replace(character.identity, owner=None))
+async def _forget(campaigns: Campaigns, user: int, turn: Turn) -> None:
+    campaign = turn.campaign
+    # The undo stack goes first, a slice at a time. If that is cut off, asking again finishes it.
+    for start in range(1, campaign.top + 1, STEPS_AT_ONCE):
+        depths = range(start, min(campaign.top + 1, start + STEPS_AT_ONCE))
+        rows = [await campaigns.queries.step(campaign.id, depth) for depth in depths]
+        await campaigns.database.commit(await asyncio.to_thread(_scrub_steps, turn, rows, user))
+    await asyncio.to_thread(_scrub, turn, user)
+    turn.keeps_redo = user not in turn.opening.awaited
+    turn.campaign = replace(campaign, people=_without(campaign.people, user))
+    turn.writes += [
+        Write(Op.FORGET_ACTOR, {"campaign": campaign.id, "user": user}),
+        Write(Op.DROP_PERSON, {"campaign_id": campaign.id, "user_id": user}),
+    ]
 
-    game, campaign = turn.game, turn.campaign
+
+def _scrub_steps(turn: Turn, rows: Iterable[AnyRow | None], user: int) -> list[Write]:
+    writes = []
+    for row in filter(None, rows):
+        step, past = (
+            history.read_step(row),
+            Turn(turn.campaign, turn.caller, read_snapshot(row.ruleset, row.snapshot)),
+        )
+        _scrub(past, user)
+        step = replace(
+            step, actor=_unless(step.actor, user), undone_by=_unless(step.undone_by, user)
+        )
+        writes += history.replace_step(turn.campaign.id, row.depth, step, past.game)
+    return writes
+
+
+def _scrub(turn: Turn, user: int) -> None:
+    def disowned(character: Character) -> Character:
+        identity = character.identity
+        return replace(character, identity=replace(identity, owner=_unless(identity.owner, user)))
+
+    game = turn.game
     advance, card = game.advance, game.card
     if advance:
         advance = replace(
@@ -69,12 +102,15 @@ def _forget(turn: Turn, user: int) -> None:
         )
     if card:
         answered = {other: at for other, at in card.answered.items() if other != user}
-        card = replace(card, asked=tuple(filter(user.__ne__, card.asked)), answered=answered)
+        started_by = _unless(card.started_by, user)
+        card = replace(
+            card, started_by=started_by, asked=_without(card.asked, user), answered=answered
+        )
     turn.update(
         characters=tuple(map(disowned, game.characters)),
         advance=advance,
         card=card,
-        gms=tuple(filter(user.__ne__, game.gms)),
+        gms=_without(game.gms, user),
         players={other: player for other, player in game.players.items() if other != user},
         notes=tuple(note for note in game.notes if note.author != user),
         # Nobody has id 0, so the import stays on hold until Manage Server names a GM.
@@ -84,10 +120,10 @@ def _forget(turn: Turn, user: int) -> None:
         turn.action = "rolled for a player who left"
         runs.carry_on(turn, advance, runs.everyone(advance))
 
-    # Every snapshot names the user, so the undo history goes too.
-    people = tuple(filter(user.__ne__, campaign.people))
-    turn.campaign = replace(campaign, depth=0, people=people)
-    turn.writes += [
-        Write(Op.FORGET_ACTOR, {"campaign": campaign.id, "user": user}),
-        Write(Op.DROP_PERSON, {"campaign_id": campaign.id, "user_id": user}),
-    ]
+
+def _without(users: tuple[int, ...], user: int) -> tuple[int, ...]:
+    return tuple(other for other in users if other != user)
+
+
+def _unless(someone: int | None, user: int) -> int | None:
+    return None if someone == user else someone

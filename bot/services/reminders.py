@@ -107,7 +107,7 @@ def announcements(turn: Turn, pinged: list[int]) -> Iterator[Reminder]:
         yield Reminder("ping", f"ping {revision} {user}", game.card.id, user)
     for user in sorted(turn.alerted.difference(pinged)) if turn.calls_for_rolls else ():
         yield Reminder("alert", f"alert {revision} {user}", game.card.id, user)
-    arrived = before.is_waiting and not game.is_waiting and _same_card(before, game)
+    arrived = before.is_waiting and not game.is_waiting and before.card_id == game.card_id
     timed_out = turn.timed_out
     if arrived and (timed_out or (game.settings.pace == "post" and not turn.is_gm)):
         cause = (
@@ -118,7 +118,7 @@ def announcements(turn: Turn, pinged: list[int]) -> Iterator[Reminder]:
 
 def _cards(turn: Turn) -> Iterator[Reminder]:
     before, game = turn.opening, turn.game
-    same = _same_card(before, game)
+    same = before.card_id == game.card_id
     if before.card and before.advance and not same and (turn.undoes_advance or before.is_waiting):
         text = f"The advance to {moment(before.advance.end)} was taken back."
         yield Reminder("card", f"withdraw {turn.revision}", before.card.id, text=text)
@@ -140,10 +140,6 @@ def _shows(turn: Turn) -> bool:
         {c.id for c in g.characters if not c.hidden} for g in (turn.opening, turn.game)
     )
     return not turn.secret or before != after
-
-
-def _same_card(before: Game, after: Game) -> bool:
-    return before.card is not None and after.card is not None and before.card.id == after.card.id
 
 
 def _after_quiet_hours(player: Player, due: float) -> float:

@@ -119,9 +119,9 @@ def roll_the_rest(turn: Turn, card_id: int) -> Rolled:
 
 def roll_overdue(turn: Turn, timer: str) -> None:
     """The deadline has passed, unless an answer, an undo or an extension got there first."""
-    if timer in turn.campaign.timers and turn.game.advance and turn.game.is_waiting:
+    if timer in turn.campaign.timers and turn.game.open_advance:
         turn.timed_out = True
-        _answer_all(turn, turn.game.advance, "rolled the rest at the deadline")
+        _answer_all(turn, turn.game.open_advance, "rolled the rest at the deadline")
 
 
 def spend_fate(turn: Turn, card_id: int, seen: int, chosen: str = "") -> Rolled | FateChoice:
@@ -211,10 +211,10 @@ def _reroll(
     test = runs.replay(turn, advance, replace(run, dice=others)).waiting
     assert test is not None and die_key(failure.minute, test.key) == failure.die
     die = (entered and entered(failure.minute, test)) or runs.random_dice(failure.minute, test)
-    second = {failure.die: die._replace(replaces=run.dice[failure.die].value)}
+    second = run.dice | {failure.die: die._replace(replaces=run.dice[failure.die].value)}
     _note_answer(turn, "spent Fate")
     turn.secret = character.hidden
-    news = runs.revise(turn, advance, advance, {character.id: entered or no_dice}, second)
+    news = runs.revise(turn, advance, advance, {character.id: entered or no_dice}, lambda _: second)
     return Rolled([character], news)
 
 

@@ -44,12 +44,12 @@ def replay(turn: Turn, advance: Advance, run: Run, until: int | None = None) -> 
 
 def at_clock(turn: Turn, characters: Sequence[Character]) -> list[Timeline]:
     """These characters as at the campaign clock, even if their dice have run ahead of it."""
-    game = turn.game
-    if not (game.is_waiting and game.advance):
+    advance = turn.game.open_advance
+    if advance is None:
         return [turn.timeline(character) for character in characters]
-    runs = {run.start.id: run for run in game.advance.runs}
+    runs = {run.start.id: run for run in advance.runs}
     return [
-        replay(turn, game.advance, runs[character.id], game.clock).timeline
+        replay(turn, advance, runs[character.id], turn.game.clock).timeline
         if character.id in runs
         else turn.timeline(character)
         for character in characters
@@ -73,13 +73,13 @@ def revise(
     before: Advance,
     advance: Advance,
     answers: Mapping[int, Dice],
-    replaced: Mapping[str, Die] | None = None,
+    stored: Callable[[Run], Mapping[str, Die]] = lambda run: run.dice,
 ) -> News:
     """Like `carry_on`, where what was told may no longer be so: after Fate, or an earlier end."""
 
     def again(run: Run) -> Rerun:
         told = replay(turn, before, run).timeline.events
-        played = _play(turn, advance, run, run.dice | dict(replaced or {}), answers[run.start.id])
+        played = _play(turn, advance, run, stored(run), answers[run.start.id])
         events, old = played.timeline.events, set(told)
         outdated = old.difference(events)
         gone = [withdrawn(e) for e in told if e in outdated and e.die not in played.dice]

@@ -46,7 +46,7 @@ def change_settings(turn: Turn, wishes: Wishes) -> Report:
         turn.update(name=name, settings=_wished(turn.game.settings, wishes))
         if wishes.option or wishes.value:
             _set_option(turn, wishes.option or "", wishes.value or "")
-        turn.record("/campaign settings")
+        turn.record("/campaign settings", "characters" if wishes.option else "table")
     settings = turn.game.settings
     options = usual_values(turn.rules.options) | settings.options
     lines = [

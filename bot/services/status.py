@@ -34,9 +34,9 @@ def overview(turn: Turn, characters: Sequence[Character]) -> Report:
             about(character, "benched" if benched else standing(timeline).shown(veil=veil))
         )
     footer = [f"Clock {clock.describe(game)}." if game.running else ""]
-    if game.is_waiting and game.advance:
-        awaited = listed([run.start.name for run in game.advance.waiting])
-        footer.append(f"Heading to {moment(game.advance.end)}, and waiting for {awaited}.")
+    if advance := game.open_advance:
+        awaited = listed([run.start.name for run in advance.waiting])
+        footer.append(f"Heading to {moment(advance.end)}, and waiting for {awaited}.")
     if game.importer is not None:
         footer.append(UNCONFIRMED)
     empty = Line("", "Nobody is here yet. Join with /character add.")

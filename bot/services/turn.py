@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from bot.services.caller import Caller
 from bot.services.errors import AdvanceOpen
-from bot.services.model import Campaign, Game, Step
+from bot.services.model import Campaign, Game, Scope, Step
 from bot.store.writes import Write
 from rules.character import Character
 from rules.errors import Refusal
@@ -64,8 +64,8 @@ class Turn:
 
     def require_arrived(self) -> None:
         game = self.game
-        if game.is_waiting and game.advance and game.card:
-            names = listed([run.start.name for run in game.advance.waiting])
+        if game.open_advance and game.card:
+            names = listed([run.start.name for run in game.open_advance.waiting])
             text = f"An advance is open and waiting for {names}. Finish it, then try again."
             raise AdvanceOpen(text, game.card.id, to_gm=self.is_gm)
 
@@ -77,16 +77,24 @@ class Turn:
         self.game = game
         self.rules = ruleset(game.ruleset, game.settings.options)
 
-    def record(self, action: str, *, secret: bool = False, moves_time: bool = False) -> None:
+    def record(self, action: str, scope: Scope = "table", *, secret: bool = False) -> None:
         """Make this turn a change of its own, which one `/undo` takes back."""
         self.action, self.secret = action, secret
-        self.step = Step(self.revision, self.caller.user_id, action, secret, moves_time)
+        self.step = Step(self.revision, self.caller.user_id, action, secret, scope)
+        if scope == "table":
+            self.forgo_drift()
+
+    def forgo_drift(self) -> None:
+        """Leave a running clock's drift unsaved, since saving it would close the last advance."""
+        if self.opening is not self.campaign.game:
+            self.opening = self.campaign.game
+            self.game = self.game.with_world_of(self.opening)
 
     def record_for(self, command: str, characters: Sequence[Character]) -> None:
         """Record a change to characters, without naming a hidden one where players can read it."""
         visible = [character.name for character in characters if not character.hidden]
         names = visible or [character.name for character in characters]
-        self.record(f"{command} {listed(names, most=5)}", secret=not visible)
+        self.record(f"{command} {listed(names, most=5)}", "characters", secret=not visible)
 
     def timeline(self, character: Character) -> Timeline:
         now = self.game.clock if character.benched_at is None else character.benched_at

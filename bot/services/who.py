@@ -25,18 +25,18 @@ def party(turn: Turn) -> list[Character]:
     return [c for c in known(turn) if not c.identity.npc and c.benched_at is None]
 
 
-def named(turn: Turn, who: str) -> list[Character]:
+def named(turn: Turn, who: str, *, benched_too: bool = False) -> list[Character]:
     """Everyone meant, once each, in the order named."""
     if len(who) > MAX_WHO_TEXT:
         raise Refusal(f"who can be {MAX_WHO_TEXT:,} characters at most. Try a group, or party.")
-    index = _index(known(turn))
+    index = _index(turn, benched_too)
     parts = [part for part in who.split(",") if part.strip()] or [who]
     longest = 1 + max(key.count(",") for key in index)
     found: dict[int, Character] = {}
     while parts:
         # A name may hold commas of its own, so the longest match wins.
         for length in range(min(longest, len(parts)), 0, -1):
-            if (matches := index.get(_key(",".join(parts[:length])))) is not None:
+            if (matches := index.get(name_key(",".join(parts[:length])))) is not None:
                 break
         else:
             names = listed([character.name for character in known(turn)], "or")
@@ -58,7 +58,9 @@ def controlled(
 ) -> list[Character]:
     """Those meant, if the caller may act for them all. Without `who`, the caller's character."""
     turn.require_confirmed()
-    characters = named(turn, who) if who else _default(turn, prefer, benched_too)
+    characters = (
+        named(turn, who, benched_too=benched_too) if who else _default(turn, prefer, benched_too)
+    )
     others = [c.name for c in characters if c.identity.owner != turn.caller.user_id]
     if others and not turn.is_gm:
         raise Refusal(
@@ -76,12 +78,14 @@ def suggestions(turn: Turn, typed: str) -> list[str]:
     characters = known(turn)
     characters.sort(key=lambda character: character.identity.owner != turn.caller.user_id)
     sets = ["party", *(["npcs"] if any(c.identity.npc for c in characters) else [])]
-    groups = [c.identity.group for c in characters if c.identity.group]
+    groups = filter(None, (_group(turn, character) for character in characters))
     words = dict.fromkeys([*sets, *groups, *(character.name for character in characters)])
     done, _, last = typed.rpartition(",")
-    chosen, wanted = {_key(part) for part in done.split(",")}, _key(last)
+    chosen, wanted = {name_key(part) for part in done.split(",")}, name_key(last)
     prefix = f"{done.strip()}, " if done.strip() else ""
-    return [prefix + word for word in words if wanted in _key(word) and _key(word) not in chosen]
+    return [
+        prefix + word for word in words if wanted in name_key(word) and name_key(word) not in chosen
+    ]
 
 
 def _default(turn: Turn, prefer: Sequence[int], benched_too: bool) -> list[Character]:
@@ -100,15 +104,17 @@ def _default(turn: Turn, prefer: Sequence[int], benched_too: bool) -> list[Chara
     raise Refusal("You have no character in this campaign. Add one with /character add.")
 
 
-def _index(characters: Sequence[Character]) -> dict[str, list[Character]]:
+def _index(turn: Turn, benched_too: bool) -> dict[str, list[Character]]:
+    characters = known(turn)
     index: dict[str, list[Character]] = defaultdict(list, party=[], npcs=[])
     for character in characters:
-        if character.benched_at is None:
+        if benched_too or character.benched_at is None:
             index["npcs" if character.identity.npc else "party"].append(character)
-            if character.identity.group:
-                index[_key(character.identity.group)].append(character)
-    return {**index, **{_key(character.name): [character] for character in characters}}
+            if group := _group(turn, character):
+                index[name_key(group)].append(character)
+    return {**index, **{name_key(character.name): [character] for character in characters}}
 
 
-def _key(text: str) -> str:
-    return ",".join(filter(None, (name_key(part.strip()) for part in text.split(","))))
+def _group(turn: Turn, character: Character) -> str:
+    """An NPC's group is the GM's secret even once they are revealed: it may name the others."""
+    return "" if character.identity.npc and not turn.is_gm else character.identity.group

@@ -20,6 +20,9 @@ BAD_INPUT = [
     ("character add", {"name": "X", "stats": STATS, "copies": 2}, "Only NPCs"),
     ("character add", {"name": "X", "stats": STATS, "npc": True, "copies": 0}, "1 to 250"),
     ("character add", {"name": "X", "stats": STATS, "npc": True, "copies": 251}, "1 to 250"),
+    ("character add", {"name": "party,", "stats": STATS}, "can't be a name"),
+    ("character add", {"name": ", Mira", "stats": STATS}, "already has"),
+    ("character edit", {"who": "Mira", "bench": False}, "already are"),
     ("character edit", {"who": "Mira", "hidden": True}, "Only NPCs"),
     ("character remove", {"who": "Nobody"}, "Nobody"),
     ("campaign create", {"name": "Two", "ruleset": "other-suns"}, "already played here"),
@@ -210,9 +213,12 @@ async def test_a_thread_inherits_its_parents_campaign_until_the_gm_starts_anothe
     card = await table.do(table.gm, "advance", channel=thread, time="21h")
     await table.wait(300)
     assert "Still waiting" in text(table.public(thread)[-1])
+    create = {"channel": thread, "name": "Side", "ruleset": "other-suns"}
+    assert "open in this thread" in await table.refused(
+        table.slash(table.gm, "campaign create", **create)
+    )
     await table.tap(table.ann, card, "Roll mine")
 
-    create = {"channel": thread, "name": "Side", "ruleset": "other-suns"}
     assert "only its GM" in await table.refused(table.slash(table.ann, "campaign create", **create))
     await table.do(table.gm, "campaign create", **create)
     assert ((await table.campaign(thread)).game.name, (await table.game()).name) == (
@@ -236,3 +242,19 @@ async def test_a_campaign_moves_to_another_channel_and_is_deleted_only_on_a_tap(
     await table.tap(table.gm, question, "Delete")
     for name in ("campaigns", "log", "steps", "receipts", "reminders", "messages", "people"):
         assert not await table.rows(name), name
+
+
+async def test_the_form_saves_to_its_character_whatever_is_renamed_meanwhile(table):
+    await table.start(characters={"Mira": STATS, "John": STATS})
+    form = await table.slash(table.gm, "character edit", who="Mira")
+    await table.do(table.ann, "character edit", name="Voss")
+    await table.do(table.ben, "character edit", name="Mira")
+    await table.gm.submit_modal(form, {"toughness": "60", "willpower": "35", "intelligence": "30"})
+    assert [c.body.sheet.toughness for c in (await table.game()).characters] == [60, 32]
+
+
+async def test_a_benched_party_comes_back_by_the_same_name(table):
+    await table.start(characters={"Mira": STATS, "John": STATS})
+    for bench in (True, False):
+        await table.do(table.gm, "character edit", who="party", bench=bench)
+    assert [c.benched_at for c in (await table.game()).characters] == [None, None]

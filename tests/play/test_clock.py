@@ -152,3 +152,77 @@ async def test_the_board_keeps_itself_current_across_a_restart_and_a_deletion(ta
     table.env.backend.delete_message(table.channel.id, board.id)
     await table.do(table.ann, "sleep")
     assert "Mira · asleep until" in text(table.public()[-1])
+
+
+async def test_undoing_a_setting_leaves_the_clock_and_its_notes_alone(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "remind", time="22h", note="Once")
+    await table.do(table.gm, "clock", rate="60")
+    await table.wait(21 * 60 + 1)
+    card = table.public()[-1]
+    await table.do(table.ann, "me", quiet="3-4")
+    await table.tap(table.ann, card, "Roll mine")
+    await table.wait(120)
+    await table.do(table.ann, "undo")
+    await table.wait(30)
+    assert (await table.summary())["clock"] == 480 + 23 * 60 + 30
+    assert len(notes(table)) == 1
+
+
+async def test_a_player_cannot_undo_past_the_dice_of_a_running_clock(table):
+    await table.start("other-suns", {"Ada": "Human CON12 END40"})
+    await table.do(table.gm, "adjust", who="Ada", end=-30)
+    await table.do(table.gm, "clock", rate="60")
+    await table.do(table.ann, "rest")
+    await table.wait(20)
+    assert "never a roll" in await table.refused(table.slash(table.ann, "undo"))
+
+
+async def test_a_second_undo_leaves_the_clock_paused(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "clock", rate="60")
+    await table.do(table.ann, "rest")
+    await table.advance("2h")
+    await table.do(table.gm, "undo")
+    await table.do(table.ann, "undo")
+    await table.wait(600)
+    assert (await table.summary())["clock"] == 480
+
+
+async def test_undoing_a_change_of_rate_goes_on_from_now(table):
+    await table.start()
+    await table.do(table.gm, "clock", rate="1440")
+    await table.do(table.gm, "clock", rate="1")
+    await table.wait(600)
+    await table.do(table.gm, "undo")
+    assert (await table.summary())["clock"] == 490
+
+
+async def test_fate_outlasts_a_running_clocks_drift_and_other_peoples_settings(table, dice):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "clock", rate="60")
+    dice.queue.extend([100, 1])
+    card = await table.advance("21h", mode="auto")
+    await table.wait(30)
+    await table.do(table.ben, "me", dm=True)
+    await table.do(table.ben, "undo")
+    await table.tap(table.ann, card, "Spend Fate")
+    assert (await table.summary())["characters"]["Mira"]["fatigue"] == 0
+
+
+async def test_a_stage_change_under_a_running_clock_pings_but_is_no_undo_step(table):
+    await table.start("other-suns", {"Ada": "Altani CON2 END20"})
+    await table.do(table.gm, "clock", rate="60")
+    await table.do(table.gm, "adjust", who="Ada", end=-1)
+    await table.wait(70)
+    assert table.pings() == [[table.ann.id]]
+    assert "/adjust" in text(await table.do(table.gm, "undo"))
+
+
+async def test_setting_the_date_skips_a_notes_repeats(table):
+    await table.start()
+    await table.do(table.gm, "remind", time="dawn", note="Bells", every="1d")
+    await table.do(table.gm, "clock", date="Day 40 12:00")
+    assert notes(table) == []
+    await table.advance("1d")
+    assert "Day 41 06:00 · Bells" in notes(table)[0]

@@ -108,3 +108,38 @@ async def test_the_timeline_follows_the_story_as_it_now_stands(table):
     assert asleep[600] is False
     chart = (await table.tap(table.ann, await table.do(table.ann, "log"), "Timeline")).response
     assert "Mira" in chart.attachments[0].description
+
+
+async def test_undo_and_redo_never_give_a_player_a_second_try(table, dice):
+    await table.start(characters={"Mira": "T32 WP90 Int30"})
+    await table.do(table.ann, "me", roll_for_me=True)
+    dice.queue.extend([99, 1, 99, 99])
+    await table.advance("30h")
+    await table.do(table.ann, "me", roll_for_me=False)
+    await table.do(table.ann, "roll", fate=True, dice="1")
+    reopened = (await table.game()).advance
+    await table.tap(table.ann, await table.do(table.ann, "undo"), "Redo")
+    assert reopened.waiting
+    assert (await table.game()).advance == reopened
+
+
+async def test_undoing_an_auto_extension_gives_back_its_rolls_but_keeps_fate(table):
+    await table.start(characters=PAIR)
+    await table.advance("23h")
+    await table.do(table.ann, "roll", dice="99")
+    await table.advance("30m", mode="auto")
+    await table.do(table.ann, "roll", fate=True, dice="1")
+    await table.do(table.gm, "undo")
+    summary = await table.summary()
+    assert (summary["waiting"], summary["characters"]["Mira"]["fatigue"]) == (["John"], 0)
+
+
+async def test_after_a_move_an_undo_leaves_the_card_in_the_new_channel(table):
+    await table.start(characters=PAIR)
+    await table.advance("24h")
+    await table.advance("1h")
+    other = table.guild.create_text_channel("elsewhere")
+    await table.do(table.gm, "campaign move", channel=other, name="Vigil")
+    await table.do(table.gm, "undo", channel=other)
+    await table.wait(300)
+    assert "Still waiting" in text(table.public(other)[-1])

@@ -30,6 +30,9 @@ async def test_a_user_can_have_every_trace_of_them_removed(table):
     assert (await table.summary())["waiting"] == ["John"]
     await table.tap(table.ben, card, "Roll mine")
     assert not (await table.game()).is_waiting
+    await table.do(table.gm, "undo")
+    assert (await table.summary())["clock"] == 480
+    assert str(table.ann.id) not in await dump(table)
 
 
 async def test_a_servers_data_goes_thirty_days_after_the_bot_leaves(table):

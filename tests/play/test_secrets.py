@@ -150,3 +150,19 @@ async def test_the_board_drops_an_npc_who_is_hidden_again_and_ignores_their_even
     (shown,) = [text(message) for message in table.public() if message.id == board]
     assert "Zargoth" not in shown
     assert "Day 1 08:00" in shown
+
+
+async def test_a_players_name_or_group_never_takes_the_gms_orders_for_a_hidden_group(table):
+    await with_a_lurker(table)
+    await table.do(table.ben, "character add", name="Cultists", stats=STATS)
+    assert "Cultists NPCs" in text((await table.slash(table.gm, "help")).followups[0])
+    await table.do(table.ann, "character edit", group="cultists npcs")
+    assert (await table.character("Zargoth")).identity.group == "Cultists NPCs NPCs"
+
+
+async def test_a_revealed_npc_keeps_its_group_and_old_name_secret(table):
+    await with_a_lurker(table)
+    await table.do(table.gm, "character edit", who="Zargoth", name="Merchant", hidden=False)
+    seen = await everything_a_player_sees(table, await table.advance("1h"))
+    assert "Merchant" in seen
+    assert not re.search("zargoth|cultist", seen, re.IGNORECASE)
