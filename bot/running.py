@@ -50,9 +50,16 @@ def run(settings: Settings) -> int:
     # Libraries stay at WARNING: their debug lines hold interaction tokens and players' data.
     for name in ("longwatch", "bot"):
         logging.getLogger(name).setLevel(settings.log_level)
-    # Heavy work runs in threads, and the event loop shouldn't wait long for its turn.
-    sys.setswitchinterval(0.001)
+    tune_interpreter()
     return asyncio.run(_serve(create_bot(settings), settings, token))
+
+
+def tune_interpreter() -> None:
+    """Keep the event loop's waits short."""
+    # Heavy work runs in threads, which must hand the interpreter back often.
+    sys.setswitchinterval(0.001)
+    # A full collection stops every thread, and games hold no cycles for it to find.
+    gc.set_threshold(5_000, 1, 500)
 
 
 async def _serve(bot: Longwatch, settings: Settings, token: str) -> int:

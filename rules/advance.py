@@ -31,7 +31,7 @@ class Run(Generic[Body]):
     dice: dict[str, Die] = field(default_factory=dict)
     waiting_at: Moment | None = None
     standing: Standing = Standing("")  # noqa: RUF009 (a tuple is immutable)
-    # `4 passed, 2 failed`, or `3 rolls · was stage 1`.
+    # `4 passed, 2 failed`, or `3 rolls · stage 1 → 6`.
     tally: str = ""
     turning_points: tuple[Event, ...] = ()
     alerted: bool = False
@@ -142,7 +142,7 @@ def summarise(start: Character, played: Played) -> Run:
         tally=dotted(
             ", ".join(verdicts),
             counted(kinds["rolled"], "roll") if kinds["rolled"] else "",
-            f"was {before.name} {before.value}" if moved else "",
+            f"{before.name} {before.value} → {after.value}" if moved else "",
         ),
         turning_points=tuple(turning_points[:TURNING_POINTS_KEPT]),
         alerted=kinds["alert"] > 0,

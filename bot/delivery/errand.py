@@ -179,6 +179,7 @@ class Errand:
             w for text in set(texts) for w in notices.leave(self._campaigns, self._campaign, text)
         ]
         await self._finish(reminders, writes)
+        await outbox.pause_clock(self._campaigns, self._campaign, wire.now())
 
     async def _put_off(self, reminders: Sequence[Reminder]) -> None:
         if failed := [self._left.pop(r.key) for r in reminders if r.key in self._left]:

@@ -18,6 +18,7 @@ from rules.wording import dotted
 class Advanced(NamedTuple):
     # The minutes added to an advance that was already open, or 0 for a new one.
     extended_by: int
+    news: runs.News
 
 
 def advance(turn: Turn, time: str, mode: Mode = "play") -> Advanced:
@@ -31,13 +32,12 @@ def advance(turn: Turn, time: str, mode: Mode = "play") -> Advanced:
     action = f"/advance {span(destination - origin)} to {moment(destination)}"
     turn.record(dotted(action, "" if mode == "play" else mode), "time")
     if opened is None:
-        begin(turn, destination, mode)
-        return Advanced(0)
-    _run_all(turn, replace(opened, destination=destination, stopped_at=None, mode=mode))
-    return Advanced(destination - origin)
+        return Advanced(0, begin(turn, destination, mode))
+    extended = replace(opened, destination=destination, stopped_at=None, mode=mode)
+    return Advanced(destination - origin, _run_all(turn, extended))
 
 
-def begin(turn: Turn, destination: int, mode: Mode) -> None:
+def begin(turn: Turn, destination: int, mode: Mode) -> runs.News:
     """Start a new advance from the campaign clock, with a card of its own."""
     game = turn.game
     starts = tuple(Run(character) for character in game.characters if character.benched_at is None)
@@ -45,7 +45,7 @@ def begin(turn: Turn, destination: int, mode: Mode) -> None:
         new_card_id(turn), turn.caller.channel_id or turn.campaign.channel_id, turn.caller.user_id
     )
     turn.update(card=card, notes=still_to_come(game))
-    _run_all(turn, Advance(game.clock, destination, mode, starts))
+    return _run_all(turn, Advance(game.clock, destination, mode, starts))
 
 
 def new_card_id(turn: Turn) -> int:
@@ -121,10 +121,10 @@ def check_size(turn: Turn, planned: Advance) -> None:
     raise Refusal(f"One advance plays at most {limit}. Split it, or use mode: downtime.")
 
 
-def _run_all(turn: Turn, planned: Advance) -> None:
+def _run_all(turn: Turn, planned: Advance) -> runs.News:
     check_size(turn, planned)
     turn.calls_for_rolls = True
-    runs.carry_on(turn, planned, runs.everyone(planned))
+    return runs.carry_on(turn, planned, runs.everyone(planned))
 
 
 def _stopped(turn: Turn, before: Advance, minute: int) -> Advance:

@@ -41,6 +41,13 @@ def set_clock(turn: Turn, action: Action | None, rate: str | None, date: str | N
     return Report(moment(turn.game.clock), [Line("Clock", state)])
 
 
+def pause_unheard(turn: Turn) -> None:
+    if running := turn.game.running:
+        turn.update(running=replace(running, paused=True))
+        turn.secret = turn.keeps_redo = True
+        turn.notices.append("I paused the running clock, since I can't post. /clock resumes it.")
+
+
 def describe(game: Game) -> str:
     if game.running is None:
         return ""

@@ -18,7 +18,7 @@ from rules.errors import Refusal
 from rules.events import Mark
 from rules.gametime import HOUR, WEEK, moment
 
-PAGE_LINES = 16
+PAGE_LINES = 10
 ENTRIES_AT_ONCE = 500
 TIMELINE_SPAN = WEEK
 TIMELINE_ENTRIES = 5000

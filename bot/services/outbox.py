@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from bot.services import reminders, rolling
+from bot.services import clock, reminders, rolling
 from bot.services.caller import Caller
 from bot.services.campaigns import Campaigns
 from bot.services.codec import adapter
@@ -50,9 +50,18 @@ async def run_timers(
     for timer in due:
         if timer.kind in ("deadline", "tick") and timer.key in campaign.timers:
             # Any turn catches up first, which is all that a tick needs.
-            act = partial(rolling.roll_overdue, timer=timer.key)
+            overdue = partial(rolling.roll_overdue, timer=timer.key)
+            act = overdue if timer.kind == "deadline" else lambda turn: None
             campaign = (await campaigns.play(Caller(None, now), act, campaign=campaign)).campaign
     return campaign
+
+
+async def pause_clock(campaigns: Campaigns, campaign: Campaign, now: float) -> None:
+    """A clock in a channel that can't be reached would earn a refusal at every event."""
+    if campaign.game.running and not campaign.game.running.paused:
+        await campaigns.play(
+            Caller(None, now), clock.pause_unheard, campaign=campaign, catch_up=False
+        )
 
 
 def still_stands(campaign: Campaign, reminder: Reminder) -> bool:

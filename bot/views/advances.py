@@ -13,10 +13,11 @@ from bot.views.summary import ABRIDGED, summary, worth_showing
 from rules.gametime import moment, span
 from rules.wording import listed
 
+HIDDEN_TURNING_POINTS = 10
+
 
 def advanced(done: Done[Advanced]) -> Message:
     game = done.campaign.game
-    assert game.advance is not None and game.card is not None
     # Those who asked for direct messages are left to the dispatcher.
     pings = [
         reminder.user
@@ -25,31 +26,30 @@ def advanced(done: Done[Advanced]) -> Message:
         and reminder.user
         and not game.player(reminder.user).direct_messages
     ]
-    if done.result.extended_by:
-        message = Message(pings=pings[: card.MAX_PINGS], rows=_ways_on(done))
-        awaited = [user for user in message.pings if user in game.awaited]
-        lines = [
-            f"{span(done.result.extended_by)} more: "
-            + (
-                f"now heading to {moment(game.advance.end)}."
-                if game.is_waiting
-                else f"it is now {moment(game.clock)}."
-            ),
-            card.waiting_line(game, game.card, awaited),
-            card.alert_line([user for user in message.pings if user not in awaited]),
-        ]
-        message.content = "\n".join(filter(None, lines))
-    else:
-        message = card.card(done.campaign, pings)
+    message = _extended(done, pings) if done.result.extended_by else card.card(done.campaign, pings)
     secrets = [
-        about(run.start, f"{event.text} · {moment(event.minute)}")
-        for run in game.advance.runs
-        if run.start.hidden
-        for event in run.turning_points
+        about(character, f"{event.text} · {moment(event.minute)}")
+        for character, event in done.result.news
+        if character.hidden and event.kind == "turning"
     ]
     if secrets:
-        message.then = reports.message_for(Report("Hidden NPCs", secrets))
+        message.then = reports.message_for(Report("Hidden NPCs", secrets[:HIDDEN_TURNING_POINTS]))
+        message.then.content = "GM details has the rest." * (len(secrets) > HIDDEN_TURNING_POINTS)
     return message
+
+
+def _extended(done: Done[Advanced], pings: list[int]) -> Message:
+    """The card is edited, which notifies nobody, so an extension's pings come in this."""
+    game, pings = done.campaign.game, pings[: card.MAX_PINGS]
+    assert game.advance is not None and game.card is not None
+    where = "now heading to" if game.is_waiting else "it is now"
+    awaited = [user for user in pings if user in game.awaited]
+    lines = [
+        f"{span(done.result.extended_by)} more: {where} {moment(game.advance.end)}.",
+        card.waiting_line(game, game.card, awaited),
+        card.alert_line([user for user in pings if user not in awaited]),
+    ]
+    return Message("\n".join(filter(None, lines)), rows=_ways_on(done), pings=pings)
 
 
 def redrawn(done: Done[Any]) -> Message:

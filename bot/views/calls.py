@@ -25,7 +25,8 @@ def call(campaign: Campaign, reminders: Sequence[Reminder], card_url: str) -> Me
     lines = [card.waiting_line(game, game.card, awaited, lead), card.alert_line(alerted)]
     gms = []
     if arrival := next((reminder for reminder in reminders if reminder.kind == "arrived"), None):
-        gms = list(game.gms)
+        # A GM by role is in no list, but started the advance.
+        gms = list(dict.fromkeys(filter(None, (*game.gms, game.card.started_by))))
         lines.append(f"{mentions(gms)} {arrival.text} It is now {moment(game.clock)}.".strip())
     buttons = AdvanceButtons(game.card.id, campaign.revision)
     rows = [

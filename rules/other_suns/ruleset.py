@@ -168,7 +168,7 @@ class OtherSuns(Ruleset[Spacer]):
             minutes, stage = change
             begins = hours(stages.start_of(stage) // TICKS_PER_MINUTE)
             why = f"A {body.species} of CON {body.con} reaches stage {stage} at {begins}"
-            coming.append(Upcoming(minutes, f"stage {stage}", working=why))
+            coming.append(Upcoming(minutes, f"stage {stage} at", working=why))
         if body.end and self._stage(body) >= STRAIN_STAGE:
             minutes = HOUR - body.strain
             stage = stages.at(body.clock_ticks + (minutes - 1) * TICKS_PER_MINUTE)

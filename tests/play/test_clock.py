@@ -226,3 +226,17 @@ async def test_setting_the_date_skips_a_notes_repeats(table):
     assert notes(table) == []
     await table.advance("1d")
     assert "Day 41 06:00 · Bells" in notes(table)[0]
+
+
+async def test_a_clock_that_cannot_be_heard_pauses_and_the_gm_is_told(table):
+    await table.start()
+    await table.do(table.gm, "remind", every="1h", note="Bells")
+    await table.do(table.gm, "clock", rate="60")
+    route = f"/channels/{table.channel.id}/messages"
+    table.env.inject_error("POST", route, status=403, code=50013, times=None)
+    await table.wait(600)
+    assert (await table.summary())["clock"] == 540
+    assert sum(request.path == route for request in table.env.http_requests) == 1
+    assert any(
+        "paused the running clock" in text(m) for m in table.channel.history(viewer=table.gm)
+    )

@@ -138,3 +138,12 @@ async def test_a_refused_direct_message_falls_back_to_the_channel(table):
     await table.advance("24h")
     assert table.pings() == [[table.ben.id], [table.ann.id]]
     assert not table.ann.user.dm_channel.history()
+
+
+async def test_a_gm_by_role_is_told_of_the_arrival_too(table):
+    await table.start(characters={"Mira": PAIR["Mira"]}, pace="post")
+    role = table.guild.create_role("Storytellers")
+    deputy = table.join("Deputy", roles=[role])
+    await table.do(table.gm, "campaign gm", role=role)
+    await table.tap(table.ann, await table.do(deputy, "advance", time="24h"), "Roll mine")
+    assert table.pings()[-1] == [table.gm.id, deputy.id]

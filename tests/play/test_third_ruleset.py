@@ -9,6 +9,7 @@ from rules.registry import RULESETS
 from rules.ruleset import Gauge, Knockout, Outcome, Passage, Ruleset, Upcoming
 from rules.ruleset import Test as Check
 from rules.stats import Field
+from rules.wording import said
 from tests.table import text
 
 
@@ -95,7 +96,11 @@ class Yawns(Ruleset[Yawner]):
 
     def upcoming(self, body, modifiers):
         check = self.check(body, modifiers)
-        return [Upcoming(self.until_check(body), "next check", f"vs {check.target}", check.working)]
+        return [
+            Upcoming(
+                self.until_check(body), "next check", f"vs {check.target}", said(check.working)
+            )
+        ]
 
     def gauge(self, body):
         return Gauge("Yawns", body.yawns, 0, 3)

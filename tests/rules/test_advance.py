@@ -69,7 +69,7 @@ def test_fate_rerolls_only_once_and_only_a_real_roll():
 
 def test_other_suns_reports_stages_and_has_no_fate():
     run = run_of(spacer(), 44, fresh=lowest_dice)
-    assert (run.tally, run.alerted, run.can_spend_fate) == ("2 rolls · was stage 1", True, False)
+    assert (run.tally, run.alerted, run.can_spend_fate) == ("2 rolls · stage 1 → 6", True, False)
 
 
 def test_stop_there_is_the_first_turning_point_of_a_player_before_the_end():

@@ -30,7 +30,7 @@ def test_a_sleeper_and_a_collapse():
 
 
 def test_the_next_stage_then_the_next_die_then_nothing():
-    assert line(spacer()) == "0h awake · stage 1 · END 20/20 · stage 2 18:00"
+    assert line(spacer()) == "0h awake · stage 1 · END 20/20 · stage 2 at 18:00"
     human = spacer(awake=50 * HOUR)
     assert (line(human), coming(human)) == ("50h awake · stage 7 · END 20/20 · next D6 01:00", HOUR)
     human.adjust({"end": -20})

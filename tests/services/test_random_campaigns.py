@@ -4,7 +4,7 @@ import asyncio
 import itertools
 from dataclasses import replace
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -72,7 +72,7 @@ class RandomCampaign(RuleBasedStateMachine):
         super().__init__()
         self.run, self.campaigns = run, campaigns
         self.channel, self.now, self.campaign = next(channels), 1000.0, None
-        self.undone = []
+        self.undone, self.clock_ran = [], False
 
     def caller(self, user):
         return Caller(user, self.now, guild_id=self.channel, channel_id=self.channel)
@@ -195,6 +195,7 @@ class RandomCampaign(RuleBasedStateMachine):
     def run_the_clock(self, action, seconds):
         self.act(GM, clock.set_clock, action, "60" if action == "start" else None, None)
         self.now += seconds
+        self.clock_ran |= seconds > 0 and action == "start"
         self.act(ANN, status.status, None)
 
     @rule()
@@ -217,6 +218,8 @@ class RandomCampaign(RuleBasedStateMachine):
 
     @rule()
     def undo_everything_and_redo_it(self):
+        if self.clock_ran:
+            return  # Going back under a running clock plays the time since then afresh.
         end, steps = self.campaign.game, []
         while rewound := self.attempt(history.undo(self.campaigns, self.caller(GM))):
             steps.append(self.campaign.id + rewound.step.id)
@@ -276,6 +279,8 @@ def test_random_campaigns_keep_their_invariants(database_url, dice):
             stateful_step_count=30,
             derandomize=True,
             deadline=None,
+            # Shrinking a whole campaign takes minutes.
+            phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),
         )
         try:
