@@ -1,8 +1,13 @@
-"""How late 3,000 reminders are when they fall due together, beside APScheduler."""
+"""How late 3,000 reminders are when they fall due together, beside APScheduler.
+
+Both sides run the same job, twice over: a ready text, which tries the scheduler alone; and a whole
+nudge, which is checked against its campaign and drawn with its buttons.
+"""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from statistics import quantiles
 from time import time
@@ -11,11 +16,19 @@ import discord
 from apscheduler.jobstores.sqlalchemy import SQLAlchemyJobStore
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from discord.http import Route
-from sqlalchemy import create_engine
+from sqlalchemy import bindparam, create_engine, select
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
+from bot.delivery import wire
 from bot.delivery.courier import Courier
-from bot.delivery.dispatcher import Dispatcher
-from bot.services import reminders
+from bot.delivery.dispatcher import Deliver, Dispatcher
+from bot.services import outbox, reminders
+from bot.services.campaigns import Campaigns
+from bot.services.codec import read_campaign
+from bot.services.reminders import Reminder
+from bot.services.turn import Turn
+from bot.store.tables import campaigns as campaigns_table
+from bot.views import calls
 from tools.bench import samples
 from tools.bench.figures import Figure, Trial
 from tools.bench.stock_orm import make_durable
@@ -24,12 +37,14 @@ from tools.loopback.model import Json
 
 REMINDERS = 3000
 # Each side is given this long to store its reminders, before they are due.
-OUR_NOTICE, THEIR_NOTICE = 2, 8
+OUR_NOTICE, THEIR_NOTICE = 2, 5
 PATIENCE = 120
+
+_CAMPAIGN = select(campaigns_table).where(campaigns_table.c.id == bindparam("id"))
 
 
 class Sink(discord.Client):
-    """discord.py as far as its HTTP call, which succeeds at once. Both sides send through it."""
+    """discord.py as far as its HTTP call, which succeeds at once."""
 
     def __init__(self) -> None:
         super().__init__(intents=discord.Intents.none())
@@ -38,42 +53,80 @@ class Sink(discord.Client):
 
     async def _accept(self, route: Route, **_: object) -> Json:
         self.arrivals.put_nowait(time())
-        return Message(Channel("table", None, id=route.channel_id)).payload()
+        return Message(Channel("table", id=route.channel_id)).payload()
 
 
+# APScheduler stores a job by its name, so the jobs and their sink belong to the module.
 _sink = Sink()
 
 
 async def measure(trial: Trial) -> list[Figure]:
     tables = samples.awaiting_rolls(trial.chance, REMINDERS)
-    async with _sink:
-        ours = await _ours(trial.directory / "ours.db", tables)
-        theirs = await _theirs(trial.directory / "theirs.db", tables)
-    return [Figure("p99 lateness, beside APScheduler", ours, theirs, "ms", 0.5)]
-
-
-async def send(channel_id: int, text: str) -> None:
-    """APScheduler's job, which it stores by name."""
-    await _sink.get_partial_messageable(channel_id).send(text)
-
-
-async def _ours(file: Path, tables: Sequence[samples.Sample]) -> float:
-    """One nudge at each table, which is checked against its campaign and drawn with buttons."""
+    nudges = {
+        table.campaign.id: next(reminders.timers(Turn(table.campaign, table.caller(table.gm))))[0]
+        for table in tables
+    }
+    file, jobs = trial.directory / samples.DATABASE, trial.directory / "jobs.db"
     await samples.store(file, tables)
-    async with samples.opened(file) as campaigns:
-        due = time() + OUR_NOTICE
-        await campaigns.database.commit(
-            [reminders.move(t.campaign.id, t.campaign.timers[0], due) for t in tables]
+    async with _sink, samples.opened(file) as campaigns:
+
+        async def deliver_text(campaign_id: int, due: list[outbox.Due]) -> None:
+            ((nudge, _),) = due
+            await send_text(campaign_id, nudge)
+            await campaigns.database.commit([reminders.drop(campaign_id, nudge.key)])
+
+        bare = (
+            await _ours(campaigns, nudges, deliver_text),
+            await _theirs(jobs, nudges, send_text),
         )
-        dispatcher = Dispatcher(_sink, campaigns.queries, Courier(_sink, campaigns).deliver)
-        dispatcher.start()
-        lateness = await _p99(due)
-        await dispatcher.stop(PATIENCE)
+        whole = (
+            await _ours(campaigns, nudges, Courier(_sink, campaigns).deliver),
+            await _theirs(jobs, nudges, send_nudge, file),
+        )
+    await _reader(file).dispose()
+    return [
+        Figure("p99 lateness of ready texts, beside APScheduler", *bare, "ms", 0.5),
+        Figure("p99 lateness of whole nudges, beside APScheduler", *whole, "ms", 0.5),
+    ]
+
+
+async def send_text(channel_id: int, nudge: Reminder) -> None:
+    await _sink.get_partial_messageable(channel_id).send(f"Still waiting for <@{nudge.user}>")
+
+
+async def send_nudge(campaign_id: int, nudge: Reminder, file: Path) -> None:
+    """One query and then the bot's own check, drawing and sending."""
+    async with _reader(file).connect() as connection:
+        row = (await connection.execute(_CAMPAIGN, {"id": campaign_id})).one()
+    campaign = read_campaign(row.ruleset, row.document)
+    if outbox.still_stands(campaign, nudge):
+        url = f"https://discord.com/channels/{campaign.guild_id}/{campaign.channel_id}"
+        await wire.post(_sink, campaign.channel_id, calls.call(campaign, [nudge], url), nudge.key)
+
+
+@cache
+def _reader(file: Path) -> AsyncEngine:
+    return create_async_engine(
+        f"sqlite+aiosqlite:///{file}", isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True
+    )
+
+
+async def _ours(campaigns: Campaigns, nudges: dict[int, Reminder], deliver: Deliver) -> float:
+    due = time() + OUR_NOTICE
+    await campaigns.database.commit(
+        [reminders.drop(key, nudge.key) for key, nudge in nudges.items()]
+        + [reminders.add(key, 0, nudge, due) for key, nudge in nudges.items()]
+    )
+    dispatcher = Dispatcher(_sink, campaigns.queries, deliver)
+    dispatcher.start()
+    lateness = await _p99(due)
+    await dispatcher.stop(PATIENCE)
     return lateness
 
 
-async def _theirs(file: Path, tables: Sequence[samples.Sample]) -> float:
-    """Each job carries its finished text, so it has nothing to read or draw."""
+async def _theirs(
+    file: Path, nudges: dict[int, Reminder], job: Callable[..., Awaitable[None]], *more: object
+) -> float:
     engine = create_engine(f"sqlite:///{file}")
     make_durable(engine)
     scheduler = AsyncIOScheduler(
@@ -83,13 +136,9 @@ async def _theirs(file: Path, tables: Sequence[samples.Sample]) -> float:
     )
     scheduler.start(paused=True)
     due = time() + THEIR_NOTICE
-    for table in tables:
-        text = f"Still waiting for <@{table.campaign.game.awaited[0]}>"
+    for key, nudge in nudges.items():
         scheduler.add_job(
-            send,
-            "date",
-            (table.campaign.channel_id, text),
-            run_date=datetime.fromtimestamp(due, UTC),
+            job, "date", (key, nudge, *more), run_date=datetime.fromtimestamp(due, UTC)
         )
     scheduler.resume()
     lateness = await _p99(due)

@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 from random import Random
 
+from bot.running import tune_interpreter
 from tools.bench import growth, idle, lateness, neighbours, odds, rolls, taps, wide
 from tools.bench.figures import Figure, Trial
 
@@ -32,4 +33,5 @@ ROWS = {
 
 
 def run_row(name: str, seed: int, directory: Path) -> list[Figure]:
+    tune_interpreter()
     return asyncio.run(ROWS[name](Trial(Random(seed), directory)))
