@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             f"Longwatch stopped: {error}.\nCheck DATABASE_URL, or see docs/hosting.md.",
             file=sys.stderr,
         )
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, BrokenPipeError):
         return 0
     else:
         return status

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from msgspec import Raw
 from pydantic import ValidationError
 from pydantic_core import SchemaValidator, core_schema
 
 from bot.services.codec import adapter
 from bot.services.entries import Entry
-from bot.services.export_parts import MAX_EXPORT_BYTES, WHAT_WORKS, Span, split
+from bot.services.export_parts import MAX_EXPORT_BYTES, WHAT_WORKS, decode, split
 from bot.services.exporting import FORMAT
 from bot.services.model import Game
 from rules.errors import Refusal, quoted
@@ -23,13 +24,12 @@ _GZIP = b"\x1f\x8b"
 @dataclass(frozen=True, slots=True)
 class Export:
     game: Game
-    data: bytes
-    log: Sequence[Span]
+    log: Sequence[Raw]
 
     def entries(self) -> Iterator[Entry]:
         """The log, checked one entry at a time, so that it is never in memory twice."""
-        for index, (start, end) in enumerate(self.log):
-            yield _validated(_reader(Entry), self.data[start:end], f"log.{index}")
+        for index, entry in enumerate(self.log):
+            yield _validated(_reader(Entry), bytes(entry), f"log.{index}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,20 +40,14 @@ class _Rules:
 
 
 def read_export(data: bytes) -> Export:
-    data = _unpacked(data)
-    values, log = split(data)
-    if b"format" not in values or b"game" not in values:
-        raise Refusal("That is not a Longwatch export. For characters, use /character import.")
-    version = _validated(_reader(int), values[b"format"], "format")
+    version, game, log = split(_unpacked(data))
     if version != FORMAT:
         origin = "a newer Longwatch than this one" if version > FORMAT else "no Longwatch"
         raise Refusal(f"That export has format {quoted(str(version))}, from {origin}.")
-    if log is None:
-        raise Refusal(f"That export has no log, not even an empty list. {WHAT_WORKS}")
-    ruleset = _validated(_reader(_Rules), values[b"game"], "game").ruleset
+    ruleset = decode(game, _Rules).ruleset
     if ruleset not in RULESETS:
         raise Refusal(f"That export uses the ruleset {quoted(ruleset)}, which I lack.")
-    return Export(_validated(_reader(Game, ruleset), values[b"game"], "game"), data, log)
+    return Export(_validated(_reader(Game, ruleset), game, "game"), log)
 
 
 def _unpacked(data: bytes) -> bytes:

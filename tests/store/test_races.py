@@ -22,7 +22,7 @@ def gm(interaction_id=None, channel_id=1):
 
 def tick(turn):
     turn.update(clock=turn.game.clock + 1)
-    turn.record("tick")
+    turn.record("tick", "time")
     return turn.game.clock
 
 

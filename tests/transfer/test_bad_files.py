@@ -61,13 +61,13 @@ async def test_a_refusal_names_its_cause(table, sample):
     run, body = "game.advance.runs.0", "game.advance.runs.0.start.body"
     many = [sample["log"][0] | {"actor": user} for user in range(1, 5002)]
     files = [
-        (b"", "not a JSON object"),
-        (b"Name,T\nMira,32", "not a JSON object"),
+        (b"", "cut short"),
+        (b"Name,T\nMira,32", "not JSON"),
         (whole.decode().encode("utf-16"), "UTF-8"),
         (whole.replace("ë".encode(), b"\xeb"), "Invalid JSON"),
         (whole[: len(whole) // 2], "cut short"),
-        (whole + whole, "ends before the file does"),
-        (whole.replace(b"\n]}", b",\n]}"), "log entry is missing"),
+        (whole + whole, "trailing characters"),
+        (whole.replace(b"\n]}", b",\n]}"), "trailing comma"),
         (gzip.compress(whole)[:-8] + bytes(8), "damaged"),
         ({"name": "Mira", "system": {}}, "/character import"),
         (sample | {"format": 2}, "newer Longwatch"),
@@ -90,7 +90,9 @@ async def test_a_refusal_names_its_cause(table, sample):
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is Linux's")
 def test_the_costliest_files_are_refused_under_a_memory_cap():
     command = [sys.executable, "-m", crafted.__name__]
-    lines = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
+    lines = subprocess.run(
+        command, capture_output=True, check=True, timeout=300
+    ).stdout.splitlines()
     for line, (name, (_, cause)) in zip(lines, crafted.FILES.items(), strict=True):
         assert cause in json.loads(line)["answer"], name
 
