@@ -44,7 +44,9 @@ def start_routine(
     """Begin a habit. Its first sleep comes at the time of day `at`, or after a spell awake."""
     routine = Routine(pattern, timeline.now, at, awake, asleep)
     if at is None:
-        bedtime = timeline.now + timeline.habit(routine)[0]
+        # Catnaps exist to keep tiredness off, so the time already spent awake counts.
+        spent = timeline.rules.minutes_awake(timeline.body) if pattern == "catnap" else 0
+        bedtime = timeline.now + max(0, timeline.habit(routine)[0] - spent)
     else:
         bedtime = next_time_of_day(at, timeline.now - 1)
     timeline.routine = routine = replace(routine, bedtime=bedtime)

@@ -62,7 +62,8 @@ def routine(
             timeline.tell("keeps no routine")
             return
         habit = start_routine(timeline, pattern, hour, up, down)
-        first = f"first at {moment(habit.bedtime, timeline.now)}" * (pattern != "nightly")
+        later = pattern != "nightly" and not timeline.activity.asleep
+        first = f"first at {moment(habit.bedtime, timeline.now)}" if later else ""
         timeline.tell(dotted(describe_routine(timeline, habit), first))
 
     return orders.give(turn, "/routine", orders.subjects(turn, names), take_up)

@@ -25,10 +25,6 @@ class Database:
         self.url = parse_url(url)
         self._reader = create_engine(self.url, "reader")
         self._writer = create_engine(self.url, "writer")
-        if sqlite_file(self.url):
-            # Many rows to a statement: after each one, sqlite3 queues for the GIL behind any
-            # thread that is computing.
-            self._writer.dialect.use_insertmanyvalues_wo_returning = True
         self._commits = Batcher[Sequence[Write], None](self._commit_together, LARGEST_COMMIT)
         self._file_lock: BaseFileLock | None = None
         # Why the latest commit failed, if it did.

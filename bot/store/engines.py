@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from sqlalchemy import URL, Connection, event, make_url
+from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
@@ -20,6 +21,13 @@ _DRIVERS = {
 }
 
 Role = Literal["reader", "writer", "migrator"]
+
+
+class _HintingCompiler(SQLiteCompiler):
+    """SQLAlchemy writes table hints for other databases, and would drop SQLite's."""
+
+    def get_from_hint_text(self, table: object, text: str | None) -> str | None:
+        return text
 
 
 def parse_url(text: str) -> URL:
@@ -48,6 +56,10 @@ def create_engine(url: URL, role: Role) -> AsyncEngine:
         return _postgres_engine(url, role, options)
 
     engine = create_async_engine(url, connect_args={"timeout": BUSY_SECONDS}, **options)
+    engine.dialect.statement_compiler = _HintingCompiler
+    # Many rows to an insert: after each statement, sqlite3 queues for the GIL behind any thread
+    # that is computing.
+    engine.dialect.use_insertmanyvalues_wo_returning = True
 
     @event.listens_for(engine.sync_engine, "connect")
     def configure(connection: Any, _record: object) -> None:

@@ -5,16 +5,12 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import ColumnElement, Executable, bindparam, func, select, true
-from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 
 from bot.store.batcher import Batcher
 from bot.store.database import AnyRow, Database
 from bot.store.tables import campaigns, log, messages, notices, people, receipts, reminders, steps
 
 Key = TypeVar("Key")
-
-# SQLAlchemy writes table hints for other databases, and would drop SQLite's.
-SQLiteCompiler.get_from_hint_text = lambda self, table, text: text  # type: ignore[method-assign]
 
 # Far below a commit's size, so that a rush waits here, before its campaigns fill the memory.
 LARGEST_LOOKUP = 50

@@ -169,3 +169,13 @@ async def test_resting_regains_end_with_the_bots_logged_dice(table, dice):
     await table.advance("2h")
     assert (await table.character("Ash")).body.end == 15
     assert "Recovery D6 · rolled 6" in text(await table.do(table.ann, "log"))
+
+
+@BOTH
+async def test_those_who_start_catnapping_tired_get_no_worse(table, ruleset, party):
+    await table.start(ruleset, party)
+    await table.do(table.gm, "adjust", who="party", awake="14h")
+    await table.do(table.gm, "routine", who="party", pattern="catnap")
+    await table.advance("5d")
+    assert table.pings() == []
+    assert (await table.summary())["waiting"] == []
