@@ -1,5 +1,7 @@
 """The GM moves time: starting, extending, stopping and continuing an advance."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,6 +11,7 @@ from bot.services.notes import still_to_come
 from bot.services.turn import Turn
 from rules.advance import Advance, Mode, Run, lowest_dice, play
 from rules.errors import Refusal
+from rules.events import Die
 from rules.gametime import DAY, LONGEST, moment, span
 from rules.grammar import means_next, parse_future
 from rules.standing import next_moment
@@ -31,16 +34,22 @@ def advance(turn: Turn, time: str, mode: Mode = "play") -> Advanced:
     destination = next_event(turn, opened) if means_next(time) else parse_future(time, origin)
     action = f"/advance {span(destination - origin)} to {moment(destination)}"
     turn.record(dotted(action, "" if mode == "play" else mode), "time")
+    turn.campaign = replace(turn.campaign, clock_dice=())
     if opened is None:
         return Advanced(0, begin(turn, destination, mode))
     extended = replace(opened, destination=destination, stopped_at=None, mode=mode)
     return Advanced(destination - origin, _run_all(turn, extended))
 
 
-def begin(turn: Turn, destination: int, mode: Mode) -> runs.News:
+def begin(
+    turn: Turn, destination: int, mode: Mode, drawn: Iterable[tuple[int, str, Die]] = ()
+) -> runs.News:
     """Start a new advance from the campaign clock, with a card of its own."""
     game = turn.game
-    starts = tuple(Run(character) for character in game.characters if character.benched_at is None)
+    dice: dict[int, dict[str, Die]] = defaultdict(dict)
+    for character_id, key, die in drawn:
+        dice[character_id][key] = die
+    starts = tuple(Run(c, dice[c.id]) for c in game.characters if c.benched_at is None)
     card = Card(
         new_card_id(turn), turn.caller.channel_id or turn.campaign.channel_id, turn.caller.user_id
     )

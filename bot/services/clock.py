@@ -6,7 +6,7 @@ from math import floor
 from typing import Literal
 
 from bot.services import advancing, runs
-from bot.services.limits import MAX_CLOCK_RATE
+from bot.services.limits import MAX_CLOCK_RATE, MAX_NOTES
 from bot.services.model import Game, Note, RunningClock
 from bot.services.notes import next_due, passed, still_to_come
 from bot.services.report import Line, Report
@@ -24,6 +24,7 @@ Action = Literal["start", "pause", "resume", "stop"]
 
 # After an outage the clock catches up in pieces, each well inside one advance's limits.
 LONGEST_CATCH_UP = WEEK
+CLOCK_DICE_KEPT = 500
 
 
 def set_clock(turn: Turn, action: Action | None, rate: str | None, date: str | None) -> Report:
@@ -89,34 +90,37 @@ def catch_up(turn: Turn) -> bool:
     if tick is not None and eventful:
         present = _first_question(turn, min(present, tick + LONGEST_CATCH_UP))
     try:
-        advancing.begin(turn, present, "play")
+        news = advancing.begin(turn, present, "play", turn.campaign.clock_dice)
     except Refusal as refusal:
         turn.game, turn.happenings = replace(game, running=replace(game.running, paused=True)), []
         turn.notices.append(f"I paused the running clock, which could not catch up. {refusal}")
         return True
 
     turn.update(running=game.running)
-    _account_for(turn, game)
+    _account_for(turn, game, [(c, event) for c, event in news if not c.hidden])
     return eventful
 
 
-def _account_for(turn: Turn, before: Game) -> None:
-    """A catch-up gets a card only if the table has news, and is a step only if it has rolls."""
-    visible = [told for told in turn.happenings if not told.character.hidden]
-    kinds = {event.kind for told in visible for event in told.events}
-    if turn.game.is_waiting or kinds.intersection(ROLLS):
+def _account_for(turn: Turn, before: Game, news: runs.News) -> None:
+    """With rolls in view, a catch-up is an advance like any other. Otherwise it is no step."""
+    played = turn.game.advance
+    assert played is not None
+    if played.waiting or any(event.kind in ROLLS for _, event in news):
         turn.record(f"the clock ran to {moment(turn.game.clock)}", "time")
         return
-    turn.action = "the clock ran"
-    if any(event.die for told in turn.happenings for event in told.events):
-        turn.campaign = replace(turn.campaign, clock_rolled_at=turn.revision)
-    else:
-        turn.keeps_redo = True
-    if not kinds.intersection(("alert", "turning")):
-        noticed = kinds or any(told.marks[1:] for told in visible) or any(passed(turn.game))
-        turn.secret, turn.calls_for_rolls = not noticed, False
-        turn.update(advance=before.advance, card=before.card)
-        turn.set_characters(turn.game.characters)
+    drawn = [(run.start.id, key, die) for run in played.runs for key, die in run.dice.items()]
+    kept = tuple(dict.fromkeys([*turn.campaign.clock_dice, *drawn]))[-CLOCK_DICE_KEPT:]
+    turn.campaign = replace(turn.campaign, clock_dice=kept)
+    turn.bulletins = [
+        Note(event.minute, f"{character.name} · {event.text}", author=character.identity.owner)
+        for character, event in news
+        if event.kind in ("alert", "turning") and event.minute > before.notes_told_until
+    ][-MAX_NOTES:]
+    stirred = any(told.marks[1:] for told in turn.happenings if not told.character.hidden)
+    turn.secret = not (news or stirred or any(passed(turn.game)))
+    turn.action, turn.keeps_redo, turn.calls_for_rolls = "the clock ran", True, False
+    turn.update(advance=before.advance, card=before.card, notes=before.notes)
+    turn.set_characters(turn.game.characters)
 
 
 def _first_question(turn: Turn, until: int) -> int:

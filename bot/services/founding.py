@@ -88,7 +88,15 @@ async def move_here(campaigns: Campaigns, caller: Caller, name: str) -> Done[Rep
         card = turn.game.card
         turn.update(card=card and replace(card, channel_id=caller.channel_id))
         turn.action, turn.keeps_redo = "/campaign move", True
-        return Report(turn.game.name, [Line("", "This campaign is now played here.")])
+        return Report(
+            turn.game.name,
+            [
+                Line(
+                    "",
+                    "This campaign is now played here. To move it back, use /campaign move there.",
+                )
+            ],
+        )
 
     return await campaigns.play(caller, move, campaign=matches[0])
 

@@ -21,6 +21,7 @@ from rules.events import Die
 class Rewound(NamedTuple):
     step: Step
     undone: bool
+    moved_clock: bool
     paused_clock: bool
 
 
@@ -68,9 +69,7 @@ def replace_step(campaign_id: int, depth: int, step: Step, other_side: Game) -> 
 
 
 def _is_players_own(turn: Turn, step: Step) -> bool:
-    # Going back past a running clock's dice would have them rolled afresh.
-    rerolls = step.scope == "characters" and turn.campaign.clock_rolled_at > step.id
-    return step.actor == turn.caller.user_id and step.scope != "time" and not rerolls
+    return step.actor == turn.caller.user_id and step.scope != "time"
 
 
 def _swap(turn: Turn, row: AnyRow, step: Step) -> Rewound:
@@ -94,26 +93,32 @@ def _swap(turn: Turn, row: AnyRow, step: Step) -> Rewound:
         case "characters":
             # A running clock goes on as it was, and catches up past the notes it has told.
             ticking = current.running and current.running.anchor
+            if not (ticking or turn.is_gm or other.clock == current.clock):
+                raise Refusal("That would move the clock for everyone. Ask the GM to /undo.")
             told = current.notes_told_until if ticking else other.notes_told_until
             _restore(turn, replace(other, running=current.running, notes_told_until=told))
         case "time" if undoing:
             _go_back(turn, replace(other, running=restarted and replace(restarted, paused=True)))
         case "time":
-            told = min(current.notes_told_until, other.notes_told_until)
+            # The notes that it jumps are told again, unless it is another calendar's import.
+            since = current if current.book == other.book else other
+            told = min(since.notes_told_until, other.notes_told_until)
             _go_forward(turn, replace(other, running=restarted, notes_told_until=told))
-    return Rewound(step, undoing, turn.undoes_advance and turn.game.running is not None)
+    _follow_card(turn, current)
+    running = turn.game.running
+    moved = turn.game.clock != current.clock and not (running and running.anchor)
+    return Rewound(step, undoing, moved, turn.undoes_advance and running is not None)
 
 
 def _go_back(turn: Turn, earlier: Game) -> None:
     current, turn.undoes_advance = turn.game, True
-    if current.advance and earlier.open_advance and current.card_id == earlier.card_id:
+    if current.advance and earlier.advance and current.card_id == earlier.card_id:
         turn.become(replace(earlier, notes_told_until=current.notes_told_until))
-        _shorten(turn, replace(current.advance, sealed=False), earlier.open_advance)
+        _shorten(turn, replace(current.advance, sealed=False), earlier.advance)
     else:
         for character, events, _ in _rolls_beyond(turn, current, earlier):
             turn.happenings.append(Happening(character, [runs.withdrawn(e) for e in events], ()))
         _restore(turn, earlier)
-    _follow_card(turn, current)
 
 
 def _go_forward(turn: Turn, later: Game) -> None:
@@ -121,7 +126,6 @@ def _go_forward(turn: Turn, later: Game) -> None:
     turn.become(later)
     turn.happenings += _rolls_beyond(turn, later, current)
     _restore(turn, later)
-    _follow_card(turn, current)
 
 
 def _shorten(turn: Turn, extended: Advance, original: Advance) -> None:
@@ -135,11 +139,12 @@ def _shorten(turn: Turn, extended: Advance, original: Advance) -> None:
 
     def kept(run: Run) -> dict[str, Die]:
         # An extension in auto mode rolled for the players, and that is part of what is undone.
-        if extended.mode == original.mode or extended.mode == "play":
+        if extended.mode == "play":
             return run.dice
         return {key: die for key, die in run.dice.items() if key in asked[run.start.id]}
 
     runs.revise(turn, extended, shortened, runs.everyone(shortened), kept)
+    turn.update(notes_told_until=min(turn.game.notes_told_until, turn.game.clock))
 
 
 def _restore(turn: Turn, other: Game) -> None:
@@ -165,8 +170,9 @@ def _rolls_beyond(turn: Turn, later: Game, earlier: Game) -> Iterator[Happening]
 
 
 def _follow_card(turn: Turn, left: Game) -> None:
-    """An open card belongs where play is now: the campaign may have moved since the snapshot."""
-    if (card := turn.game.card) and turn.game.is_waiting:
+    """A card belongs where play is now: the campaign may have moved since the snapshot."""
+    if card := turn.game.card:
         same = left.card if left.card_id == card.id else None
-        channel_id = same.channel_id if same else turn.caller.channel_id
-        turn.update(card=replace(card, channel_id=channel_id))
+        turn.update(
+            card=replace(card, channel_id=same.channel_id if same else turn.caller.channel_id)
+        )

@@ -8,6 +8,7 @@ from annotated_types import Interval, Len, MaxLen
 from bot.services import limits
 from rules.advance import Advance
 from rules.character import Body, Character, Dose, Id, Name
+from rules.events import Die
 from rules.gametime import DAY, Duration, Minutes, Moment
 
 Pace = Literal["live", "post"]
@@ -144,8 +145,9 @@ class Campaign(Generic[Body]):
     top: int = 0
     log_size: int = 0
     last_character_id: int = 0
-    # The revision at which a running clock last drew dice outside any step.
-    clock_rolled_at: int = 0
+    # The latest dice that a running clock drew outside any step: character id, key and die.
+    # After an undo it plays that time again, and must not roll them afresh.
+    clock_dice: tuple[tuple[int, str, Die], ...] = ()
     timers: tuple[str, ...] = ()
     people: tuple[int, ...] = ()
 

@@ -27,7 +27,7 @@ async def forget_user(campaigns: Campaigns, user_id: int, now: float) -> int:
     for campaign_id in ids:
         if campaign := await campaigns.load(campaign_id):
             forget = partial(_forget, campaigns, user_id)
-            await campaigns.run(Caller(None, now), forget, campaign=campaign)
+            await campaigns.run(Caller(None, now), forget, campaign=campaign, catch_up=False)
     return len(ids)
 
 

@@ -98,7 +98,8 @@ def announcements(turn: Turn, pinged: list[int]) -> Iterator[Reminder]:
     yield from _cards(turn)
     if game.settings.board != before.settings.board or (game.settings.board and _shows(turn)):
         yield Reminder("board", f"board {revision}")
-    for index, (note, minute, when) in enumerate(notes.passed(game)):
+    bulletins = ((note, note.at, moment(note.at)) for note in turn.bulletins)
+    for index, (note, minute, when) in enumerate([*notes.passed(game), *bulletins]):
         key = f"note {revision} {index}"
         yield Reminder("note", key, user=note.author, text=note.text, when=when, minute=minute)
     if game.importer is not None or game.card is None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from bot.services.caller import Caller
 from bot.services.errors import AdvanceOpen
-from bot.services.model import Campaign, Game, Scope, Step
+from bot.services.model import Campaign, Game, Note, Scope, Step
 from bot.store.writes import Write
 from rules.character import Character
 from rules.errors import Refusal
@@ -45,6 +45,8 @@ class Turn:
         self.alerted: set[int] = set()
         self.undoes_advance = False
         self.timed_out = False
+        # News for the channel that has no card to stand on, and private news for the GM.
+        self.bulletins: list[Note] = []
         self.notices: list[str] = []
         self.writes: list[Write] = []
 

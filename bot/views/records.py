@@ -21,8 +21,8 @@ from rules.wording import dotted
 
 
 def rewound(done: Done[Rewound]) -> Message:
-    step, undone, paused_clock = done.result
-    footer = f"It is {moment(done.campaign.game.clock)}." if step.scope == "time" else ""
+    step, undone, moved_clock, paused_clock = done.result
+    footer = f"It is {moment(done.campaign.game.clock)}." if moved_clock else ""
     if paused_clock:
         footer += " The running clock is paused: /clock action: resume."
     text = f"**{'Undone' if undone else 'Redone'}** · {plain(step.action)}"

@@ -169,13 +169,56 @@ async def test_undoing_a_setting_leaves_the_clock_and_its_notes_alone(table):
     assert len(notes(table)) == 1
 
 
-async def test_a_player_cannot_undo_past_the_dice_of_a_running_clock(table):
-    await table.start("other-suns", {"Ada": "Human CON12 END40"})
-    await table.do(table.gm, "adjust", who="Ada", end=-30)
+async def test_an_undo_under_a_running_clock_rolls_nothing_afresh_and_betrays_nobody(table, dice):
+    await table.start(characters=MIRA)
+    lurker = {"name": "Lurker", "stats": "T19 WP35 Int30", "npc": True, "awake": "18h"}
+    await table.do(table.gm, "character add", **lurker)
+    await table.do(table.gm, "clock", rate="60")
+    await table.do(table.ann, "sleep")
+    dice.always = 100
+    await table.wait(90)
+    dice.always = 1
+    undone = await table.do(table.ann, "undo")
+    await table.wait(5)
+    characters = (await table.summary())["characters"]
+    assert (characters["Mira"]["asleep"], characters["Lurker"]["asleep"]) == (False, True)
+    await table.tap(table.ann, undone, "Redo")
+    assert (await table.summary())["characters"]["Mira"]["asleep"]
+
+
+async def test_a_player_cannot_rewind_a_paused_clock(table):
+    await table.start(characters=MIRA)
     await table.do(table.gm, "clock", rate="60")
     await table.do(table.ann, "rest")
-    await table.wait(20)
-    assert "never a roll" in await table.refused(table.slash(table.ann, "undo"))
+    await table.wait(360)
+    await table.advance("1h")
+    await table.do(table.gm, "undo")
+    assert "move the clock" in await table.refused(table.slash(table.ann, "undo"))
+    assert "It is Day 1 08:00" in text(await table.do(table.gm, "undo"))
+
+
+async def test_a_drifting_clock_loses_no_note_that_a_stop_arms_again(table, dice):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "remind", time="40h", note="Again")
+    await table.do(table.gm, "clock", rate="1")
+    dice.always = 100
+    card = await table.advance("42h", mode="auto")
+    await table.wait(120)
+    await table.do(table.ann, "me", dm=True)
+    await table.tap(table.gm, card, "Stop there")
+    await table.tap(table.gm, card, "Continue")
+    assert len(notes(table)) == 2
+
+
+async def test_redoing_an_import_tells_none_of_its_old_notes(table):
+    await table.start()
+    await table.do(table.gm, "remind", every="1d", note="Bells")
+    await table.advance("10d")
+    exported = await table.export()
+    await table.do(table.gm, "undo")
+    await table.do(table.gm, "import", file=("vigil.json", exported))
+    await table.tap(table.gm, await table.do(table.gm, "undo"), "Redo")
+    assert len(notes(table)) == 1
 
 
 async def test_a_second_undo_leaves_the_clock_paused(table):
@@ -217,6 +260,9 @@ async def test_a_stage_change_under_a_running_clock_pings_but_is_no_undo_step(ta
     await table.wait(70)
     assert table.pings() == [[table.ann.id]]
     assert "/adjust" in text(await table.do(table.gm, "undo"))
+    await table.wait(10)
+    (told,) = notes(table)
+    assert "Day 1 09:00 · Ada · stage 1 → 2" in told
 
 
 async def test_setting_the_date_skips_a_notes_repeats(table):

@@ -143,3 +143,16 @@ async def test_after_a_move_an_undo_leaves_the_card_in_the_new_channel(table):
     await table.do(table.gm, "undo", channel=other)
     await table.wait(300)
     assert "Still waiting" in text(table.public(other)[-1])
+
+
+async def test_an_advance_reopened_after_a_move_and_an_undo_calls_in_the_new_channel(table):
+    await table.start(characters={"Mira": "T32 WP90 Int30"})
+    await table.advance("30h")
+    await table.do(table.ann, "roll", dice="99 1 99 99")
+    await table.do(table.gm, "wake", who="Mira")
+    other = table.guild.create_text_channel("elsewhere")
+    await table.do(table.gm, "campaign move", channel=other, name="Vigil")
+    await table.do(table.gm, "undo", channel=other)
+    await table.do(table.ann, "roll", channel=other, fate=True, dice="1")
+    await table.wait(300)
+    assert "Still waiting" in text(table.public(other)[-1])

@@ -55,3 +55,16 @@ async def test_a_servers_data_goes_thirty_days_after_the_bot_leaves(table):
     assert await table.campaign()
     await table.wait(1)
     assert await dump(table) == "[]"
+
+
+async def test_forgetting_a_player_leaves_an_extensions_rolls_to_survive_its_undo(table):
+    await table.start(characters=PAIR)
+    await table.advance("23h")
+    await table.do(table.ben, "roll", dice="99")
+    await table.advance("30m")
+    await table.do(table.ann, "roll", dice="2")
+    await table.do(table.ben, "roll", fate=True, dice="1")
+    await table.tap(table.ann, await table.slash(table.ann, "me", forget=True), "Remove my data")
+    await table.do(table.gm, "undo")
+    runs = (await table.game()).advance.runs
+    assert [die.value for run in runs for die in run.dice.values()] == [2, 1]

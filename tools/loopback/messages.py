@@ -52,7 +52,6 @@ class Message:
     attachments: list[Attachment] = field(default_factory=list)
     loading: bool = False
     deleted: bool = False
-    pinned: bool = False
     edits: int = 0
     # Who was notified. Only creation notifies, so an edit never changes these.
     pinged_user_ids: frozenset[int] = frozenset()
@@ -102,7 +101,7 @@ class Message:
             "attachments": [each.payload() for each in self.attachments],
             "flags": EPHEMERAL * self.private | LOADING * self.loading,
             "nonce": self.nonce,
-            "pinned": self.pinned,
+            "pinned": False,
             "timestamp": LONG_AGO,
             "edited_timestamp": None,
         }

@@ -168,16 +168,6 @@ def delete(call: Call) -> None:
     _message(call).deleted = True
 
 
-@_route("PUT", "/channels/{channel}/messages/pins/{message}")
-def pin(call: Call) -> None:
-    _changeable_message(call, "pin_messages").pinned = True
-
-
-@_route("DELETE", "/channels/{channel}/messages/pins/{message}")
-def unpin(call: Call) -> None:
-    _changeable_message(call, "pin_messages").pinned = False
-
-
 def _interaction(call: Call, unknown: Code = Code.UNKNOWN_WEBHOOK) -> Interaction:
     if call.interaction is None:
         raise ApiError(unknown)
@@ -206,11 +196,11 @@ def _message(call: Call) -> Message:
     raise ApiError(Code.UNKNOWN_MESSAGE)
 
 
-def _changeable_message(call: Call, *permissions: str) -> Message:
+def _changeable_message(call: Call) -> Message:
     message = _message(call)
     if message.channel.archived:
         raise ApiError(Code.THREAD_ARCHIVED)
-    _require(call, *permissions)
+    _require(call)
     return message
 
 

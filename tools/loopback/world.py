@@ -44,12 +44,6 @@ class World:
     def add_thread(self, parent: Channel, name: str = "thread") -> Channel:
         return self._open(Channel(name, parent.guild, parent), "THREAD_CREATE")
 
-    def add_role(self, guild: Guild, name: str = "role") -> Role:
-        role = Role(name)
-        guild.roles.append(role)
-        self._emit(guild, "GUILD_ROLE_CREATE", {"guild_id": str(guild.id), "role": role.payload()})
-        return role
-
     def add_user(
         self,
         guild: Guild,
@@ -98,7 +92,7 @@ class World:
         """Set what the bot lacks in a channel and its threads, by discord.py's names.
 
         Without "view_channel" requests get 50001. Without "send_messages",
-        "send_messages_in_threads", "embed_links", "attach_files" or "pin_messages", those that
+        "send_messages_in_threads", "embed_links" or "attach_files", those that
         need it get 50013. Replies to interactions need none. Name none to restore them all.
         """
         channel = channel.parent or channel
