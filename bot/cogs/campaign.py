@@ -12,6 +12,7 @@ from bot.cogs.host import Interaction, caller_of
 from bot.services import exporting, founding, importing, settings
 from bot.services.caller import Caller
 from bot.services.campaigns import Done
+from bot.services.export_parts import MAX_EXPORT_BYTES
 from bot.services.report import Report
 from bot.views import records, refusals, reports
 from bot.views.controls import MAX_CHOICES
@@ -148,7 +149,7 @@ class CampaignCog(Cog):
     async def import_campaign(self, interaction: Interaction, file: discord.Attachment) -> None:
         async def load(caller: Caller) -> Done[Report]:
             await importing.may_import(self.host.campaigns, caller)
-            data = await fetch(file, exporting.MAX_EXPORT_BYTES)
+            data = await fetch(file, MAX_EXPORT_BYTES)
             return await importing.import_campaign(self.host.campaigns, caller, data)
 
         await self.host.answer(interaction, load, reports.with_confirmation)

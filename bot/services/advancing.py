@@ -51,15 +51,12 @@ def begin(
         dice[character_id][key] = die
     starts = tuple(Run(c, dice[c.id]) for c in game.characters if c.benched_at is None)
     card = Card(
-        new_card_id(turn), turn.caller.channel_id or turn.campaign.channel_id, turn.caller.user_id
+        turn.campaign.tag(turn.revision),
+        turn.caller.channel_id or turn.campaign.channel_id,
+        turn.caller.user_id,
     )
     turn.update(card=card, notes=still_to_come(game))
     return _run_all(turn, Advance(game.clock, destination, mode, starts))
-
-
-def new_card_id(turn: Turn) -> int:
-    """Counts on from the campaign's random id, so no card of any campaign shares it."""
-    return turn.campaign.id + turn.revision
 
 
 def current(turn: Turn, card_id: int | None) -> Advance:

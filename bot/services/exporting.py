@@ -9,8 +9,12 @@ from bot.services.caller import Caller
 from bot.services.campaigns import Campaigns, Done
 from bot.services.codec import adapter
 from bot.services.entries import Entry
-from bot.services.export_parts import MAX_EXPORT_BYTES as MAX_EXPORT_BYTES
-from bot.services.export_parts import MAX_EXPORT_MARKS, MAX_LOG_ENTRIES, count_marks
+from bot.services.export_parts import (
+    MAX_EXPORT_BYTES,
+    MAX_EXPORT_MARKS,
+    MAX_LOG_ENTRIES,
+    count_marks,
+)
 from bot.services.model import Game
 from bot.services.turn import Turn
 

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
+from bot.services import outbox
 from bot.services.caller import Caller
 from bot.services.campaigns import Campaigns, Done
 from bot.services.limits import MAX_CAMPAIGNS_PER_SERVER
@@ -14,7 +15,6 @@ from bot.services.report import Line, Report
 from bot.services.settings import paced
 from bot.services.turn import Turn
 from bot.store.errors import Conflict
-from bot.store.writes import Op, Write
 from rules.character import MAX_NAME
 from rules.errors import Refusal, quoted
 from rules.gametime import HOUR, moment
@@ -123,7 +123,7 @@ async def delete(campaigns: Campaigns, caller: Caller, campaign_id: int) -> Done
         may_delete(turn)
         if turn.campaign.id != campaign_id:
             raise Refusal("That button is for a campaign that is no longer here.")
-        await campaigns.database.commit([Write(Op.DROP_CAMPAIGN, {"id": campaign_id})])
+        await outbox.erase(campaigns, turn.campaign)
         return Report(turn.game.name, [Line("", "Deleted, with its log and reminders.")])
 
     return await campaigns.run(caller, remove, catch_up=False)

@@ -29,15 +29,15 @@ async def undo(campaigns: Campaigns, caller: Caller) -> Done[Rewound]:
     async def take_back(turn: Turn) -> Rewound:
         turn.require_confirmed()
         row = await campaigns.queries.step(turn.campaign.id, turn.campaign.depth)
-        if not turn.is_gm and not (row and _is_players_own(turn, read_step(row))):
+        step = row and read_step(row)
+        if not turn.is_gm and not (step and step.actor == caller.user_id and step.scope != "time"):
             raise Refusal(
                 "You can undo your own change while it is the campaign's latest, and never a "
                 "roll. For anything else, ask the GM to /undo."
             )
-        if not row:
+        if not (row and step):
             raise Refusal("There is nothing left to undo.")
-        step = replace(read_step(row), undone_by=caller.user_id)
-        return await asyncio.to_thread(_swap, turn, row, step)
+        return await asyncio.to_thread(_swap, turn, row, replace(step, undone_by=caller.user_id))
 
     return await campaigns.run(caller, take_back)
 
@@ -46,7 +46,7 @@ async def redo(campaigns: Campaigns, caller: Caller, step_id: int) -> Done[Rewou
     async def put_back(turn: Turn) -> Rewound:
         row = await campaigns.queries.step(turn.campaign.id, turn.campaign.depth + 1)
         step = row and read_step(row)
-        if not (row and step) or turn.campaign.id + step.id != step_id:
+        if not (row and step) or turn.campaign.tag(step.id) != step_id:
             raise Refusal(
                 "That can't be redone now: it is already back, play has moved on, or a later "
                 "undo must be redone first."
@@ -66,10 +66,6 @@ def read_step(row: AnyRow) -> Step:
 def replace_step(campaign_id: int, depth: int, step: Step, other_side: Game) -> list[Write]:
     drop = Write(Op.DROP_STEP, {"campaign_id": campaign_id, "depth": depth})
     return [drop, ledger.step_row(campaign_id, depth, step, other_side)]
-
-
-def _is_players_own(turn: Turn, step: Step) -> bool:
-    return step.actor == turn.caller.user_id and step.scope != "time"
 
 
 def _swap(turn: Turn, row: AnyRow, step: Step) -> Rewound:

@@ -4,7 +4,6 @@ import asyncio
 from dataclasses import replace
 
 from bot.services import export_checks, founding, ledger
-from bot.services.advancing import new_card_id
 from bot.services.caller import Caller
 from bot.services.campaigns import Campaigns, Done
 from bot.services.characters import require_room
@@ -48,7 +47,7 @@ async def import_campaign(campaigns: Campaigns, caller: Caller, data: bytes) -> 
 
 def confirm_players(turn: Turn, book: int) -> Report:
     turn.require_gm("confirm its players")
-    if turn.game.importer is None or turn.campaign.id + turn.game.book != book:
+    if turn.game.importer is None or turn.campaign.tag(turn.game.book) != book:
         raise Refusal("That import is already confirmed, undone or replaced.")
     turn.update(importer=None)
     turn.record("Confirm players")
@@ -57,7 +56,7 @@ def confirm_players(turn: Turn, book: int) -> Report:
         turn.calls_for_rolls = True
         if not turn.game.is_waiting:
             # It has arrived, but Spend Fate, Stop there and Continue still need a card to be on.
-            turn.update(card=Card(new_card_id(turn), turn.campaign.channel_id))
+            turn.update(card=_fresh_card(turn))
     return Report(turn.game.name, [Line("", "The players are confirmed, and play goes on.")])
 
 
@@ -68,7 +67,7 @@ def _adopt(turn: Turn, export: Export) -> Report:
         replace(
             at_rest(game),
             gms=game.gms if importer in game.gms else (importer, *game.gms)[:MAX_GMS],
-            card=Card(new_card_id(turn), campaign.channel_id) if game.advance else None,
+            card=_fresh_card(turn) if game.advance else None,
             book=turn.revision,
             importer=importer,
         )
@@ -102,6 +101,10 @@ def _adopt(turn: Turn, export: Export) -> Report:
         turn.record("/import", "time")
     turn.action = "/import"
     return _roll_call(turn)
+
+
+def _fresh_card(turn: Turn) -> Card:
+    return Card(turn.campaign.tag(turn.revision), turn.campaign.channel_id)
 
 
 def _roll_call(turn: Turn) -> Report:

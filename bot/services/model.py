@@ -151,6 +151,10 @@ class Campaign(Generic[Body]):
     timers: tuple[str, ...] = ()
     people: tuple[int, ...] = ()
 
+    def tag(self, revision: int) -> int:
+        """What a button calls a revision. It counts on from the random id, so none is shared."""
+        return self.id + revision
+
 
 @dataclass(frozen=True, slots=True)
 class Step:

@@ -67,7 +67,7 @@ async def pause_clock(campaigns: Campaigns, campaign: Campaign, now: float) -> N
 def still_stands(campaign: Campaign, reminder: Reminder) -> bool:
     """Whether there is anything left to tell, after the answers and undos since it was stored."""
     game = campaign.game
-    same_card = game.card is not None and game.card.id == reminder.card_id and game.importer is None
+    same_card = game.card_id == reminder.card_id and game.importer is None
     match reminder.kind:
         case "card" | "board":
             return True

@@ -109,10 +109,11 @@ def announcements(turn: Turn, pinged: list[int]) -> Iterator[Reminder]:
     for user in sorted(turn.alerted.difference(pinged)) if turn.calls_for_rolls else ():
         yield Reminder("alert", f"alert {revision} {user}", game.card.id, user)
     arrived = before.is_waiting and not game.is_waiting and before.card_id == game.card_id
-    timed_out = turn.timed_out
-    if arrived and (timed_out or (game.settings.pace == "post" and not turn.is_gm)):
+    if arrived and (turn.timed_out or (game.settings.pace == "post" and not turn.is_gm)):
         cause = (
-            "The deadline passed, so I rolled the rest." if timed_out else "Everyone has rolled."
+            "The deadline passed, so I rolled the rest."
+            if turn.timed_out
+            else "Everyone has rolled."
         )
         yield Reminder("arrived", f"arrived {revision}", game.card.id, text=cause)
 
@@ -137,10 +138,11 @@ def _cards(turn: Turn) -> Iterator[Reminder]:
 
 def _shows(turn: Turn) -> bool:
     """Whether players can see this turn. Even the time of a board's edit could betray an NPC."""
-    before, after = (
-        {c.id for c in g.characters if not c.hidden} for g in (turn.opening, turn.game)
-    )
-    return not turn.secret or before != after
+    return not turn.secret or _visible(turn.opening) != _visible(turn.game)
+
+
+def _visible(game: Game) -> set[int]:
+    return {character.id for character in game.characters if not character.hidden}
 
 
 def _after_quiet_hours(player: Player, due: float) -> float:

@@ -86,8 +86,10 @@ def roll_one(turn: Turn, card_id: int, seen: int) -> Rolled:
 
     def one_die(minute: int, test: Test) -> Die | None:
         nonlocal rolled
-        die, rolled = None if rolled else runs.random_dice(minute, test), True
-        return die
+        if rolled:
+            return None
+        rolled = True
+        return runs.random_dice(minute, test)
 
     return _answer(turn, advance, {earliest.start.id: one_die})
 

@@ -26,7 +26,7 @@ def rewound(done: Done[Rewound]) -> Message:
     if paused_clock:
         footer += " The running clock is paused: /clock action: resume."
     text = f"**{'Undone' if undone else 'Redone'}** · {plain(step.action)}"
-    row = [button("Redo", "redo", done.campaign.id + step.id)] if undone else []
+    row = [button("Redo", "redo", done.campaign.tag(step.id))] if undone else []
     return Message(embed=embed("", text, footer, GREY), rows=[row], private=step.secret)
 
 

@@ -39,7 +39,7 @@ def with_confirmation(done: Done[Report]) -> Message:
     """A report, with **Confirm players** while an import waits for it."""
     message, campaign = show(done), done.campaign
     if campaign.game.importer is not None:
-        book, style = campaign.id + campaign.game.book, discord.ButtonStyle.primary
+        book, style = campaign.tag(campaign.game.book), discord.ButtonStyle.primary
         message.rows = [[button("Confirm players", "confirm", book, style=style)]]
     return message
 
