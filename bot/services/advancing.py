@@ -34,7 +34,6 @@ def advance(turn: Turn, time: str, mode: Mode = "play") -> Advanced:
     destination = next_event(turn, opened) if means_next(time) else parse_future(time, origin)
     action = f"/advance {span(destination - origin)} to {moment(destination)}"
     turn.record(dotted(action, "" if mode == "play" else mode), "time")
-    turn.campaign = replace(turn.campaign, clock_dice=())
     if opened is None:
         return Advanced(0, begin(turn, destination, mode))
     extended = replace(opened, destination=destination, stopped_at=None, mode=mode)

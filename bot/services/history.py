@@ -69,8 +69,7 @@ def replace_step(campaign_id: int, depth: int, step: Step, other_side: Game) -> 
 
 
 def _swap(turn: Turn, row: AnyRow, step: Step) -> Rewound:
-    if step.scope == "table":
-        turn.forgo_drift()
+    turn.enter(step.scope)
     current, other = turn.game, read_snapshot(row.ruleset, row.snapshot)
     undoing, campaign = step.undone_by is not None, turn.campaign
     turn.writes += replace_step(campaign.id, row.depth, step, current)

@@ -83,10 +83,17 @@ class Turn:
         """Make this turn a change of its own, which one `/undo` takes back."""
         self.action, self.secret = action, secret
         self.step = Step(self.revision, self.caller.user_id, action, secret, scope)
-        if scope == "table":
-            self.forgo_drift()
+        self.enter(scope)
 
-    def forgo_drift(self) -> None:
+    def enter(self, scope: Scope) -> None:
+        """What making, undoing and redoing a change of this scope have in common."""
+        if scope == "table":
+            self._forgo_drift()
+        elif scope == "time":
+            # After a jump, those minutes and character ids may belong to other tests.
+            self.campaign = replace(self.campaign, clock_dice=())
+
+    def _forgo_drift(self) -> None:
         """Leave a running clock's drift unsaved, since saving it would close the last advance."""
         if self.opening is not self.campaign.game:
             self.opening = self.campaign.game

@@ -286,3 +286,20 @@ async def test_a_clock_that_cannot_be_heard_pauses_and_the_gm_is_told(table):
     assert any(
         "paused the running clock" in text(m) for m in table.channel.history(viewer=table.gm)
     )
+
+
+async def test_an_import_inherits_none_of_the_old_clocks_dice(table):
+    await table.start(characters=MIRA)
+    exported = await table.export()
+    table.channel = table.guild.create_text_channel("other")
+    await table.start()
+    # The NPC gets the id and the test times that Mira has in the file.
+    await table.do(table.gm, "character add", name="Lurker", stats=MIRA["Mira"], npc=True)
+    await table.do(table.gm, "clock", rate="60")
+    await table.wait(21 * 60 + 1)
+
+    imported = await table.do(table.gm, "import", file=("vigil.json", exported))
+    await table.tap(table.gm, imported, "Confirm players")
+    await table.do(table.gm, "clock", rate="60")
+    await table.wait(21 * 60 + 1)
+    assert (await table.summary())["waiting"] == ["Mira"]
