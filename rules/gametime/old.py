@@ -1,14 +1,10 @@
-"""Game time is whole minutes since Day 1 00:00. This module writes it; `grammar` reads it."""
+"""Game time for callers that have no calendar: "Day N", in days of 24 hours."""
 
 from typing import Annotated
 
 from annotated_types import Interval
 
-HOUR = 60
-DAY = 24 * HOUR
-WEEK = 7 * DAY
-YEAR = 365 * DAY
-LONGEST = 10 * YEAR + 3 * DAY  # Ten years, leap days included.
+from rules.gametime.units import DAY, HOUR, LONGEST, hours
 
 # Far beyond any play: these bounds only keep absurd numbers out of an import. A moment can be
 # negative, since setting the date back carries a sleep's start along.
@@ -26,14 +22,6 @@ def moment(minute: int, seen_from: int | None = None) -> str:
     if seen_from is not None and seen_from // DAY == minute // DAY:
         return time_of_day(minute)
     return f"Day {minute // DAY + 1} {time_of_day(minute)}"
-
-
-def hours(minutes: int) -> str:
-    """`45m`, `27h` or `1h30`: the rules count in hours, however many."""
-    whole, rest = divmod(minutes, HOUR)
-    if not rest:
-        return f"{whole}h"
-    return f"{whole}h{rest:02}" if whole else f"{rest}m"
 
 
 def span(minutes: int) -> str:

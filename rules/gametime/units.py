@@ -1,0 +1,20 @@
+"""The rules' own units of time, in minutes. They are the same on every world."""
+
+HOUR = 60
+DAY = 24 * HOUR
+WEEK = 7 * DAY
+YEAR = 365 * DAY
+LONGEST = 10 * YEAR + 3 * DAY  # Ten years, leap days included.
+
+
+def hours(minutes: int) -> str:
+    """`45m`, `27h` or `1h30`: the rules count in hours, however many."""
+    whole, rest = divmod(minutes, HOUR)
+    if not rest:
+        return f"{whole}h"
+    return f"{whole}h{rest:02}" if whole else f"{rest}m"
+
+
+def time_of_day(minute_of_day: int) -> str:
+    """`06:00`, or `28:00` in a long day. `Calendar.time` gives a moment's."""
+    return f"{minute_of_day // HOUR:02}:{minute_of_day % HOUR:02}"
