@@ -1,0 +1,184 @@
+"""A campaign's calendar: how long its days are, and what its moments are called."""
+
+from bisect import bisect_right
+from itertools import pairwise
+from operator import attrgetter
+from typing import Literal
+
+from msgspec import Struct
+
+from rules.gametime.dates import Custom, Dates, Days, Gregorian, Imperial, near_days
+from rules.gametime.units import DAY, HOUR, hours, time_of_day
+from rules.gametime.years import require
+from rules.wording import counted, dotted
+
+# In a shorter day, one Imperial date could show the same time of day twice.
+SHORTEST_DAY = 9 * HOUR
+LONGEST_DAY = 100 * HOUR
+MAX_STRETCHES = 200
+
+NamedTime = Literal["midnight", "dawn", "noon", "dusk"]
+_SHARES = {"midnight": 0, "dawn": 0.25, "noon": 0.5, "dusk": 0.75}
+
+
+class Stretch(Struct, frozen=True, forbid_unknown_fields=True):
+    """Days of one length, from a day and the moment of its midnight until the next stretch."""
+
+    day: int
+    midnight: int
+    length: int
+
+    def __post_init__(self) -> None:
+        require(
+            SHORTEST_DAY <= self.length <= LONGEST_DAY,
+            f"A day can be {hours(SHORTEST_DAY)} to {hours(LONGEST_DAY)} long.",
+        )
+
+    def start_of(self, day: int) -> int:
+        return self.midnight + (day - self.day) * self.length
+
+
+_USUAL = Stretch(0, 0, DAY)
+_BY_DAY, _BY_MIDNIGHT = attrgetter("day"), attrgetter("midnight")
+
+
+class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A `minute` is a moment of game time. Day 0 begins at minute 0, unless a stretch is older."""
+
+    dates: Dates = Days()
+    stretches: tuple[Stretch, ...] = ()  # Before the first, days have 24 hours.
+    dawn: int | None = None  # As the GM typed them. None follows the seasons and the day's length.
+    dusk: int | None = None
+
+    def __post_init__(self) -> None:
+        require(
+            len(self.stretches) <= MAX_STRETCHES,
+            f"The length of the day can change {MAX_STRETCHES} times in a campaign.",
+        )
+        require(
+            all(one.day < other.day for one, other in pairwise(self.stretches))
+            and all(
+                one.start_of(other.day) == other.midnight and abs(other.midnight) <= 10**14
+                for one, other in pairwise((_USUAL, *self.stretches))
+            ),
+            "Each length of day must begin at a midnight of the one before.",
+        )
+        require(
+            all(0 <= (time or 0) < LONGEST_DAY for time in (self.dawn, self.dusk)),
+            "Dawn and dusk fall within the day.",
+        )
+
+    def day(self, minute: int) -> int:
+        return self._split(minute)[0]
+
+    def minute_of_day(self, minute: int) -> int:
+        return self._split(minute)[1]
+
+    def midnight(self, day: int) -> int:
+        """The moment at which that day begins."""
+        found = bisect_right(self.stretches, day, key=_BY_DAY)
+        return (self.stretches[found - 1] if found else _USUAL).start_of(day)
+
+    def day_length(self, minute: int) -> int:
+        return self._stretch(minute).length
+
+    def on_day(self, day: int, time: int | NamedTime) -> int:
+        """That time on that day. A time that the day is too short for is the midnight ending it."""
+        midnight = self.midnight(day)
+        length = self.day_length(midnight)
+        if isinstance(time, str):
+            time = self._named(time, day, length)
+        return midnight + min(time, length)
+
+    def next_time_of_day(self, time: int | NamedTime, after: int) -> int:
+        """The first moment later than `after` at that minute of the day, or at `"dawn"`."""
+        day = self.day(after)
+        today = self.on_day(day, time)
+        return today if today > after else self.on_day(day + 1, time)
+
+    @property
+    def week(self) -> int:
+        """The days in a week."""
+        return self.dates.week if isinstance(self.dates, Custom) else 7
+
+    def moment(self, minute: int, seen_from: int | None = None) -> str:
+        """`15 Mirtul 1492 14:00`: without the year when seen from near, or the date on its day."""
+        day, time = self._split(minute)
+        short = False
+        if seen_from is not None:
+            away = abs(day - self._split(seen_from)[0])
+            if not away:
+                return time_of_day(time)
+            short = away <= near_days(self.dates)
+        dates = self.dates
+        return (
+            f"{dates.write(minute if type(dates) is Imperial else day, short)} {time_of_day(time)}"
+        )
+
+    def date(self, minute: int, *, short: bool = False) -> str:
+        """`15 Mirtul 1492`, or `15 Mirtul` for a chart's axis."""
+        return self.dates.write(minute if type(self.dates) is Imperial else self.day(minute), short)
+
+    def time(self, minute: int) -> str:
+        """`14:00`."""
+        return time_of_day(self._split(minute)[1])
+
+    def span(self, minutes: int, at: int) -> str:
+        """Like `hours`, with this world's days from the second on, counted from `at`: `3d 4h`."""
+        first, time = self._split(at)
+        last, rest = self._split(at - time + minutes)
+        if last - first < 2:
+            return hours(minutes)
+        return f"{last - first}d {hours(rest)}" if rest else f"{last - first}d"
+
+    def describe(self, at: int) -> str:
+        """`Gregorian dates · days of 24h · dawn 06:00, dusk 18:00`, as they are at that moment."""
+        today = self.day(at)
+        days = f"days of {hours(self.day_length(at))}"
+        if coming := next((one for one in self.stretches if one.day > today), None):
+            days += f", and of {hours(coming.length)} from {self.date(coming.midnight)}"
+        dawn, dusk = (self.time(self.on_day(today, name)) for name in ("dawn", "dusk"))
+        return dotted(
+            self._kind(),
+            f"weeks of {counted(self.week, 'day')}" if self.week != 7 else "",
+            days,
+            f"dawn {dawn}, dusk {dusk}",
+        )
+
+    def _kind(self) -> str:
+        match self.dates:
+            case Days():
+                return "Numbered days"
+            case Imperial():
+                return "Imperial dates"
+            case Gregorian():
+                return "Gregorian dates"
+        years = self.dates.years
+        festivals = len(years.named) - len(years.numbered)
+        return (
+            counted(len(years.numbered), "month")
+            + (f" and {counted(festivals, 'festival')}" if festivals else "")
+            + (", with leap years" if years.leap_every else "")
+        )
+
+    def _stretch(self, minute: int) -> Stretch:
+        found = bisect_right(self.stretches, minute, key=_BY_MIDNIGHT)
+        return self.stretches[found - 1] if found else _USUAL
+
+    def _split(self, minute: int) -> tuple[int, int]:
+        if not self.stretches:
+            return divmod(minute, DAY)
+        stretch = self._stretch(minute)
+        days, time = divmod(minute - stretch.midnight, stretch.length)
+        return stretch.day + days, time
+
+    def _named(self, name: NamedTime, day: int, length: int) -> int:
+        share = _SHARES[name]
+        if name in ("dawn", "dusk"):
+            typed = self.dawn if name == "dawn" else self.dusk
+            if typed is not None:
+                return typed
+            if isinstance(self.dates, Custom) and self.dates.seasons:
+                dawn, dusk = self.dates.daylight(day)
+                share = dawn if name == "dawn" else dusk
+        return round(share * length)

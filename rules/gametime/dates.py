@@ -1,0 +1,164 @@
+"""The kinds of date that a campaign can have, and how each is written.
+
+Each has an `offset`, which says where in its own count game time begins.
+"""
+
+from bisect import bisect_right
+from typing import ClassVar
+
+from msgspec import Struct
+
+from rules.gametime.units import YEAR
+from rules.gametime.years import MAX_MONTH_NAME, MAX_MONTHS, Month, Years, require
+
+MAX_OFFSET = 10**13
+MAX_SEASONS = 100
+MAX_WEEK = 100
+NEAR_DAYS = 60
+
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_GREGORIAN = Years(
+    (
+        Month("January", 31, 31),
+        Month("February", 28, 29),
+        Month("March", 31, 31),
+        Month("April", 30, 30),
+        Month("May", 31, 31),
+        Month("June", 30, 30),
+        Month("July", 31, 31),
+        Month("August", 31, 31),
+        Month("September", 30, 30),
+        Month("October", 31, 31),
+        Month("November", 30, 30),
+        Month("December", 31, 31),
+    ),
+    "gregorian",
+)
+
+
+class _Dates(Struct, frozen=True, tag_field="kind", omit_defaults=True, forbid_unknown_fields=True):
+    offset: int = 0
+
+    def __post_init__(self) -> None:
+        require(abs(self.offset) <= MAX_OFFSET, "That date is too far off. Give a smaller year.")
+
+
+class Days(_Dates, frozen=True, tag="days"):
+    """`Day 3`."""
+
+    def write(self, day: int, short: bool = False) -> str:
+        return f"Day {day + self.offset + 1}"
+
+
+class Imperial(_Dates, frozen=True, tag="imperial"):
+    """`3.412.815.M41`. It runs on Terran time, so it counts minutes and not local days."""
+
+    check: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.check in (None, *range(10)), "A check digit is 0 to 9.")
+
+    def thousandths(self, minute: int) -> int:
+        """Thousandths of a year since 000.000.M1."""
+        return (minute + self.offset) * 1000 // YEAR
+
+    def start(self, thousandths: int) -> int:
+        """The first whole minute of that thousandth."""
+        return -(-thousandths * YEAR // 1000) - self.offset
+
+    def write(self, minute: int, short: bool = False) -> str:
+        years, fraction = divmod(self.thousandths(minute), 1000)
+        date = f"{fraction:03}.{years % 1000:03}"
+        check = "" if self.check is None else f"{self.check}."
+        return date if short else f"{check}{date}.M{years // 1000 + 1}"
+
+
+class Gregorian(_Dates, frozen=True, tag="gregorian"):
+    """`Tue 5 March 2024`."""
+
+    years: ClassVar[Years] = _GREGORIAN
+    prefix: ClassVar[str] = "AD"
+    postfix: ClassVar[str] = "AD"
+
+    def weekday(self, day: int) -> int:
+        return (day + self.offset + WEEKDAYS.index("Saturday")) % 7
+
+    def write(self, day: int, short: bool = False) -> str:
+        year, month, within = self.years.date(day + self.offset)
+        name = self.years.months[month].name
+        if short:
+            return f"{within + 1} {name[:3]}"
+        # Three digits tell the year 24 from a short way to write 2024.
+        return f"{WEEKDAYS[self.weekday(day)][:3]} {within + 1} {name} {year:03}"
+
+
+class Season(Struct, frozen=True, forbid_unknown_fields=True):
+    """Dawn and dusk on a season's first day, as shares of the day, so that they suit any length."""
+
+    month: int
+    day: int
+    dawn: float
+    dusk: float
+
+    def __post_init__(self) -> None:
+        require(0 <= self.month < MAX_MONTHS and self.day >= 0, "A season starts within the year.")
+        require(0 <= self.dawn <= 1 and 0 <= self.dusk <= 1, "Dawn and dusk fall within the day.")
+
+
+class Custom(_Dates, frozen=True, kw_only=True, tag="custom"):
+    """`15 Mirtul 1492`. What stands around the year, such as `DR`, is read but not written."""
+
+    years: Years
+    seasons: tuple[Season, ...] = ()
+    week: int = 7
+    prefix: str = ""
+    postfix: str = ""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(1 <= self.week <= MAX_WEEK, f"A week can have 1 to {MAX_WEEK} days.")
+        require(len(self.seasons) <= MAX_SEASONS, f"A year can have {MAX_SEASONS} seasons at most.")
+        require(
+            all(season.month < len(self.years.months) for season in self.seasons),
+            "A season starts within the year.",
+        )
+        require(
+            max(len(self.prefix), len(self.postfix)) <= MAX_MONTH_NAME,
+            f"What stands before or after the year can be {MAX_MONTH_NAME} characters at most.",
+        )
+
+    def write(self, day: int, short: bool = False) -> str:
+        year, position, within = self.years.date(day + self.offset)
+        month = self.years.months[position]
+        # A one-day festival needs no number, unless its year would be taken for one.
+        alone = (
+            month.festival and self.years.is_one_day(position) and (short or year != month.first)
+        )
+        date = month.name if alone else f"{month.first + within} {month.name}"
+        return date if short else f"{date} {year}"
+
+    def daylight(self, day: int) -> tuple[float, float]:
+        """Dawn and dusk as shares of the day, moving evenly from one season's to the next's."""
+        day += self.offset
+        this_year = self.years.date(day).year
+        starts = sorted(
+            (self.years.day(year, season.month, season.day), season.dawn, season.dusk)
+            for year in (this_year - 1, this_year, this_year + 1)
+            for season in self.seasons
+        )
+        following = bisect_right(starts, day, key=lambda start: start[0])
+        (start, dawn, dusk), (end, next_dawn, next_dusk) = starts[following - 1 : following + 1]
+        gone = (day - start) / (end - start)
+        return dawn + (next_dawn - dawn) * gone, dusk + (next_dusk - dusk) * gone
+
+
+Dates = Days | Imperial | Gregorian | Custom
+WithMonths = Gregorian | Custom
+
+
+def near_days(dates: Dates) -> int:
+    """How many days away a date can be, and still be clear without its year."""
+    if isinstance(dates, Custom):
+        return min(NEAR_DAYS, (dates.years.shortest - 1) // 2)
+    return NEAR_DAYS

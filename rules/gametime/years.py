@@ -1,0 +1,210 @@
+"""Years made of months: from a count of days to a date, and back."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from rules.errors import quoted
+from rules.gametime.spelling import ARROW, fold
+
+MAX_MONTHS = 100
+MAX_MONTH_NAME = 40
+MAX_MONTH_DAYS = 1000
+MAX_LEAP_YEAR = 10**6
+
+
+def require(condition: object, message: str) -> None:
+    """A calendar's parts check themselves, in words that a GM can be shown."""
+    if not condition:
+        raise ValueError(message)
+
+
+class Month(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    name: str
+    days: int
+    leap_days: int
+    first: int = 1  # The number of its first day.
+    festival: bool = False  # It stands between months, and `1 month` steps over it.
+
+    def __post_init__(self) -> None:
+        name = self.name
+        if not (
+            len(name) <= MAX_MONTH_NAME
+            and name.isprintable()
+            and any(map(str.isalpha, name))
+            and not re.search(rf"{ARROW}|\d:\d", name)
+        ):
+            raise ValueError(
+                f"{quoted(name)} can't name a month. Give it {MAX_MONTH_NAME} characters at most,"
+                " with a letter among them, and no arrow or time of day."
+            )
+        if not all(0 <= n <= MAX_MONTH_DAYS for n in (self.days, self.leap_days, self.first)):
+            raise ValueError(
+                f"{quoted(name)} can have 0 to {MAX_MONTH_DAYS:,} days, and its first can be"
+                f" numbered 0 to {MAX_MONTH_DAYS:,}."
+            )
+
+    def length(self, leap: bool) -> int:
+        return self.leap_days if leap else self.days
+
+    @property
+    def numbers(self) -> range:
+        """The numbers that its days can have."""
+        return range(self.first, self.first + max(self.days, self.leap_days))
+
+
+class Date(NamedTuple):
+    year: int
+    month: int  # This and the day are positions, from 0.
+    day: int
+
+
+class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Day 0 is the first day of year 0."""
+
+    months: tuple[Month, ...]
+    leap_every: int | Literal["gregorian"] = 0
+    leap_from: int = 0
+
+    def __post_init__(self) -> None:
+        require(len(self.months) <= MAX_MONTHS, f"A year can have {MAX_MONTHS} months at most.")
+        require(min(self._year_days) > 0, "A year needs at least one month with days in it.")
+        require(
+            0 < self._cycle <= MAX_LEAP_YEAR and abs(self.leap_from) <= MAX_LEAP_YEAR,
+            f"Leap years can be up to {MAX_LEAP_YEAR:,} years apart, and start as far from year 0.",
+        )
+        for key, parts in self.named.items():
+            numbers = [self.months[part].numbers for part in parts]
+            unnumbered = key.strip("0123456789 -")
+            if any(one.stop > other.start for one, other in pairwise(numbers)) or (
+                unnumbered != key and unnumbered in self.named
+            ):
+                raise ValueError(
+                    f"The dates of {quoted(self.months[parts[0]].name)} would read like another"
+                    " month's. Give each a name of its own."
+                )
+
+    @cached_property
+    def named(self) -> dict[str, list[int]]:
+        """Months by folded name. One that a festival splits has several parts."""
+        named: dict[str, list[int]] = {}
+        for position, month in enumerate(self.months):
+            named.setdefault(fold(month.name.replace(",", " ")), []).append(position)
+        return named
+
+    @cached_property
+    def numbered(self) -> list[list[int]]:
+        """The parts of the first month, of the second and so on, without the festivals."""
+        return [parts for parts in self.named.values() if not self.months[parts[0]].festival]
+
+    @cached_property
+    def shortest(self) -> int:
+        """No date comes round again in fewer days."""
+        return sum(min(month.days, month.leap_days) for month in self.months)
+
+    @property
+    def has_months(self) -> bool:
+        return all(self._month_starts)
+
+    def parts(self, position: int) -> list[int]:
+        return next(parts for parts in self.named.values() if position in parts)
+
+    def is_one_day(self, position: int) -> bool:
+        return len(self.months[position].numbers) == 1 and len(self.parts(position)) == 1
+
+    def is_leap(self, year: int) -> bool:
+        return self._leaps_before(year + 1) > self._leaps_before(year)
+
+    def date(self, day: int) -> Date:
+        year, rest = self._split(day, self._year_days)
+        starts = self._day_starts[self.is_leap(year)]
+        month = bisect_right(starts, rest) - 1
+        return Date(year, month, rest - starts[month])
+
+    def day(self, year: int, month: int, day: int) -> int:
+        """A day past its month's end is the last, and an empty month gives the day after it."""
+        leap = self.is_leap(year)
+        within = max(0, min(day, self.months[month].length(leap) - 1))
+        return self._before(year, self._year_days) + self._day_starts[leap][month] + within
+
+    def find(self, year: int, parts: list[int], number: int) -> int | None:
+        """The day with that number in a month, if that year has it."""
+        for part in parts:
+            month = self.months[part]
+            if 0 <= number - month.first < month.length(self.is_leap(year)):
+                return self.day(year, part, number - month.first)
+        return None
+
+    def around(self, year: int) -> list[int]:
+        """Last year, and enough of those to come to hold any date again, even a leap day."""
+        leaps = self._leaps_before(year)
+        step = 8 if self.leap_every == "gregorian" else self._cycle
+        later = range(year, year + 2 * step + 1)
+        next_leaps = (
+            year + bisect_right(later, leaps + n, key=self._leaps_before) - 1 for n in (0, 1)
+        )
+        return sorted({year - 1, year, year + 1, year + 2, *next_leaps})
+
+    def years_later(self, day: int, count: int) -> int:
+        date = self.date(day)
+        return self.day(date.year + count, date.month, date.day)
+
+    def months_later(self, day: int, count: int) -> int:
+        """The day of the same number, or else the month's last. A festival counts as a last day."""
+        if not count:
+            return day
+        year, position, within = self.date(day)
+        month = self.months[position]
+        number = 2 * MAX_MONTH_DAYS if month.festival else month.first + within
+        sizes = len(self._month_starts[0]), len(self._month_starts[1])
+        passed = bisect_right(self._month_starts[self.is_leap(year)], position) - 1
+        year, passed = self._split(self._before(year, sizes) + passed + count, sizes)
+        start, end = [*self._month_starts[self.is_leap(year)], MAX_MONTHS][passed : passed + 2]
+        parts = (part for part in self.parts(start) if part < end)
+        part = max([start, *(part for part in parts if self.months[part].first <= number)])
+        return self.day(year, part, number - self.months[part].first)
+
+    # Each of these three is a pair: for a common year, then for a leap year.
+
+    @cached_property
+    def _day_starts(self) -> list[list[int]]:
+        return [
+            [0, *accumulate(month.length(leap) for month in self.months)] for leap in (False, True)
+        ]
+
+    @cached_property
+    def _year_days(self) -> tuple[int, int]:
+        return self._day_starts[0][-1], self._day_starts[1][-1]
+
+    @cached_property
+    def _month_starts(self) -> list[list[int]]:
+        return [
+            [parts[0] for parts in self.numbered if self.months[parts[0]].length(leap)]
+            for leap in (False, True)
+        ]
+
+    @property
+    def _cycle(self) -> int:
+        return 400 if self.leap_every == "gregorian" else self.leap_every or 1
+
+    def _leaps_before(self, year: int) -> int:
+        last = year - 1 - self.leap_from
+        if self.leap_every == "gregorian":
+            return last // 4 - last // 100 + last // 400
+        return last // self.leap_every if self.leap_every else 0
+
+    def _before(self, year: int, sizes: tuple[int, int]) -> int:
+        """The days, or months, from year 0 to `year`, given how many each kind of year has."""
+        common, leap = sizes
+        return year * common + (self._leaps_before(year) - self._leaps_before(0)) * (leap - common)
+
+    def _split(self, count: int, sizes: tuple[int, int]) -> tuple[int, int]:
+        """The inverse of `_before`: a year, and what is left over."""
+        first = count // self._before(self._cycle, sizes) * self._cycle
+        years = range(first, first + self._cycle)
+        year = years[bisect_right(years, count, key=lambda year: self._before(year, sizes)) - 1]
+        return year, count - self._before(year, sizes)
