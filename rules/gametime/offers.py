@@ -1,0 +1,93 @@
+"""Autocomplete for times. Each offer says where it leads, so it is understood before it is sent."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from rules.errors import Refusal
+from rules.gametime.calendar import Calendar
+from rules.gametime.dates import WEEKDAYS, Gregorian, WithMonths
+from rules.gametime.grammar import Reader
+from rules.gametime.read_dates import LEAD, NAMED_TIMES
+from rules.gametime.spelling import ARROW, MAX_TIME_TEXT, Ambiguous, fold
+
+MAX_OFFERS = 25
+
+Reading = Literal["future", "length_or_end", "duration", "date"]
+
+_USUAL: dict[Reading, tuple[str, ...]] = {
+    "future": ("1h", "8h", "1d", "3d", "dawn", "noon", "dusk", "midnight", "1d5 hours"),
+    "length_or_end": ("1h", "4h", "8h", "until dawn", "until noon", "until dusk", "1d5 hours"),
+    "duration": ("30m", "1h", "2h", "4h", "8h", "1d", "1w"),
+    "date": ("dawn", "noon", "dusk", "tomorrow"),
+}
+_UNITS = ("hours", "minutes", "days", "weeks", "months")
+
+
+class Offer(NamedTuple):
+    text: str
+    leads: str
+
+    @property
+    def label(self) -> str:
+        """Short enough for Discord, and read as `text` is."""
+        return f"{self.text} {ARROW} {self.leads}"[:MAX_TIME_TEXT]
+
+
+def offers(calendar: Calendar, now: int, typed: str, reading: Reading = "future") -> list[Offer]:
+    """What has been typed, and ways to finish it, that the `Reader` method `reading` takes."""
+    if len(typed) > MAX_TIME_TEXT:
+        return []
+    typed = " ".join(typed.partition(ARROW)[0].split())
+    texts = {fold(text): text for text in _candidates(calendar, now, typed, reading)}
+    found = (_offer(calendar, now, text, reading) for text in texts.values())
+    return list(islice(filter(None, found), MAX_OFFERS))
+
+
+def _candidates(calendar: Calendar, now: int, typed: str, reading: Reading) -> Iterator[str]:
+    yield typed
+    try:
+        getattr(Reader(calendar, now), reading)(typed)
+    except Refusal as refusal:
+        yield from refusal.spellings if isinstance(refusal, Ambiguous) else ()
+    usual = (*_USUAL[reading], calendar.date(calendar.on_day(calendar.day(now) + 1, "dawn")))
+    yield from (text for text in usual if fold(text).startswith(fold(typed)))
+    if not typed:
+        return
+    months = _months(calendar, now)
+    weekdays = WEEKDAYS if isinstance(calendar.dates, Gregorian) else ()
+    words = (*_UNITS, *months, *weekdays, "tomorrow", *NAMED_TIMES)
+    for start in (word.start() for word in re.finditer(r"\S+", typed)):
+        head, tail = typed[:start], fold(typed[start:])
+        for word in (word for word in words if fold(word).startswith(tail)):
+            yield head + word
+            if word in months and not re.search(r"\d", head):
+                yield f"{head}{months[word]} {word}"
+    if LEAD.fullmatch(f"{fold(typed)} "):
+        yield from (f"{typed} {time}" for time in dict.fromkeys(NAMED_TIMES.values()))
+    if typed[-1].isdigit():
+        yield from (f"{typed} {word}" for word in (*_UNITS, *months))
+
+
+def _months(calendar: Calendar, now: int) -> dict[str, int]:
+    """Names from this month's on, with the number of each one's first day."""
+    dates = calendar.dates
+    if not isinstance(dates, WithMonths):
+        return {}
+    months, this = dates.years.months, dates.years.date(calendar.day(now) + dates.offset).month
+    return {month.name: month.first for month in months[this:] + months[:this]}
+
+
+def _offer(calendar: Calendar, now: int, text: str, reading: Reading) -> Offer | None:
+    least, most = Reader(calendar, now, lambda _: 1), Reader(calendar, now, lambda sides: sides)
+    try:
+        first = getattr(least, reading)(text)
+    except Refusal:
+        return None
+    results = [first, getattr(most, reading)(text)] if least.rolls else [first]
+    if reading == "duration":
+        return Offer(text, " to ".join(calendar.span(minutes, now) for minutes in results))
+    ends = [now + period.minutes for period in results] if reading == "length_or_end" else results
+    leads = [calendar.moment(ends[0]), *(calendar.moment(end, ends[0]) for end in ends[1:])]
+    return Offer(text, " to ".join(leads))
