@@ -1,0 +1,179 @@
+"""What `/campaign calendar` does to a calendar. No time passes."""
+
+import re
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from rules.errors import Refusal, quoted
+from rules.gametime.calendar import Calendar, Stretch
+from rules.gametime.dates import Custom, Dates, Days, Gregorian, Imperial
+from rules.gametime.grammar import Reader
+from rules.gametime.read_dates import read_date, read_time
+from rules.gametime.simple_calendar import read_simple_calendar
+from rules.gametime.spelling import one_line, tidy
+from rules.gametime.units import YEAR, hours, time_of_day
+from rules.gametime.years import Month, Years
+
+MAX_MONTHS_TEXT = 6000
+
+Kind = Literal["days", "imperial", "gregorian"]
+
+_MONTHS_HINT = "Give each a name and its days, such as Frost 30, Thaw 31, Midyear 1."
+_MONTH = re.compile(r"(.*?[^ :=])[ :=]+\(?([0-9]{1,9})(?: ?d(?:ays?)?)?\)?\.?", re.IGNORECASE)
+_LENGTH_HINT = "Give the hours in a day, such as 31h or 24h37."
+_UNDATED = "Give date to say what today is."
+
+
+class Changed(NamedTuple):
+    calendar: Calendar
+    remarks: list[str]
+
+
+def change_calendar(
+    calendar: Calendar,
+    now: int,
+    *,
+    kind: Kind | None = None,
+    file: bytes | None = None,
+    months: str | None = None,
+    date: str | None = None,
+    day_length: str | None = None,
+    dawn: str | None = None,
+    dusk: str | None = None,
+) -> Changed:
+    """The calendar with those options applied at the moment `now`. All else stays as it is."""
+    if sum(option is not None for option in (kind, file, months)) > 1:
+        raise Refusal("kind, file and months each give a whole calendar. Choose one of them.")
+    remarks: list[str] = []
+    today = calendar.day(now)
+    length = Reader(Calendar(), 0).duration(day_length, _LENGTH_HINT) if day_length else None
+    try:
+        dates = calendar.dates
+        if file is not None:
+            dates, length, remarks = read_simple_calendar(file, date or "", length)
+            dates = replace(dates, offset=dates.offset - today)
+            if dates.seasons:
+                calendar = replace(calendar, dawn=None, dusk=None)
+        elif kind or months is not None:
+            dates, dated = _of_kind(kind, calendar, now) if kind else _typed(months, calendar, now)
+            if not (dated or date):
+                remarks.append(_UNDATED)
+        calendar = replace(calendar, dates=dates)
+        if length:
+            calendar = _with_length(calendar, now, length, remarks)
+        if date:
+            calendar = _with_date(calendar, now, date, remarks, any_kind=kind is None)
+        calendar = _with_daylight(calendar, now, dawn, dusk, remarks)
+    except ValueError as error:  # From a part of the calendar, which checks its own limits.
+        raise Refusal(str(error)) from None
+    return Changed(calendar, remarks)
+
+
+def _of_kind(kind: Kind, calendar: Calendar, now: int) -> tuple[Dates, bool]:
+    """Dates of that kind, and whether today's is known."""
+    dates: Dates = Days()
+    if kind == "imperial":
+        dates = Imperial(40_815 * YEAR - now, check=0)
+    elif kind == "gregorian":
+        dates = Gregorian(Gregorian.years.day(2000, 0, 0) - calendar.day(now))
+    if type(dates) is type(calendar.dates):
+        return calendar.dates, True
+    return dates, kind == "days"
+
+
+def _typed(text: str | None, calendar: Calendar, now: int) -> tuple[Dates, bool]:
+    """Typed months. Today keeps its date if they still have it, and else its year."""
+    years, today, old = Years(_months(text or "")), calendar.day(now), calendar.dates
+    year, day = 1, None
+    if isinstance(old, Custom):
+        year, position, within = old.years.date(today + old.offset)
+        key = next(key for key, parts in old.years.named.items() if position in parts)
+        day = years.find(year, years.named.get(key, []), old.years.months[position].first + within)
+    start = years.day(year, 0, 0) if day is None else day
+    return Custom(start - today, years=years), day is not None
+
+
+def _months(text: str) -> tuple[Month, ...]:
+    if len(text) > MAX_MONTHS_TEXT:
+        raise Refusal(f"months can be {MAX_MONTHS_TEXT:,} characters at most. {_MONTHS_HINT}")
+    months = []
+    for entry in filter(None, map(one_line, re.split(r"[,;\n]", text))):
+        found = _MONTH.fullmatch(re.sub(r" [-–] ", " ", entry))
+        # In Frost 30 Thaw 31, a comma is missing.
+        if not found or not int(found[2]) or re.search(r" [0-9]+ \D", found[1]):
+            raise Refusal(
+                f"I can't read {quoted(entry)} as one month. Put commas between months."
+                f" {_MONTHS_HINT}"
+            )
+        days = int(found[2])
+        months.append(Month(found[1], days, days, festival=days == 1))
+    return tuple(months)
+
+
+def _with_length(calendar: Calendar, now: int, length: int, remarks: list[str]) -> Calendar:
+    first = calendar.day(now)
+    if calendar.minute_of_day(now) >= length:
+        first += 1
+        remarks.append(
+            f"It is already {calendar.time(now)}, so days of {hours(length)} begin tomorrow."
+        )
+    # Later changes are left from before the clock was set back.
+    kept = replace(calendar, stretches=tuple(one for one in calendar.stretches if one.day < first))
+    midnight = kept.midnight(first)
+    if kept.day_length(midnight) == length:
+        return kept
+    return replace(kept, stretches=(*kept.stretches, Stretch(first, midnight, length)))
+
+
+def _with_date(
+    calendar: Calendar, now: int, text: str, remarks: list[str], *, any_kind: bool
+) -> Calendar:
+    options = [calendar]
+    if any_kind and isinstance(calendar.dates, Days):  # The date shows which kind is wanted.
+        kinds: tuple[Kind, ...] = ("imperial", "gregorian")
+        options += [replace(calendar, dates=_of_kind(kind, calendar, now)[0]) for kind in kinds]
+    for option in options:
+        if date := read_date(option, now, tidy(text), ahead=False):
+            break
+    else:
+        raise Refusal(
+            f"I can't read {quoted(text)} as a date. Write it like {calendar.date(now)}, or give"
+            " kind, file or months with it for another calendar."
+        )
+    dates, start, today = option.dates, date.starts[0], calendar.day(now)
+    if not isinstance(dates, Imperial):
+        dates = replace(dates, offset=dates.offset + calendar.day(start) - today)
+    elif date.imperial:
+        dates = Imperial(dates.offset + start - now, date.check)
+    else:
+        dates = replace(dates, offset=dates.offset + start - calendar.midnight(today))
+    if date.time and read_time(date.time) != calendar.minute_of_day(now):
+        remarks.append(f"It is still {calendar.time(now)}. /clock date sets the time of day.")
+    return replace(calendar, dates=dates)
+
+
+def _with_daylight(
+    calendar: Calendar, now: int, dawn: str | None, dusk: str | None, remarks: list[str]
+) -> Calendar:
+    # A new length of day holds by tomorrow at the latest.
+    day = calendar.day(now) + 1
+    reader = Reader(calendar, calendar.midnight(day))
+    length = calendar.day_length(reader.now)
+    for name, text, time in (("dawn", dawn, calendar.dawn), ("dusk", dusk, calendar.dusk)):
+        if text:
+            time = None if tidy(text) in ("default", "off") else reader.time_of_day(text)
+        elif time is not None and time >= length:
+            remarks.append(f"The day has no {time_of_day(time)} now, so {name} is at its default.")
+            time = None
+        calendar = replace(calendar, **{name: time})
+    rises, sets = calendar.on_day(day, "dawn"), calendar.on_day(day, "dusk")
+    if rises >= sets and (dawn or dusk):
+        raise Refusal(
+            f"Dawn at {calendar.time(rises)} would not be before dusk at {calendar.time(sets)}."
+            " Give both, such as dawn: 5am dusk: 9pm."
+        )
+    if rises >= sets and (calendar.dawn, calendar.dusk) != (None, None):
+        remarks.append("Dawn would not be before dusk now, so both are at their defaults.")
+        return replace(calendar, dawn=None, dusk=None)
+    return calendar

@@ -1,0 +1,42 @@
+import pytest
+
+from rules.gametime.grammar import Reader
+from rules.gametime.offers import offers
+from tests.rules.gametime.worlds import DAYS, EARTH, IMPERIUM, NOW, VALE, world
+
+
+@pytest.mark.parametrize(
+    ("calendar", "typed", "reading", "label"),
+    [
+        (DAYS, "", "future", "8h → Day 2 16:00"),
+        (DAYS, "8h → Day 1 16:00", "future", "8h → Day 2 16:00"),
+        (DAYS, "until da", "length_or_end", "until dawn → Day 3 06:00"),
+        (DAYS, "until", "future", "until dusk → Day 2 18:00"),
+        (DAYS, "22:00", "length_or_end", "until 22:00 → Day 2 22:00"),
+        (DAYS, "1d5", "future", "1d5 hours → Day 2 09:00 to 13:00"),
+        (DAYS, "2d10 mi", "duration", "2d10 minutes → 2m to 20m"),
+        (VALE, "15", "future", "15 Thaw → 15 Thaw 1491 06:00"),
+        (VALE, "15 mi", "date", "15 Midsun → 15 Midsun 1491 08:00"),
+        (VALE, "mi", "future", "1 Midsun → 1 Midsun 1491 06:00"),
+        (VALE, "feast of t", "future", "Feast of the Sheaf → Feast of the Sheaf 1491 06:00"),
+        (EARTH, "fr", "future", "Friday → Fri 1 March 2024 06:00"),
+        (IMPERIUM, "3.4", "future", "3.414.815.M41 → 3.414.815.M41 01:31"),
+    ],
+)
+def test_what_is_offered(calendar, typed, reading, label):
+    assert label in [offer.label for offer in offers(calendar, NOW, typed, reading)]
+
+
+@pytest.mark.parametrize("typed", ["", "1", "m", "until 3 M", "1h " * 32])
+def test_offers_fit_discord_and_their_labels_read_back(typed):
+    calendar = world(months=", ".join(f"{'M' * 35} {n} 5" for n in range(100)))
+    reader, offered = Reader(calendar, NOW, lambda _: 1), offers(calendar, NOW, typed)
+    assert 1 <= len(offered) <= 25
+    for offer in offered:
+        assert len(offer.label) <= 100
+        assert reader.future(offer.label) == reader.future(offer.text)
+
+
+@pytest.mark.parametrize("typed", ["banana", "1h " * 1000])
+def test_nothing_is_offered_for_nonsense(typed):
+    assert offers(VALE, NOW, typed) == []
