@@ -1,11 +1,12 @@
 """A Dark Heresy character's sheet, and how far sleeplessness has taken them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Annotated
 
 from annotated_types import Interval
 
+from rules.dark_heresy.profile import NOTATION, TB, WPB
 from rules.frozen import changed
 from rules.gametime import DAY, HOUR, Minutes, Moment
 from rules.stats import Field
@@ -16,12 +17,15 @@ MAX_STAT = 200
 MAX_BONUS = 40
 MAX_COUNT = 10**12
 
+_stat = partial(Field, high=MAX_STAT, notation=NOTATION)
+_override = partial(Field, high=MAX_BONUS)
+
 STATS = (
-    Field("toughness", "Toughness", "T", ("tou", "tough"), high=MAX_STAT, usual=32),
-    Field("willpower", "Willpower", "WP", ("will", "wil", "will power"), high=MAX_STAT, usual=35),
-    Field("intelligence", "Intelligence", "Int", high=MAX_STAT, usual=30),
-    Field("toughness_bonus", "Toughness Bonus", "TB", high=MAX_BONUS),
-    Field("willpower_bonus", "Willpower Bonus", "WPB", ("wb",), high=MAX_BONUS),
+    _stat("toughness", "Toughness", "T", ("tou", "tough", "tgh"), usual=32),
+    _stat("willpower", "Willpower", "WP", ("will", "wil", "will power"), usual=35),
+    _stat("intelligence", "Intelligence", "Int", usual=30),
+    _override("toughness_bonus", "Toughness Bonus", "TB", ("t bonus",), derived=TB),
+    _override("willpower_bonus", "Willpower Bonus", "WPB", ("wb", "wp bonus"), derived=WPB),
 )
 
 Stat = Annotated[int, Interval(ge=0, le=MAX_STAT)]

@@ -1,21 +1,25 @@
 """An Other Suns character's stats, clock and END."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 from annotated_types import Interval, Predicate
 
 from rules.gametime import HOUR, Minutes
+from rules.other_suns.profile import NOTATION
 from rules.other_suns.species import SPECIES
 from rules.stats import Field
 
 MAX_CON = 100
 MAX_END = 999
 
+_stat = partial(Field, low=1, notation=NOTATION)
+
 STATS = (
     Field("species", "Species", aliases=("race",), choices=tuple(SPECIES), usual="Human"),
-    Field("con", "CON", aliases=("constitution",), low=1, high=MAX_CON, usual=12),
-    Field("max_end", "END", aliases=("endurance", "max END"), low=1, high=MAX_END, usual=20),
+    _stat("con", "CON", aliases=("constitution",), high=MAX_CON, usual=12),
+    _stat("max_end", "END", aliases=("endurance", "max END", "END max"), high=MAX_END, usual=20),
 )
 
 
