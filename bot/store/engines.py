@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from sqlalchemy import URL, Connection, event, make_url
+from sqlalchemy import URL, Connection, NullPool, event, make_url
 from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
@@ -13,6 +13,8 @@ from bot.store.errors import StorageError
 BUSY_SECONDS = 5
 CONNECT_SECONDS = 10
 READERS = 4
+# On macOS a plain fsync stops at the drive's cache. Elsewhere `fullfsync` does nothing.
+DURABLE = ("PRAGMA synchronous=FULL", "PRAGMA fullfsync=ON")
 
 _DRIVERS = {
     "sqlite": "sqlite+aiosqlite",
@@ -46,39 +48,42 @@ def sqlite_file(url: URL) -> Path | None:
     return Path(url.database or "").resolve() if url.get_backend_name() == "sqlite" else None
 
 
-def create_engine(url: URL, role: Role) -> AsyncEngine:
-    options: dict[str, Any] = {"pool_size": 1, "max_overflow": 0, "hide_parameters": True}
-    if role == "reader":
-        # Every read is one statement, so a transaction would only add trips.
-        options |= {"pool_size": READERS, "isolation_level": "AUTOCOMMIT"}
-        options |= {"skip_autocommit_rollback": True}
-    if sqlite_file(url) is None:
-        return _postgres_engine(url, role, options)
+def create_engine(url: URL, role: Role, **arguments: object) -> AsyncEngine:
+    """`arguments` go to the driver's `connect`."""
+    build = _sqlite_engine if sqlite_file(url) else _postgres_engine
+    return build(url, role, arguments)
 
-    engine = create_async_engine(url, connect_args={"timeout": BUSY_SECONDS}, **options)
+
+def _sqlite_engine(url: URL, role: Role, arguments: dict[str, object]) -> AsyncEngine:
+    engine = create_async_engine(
+        url,
+        # With no isolation level, sqlite3 leaves it to us to begin a transaction.
+        connect_args=arguments | {"timeout": BUSY_SECONDS, "isolation_level": None},
+        poolclass=NullPool,
+        hide_parameters=True,
+    )
     engine.dialect.statement_compiler = _HintingCompiler
-    # Many rows to an insert: after each statement, sqlite3 queues for the GIL behind any thread
-    # that is computing.
-    engine.dialect.use_insertmanyvalues_wo_returning = True
 
     @event.listens_for(engine.sync_engine, "connect")
     def configure(connection: Any, _record: object) -> None:
-        connection.isolation_level = None
         cursor = connection.cursor()
-        cursor.execute("PRAGMA synchronous=FULL")
+        for setting in DURABLE:
+            cursor.execute(setting)
         # A migration rebuilds tables, and with foreign keys on that deletes every child row.
         if role == "writer":
             cursor.execute("PRAGMA journal_mode=WAL")
             cursor.execute("PRAGMA foreign_keys=ON")
         cursor.close()
 
-    if role != "reader":
-
-        @event.listens_for(engine.sync_engine, "begin")
-        def begin_immediately(connection: Connection) -> None:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-
+    if role == "migrator":
+        _at_begin(engine, "BEGIN IMMEDIATE")
     return engine
+
+
+def _at_begin(engine: AsyncEngine, statement: str) -> None:
+    @event.listens_for(engine.sync_engine, "begin")
+    def run(connection: Connection) -> None:
+        connection.exec_driver_sql(statement)
 
 
 def libpq_address(url: URL) -> str:
@@ -86,7 +91,12 @@ def libpq_address(url: URL) -> str:
     return url._replace(drivername="postgresql", password=None).render_as_string()
 
 
-def _postgres_engine(url: URL, role: Role, options: dict[str, Any]) -> AsyncEngine:
+def _postgres_engine(url: URL, role: Role, _arguments: dict[str, object]) -> AsyncEngine:
+    options: dict[str, Any] = {"pool_size": 1, "max_overflow": 0, "hide_parameters": True}
+    if role == "reader":
+        # Every read is one statement, so a transaction would only add trips.
+        options |= {"pool_size": READERS, "isolation_level": "AUTOCOMMIT"}
+        options |= {"skip_autocommit_rollback": True}
     # Given the address whole, asyncpg reads options such as `sslmode` the way pg_dump does.
     arguments = {"dsn": libpq_address(url), "password": url.password, "timeout": CONNECT_SECONDS}
     # A starting process waits for as long as another one's migration takes.

@@ -1,9 +1,10 @@
 """What can go wrong with storage, in words that a user or an operator can act on."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy.exc import IntegrityError, SQLAlchemyError
+from sqlalchemy import exc
 
 _SQLITE_CAUSES = {
     "SQLITE_FULL": "the disk is full",
@@ -29,27 +30,55 @@ _POSTGRES_CAUSES = {
     "53300": "PostgreSQL has too many connections",
 }
 _DEADLOCK = "40P01"
+# What a lost race trips, as SQLite and then PostgreSQL word it: a receipt's keys, a channel's one
+# campaign, or a foreign key, all of which point to a campaign.
+_RACES = (
+    "UNIQUE constraint failed: receipts.",
+    "UNIQUE constraint failed: campaigns.channel_id",
+    "FOREIGN KEY constraint failed",
+    '"pk_receipts"',
+    '"uq_receipts_interaction_id"',
+    '"uq_campaigns_channel_id"',
+)
+_MISSING_PARENT = "23503"
+# The values were at fault, and the database is well.
+_BAD_VALUES = (exc.DataError, sqlite3.DataError, sqlite3.ProgrammingError, sqlite3.InterfaceError)
 
 
 class StorageError(Exception):
-    """The database can't be used. The text is the cause, and holds no secret."""
+    """The database can't be used. The text is the cause, and is fit to show to any user."""
+
+    @property
+    def driver_message(self) -> str:
+        """For the operator alone, since it may name a host or an account."""
+        cause = getattr(self.__cause__, "orig", self.__cause__)
+        return f"{cause}" or type(cause).__name__ if cause else ""
 
 
 class Conflict(Exception):
     """Someone else wrote first, and nothing was stored."""
 
 
+class BrokenConstraint(Exception):
+    """A bug: the writes break the schema, and would do so again. Nothing was stored."""
+
+
 @contextmanager
 def storage_errors() -> Iterator[None]:
     try:
         yield
-    except IntegrityError as error:
-        raise Conflict from error
-    except (SQLAlchemyError, OSError) as error:
+    except _BAD_VALUES:
+        raise
+    except (exc.DBAPIError, exc.TimeoutError, sqlite3.Error, OSError) as error:
         cause = getattr(error, "orig", error)
-        # Two processes' shared commits can each hold a key that the other wants.
-        if getattr(cause, "sqlstate", "") == _DEADLOCK:
+        # In a deadlock, two processes' shared commits each hold a key that the other wants.
+        if getattr(cause, "sqlstate", "") in (_DEADLOCK, _MISSING_PARENT):
             raise Conflict from error
+        if isinstance(error, exc.IntegrityError | sqlite3.IntegrityError):
+            summary = str(cause).partition("\n")[0]
+            if any(race in summary for race in _RACES):
+                raise Conflict from error
+            raise BrokenConstraint(summary) from error
         raise StorageError(cause_of(cause)) from error
 
 

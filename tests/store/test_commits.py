@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from bot.store import tables
-from bot.store.errors import Conflict
+from bot.store.errors import BrokenConstraint, Conflict, StorageError
 from bot.store.queries import Queries, Shards, shard_key
 from bot.store.writes import Op, Write
 from tests.store.rows import campaign, column, contents, family, person, receipt, reminder
@@ -43,7 +43,7 @@ async def test_a_long_unit_that_fails_at_its_last_row_leaves_nothing(database):
     before = await contents(database)
     people = [person(2, user) for user in [*range(3000), 0]]
 
-    with pytest.raises(Conflict):
+    with pytest.raises(BrokenConstraint, match="people"):
         await database.commit([campaign(2), receipt(2, 1), *people])
 
     assert await contents(database) == before
@@ -102,3 +102,53 @@ async def test_a_process_sees_only_the_servers_of_its_shards(database, ids):
     assert await queries.next_reminder(max(ours)) is None
     assert await queries.guild_ids(0, 99) == list(ours.values())
     assert await queries.guilds_with_reminder("ping") == set(ours.values())
+
+
+@pytest.mark.parametrize(
+    "bug",
+    [
+        person(1, 1),
+        campaign(1, channel_id=99),
+        Write(Op.ADD_NOTICE, {"campaign_id": 1, "text": None}),
+        Write(Op.DROP_PERSON, {"campaign_id": 1}),
+        person(1, 2**64),
+        campaign(9, document="\ud800"),
+    ],
+    ids=["a key", "an id", "a null", "a missing value", "a huge number", "half a character"],
+)
+async def test_a_bug_is_no_conflict_or_outage_and_fails_no_neighbour(database, bug):
+    await database.commit(family(1))
+    units = [[campaign(2)], [receipt(1, 2), bug], [campaign(3)], [campaign(4)]]
+
+    outcomes = await asyncio.gather(*map(database.commit, units), return_exceptions=True)
+
+    assert isinstance(error := outcomes.pop(1), Exception)
+    assert not isinstance(error, Conflict | StorageError)
+    assert (outcomes, database.failure) == ([None] * 3, None)
+    assert await column(database, tables.campaigns.c.id) == [1, 2, 3, 4]
+    assert await column(database, tables.receipts.c.revision) == [1]
+
+
+@pytest.mark.parametrize(
+    "loser",
+    [
+        [campaign(2, channel_id=1), receipt(2, 1)],
+        [person(2, 1)],
+        [receipt(1, 1), person(1, 1)],
+        [campaign(1, channel_id=5), receipt(1, 1)],
+        [campaign(1, channel_id=5), receipt(1, 2, interaction_id=1)],
+    ],
+    ids=["a channel", "a deleted campaign", "a revision", "a key before it", "an interaction"],
+)
+async def test_a_lost_race_is_a_conflict_whichever_key_it_trips_first(database, loser):
+    await database.commit(family(1))
+    with pytest.raises(Conflict):
+        await database.commit(loser)
+
+
+async def test_units_that_clash_only_by_sharing_statements_are_both_stored(database):
+    await database.commit(family(1))
+    row = {"campaign_id": 1, "text": "again"}
+    replace = [Write(Op.DROP_NOTICE, row), Write(Op.ADD_NOTICE, row)]
+    await asyncio.gather(database.commit(replace), database.commit(replace))
+    assert "again" in await column(database, tables.notices.c.text)

@@ -218,3 +218,8 @@ async def test_a_deadlock_is_a_conflict_to_retry_and_no_outage(database, databas
     with pytest.raises(Conflict):
         await database.commit(family(1))
     assert database.failure is None
+
+
+async def test_every_connection_syncs_past_the_drives_cache(database_url):
+    assert (await directly(database_url, "PRAGMA synchronous")).scalar() == 2
+    assert (await directly(database_url, "PRAGMA fullfsync")).scalar() == 1
