@@ -64,7 +64,7 @@ def add(turn: Turn, application: Application, stats: Values) -> Report:
 def import_roster(turn: Turn, data: bytes) -> Report:
     turn.require_confirmed()
     turn.require_arrived()
-    recruits = read_roster(turn.rules, data)
+    recruits = read_roster(turn.rules, data).recruits
     if npcs := [recruit.name for recruit in recruits if recruit.npc]:
         turn.require_gm(f"import NPCs, and this file marks {listed(npcs, most=3)} so")
     require_free(turn, [recruit.name for recruit in recruits if not recruit.npc], hidden_too=False)

@@ -3,30 +3,43 @@
 import json
 import re
 
-from bot.services.rosters.foundry import read_actor
-from bot.services.rosters.recruit import Recruit
-from bot.services.rosters.spreadsheet import read_spreadsheet
+from bot.services.rosters.foundry.actor import read_actor
+from bot.services.rosters.recruit import Roster, RosterRules
+from bot.services.rosters.sheets.columns import Columns
+from bot.services.rosters.sheets.csv_file import read_csv
+from bot.services.rosters.sheets.workbook import read_workbook
 from rules.errors import Refusal
 from rules.ruleset import Ruleset
 
 MAX_ROSTER_BYTES = 2 * 2**20
 
+# A zip archive, and the container in which Excel keeps a workbook that has a password.
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # A bracket alone is not enough: a sheet's title can be "[Draft] Our party".
 _JSON_START = re.compile(r'\s*(\{|\[\s*[\[\]{"])')
 _EXPORT_HINT = "A whole campaign from /export goes to /import."
 _NOT_TEXT = (
-    "This file is not UTF-8 text. In your spreadsheet, choose Save As or Download, then"
-    f" “CSV UTF-8”: I can't read a workbook such as .xlsx, or an older encoding. {_EXPORT_HINT}"
+    "This file is not UTF-8 text or a workbook. In your spreadsheet, choose Save As or Download,"
+    f" then “CSV UTF-8”, .xlsx or .ods. {_EXPORT_HINT}"
 )
 
 
-def read_roster(rules: Ruleset, data: bytes) -> list[Recruit]:
-    """Every character in a CSV roster or a Foundry actor export, or else a Refusal."""
+def read_roster(rules: Ruleset, data: bytes) -> Roster:
+    """Every character in a file, or else a Refusal. It blocks, so call it in a thread."""
     if len(data) > MAX_ROSTER_BYTES:
         raise Refusal(
             f"A file of characters can be {MAX_ROSTER_BYTES // 2**20} MiB at most. Remove the"
             f" columns or items that I don't need. {_EXPORT_HINT}"
         )
+    roster = _read(RosterRules.of(rules), data)
+    if not roster.recruits:
+        raise Refusal("There are no characters below the header. Give each character a row.")
+    return roster
+
+
+def _read(rules: RosterRules, data: bytes) -> Roster:
+    if data.startswith(_WORKBOOK_STARTS):
+        return read_workbook(Columns(rules), data)
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
@@ -34,7 +47,5 @@ def read_roster(rules: Ruleset, data: bytes) -> list[Recruit]:
     if "\0" in text:
         raise Refusal(_NOT_TEXT)
     if not text.strip():
-        raise Refusal("This file is empty. Attach a CSV roster or a Foundry VTT actor export.")
-    if _JSON_START.match(text):
-        return [read_actor(rules, text)]
-    return read_spreadsheet(rules, text)
+        raise Refusal("This file is empty. Attach a roster or a Foundry VTT actor export.")
+    return read_actor(rules, text) if _JSON_START.match(text) else read_csv(Columns(rules), text)

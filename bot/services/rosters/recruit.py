@@ -1,15 +1,18 @@
-"""A character as a file describes them, before they join a campaign."""
+"""What a file holds, and what its readers need to know of the campaign's rules."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from rules.character import MAX_CRASH
 from rules.ruleset import Ruleset
-from rules.stats import Field, Values
+from rules.stats import Field, Values, field_called
 
 
 @dataclass(frozen=True, slots=True)
 class Recruit:
+    """A character as a file describes them, before they join a campaign."""
+
     name: str
     stats: Values
     awake: int = 0
@@ -17,12 +20,34 @@ class Recruit:
     group: str = ""
     # For `Ruleset.adjust`, once the body is made. A change of zero is left out.
     changes: Mapping[str, int] = field(default_factory=dict)
+    # A mention, an id or a name. An NPC has none.
+    player: str = ""
+    # The file had an id that a spreadsheet has rounded, so the player must be asked for.
+    player_lost: bool = False
+    # An NPC that the file says is not hidden.
+    revealed: bool = False
+    # The stats to ask for, each with the reason. They are not in `stats`.
+    unknown: Mapping[str, str] = field(default_factory=dict)
 
 
-def change_fields(rules: Ruleset) -> list[Field]:
-    """What a file may adjust from the start. A word that also names a stat means the stat."""
-    return [
-        Field(key, key.replace("_", " ").capitalize(), high=MAX_CRASH)
-        for key in rules.adjustable
-        if not any(stat.is_called(key) for stat in rules.stats)
-    ]
+class Roster(NamedTuple):
+    recruits: Sequence[Recruit]
+    # Plain sentences for the importer alone: they can give hidden NPCs away.
+    remarks: Sequence[str] = ()
+
+
+class RosterRules(NamedTuple):
+    title: str
+    stats: Sequence[Field]
+    # What a file may adjust from the start.
+    levels: Sequence[Field]
+
+    @classmethod
+    def of(cls, rules: Ruleset) -> "RosterRules":
+        """An adjustment that is named as a stat is left out: in a file, that means the stat."""
+        levels = [
+            Field(key, key.replace("_", " ").capitalize(), high=MAX_CRASH)
+            for key in rules.adjustable
+            if not field_called(rules.stats, key)
+        ]
+        return cls(rules.title, rules.stats, levels)

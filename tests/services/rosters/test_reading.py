@@ -12,7 +12,7 @@ from bot.services.rosters import MAX_ROSTER_BYTES, read_roster
 from rules.errors import Refusal
 from rules.registry import RULESETS, ruleset
 
-SAMPLES = [path.read_bytes() for path in sorted((Path(__file__).parent / "samples").iterdir())]
+SAMPLES = [path.read_bytes() for path in sorted((Path(__file__).parent / "samples").glob("*.*"))]
 HEADER = b"Name,T,WP,Int\n"
 
 
@@ -25,7 +25,7 @@ def workbook():
 
 UNREADABLE = {
     "empty": (b"\xef\xbb\xbf\r\n", "This file is empty"),
-    "workbook": (workbook(), "CSV UTF-8.*xlsx"),
+    "workbook": (workbook(), "damaged, or is not an .xlsx or .ods"),
     "compressed export": (gzip.compress(b"{}", mtime=0), "goes to /import"),
     "old encoding": (HEADER + "Zoë,1,1,1".encode("cp1252"), "not UTF-8.*CSV UTF-8"),
     "oversized": (b" " * (MAX_ROSTER_BYTES + 1), "2 MiB at most"),
@@ -35,7 +35,6 @@ UNREADABLE = {
     "endless rows": (HEADER + b"\n" * 10_000, "10,000 rows at most"),
     "endless columns": (b"x," * 201, "over 200 columns"),
     "endless title": (b"Title\n" * 21 + HEADER + b"A,1,1,1", "no Name heading near the top"),
-    "false headers": (b"Name\n" * 4 + HEADER + b"A,1,1,1", "header in row 1 has no Toughness"),
     "long cell": (HEADER + b"A,1,1," + b"1" * 201, "column “Int”.* over 200 characters"),
     "huge cell": (HEADER + b"x" * 200_000, "Row 2 .* huge cell"),
 }
@@ -85,11 +84,13 @@ def test_any_file_gives_playable_characters_or_a_refusal(files, data):
     file = data.draw(files)
     for rules in map(ruleset, RULESETS):
         try:
-            recruits = read_roster(rules, file)
+            recruits = read_roster(rules, file).recruits
         except Refusal as refusal:
             assert 0 < len(str(refusal).encode()) < 1000
             continue
         assert recruits
         for recruit in recruits:
-            body = rules.adjust(rules.create(recruit.stats, recruit.awake), recruit.changes).body
-            assert rules.stats_of(body) == recruit.stats
+            assert not recruit.unknown.keys() & recruit.stats.keys()
+            stats = {**dict.fromkeys(recruit.unknown, 1), **recruit.stats}
+            body = rules.adjust(rules.create(stats, recruit.awake), recruit.changes).body
+            assert rules.stats_of(body) == stats

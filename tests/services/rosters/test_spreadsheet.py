@@ -25,7 +25,11 @@ PARTY = [
 
 
 def read(text, key="dark-heresy", encoding="utf-8"):
-    return read_roster(ruleset(key), text.encode(encoding))
+    return read_roster(ruleset(key), text.encode(encoding)).recruits
+
+
+def remarks(text):
+    return read_roster(ruleset("dark-heresy"), text.encode()).remarks
 
 
 def saved(change=list, **dialect):
@@ -49,6 +53,9 @@ WAYS_OF_SAVING = {
     "padded": saved(lambda row: [f" {cell}\xa0" for cell in row]),
     "short headings": CLEAN.replace("Name,Toughness,Willpower,Intelligence", "CHARACTER,t,Wp,INT"),
     "both headings": CLEAN.replace("Toughness", "Toughness (T)").replace("Awake", "Hours awake"),
+    "long headings": CLEAN.replace("Fatigue,Awake,NPC", "Fatigue Levels,Hours without sleep,NPC?"),
+    "asides": CLEAN.replace("Awake,NPC,Group", "Awake (hours),NPC (y/n),Group (optional)"),
+    "bracketed bonus": CLEAN.replace("45,30,28,8", "45 (8),30 ,28 (2),"),
     "header repeated": CLEAN + CLEAN.splitlines()[0],
     "tick boxes": CLEAN.replace(",no,", ",FALSE,").replace(",yes,", ",TRUE,") + ",,,,,,,FALSE,,\n",
     "clock cells": CLEAN.replace(",27,", ",27:00:00,").replace("1.5", "1h30"),
@@ -100,7 +107,11 @@ def test_a_qualified_heading_is_another_column():
         ("Name,Ours\nName;T;Int\nA;1;1", "header in row 2 has no Willpower column"),
         ("Name,Species,CON,END\nA,Human,1,1", "A roster for Dark Heresy.* needs the headings"),
         ("Mira,32,35,30", "no Name heading"),
-        (HEADER, "no characters below the header in row 1"),
+        (HEADER, "no characters below the header"),
+        ("Name,Stats\nA,T1 WP1", "Row 2: Intelligence is missing"),
+        ("Name,Stats\nA,T1 WP1 Itn1", "Row 2, column “Stats”: I don't know “Itn1”"),
+        (f"{HEADER},Stats\nA,1,1,1,T2", "Toughness is given twice, as 1 and as 2"),
+        (f"{HEADER},TB\nA,42 (8),1,1,6", "Toughness Bonus is given twice, as 8 and as 6"),
     ],
 )
 def test_a_refusal_says_where_and_why(text, message):
@@ -113,3 +124,47 @@ def test_a_file_holds_250_characters():
     assert len(read(full)) == 250
     with pytest.raises(Refusal, match="250 characters at most, and row 252"):
         read(full + "\nOne more,30,30,30")
+
+
+@pytest.mark.parametrize(
+    ("cell", "bonus"),
+    [
+        *((cell, 8) for cell in ("x2", "×2", "(x2)", "X 2", "2x", "+4", "4", "(4)", "4.0")),
+        *(("x3", 12), ("+2", 6), ("(2)", 6), ("5", 9)),
+        *((cell, None) for cell in ("", "no", "FALSE", "0", "-", "x1")),
+    ],
+)
+def test_an_unnatural_bonus_is_read_where_it_is_plain(cell, bonus):
+    [brute] = read(f"Name,Unnatural Toughness,T,WP,Int\nBrute,{cell},45,30,28")
+    assert brute.stats.get("toughness_bonus") == bonus
+
+
+@pytest.mark.parametrize("cell", ["2", "1", "8", "yes", "TRUE", "x"])
+def test_an_unclear_unnatural_bonus_is_refused_unless_the_bonus_is_given(cell):
+    sheet = f"{HEADER},Unnatural Toughness,TB\nBrute,45,30,28,{cell},"
+    with pytest.raises(Refusal, match=f"Row 2: I can't tell what Unnatural Toughness “{cell}”"):
+        read(sheet)
+    assert read(sheet + "8") == [Recruit("Brute", stats(45, 30, 28, toughness_bonus=8))]
+
+
+def test_a_profile_in_a_cell_stands_in_for_the_columns():
+    profile = "WS BS S T Ag Int Per WP Fel\n30 28 35 42 31 27 33 36 22"
+    assert read(f'Name,Profile,Unnatural T\nBrute,"{profile}",x2') == [
+        Recruit("Brute", stats(42, 36, 27, toughness_bonus=8))
+    ]
+    assert read(f"{HEADER},Stats\nA,1,2,3,\nB,,,,T4 WP5 Int6") == [
+        Recruit("A", stats(1, 2, 3)),
+        Recruit("B", stats(4, 5, 6)),
+    ]
+
+
+def test_all_that_is_skipped_is_named():
+    assert remarks(f"{HEADER}\nA,1,1,1") == []
+    assert remarks(f"WS,{HEADER},Profile,,,T (now)\n3,A,1,1,1,A hiver,,odd,\nask Bel,,,,") == [
+        "Skipped columns “WS”, “Profile”, H and “T (now)”.",
+        "Skipped row 3, with no name or stats.",
+    ]
+    extras = [f"Skill {number}" for number in range(196)]
+    told = remarks(f"{HEADER},{','.join(extras)}\nA,1,1,1")
+    assert all(f"“{extra}”" in "".join(told) for extra in extras)
+    assert max(map(len, told)) < 200

@@ -1,0 +1,93 @@
+"""What an actor's items and active effects do to its characteristics."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bot.services.rosters.foundry.schema import Actor, Effect, Item, whole_number
+from rules.errors import quoted
+
+_KEY = re.compile(r"(?:system|data)\.characteristics\.(\w+)(?:\.(.+))?")
+_SIGNS = {"2": 1, "add": 1, "subtract": -1}
+# What a sheet adds up, and the sums.
+_PARTS = ("base", "modifier", "itemBonus.valueBonus")
+_BONUS_PARTS = ("unnatural", "unnatural.base", "itemBonus.unnaturalBonus")
+_SUMS = ("total", "bonus")
+_DISPLAY = ("label", "short", "cost", "aptitudes")
+
+
+class Modifier(NamedTuple):
+    source: str
+    characteristic: str
+    to_bonus: bool
+    # None if it is not a plain addition, or may not apply.
+    amount: int | None
+    by_effect: bool = False
+    # It changes a finished sum, so a changed total leaves the bonus as it was.
+    to_sum: bool = False
+    equipped: bool = True
+
+
+def modifiers_of(actor: Actor) -> Iterator[Modifier]:
+    for effect in actor.effects:
+        yield from _of_effect(effect, effect.name)
+    # Older Foundry copies an item's effects to the actor, where they are turned on and off.
+    copied = {(effect.origin.rpartition(".")[2], effect.name) for effect in actor.effects}
+    for item in actor.items:
+        modifiers = list(_of_item(item))
+        for effect in item.effects:
+            if effect.transfer and not (item.id and (item.id, effect.name) in copied):
+                modifiers += _of_effect(effect, item.name)
+        for modifier in modifiers:
+            yield modifier._replace(
+                amount=None if _may_be_idle(item) else modifier.amount,
+                equipped=item.system.get("equipped") is not False,
+            )
+
+
+def _may_be_idle(item: Item) -> bool:
+    """Some systems count these while they are merely carried, and some don't."""
+    is_loose = item.system.get("installed") in (False, "no")
+    return is_loose or item.type in ("drug", "consumable") or bool(item.system.get("containerId"))
+
+
+def _of_effect(effect: Effect, name: str) -> Iterator[Modifier]:
+    if effect.disabled or effect.expired:
+        return
+    for change in effect.changes:
+        key = _KEY.fullmatch(change.key.strip())
+        if not key or key[2] in _DISPLAY:
+            continue
+        part, sign, amount = key[2], _SIGNS.get(str(change.mode)), whole_number(change.value)
+        is_plain = part in _PARTS + _BONUS_PARTS + _SUMS
+        yield Modifier(
+            quoted(name),
+            key[1],
+            to_bonus=part in (*_BONUS_PARTS, "bonus"),
+            amount=sign * amount if is_plain and sign and amount is not None else None,
+            by_effect=True,
+            to_sum=part in _SUMS,
+        )
+
+
+def _of_item(item: Item) -> Iterator[Modifier]:
+    """An item's own modifiers: a list, or an object keyed by characteristic."""
+    modifiers, source = item.system.get("modifiers"), quoted(item.name)
+    if not isinstance(modifiers, dict):
+        return
+    found = modifiers.get("characteristic") or modifiers.get("characteristics")
+    if isinstance(found, list):
+        found = dict(enumerate(found))
+    for key, entry in found.items() if isinstance(found, dict) else ():
+        if not isinstance(entry, dict):
+            if entry:
+                yield Modifier(source, str(key), to_bonus=False, amount=None)
+            continue
+        name = entry.get("propertyKey") or entry.get("characteristic") or entry.get("id") or key
+        for part, value in entry.items():
+            if part in ("characteristicModifier", "valueBonus", "characteristicBonus"):
+                yield Modifier(source, str(name), to_bonus=False, amount=whole_number(value))
+            elif part in ("unnaturalModifier", "unnaturalBonus"):
+                yield Modifier(source, str(name), to_bonus=True, amount=whole_number(value))
+            elif whole_number(value):
+                yield Modifier(source, str(name), to_bonus=False, amount=None)

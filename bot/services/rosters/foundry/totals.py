@@ -1,0 +1,88 @@
+"""A characteristic's total and bonus, as the actor's own sheet adds them up.
+
+Stored totals are left unread: they are stale, or halved while the actor is tired.
+"""
+
+from collections.abc import Sequence
+
+from bot.services.rosters.foundry.modifiers import Modifier
+from bot.services.rosters.foundry.schema import Object, whole_number
+from rules.errors import quoted
+from rules.stats import Notation
+
+_KNOWN_PARTS = ("base", "advance", "modifier", "unnatural", "total", "value", "bonus", "cost", "xp")
+
+
+class Unsure(Exception):
+    """A number that can't be worked out. The text says why."""
+
+
+class Layout:
+    """How an actor's system adds up. Forks keep their parent's shape, so that counts first."""
+
+    def __init__(self, notation: Notation, system_id: str, characteristics: Object) -> None:
+        self._notation = notation
+        self._system = next((known for known in notation.foundry if known.id == system_id), None)
+        stats = [stat for stat in characteristics.values() if isinstance(stat, dict)]
+        advances = {whole_number(stat.get("advance")) or 0 for stat in stats}
+        most = len(notation.advances) - 1
+        self._may_count = all("modifier" in s for s in stats) and max(advances, default=0) <= most
+        # Points come in whole advances, so any other number is a count of advances.
+        self._counts = bool(self._system and self._system.counts_advances) or (
+            self._may_count and any(advance % notation.advance_points for advance in advances)
+        )
+        self._has_words = any(stat.get("advance") in notation.advances for stat in stats)
+
+    def total(self, stat: Object, modifiers: Sequence[Modifier]) -> int:
+        if stat.get("base") in (None, ""):
+            raise Unsure("The export has no base value for it.")
+        for part, value in stat.items():
+            if part not in _KNOWN_PARTS and (number := whole_number(value)):
+                raise Unsure(f"I don't know what its {quoted(part)} of {number} does.")
+        modifier = _number(stat, "modifier")
+        if modifier and not (self._counts or self._may_count):
+            raise Unsure(f"I can't tell whether its modifier of {modifier} counts.")
+        added = self._added([m for m in modifiers if not m.to_bonus])
+        return _number(stat, "base") + self._advance(stat) + modifier + added
+
+    def bonus(self, stat: Object, modifiers: Sequence[Modifier], divisor: int) -> int:
+        total = self.total(stat, [m for m in modifiers if not m.to_sum])
+        return total // divisor + self.extra_bonus(stat, modifiers)
+
+    def extra_bonus(self, stat: Object, modifiers: Sequence[Modifier]) -> int:
+        nested = stat.get("unnatural")
+        extra = _number(nested, "base") if isinstance(nested, dict) else _number(stat, "unnatural")
+        # Some forks of this layout multiply by it.
+        if extra and self._may_count and not (self._system and self._system.counts_advances):
+            raise Unsure(f"I can't tell whether this system adds its {extra} or multiplies by it.")
+        return extra + self._added([m for m in modifiers if m.to_bonus])
+
+    def _advance(self, stat: Object) -> int:
+        words, points = self._notation.advances, self._notation.advance_points
+        if stat.get("advance") in words:
+            return words.index(stat["advance"]) * points
+        advance = _number(stat, "advance")
+        if self._counts:
+            return advance * points
+        if advance and (self._may_count or advance % points):
+            raise Unsure(f"Its advance of {advance} may be points, or a count of advances.")
+        return advance
+
+    def _added(self, modifiers: Sequence[Modifier]) -> int:
+        for modifier in modifiers:
+            if modifier.amount is None or (modifier.by_effect and not self._heeds(modifier)):
+                raise Unsure(f"I can't work out what {modifier.source} does to it.")
+        return sum(modifier.amount or 0 for modifier in modifiers)
+
+    def _heeds(self, effect: Modifier) -> bool:
+        """A system heeds effects on its sums or on their parts, and never both."""
+        if self._system:
+            return effect.to_sum == self._system.effects_change_totals
+        return (self._counts or self._has_words) and not effect.to_sum
+
+
+def _number(stat: Object, part: str) -> int:
+    number = whole_number(stat.get(part))
+    if number is None:
+        raise Unsure(f"Its {part} is {quoted(str(stat[part]))}, which I can't read.")
+    return number

@@ -1,0 +1,1 @@
+"""Rosters from spreadsheets: CSV files and workbooks."""

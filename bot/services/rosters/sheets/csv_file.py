@@ -1,0 +1,20 @@
+"""A CSV roster. Its delimiter is the one that gives a whole header."""
+
+from bot.services.rosters.recruit import Roster
+from bot.services.rosters.sheets.columns import Columns
+from bot.services.rosters.sheets.header import candidates, no_header
+from bot.services.rosters.sheets.rows import csv_rows, filled_rows, split_sep_line
+from bot.services.rosters.sheets.table import read_table
+
+
+def read_csv(columns: Columns, text: str) -> Roster:
+    delimiters, table = split_sep_line(text)
+    near_misses = []
+    for delimiter in delimiters:
+        # Under the wrong delimiter, sound quoting looks broken.
+        for header in candidates(columns, filled_rows(csv_rows(table, delimiter, strict=False))):
+            if header.is_whole:
+                rows = filled_rows(csv_rows(table, delimiter, strict=True))
+                return read_table(columns, header, rows)
+            near_misses.append(header)
+    raise no_header(columns, near_misses, "in a row split by commas, semicolons or tabs")
