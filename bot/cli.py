@@ -1,33 +1,41 @@
 """The `longwatch` command."""
 
 import argparse
+import asyncio
 import http.client
+import io
 import sys
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
 from pydantic import ValidationError
+from sqlalchemy import URL
 
 from bot import running
 from bot.running import CannotStart
 from bot.settings import Settings
 from bot.store.backup import back_up
-from bot.store.engines import parse_url
+from bot.store.copying import copy_to_postgres
+from bot.store.database import Database
+from bot.store.engines import parse_url, sqlite_file
 from bot.store.errors import StorageError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # A console that isn't UTF-8 shows a ? for what it lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     arguments = _parser().parse_args(argv)
     try:
         status: int = arguments.command(arguments)
     except CannotStart as error:
         print(error, file=sys.stderr)
     except StorageError as error:
-        print(
-            f"Longwatch stopped: {error}.\nCheck DATABASE_URL, or see docs/hosting.md.",
-            file=sys.stderr,
-        )
+        print(f"Longwatch stopped: {error}.", file=sys.stderr)
+        if error.driver_message:
+            print(f"The driver said: {error.driver_message}", file=sys.stderr)
+        print("Check the database's URL, or see docs/hosting.md.", file=sys.stderr)
     except (KeyboardInterrupt, BrokenPipeError):
         return 0
     else:
@@ -51,6 +59,9 @@ def _parser() -> argparse.ArgumentParser:
         "target", nargs="?", type=Path, help="a new file or a folder (default: backups/)"
     )
     backup.set_defaults(command=_backup)
+    copy = commands.add_parser("copy", help="copy the SQLite database to PostgreSQL, and check it")
+    copy.add_argument("url", metavar="URL", help="an empty database, as postgresql://...")
+    copy.set_defaults(command=_copy)
     commands.add_parser("health", help="exit 0 if the running bot is well").set_defaults(
         command=_health
     )
@@ -66,6 +77,15 @@ def _settings() -> Settings:
         raise CannotStart(
             f"{name} is wrong: {error['msg']}.\n.env.example explains each setting."
         ) from None
+    except UnicodeError:
+        raise CannotStart(
+            ".env is not UTF-8. PowerShell's > saves a file as UTF-16.\n"
+            "Open it in an editor such as Notepad, and save it with the encoding UTF-8."
+        ) from None
+    except OSError as error:
+        raise CannotStart(
+            f".env can't be read: {error.strerror}.\nLet this user read it."
+        ) from None
 
 
 def _run(_arguments: argparse.Namespace) -> int:
@@ -78,14 +98,40 @@ def _demo(arguments: argparse.Namespace) -> int:
     except ModuleNotFoundError as missing:
         raise CannotStart(
             f"The demo needs {missing.name}, which comes with the demo extra.\n"
-            "In a clone of Longwatch, run: pip install '.[demo]'"
+            'In a clone of Longwatch, run: pip install ".[demo]"'
         ) from None
     return transcript.tell() if arguments.transcript else pages.serve()
 
 
 def _backup(arguments: argparse.Namespace) -> int:
-    print(back_up(parse_url(_settings().database_url.get_secret_value()), arguments.target))
+    url = parse_url(_settings().database_url.get_secret_value())
+    print(asyncio.run(back_up(url, arguments.target)))
     return 0
+
+
+def _copy(arguments: argparse.Namespace) -> int:
+    source = Database(_settings().database_url.get_secret_value())
+    file, target = sqlite_file(source.url), parse_url(arguments.url, "the target")
+    if file is None or sqlite_file(target):
+        raise CannotStart(
+            "longwatch copy goes from SQLite to PostgreSQL.\n"
+            "DATABASE_URL names the SQLite file, and the command takes a postgresql:// URL."
+        )
+    if not file.exists():
+        raise StorageError(f"there is no database at {file}")
+    for table, count in asyncio.run(_copy_all(source, target)).items():
+        print(f"{count:>12,} {table}")
+    print("Every row was copied and checked. Now set DATABASE_URL to the new database.")
+    return 0
+
+
+async def _copy_all(source: Database, target: URL) -> dict[str, int]:
+    try:
+        # This refuses a file that a bot is using, and keeps one from starting meanwhile.
+        await source.open()
+        return await copy_to_postgres(source.url, target)
+    finally:
+        await source.close()
 
 
 def _health(_arguments: argparse.Namespace) -> int:

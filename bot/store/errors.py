@@ -48,11 +48,10 @@ _BAD_VALUES = (exc.DataError, sqlite3.DataError, sqlite3.ProgrammingError, sqlit
 class StorageError(Exception):
     """The database can't be used. The text is the cause, and is fit to show to any user."""
 
-    @property
-    def driver_message(self) -> str:
-        """For the operator alone, since it may name a host or an account."""
-        cause = getattr(self.__cause__, "orig", self.__cause__)
-        return f"{cause}" or type(cause).__name__ if cause else ""
+    def __init__(self, cause: str, driver_message: str = "") -> None:
+        super().__init__(cause)
+        # For the operator alone, since it may name a host or an account.
+        self.driver_message = driver_message
 
 
 class Conflict(Exception):
@@ -79,10 +78,11 @@ def storage_errors() -> Iterator[None]:
             if any(race in summary for race in _RACES):
                 raise Conflict from error
             raise BrokenConstraint(summary) from error
-        raise StorageError(cause_of(cause)) from error
+        raise StorageError(cause_of(error)) from error
 
 
 def cause_of(error: BaseException) -> str:
+    error = getattr(error, "orig", error)
     code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
     known = _SQLITE_CAUSES.get(code) or _POSTGRES_CAUSES.get(getattr(error, "sqlstate", ""))
     return known or f"the database can't be reached ({type(error).__name__})"

@@ -1,11 +1,11 @@
 """`longwatch backup`, and restoring from it."""
 
 import asyncio
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from bot.cli import main
 from tests.store.restoring import restore
 from tests.store.rows import contents, family
 
@@ -13,16 +13,8 @@ pytestmark = pytest.mark.databases
 
 
 @pytest.fixture
-def backup(database_url, tmp_path, monkeypatch, capsys):
-    """Runs the command, and gives its exit status and what it printed."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("DATABASE_URL", database_url)
-
-    async def run(*arguments):
-        status = await asyncio.to_thread(main, ["backup", *arguments])
-        return status, "".join(capsys.readouterr()).strip()
-
-    return run
+def backup(longwatch, database_url):
+    return partial(longwatch, database_url, "backup")
 
 
 async def test_a_backup_taken_while_writing_restores_whole_commits(
@@ -63,12 +55,8 @@ async def test_a_backup_is_private_and_replaces_nothing(database, backup, tmp_pa
     assert len(list(copy.parent.iterdir())) == 2
 
 
-async def test_a_failed_backup_says_why_and_leaves_no_file(
-    backup, database_url, tmp_path, monkeypatch
-):
-    monkeypatch.setenv("DATABASE_URL", f"{database_url}_missing".replace("@", ":hush@"))
-
-    status, printed = await backup()
+async def test_a_failed_backup_says_why_and_leaves_no_file(longwatch, database_url, tmp_path):
+    status, printed = await longwatch(f"{database_url}_missing".replace("@", ":hush@"), "backup")
 
     assert status == 1 and "_missing" in printed and "hush" not in printed
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]

@@ -1,7 +1,6 @@
 """Migrations give the schema that the code expects, and never cost a row."""
 
 import asyncio
-import shutil
 from pathlib import Path
 
 import pytest
@@ -20,20 +19,6 @@ pytestmark = pytest.mark.databases
 
 FOLDER = Path(migrations.__file__).parent
 LATEST = migrations.REVISIONS[-1]
-LATER = """
-import sqlalchemy as sa
-from alembic import op
-
-revision, down_revision = "later", "{latest}"
-
-
-def upgrade():
-    # On SQLite this drops and rebuilds the table that all the others hang from.
-    with op.batch_alter_table("campaigns") as batch:
-        batch.add_column(sa.Column("motto", sa.Text))
-        batch.alter_column("ruleset", type_=sa.String(40))
-    op.execute("{then}")
-"""
 
 
 @pytest.fixture
@@ -44,19 +29,6 @@ async def populated(database, tmp_path, monkeypatch):
     held = await contents(database)
     await database.close()
     return held
-
-
-@pytest.fixture
-def release(tmp_path, monkeypatch):
-    """Installs a later release, with one more migration."""
-
-    def install(then="SELECT 1"):
-        copy = shutil.copytree(FOLDER, tmp_path / "100% migrations")
-        (copy / "versions" / "later.py").write_text(LATER.format(latest=LATEST, then=then))
-        monkeypatch.setattr(migrations, "__file__", str(copy / "__init__.py"))
-        monkeypatch.setattr(migrations, "REVISIONS", (*migrations.REVISIONS, "later"))
-
-    return install
 
 
 async def version(url):

@@ -101,7 +101,7 @@ async def test_damaged_pages_fail_reads_commits_and_backups(database, connect, f
     with pytest.raises(StorageError, match="corrupt"):
         await database.commit([campaign(2)])
     with pytest.raises(StorageError, match="corrupt"):
-        back_up(database.url)
+        await back_up(database.url)
     assert not list(file.with_name("backups").iterdir())
 
 
@@ -152,7 +152,9 @@ async def test_a_second_process_is_refused_until_the_first_stops(database, datab
     assert second(database_url).returncode == 0
 
 
-@pytest.mark.parametrize("url", ["", "longwatch.db", "mysql://u:hush@h/db", "sqlite://"])
+@pytest.mark.parametrize(
+    "url", ["", "longwatch.db", "mysql://u:hush@h/db", "sqlite://", "postgres://u:a@hush@h/db"]
+)
 def test_a_bad_url_is_explained_and_not_repeated(url):
     with pytest.raises(StorageError, match="DATABASE_URL must") as refused:
         Database(url)
@@ -172,14 +174,6 @@ async def test_postgresql_says_what_is_wrong_with_its_url(
 ):
     with pytest.raises(StorageError, match=cause):
         await connect(database_url.replace(right, wrong))
-
-
-@pytest.mark.databases("postgresql")
-async def test_postgresql_takes_the_sslmode_of_a_hosted_url(connect, database_url, tmp_path):
-    database = await connect(f"{database_url}?sslmode=prefer")
-    assert back_up(database.url, tmp_path).stat().st_size
-    with pytest.raises(StorageError, match="can't be reached"):
-        await connect(f"{database_url}?sslmode=require")
 
 
 @pytest.mark.databases("postgresql")

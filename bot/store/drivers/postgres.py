@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from sqlalchemy import URL
+from sqlalchemy.exc import DBAPIError
 
 from bot.store.drivers import AnyRow, Batch, Parameters, Query
 from bot.store.engines import create_engine
@@ -14,8 +15,13 @@ class PostgresDriver:
         self._writer = create_engine(url, "writer")
 
     async def read(self, query: Query, parameters: Parameters) -> Sequence[AnyRow]:
-        async with self._reader.connect() as connection:
-            return (await connection.execute(query, parameters)).all()
+        try:
+            return await self._read(query, parameters)
+        except DBAPIError as error:
+            # A read is safe to repeat, which costs less than a ping before each.
+            if not error.connection_invalidated:
+                raise
+        return await self._read(query, parameters)
 
     async def write(self, batches: Iterable[Batch]) -> None:
         async with self._writer.begin() as connection:
@@ -25,3 +31,7 @@ class PostgresDriver:
     async def close(self) -> None:
         await self._reader.dispose()
         await self._writer.dispose()
+
+    async def _read(self, query: Query, parameters: Parameters) -> Sequence[AnyRow]:
+        async with self._reader.connect() as connection:
+            return (await connection.execute(query, parameters)).all()

@@ -1,0 +1,84 @@
+"""Copies every row from one kind of database into the other, and checks what arrived."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any
+
+from sqlalchemy import URL, LargeBinary, MetaData, Row, String, Table, func, select
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.store import revisions, tables
+from bot.store.engines import transaction
+from bot.store.errors import StorageError
+
+ROWS_AT_ONCE = 1000
+BYTES_AT_ONCE = 4_000_000
+
+Rows = Sequence[Row[*tuple[Any, ...]]]
+
+
+@dataclass
+class _Checksum:
+    """It takes rows in any order, since the two databases sort text differently."""
+
+    count: int = 0
+    total: int = 0
+
+    def add(self, rows: Rows) -> None:
+        self.count += len(rows)
+        self.total += sum(int.from_bytes(blake2b(repr(row[:]).encode()).digest()) for row in rows)
+
+
+async def copy_to_postgres(source: URL, target: URL) -> dict[str, int]:
+    """Fill an empty database from an up-to-date SQLite file, all or nothing. Counts the rows."""
+    async with transaction(source) as reading, transaction(target) as writing:
+        await writing.run_sync(revisions.lock)
+        await writing.run_sync(revisions.migrate)
+        every = tables.metadata.sorted_tables
+        for table in every:
+            await writing.exec_driver_sql(f'LOCK TABLE "{table.name}" IN EXCLUSIVE MODE')
+            if (await writing.execute(select(table).limit(1))).first():
+                raise StorageError(f"the target is not empty: it has rows in {table.name}")
+        return {table.name: await _copy(table, reading, writing) for table in every}
+
+
+async def copy_to_sqlite(reading: AsyncConnection, target: URL) -> None:
+    """Fill a new file with one moment of a database, in the schema that it has."""
+    if (version := await reading.run_sync(revisions.current)) is None:
+        raise StorageError("the database has no tables of Longwatch's")
+    async with transaction(target) as writing:
+        await writing.run_sync(revisions.migrate, version)
+        made = MetaData()
+        await writing.run_sync(made.reflect, only=lambda name, _: name != "alembic_version")
+        for table in made.sorted_tables:
+            await _copy(table, reading, writing)
+
+
+async def _copy(table: Table, reading: AsyncConnection, writing: AsyncConnection) -> int:
+    size, sent, arrived = await _rows_that_fit(table, reading), _Checksum(), _Checksum()
+    try:
+        async for rows in _slices(table, reading, size):
+            sent.add(rows)
+            await writing.execute(table.insert(), [row._asdict() for row in rows])
+        async for rows in _slices(table, writing, size):
+            arrived.add(rows)
+    except DBAPIError as error:
+        cause = f"the copy failed at {table.name}, and was rolled back"
+        raise StorageError(cause, str(error.orig)) from error
+    if arrived != sent:
+        raise StorageError(f"the copy of {table.name} came out different, and was rolled back")
+    return sent.count
+
+
+async def _rows_that_fit(table: Table, connection: AsyncConnection) -> int:
+    long = (column for column in table.c if isinstance(column.type, String | LargeBinary))
+    widest = sum([await connection.scalar(select(func.max(func.length(c)))) or 0 for c in long])
+    return max(1, min(ROWS_AT_ONCE, BYTES_AT_ONCE // (1 + widest)))
+
+
+async def _slices(table: Table, connection: AsyncConnection, size: int) -> AsyncIterator[Rows]:
+    async with connection.stream(select(table).execution_options(yield_per=size)) as result:
+        async for rows in result.partitions():
+            yield rows

@@ -1,0 +1,66 @@
+"""A PostgreSQL URL as hosts hand it out, turned into what pg_dump and asyncpg each accept."""
+
+from urllib.parse import quote, urlencode
+
+from sqlalchemy import URL
+
+from bot.store.errors import StorageError
+
+CONNECT_SECONDS = 10
+
+# Hints for other frameworks, which neither of them knows.
+_FOREIGN = ("pgbouncer", "connection_limit", "pool_timeout", "supa")
+# libpq's options that asyncpg lacks. It would send them on as settings, which the server refuses.
+_SAFEGUARDS = ("channel_binding", "gssencmode", "require_auth", "requirepeer", "sslcrldir")
+_TUNING = (
+    "connect_timeout",
+    "fallback_application_name",
+    "keepalives",
+    "keepalives_count",
+    "keepalives_idle",
+    "keepalives_interval",
+    "load_balance_hosts",
+    "sslcertmode",
+    "sslcompression",
+    "sslsni",
+    "tcp_user_timeout",
+)
+# Other drivers' words for a `sslmode`.
+_SSL_MODES = {"true": "require", "no-verify": "require", "false": "disable"}
+
+
+def standardised(url: URL, name: str) -> URL:
+    """With only libpq's options, each given once, and any password out of their number."""
+    if "@" in f"{url.host}{url.database}":
+        raise StorageError(f"{name} must have any @ in its password written as %40")
+    options = {key: values[-1] for key, values in url.normalized_query.items()}
+    if mode := options.pop("sslmode", options.pop("ssl", None)):
+        options["sslmode"] = _SSL_MODES.get(mode, mode)
+    if not options.get("connect_timeout", "0").isdecimal():
+        raise StorageError(f"{name} must give connect_timeout in whole seconds")
+    password = options.pop("password", url.password)
+    return url.set(password=password, query=options).difference_update_query(_FOREIGN)
+
+
+def libpq_address(url: URL) -> str:
+    """The URL as PostgreSQL's own tools take it, without its password."""
+    bare = URL.create("postgresql", url.username, None, url.host, url.port, url.database)
+    # libpq doesn't read a + as a space.
+    return f"{bare}?{urlencode(url.query, quote_via=quote)}".removesuffix("?")
+
+
+def asyncpg_arguments(url: URL) -> dict[str, object]:
+    seconds = int(str(url.query.get("connect_timeout", 0))) or CONNECT_SECONDS
+    arguments: dict[str, object] = {"password": url.password, "timeout": seconds}
+    if url.query.get("sslrootcert") == "system":
+        # This checks the server's name and certificate against the machine's own authorities.
+        arguments["ssl"] = True
+    # Given the address whole, asyncpg reads options such as `sslmode` the way pg_dump does.
+    return arguments | {"dsn": libpq_address(url.difference_update_query(_SAFEGUARDS + _TUNING))}
+
+
+def unmet_safeguards(url: URL) -> list[str]:
+    """What the URL asks for and asyncpg can't give, unless a checked certificate covers it."""
+    if url.query.get("sslmode") == "verify-full":
+        return []
+    return [key for key in _SAFEGUARDS if url.query.get(key) not in (None, "disable", "prefer")]
