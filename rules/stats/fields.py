@@ -11,7 +11,7 @@ from rules.wording import listed
 
 Values = Mapping[str, int | str]
 
-_WHOLE_NUMBER = re.compile(r"(?:\+|([-−–]))?([0-9]{1,6})(?:[.,]0{1,2})?")
+_WHOLE_NUMBER = re.compile(r"(?:\+|([-−–]))?(\d{1,6})(?:[.,]0{1,2})?")
 
 
 def fold(text: str) -> str:

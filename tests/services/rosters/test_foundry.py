@@ -106,6 +106,7 @@ TOTALS = {
     "an item's effect": (actor(items=[item(HIDE, equipped=True)]), 45, None),
     "an effect that leaves the bonus": (actor(effects=[effect(change("total"))]), 45, 3),
     "an effect on a part": (actor("rogue-trader", effects=[effect(change("base"))]), 45, None),
+    "a mode with a point": (actor(effects=[effect(change("bonus", 2, mode=2.0))]), 35, 5),
     "Foundry 14": (actor("dark-heresy-2nd", {}, COUNTED, effects=[SINCE_14]), 28, None),
     "a copied effect": (
         actor(items=[item(HIDE)], effects=[HIDE | {"origin": "Actor.a.Item.i1"}]),

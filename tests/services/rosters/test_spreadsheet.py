@@ -42,6 +42,7 @@ WAYS_OF_SAVING = {
     "clean": CLEAN,
     "quoted": saved(quoting=csv.QUOTE_ALL, delimiter=";"),
     "decimal commas": saved(delimiter=";").replace("1.5", "1,5").replace("32", "32,00"),
+    "wide digits": CLEAN.replace("35", "\uff13\uff15"),
     "tabs": saved(delimiter="\t"),
     "old Mac": saved(lineterminator="\r"),
     "no last newline": CLEAN.rstrip(),

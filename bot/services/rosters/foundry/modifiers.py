@@ -8,7 +8,7 @@ from bot.services.rosters.foundry.schema import Actor, Effect, Item, whole_numbe
 from rules.errors import quoted
 
 _KEY = re.compile(r"(?:system|data)\.characteristics\.(\w+)(?:\.(.+))?")
-_SIGNS = {"2": 1, "add": 1, "subtract": -1}
+_SIGNS = {2: 1, "add": 1, "subtract": -1}
 # What a sheet adds up, and the sums.
 _PARTS = ("base", "modifier", "itemBonus.valueBonus")
 _BONUS_PARTS = ("unnatural", "unnatural.base", "itemBonus.unnaturalBonus")
@@ -58,10 +58,14 @@ def _of_effect(effect: Effect, name: str) -> Iterator[Modifier]:
         key = _KEY.fullmatch(change.key.strip())
         if not key or key[2] in _DISPLAY:
             continue
-        part, sign, amount = key[2], _SIGNS.get(str(change.mode)), whole_number(change.value)
+        part, sign, amount = (
+            key[2],
+            _SIGNS.get(whole_number(change.mode) or str(change.mode)),
+            whole_number(change.value),
+        )
         is_plain = part in _PARTS + _BONUS_PARTS + _SUMS
         yield Modifier(
-            quoted(name),
+            quoted(name) if name else "an effect",
             key[1],
             to_bonus=part in (*_BONUS_PARTS, "bonus"),
             amount=sign * amount if is_plain and sign and amount is not None else None,
@@ -72,7 +76,7 @@ def _of_effect(effect: Effect, name: str) -> Iterator[Modifier]:
 
 def _of_item(item: Item) -> Iterator[Modifier]:
     """An item's own modifiers: a list, or an object keyed by characteristic."""
-    modifiers, source = item.system.get("modifiers"), quoted(item.name)
+    modifiers, source = item.system.get("modifiers"), quoted(item.name) if item.name else "an item"
     if not isinstance(modifiers, dict):
         return
     found = modifiers.get("characteristic") or modifiers.get("characteristics")

@@ -17,4 +17,5 @@ def read_csv(columns: Columns, text: str) -> Roster:
                 rows = filled_rows(csv_rows(table, delimiter, strict=True))
                 return read_table(columns, header, rows)
             near_misses.append(header)
-    raise no_header(columns, near_misses, "in a row split by commas, semicolons or tabs")
+    where = "in a row split by commas, semicolons or tabs, and is not a Foundry export"
+    raise no_header(columns, near_misses, where)

@@ -139,10 +139,9 @@ class Owners:
                 above = mark.side if mark else above
 
 
-def divider_marks(row: Row) -> list[Mark]:
-    """A row that is no character may head a section of NPCs."""
-    marks = _title_marks(row.cells.values())
-    return [Mark(Side.UNCLEAR, f"{mark.source} in row {row.number}") for mark in marks]
+def divider_marks(number: int, opening: str) -> list[Mark]:
+    """A row that is no character may head a section of NPCs, and then opens by saying so."""
+    return [Mark(Side.UNCLEAR, f"{m.source} in row {number}") for m in _title_marks([opening])]
 
 
 def _title_marks(titles: Iterable[str]) -> Iterator[Mark]:

@@ -41,8 +41,8 @@ def read_table(columns: Columns, header: Header, rows: Iterable[Row], name: str 
         if any(at in row.cells for at in telling):
             _check_shape(header, row, needs_stats=bool(columns.required))
             recruits[row.number] = owners.assign(read_row(columns, header, row), row, dividers)
-        elif any(cell.casefold() not in NO + NOTHING for cell in row.cells.values()):
-            dividers = dividers or divider_marks(row)
+        elif words := [cell for cell in row.cells.values() if cell.casefold() not in NO + NOTHING]:
+            dividers = dividers or divider_marks(row.number, words[0])
             notes.append(str(row.number))
     _refuse_namesakes(recruits)
     remarks = [*_column_remarks(header, characters, owners), *_row_remarks(recruits, notes)]
