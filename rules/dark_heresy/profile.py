@@ -24,6 +24,7 @@ NOTATION = Notation(
         FoundrySystem("dark-heresy-2nd", counts_advances=True),
         FoundrySystem("rogue-trader"),
     ),
+    bonus_part="unnatural",
 )
 
 TB = Derived("toughness", 10, ("Unnatural Toughness", "Unnatural T", "Unnat T", "UT"))

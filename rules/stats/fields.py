@@ -47,6 +47,8 @@ class Notation(NamedTuple):
     advances: tuple[str, ...] = ()
     advance_points: int = 0
     foundry: tuple[FoundrySystem, ...] = ()
+    # What those systems call the part of a stat that adds to its bonus.
+    bonus_part: str = ""
 
 
 @dataclass(frozen=True, slots=True)

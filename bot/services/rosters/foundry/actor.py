@@ -32,12 +32,13 @@ def read_actor(rules: RosterRules, text: str) -> Roster:
     actor = parse(Actor, text)
     characteristics = actor.system.characteristics
     system_id = origin.system or origin.exported_from or origin.flagged
-    layout = Layout(notation_of(rules.stats), system_id, characteristics)
+    notation = notation_of(rules.stats)
+    layout = Layout(notation, system_id, characteristics)
     names = {f.key: name for f in rules.stats for name in characteristics if f.is_called(name)}
     if not names:
         labels = listed([field.label for field in rules.stats if field.required], "or")
         raise Refusal(f"This actor has no {labels}. {_OTHER_WAYS}")
-    modifiers = [modifier for modifier in modifiers_of(actor) if modifier.amount != 0]
+    modifiers = [m for m in modifiers_of(actor, notation.bonus_part) if m.amount != 0]
     stats, unknown = {}, {}
     remarks: list[str] = []
     for field in rules.stats:

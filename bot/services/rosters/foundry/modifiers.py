@@ -11,7 +11,6 @@ _KEY = re.compile(r"(?:system|data)\.characteristics\.(\w+)(?:\.(.+))?")
 _SIGNS = {2: 1, "add": 1, "subtract": -1}
 # What a sheet adds up, and the sums.
 _PARTS = ("base", "modifier", "itemBonus.valueBonus")
-_BONUS_PARTS = ("unnatural", "unnatural.base", "itemBonus.unnaturalBonus")
 _SUMS = ("total", "bonus")
 _DISPLAY = ("label", "short", "cost", "aptitudes")
 
@@ -28,16 +27,16 @@ class Modifier(NamedTuple):
     equipped: bool = True
 
 
-def modifiers_of(actor: Actor) -> Iterator[Modifier]:
+def modifiers_of(actor: Actor, bonus_part: str) -> Iterator[Modifier]:
     for effect in actor.effects:
-        yield from _of_effect(effect, effect.name)
+        yield from _of_effect(effect, effect.name, bonus_part)
     # Older Foundry copies an item's effects to the actor, where they are turned on and off.
     copied = {(effect.origin.rpartition(".")[2], effect.name) for effect in actor.effects}
     for item in actor.items:
-        modifiers = list(_of_item(item))
+        modifiers = list(_of_item(item, bonus_part))
         for effect in item.effects:
             if effect.transfer and not (item.id and (item.id, effect.name) in copied):
-                modifiers += _of_effect(effect, item.name)
+                modifiers += _of_effect(effect, item.name, bonus_part)
         for modifier in modifiers:
             yield modifier._replace(
                 amount=None if _may_be_idle(item) else modifier.amount,
@@ -51,9 +50,10 @@ def _may_be_idle(item: Item) -> bool:
     return is_loose or item.type in ("drug", "consumable") or bool(item.system.get("containerId"))
 
 
-def _of_effect(effect: Effect, name: str) -> Iterator[Modifier]:
+def _of_effect(effect: Effect, name: str, bonus_part: str) -> Iterator[Modifier]:
     if effect.disabled or effect.expired:
         return
+    bonus_parts = (bonus_part, f"{bonus_part}.base", f"itemBonus.{bonus_part}Bonus")
     for change in effect.changes:
         key = _KEY.fullmatch(change.key.strip())
         if not key or key[2] in _DISPLAY:
@@ -63,18 +63,18 @@ def _of_effect(effect: Effect, name: str) -> Iterator[Modifier]:
             _SIGNS.get(whole_number(change.mode) or str(change.mode)),
             whole_number(change.value),
         )
-        is_plain = part in _PARTS + _BONUS_PARTS + _SUMS
+        is_plain = part in _PARTS + bonus_parts + _SUMS
         yield Modifier(
             quoted(name) if name else "an effect",
             key[1],
-            to_bonus=part in (*_BONUS_PARTS, "bonus"),
+            to_bonus=part in (*bonus_parts, "bonus"),
             amount=sign * amount if is_plain and sign and amount is not None else None,
             by_effect=True,
             to_sum=part in _SUMS,
         )
 
 
-def _of_item(item: Item) -> Iterator[Modifier]:
+def _of_item(item: Item, bonus_part: str) -> Iterator[Modifier]:
     """An item's own modifiers: a list, or an object keyed by characteristic."""
     modifiers, source = item.system.get("modifiers"), quoted(item.name) if item.name else "an item"
     if not isinstance(modifiers, dict):
@@ -91,7 +91,7 @@ def _of_item(item: Item) -> Iterator[Modifier]:
         for part, value in entry.items():
             if part in ("characteristicModifier", "valueBonus", "characteristicBonus"):
                 yield Modifier(source, str(name), to_bonus=False, amount=whole_number(value))
-            elif part in ("unnaturalModifier", "unnaturalBonus"):
+            elif part in (f"{bonus_part}Modifier", f"{bonus_part}Bonus"):
                 yield Modifier(source, str(name), to_bonus=True, amount=whole_number(value))
             elif whole_number(value):
                 yield Modifier(source, str(name), to_bonus=False, amount=None)

@@ -10,7 +10,7 @@ from bot.services.rosters.foundry.schema import Object, whole_number
 from rules.errors import quoted
 from rules.stats import Notation
 
-_KNOWN_PARTS = ("base", "advance", "modifier", "unnatural", "total", "value", "bonus", "cost", "xp")
+_KNOWN_PARTS = ("base", "advance", "modifier", "total", "value", "bonus", "cost", "xp")
 
 
 class Unsure(Exception):
@@ -36,8 +36,9 @@ class Layout:
     def total(self, stat: Object, modifiers: Sequence[Modifier]) -> int:
         if stat.get("base") in (None, ""):
             raise Unsure("The export has no base value for it.")
+        known = (*_KNOWN_PARTS, self._notation.bonus_part)
         for part, value in stat.items():
-            if part not in _KNOWN_PARTS and (number := whole_number(value)):
+            if part not in known and (number := whole_number(value)):
                 raise Unsure(f"I don't know what its {quoted(part)} of {number} does.")
         modifier = _number(stat, "modifier")
         if modifier and not (self._counts or self._may_count):
@@ -50,8 +51,9 @@ class Layout:
         return total // divisor + self.extra_bonus(stat, modifiers)
 
     def extra_bonus(self, stat: Object, modifiers: Sequence[Modifier]) -> int:
-        nested = stat.get("unnatural")
-        extra = _number(nested, "base") if isinstance(nested, dict) else _number(stat, "unnatural")
+        part = self._notation.bonus_part
+        nested = stat.get(part)
+        extra = _number(nested, "base") if isinstance(nested, dict) else _number(stat, part)
         # Some forks of this layout multiply by it.
         if extra and self._may_count and not (self._system and self._system.counts_advances):
             raise Unsure(f"I can't tell whether this system adds its {extra} or multiplies by it.")
