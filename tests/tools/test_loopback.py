@@ -1,42 +1,17 @@
 """The loopback Discord keeps Discord's rules, as seen by a toy bot in a real process."""
 
 import signal
-from types import SimpleNamespace
 
 import pytest
-import pytest_asyncio
 
-from tools.loopback import BotExited, BotProcess, FakeDiscord, ForkServer
+from tools.loopback import BotExited, BotProcess, FakeDiscord
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 TOY = "tools.loopback.toy_bot:main"
 
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def forks():
-    async with ForkServer() as server:
-        yield server
-
-
-@pytest_asyncio.fixture(loop_scope="module")
-async def table(forks, tmp_path):
-    async with FakeDiscord(shard_count=2) as fake:
-        guild = fake.add_guild()
-        channel, user = fake.add_channel(guild), fake.add_user(guild, "gm", manage_server=True)
-
-        async def post(where=channel, text="hello", **options):
-            return (await fake.slash(user, where, "toy post", text=text, **options).reply()).text
-
-        async with BotProcess(fake, tmp_path, forks=forks, entry=TOY) as bot:
-            card = await fake.slash(user, channel, "toy card").reply()
-            yield SimpleNamespace(
-                fake=fake, guild=guild, channel=channel, user=user, bot=bot, card=card, post=post
-            )
-        assert not fake.requests("unknown")
-
-
-async def test_a_user_can_use_every_kind_of_interaction(table):
-    fake, user, card = table.fake, table.user, table.card
+async def test_a_user_can_use_every_kind_of_interaction(toy):
+    fake, user, card = toy.fake, toy.user, toy.card
     assert (card.text, card.private) == ("Card\nField\nValue", False)
 
     picked = fake.select(user, card, "Red")
@@ -50,19 +25,19 @@ async def test_a_user_can_use_every_kind_of_interaction(table):
     submitted = fake.submit_modal(opened, {"Name": "Vex", "Owner": user})
     assert (await submitted.reply()).text == "Vex of gm"
 
-    typing = fake.autocomplete(user, table.channel, "toy post", "text", "ab")
+    typing = fake.autocomplete(user, toy.channel, "toy post", "text", "ab")
     assert await typing.acknowledged()
     assert typing.choices == [{"name": "AB", "value": "ab"}]
 
-    copied = fake.slash(user, table.channel, "toy copy", file=fake.upload("a.txt", b"hi"), times=2)
+    copied = fake.slash(user, toy.channel, "toy copy", file=fake.upload("a.txt", b"hi"), times=2)
     reply = await copied.reply()
     assert (reply.text, reply.attachments[0].data, copied.private) == ("copycopy", b"hi", True)
-    assert "Traceback" not in table.bot.log
+    assert "Traceback" not in toy.bot.log
 
 
-async def test_an_interaction_is_acknowledged_once_and_only_in_time(table):
-    fake = table.fake
-    twice, slow, expired = (fake.prepare.click(table.user, table.card, "Tap") for _ in range(3))
+async def test_an_interaction_is_acknowledged_once_and_only_in_time(toy):
+    fake = toy.fake
+    twice, slow, expired = (fake.prepare.click(toy.user, toy.card, "Tap") for _ in range(3))
     slow.delivered_at = -10.0
     expired.expire()
     fake.deliver(twice, twice, slow, expired)
@@ -70,15 +45,15 @@ async def test_an_interaction_is_acknowledged_once_and_only_in_time(table):
 
     codes = [request.code for request in fake.requests("callback") if request.code]
     assert sorted(codes) == [10062, 10062, 40060]
-    assert (await twice.acknowledged(), twice.repeat_acks, table.card.edits) == (True, 1, 1)
+    assert (await twice.acknowledged(), twice.repeat_acks, toy.card.edits) == (True, 1, 1)
     assert (await slow.acknowledged(), slow.late) == (False, True)
 
 
-async def test_only_allowed_mentions_ping_and_only_on_creation(table):
-    other = table.fake.add_user(table.guild)
-    await table.post(text=f"@everyone <@{table.user.id}> <@{other.id}>", ping=other)
-    message = table.channel.messages[-1]
-    await table.post(text=f"<@{table.user.id}>", edit=message.id)
+async def test_only_allowed_mentions_ping_and_only_on_creation(toy):
+    other = toy.fake.add_user(toy.guild)
+    await toy.post(text=f"@everyone <@{toy.user.id}> <@{other.id}>", ping=other)
+    message = toy.channel.messages[-1]
+    await toy.post(text=f"<@{toy.user.id}>", edit=message.id)
     assert (message.edits, message.pinged_user_ids, message.pinged_everyone) == (
         1,
         {other.id},
@@ -86,8 +61,8 @@ async def test_only_allowed_mentions_ping_and_only_on_creation(table):
     )
 
 
-async def test_lasting_faults_get_discords_codes(table):
-    fake, channel, post = table.fake, table.channel, table.post
+async def test_lasting_faults_get_discords_codes(toy):
+    fake, channel, post = toy.fake, toy.channel, toy.post
     assert await post(text="x" * 2001) == "400 50035"
 
     thread = fake.add_thread(channel)
@@ -98,13 +73,13 @@ async def test_lasting_faults_get_discords_codes(table):
     fake.archive(thread, locked=True)
     assert await post(thread) == "403 160005"
 
-    assert (await post(direct=True), len(table.user.dm.messages)) == ("done", 1)
-    fake.close_dms(table.user)
+    assert (await post(direct=True), len(toy.user.dm.messages)) == ("done", 1)
+    fake.close_dms(toy.user)
     assert await post(direct=True) == "403 50007"
 
-    assert await post(edit=table.card.id) == "done"
-    fake.delete_message(table.card)
-    assert await post(edit=table.card.id) == "404 10008"
+    assert await post(edit=toy.card.id) == "done"
+    fake.delete_message(toy.card)
+    assert await post(edit=toy.card.id) == "404 10008"
 
     fake.deny(channel, "send_messages")
     assert await post() == "403 50013"
@@ -112,12 +87,12 @@ async def test_lasting_faults_get_discords_codes(table):
     assert await post() == "403 50001"
     fake.deny(channel)
     assert await post() == "done"
-    fake.remove_bot(table.guild)
+    fake.remove_bot(toy.guild)
     assert await post() == "403 50001"
-    fake.invite_bot(table.guild)
+    fake.invite_bot(toy.guild)
 
     held = fake.inject("hang", route="send")
-    fake.slash(table.user, channel, "toy post", text="too late")
+    fake.slash(toy.user, channel, "toy post", text="too late")
     await held.hit()
     fake.delete_channel(channel)
     held.clear()
@@ -125,46 +100,46 @@ async def test_lasting_faults_get_discords_codes(table):
     assert fake.requests("send")[-1].code == 10003
 
 
-async def test_passing_faults_strike_only_what_they_name(table):
-    fake = table.fake
+async def test_passing_faults_strike_only_what_they_name(toy):
+    fake = toy.fake
     fake.inject(429, route="send", times=2, retry_after=0.01)
-    assert await table.post() == "done"
+    assert await toy.post() == "done"
     assert [request.status for request in fake.requests("send")] == [429, 429, 200]
 
-    fake.inject(503, route="send", channel=table.channel)
-    assert await table.post() == "503 0"
-    assert await table.post(fake.add_channel(table.guild)) == "done"
+    fake.inject(503, route="send", channel=toy.channel)
+    assert await toy.post() == "503 0"
+    assert await toy.post(fake.add_channel(toy.guild)) == "done"
     fake.clear_faults()
-    assert await table.post() == "done"
+    assert await toy.post() == "done"
 
 
-async def test_a_nonce_keeps_a_send_cut_off_by_a_kill_from_repeating(table):
-    fake, bot = table.fake, table.bot
+async def test_a_nonce_keeps_a_send_cut_off_by_a_kill_from_repeating(toy):
+    fake, bot = toy.fake, toy.bot
     fault = fake.inject("lose_answer", route="send", times=1)
-    fake.slash(table.user, table.channel, "toy post", text="hello", nonce="n")
+    fake.slash(toy.user, toy.channel, "toy post", text="hello", nonce="n")
     await fault.hit()
     assert await bot.kill() == -signal.SIGKILL
     await bot.start()
     await bot.ready()
 
-    assert await table.post(nonce="n") == "done"
+    assert await toy.post(nonce="n") == "done"
     assert [request.status for request in fake.requests("send")] == [None, 200]
-    assert len(table.channel.messages) == 2
+    assert len(toy.channel.messages) == 2
     fake.forget_nonces()
-    await table.post(nonce="n")
-    assert len(table.channel.messages) == 3
+    await toy.post(nonce="n")
+    assert len(toy.channel.messages) == 3
 
 
-async def test_a_dropped_gateway_resumes_with_what_it_missed(table):
-    gateway = table.fake.gateway
+async def test_a_dropped_gateway_resumes_with_what_it_missed(toy):
+    gateway = toy.fake.gateway
     gateway.drop()
-    assert await table.fake.click(table.user, table.card, "Tap").acknowledged()
-    await table.fake.until(lambda: gateway.resumes == 2)
+    assert await toy.fake.click(toy.user, toy.card, "Tap").acknowledged()
+    await toy.fake.until(lambda: gateway.resumes == 2)
     assert gateway.identifies == 2
 
     gateway.drop(0, resumable=False)
-    await table.fake.until(lambda: gateway.identifies == 3)
-    assert await table.post() == "done"
+    await toy.fake.until(lambda: gateway.identifies == 3)
+    assert await toy.post() == "done"
 
 
 async def test_each_process_gets_only_its_own_shards(forks, tmp_path):

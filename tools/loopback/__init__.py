@@ -17,13 +17,15 @@
             await bot.ready()
 
 Where to read on:
-- `server.FakeDiscord`: acting as a user, and passing faults.
-- `world.World`, its base: servers, channels, users, and lasting faults.
+- `server.FakeDiscord`: acting as a user, passing faults, late interactions and rate limits.
+- `world.World`, its base: the app, servers, channels, users, and lasting faults.
 - `interactions.Interaction` and `messages.Message`: what the bot answered and posted.
 - `process.BotProcess` and `process.ForkServer`: starting and killing the bot.
 
-Not modelled: rate limits other than injected ones, gateway compression, Components V2, and
-whether a user may see a command or a channel. Mentions inside code spans count as pings.
+Not modelled: each route's own rate limit, the ban for invalid requests, gateway compression,
+Components V2, and whether a user may see a command or a channel. Mentions inside code spans count
+as pings. Where Discord's docs are silent, the fake takes the harder case: `app_permissions` looks
+the same in a server with no bot user, and in a private thread that the bot is not in.
 """
 
 from .faults import Fault, LoggedRequest

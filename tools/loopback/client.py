@@ -3,7 +3,8 @@
 A mistake of the caller's, such as an unknown command or a disabled button, raises LookupError.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from discord import AppCommandOptionType, ComponentType, InteractionType
 
@@ -14,6 +15,12 @@ from .model import Channel, Json, Role, User
 Value = str | int | float | bool | User | Role | Channel | Attachment
 
 _KINDS = {User: "users", Role: "roles", Channel: "channels", Attachment: "attachments"}
+_OFFERED = {
+    ComponentType.user_select.value: User,
+    ComponentType.role_select.value: Role,
+    ComponentType.mentionable_select.value: User | Role,
+    ComponentType.channel_select.value: Channel,
+}
 _NUMBERS = {AppCommandOptionType.integer.value: int, AppCommandOptionType.number.value: float}
 
 
@@ -22,11 +29,12 @@ class Client:
 
     def __init__(self, commands: list[Json]) -> None:
         self._commands = commands
+        self.seconds_ahead = 0.0
 
     def slash(self, user: User, channel: Channel, command: str, /, **options: Value) -> Interaction:
         """Run a command such as "character add". An option that is None is left out."""
         data = self._command_data(channel, command, options, focused=None)
-        return Interaction(InteractionType.application_command, user, channel, data)
+        return self._interaction(InteractionType.application_command, user, channel, data)
 
     def autocomplete(
         self,
@@ -40,7 +48,7 @@ class Client:
     ) -> Interaction:
         """Type into one option, with the others already filled in."""
         data = self._command_data(channel, command, others | {option: typed}, focused=option)
-        return Interaction(InteractionType.autocomplete, user, channel, data)
+        return self._interaction(InteractionType.autocomplete, user, channel, data)
 
     def click(
         self,
@@ -58,7 +66,7 @@ class Client:
             buttons = [each for each in _enabled(message) if "style" in each]
             custom_id = _labelled(buttons, label or "")["custom_id"]
         data = {"custom_id": custom_id, "component_type": ComponentType.button.value}
-        return Interaction(InteractionType.component, user, message.channel, data, message)
+        return self._interaction(InteractionType.component, user, message.channel, data, message)
 
     def select(
         self, user: User, message: Message, *picks: Value, placeholder: str = ""
@@ -75,7 +83,7 @@ class Client:
         # discord.py reads the picks from `resolved` whenever it is present, even if empty.
         if resolved:
             data["resolved"] = resolved
-        return Interaction(InteractionType.component, user, message.channel, data, message)
+        return self._interaction(InteractionType.component, user, message.channel, data, message)
 
     def submit_modal(
         self, opened: Interaction, answers: Mapping[str, Value | list[Value]] | None = None
@@ -106,9 +114,12 @@ class Client:
             "components": components,
             "resolved": resolved,
         }
-        return Interaction(
+        return self._interaction(
             InteractionType.modal_submit, opened.user, opened.channel, data, opened.source
         )
+
+    def _interaction(self, *parts: Any) -> Interaction:
+        return Interaction(*parts, seconds_ahead=self.seconds_ahead)
 
     def _command_data(
         self, channel: Channel, command: str, values: Mapping[str, Value], focused: str | None
@@ -159,8 +170,12 @@ def _enabled(message: Message) -> list[Json]:
     return [each for each in message.controls if "custom_id" in each and not each.get("disabled")]
 
 
-def _picked(menu: Json, picks: Iterable[Value], channel: Channel, resolved: Json) -> list[Value]:
+def _picked(menu: Json, picks: Sequence[Value], channel: Channel, resolved: Json) -> list[Value]:
+    if len(picks) > (most := menu.get("max_values", 1)):
+        raise LookupError(f"The menu takes at most {most}")
     if "options" not in menu:
+        if not all(isinstance(pick, _OFFERED.get(menu["type"], object)) for pick in picks):
+            raise LookupError(f"A {ComponentType(menu['type']).name} doesn't offer {picks}")
         return [_resolve(pick, channel, resolved) for pick in picks]
     values = {option["value"] for option in menu["options"]}
     return [pick if pick in values else _labelled(menu["options"], pick)["value"] for pick in picks]

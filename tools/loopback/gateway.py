@@ -3,7 +3,8 @@
 import asyncio
 import json
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from aiohttp import WSMsgType, web
@@ -51,6 +52,8 @@ class Gateway:
         self.resumes = 0
         self._token, self._guilds = token, guilds
         self._sessions: dict[str, Session] = {}
+        self._reachable = asyncio.Event()
+        self._reachable.set()
 
     def dispatch(self, *events: Event) -> None:
         """Send each shard its events in one write. A dropped shard gets them when it resumes."""
@@ -65,7 +68,18 @@ class Gateway:
                 if not resumable:
                     del self._sessions[session.id]
 
+    @contextmanager
+    def outage(self) -> Iterator[None]:
+        """Cut every shard off until the block ends. They then resume, and get what they missed."""
+        self._reachable.clear()
+        self.drop()
+        try:
+            yield
+        finally:
+            self._reachable.set()
+
     async def serve(self, request: web.Request) -> web.WebSocketResponse:
+        await self._reachable.wait()
         socket = web.WebSocketResponse(compress=False)
         await socket.prepare(request)
         await socket.send_json({"op": Op.HELLO, "d": {"heartbeat_interval": 41250}})
@@ -87,7 +101,21 @@ class Gateway:
                 session = self._resume(data, request.transport)
             elif op == Op.RESUME:
                 await socket.send_json({"op": Op.INVALIDATE_SESSION, "d": False})
+            elif op == Op.REQUEST_MEMBERS and session:
+                session.send(self._members(data))
         return socket
+
+    def _members(self, asked: Json) -> Iterator[Event]:
+        """A server without the bot gets no answer at all."""
+        for guild in self._guilds:
+            if guild.has_bot and guild.id == int(asked["guild_id"]):
+                if ids := set(map(int, asked.get("user_ids", ()))):
+                    found = [guild.member_payload(user) for user in guild.members if user.id in ids]
+                else:
+                    found = guild.search(asked["query"], min(asked["limit"], 100))
+                chunk = {"guild_id": str(guild.id), "members": found, "nonce": asked.get("nonce")}
+                chunk |= {"chunk_index": 0, "chunk_count": 1}
+                yield guild, "GUILD_MEMBERS_CHUNK", json.dumps(chunk)
 
     def _identify(self, data: Json, transport: asyncio.Transport) -> Session:
         self.identifies += 1

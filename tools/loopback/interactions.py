@@ -8,6 +8,7 @@ from time import monotonic
 from discord import InteractionResponseType as Response
 from discord import InteractionType
 
+from .application import GUILD_INSTALL
 from .errors import ApiError, Code
 from .limits import UPLOAD_BYTES, check_choices, check_modal
 from .messages import EPHEMERAL, Attachment, Message
@@ -23,7 +24,7 @@ _UPDATE = {Response.message_update, Response.deferred_message_update}
 class Interaction:
     """One thing that a user did, and all that the bot has answered.
 
-    ack_latency   seconds from delivery to the bot's first callback, accepted or not
+    ack_latency   seconds from the user's act to the bot's first callback, accepted or not
     response      the accepted callback's type, or None
     late          a callback came after the three seconds and got 10062
     repeat_acks   how many callbacks got 40060
@@ -41,8 +42,10 @@ class Interaction:
         channel: Channel,
         data: Json,
         source: Message | None = None,
+        *,
+        seconds_ahead: float = 0,
     ) -> None:
-        self.id = snowflake()
+        self.id = snowflake(seconds_ahead)
         self.kind, self.user, self.channel, self.source = kind, user, channel, source
         self.ack_seconds = ACK_SECONDS
         self.delivered_at: float | None = None
@@ -84,6 +87,14 @@ class Interaction:
         """Whether only the user can see the reply, or the defer that stands for it."""
         shown = self._reply or self.original
         return shown is not None and shown.private
+
+    def backdate(self, seconds: float) -> None:
+        """Before delivery: the user acted this long ago, as its id and its time limits show."""
+        self.id -= round(seconds * 1000) << 22
+        self.delivered_at = monotonic() - seconds
+        self.event = json.dumps(
+            json.loads(self.event) | {"id": str(self.id), "token": str(self.id)}
+        )
 
     def expire(self) -> None:
         """Refuse the callback (10062) and the token (50027) from now on, even before delivery."""
@@ -202,12 +213,22 @@ class Interaction:
             "data": data,
             "channel_id": str(self.channel.id),
             "channel": self.channel.payload(),
+            # Neither a missing bot user nor a private thread shows here.
             "app_permissions": str(self.channel.bot_permissions.value),
             "attachment_size_limit": UPLOAD_BYTES,
         }
         if self.source:
             payload["message"] = self.source.payload()
         if guild := self.channel.guild:
-            member = guild.member_payload(self.user)
-            return payload | {"context": 0, "guild_id": str(guild.id), "member": member}
-        return payload | {"context": 1, "user": self.user.payload()}
+            return payload | {
+                "context": 0,
+                "guild_id": str(guild.id),
+                "guild": {"id": str(guild.id), "locale": "en-US", "features": []},
+                "member": guild.member_payload(self.user),
+                "authorizing_integration_owners": {GUILD_INSTALL: str(guild.id)},
+            }
+        return payload | {
+            "context": 1,
+            "user": self.user.payload(),
+            "authorizing_integration_owners": {GUILD_INSTALL: "0"},
+        }

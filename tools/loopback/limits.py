@@ -41,6 +41,13 @@ def check_message(content: str, embeds: list[Json], rows: list[Json]) -> None:
     _check_controls([control for row in rows for control in row["components"]])
 
 
+def check_mentions(allowed: Json) -> None:
+    for kind in ("users", "roles"):
+        at_most(100, f"allowed_mentions.{kind}", allowed.get(kind))
+        if allowed.get(kind) and kind in allowed.get("parse", ()):
+            raise ApiError(Code.INVALID_FORM_BODY, f"{kind} are both listed and parsed")
+
+
 def check_modal(modal: Json) -> None:
     at_most(45, "modal title", modal["title"])
     at_most(100, "custom_id", modal["custom_id"])

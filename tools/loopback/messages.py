@@ -7,11 +7,12 @@ from time import monotonic
 from urllib.parse import quote
 
 from .errors import ApiError, Code
-from .limits import check_message, embed_texts
+from .limits import check_mentions, check_message, embed_texts
 from .model import BOT, LONG_AGO, Channel, Json, User, snowflake
 
 EPHEMERAL = 1 << 6
 LOADING = 1 << 7
+_ANYONE = {"parse": ["users", "roles", "everyone"]}
 
 
 @dataclass(eq=False)
@@ -53,6 +54,10 @@ class Message:
     loading: bool = False
     deleted: bool = False
     edits: int = 0
+    # Who sees it highlighted, and in their inbox. An edit of the content works these out anew.
+    mentioned_user_ids: frozenset[int] = frozenset()
+    mentioned_role_ids: frozenset[int] = frozenset()
+    mentions_everyone: bool = False
     # Who was notified. Only creation notifies, so an edit never changes these.
     pinged_user_ids: frozenset[int] = frozenset()
     pinged_role_ids: frozenset[int] = frozenset()
@@ -76,7 +81,7 @@ class Message:
     def post(self, body: Json, files: list[Attachment]) -> None:
         self._write(body, files)
         self.first_controls = self.controls
-        self._record_pings(body.get("allowed_mentions"))
+        self._notify()
         self.channel.history.append(self)
 
     def edit(self, body: Json, files: list[Attachment]) -> None:
@@ -114,25 +119,32 @@ class Message:
         if "attachments" in body:
             listed = {int(each["id"]) for each in body["attachments"]}
             kept = [each for each in kept if each.id in listed]
+        allowed = _ANYONE if body.get("allowed_mentions") is None else body["allowed_mentions"]
         check_message(content, embeds, rows)
+        check_mentions(allowed)
         if not (content or embeds or rows or kept or files):
             raise ApiError(Code.EMPTY_MESSAGE)
         self.content, self.embeds, self.rows, self.attachments = content, embeds, rows, kept + files
+        if "content" in body:
+            self._rebuild_mentions(allowed)
 
-    def _record_pings(self, allowed: Json | None) -> None:
-        if allowed is None:
-            allowed = {"parse": ["users", "roles", "everyone"]}
+    def _rebuild_mentions(self, allowed: Json) -> None:
         parsed = allowed.get("parse", ())
 
-        def pinged(kind: str, pattern: str) -> frozenset[int]:
+        def mentioned(kind: str, pattern: str) -> frozenset[int]:
             named = frozenset(map(int, re.findall(pattern, self.content)))
             return named if kind in parsed else named & set(map(int, allowed.get(kind, ())))
 
-        self.pinged_user_ids = pinged("users", r"<@!?(\d+)>")
-        if self.only_for:
-            self.pinged_user_ids &= {self.only_for.id}
-            return
-        self.pinged_role_ids = pinged("roles", r"<@&(\d+)>")
-        self.pinged_everyone = "everyone" in parsed and bool(
+        self.mentioned_user_ids = mentioned("users", r"<@!?(\d+)>")
+        self.mentioned_role_ids = mentioned("roles", r"<@&(\d+)>")
+        self.mentions_everyone = "everyone" in parsed and bool(
             re.search("@(everyone|here)", self.content)
         )
+
+    def _notify(self) -> None:
+        if self.only_for:
+            self.pinged_user_ids = self.mentioned_user_ids & {self.only_for.id}
+        else:
+            self.pinged_user_ids = self.mentioned_user_ids
+            self.pinged_role_ids = self.mentioned_role_ids
+            self.pinged_everyone = self.mentions_everyone

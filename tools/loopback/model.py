@@ -24,14 +24,15 @@ EVERYDAY_PERMISSIONS = Permissions(
     attach_files=True,
     read_message_history=True,
     pin_messages=True,
+    connect=True,
 ).value
 MANAGE_SERVER = Permissions(manage_guild=True).value
 
 _serial = count()
 
 
-def snowflake() -> int:
-    return (int(time() * 1000) - DISCORD_EPOCH) << 22 | next(_serial) % (1 << 22)
+def snowflake(seconds_ahead: float = 0) -> int:
+    return (int((time() + seconds_ahead) * 1000) - DISCORD_EPOCH) << 22 | next(_serial) % (1 << 22)
 
 
 @dataclass(eq=False)
@@ -39,6 +40,7 @@ class User:
     name: str
     id: int = field(default_factory=snowflake)
     bot: bool = False
+    nick: str | None = None
     accepts_dms: bool = True
     dm: Channel = field(init=False, repr=False)
 
@@ -81,15 +83,26 @@ class Guild:
             permissions |= role.permissions
         return {
             "user": user.payload(),
+            "nick": user.nick,
             "roles": [str(role.id) for role in self.members[user]],
             "permissions": str(permissions),
             "joined_at": LONG_AGO,
             "flags": 0,
         }
 
+    def search(self, start: str, limit: int) -> list[Json]:
+        """The members whose name or nickname begins so, in any case."""
+        return [
+            self.member_payload(user)
+            for user in self.members
+            if any(name.lower().startswith(start.lower()) for name in (user.name, user.nick or ""))
+        ][:limit]
+
     def payload(self) -> Json:
         everyone = Role("@everyone", EVERYDAY_PERMISSIONS, self.id)
-        visible = [each for each in self.channels if not each.deleted and not each.archived]
+        visible = [
+            each for each in self.channels if not (each.deleted or each.archived or each.shut)
+        ]
         return {
             "id": str(self.id),
             "name": self.name,
@@ -103,13 +116,17 @@ class Guild:
 
 @dataclass(eq=False)
 class Channel:
-    """A text channel, a thread (it has a `parent`) or a direct one (it has a `recipient`)."""
+    """A server's channel, a thread (it has a `parent`) or a direct one (it has a `recipient`)."""
 
     name: str
     guild: Guild | None = field(default=None, repr=False)
     parent: Channel | None = field(default=None, repr=False)
     recipient: User | None = field(default=None, repr=False)
     id: int = field(default_factory=snowflake)
+    voice: bool = False
+    private: bool = False
+    # Whether the bot is a member of this thread.
+    joined: bool = False
     deleted: bool = False
     archived: bool = False
     locked: bool = False
@@ -126,6 +143,19 @@ class Channel:
     def bot_permissions(self) -> Permissions:
         return Permissions(EVERYDAY_PERMISSIONS & ~(self.parent or self).denied)
 
+    @property
+    def shut(self) -> bool:
+        """A private thread that the bot isn't in, and of which it hears nothing."""
+        return self.parent is not None and self.private and not self.joined
+
+    @property
+    def open_to_bot(self) -> bool:
+        if self.guild is None:
+            return True
+        held = self.bot_permissions
+        enters = held.view_channel and (held.connect or not self.voice)
+        return self.guild.has_bot and enters and not self.shut
+
     def payload(self) -> Json:
         if self.recipient:
             return {
@@ -140,8 +170,11 @@ class Channel:
             "permissions": str(EVERYDAY_PERMISSIONS),
         }
         if self.parent:
+            if self.joined:
+                common["member"] = {"join_timestamp": LONG_AGO, "flags": 0}
+            kind = ChannelType.private_thread if self.private else ChannelType.public_thread
             return common | {
-                "type": ChannelType.public_thread.value,
+                "type": kind.value,
                 "parent_id": str(self.parent.id),
                 "owner_id": str(BOT.id),
                 "message_count": 0,
@@ -154,8 +187,10 @@ class Channel:
                 },
             }
         overwrite = {"id": str(BOT.id), "type": 1, "allow": "0", "deny": str(self.denied)}
+        if self.voice:
+            common |= {"bitrate": 64000, "user_limit": 0}
         return common | {
-            "type": ChannelType.text.value,
+            "type": (ChannelType.voice if self.voice else ChannelType.text).value,
             "position": 0,
             "permission_overwrites": [overwrite],
         }

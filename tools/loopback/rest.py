@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from math import ceil
 from typing import Any
 
 from aiohttp import web
@@ -10,6 +11,7 @@ from .errors import ApiError, Code
 from .faults import Fault, LoggedRequest
 from .limits import UPLOAD_BYTES
 from .messages import Attachment
+from .rates import GlobalLimit, Uplink
 from .routes import ROUTES, Call, Route
 from .world import World
 
@@ -31,6 +33,7 @@ class Rest:
     def __init__(self, world: World) -> None:
         self.faults: list[Fault] = []
         self.log: list[LoggedRequest] = []
+        self.limit, self.uplink = GlobalLimit(), Uplink()
         self._world = world
 
     def application(self) -> web.Application:
@@ -54,6 +57,10 @@ class Rest:
         call = await self._read(request)
         entry = LoggedRequest(route.method, route.name, request.path, call.channel, call.body)
         self.log.append(entry)
+        await self.uplink.carry(sum(len(file.data) for file in call.files))
+        if _is_the_bots_own(call) and (wait := self.limit.count_request()):
+            entry.status = 429
+            return _over_global_limit(wait)
         fault = next((each for each in self.faults if each.strike(entry)), None)
         if entry.fault == "hang":
             await fault.cleared.wait()
@@ -77,9 +84,8 @@ class Rest:
         self, route: Route, request: web.Request, call: Call, entry: LoggedRequest
     ) -> web.Response:
         try:
-            # An interaction's token and a file's address are their own credentials.
             signed = request.headers.get("Authorization") == f"Bot {self._world.token}"
-            if not (signed or "token" in call.params or "attachment" in call.params):
+            if _is_the_bots_own(call) and not signed:
                 raise ApiError(Code.UNAUTHORIZED)
             if any(len(file.data) > UPLOAD_BYTES for file in call.files):
                 raise ApiError(Code.TOO_LARGE)
@@ -102,12 +108,25 @@ class Rest:
                     files.append(self._world.upload(part.filename, bytes(await part.read())))
         elif raw := await request.read():
             body = json.loads(raw)
-        params = request.match_info
+        params = {**request.query, **request.match_info}
         interaction = self._world.interactions.get(int(params.get("token", 0)))
         channel = self._world.channels.get(int(params.get("channel", 0)))
         if interaction:
             channel = interaction.channel
         return Call(self._world, params, body, files, channel, interaction)
+
+
+def _is_the_bots_own(call: Call) -> bool:
+    """An interaction's token and a file's address are their own credentials, and have no limit."""
+    return "token" not in call.params and "attachment" not in call.params
+
+
+def _over_global_limit(wait: float) -> web.Response:
+    body = {"message": "You are being rate limited.", "retry_after": wait, "global": True}
+    headers = {name: _HEADERS[name] for name in ("Content-Type", "Via")}
+    headers |= {"X-RateLimit-Global": "true", "X-RateLimit-Scope": "global"}
+    headers |= {"Retry-After": str(ceil(wait))}
+    return web.Response(status=429, body=json.dumps(body).encode(), headers=headers)
 
 
 def _json(data: Any, status: int = 200) -> web.Response:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from time import monotonic
 from typing import Any
 
+from .application import registered
 from .errors import ApiError, Code
 from .interactions import Interaction
 from .limits import at_most
 from .messages import Attachment, Message
-from .model import BOT, Channel, Json, snowflake
+from .model import BOT, Channel, Guild, Json, User
 from .world import World
 
 NONCE_SECONDS = 120
@@ -17,7 +18,10 @@ NONCE_SECONDS = 120
 
 @dataclass
 class Call:
-    """One request, with the channel and interaction that its path names, where they exist."""
+    """One request, with the channel and interaction that its path names, where they exist.
+
+    `params` holds those of both the path and the query.
+    """
 
     world: World
     params: dict[str, str]
@@ -56,16 +60,7 @@ def login(call: Call) -> Json:
 
 @_route("GET", "/oauth2/applications/@me")
 def application(call: Call) -> Json:
-    return {
-        "id": str(BOT.id),
-        "name": BOT.name,
-        "description": "",
-        "icon": None,
-        "bot_public": True,
-        "bot_require_code_grant": False,
-        "owner": BOT.payload(),
-        "verify_key": "",
-    }
+    return call.world.application
 
 
 @_route("GET", "/gateway/bot")
@@ -83,10 +78,7 @@ def list_commands(call: Call) -> list[Json]:
 @_route("PUT", "/applications/{application}/commands")
 def sync_commands(call: Call) -> list[Json]:
     ids = {command["name"]: command["id"] for command in call.world.commands}
-    call.world.commands[:] = [
-        command | {"id": ids.get(command["name"], str(snowflake())), "application_id": str(BOT.id)}
-        for command in call.body
-    ]
+    call.world.commands[:] = [registered(each, ids.get(each["name"])) for each in call.body]
     return call.world.commands
 
 
@@ -123,6 +115,24 @@ def open_dm(call: Call) -> Json:
     return user.dm.payload()
 
 
+@_route("GET", "/guilds/{guild}/members/search")
+def search_members(call: Call) -> list[Json]:
+    return _guild(call).search(call.params["query"], int(call.params.get("limit", 1)))
+
+
+@_route("GET", "/guilds/{guild}/members/{user}")
+def get_member(call: Call) -> Json:
+    guild, user = _guild(call), call.world.users.get(int(call.params["user"]))
+    if user not in guild.members:
+        raise ApiError(Code.UNKNOWN_MEMBER)
+    return guild.member_payload(user)
+
+
+@_route("PUT", "/channels/{channel}/thread-members/@me")
+def join_thread(call: Call) -> None:
+    call.world.admit(_channel(call))
+
+
 @_route("GET", "/channels/{channel}")
 def get_channel(call: Call) -> Json:
     return _channel(call).payload()
@@ -132,7 +142,7 @@ def get_channel(call: Call) -> Json:
 def send(call: Call) -> Json:
     channel = _channel(call)
     _require(call, "send_messages_in_threads" if channel.parent else "send_messages")
-    if channel.recipient and not channel.recipient.accepts_dms:
+    if channel.recipient and not _may_write_to(call.world, channel.recipient):
         raise ApiError(Code.CANNOT_MESSAGE_USER)
     if channel.locked:
         raise ApiError(Code.THREAD_LOCKED)
@@ -178,11 +188,23 @@ def _reply(call: Call) -> Message:
     return _interaction(call).find_message(call.params["message"])
 
 
+def _guild(call: Call) -> Guild:
+    for guild in call.world.guilds:
+        if guild.has_bot and guild.id == int(call.params["guild"]):
+            return guild
+    raise ApiError(Code.UNKNOWN_GUILD)
+
+
+def _may_write_to(world: World, user: User) -> bool:
+    """A direct message needs a server that both are in."""
+    return user.accepts_dms and any(each.has_bot and user in each.members for each in world.guilds)
+
+
 def _channel(call: Call) -> Channel:
     channel = call.channel
     if channel is None or channel.deleted:
         raise ApiError(Code.UNKNOWN_CHANNEL)
-    if channel.guild and not (channel.guild.has_bot and channel.bot_permissions.view_channel):
+    if not channel.open_to_bot:
         raise ApiError(Code.MISSING_ACCESS)
     return channel
 

@@ -1,6 +1,7 @@
 """The fake Discord as its callers see it."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import wraps
 from time import monotonic
@@ -12,6 +13,7 @@ from .client import Client
 from .faults import Effect, Fault, Filter, LoggedRequest
 from .interactions import ACK_SECONDS, Interaction
 from .model import Channel
+from .rates import GLOBAL_LIMIT
 from .rest import API_PATH, Rest
 from .routes import ROUTES
 from .world import World
@@ -69,16 +71,47 @@ class FakeDiscord(World):
         """Send interactions in a single write to each shard, and start their three seconds.
 
         Pass one twice, or again later, to deliver it twice. With no bot on its shard, an
-        interaction is never acknowledged.
+        interaction is never acknowledged, and nor is any while the app has an endpoint URL.
         """
         now = monotonic()
         for interaction in interactions:
             self.interactions[interaction.id] = interaction
             interaction.ack_seconds = self.ack_seconds
             interaction.delivered_at = interaction.delivered_at or now
-        self.gateway.dispatch(
-            *((each.channel.guild, "INTERACTION_CREATE", each.event) for each in interactions)
-        )
+        if not self.application["interactions_endpoint_url"]:
+            self.gateway.dispatch(
+                *((each.channel.guild, "INTERACTION_CREATE", each.event) for each in interactions)
+            )
+
+    def replay(self, *interactions: Interaction, age: float) -> None:
+        """Deliver prepared interactions by a resume, as if after an outage of `age` seconds.
+
+        Past `ack_seconds` their callbacks get 10062, and past 15 minutes their tokens get 50027.
+        """
+        for interaction in interactions:
+            interaction.backdate(age)
+        with self.gateway.outage():
+            self.deliver(*interactions)
+
+    def skip(self, seconds: float) -> None:
+        """Date later interactions this much further ahead, to match a bot whose clock was moved."""
+        self.prepare.seconds_ahead += seconds
+
+    def limit_requests(self, per_second: int | None = GLOBAL_LIMIT) -> None:
+        """Turn on the global limit, or turn it off with None.
+
+        All processes share it, and it holds over any one second. Replies to interactions and
+        downloads are exempt.
+        """
+        self._rest.limit.per_second = per_second
+
+    def limit_uploads(self, bytes_per_second: float | None) -> None:
+        """Make files queue for a slow uplink. A request counts as made once its files are in."""
+        self._rest.uplink.bytes_per_second = bytes_per_second
+
+    def invalid_requests(self) -> Counter[int]:
+        """How many answers of 401, 403 and 429 there were. 10,000 in ten minutes are a ban."""
+        return Counter(each.status for each in self._rest.log if each.status in (401, 403, 429))
 
     def inject(
         self,

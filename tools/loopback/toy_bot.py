@@ -1,5 +1,8 @@
 """A bot with no storage, which tests the fake and shows what discord.py alone costs."""
 
+import asyncio
+import io
+import json
 import os
 
 import discord
@@ -37,6 +40,66 @@ class Card(ui.View):
         await interaction.followup.send("picked", ephemeral=True)
 
 
+class Menus(ui.View):
+    @ui.select(cls=ui.UserSelect, placeholder="Users", max_values=2)
+    async def users(self, interaction: discord.Interaction, menu: ui.UserSelect) -> None:
+        await interaction.response.send_message(" ".join(u.display_name for u in menu.values))
+
+    @ui.select(cls=ui.RoleSelect, placeholder="Roles")
+    async def roles(self, interaction: discord.Interaction, menu: ui.RoleSelect) -> None:
+        await interaction.response.send_message(menu.values[0].name)
+
+
+@toy.command()
+async def menus(interaction: discord.Interaction) -> None:
+    await interaction.response.send_message(view=Menus())
+
+
+@toy.command()
+async def where(interaction: discord.Interaction) -> None:
+    """Say what the bot can tell of this place."""
+    guild, held = interaction.client.get_guild(interaction.guild_id), interaction.app_permissions
+    facts = {
+        "kind": interaction.channel.type.name,
+        "installed": interaction.is_guild_integration(),
+        "member": guild is not None,
+        "cached": bool(guild and guild.get_channel_or_thread(interaction.channel_id)),
+        "lacks": [name for name in ("view_channel", "connect") if not getattr(held, name)],
+        "age": (discord.utils.utcnow() - interaction.created_at).total_seconds(),
+    }
+    await interaction.response.send_message(json.dumps(facts), ephemeral=True)
+
+
+@toy.command()
+async def search(interaction: discord.Interaction, name: str) -> None:
+    found = await interaction.guild.query_members(name, cache=False)
+    await interaction.response.send_message(str([member.name for member in found]))
+
+
+@toy.command()
+async def flood(interaction: discord.Interaction, count: int) -> None:
+    await interaction.response.defer(ephemeral=True)
+    await asyncio.gather(*(interaction.channel.send(str(n)) for n in range(count)))
+    await interaction.followup.send("done")
+
+
+@toy.command()
+async def retract(interaction: discord.Interaction) -> None:
+    """Send two follow-ups, then edit one and delete the other."""
+    await interaction.response.send_message("first", ephemeral=True)
+    kept, gone = [await interaction.followup.send(t, ephemeral=True) for t in ("kept", "gone")]
+    await kept.edit(content="edited")
+    await gone.delete()
+
+
+@toy.command()
+async def upload(interaction: discord.Interaction, size: int, defer: bool) -> None:
+    file = discord.File(io.BytesIO(bytes(size)), "zeros")
+    if defer:
+        await interaction.response.defer()
+    await (interaction.followup.send if defer else interaction.response.send_message)(file=file)
+
+
 @toy.command()
 async def card(interaction: discord.Interaction) -> None:
     embed = discord.Embed(title="Card").add_field(name="Field", value="Value")
@@ -64,10 +127,12 @@ async def post(
     mentions = discord.AllowedMentions(everyone=False, roles=False, users=[ping] if ping else [])
     try:
         if edit:
-            await channel.get_partial_message(int(edit)).edit(content=text)
+            await channel.get_partial_message(int(edit)).edit(
+                content=text, allowed_mentions=mentions
+            )
         else:
-            target = interaction.user if direct else channel
-            await target.send(text, nonce=nonce, allowed_mentions=mentions)
+            target, view = (interaction.user, Card()) if direct else (channel, None)
+            await target.send(text, nonce=nonce, allowed_mentions=mentions, view=view)
     except discord.HTTPException as error:
         await interaction.followup.send(f"{error.status} {error.code}")
     else:
