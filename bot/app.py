@@ -14,6 +14,7 @@ from bot.cogs.servers import ServersCog
 from bot.cogs.sleep import SleepCog
 from bot.cogs.taps import TapsCog
 from bot.cogs.time import TimeCog
+from bot.command_sync import sync_if_changed
 from bot.delivery import wire
 from bot.delivery.courier import Courier
 from bot.delivery.dispatcher import Dispatcher
@@ -69,7 +70,7 @@ class Longwatch(commands.AutoShardedBot):
         self.dispatcher.start()
         if self.shard_ids is None or 0 in self.shard_ids:
             try:
-                await self.tree.sync()
+                await sync_if_changed(self.tree)
             except wire.SEND_ERRORS as error:
                 log.error("Could not update the slash commands, so the old ones stay: %r", error)
 
