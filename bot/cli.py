@@ -98,7 +98,7 @@ def _demo(arguments: argparse.Namespace) -> int:
     except ModuleNotFoundError as missing:
         raise CannotStart(
             f"The demo needs {missing.name}, which comes with the demo extra.\n"
-            'In a clone of Longwatch, run: pip install ".[demo]"'
+            "In a clone of Longwatch, run: pip install '.[demo]'"
         ) from None
     return transcript.tell() if arguments.transcript else pages.serve()
 

@@ -5,19 +5,26 @@ import gc
 import logging
 import signal
 import sys
+from collections.abc import Iterator
 from contextlib import AsyncExitStack, suppress
 
 import aiohttp
 import discord
 
+from bot import portal
 from bot.app import PERMISSIONS, Longwatch, create_bot
 from bot.settings import Settings
+from bot.store.postgres_url import unmet_safeguards
 
 log = logging.getLogger("longwatch")
 
 TOKEN_ADVICE = (
     "Get one at https://discord.com/developers/applications (your app, Bot, Reset Token), "
     "and put it in .env as DISCORD_TOKEN=..."
+)
+CERTIFICATE_ADVICE = (
+    'Python may lack root certificates. On macOS, run "Install Certificates.command" in its '
+    "folder under Applications; elsewhere, see docs/hosting.md."
 )
 # Over 1,000 logins a day resets a bot's token, so a crash must not be followed by a quick restart.
 CRASH_PAUSE_SECONDS = 90
@@ -73,6 +80,8 @@ async def _serve(bot: Longwatch, settings: Settings, token: str) -> int:
             if settings.health_port:
                 await _serve_health(bot, settings.health_port, stack)
             await _log_in(bot, token)
+            for warning in _warnings(bot, settings):
+                log.warning(warning)
             # Without a SHARD_COUNT, Discord says how many shards it wants.
             bot.shard_count = settings.shard_count  # type: ignore[assignment]
             # What exists by now lives for good, and need not slow every garbage collection.
@@ -99,12 +108,30 @@ async def _log_in(bot: Longwatch, token: str) -> None:
         await bot.login(token)
     except discord.LoginFailure:
         raise CannotStart(f"Discord did not accept DISCORD_TOKEN.\n{TOKEN_ADVICE}") from None
+    except aiohttp.ClientConnectorCertificateError as error:
+        raise CannotStart(
+            f"Discord's certificate can't be checked: {error.certificate_error}.\n"
+            f"{CERTIFICATE_ADVICE}"
+        ) from None
     except (discord.HTTPException, aiohttp.ClientError, OSError) as error:
         raise CannotStart(
             f"Discord can't be reached ({type(error).__name__}).\nCheck the network and try again."
         ) from None
     invite = discord.utils.oauth_url(bot.application_id or 0, permissions=PERMISSIONS)
     log.info("Logged in as %s. Invite it to a server: %s", bot.user, invite)
+
+
+def _warnings(bot: Longwatch, settings: Settings) -> Iterator[str]:
+    if bot.application:
+        for mistake in portal.mistakes(bot.application, PERMISSIONS):
+            yield f"In the Developer Portal, under {mistake}"
+    if not settings.privacy_policy_url:
+        yield "PRIVACY_POLICY_URL is not set. Discord's terms ask an app to link its policy."
+    for option in unmet_safeguards(bot.database.url):
+        yield (
+            f"DATABASE_URL asks for {option}, which asyncpg lacks. "
+            "To check the server's identity, use sslmode=verify-full&sslrootcert=system."
+        )
 
 
 async def _stay_connected(bot: Longwatch) -> int:

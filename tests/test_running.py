@@ -1,14 +1,17 @@
 """`longwatch run` and `longwatch health`, as real processes against the loopback Discord."""
 
+import asyncio
 import re
 import signal
 import socket
+import ssl
 from urllib.parse import parse_qs, urlsplit
 
 import discord
 import pytest
 import pytest_asyncio
 
+from tests.certificates import self_signed
 from tools.loopback import BotProcess, FakeDiscord, ForkServer
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -145,3 +148,40 @@ async def test_the_health_check_follows_the_bot(process, fake, listener):
 async def test_a_health_port_in_use_gets_two_lines(process, listener):
     code, (what, _) = await outcome(process(HEALTH_PORT=str(listener.getsockname()[1])))
     assert code == 1 and "HEALTH_PORT" in what
+
+
+async def test_it_says_what_is_wrong_with_the_portal_and_only_then(process, fake):
+    async with process(PRIVACY_POLICY_URL="https://example.org/privacy") as sound:
+        assert "WARNING" not in sound.log
+    fake.application["bot_require_code_grant"] = True
+    async with process() as bot:
+        grant, policy = re.findall("WARNING longwatch: (.*)", bot.log)
+    assert grant.startswith("In the Developer Portal, under Bot: turn off Requires OAuth2")
+    assert policy.startswith("PRIVACY_POLICY_URL is not set")
+
+
+async def test_commands_are_synced_only_when_discords_differ(process, fake):
+    async def syncs_after_a_start():
+        async with process():
+            return len(fake.requests("sync_commands"))
+
+    assert [await syncs_after_a_start(), await syncs_after_a_start()] == [1, 1]
+    fake.commands[0]["description"] = "From an older release"
+    assert [await syncs_after_a_start(), await syncs_after_a_start()] == [2, 2]
+
+
+async def test_a_quoted_token_logs_in(process, fake):
+    async with process(DISCORD_TOKEN=f'"{fake.token}"') as bot:
+        assert "Logged in" in bot.log
+
+
+async def test_missing_root_certificates_get_two_lines(process, tmp_path):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    with self_signed() as files:
+        context.load_cert_chain(*files)
+    async with await asyncio.start_server(print, "127.0.0.1", 0, ssl=context) as server:
+        address = f"https://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        (tmp_path / "tls.py").write_text(f"import discord\ndiscord.http.Route.BASE = {address!r}")
+        code, (what, advice) = await outcome(process(prelude="tls"))
+    assert code == 1 and "certificate verify failed" in what
+    assert "Install Certificates.command" in advice

@@ -1,0 +1,44 @@
+"""What is wrong with the app's settings in Discord's Developer Portal."""
+
+from collections.abc import Iterator
+
+import discord
+
+# Where the portal's name for a permission is not discord.py's.
+_PORTAL_NAMES = {"read_messages": "view_channels"}
+
+
+def mistakes(app: discord.AppInfo, needed: discord.Permissions) -> Iterator[str]:
+    """Each names the portal's page, what to change there, and why."""
+    if app.interactions_endpoint_url:
+        yield (
+            "General Information: clear the Interactions Endpoint URL. "
+            "Discord sends every command there, and none to this bot."
+        )
+    if not app.privacy_policy_url:
+        yield "General Information: give a Privacy Policy URL. Discord's terms ask for one."
+    if app.bot_require_code_grant:
+        yield "Bot: turn off Requires OAuth2 Code Grant. With it, no invite link works."
+    if app.user_integration_config:
+        yield "Installation: untick User Install. The commands work only where the bot is a member."
+        if not app.guild_integration_config:
+            yield "Installation: tick Guild Install. Without it, no server can add the bot."
+    # The defaults matter only to the Add App button, which a private app doesn't have.
+    if app.bot_public and not app.custom_install_url:
+        yield from _in_defaults(app, needed)
+
+
+def _in_defaults(app: discord.AppInfo, needed: discord.Permissions) -> Iterator[str]:
+    servers = app.guild_integration_config
+    defaults = (servers and servers.oauth2_install_params) or app.install_params
+    if defaults is None:
+        return
+    if "bot" not in defaults.scopes:
+        yield (
+            "Installation: add the scope bot to Guild Install's default settings. "
+            "Without it, Add App brings the commands but no bot, which can't remind anyone."
+        )
+    lacking = [name for name, lacks in needed & ~defaults.permissions if lacks]
+    if lacking and not defaults.permissions.administrator:
+        names = ", ".join(_PORTAL_NAMES.get(n, n).replace("_", " ").title() for n in lacking)
+        yield f"Installation: add to Guild Install's default permissions: {names}."
