@@ -12,7 +12,7 @@ from typing import Any
 
 import aiosqlite
 from sqlalchemy import URL
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
+from sqlalchemy.ext.asyncio import AsyncEngine
 
 from bot.store.drivers import AnyRow, Batch, Parameters, Query
 from bot.store.drivers.compiled import CompiledQuery, CompiledWrite, Sql
@@ -38,18 +38,18 @@ class _Held:
 
     def __init__(self, engine: AsyncEngine) -> None:
         self._engine = engine
-        self._connection: AsyncConnection | None = None
-        self._driver: aiosqlite.Connection | None = None
+        self._connection: aiosqlite.Connection | None = None
 
     async def get(self) -> aiosqlite.Connection:
-        if self._driver is None:
-            self._connection = self._connection or await self._engine.connect()
-            self._driver = (await self._connection.get_raw_connection()).driver_connection
-        assert self._driver is not None
-        return self._driver
+        if self._connection is None:
+            pooled = await self._engine.raw_connection()
+            self._connection = pooled.driver_connection
+            pooled.detach()
+        assert self._connection is not None
+        return self._connection
 
     async def close(self) -> None:
-        connection, self._connection, self._driver = self._connection, None, None
+        connection, self._connection = self._connection, None
         if connection:
             await connection.close()
 
