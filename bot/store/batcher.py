@@ -8,7 +8,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Every caller who is woken runs in the event loop's next turn, which has to stay short.
-WAKE_AT_ONCE = 10
+WAKE_AT_ONCE = 3
 
 
 class Batcher(Generic[Item, Result]):
