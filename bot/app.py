@@ -1,28 +1,29 @@
 """Puts the bot together. `create_bot()` returns it configured, and not yet connected."""
 
 import logging
+from functools import partial
 
 import discord
 from discord import app_commands
 from discord.ext import commands
 
+from bot.cogs.buttons import ButtonsCog
 from bot.cogs.campaign import CampaignCog
 from bot.cogs.character import CharacterCog
-from bot.cogs.host import Host, Interaction, apology
 from bot.cogs.information import InformationCog
+from bot.cogs.responder import Interaction, Responder, apology
 from bot.cogs.servers import ServersCog
 from bot.cogs.sleep import SleepCog
-from bot.cogs.taps import TapsCog
 from bot.cogs.time import TimeCog
 from bot.command_sync import sync_if_changed
-from bot.delivery import wire
-from bot.delivery.courier import Courier
+from bot.delivery import discord_io
+from bot.delivery.coordinator import Coordinator
 from bot.delivery.dispatcher import Dispatcher
-from bot.services import notices
-from bot.services.campaigns import Campaigns
+from bot.services.notifications import gm_notices
+from bot.services.wiring import campaigns_in
 from bot.settings import Settings
 from bot.store.database import Database
-from bot.store.queries import Queries, Shards
+from bot.store.queries import Shards
 
 log = logging.getLogger(__name__)
 
@@ -53,29 +54,31 @@ class Longwatch(commands.AutoShardedBot):
             shard_count=settings.shard_count or 1,
             shard_ids=settings.shard_ids,  # type: ignore[arg-type]
         )
-        self.database = Database(settings.database_url.get_secret_value())
-        self.campaigns = Campaigns(self.database, Queries(self.database, shards))
-        self.courier = Courier(self, self.campaigns)
-        self.dispatcher = Dispatcher(self, self.campaigns.queries, self.courier.deliver)
-        self.campaigns.on_reminder = self.dispatcher.expect
-        self.host = Host(self.campaigns, self.courier, settings.commands_per_minute)
+        self.database = Database(
+            settings.database_url.get_secret_value(), partial(discord_io.pause, self)
+        )
+        self.campaigns = campaigns_in(self.database, shards)
+        self.coordinator = Coordinator(self, self.campaigns)
+        self.dispatcher = Dispatcher(self, self.campaigns.queries, self.coordinator.deliver)
+        self.campaigns.on_outbox_item = self.dispatcher.expect
+        self.responder = Responder(self.coordinator, settings.commands_per_minute)
         self.tree.error(self._on_command_error)
 
     async def setup_hook(self) -> None:
         await self.database.open()
-        await notices.load_guilds(self.campaigns)
-        for cog in (CampaignCog, CharacterCog, TimeCog, SleepCog, InformationCog, TapsCog):
-            await self.add_cog(cog(self.host), override=True)
+        await gm_notices.load_guilds(self.campaigns)
+        for cog in (CampaignCog, CharacterCog, TimeCog, SleepCog, InformationCog, ButtonsCog):
+            await self.add_cog(cog(self.responder), override=True)
         await self.add_cog(ServersCog(self, self.campaigns), override=True)
         self.dispatcher.start()
         if self.shard_ids is None or 0 in self.shard_ids:
             try:
                 await sync_if_changed(self.tree)
-            except wire.SEND_ERRORS as error:
+            except discord_io.SEND_ERRORS as error:
                 log.error("Could not update the slash commands, so the old ones stay: %r", error)
 
     async def close(self) -> None:
-        await self.host.drain(GRACE_SECONDS)
+        await self.responder.drain(GRACE_SECONDS)
         await self.dispatcher.stop(GRACE_SECONDS)
         await super().close()
         await self.database.close()
@@ -83,10 +86,10 @@ class Longwatch(commands.AutoShardedBot):
     async def _on_command_error(
         self, interaction: Interaction, error: app_commands.AppCommandError
     ) -> None:
-        """For what fails before a command reaches the host, such as an outdated command list."""
+        """For what fails before the responder is reached, such as an outdated command list."""
         message = apology(error)
         if not interaction.response.is_done():
-            await self.host.say(interaction, message)
+            await self.responder.say(interaction, message)
 
 
 def create_bot(settings: Settings | None = None) -> Longwatch:

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 
-from rules.character import MAX_GROUP, MAX_NAME
 from rules.errors import Refusal, quoted
 
+MAX_NAME = 60
+MAX_GROUP = 30
 RESERVED = ("party", "npcs")
 
 # Controls, marks that reorder the text around them, stray byte-order marks and lone surrogates.
@@ -51,6 +52,10 @@ def name_key(text: str) -> str:
     if "," in text:  # Lists are split at commas, so stray ones must not tell names apart.
         text = ",".join(filter(None, map(str.strip, text.split(","))))
     return " ".join(text.casefold().split())
+
+
+def means_off(text: str) -> bool:
+    return text.strip().casefold() in ("off", "none", "never", "no", "0")
 
 
 def _unreserved(name: str, what: str) -> str:

@@ -1,17 +1,21 @@
 """Every ruleset, by the key that `/campaign create` offers."""
 
-from rules.dark_heresy import DarkHeresy
-from rules.other_suns import OtherSuns
-from rules.ruleset import Ruleset
+from functools import lru_cache
+
+from rules.dark_heresy import DARK_HERESY
+from rules.engine.ruleset import Blueprint, Ruleset
+from rules.other_suns import OTHER_SUNS
 from rules.stats import Values, usual_values
 
-RULESETS: dict[str, type[Ruleset]] = {
-    DarkHeresy.key: DarkHeresy,
-    OtherSuns.key: OtherSuns,
-}
+RULESETS: dict[str, Blueprint] = {"dark-heresy": DARK_HERESY, "other-suns": OTHER_SUNS}
 
 
 def ruleset(key: str, options: Values | None = None) -> Ruleset:
     """The rules with these options, and the defaults for the rest."""
-    rules = RULESETS[key]
-    return rules({**usual_values(rules.options), **(options or {})})
+    return _built(key, tuple(options.items()) if options else ())
+
+
+@lru_cache(maxsize=256)
+def _built(key: str, options: tuple[tuple[str, int | str], ...]) -> Ruleset:
+    blueprint = RULESETS[key]
+    return blueprint.build(usual_values(blueprint.options) | dict(options))

@@ -1,17 +1,19 @@
 """Small pieces of plain text that every ruleset shares."""
 
-from collections.abc import Callable, Sequence
-
-# Text, or a function that writes it. Forecasts read none, so what is costly to write can wait.
-Words = str | Callable[[], str]
-
-
-def said(words: Words) -> str:
-    return words if isinstance(words, str) else words()
+from collections.abc import Iterable, Sequence
 
 
 def signed(number: int) -> str:
     return f"−{-number}" if number < 0 else f"+{number}"
+
+
+def number(value: int) -> str:
+    return signed(value).removeprefix("+")
+
+
+def terms(modifiers: Iterable[tuple[str, int]]) -> str:
+    """` −10 third test +5 Recaf`, to follow the number that they change."""
+    return "".join(f" {signed(value)} {name}" for name, value in modifiers)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

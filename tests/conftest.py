@@ -8,7 +8,7 @@ from collections import deque
 import pytest
 
 from bot.app import create_bot
-from bot.services import runs
+from bot.services.core import dice as bot_dice
 from bot.settings import Settings
 from tests.table import Table
 from tools.postgres import postgres_available, throwaway_postgres
@@ -46,7 +46,7 @@ class LoadedDice:
 @pytest.fixture
 def dice(monkeypatch):
     loaded = LoadedDice()
-    monkeypatch.setattr(runs, "_system_random", loaded)
+    monkeypatch.setattr(bot_dice, "_random", loaded)
     return loaded
 
 

@@ -6,7 +6,7 @@ import re
 from sqlalchemy import select
 
 from bot.app import create_bot
-from bot.services.caller import Caller
+from bot.services.core.caller import Caller
 from bot.store import tables
 
 
@@ -106,7 +106,7 @@ class Table:
         return (await self.campaign()).game
 
     async def character(self, name):
-        return next(c for c in (await self.game()).characters if c.name == name)
+        return next(c for c in (await self.game()).world.characters if c.name == name)
 
     async def export(self):
         reply = (await self.gm.slash(self.channel, "export")).response
@@ -116,6 +116,7 @@ class Table:
         return json.loads(await self.export())["summary"]
 
     async def rows(self, table):
+        await self.env.bot.database.flush()
         return await self.env.bot.database.read(select(getattr(tables, table)))
 
     def public(self, channel=None):

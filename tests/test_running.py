@@ -19,12 +19,12 @@ PATIENCE = 60
 
 FAULTY_STATUS = """
 import os
-from bot.services import status
+from bot.services.characters import status
 
 def fail(*_):
     raise RuntimeError("a bug that quotes " + os.environ["DISCORD_TOKEN"])
 
-status.status = fail
+status.status.act = fail
 """
 
 

@@ -1,4 +1,4 @@
-"""What every cog shares: the host, autocomplete, and fetching an attachment."""
+"""What every cog shares: answering, autocomplete, and fetching an attachment."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -7,14 +7,14 @@ import discord
 from discord import app_commands
 from discord.ext import commands
 
-from bot.cogs.host import Host, Interaction, caller_of
-from bot.delivery import wire
-from bot.services import who
-from bot.services.turn import Turn
-from bot.views.controls import MAX_CHOICES
+from bot.cogs.responder import Interaction, Responder, caller_of
+from bot.delivery import discord_io
+from bot.services.core import who
+from bot.services.core.errors import Damaged
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.views.buttons import MAX_CHOICES
 from rules.errors import Refusal
-from rules.gametime import moment
-from rules.grammar import parse_future
+from rules.gametime.offers import Offer, Reading, offers
 from rules.registry import RULESETS
 
 Choices = list[app_commands.Choice[str]]
@@ -22,42 +22,61 @@ Choices = list[app_commands.Choice[str]]
 MAX_CHOICE = 100
 WHO = "Names, a group, party or npcs"
 WHO_OR_MINE = f"{WHO}. Default: your character"
-_USUAL_TIMES = ("next", "1h", "8h", "1d", "3d", "dawn", "noon", "dusk", "midnight")
+_READINGS: dict[str, Reading] = {"time": "future", "duration": "length_or_end"}
+_NEXT = Offer("next", "the next test, waking or shift")
 
 
 class Cog(commands.Cog):
-    def __init__(self, host: Host) -> None:
-        self.host = host
+    def __init__(self, responder: Responder) -> None:
+        self.responder, self.answer = responder, responder.answer
         for command in self.walk_app_commands():
             if isinstance(command, app_commands.Command):
                 self._equip(command)
 
     async def suggest(
-        self, interaction: Interaction, words: Callable[[Turn], Iterable[str]]
+        self,
+        interaction: Interaction,
+        words: Callable[[UnitOfWork], Iterable[str]],
+        typed: str = "",
     ) -> Choices:
-        turn = await self.peek(interaction)
-        return choices(words(turn)) if turn else []
+        work = await self.peek(interaction)
+        return choices(words(work), typed) if work else []
 
-    async def peek(self, interaction: Interaction) -> Turn | None:
+    async def peek(self, interaction: Interaction) -> UnitOfWork | None:
         """The channel's campaign as the caller may see it, for reading only."""
         caller = caller_of(interaction)
-        campaign = await self.host.campaigns.find(caller)
-        return Turn(campaign, caller) if campaign else None
+        try:
+            campaign = await self.responder.campaigns.find(caller)
+        except Damaged:
+            return None
+        return UnitOfWork.on(campaign, caller) if campaign else None
+
+    def complete_time(
+        self, command: app_commands.Command[Any, ..., Any], option: str, reading: Reading
+    ) -> None:
+        async def complete(interaction: Interaction, typed: str) -> Choices:
+            if (work := await self.peek(interaction)) is None:
+                return []
+            now = work.world.clock_at(work.caller.now)
+            now = max(now, work.world.destination) if command.name == "advance" else now
+            found = offers(work.table.calendar, now, typed, reading)
+            if command.name in ("advance", "forecast") and "next".startswith(typed.strip().lower()):
+                found.insert(0, _NEXT)
+            return [app_commands.Choice(name=o.label, value=o.text) for o in found[:MAX_CHOICES]]
+
+        command.autocomplete(option)(complete)
 
     def _equip(self, command: app_commands.Command[Any, ..., Any]) -> None:
         """Options of the same name behave the same in every command."""
 
         async def complete_who(interaction: Interaction, typed: str) -> Choices:
-            return await self.suggest(interaction, lambda turn: who.suggestions(turn, typed))
-
-        async def complete_time(interaction: Interaction, typed: str) -> Choices:
-            turn = await self.peek(interaction)
-            return _times(turn, typed, extends=command.name == "advance") if turn else []
+            return await self.suggest(interaction, lambda work: who.suggestions(work, typed))
 
         if command.get_parameter("who"):
             command.autocomplete("who")(complete_who)
-        if command.get_parameter("time") and command.name != "remind":
-            command.autocomplete("time")(complete_time)
+        for option, reading in _READINGS.items():
+            if command.get_parameter(option):
+                self.complete_time(command, option, reading)
         if command.get_parameter("ruleset"):
             keys = [app_commands.Choice(name=key, value=key) for key in RULESETS]
             app_commands.choices(ruleset=keys)(command)
@@ -72,30 +91,8 @@ def choices(words: Iterable[str], typed: str = "") -> Choices:
 
 async def fetch(file: discord.Attachment, limit: int) -> bytes:
     if file.size > limit:
-        raise Refusal(
-            f"That file has {file.size:,} bytes, and I take {limit // 2**20} MiB at most."
-        )
+        raise Refusal(f"That file has {file.size:,} bytes, and I take {limit:,} at most.")
     try:
         return await file.read()
-    except wire.SEND_ERRORS:
+    except discord_io.SEND_ERRORS:
         raise Refusal("Discord wouldn't give me that file. Please attach it again.") from None
-
-
-def _times(turn: Turn, typed: str, *, extends: bool) -> Choices:
-    """Each offer says where it leads, so a time is understood before it is sent."""
-    game, typed = turn.game, typed.strip()
-    now = game.open_advance.end if extends and game.open_advance else game.clock
-    offers = []
-    for text in dict.fromkeys(
-        [typed, *(time for time in _USUAL_TIMES if time.startswith(typed.lower()))]
-    ):
-        try:
-            leads = (
-                "the next test, waking or shift"
-                if text == "next"
-                else moment(parse_future(text, now))
-            )
-        except Refusal:
-            continue
-        offers.append(app_commands.Choice(name=f"{text[:60]} → {leads}", value=text))
-    return offers

@@ -8,15 +8,13 @@ from discord import app_commands
 from discord.app_commands import describe
 
 from bot.cogs.base import Choices, Cog, choices, fetch
-from bot.cogs.host import Interaction, caller_of
-from bot.services import exporting, founding, importing, settings
-from bot.services.caller import Caller
-from bot.services.campaigns import Done
-from bot.services.export_parts import MAX_EXPORT_BYTES
-from bot.services.report import Report
-from bot.views import records, refusals, reports
-from bot.views.controls import MAX_CHOICES
-from bot.views.message import Message
+from bot.cogs.responder import Interaction, caller_of
+from bot.services.campaign import gms, lifecycle, settings
+from bot.services.transfer import exporting, importing
+from bot.services.transfer.export_splitter import MAX_EXPORT_BYTES
+from bot.views import history, refusals, reports
+from bot.views.buttons import MAX_CHOICES
+from rules.registry import RULESETS
 
 
 class CampaignCog(Cog):
@@ -39,11 +37,7 @@ class CampaignCog(Cog):
         start: str | None = None,
         pace: Literal["live", "post"] = "live",
     ) -> None:
-        await self.host.answer(
-            interaction,
-            lambda caller: founding.create(self.host.campaigns, caller, name, ruleset, start, pace),
-            reports.show,
-        )
+        await self.answer(interaction, lifecycle.create(name, ruleset, start, pace), reports.show)
 
     @campaign.command(name="settings", description="Show the settings, or change them (GM)")
     @describe(
@@ -70,19 +64,21 @@ class CampaignCog(Cog):
         option: str | None = None,
         value: str | None = None,
     ) -> None:
-        wishes = settings.Wishes(
+        change = settings.SettingsChange(
             name, pace, nudge, deadline, entered_dice, secret_rolls, board, option, value
         )
-        await self.host.report(interaction, lambda turn: settings.change_settings(turn, wishes))
+        await self.answer(interaction, settings.change_settings(change), reports.show)
 
     @change_settings.autocomplete("option")
     async def _options(self, interaction: Interaction, typed: str) -> Choices:
-        return await self.suggest(interaction, lambda turn: (o.key for o in turn.rules.options))
+        return await self.suggest(
+            interaction, lambda work: (o.key for o in RULESETS[work.table.ruleset].options), typed
+        )
 
     @change_settings.autocomplete("value")
     async def _values(self, interaction: Interaction, typed: str) -> Choices:
-        turn = await self.peek(interaction)
-        option = turn and settings.find_option(turn, interaction.namespace.option or "")
+        work = await self.peek(interaction)
+        option = work and settings.find_option(work, interaction.namespace.option or "")
         return choices(option.choices, typed) if option else []
 
     @campaign.command(description="Show the GMs, or change them (GM or Manage Server)")
@@ -101,55 +97,35 @@ class CampaignCog(Cog):
         only: bool = False,
     ) -> None:
         user_id, role_id = user.id if user else None, role.id if role else None
-        await self.host.play(
-            interaction,
-            lambda turn: settings.change_gms(turn, user_id, role_id, remove=remove, only=only),
-            reports.with_confirmation,
-        )
+        request = gms.change_gms(user_id, role_id, remove=remove, only=only)
+        await self.answer(interaction, request, reports.with_confirmation)
 
     @campaign.command(description="Bring a campaign of yours here from another channel (GM)")
     @describe(name="The campaign")
     async def move(self, interaction: Interaction, name: str) -> None:
-        await self.host.answer(
-            interaction,
-            lambda caller: founding.move_here(self.host.campaigns, caller, name),
-            reports.show,
-        )
+        await self.answer(interaction, lifecycle.move_here(name), reports.show)
 
     @move.autocomplete("name")
     async def _campaigns(self, interaction: Interaction, typed: str) -> Choices:
-        mine = await founding.movable(self.host.campaigns, caller_of(interaction))
-        matching = [c for c in mine if typed.casefold() in c.game.name.casefold()]
-        return [
-            app_commands.Choice(name=c.game.name, value=str(c.id)) for c in matching[:MAX_CHOICES]
+        mine = await lifecycle.movable(self.responder.campaigns, caller_of(interaction))
+        offers = (app_commands.Choice(name=c.game.table.name, value=str(c.id)) for c in mine)
+        return [offer for offer in offers if typed.casefold() in offer.name.casefold()][
+            :MAX_CHOICES
         ]
 
     @campaign.command(description="Delete the campaign for good (GM or Manage Server)")
     async def delete(self, interaction: Interaction) -> None:
-        def ask(done: Done[None]) -> Message:
-            warning = (
-                f"Delete {done.campaign.game.name} with its characters and log? "
-                "No undo brings it back; /export saves a copy."
-            )
-            return refusals.last_chance(warning, "Delete", "delete", done.campaign.id)
-
-        await self.host.play(interaction, founding.may_delete, ask)
+        await self.answer(interaction, lifecycle.deletable(), refusals.before_deleting)
 
     @app_commands.command(description="Get the whole campaign as a file (GM)")
     async def export(self, interaction: Interaction) -> None:
-        view = partial(records.export, limit=interaction.filesize_limit)
-        await self.host.answer(
-            interaction, partial(exporting.export, self.host.campaigns), view, slow_view=True
-        )
+        view = partial(history.export_file, limit=interaction.filesize_limit)
+        await self.answer(interaction, exporting.export(), view)
 
     @app_commands.command(
         name="import", description="Load a campaign from an export, with you as its GM"
     )
     @describe(file="A .json or .json.gz file from /export")
     async def import_campaign(self, interaction: Interaction, file: discord.Attachment) -> None:
-        async def load(caller: Caller) -> Done[Report]:
-            await importing.may_import(self.host.campaigns, caller)
-            data = await fetch(file, MAX_EXPORT_BYTES)
-            return await importing.import_campaign(self.host.campaigns, caller, data)
-
-        await self.host.answer(interaction, load, reports.with_confirmation)
+        request = importing.import_campaign(partial(fetch, file, MAX_EXPORT_BYTES))
+        await self.answer(interaction, request, reports.with_confirmation)

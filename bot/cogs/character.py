@@ -1,34 +1,29 @@
 """`/character`, with the form that asks for stats."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
 
 import discord
 from discord import app_commands
 from discord.app_commands import describe
 
 from bot.cogs.base import WHO, WHO_OR_MINE, Cog, fetch
-from bot.cogs.host import Interaction
-from bot.services import characters, editing, rosters
-from bot.services.caller import Caller
-from bot.services.campaigns import Done
-from bot.services.report import Report
-from bot.services.turn import Turn
+from bot.cogs.responder import Interaction
+from bot.services import rosters
+from bot.services.characters import editing, joining
+from bot.services.core.campaigns import Done
+from bot.services.core.report import Report
+from bot.services.core.use_case import Request
 from bot.views import forms, refusals, reports
 from bot.views.message import File, Message
 from rules.errors import Refusal
-from rules.stats import Field, Values, read_stats
+from rules.registry import RULESETS, ruleset
+from rules.stats import Values, usual_values, write_stats
 
-STATS = "T32 WP35 Int30, or Human CON12 END20"
+_FIELDS = [ruleset(key).sheet.stats for key in list(RULESETS)[:2]]
+STATS = ", or ".join(write_stats(fields, usual_values(fields)) for fields in _FIELDS)
 
-
-class Sheet(NamedTuple):
-    """A stats form, and what to do with it once it is filled in."""
-
-    title: str
-    fields: Sequence[Field]
-    values: Values
-    save: Callable[[Turn, Values], Report]
+Save = Callable[[Values], Request[Done[Report]]]
 
 
 class CharacterCog(Cog):
@@ -55,24 +50,11 @@ class CharacterCog(Cog):
         awake: str | None = None,
         copies: int | None = None,
     ) -> None:
-        application = characters.Application(
-            name, player.id if player else None, npc, group, awake, copies
-        )
-
-        def add(turn: Turn, values: Values) -> Report:
-            return characters.add(turn, application, values)
-
-        def blank(turn: Turn) -> Sheet:
-            return Sheet(characters.review(turn, application).name, turn.rules.stats, {}, add)
-
+        new = joining.NewCharacter(name, player.id if player else None, npc, group, awake, copies)
         if stats:
-            await self.host.report(
-                interaction, lambda turn: add(turn, read_stats(turn.rules.stats, stats))
-            )
+            await self.answer(interaction, joining.add(new, stats), reports.show)
         else:
-            await self.host.play(
-                interaction, blank, lambda done: self._form(interaction, done.result)
-            )
+            await self._ask(interaction, joining.blank_form(new), partial(joining.add, new))
 
     @character.command(description="Change a character. With no changes given, opens their stats")
     @describe(
@@ -97,32 +79,22 @@ class CharacterCog(Cog):
         hidden: bool | None = None,
         copies: int | None = None,
     ) -> None:
-        change = editing.Edit(name, player.id if player else None, group, bench, hidden, copies)
-
-        def edit(turn: Turn) -> Report:
-            return editing.edit(
-                turn, who, change, read_stats(turn.rules.stats, stats) if stats else {}
-            )
-
-        def filled(turn: Turn) -> Sheet:
-            (chosen,) = editing.editable(turn, who, only_one=True)
-
-            def save(turn: Turn, values: Values) -> Report:
-                return editing.save_sheet(turn, chosen.id, values)
-
-            return Sheet(chosen.name, turn.rules.stats, turn.rules.stats_of(chosen.body), save)
-
-        if stats or change != editing.Edit():
-            await self.host.report(interaction, edit)
+        change = editing.Edit(
+            name, player.id if player else None, group, bench, hidden, copies, stats
+        )
+        if change != editing.Edit():
+            await self.answer(interaction, editing.edit(who, change), reports.show)
         else:
-            await self.host.play(
-                interaction, filled, lambda done: self._form(interaction, done.result)
+            await self._ask(
+                interaction,
+                editing.filled_form(who),
+                lambda s: editing.edit(None, editing.Edit(stats=s)),
             )
 
     @character.command(description="Take characters out of the campaign")
     @describe(who=WHO)
     async def remove(self, interaction: Interaction, who: str) -> None:
-        await self.host.report(interaction, lambda turn: editing.remove(turn, who))
+        await self.answer(interaction, editing.remove(who), reports.show)
 
     @character.command(
         name="import", description="Add characters from a CSV roster or a Foundry VTT actor"
@@ -132,43 +104,37 @@ class CharacterCog(Cog):
         self, interaction: Interaction, file: discord.Attachment | None = None
     ) -> None:
         if file is None:
-            await self.host.play(interaction, lambda turn: rosters.template(turn.rules), _template)
-            return
+            await self.answer(interaction, joining.blank_roster(), _template)
+        else:
+            request = joining.import_roster(partial(fetch, file, rosters.MAX_ROSTER_BYTES))
+            await self.answer(interaction, request, reports.show)
 
-        async def load(caller: Caller) -> Done[Report]:
-            data = await fetch(file, rosters.MAX_ROSTER_BYTES)
-            return await self.host.campaigns.play(
-                caller, lambda turn: characters.import_roster(turn, data), slow=True
-            )
+    async def _ask(
+        self, interaction: Interaction, request: Request[Done[joining.StatsForm]], save: Save
+    ) -> None:
+        await self.answer(
+            interaction, request, lambda done: self._form(interaction, done.result, save)
+        )
 
-        await self.host.answer(interaction, load, reports.show)
-
-    def _form(self, interaction: Interaction, sheet: Sheet) -> discord.ui.Modal:
+    def _form(
+        self, interaction: Interaction, form: joining.StatsForm, save: Save
+    ) -> discord.ui.Modal:
         async def submitted(submission: Interaction) -> None:
             typed = forms.answers(submission)
 
-            def save(turn: Turn) -> Report:
-                fields = turn.rules.stats
-                return sheet.save(
-                    turn, {f.key: f.read(typed[f.key]) for f in fields if f.key in typed}
-                )
-
             async def reopen(tap: Interaction) -> None:
-                await self.host.say(tap, self._form(tap, sheet._replace(values=typed)))
+                await self.responder.say(tap, self._form(tap, form._replace(values=typed), save))
 
             def refused(refusal: Refusal) -> Message:
-                return refusals.try_again(refusal, self.host.later(submission, reopen, once=False))
+                return refusals.try_again(
+                    refusal, self.responder.later(submission, reopen, once=False)
+                )
 
-            campaigns = self.host.campaigns
-            await self.host.answer(
-                submission,
-                lambda caller: campaigns.play(caller, save),
-                reports.show,
-                refused=refused,
-            )
+            # By id, since names can change while the form is open.
+            picked = (form.character_id,)
+            await self.answer(submission, save(typed), reports.show, picked=picked, refused=refused)
 
-        target = self.host.later(interaction, submitted)
-        return forms.stats_form(target, sheet.title, sheet.fields, sheet.values)
+        return forms.stats_form(self.responder.later(interaction, submitted), form)
 
 
 def _template(done: Done[bytes]) -> Message:

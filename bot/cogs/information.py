@@ -8,12 +8,12 @@ from discord.app_commands import describe
 
 from bot.cogs.base import WHO, Choices, Cog, choices
 from bot.cogs.character import STATS
-from bot.cogs.host import Interaction
-from bot.services import forecasting, history, logbook, players, reference, status
-from bot.services.caller import Caller
-from bot.services.model import Game
-from bot.services.report import Report
-from bot.views import records, refusals, reports
+from bot.cogs.responder import Interaction
+from bot.services.campaign import player_settings, rules_lookup
+from bot.services.characters import forecasting, status
+from bot.services.history import log, undo
+from bot.views import buttons, history, refusals, reports
+from bot.views.forecast import forecast_card
 from bot.views.help import help_card
 
 # A log page's buttons carry `who`, inside a custom id of 100 characters.
@@ -28,9 +28,7 @@ class InformationCog(Cog):
     @app_commands.command(name="status", description="Who is how tired, and what comes next")
     @describe(who=f"{WHO}. Default: everyone")
     async def show_status(self, interaction: Interaction, who: str | None = None) -> None:
-        await self.host.play(
-            interaction, lambda turn: status.status(turn, who), reports.with_confirmation
-        )
+        await self.answer(interaction, status.status(who), reports.with_confirmation)
 
     @app_commands.command(description="The exact odds of lasting until a time")
     @describe(
@@ -39,51 +37,36 @@ class InformationCog(Cog):
     async def forecast(
         self, interaction: Interaction, who: str | None = None, time: str | None = None
     ) -> None:
-        await self.host.answer(
-            interaction,
-            lambda caller: forecasting.look_ahead(self.host.campaigns, caller, who, time),
-            records.forecast,
-            slow_view=True,
-        )
+        await self.answer(interaction, forecasting.look_ahead(who, time), forecast_card)
 
     @app_commands.command(description="Who did what, with every die")
     @describe(who=f"{WHO}. Default: everyone")
     async def log(
         self, interaction: Interaction, who: app_commands.Range[str, 1, MAX_LOG_WHO] | None = None
     ) -> None:
-        await self.host.answer(
-            interaction,
-            lambda caller: logbook.page(self.host.campaigns, caller, who or ""),
-            partial(records.log_page, names=who or "", first=True),
+        await self.answer(
+            interaction, log.page(who or ""), partial(history.log_page, who=who or "")
         )
 
     @app_commands.command(description="Take back the last change")
     async def undo(self, interaction: Interaction) -> None:
-        await self.host.answer(
-            interaction, partial(history.undo, self.host.campaigns), records.rewound
-        )
+        await self.answer(interaction, undo.undo(), history.rewound)
 
     @app_commands.command(
         description="The stage or next test for any stats, with no campaign needed"
     )
     @describe(stats=STATS, awake="How long awake, such as 30h")
     async def lookup(self, interaction: Interaction, stats: str, awake: str) -> None:
-        async def look_up(caller: Caller) -> Report:
-            return reference.lookup(await self._game(caller), stats, awake)
-
-        await self.host.answer(interaction, look_up, reports.message_for)
+        await self.answer(interaction, rules_lookup.lookup(stats, awake), reports.message_for)
 
     @app_commands.command(description="The tables and rulings in force")
     @describe(ruleset="Default: this campaign's")
     async def rules(self, interaction: Interaction, ruleset: str | None = None) -> None:
-        async def read(caller: Caller) -> list[Report]:
-            return reference.rulebooks(await self._game(caller), ruleset)
-
-        await self.host.answer(interaction, read, reports.chain)
+        await self.answer(interaction, rules_lookup.rulebooks(ruleset), reports.chain)
 
     @app_commands.command(description="A first game in five lines")
     async def help(self, interaction: Interaction) -> None:
-        await self.host.say(interaction, help_card())
+        await self.responder.say(interaction, help_card())
 
     @app_commands.command(description="Your own settings in this campaign")
     @describe(
@@ -103,22 +86,13 @@ class InformationCog(Cog):
         forget: bool = False,
     ) -> None:
         if forget:
-            await self.host.say(
-                interaction, refusals.last_chance(FORGET, "Remove my data", "forget")
-            )
+            await self.responder.say(interaction, refusals.last_chance(FORGET, buttons.ForgetMe()))
         else:
-            await self.host.report(
-                interaction,
-                lambda turn: players.me(turn, roll_for_me, quiet, timezone, dm),
-                slow=True,
-            )
+            request = player_settings.me(roll_for_me, quiet, timezone, dm)
+            await self.answer(interaction, request, reports.show)
 
     @me.autocomplete("timezone")
     async def _zones(self, interaction: Interaction, typed: str) -> Choices:
         return choices(
-            (await asyncio.to_thread(players.timezones)).values(), typed.replace(" ", "_")
+            (await asyncio.to_thread(player_settings.timezones)).values(), typed.replace(" ", "_")
         )
-
-    async def _game(self, caller: Caller) -> Game | None:
-        campaign = await self.host.campaigns.find(caller)
-        return campaign.game if campaign else None

@@ -3,9 +3,9 @@
 import discord
 from discord.ext import commands
 
-from bot.delivery import wire
-from bot.services import privacy
-from bot.services.campaigns import Campaigns
+from bot.delivery import discord_io
+from bot.services.campaign import data_removal
+from bot.services.core.campaigns import Campaigns
 
 
 class ServersCog(commands.Cog):
@@ -17,12 +17,12 @@ class ServersCog(commands.Cog):
         def is_member(guild_id: int) -> bool:
             return self._client.get_guild(guild_id) is not None
 
-        await privacy.reconcile_servers(self._campaigns, is_member, wire.now())
+        await data_removal.reconcile_servers(self._campaigns, is_member, discord_io.now())
 
     @commands.Cog.listener()
     async def on_guild_join(self, guild: discord.Guild) -> None:
-        await privacy.joined_server(self._campaigns, guild.id)
+        await data_removal.joined_server(self._campaigns, guild.id)
 
     @commands.Cog.listener()
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        await privacy.left_server(self._campaigns, guild.id, wire.now())
+        await data_removal.left_server(self._campaigns, guild.id, discord_io.now())

@@ -5,11 +5,10 @@ from typing import Literal
 from discord import app_commands
 from discord.app_commands import describe
 
-from bot.cogs.base import WHO, WHO_OR_MINE, Choices, Cog, choices
-from bot.cogs.host import Interaction
-from bot.services import adjusting, effects, habits, sleeping
-from bot.services.report import Report
-from bot.services.turn import Turn
+from bot.cogs.base import WHO, WHO_OR_MINE, Choices, Cog
+from bot.cogs.responder import Interaction
+from bot.services.characters import adjusting, effects, sleeping, watches_and_routines
+from bot.views import reports
 
 
 class SleepCog(Cog):
@@ -18,19 +17,19 @@ class SleepCog(Cog):
     async def sleep(
         self, interaction: Interaction, who: str | None = None, duration: str | None = None
     ) -> None:
-        await self.host.report(interaction, lambda turn: sleeping.sleep(turn, who, duration))
+        await self.answer(interaction, sleeping.sleep(who, duration), reports.show)
 
     @app_commands.command(description="Wake up now, with what the sleep has earned")
     @describe(who=WHO_OR_MINE)
     async def wake(self, interaction: Interaction, who: str | None = None) -> None:
-        await self.host.report(interaction, lambda turn: sleeping.wake(turn, who))
+        await self.answer(interaction, sleeping.wake(who), reports.show)
 
     @app_commands.command(description="Rest without sleeping")
     @describe(who=WHO_OR_MINE, duration="1h or 30m. Default: until /wake")
     async def rest(
         self, interaction: Interaction, who: str | None = None, duration: str | None = None
     ) -> None:
-        await self.host.report(interaction, lambda turn: sleeping.rest(turn, who, duration))
+        await self.answer(interaction, sleeping.rest(who, duration), reports.show)
 
     @app_commands.command(description="Set a watch rota: everyone in it sleeps outside their shift")
     @describe(
@@ -45,7 +44,9 @@ class SleepCog(Cog):
         duration: str | None = None,
         shift: str | None = None,
     ) -> None:
-        await self.host.report(interaction, lambda turn: habits.watch(turn, who, duration, shift))
+        await self.answer(
+            interaction, watches_and_routines.watch(who, duration, shift), reports.show
+        )
 
     @app_commands.command(description="Sleep by habit, without a command each time")
     @describe(
@@ -64,9 +65,8 @@ class SleepCog(Cog):
         awake: str | None = None,
         asleep: str | None = None,
     ) -> None:
-        await self.host.report(
-            interaction, lambda turn: habits.routine(turn, who, pattern, at, awake, asleep)
-        )
+        request = watches_and_routines.routine(who, pattern, at, awake, asleep)
+        await self.answer(interaction, request, reports.show)
 
     @app_commands.command(description="Change Fatigue, END, Int or time awake (GM)")
     @describe(
@@ -88,9 +88,7 @@ class SleepCog(Cog):
         note: str | None = None,
     ) -> None:
         numbers = {"fatigue": fatigue, "end": end, "intelligence": intelligence}
-        await self.host.report(
-            interaction, lambda turn: adjusting.adjust(turn, who, numbers, awake, note)
-        )
+        await self.answer(interaction, adjusting.adjust(who, numbers, awake, note), reports.show)
 
     @app_commands.command(
         description="Give a timed effect, such as recaf, stimms or cryosleep (GM)"
@@ -117,18 +115,14 @@ class SleepCog(Cog):
         save: bool = False,
         action: Literal["give", "end", "forget"] = "give",
     ) -> None:
-        def act(turn: Turn) -> Report:
-            if action == "end":
-                return effects.end(turn, who, name)
-            if action == "forget":
-                return effects.forget(turn, name)
-            return effects.give(
-                turn, who, effects.Prescription(name, duration, modifier, suspend, crash), save=save
-            )
-
-        await self.host.report(interaction, act)
+        typed = effects.TypedEffect(name, duration, modifier, suspend, crash)
+        requests = {
+            "give": effects.give(who, typed, save=save),
+            "end": effects.end(who, name),
+            "forget": effects.forget(name),
+        }
+        await self.answer(interaction, requests[action], reports.show)
 
     @effect.autocomplete("name")
     async def _presets(self, interaction: Interaction, typed: str) -> Choices:
-        turn = await self.peek(interaction)
-        return choices(effects.known_names(turn), typed) if turn else []
+        return await self.suggest(interaction, effects.known_names, typed)

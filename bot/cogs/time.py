@@ -5,10 +5,11 @@ from typing import Literal
 from discord import app_commands
 from discord.app_commands import describe
 
-from bot.cogs.base import WHO_OR_MINE, Choices, Cog, choices
-from bot.cogs.host import Interaction
-from bot.services import advancing, clock, notes, rolling
-from bot.views import advances
+from bot.cogs.base import WHO_OR_MINE, Choices, Cog
+from bot.cogs.responder import Interaction
+from bot.services.advance import advancing, rerolling, rolling, running_clock
+from bot.services.notifications import reminders
+from bot.views import advance_replies, reports
 
 
 class TimeCog(Cog):
@@ -23,18 +24,13 @@ class TimeCog(Cog):
         time: str,
         mode: Literal["play", "auto", "downtime"] = "play",
     ) -> None:
-        await self.host.play(
-            interaction,
-            lambda turn: advancing.advance(turn, time, mode),
-            advances.advanced,
-            slow=True,
-        )
+        await self.answer(interaction, advancing.advance(time, mode), advance_replies.advanced)
 
     @app_commands.command(description="Roll all of your tests in this advance")
     @describe(
         who=WHO_OR_MINE,
-        dice="Real dice, in the order rolled: 47 83 00",
-        fate="Spend a Fate point to re-roll the latest failure",
+        dice="Real dice, in the order rolled, with spaces between",
+        fate="Re-roll the latest failure, where the rules allow it",
     )
     async def roll(
         self,
@@ -43,12 +39,8 @@ class TimeCog(Cog):
         dice: str | None = None,
         fate: bool = False,
     ) -> None:
-        await self.host.play(
-            interaction,
-            lambda turn: rolling.roll(turn, who, dice, fate=fate),
-            advances.rolled,
-            catch_up=not fate,
-        )
+        request = rerolling.reroll_latest(who, dice) if fate else rolling.roll(who, dice)
+        await self.answer(interaction, request, advance_replies.rolled)
 
     @app_commands.command(
         name="clock", description="Tie game time to real time, or set the date (GM)"
@@ -65,7 +57,7 @@ class TimeCog(Cog):
         rate: str | None = None,
         date: str | None = None,
     ) -> None:
-        await self.host.report(interaction, lambda turn: clock.set_clock(turn, action, rate, date))
+        await self.answer(interaction, running_clock.set_clock(action, rate, date), reports.show)
 
     @app_commands.command(description="Post a note at a game time. Alone, lists your reminders")
     @describe(
@@ -82,14 +74,13 @@ class TimeCog(Cog):
         every: str | None = None,
         cancel: str | None = None,
     ) -> None:
-        await self.host.report(
-            interaction,
-            lambda turn: (
-                notes.cancel(turn, cancel) if cancel else notes.remind(turn, time, note, every)
-            ),
-        )
+        request = reminders.cancel(cancel) if cancel else reminders.remind(time, note, every)
+        await self.answer(interaction, request, reports.show)
 
     @remind.autocomplete("cancel")
     async def _reminders(self, interaction: Interaction, typed: str) -> Choices:
-        turn = await self.peek(interaction)
-        return choices(map(notes.label, notes.readable(turn)), typed) if turn else []
+        return await self.suggest(
+            interaction,
+            lambda work: (reminders.label(work, r) for r in reminders.readable(work)),
+            typed,
+        )

@@ -1,4 +1,4 @@
-"""Sleeps until the earliest stored reminder, and never polls."""
+"""Sleeps until the earliest outbox item is due, and never polls the database."""
 
 import asyncio
 import logging
@@ -8,10 +8,10 @@ from math import inf
 
 import discord
 
-from bot.delivery import wire
-from bot.services import outbox
-from bot.services.ledger import REPLY_SECONDS
-from bot.services.outbox import Due, read_due
+from bot.delivery import discord_io
+from bot.services.core.commit.transaction import REPLY_SECONDS
+from bot.services.notifications import outbox
+from bot.services.notifications.outbox import Due, read_due
 from bot.store.database import AnyRow
 from bot.store.queries import Queries
 
@@ -25,7 +25,7 @@ Read = Callable[[float], Awaitable[Sequence[AnyRow]]]
 
 
 class Dispatcher:
-    """Hands each campaign's due reminders to a task of their own, so no channel delays another."""
+    """Hands each campaign's due items to a task of their own, so no channel delays another."""
 
     def __init__(self, client: discord.Client, queries: Queries, deliver: Deliver) -> None:
         self._client, self._queries, self._deliver = client, queries, deliver
@@ -53,41 +53,39 @@ class Dispatcher:
                 task.cancel()
 
     def expect(self, due: float) -> None:
-        """A reminder was stored for this time."""
+        """An item was stored for this time."""
         if due < self._alarm:
             self._alarm = due
-            self._client.dispatch("reminder_stored")
+            self._client.dispatch("outbox_item")
 
     async def _run(self) -> None:
-        now, read = wire.now(), self._due_at_start
+        now, read = discord_io.now(), self._due_at_start
         while True:
             self._alarm = inf
             try:
                 await self._start_deliveries(now, read)
-                upcoming = await self._queries.next_reminder(after=now)
+                upcoming = await self._queries.next_due(after=now)
             except Exception:
-                log.exception("Could not read the reminders")
-                upcoming = wire.now() + outbox.STORAGE_RETRY_SECONDS
+                log.exception("Could not read the outbox")
+                upcoming = discord_io.now() + outbox.STORAGE_RETRY_SECONDS
             self._alarm = min(self._alarm, upcoming or inf)
-            now, read = await self._sleep(), self._queries.reminders_due
+            now, read = await self._sleep(), self._queries.outbox_due
 
     async def _due_at_start(self, now: float) -> Sequence[AnyRow]:
         """The last process will never reply, so what was kept back for its replies is due too."""
-        overdue = await self._queries.reminders_due(now)
-        if (await self._queries.next_reminder(after=now) or inf) > now + REPLY_SECONDS:
+        overdue = await self._queries.outbox_due(now)
+        if (await self._queries.next_due(after=now) or inf) > now + REPLY_SECONDS:
             return overdue
-        known, soon = set(overdue), await self._queries.reminders_due(now + REPLY_SECONDS)
-        return [r for r in soon if r in known or read_due(r).reminder.kind not in outbox.TIMERS]
+        known, soon = set(overdue), await self._queries.outbox_due(now + REPLY_SECONDS)
+        return [r for r in soon if r in known or read_due(r).item.kind not in outbox.TIMERS]
 
     async def _sleep(self) -> float:
-        while (delay := self._alarm - wire.now()) > 0:
+        while (delay := self._alarm - discord_io.now()) > 0:
             try:
-                await self._client.wait_for(
-                    "reminder_stored", timeout=None if delay == inf else delay
-                )
+                await self._client.wait_for("outbox_item", timeout=None if delay == inf else delay)
             except TimeoutError:
-                return max(self._alarm, wire.now())
-        return wire.now()
+                return max(self._alarm, discord_io.now())
+        return discord_io.now()
 
     async def _start_deliveries(self, now: float, read: Read) -> None:
         # What is read about a campaign during its delivery may be out of date by now.
@@ -109,11 +107,11 @@ class Dispatcher:
         try:
             await self._deliver(campaign_id, [read_due(row) for row in rows])
         except Exception:
-            log.exception("Could not deliver the reminders of campaign %s", campaign_id)
+            log.exception("Could not deliver the outbox of campaign %s", campaign_id)
             await asyncio.sleep(outbox.STORAGE_RETRY_SECONDS)
             self._backlog.add(campaign_id)
         finally:
             del self._deliveries[campaign_id]
         if campaign_id in self._backlog:
             self._backlog.remove(campaign_id)
-            self.expect(wire.now())
+            self.expect(discord_io.now())

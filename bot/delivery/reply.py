@@ -8,7 +8,7 @@ from typing import Any
 
 import discord
 
-from bot.delivery import wire
+from bot.delivery import discord_io
 from bot.views.message import Message
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ class Reply:
                 await self._interaction.response.send_modal(message)
                 return None
             return await self._send_whole(message)
-        except wire.SEND_ERRORS as error:
+        except discord_io.SEND_ERRORS as error:
             log.warning(
                 "Interaction %s got no reply: %s", self._interaction.id, type(error).__name__
             )
@@ -75,9 +75,9 @@ class Reply:
 
     async def _send(self, message: Message) -> int | None:
         interaction, response = self._interaction, self._interaction.response
-        patience = wire.SEND_SECONDS if message.files else ANSWER_SECONDS
+        patience = discord_io.SEND_SECONDS if message.files else ANSWER_SECONDS
         tapped = interaction.message if message.replaces else None
-        arguments = wire.to_edit(message) if tapped else wire.to_send(message)
+        arguments = discord_io.to_edit(message) if tapped else discord_io.to_send(message)
         if not self._acknowledged:
             if tapped:
                 await self._acknowledge(response.edit_message(**arguments), patience)
@@ -104,8 +104,11 @@ class Reply:
             async with asyncio.timeout(patience):
                 callback = await answer
             message_id = callback.message_id if callback else None
-        except wire.SEND_ERRORS as error:
-            if wire.is_lasting(error) and getattr(error, "code", 0) != wire.ALREADY_ACKNOWLEDGED:
+        except discord_io.SEND_ERRORS as error:
+            if (
+                discord_io.is_lasting(error)
+                and getattr(error, "code", 0) != discord_io.ALREADY_ACKNOWLEDGED
+            ):
                 raise
             # A reply has no nonce, so ask whether it arrived and only Discord's answer was lost.
             async with asyncio.timeout(ANSWER_SECONDS):
@@ -124,7 +127,7 @@ class Reply:
         try:
             async with asyncio.timeout(ANSWER_SECONDS):
                 await self._interaction.response.defer(ephemeral=True, thinking=self._thinking)
-        except wire.SEND_ERRORS as error:
+        except discord_io.SEND_ERRORS as error:
             log.warning(
                 "Interaction %s was not deferred: %s", self._interaction.id, type(error).__name__
             )

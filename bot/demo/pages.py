@@ -15,7 +15,7 @@ import simcord
 
 from bot.demo.samples import SAMPLES, Sample
 from bot.demo.table import Table, simulation
-from rules.registry import RULESETS
+from rules.registry import ruleset
 
 TICK_SECONDS = 1
 
@@ -97,7 +97,7 @@ def _wait_for_any(futures: Sequence[Future[Any]]) -> None:
 def _welcome(urls: Sequence[str]) -> None:
     print("Longwatch is running on this machine only, with a table for each ruleset:")
     for sample, url in zip(SAMPLES, urls, strict=True):
-        print(f"  {RULESETS[sample.ruleset].title:<12} {url}")
+        print(f"  {ruleset(sample.ruleset).title:<12} {url}")
     first = SAMPLES[0]
     print(_FIRST_STEPS.format(first=first.first_advance, long=first.long_advance), flush=True)
     # With no display, Linux would offer a text browser, which takes over the terminal.

@@ -10,7 +10,7 @@ import simcord
 
 from bot.demo.samples import SAMPLES, Sample
 from bot.demo.table import Table, simulation
-from rules.registry import RULESETS
+from rules.registry import ruleset
 
 _MARKDOWN = re.compile(r"\\(.)|\*\*|\u200b|^-# ", re.MULTILINE)
 
@@ -51,8 +51,8 @@ class NarratedTable(Table):
         print(f"\n{deed}")
         for message in self.channel.history(viewer=viewer):
             if (text := self._readable(message)) != self._printed.get(message.id):
-                note = "(private) " * message.flags.ephemeral
-                note += "(edited) " * (message.id in self._printed)
+                note = "(private) " if message.flags.ephemeral else ""
+                note += "(edited) " if message.id in self._printed else ""
                 print(textwrap.indent(note + text, "    "))
                 self._printed[message.id] = text
 
@@ -69,7 +69,7 @@ class NarratedTable(Table):
 
 def tell() -> int:
     for sample in SAMPLES:
-        print(f"=== {RULESETS[sample.ruleset].title} ===")
+        print(f"=== {ruleset(sample.ruleset).title} ===")
         asyncio.run(_play(sample))
         print()
     return 0

@@ -14,11 +14,11 @@ Key = TypeVar("Key")
 
 # Far below a commit's size, so that a rush waits here, before its campaigns fill the memory.
 LARGEST_LOOKUP = 50
+STEPS_AT_ONCE = 50
 
 _KEYS: Any = bindparam("keys", expanding=True)
-_DOCUMENT = (campaigns.c.ruleset, campaigns.c.document)
-_BY_CHANNEL = select(campaigns.c.channel_id, *_DOCUMENT).where(campaigns.c.channel_id.in_(_KEYS))
-_BY_ID = select(campaigns.c.id, *_DOCUMENT).where(campaigns.c.id.in_(_KEYS))
+_BY_CHANNEL = select(campaigns).where(campaigns.c.channel_id.in_(_KEYS))
+_BY_ID = select(campaigns).where(campaigns.c.id.in_(_KEYS))
 _MESSAGES = select(messages).where(
     messages.c.campaign_id.in_(_KEYS), messages.c.card_id.in_(bindparam("cards", expanding=True))
 )
@@ -39,8 +39,8 @@ class Queries:
     def __init__(self, database: Database, shards: Shards | None = None) -> None:
         self._read = database.read
         self._shards = shards
-        self.campaign_in = _batched(partial(self._each, _BY_CHANNEL))
-        self.campaign = _batched(partial(self._each, _BY_ID))
+        self.campaign_in = _batched(partial(self._each, _BY_CHANNEL, "channel_id"))
+        self.campaign = _batched(partial(self._each, _BY_ID, "id"))
         self.message = _batched(self._messages)
 
     async def campaign_ids(self, guild_id: int) -> list[int]:
@@ -57,7 +57,7 @@ class Queries:
         query = select(guild).distinct().where(guild > after, self._ours(guild // (1 << 22)))
         return [row.guild_id for row in await self._read(query.order_by(guild).limit(limit))]
 
-    async def guilds_with_reminder(self, key: str) -> set[int]:
+    async def guilds_with_item(self, key: str) -> set[int]:
         query = select(campaigns.c.guild_id).join(reminders).where(reminders.c.key == key)
         rows = await self._read(query.where(self._ours(reminders.c.shard_key)).distinct())
         return {row.guild_id for row in rows}
@@ -70,6 +70,22 @@ class Queries:
     async def step(self, campaign_id: int, depth: int) -> AnyRow | None:
         query = select(steps).where(steps.c.campaign_id == campaign_id, steps.c.depth == depth)
         return next(iter(await self._read(query)), None)
+
+    async def steps_below(
+        self, campaign_id: int, depth: int, *, whole: bool = False
+    ) -> Sequence[AnyRow]:
+        """A page of them, the highest first. Only `whole` ones have their snapshots."""
+        query = select(steps) if whole else select(steps.c.depth, steps.c.step)
+        query = query.where(steps.c.campaign_id == campaign_id, steps.c.depth < depth)
+        return await self._read(query.order_by(steps.c.depth.desc()).limit(STEPS_AT_ONCE))
+
+    async def founder(self, campaign_id: int) -> int:
+        query = select(log.c.actor_id).where(log.c.campaign_id == campaign_id)
+        rows = await self._read(query.order_by(log.c.book, log.c.position).limit(1))
+        return int(rows[0].actor_id or 0) if rows else 0
+
+    async def outbox_of(self, campaign_id: int) -> Sequence[AnyRow]:
+        return await self._read(select(reminders).where(reminders.c.campaign_id == campaign_id))
 
     async def log_page(
         self,
@@ -94,12 +110,12 @@ class Queries:
             query = query.where(log.c.character_id.in_(character_ids))
         return await self._read(query.order_by(log.c.position.desc()).limit(limit))
 
-    async def reminders_due(self, now: float) -> Sequence[AnyRow]:
+    async def outbox_due(self, now: float) -> Sequence[AnyRow]:
         columns = (reminders.c.campaign_id, reminders.c.attempts, reminders.c.reminder)
         query = select(*columns).where(reminders.c.due <= now, self._ours(reminders.c.shard_key))
         return await self._read(query.order_by(reminders.c.due))
 
-    async def next_reminder(self, after: float) -> float | None:
+    async def next_due(self, after: float) -> float | None:
         query = select(func.min(reminders.c.due)).where(reminders.c.due > after)
         due: float | None = (await self._read(query.where(self._ours(reminders.c.shard_key))))[0][0]
         return due
@@ -112,8 +128,8 @@ class Queries:
     def _ours(self, key: ColumnElement[Any]) -> ColumnElement[bool]:
         return (key % self._shards.total).in_(self._shards.ids) if self._shards else true()
 
-    async def _each(self, query: Executable, keys: list[int]) -> list[AnyRow | None]:
-        found = {row[0]: row for row in await self._read(query, keys=keys)}
+    async def _each(self, query: Executable, by: str, keys: list[int]) -> list[AnyRow | None]:
+        found = {getattr(row, by): row for row in await self._read(query, keys=keys)}
         return [found.get(key) for key in keys]
 
     async def _messages(self, keys: list[tuple[int, int]]) -> list[AnyRow | None]:

@@ -51,7 +51,7 @@ receipts = Table(
     Column("interaction_id", BigInteger, unique=True),
 )
 
-# The undo stack. A snapshot is the game on the other side of its step.
+# Undo steps, numbered by `depth`. A snapshot is what lies on the other side of its step.
 steps = Table(
     "steps",
     metadata,
@@ -66,7 +66,7 @@ log = Table(
     "log",
     metadata,
     _campaign_id(),
-    # An import starts a new book, so that undoing it brings the old one back.
+    # The log's epoch.
     Column("book", BigInteger, primary_key=True),
     Column("position", BigInteger, primary_key=True),
     Column("actor_id", BigInteger),
@@ -76,6 +76,7 @@ log = Table(
     Index("ix_log_character", "campaign_id", "book", "character_id", "position"),
 )
 
+# The outbox: everything that is still to be delivered, and the timers.
 reminders = Table(
     "reminders",
     metadata,
@@ -104,6 +105,8 @@ notices = Table(
     metadata,
     _campaign_id(),
     Column("text", Text, primary_key=True),
+    # The user whose words it quotes, so that it goes when they ask to be forgotten.
+    Column("author_id", BigInteger),
 )
 
 # Everyone a campaign has ever named, so that their data can be found and removed.

@@ -18,32 +18,31 @@ _campaigns, _log, _reminders = tables.campaigns.c, tables.log.c, tables.reminder
 class Op(Enum):
     """A transaction runs these in the order given here, each once for all of its rows."""
 
+    DROP_CAMPAIGN = _delete(tables.campaigns, "id")
     ADD_CAMPAIGN = insert(tables.campaigns)
     ADD_RECEIPT = insert(tables.receipts)
     SAVE_CAMPAIGN = update(tables.campaigns).where(_campaigns.id == bindparam("campaign"))
     DROP_STEP = _delete(tables.steps, "campaign_id", "depth")
-    DROP_STEPS_ABOVE = _delete(tables.steps, "campaign_id").where(
-        tables.steps.c.depth > bindparam("depth")
-    )
     ADD_STEP = insert(tables.steps)
+    DROP_LATER_LOGS = _delete(tables.log, "campaign_id").where(_log.book > bindparam("epoch"))
     ADD_LOG = insert(tables.log)
     FORGET_ACTOR = (
         update(tables.log)
         .where(_log.campaign_id == bindparam("campaign"), _log.actor_id == bindparam("user"))
         .values(actor_id=None)
     )
-    DROP_REMINDER = _delete(tables.reminders, "campaign_id", "key")
-    ADD_REMINDER = insert(tables.reminders)
-    MOVE_REMINDER = update(tables.reminders).where(
+    DROP_OUTBOX_ITEM = _delete(tables.reminders, "campaign_id", "key")
+    ADD_OUTBOX_ITEM = insert(tables.reminders)
+    MOVE_OUTBOX_ITEM = update(tables.reminders).where(
         _reminders.campaign_id == bindparam("campaign"), _reminders.key == bindparam("name")
     )
     DROP_MESSAGE = _delete(tables.messages, "campaign_id", "card_id")
     ADD_MESSAGE = insert(tables.messages)
     DROP_NOTICE = _delete(tables.notices, "campaign_id", "text")
+    DROP_NOTICES_BY = _delete(tables.notices, "campaign_id", "author_id")
     ADD_NOTICE = insert(tables.notices)
     ADD_PERSON = insert(tables.people)
     DROP_PERSON = _delete(tables.people, "campaign_id", "user_id")
-    DROP_CAMPAIGN = _delete(tables.campaigns, "id")
 
 
 class Write(NamedTuple):

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from bot.services.model import Campaign, Card, Game
-from bot.services.reminders import deadline
-from bot.views.controls import AdvanceButtons, Button
-from bot.views.message import AMBER, GREY, NIGHT_BLUE, Message, embed
-from bot.views.summary import ABRIDGED, summary, worth_showing
+from bot.services.core.commit.timers import deadline
+from bot.services.core.stored.game import Campaign, Game
+from bot.services.core.unit_of_work import narrator_of, rules_of
+from bot.views import buttons
+from bot.views.card_text import ABRIDGED, summary, worth_showing
+from bot.views.message import AMBER, GREY, NIGHT_BLUE, Message, Row, embed
 from bot.views.text import mentions, plain
-from rules.advance import Advance, Run
-from rules.gametime import moment, span
+from rules.engine.advance import Advance
+from rules.gametime import Calendar
 from rules.wording import dotted
 
 # A message's content holds about 90 mentions.
@@ -18,24 +19,23 @@ MAX_PINGS = 80
 
 def card(campaign: Campaign, pings: Sequence[int] = ()) -> Message:
     game = campaign.game
-    advance, posted = game.advance, game.card
+    advance, posted = game.world.advance, game.world.card
     assert advance is not None and posted is not None
     visible = [run for run in advance.runs if not run.start.hidden]
     events = worth_showing(advance, advance.recent)
     body = embed(
-        _title(advance),
-        summary(advance, visible, events, veil=game.settings.secret_rolls),
-        _footer(advance, abridged=len(events) < len(advance.recent)),
-        AMBER if game.is_waiting else NIGHT_BLUE,
+        _title(game.table.calendar, advance),
+        summary(narrator_of(game.table), advance, visible, events),
+        _footer(game.table.calendar, advance, abridged=len(events) < len(advance.recent)),
+        AMBER if game.world.is_waiting else NIGHT_BLUE,
     )
-    buttons = AdvanceButtons(posted.id, campaign.revision, on_card=True)
-    answering = answer_rows(game, buttons)
-    awaited = game.awaited[:MAX_PINGS]
+    place = (posted.id, campaign.revision, True)
+    awaited = game.world.awaited[:MAX_PINGS]
     alerted = [user for user in pings if user not in awaited][: MAX_PINGS - len(awaited)]
     return Message(
-        "\n".join(filter(None, [waiting_line(game, posted, awaited), alert_line(alerted)])),
+        "\n".join(filter(None, [waiting_line(game, awaited), alert_line(alerted)])),
         body,
-        [*answering, [*last_row(game, visible, buttons), buttons.plain("GM details", "secrets")]],
+        [*answer_rows(game, place), [*last_row(game, place), buttons.GmDetails(*place).drawn()]],
         pings=[user for user in pings if user in awaited or user in alerted],
         card_id=posted.id,
     )
@@ -46,10 +46,10 @@ def epitaph(text: str) -> Message:
     return Message(embed=embed("", plain(text), colour=GREY))
 
 
-def waiting_line(game: Game, posted: Card, users: Sequence[int], lead: str = "Waiting for") -> str:
+def waiting_line(game: Game, users: Sequence[int], lead: str = "Waiting for") -> str:
     if not users:
         return ""
-    final = deadline(game, posted)
+    final = deadline(game)
     return dotted(
         f"{lead} {mentions(users)}", f"I roll the rest <t:{int(final)}:R>" if final else ""
     )
@@ -59,37 +59,48 @@ def alert_line(users: Sequence[int]) -> str:
     return f"Growing more tired: {mentions(users)}" if users else ""
 
 
-def answer_rows(game: Game, buttons: AdvanceButtons) -> list[list[Button]]:
-    """The players' buttons and the GM's, while the advance is open."""
-    if not game.is_waiting:
+def answer_rows(game: Game, place: tuple[int, int, bool]) -> list[Row]:
+    if not game.world.is_waiting:
         return []
-    return [buttons.roll(entered_dice=game.settings.entered_dice), buttons.finish()]
+    rolls = [buttons.RollMine, buttons.RollOne, buttons.EnterDice][
+        : 2 + game.table.settings.entered_dice
+    ]
+    return [
+        [kind(*place).drawn() for kind in row]
+        for row in (rolls, [buttons.RollTheRest, buttons.StopHere])
+    ]
 
 
-def last_row(game: Game, runs: Sequence[Run], buttons: AdvanceButtons) -> list[Button]:
-    """The buttons that come and go with the dice. Down here, they move none of the others."""
-    advance, row = game.advance, []
-    assert advance is not None
-    if advance.stopped_at is not None and not game.is_waiting:
-        row.append(buttons.primary("Continue", "continue"))
-    if not advance.sealed and any(r.can_spend_fate and not r.start.identity.npc for r in runs):
-        row.append(buttons.plain("Spend Fate", "fate"))
+def last_row(game: Game, place: tuple[int, int, bool]) -> Row:
+    advance, posted, row = game.world.advance, game.world.card, []
+    assert advance is not None and posted is not None
+    if advance.stopped_at is not None and not game.world.is_waiting:
+        row.append(buttons.Continue(*place).drawn())
+    if posted.offers_reroll:
+        row.append(
+            buttons.Reroll(*place).drawn(f"Spend {rules_of(game.table).presentation.reroll}")
+        )
     if advance.stopping_point is not None:
-        row.append(buttons.plain("Stop there", "there"))
-    return [*row, buttons.plain("Details", "details")]
+        row.append(buttons.StopThere(*place).drawn())
+    return [*row, buttons.Details(*place).drawn()]
 
 
-def _title(advance: Advance) -> str:
+def _title(calendar: Calendar, advance: Advance) -> str:
     if advance.waiting:
-        return f"Now {moment(advance.clock)} · heading to {moment(advance.end)}"
-    stopped = f"stopped short of {moment(advance.destination)}" * (advance.stopped_at is not None)
-    return dotted(f"Now {moment(advance.end)}", stopped)
+        return f"Now {calendar.moment(advance.clock)} · heading to {calendar.moment(advance.end)}"
+    stopped = (
+        f"stopped short of {calendar.moment(advance.destination)}"
+        if advance.stopped_at is not None
+        else ""
+    )
+    return dotted(f"Now {calendar.moment(advance.end)}", stopped)
 
 
-def _footer(advance: Advance, *, abridged: bool) -> str:
+def _footer(calendar: Calendar, advance: Advance, *, abridged: bool) -> str:
+    length = calendar.span(advance.end - advance.start, advance.start)
     mode = {"play": "", "auto": "rolled for everyone", "downtime": "downtime"}[advance.mode]
     return dotted(
-        f"{span(advance.end - advance.start)} from {moment(advance.start)}",
+        f"{length} from {calendar.moment(advance.start)}",
         mode,
         ABRIDGED if abridged and advance.mode != "downtime" else "",
     )

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.textpath import text_to_path
 
-from rules.gametime import DAY, HOUR, time_of_day
+from rules.gametime import HOUR, Calendar
 
 # Matplotlib shares its caches between figures, so one chart is drawn at a time.
 DRAWING = Lock()
@@ -38,9 +38,17 @@ class Strips:
     """A figure whose x is game minutes, and whose y is inches down from the top."""
 
     def __init__(
-        self, title: str, notes: Sequence[str], rows: int, start: int, end: int, *, banded: bool
+        self,
+        calendar: Calendar,
+        title: str,
+        notes: Sequence[str],
+        rows: int,
+        start: int,
+        end: int,
+        *,
+        banded: bool,
     ) -> None:
-        self.start, self.end = start, end
+        self.calendar, self.start, self.end = calendar, start, end
         self._header = TITLE + NOTE * len(notes)
         self._row = LABEL + STRIP + (UNDER_STRIP if banded else 0.02)
         floor = self._header + self._row * rows
@@ -51,8 +59,10 @@ class Strips:
         self._axes.set_axis_off()
         self.write(start, 0.25, _fitted(title, 11, WIDTH - 2 * MARGIN), size=11, weight="bold")
         for line, note in enumerate(notes):
-            self.write(start, TITLE + 0.08 + NOTE * line, note, color=MUTED)
-        self._ticks = list(_ticks(start, end))
+            self.write(
+                start, TITLE + 0.08 + NOTE * line, _fitted(note, 7, WIDTH - 2 * MARGIN), color=MUTED
+            )
+        self._ticks = _ticks(calendar, start, end)
         self._label_ticks(floor + 0.17)
 
     def minutes_in(self, inches: float) -> float:
@@ -112,11 +122,11 @@ class Strips:
         ]
 
     def _label_ticks(self, y: float) -> None:
-        whole_days = self._ticks[1:] and all(minute % DAY == 0 for minute in self._ticks)
-        last_day = None
+        calendar, last_day = self.calendar, None
+        whole_days = self._ticks[1:] and not any(map(calendar.minute_of_day, self._ticks))
         for minute in self._ticks:
-            day = f"Day {minute // DAY + 1}"
-            lines = [day] if whole_days else [time_of_day(minute), day * (day != last_day)]
+            day = calendar.date(minute, short=True)
+            lines = [day] if whole_days else [calendar.time(minute), "" if day == last_day else day]
             last_day = day
             for line, text in enumerate(lines):
                 overhang = self.minutes_in(_width(text, 8) / 2 - MARGIN + 0.02)
@@ -124,17 +134,27 @@ class Strips:
                 self.write(centre, y + 0.15 * line, text, "center", color=MUTED)
 
 
-def _ticks(start: int, end: int) -> range:
+def _ticks(calendar: Calendar, start: int, end: int) -> list[int]:
     """Round times, few enough for their labels to stay apart."""
-    most = min(MOST_TICKS, int((WIDTH - 2 * MARGIN) / _width(f"Day {end // DAY + 1}    ", 8)) - 1)
-    step = next(step for step in _round_steps() if end - start <= step * max(1, most))
-    return range(start + -start % step, end + 1, step)
+    widest = max(_width(f"{calendar.date(minute, short=True)}    ", 8) for minute in (start, end))
+    most = max(1, min(MOST_TICKS, int((WIDTH - 2 * MARGIN) / widest) - 1))
+    length, first, last = calendar.day_length(end), calendar.day(start), calendar.day(end)
+    step = next(step for step in _round_steps(length) if end - start <= step * most)
+    days = max(1, step // length)
+    midnights = map(calendar.midnight, range(first - first % days, last + 1, days))
+    # A day's last tick is left out where it would crowd the next midnight.
+    times = range(0, length - step + 1, step) if step < length else (0,)
+    return [
+        at for midnight in midnights for time in times if start <= (at := midnight + time) <= end
+    ]
 
 
-def _round_steps() -> Iterator[int]:
-    yield from (1, 5, 15, 30, HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR)
+def _round_steps(day: int) -> Iterator[int]:
+    yield from (
+        step for step in (1, 5, 15, 30, HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR) if step < day
+    )
     for power in count():
-        yield from (days * 10**power * DAY for days in (1, 2, 5))
+        yield from (days * 10**power * day for days in (1, 2, 5))
 
 
 def _label(name: str, row: int, room: float) -> str:

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from rules.events import Mark
+from rules.engine.facts import Mark
+from rules.engine.narrator import Narrator
 from rules.forecast import Forecast, percent
-from rules.gametime import moment, span
-from rules.ruleset import Ruleset
+from rules.gametime import Calendar
 from rules.wording import counted
 
 MAX_CHARTED = 12
@@ -22,19 +22,19 @@ class Chart(NamedTuple):
     alt: str
 
 
-def forecast_chart(rules: Ruleset, forecasts: Sequence[Forecast]) -> Chart:
+def forecast_chart(narrator: Narrator, forecasts: Sequence[Forecast]) -> Chart:
     """Each character's chance of the downfall over time. There must be at least one."""
     from bot.views.chart_strips import DRAWING, MUTED, STRIP, Strips
 
-    shown = forecasts[:MAX_CHARTED]
+    shown, calendar = forecasts[:MAX_CHARTED], narrator.calendar
     start, end = min(f.now for f in shown), max(f.until for f in shown)
-    title, cut = f"Chance of {rules.downfall}", _cut(len(forecasts))
+    title, cut = f"Chance of {narrator.rules.presentation.downfall}", _cut(len(forecasts))
     stage = next((f.stages[0].gauge.name for f in shown if f.stages), "")
-    notes = [_period(start, end), "Strips run 0 to 100%.  ● likelier than not"]
+    notes = [_period(calendar, start, end), "Strips run 0 to 100%.  ● likelier than not"]
     if stage:
         notes.append(f"Numbers mark where each {stage} first begins.")
     with DRAWING:
-        strips = Strips(title, notes + cut, len(shown), start, end, banded=bool(stage))
+        strips = Strips(calendar, title, notes + cut, len(shown), start, end, banded=bool(stage))
         for row, forecast in enumerate(shown):
             weights, total = forecast.odds.downfalls
             running = (weight / total for weight in accumulate(weights.values()))
@@ -53,12 +53,16 @@ def forecast_chart(rules: Ruleset, forecasts: Sequence[Forecast]) -> Chart:
                     strips.write(minute, foot + 0.15, str(gauge.value), "center")
                     free_until = minute - strips.minutes_in(0.09)
         png = strips.png()
-    heading = [f"{title} over time, {_period(start, end)}.", *cut]
-    return Chart(png, _alt(heading, [_describe_forecast(forecast) for forecast in shown]))
+    heading = [f"{title} over time, {_period(calendar, start, end)}.", *cut]
+    return Chart(png, _alt(heading, [_describe_forecast(calendar, forecast) for forecast in shown]))
 
 
 def timeline_chart(
-    gauge_name: str, trails: Sequence[tuple[str, Sequence[Mark]]], start: int, end: int
+    calendar: Calendar,
+    gauge_name: str,
+    trails: Sequence[tuple[str, Sequence[Mark]]],
+    start: int,
+    end: int,
 ) -> Chart:
     """Who was awake, asleep and how tired. A strip is blank before its first mark."""
     from bot.views.chart_strips import DRAWING, INK, RULE, Strips
@@ -66,28 +70,36 @@ def timeline_chart(
     shown = [(name, _within(marks, start, end)) for name, marks in trails[:MAX_CHARTED]]
     title, cut = f"Sleep and {gauge_name}", _cut(len(trails))
     notes = [
-        _period(start, end),
+        _period(calendar, start, end),
         f"Height is {gauge_name}, from fresh to worst.",
         "Below it: thick bar asleep, thin line awake.",
     ]
     with DRAWING:
-        strips = Strips(title, notes + cut, len(shown), start, max(end, start + 1), banded=True)
+        strips = Strips(
+            calendar, title, notes + cut, len(shown), start, max(end, start + 1), banded=True
+        )
         for row, (name, marks) in enumerate(shown):
             levels = [(mark.minute, mark.tiredness / 100) for mark in marks]
-            foot = strips.strip(row, name, _slept(marks, end), levels)
+            foot = strips.strip(row, name, _slept(calendar, marks, end), levels)
             strips.fill([(mark.minute, 1) for mark in marks[:1]], foot + 0.1, 0.02, RULE)
             strips.fill([(mark.minute, mark.asleep) for mark in marks], foot + 0.14, 0.1, INK)
         png = strips.png()
-    heading = [f"{title} over time, {_period(start, end)}.", *cut]
-    return Chart(png, _alt(heading, [_describe_trail(name, marks, end) for name, marks in shown]))
+    heading = [f"{title} over time, {_period(calendar, start, end)}.", *cut]
+    return Chart(
+        png, _alt(heading, [_describe_trail(calendar, name, marks, end) for name, marks in shown])
+    )
 
 
-def _period(start: int, end: int) -> str:
-    return f"{moment(start)} to {moment(end, start)}"
+def _period(calendar: Calendar, start: int, end: int) -> str:
+    return f"{calendar.moment(start)} to {calendar.moment(end, start)}"
 
 
 def _cut(characters: int) -> list[str]:
-    return [f"The first {MAX_CHARTED} of {characters:,} characters."] * (characters > MAX_CHARTED)
+    return (
+        [f"The first {MAX_CHARTED} of {characters:,} characters."]
+        if characters > MAX_CHARTED
+        else []
+    )
 
 
 def _within(marks: Sequence[Mark], start: int, end: int) -> list[Mark]:
@@ -96,25 +108,29 @@ def _within(marks: Sequence[Mark], start: int, end: int) -> list[Mark]:
     return [mark._replace(minute=minute) for minute, mark in latest.items()]
 
 
-def _slept(marks: Sequence[Mark], end: int) -> str:
+def _slept(calendar: Calendar, marks: Sequence[Mark], end: int) -> str:
     if not marks:
         return "no record"
     ends = [*(mark.minute for mark in marks[1:]), end]
     asleep = sum(to - mark.minute for mark, to in zip(marks, ends, strict=True) if mark.asleep)
-    return f"slept {span(asleep)}" if asleep else "no sleep"
+    return f"slept {calendar.span(asleep, end)}" if asleep else "no sleep"
 
 
-def _describe_forecast(forecast: Forecast) -> str:
+def _describe_forecast(calendar: Calendar, forecast: Forecast) -> str:
     tipping_point = forecast.odds.tipping_point
-    likely = "" if tipping_point is None else f", likelier than not from {moment(tipping_point)}"
+    likely = (
+        ""
+        if tipping_point is None
+        else f", likelier than not from {calendar.moment(tipping_point)}"
+    )
     return f"{forecast.name}: {percent(forecast.odds.chance)}{likely}."
 
 
-def _describe_trail(name: str, marks: Sequence[Mark], end: int) -> str:
+def _describe_trail(calendar: Calendar, name: str, marks: Sequence[Mark], end: int) -> str:
     if not marks:
         return f"{name}: no record."
     state = "asleep" if marks[-1].asleep else "awake"
-    return f"{name}: {_slept(marks, end)}, ends {state} and {marks[-1].tiredness}% tired."
+    return f"{name}: {_slept(calendar, marks, end)}, ends {state} and {marks[-1].tiredness}% tired."
 
 
 def _alt(heading: list[str], rows: list[str]) -> str:

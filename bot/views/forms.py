@@ -1,25 +1,25 @@
 """Forms: a ruleset's stats, and real dice."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import discord
 from discord import ui
 
+from bot.services.characters.joining import StatsForm
+from bot.services.core.campaigns import Done
+from bot.services.core.unit_of_work import narrator_of
+from bot.views import buttons
 from bot.views.text import clip
-from rules.advance import Run
-from rules.gametime import moment
-from rules.stats import Field
+from rules.engine.advance import Run
 
 MAX_FIELDS = 5
 
 
-def stats_form(
-    target: str, name: str, fields: Sequence[Field], filled: Mapping[str, object]
-) -> ui.Modal:
-    form = ui.Modal(title=clip(name, 45), custom_id=target)
-    for field in fields[:MAX_FIELDS]:
-        value = str(filled.get(field.key, ""))
+def stats_form(target: buttons.Button, stats: StatsForm) -> ui.Modal:
+    form = ui.Modal(title=clip(stats.title, 45), custom_id=target.custom_id)
+    for field in stats.fields[:MAX_FIELDS]:
+        value = str(stats.values.get(field.key, ""))
         entry: ui.Item[Any]
         if field.choices:
             options = [discord.SelectOption(label=c, default=c == value) for c in field.choices]
@@ -36,10 +36,12 @@ def stats_form(
     return form
 
 
-def dice_form(target: str, runs: Sequence[Run], *, veil: bool) -> ui.Modal:
-    form = ui.Modal(title="Enter your dice, in the order rolled", custom_id=target)
+def dice_form(done: Done[list[Run]], opened_by: buttons.OnAdvance) -> ui.Modal:
+    runs, narrator = done.result, narrator_of(done.campaign.game.table)
+    target = buttons.DiceForm(opened_by.card_id, done.campaign.revision, opened_by.on_card)
+    form = ui.Modal(title="Enter your dice, in the order rolled", custom_id=target.custom_id)
     for run in runs[:MAX_FIELDS]:
-        first = f"First: {run.standing.shown(veil=veil)} at {moment(run.waiting_at or 0)}"
+        first = f"First: {narrator.awaited(run)}"
         entry: ui.Item[Any] = ui.TextInput(
             custom_id=str(run.start.id),
             placeholder="One or more, with spaces between",

@@ -1,6 +1,6 @@
 """What a view makes: a message, before anyone decides how it is sent."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -35,6 +35,8 @@ class Message:
     # It takes the place of the message that was tapped.
     replaces: bool = False
     then: "Message | None" = None
+    # Slow work, such as drawing a chart, which completes the message in a thread.
+    finish: "Callable[[Message], None] | None" = None
 
 
 def embed(

@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 
-import discord
-
-from bot.services.errors import AdvanceOpen
-from bot.views import controls
-from bot.views.controls import AdvanceButtons, button
+from bot.services.core.errors import AdvanceOpen
+from bot.views import buttons
 from bot.views.message import Message
 from bot.views.text import CONTENT, clip, plain
-from rules.character import Character
+from rules.engine.character import Character
 from rules.errors import Refusal
 
 
@@ -20,27 +17,38 @@ def private_text(text: str) -> Message:
 def refusal(error: Refusal) -> Message:
     message = private_text(str(error))
     if isinstance(error, AdvanceOpen):
-        buttons = AdvanceButtons(error.card_id, 0)
-        message.rows = [[buttons.roll_mine(), *(buttons.finish() if error.to_gm else [])]]
+        kinds = [
+            buttons.RollMine,
+            *([buttons.RollTheRest, buttons.StopHere] if error.to_gm else []),
+        ]
+        message.rows = [[kind(error.card_id).drawn() for kind in kinds]]
     return message
 
 
-def picker(text: str, target: str, characters: Sequence[Character]) -> Message:
+def picker(text: str, target: buttons.Button, characters: Sequence[Character]) -> Message:
     message = private_text(text)
     choices = [(str(character.id), character.name, "") for character in characters]
-    message.rows = [controls.menu(target, "Pick one or more", choices, several=True)]
+    message.rows = [target.menu("Pick one or more", choices, most=len(choices))]
     return message
 
 
-def last_chance(warning: str, label: str, action: str, *arguments: object) -> Message:
+def last_chance(warning: str, button: buttons.Button) -> Message:
     """Asks first, for the few things that no undo brings back."""
     message = private_text(warning)
-    message.rows = [[button(label, action, *arguments, style=discord.ButtonStyle.danger)]]
+    message.rows = [[button.drawn()]]
     return message
 
 
-def try_again(error: Refusal, target: str) -> Message:
+def before_deleting(campaign: tuple[int, str]) -> Message:
+    campaign_id, name = campaign
+    warning = (
+        f"Delete {name} with its characters and log? No undo brings it back; /export saves a copy."
+    )
+    return last_chance(warning, buttons.DeleteCampaign(campaign_id))
+
+
+def try_again(error: Refusal, target: buttons.Button) -> Message:
     """The button reopens a form as it was filled in."""
     message = refusal(error)
-    message.rows = [*message.rows, [discord.ui.Button(label="Try again", custom_id=target)]]
+    message.rows = [*message.rows, [target.drawn("Try again")]]
     return message

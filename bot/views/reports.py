@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-import discord
+from msgspec.structs import replace
 
-from bot.services.campaigns import Done
-from bot.services.report import Line, Report
-from bot.views.controls import button
+from bot.services.campaign.data_removal import Forgotten
+from bot.services.core.campaigns import Done
+from bot.services.core.report import Line, Report
+from bot.views import buttons
 from bot.views.message import File, Message, embed
 from bot.views.text import DESCRIPTION, bold, fitted, length, mentions, pages, plain
-from rules.wording import dotted
+from rules.wording import counted, dotted
 
 # Short enough to read on a phone without losing the buttons.
 PAGE = 2400
@@ -38,24 +39,36 @@ def message_for(report: Report) -> Message:
 def with_confirmation(done: Done[Report]) -> Message:
     """A report, with **Confirm players** while an import waits for it."""
     message, campaign = show(done), done.campaign
-    if campaign.game.importer is not None:
-        book, style = campaign.tag(campaign.game.book), discord.ButtonStyle.primary
-        message.rows = [[button("Confirm players", "confirm", book, style=style)]]
+    if campaign.game.people.importer is not None:
+        epoch = campaign.tag(campaign.game.table.log_epoch)
+        message.rows = [[buttons.ConfirmPlayers(epoch).drawn()]]
     return message
 
 
-def paged(report: Report, number: int, action: str, *arguments: object) -> Message:
-    """One page of a long private report. Its buttons call `action` with the page to show."""
-    every = list(pages(_outline(report.lines), PAGE))
-    number = max(0, min(number, len(every) - 1))
-    turns = [("Previous", number - 1), ("Next", number + 1)]
-    row = [
-        button(label, action, *arguments, page) for label, page in turns if 0 <= page < len(every)
-    ]
-    footer = dotted(f"Page {number + 1} of {len(every)}" if row else "", report.footer)
-    return Message(
-        embed=embed(report.title, "\n".join(every[number]), footer), rows=[row], private=True
-    )
+def forgotten(count: Forgotten) -> Message:
+    text = f"Your data is removed from {counted(count.campaigns, 'campaign')}."
+    if count.damaged:
+        text += f" {counted(count.damaged, 'more is', 'more are')} damaged, and may still name you."
+        text += " Whoever hosts the bot has it in the log."
+    return Message(text, private=True)
+
+
+def paged(done: Done[Report], page: buttons.DetailsPage, *, replaces: bool) -> Message:
+    """One page of a long private report."""
+
+    def fill(message: Message) -> None:
+        report, every = done.result, list(pages(_outline(done.result.lines), PAGE))
+        number = min(page.number, len(every) - 1)
+        turns = {"Previous": number - 1, "Next": number + 1}
+        row = [
+            replace(page, number=n).drawn(label)
+            for label, n in turns.items()
+            if 0 <= n < len(every)
+        ]
+        footer = dotted(f"Page {number + 1} of {len(every)}" if row else "", report.footer)
+        message.embed, message.rows = embed(report.title, "\n".join(every[number]), footer), [row]
+
+    return Message(private=True, replaces=replaces, finish=fill)
 
 
 def chain(reports: Sequence[Report]) -> Message:

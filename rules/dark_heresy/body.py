@@ -1,17 +1,15 @@
-"""A Dark Heresy character's sheet, and how far sleeplessness has taken them."""
+"""A Dark Heresy character's stats, and how far sleeplessness has taken them."""
 
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Annotated
 
-from annotated_types import Interval
+from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from rules.dark_heresy.profile import NOTATION, TB, WPB
-from rules.frozen import changed
-from rules.gametime import DAY, HOUR, Minutes, Moment
+from rules.gametime import DAY, HOUR, Minutes
 from rules.stats import Field
 
-GRACE = 18 * HOUR
 COMA_STEP = 10
 MAX_STAT = 200
 MAX_BONUS = 40
@@ -28,91 +26,78 @@ STATS = (
     _override("willpower_bonus", "Willpower Bonus", "WPB", ("wb", "wp bonus"), derived=WPB),
 )
 
-Stat = Annotated[int, Interval(ge=0, le=MAX_STAT)]
-Bonus = Annotated[int, Interval(ge=0, le=MAX_BONUS)]
-Count = Annotated[int, Interval(ge=0, le=MAX_COUNT)]
+Stat = Annotated[int, Meta(ge=0, le=MAX_STAT)]
+Bonus = Annotated[int, Meta(ge=0, le=MAX_BONUS)]
+Count = Annotated[int, Meta(ge=0, le=MAX_COUNT)]
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Characteristics(Struct, frozen=True, omit_defaults=True, cache_hash=True):
     toughness: Stat
     willpower: Stat
     intelligence: Stat
     toughness_bonus: Bonus | None = None
     willpower_bonus: Bonus | None = None
 
-    @cached_property
+    @property
     def tb(self) -> int:
-        return max(1, _bonus(self.toughness, self.toughness_bonus))
+        return (self.toughness // 10 if self.toughness_bonus is None else self.toughness_bonus) or 1
 
     @property
-    def normal_sleep(self) -> int:
-        return max(1, 12 - _bonus(self.willpower, self.willpower_bonus)) * HOUR
+    def wpb(self) -> int:
+        return self.willpower // 10 if self.willpower_bonus is None else self.willpower_bonus
 
 
-@dataclass(frozen=True)
-class Ladder:
+class Ladder(Struct, frozen=True):
     """The next Toughness test is `step`, and falls when the awake clock reaches `due`."""
 
     due: Minutes
-    step: Annotated[int, Interval(ge=1, le=COMA_STEP)] = 1
-    last_taken: Annotated[int, Interval(ge=0, le=COMA_STEP)] = 0
+    step: Annotated[int, Meta(ge=1, le=COMA_STEP)] = 1
+    last_taken: Annotated[int, Meta(ge=0, le=COMA_STEP)] = 0
     failed: bool = False
 
-    @classmethod
-    def fresh(cls, sheet: Sheet) -> "Ladder":
-        return cls(GRACE + sheet.tb * HOUR)
-
-    def climbed(self, sheet: Sheet, steps: int = 1, *, failed: bool = False) -> "Ladder":
-        step = self.step + steps
-        past_coma = step > COMA_STEP
-        return changed(
-            self,
-            due=self.due + steps * sheet.tb * HOUR,
-            step=COMA_STEP if past_coma else step,
-            last_taken=COMA_STEP if past_coma else step - 1,
-            failed=self.failed or failed,
-        )
-
-    def taken(self, sheet: Sheet, awake: int, *, failed: bool = False) -> "Ladder":
+    def taken(self, tb: int, awake: int, *, failed: bool = False) -> "Ladder":
         """The ladder after one step. An imported one may be overdue, and owes no backlog."""
-        ladder = self if self.due >= awake else changed(self, due=awake)
-        return ladder.climbed(sheet, failed=failed)
+        due, step = max(self.due, awake) + tb * HOUR, min(COMA_STEP, self.step + 1)
+        return Ladder(due, step, self.step, self.failed or failed)
 
-    def moved(self, sheet: Sheet, before: int, after: int) -> "Ladder":
+    def moved(self, tb: int, grace: int, before: int, after: int) -> "Ladder":
         """The awake clock is set by hand: skipped steps pass, and rewound ones come again."""
-        interval = sheet.tb * HOUR
-        if after >= self.due:
-            return self.climbed(sheet, (after - self.due) // interval + 1)
+        interval = tb * HOUR
 
         def steps_later_than(awake: int) -> int:
-            return max(0, (self.due - max(awake, GRACE) - 1) // interval)
+            return max(0, (self.due - max(awake, grace) - 1) // interval)
 
         taken = self.step - 1
         if self.last_taken == COMA_STEP:
             # Past the coma, `step` stops counting while `due` goes on.
             taken = max(COMA_STEP, steps_later_than(0))
-        undone = min(taken, steps_later_than(after) - steps_later_than(before))
-        if undone <= 0:
+        if after >= self.due:
+            steps = (after - self.due) // interval + 1
+        else:
+            steps = -max(0, min(taken, steps_later_than(after) - steps_later_than(before)))
+        if not steps:
             return self
-        kept = min(COMA_STEP, taken - undone)
-        return Ladder(self.due - undone * interval, min(COMA_STEP, kept + 1), kept, self.failed)
+        last = min(COMA_STEP, taken + steps)
+        return Ladder(self.due + steps * interval, min(COMA_STEP, last + 1), last, self.failed)
 
 
-@dataclass(frozen=True)
-class Acolyte:
-    sheet: Sheet
+class Acolyte(Struct, frozen=True):
+    sheet: Characteristics
     ladder: Ladder
     awake: Minutes = 0
     willpower_awake: Minutes = 0
     willpower_tests: Count = 0
     fatigue: Count = 0
+    # The part of that Fatigue which rest removes, and the minutes of rest towards the next level.
+    exertion: Count = 0
+    rested: Annotated[int, Meta(ge=0, le=HOUR)] = 0
     intelligence_loss: Count = 0
-    intelligence_regained_on: Moment | None = None
+    # Minutes until a sleep can give Int back again.
+    intelligence_wait: Annotated[int, Meta(ge=0, le=DAY)] = 0
 
-    def __hash__(self) -> int:
-        """Only what tends to tell a forecast's futures apart, since it hashes every one."""
-        return hash((self.awake, self.ladder.due, self.fatigue))
+    def __post_init__(self) -> None:
+        if self.exertion > self.fatigue:
+            raise ValueError("exertion is above fatigue")
 
     @property
     def intelligence(self) -> int:
@@ -126,6 +111,16 @@ class Acolyte:
     def until_willpower(self) -> int:
         return (self.willpower_tests + 1) * DAY - self.willpower_awake
 
+    def with_clocks_moved(self, minutes: int, grace: int) -> "Acolyte":
+        awake, willpower = max(0, self.awake + minutes), max(0, self.willpower_awake + minutes)
+        return replace(
+            self,
+            awake=awake,
+            ladder=self.ladder.moved(self.sheet.tb, grace, self.awake, awake),
+            willpower_awake=willpower,
+            willpower_tests=willpower // DAY,
+        )
 
-def _bonus(stat: int, override: int | None) -> int:
-    return stat // 10 if override is None else override
+
+def fresh(sheet: Characteristics, grace: int) -> Acolyte:
+    return Acolyte(sheet, Ladder(grace + sheet.tb * HOUR))

@@ -1,76 +1,66 @@
 """What a sleep earns, on waking."""
 
-from typing import Literal
+from msgspec.structs import replace
 
-from rules.character import Activity
-from rules.dark_heresy.body import Acolyte, Ladder
-from rules.dark_heresy.trials import INTELLIGENCE_STEP
-from rules.frozen import changed
-from rules.gametime import DAY, HOUR
-from rules.ruleset import Outcome
-from rules.wording import dotted
+from rules.dark_heresy.body import Acolyte, fresh
+from rules.dark_heresy.ladder_and_willpower import INTELLIGENCE_STEP, change_fatigue
+from rules.dark_heresy.options import Options
+from rules.engine.character import Activity
+from rules.engine.facts import Ruled
+from rules.engine.ruleset import Outcome, Quality
+from rules.gametime import HOUR
 
 SHORT_SLEEP = 4 * HOUR
+INTELLIGENCE_WAIT = 20 * HOUR
 
 
-def quality(body: Acolyte, minutes: int) -> Literal["full", "short", "nap"]:
-    if minutes >= body.sheet.normal_sleep:
+def normal_sleep(body: Acolyte, options: Options) -> int:
+    return max(HOUR, options.sleep - body.sheet.wpb * HOUR)
+
+
+def quality(body: Acolyte, minutes: int, options: Options) -> Quality:
+    if minutes >= normal_sleep(body, options):
         return "full"
     return "short" if minutes >= SHORT_SLEEP else "nap"
 
 
-def wake(body: Acolyte, sleep: Activity, now: int, *, delay: bool) -> Outcome[Acolyte]:
+def wake(body: Acolyte, sleep: Activity, now: int, options: Options) -> Outcome[Acolyte]:
     slept = now - sleep.since
-    kind = quality(body, slept)
-    if kind == "full":
-        after, earned = _regain_intelligence(_rested(body), now // DAY), "full sleep: clocks reset"
-    elif sleep.knockout and not sleep.knocked_out(now):
-        after, earned = _rested(body), f"{sleep.knockout} slept off: clocks reset"
+    kind = quality(body, slept, options)
+    if kind == "full" or (sleep.knockout and not sleep.knocked_out(now)):
+        outcome = _rested(body, options, full=kind == "full")
     else:
-        after = changed(body, fatigue=max(0, body.fatigue - slept // HOUR))
-        earned = "nap: ladder unchanged"
-        if kind == "short":
-            after, earned = _delay_ladder(after) if delay else _start_fresh_day(after)
+        body = change_fatigue(body, -(slept // HOUR), options.collapse, exertion=False).body
         if slept > HOUR:
-            after = changed(after, willpower_awake=0, willpower_tests=0)
-            earned += ", Willpower clock reset"
-    text = dotted(
-        earned,
-        _change("Fatigue", body.fatigue, after.fatigue),
-        _change("Int", body.intelligence, after.intelligence),
-    )
+            body = replace(body, willpower_awake=0, willpower_tests=0)
+        outcome = (
+            _short(body, slept, options) if kind == "short" else Outcome(body, (Ruled("nap"),))
+        )
     if sleep.knockout == "coma" and sleep.knocked_out(now):
-        text += " · only injury or a dangerous stimulant ends a coma: the GM decides the harm"
-    regained = after.intelligence_regained_on != body.intelligence_regained_on
-    return Outcome(after, text, shift=-INTELLIGENCE_STEP if regained else 0)
+        outcome.facts += (Ruled("coma cut short"),)
+    return outcome
 
 
-def _rested(body: Acolyte) -> Acolyte:
-    return Acolyte(
-        body.sheet,
-        Ladder.fresh(body.sheet),
-        intelligence_loss=body.intelligence_loss,
-        intelligence_regained_on=body.intelligence_regained_on,
+def _rested(body: Acolyte, options: Options, *, full: bool) -> Outcome[Acolyte]:
+    loss, wait, shift = body.intelligence_loss, body.intelligence_wait, 0
+    if full and loss and not wait:
+        shift, wait = -INTELLIGENCE_STEP, INTELLIGENCE_WAIT
+    after = replace(
+        fresh(body.sheet, options.grace),
+        intelligence_loss=max(0, loss + shift),
+        intelligence_wait=wait,
     )
+    return Outcome(after, (Ruled("full sleep" if full else "slept off"),), shift=shift)
 
 
-def _regain_intelligence(body: Acolyte, today: int) -> Acolyte:
-    if not body.intelligence_loss or body.intelligence_regained_on == today:
-        return body
-    loss = max(0, body.intelligence_loss - INTELLIGENCE_STEP)
-    return changed(body, intelligence_loss=loss, intelligence_regained_on=today)
-
-
-def _start_fresh_day(body: Acolyte) -> tuple[Acolyte, str]:
-    step = max(1, body.ladder.last_taken)
-    ladder = changed(body.ladder, due=Ladder.fresh(body.sheet).due, step=step)
-    return changed(body, awake=0, ladder=ladder), f"short sleep: ladder restarts at step {step}"
-
-
-def _delay_ladder(body: Acolyte) -> tuple[Acolyte, str]:
-    ladder = changed(body.ladder, due=body.ladder.due + body.sheet.tb * HOUR)
-    return changed(body, ladder=ladder), f"short sleep: next step put off {body.sheet.tb}h"
-
-
-def _change(name: str, before: int, after: int) -> str:
-    return f"{name} {before} → {after}" if before != after else ""
+def _short(body: Acolyte, slept: int, options: Options) -> Outcome[Acolyte]:
+    if options.short_sleep == "delay":
+        delay = body.sheet.tb * HOUR
+        ladder = replace(body.ladder, due=body.ladder.due + delay)
+        return Outcome(replace(body, ladder=ladder), (Ruled("test put off", delay),))
+    missed = normal_sleep(body, options) - slept if options.short_sleep == "carry-over" else 0
+    due, step = fresh(body.sheet, options.grace).ladder.due, max(1, body.ladder.last_taken)
+    # However short the GM makes the waking day, no test is overdue on waking.
+    awake = min(body.awake, missed, due - 1)
+    after = replace(body, awake=awake, ladder=replace(body.ladder, due=due, step=step))
+    return Outcome(after, (Ruled("test repeats", step),))

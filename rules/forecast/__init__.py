@@ -1,7 +1,7 @@
 """Exact odds of a ruleset's downfall, from the same code that plays the game."""
 
+from rules.forecast.odds import Odds, Spread
 from rules.forecast.outlook import Advice, Forecast, Stage, forecast
-from rules.forecast.spread import Odds, Spread
 from rules.forecast.text import forecast_lines, percent
 from rules.forecast.walk import MAX_FORECAST, MAX_STEPS, odds
 

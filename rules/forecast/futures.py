@@ -9,15 +9,15 @@ from collections.abc import Iterator
 from math import lcm
 from typing import Any
 
-from rules.character import Activity, Effect, Routine, Watch
-from rules.ruleset import Tally
+from rules.engine.character import Activity, Effect, Routine, Watch
+from rules.engine.ruleset import Tally
 
 # What a timeline holds beside the body, and whether the character has been down from the start.
 Setting = tuple[Activity, Routine | None, Watch | None, tuple[Effect, ...], bool]
 # How likely a future is: for each value of its tally, so many shares, and the total they are out
 # of. They are never reduced, since doing that at each step, as Fraction does, is slow.
 Weights = tuple[dict[int, int], int]
-# One way into a state: the weights before, the tally's shift, and `ways` out of a die's `sides`.
+# One way into a state: the weights before, the tally's shift, and so many ways out of a total.
 Route = tuple[Weights, int, int, int]
 
 NO_TALLY = Tally("", 0, 0, range(1), lambda body, value: body)

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from rules.advance import lowest_dice
-from rules.character import Character
+from rules.engine.character import Character
+from rules.engine.dice import lowest_dice
+from rules.engine.ruleset import Reading
+from rules.engine.timeline import Timeline
 from rules.errors import Refusal
-from rules.forecast.spread import Odds
+from rules.forecast.odds import Odds
 from rules.forecast.walk import Walker
 from rules.gametime import HOUR
-from rules.ruleset import Gauge, Ruleset
-from rules.timeline import Timeline
 
 Choice = Literal["wake", "nap", "short", "full"]
 
@@ -31,7 +31,7 @@ class Stage(NamedTuple):
     """The first time that things get this bad without a roll. Relapses are left out."""
 
     minute: int
-    gauge: Gauge
+    gauge: Reading
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,30 +49,31 @@ class Forecast:
         return self.character.name
 
 
-def forecast(rules: Ruleset, character: Character, now: int, until: int) -> Forecast:
-    """What is in store from `now` to `until`, with routines, watches and effects, and no Fate.
+def forecast(start: Timeline, until: int) -> Forecast:
+    """What is in store up to `until`, with routines, watches and effects, and no re-rolls.
 
     Those who go down before `until` are measured as they go down; see `Odds`.
     """
-    if character.benched_at is not None:
+    character, now = start.character, start.now
+    if character.benched:
         raise Refusal(f"{character.name} is benched, so no time passes for them. Bring them back.")
-    walker = Walker(rules, character, now, until)
-    odds = walker.odds(character)
+    walker = Walker(start, until)
+    odds = walker.odds(start)
     advice = []
     if odds.chance and not character.activity.knocked_out(now):
         # The odds are worth having even where the advice is too much work.
         with suppress(Refusal):
-            for choice, minutes in _choices(rules, character, now):
-                sleeper = Timeline(rules, character, now)
+            for choice, minutes in _choices(start):
+                sleeper = start.fork()
                 sleeper.sleep(minutes)
-                advice.append(Advice(choice, minutes, walker.odds(sleeper.character).chance))
-    stages = _stages(Timeline(rules, character, now), until)
+                advice.append(Advice(choice, minutes, walker.odds(sleeper).chance))
+    stages = _stages(start.fork(), until)
     return Forecast(character, now, until, odds, stages, tuple(advice))
 
 
-def _choices(rules: Ruleset, character: Character, now: int) -> Iterator[tuple[Choice, int]]:
+def _choices(start: Timeline) -> Iterator[tuple[Choice, int]]:
     """Each kind of sleep still to be had, and its minutes from now."""
-    body, activity = character.body, character.activity
+    rules, body, activity, now = start.simulation, start.body, start.activity, start.now
     full = rules.sleep_needed(body)
     past_nap = bisect_left(range(full), True, key=lambda m: rules.sleep_quality(body, m) != "nap")
     nap, short = _in_whole_hours(past_nap - 1), max(past_nap, _in_whole_hours(full // 2))
@@ -97,7 +98,7 @@ def _stages(timeline: Timeline, until: int) -> tuple[Stage, ...]:
         timeline.events.clear()
         timeline.run(until if step is None else min(step, until), lowest_dice)
         if any(event.kind == "alert" for event in timeline.events):
-            gauge = timeline.rules.gauge(timeline.body)
+            gauge = timeline.rules.sheet.readings(timeline.body)[0]
             if not stages or gauge.value > stages[-1].gauge.value:
                 stages.append(Stage(timeline.now, gauge))
     return tuple(stages)

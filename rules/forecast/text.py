@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
+from rules.engine.narrator import Narrator
+from rules.forecast.odds import HALF, Spread
 from rules.forecast.outlook import Advice, Forecast
-from rules.forecast.spread import HALF, Spread
-from rules.gametime import hours, moment
-from rules.ruleset import Ruleset
+from rules.gametime import Calendar, hours
 from rules.wording import dotted
 
 # A measure's range leaves out at most this much at each end.
@@ -21,37 +21,39 @@ def percent(chance: Fraction) -> str:
     return f"{round(chance * 1000) / 10:g}%"
 
 
-def forecast_lines(rules: Ruleset, forecast: Forecast) -> list[str]:
+def forecast_lines(narrator: Narrator, forecast: Forecast) -> list[str]:
     """Three to five lines, without the character's name."""
     lines = (
-        _headline(rules, forecast),
-        _timing(forecast),
+        _headline(narrator, forecast),
+        _timing(narrator.calendar, forecast),
         dotted(*(_likely(name, spread) for name, spread in forecast.odds.measures.items())),
-        _stages(forecast),
-        _advice(forecast),
+        _stages(narrator.calendar, forecast),
+        _advice(narrator.calendar, forecast),
     )
     return [line[0].upper() + line[1:] for line in lines if line]
 
 
-def _headline(rules: Ruleset, forecast: Forecast) -> str:
-    character, odds = forecast.character, forecast.odds
-    by, chance = moment(forecast.until, forecast.now), percent(odds.chance)
-    if not rules.is_down(character.body, character.activity):
-        return f"chance of {rules.downfall} by {by}: {chance}"
-    already = f"already down ({character.activity.knockout or rules.downfall})"
+def _headline(narrator: Narrator, forecast: Forecast) -> str:
+    rules, character, odds = narrator.rules, forecast.character, forecast.odds
+    by, chance = narrator.calendar.moment(forecast.until, forecast.now), percent(odds.chance)
+    if not rules.simulation.is_down(character.body, character.activity):
+        return f"chance of {rules.presentation.downfall} by {by}: {chance}"
+    already = f"already down ({character.activity.knockout or rules.presentation.downfall})"
     if odds.downfalls.chances.get(forecast.now) == 1:
         return f"{already}, and still down at {by}"
-    return dotted(already, f"chance of {rules.downfall} again by {by}: {chance}")
+    return dotted(already, f"chance of {rules.presentation.downfall} again by {by}: {chance}")
 
 
-def _timing(forecast: Forecast) -> str:
+def _timing(calendar: Calendar, forecast: Forecast) -> str:
     now, tipping_point = forecast.now, forecast.odds.tipping_point
     first = min(forecast.odds.downfalls.weights, default=None)
     if first is None or tipping_point == now:
         return ""
     return dotted(
-        f"safe until {moment(first, now)}" if first not in (now, tipping_point) else "",
-        f"likelier than not from {moment(tipping_point, now)}" if tipping_point is not None else "",
+        f"safe until {calendar.moment(first, now)}" if first not in (now, tipping_point) else "",
+        f"likelier than not from {calendar.moment(tipping_point, now)}"
+        if tipping_point is not None
+        else "",
     )
 
 
@@ -63,20 +65,21 @@ def _likely(name: str, spread: Spread) -> str:
     return f"{name} likely {middle}" + (f" ({low}–{high})" if low != high else "")
 
 
-def _stages(forecast: Forecast) -> str:
+def _stages(calendar: Calendar, forecast: Forecast) -> str:
     parts: list[str] = []
     seen_from = forecast.now
     for minute, gauge in forecast.stages:
         name = "" if parts else f"{gauge.name} "
-        parts.append(f"{name}{gauge.value} at {moment(minute, seen_from)}")
+        parts.append(f"{name}{gauge.value} at {calendar.moment(minute, seen_from)}")
         seen_from = minute
     return dotted(*parts)
 
 
-def _advice(forecast: Forecast) -> str:
+def _advice(calendar: Calendar, forecast: Forecast) -> str:
     activity = forecast.character.activity
     if activity.knocked_out(forecast.now):
-        return f"only the GM can wake them before {moment(activity.knockout_until, forecast.now)}"
+        until = calendar.moment(activity.knockout_until, forecast.now)
+        return f"only the GM can wake them before {until}"
     if not forecast.odds.chance:
         return "no extra sleep needed"
     if not forecast.advice:

@@ -1,15 +1,18 @@
 """Game time is whole minutes from a fixed zero. A `Calendar` writes it, and a `Reader` reads it."""
 
-from rules.gametime.old import (
+from rules.gametime.calendar import Calendar
+from rules.gametime.units import (
+    DAY,
+    HOUR,
+    LONGEST,
+    WEEK,
+    YEAR,
     Duration,
     Minutes,
     Moment,
-    moment,
-    next_time_of_day,
-    span,
+    hours,
     time_of_day,
 )
-from rules.gametime.units import DAY, HOUR, LONGEST, WEEK, YEAR, hours
 
 __all__ = [
     "DAY",
@@ -17,12 +20,10 @@ __all__ = [
     "LONGEST",
     "WEEK",
     "YEAR",
+    "Calendar",
     "Duration",
     "Minutes",
     "Moment",
     "hours",
-    "moment",
-    "next_time_of_day",
-    "span",
     "time_of_day",
 ]

@@ -1,10 +1,20 @@
 """The rules' own units of time, in minutes. They are the same on every world."""
 
+from typing import Annotated
+
+from msgspec import Meta
+
 HOUR = 60
 DAY = 24 * HOUR
 WEEK = 7 * DAY
 YEAR = 365 * DAY
 LONGEST = 10 * YEAR + 3 * DAY  # Ten years, leap days included.
+
+# Far beyond any play: these bounds only keep absurd numbers out of an import. A moment can be
+# negative, since setting the date back carries a sleep's start along.
+Moment = Annotated[int, Meta(ge=-(10**13), le=10**13)]
+Minutes = Annotated[int, Meta(ge=0, le=10**13)]
+Duration = Annotated[int, Meta(ge=1, le=LONGEST)]
 
 
 def hours(minutes: int) -> str:

@@ -1,5 +1,24 @@
 """The sleep rules of Other Suns, by Niall Shapero: his numbers, in our words."""
 
-from rules.other_suns.ruleset import OtherSuns
+from rules.engine.ruleset import Blueprint, Ruleset
+from rules.other_suns.body import Spacer
+from rules.other_suns.options import OPTIONS, Options
+from rules.other_suns.presentation import OtherSunsPresentation
+from rules.other_suns.sheet import OtherSunsSheet
+from rules.other_suns.simulation import OtherSunsSimulation
+from rules.stats import Values
 
-__all__ = ["OtherSuns"]
+
+def _build(values: Values) -> Ruleset[Spacer]:
+    options = Options.of(values)
+    return Ruleset(
+        "Other Suns",
+        "Other Suns is copyright Niall Shapero, and was posted as shareware. "
+        "The numbers are his; the words are ours.",
+        OtherSunsSheet(options),
+        OtherSunsSimulation(options),
+        OtherSunsPresentation(options),
+    )
+
+
+OTHER_SUNS = Blueprint(Spacer, OPTIONS, _build)

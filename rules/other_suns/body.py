@@ -1,14 +1,13 @@
 """An Other Suns character's stats, clock and END."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
-from annotated_types import Interval, Predicate
+from msgspec import Meta, Struct
 
 from rules.gametime import HOUR, Minutes
 from rules.other_suns.profile import NOTATION
-from rules.other_suns.species import SPECIES
+from rules.other_suns.species import SPECIES, TICKS_PER_MINUTE
 from rules.stats import Field
 
 MAX_CON = 100
@@ -23,22 +22,24 @@ STATS = (
 )
 
 
-def is_species(name: str) -> bool:
-    return name in SPECIES
-
-
-@dataclass(frozen=True)
-class Spacer:
-    species: Annotated[str, Predicate(is_species)]
-    con: Annotated[int, Interval(ge=1, le=MAX_CON)]
-    max_end: Annotated[int, Interval(ge=1, le=MAX_END)]
-    end: Annotated[int, Interval(ge=0, le=MAX_END)]
-    clock_ticks: Annotated[int, Interval(ge=0, le=10**17)] = 0
+class Spacer(Struct, frozen=True):
+    species: str
+    con: Annotated[int, Meta(ge=1, le=MAX_CON)]
+    max_end: Annotated[int, Meta(ge=1, le=MAX_END)]
+    end: Annotated[int, Meta(ge=0, le=MAX_END)]
+    # The sleep debt, in `TICKS_PER_MINUTE`.
+    clock_ticks: Annotated[int, Meta(ge=0, le=10**17)] = 0
     # Minutes towards the next END spent, and the next END regained.
-    strain: Annotated[int, Interval(ge=0, le=HOUR)] = 0
+    strain: Annotated[int, Meta(ge=0, le=HOUR)] = 0
     respite: Minutes = 0
     regain_due: bool = False
 
     def __post_init__(self) -> None:
+        if self.species not in SPECIES:
+            raise ValueError("there is no such species")
         if self.end > self.max_end:
             raise ValueError("end is above max_end")
+
+    @property
+    def debt(self) -> int:
+        return self.clock_ticks // TICKS_PER_MINUTE

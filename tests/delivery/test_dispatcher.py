@@ -2,8 +2,9 @@
 
 import pytest
 
-from bot.delivery import aftermath
-from bot.services import ledger, outbox
+from bot.delivery import results
+from bot.services.core.commit import transaction
+from bot.services.notifications import outbox
 from bot.store.database import Database
 from bot.store.errors import StorageError
 from tests.table import text
@@ -44,7 +45,7 @@ async def test_an_idle_hour_makes_no_query(vigil, monkeypatch):
     await vigil.do(vigil.gm, "campaign settings", pace="post")
     await vigil.advance("30h")
     # The dispatcher looks once more, in case the command's reply never went out.
-    await vigil.wait(ledger.REPLY_SECONDS)
+    await vigil.wait(transaction.REPLY_SECONDS)
     calls.clear()
 
     await pass_time(vigil, 3600, step=60)
@@ -54,11 +55,11 @@ async def test_an_idle_hour_makes_no_query(vigil, monkeypatch):
 
 
 async def test_a_start_posts_at_once_what_the_last_process_never_showed(vigil, monkeypatch):
-    async def die(_courier, _interaction, reply, *_):
+    async def die(_coordinator, _interaction, reply, *_):
         reply.abandon()
 
     with monkeypatch.context() as patch:
-        patch.setattr("bot.cogs.host.show_result", die)
+        patch.setattr("bot.cogs.responder.show_result", die)
         await vigil.gm.slash(vigil.channel, "advance", time="30h")
     assert not saying(vigil, "heading to")
     await vigil.restart()
@@ -76,15 +77,15 @@ async def test_a_start_does_not_bring_a_timer_forward(vigil):
 
 
 async def test_a_reply_slower_than_its_reminders_is_not_repeated(vigil, monkeypatch):
-    monkeypatch.setattr(ledger, "REPLY_SECONDS", 0)
-    send = aftermath.Reply.send
+    monkeypatch.setattr(transaction, "REPLY_SECONDS", 0)
+    send = results.Reply.send
 
     async def send_once_the_dispatcher_has_looked(reply, message):
         for _ in range(5):
             await vigil.rows("reminders")
         return await send(reply, message)
 
-    monkeypatch.setattr(aftermath.Reply, "send", send_once_the_dispatcher_has_looked)
+    monkeypatch.setattr(results.Reply, "send", send_once_the_dispatcher_has_looked)
     await vigil.advance("30h")
     assert vigil.pings() == [[vigil.ann.id]]
 
@@ -148,7 +149,9 @@ async def test_a_new_card_and_its_pings_are_retried_together(vigil):
 
 def test_notes_keep_to_their_own_message_until_there_is_an_outage():
     def note(revision, attempts):
-        return outbox.Due(outbox.Reminder("note", f"note {revision} 0"), attempts)
+        return outbox.Due(
+            outbox.OutboxItem("note", f"note {revision} 0", revision=revision), attempts
+        )
 
     notes = [note(8, 0), note(7, 1), note(3, outbox.OUTAGE), note(4, outbox.OUTAGE)]
     batches = [[note.revision for note in batch] for batch in outbox.in_batches(notes)]
@@ -157,5 +160,5 @@ def test_notes_keep_to_their_own_message_until_there_is_an_outage():
 
 @pytest.mark.parametrize(("attempts", "wait"), [(0, 2), (3, 16), (9, 600), (10_000, 600)])
 def test_the_back_off_doubles_up_to_ten_minutes(attempts, wait):
-    failed = [outbox.Due(outbox.Reminder("ping", "ping 1 1"), attempts)]
+    failed = [outbox.Due(outbox.OutboxItem("ping", "ping 1 1"), attempts)]
     assert outbox.next_try(failed, None, now=1000) == (1000 + wait, attempts + 1)

@@ -12,7 +12,7 @@ import pytest
 from bot.demo import pages
 from bot.demo.samples import SAMPLES
 from bot.demo.table import Table, simulation
-from rules.registry import RULESETS
+from rules.registry import ruleset
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
@@ -26,7 +26,7 @@ def test_it_serves_a_page_for_each_ruleset_and_stops_cleanly(tmp_path, stop):
             while "Ctrl+C" not in welcome and (line := demo.stdout.readline()):
                 welcome += line
             for sample in SAMPLES:
-                title = RULESETS[sample.ruleset].title
+                title = ruleset(sample.ruleset).title
                 port = int(re.search(rf"{title} +http://127\.0\.0\.1:(\d+)/#\S+", welcome)[1])
                 with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
                     connection.request("GET", "/")

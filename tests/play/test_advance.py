@@ -21,7 +21,7 @@ async def test_five_players_stay_awake_72_hours_with_one_command_and_one_tap_eac
     awake = {"asleep": False, "hours_awake": 72.0, "fatigue": 0, "intelligence_loss": 0}
     assert list(summary["characters"].values()) == [awake] * 5
     # Ladder steps at 25, 32, … 67 hours, and Willpower at 24, 48 and 72.
-    assert [len(run.dice) for run in (await table.game()).advance.runs] == [10] * 5
+    assert [len(run.rolls) for run in (await table.game()).world.advance.runs] == [10] * 5
     assert "Now Day 4 08:00" in text(card)
     assert "Roll mine" not in labels(card)
     assert table.public()[-1].id == card.id
@@ -93,8 +93,8 @@ async def test_roll_one_rolls_one_test_at_a_time(table):
     card = await table.advance("28h")
     for rolled in (1, 2, 3):
         await table.tap(table.ann, card, "Roll one")
-        assert len((await table.game()).advance.runs[0].dice) == rolled
-    assert not (await table.game()).is_waiting
+        assert len((await table.game()).world.advance.runs[0].rolls) == rolled
+    assert not (await table.game()).world.is_waiting
 
 
 async def test_stop_there_withdraws_later_rolls_and_continue_goes_on(table, dice):
@@ -105,14 +105,14 @@ async def test_stop_there_withdraws_later_rolls_and_continue_goes_on(table, dice
     await table.tap(table.gm, card, "Stop there")
 
     game = await table.game()
-    assert game.clock == 480 + 27 * 60
-    assert [len(run.dice) for run in game.advance.runs] == [4, 2]
+    assert game.world.clock == 480 + 27 * 60
+    assert [len(run.rolls) for run in game.world.advance.runs] == [4, 2]
     assert "withdrawn" in text(await table.do(table.ann, "log"))
 
     await table.do(table.gm, "wake", who="Mira")
     onward = await table.tap(table.gm, card, "Continue")
     assert onward.response.id != card.id
-    assert (await table.game()).clock == 480 + 72 * 60
+    assert (await table.game()).world.clock == 480 + 72 * 60
     assert "over or undone" in await table.refused(table.tap(table.gm, card, "Continue"))
 
 
@@ -123,8 +123,8 @@ async def test_stop_here_rolls_what_is_due_in_that_minute(table):
     await table.tap(table.gm, card, "Stop here")
 
     game = await table.game()
-    assert game.clock == 480 + 21 * 60
-    assert [len(run.dice) for run in game.advance.runs] == [1, 0]
+    assert game.world.clock == 480 + 21 * 60
+    assert [len(run.rolls) for run in game.world.advance.runs] == [1, 0]
     assert "Continue" in labels(card)
     assert not await table.rows("reminders")
 
@@ -165,12 +165,13 @@ async def test_fate_rerolls_the_latest_failure_once_and_the_second_result_stands
     assert "no failed roll" in await table.refused(table.slash(table.ann, "roll", fate=True))
 
 
-async def test_fate_and_stop_there_end_when_a_character_is_changed(table, dice):
+async def test_a_change_to_a_character_ends_their_fate_and_stop_there(table, dice):
     await table.start(characters=PAIR)
     dice.always = 100
     card = await table.advance("30h", mode="auto")
     await table.do(table.ben, "sleep")
-    assert "too late" in await table.refused(table.tap(table.ann, card, "Spend Fate"))
+    assert "too late" in await table.refused(table.tap(table.ben, card, "Spend Fate"))
+    assert "Which test?" in text(await table.tap(table.ann, card, "Spend Fate"))
     assert "too late" in await table.refused(table.tap(table.gm, card, "Stop there"))
 
 
@@ -187,8 +188,8 @@ async def test_an_extension_counts_from_the_old_destination_and_is_undone_alone(
     await table.tap(table.ben, card, "Roll mine")
     await table.do(table.gm, "undo")
     game = await table.game()
-    assert (game.clock, game.is_waiting) == (480 + 24 * 60, False)
-    assert [len(run.dice) for run in game.advance.runs] == [3, 2]
+    assert (game.world.clock, game.world.is_waiting) == (480 + 24 * 60, False)
+    assert [len(run.rolls) for run in game.world.advance.runs] == [3, 2]
     assert "Now Day 2 08:00" in text(card)
 
 
@@ -213,7 +214,7 @@ async def test_a_change_during_an_open_advance_is_refused_with_the_way_to_finish
 
     refusal = await table.slash(table.gm, "sleep", who="party")
     await table.tap(table.gm, refusal, "Roll the rest")
-    assert not (await table.game()).is_waiting
+    assert not (await table.game()).world.is_waiting
 
 
 async def test_a_second_tap_an_old_card_or_a_strangers_tap_changes_nothing(table):
@@ -237,11 +238,11 @@ async def test_next_goes_to_the_next_test_or_waking(table):
     await table.start(characters=PAIR)
     await table.do(table.ben, "sleep", duration="2h")
     await table.advance("next")
-    assert (await table.game()).clock == 480 + 120
+    assert (await table.game()).world.clock == 480 + 120
     await table.advance("NEXT")
-    assert (await table.game()).advance.end == 480 + 21 * 60
+    assert (await table.game()).world.advance.end == 480 + 21 * 60
     await table.advance("next")
-    assert (await table.game()).advance.end == 480 + 24 * 60
+    assert (await table.game()).world.advance.end == 480 + 24 * 60
 
 
 async def test_other_suns_reports_stages_pings_the_worse_and_takes_only_real_dice(table):
@@ -255,7 +256,7 @@ async def test_other_suns_reports_stages_pings_the_worse_and_takes_only_real_dic
     assert "not on a D4" in await table.refused(table.slash(table.ann, "roll", dice="5"))
     await table.do(table.ann, "roll", dice="3")
     assert (await table.summary())["characters"]["Ada"]["end"] == 20 - 6 - 3
-    assert "no Fate" in await table.refused(table.slash(table.ann, "roll", fate=True))
+    assert "no re-rolls" in await table.refused(table.slash(table.ann, "roll", fate=True))
 
 
 async def test_an_advance_that_is_too_much_work_is_refused_before_it_is_done(table):
@@ -267,4 +268,4 @@ async def test_an_advance_that_is_too_much_work_is_refused_before_it_is_done(tab
     )
     assert "25,000 days" in await table.refused(table.slash(table.gm, "advance", time="1y"))
     await table.advance("10y", mode="downtime")
-    assert (await table.game()).clock == 480 + 3650 * 1440
+    assert (await table.game()).world.clock == 480 + 3650 * 1440

@@ -134,12 +134,12 @@ async def test_with_several_characters_a_picker_asks_which(table):
     picker = await table.slash(table.ann, "sleep", duration="2h")
     options = controls(picker)[0]["options"]
     await table.ann.select(picker.response, [options[1]["value"]])
-    assert [c.activity.until for c in (await table.game()).characters] == [None, 600]
+    assert [c.activity.until for c in (await table.game()).world.characters] == [None, 600]
     assert "already used" in await table.refused(
         table.ann.select(picker.response, [options[0]["value"]])
     )
     await table.do(table.ann, "rest", who="voss,kell, MIRA")
-    assert [c.activity.posture for c in (await table.game()).characters] == ["resting"] * 2
+    assert [c.activity.posture for c in (await table.game()).world.characters] == ["resting"] * 2
 
 
 async def test_who_completes_the_last_name_of_a_list(table):
@@ -166,7 +166,7 @@ async def test_copies_are_numbered_and_grouped_and_a_character_can_be_handed_ove
     await table.do(table.gm, "character add", name="Guard", stats=STATS, npc=True, copies=10)
     await table.do(table.gm, "character edit", who="Guard 3", copies=2)
     await table.do(table.gm, "sleep", who="guard")
-    guards = (await table.game()).characters[1:]
+    guards = (await table.game()).world.characters[1:]
     assert [(c.name, c.activity.asleep) for c in guards] == [
         (f"Guard {n}", True) for n in range(1, 13)
     ]
@@ -188,11 +188,11 @@ async def test_a_roster_is_all_or_nothing_and_one_undo(table):
     ash = await table.character("Ash")
     assert (ash.identity.owner, ash.body.fatigue) == (table.ben.id, 1)
     await table.do(table.ben, "undo")
-    assert len((await table.game()).characters) == 1
+    assert len((await table.game()).world.characters) == 1
 
     template = (await table.do(table.ben, "character import")).attachments[0]
     await table.do(table.ben, "character import", file=("r.csv", await template.read()))
-    assert len((await table.game()).characters) > 1
+    assert len((await table.game()).world.characters) > 1
 
 
 async def test_a_rule_option_changes_play_and_shows_in_the_rules(table):
@@ -221,7 +221,7 @@ async def test_a_thread_inherits_its_parents_campaign_until_the_gm_starts_anothe
 
     assert "only its GM" in await table.refused(table.slash(table.ann, "campaign create", **create))
     await table.do(table.gm, "campaign create", **create)
-    assert ((await table.campaign(thread)).game.name, (await table.game()).name) == (
+    assert ((await table.campaign(thread)).game.table.name, (await table.game()).table.name) == (
         "Side",
         "Vigil",
     )
@@ -250,11 +250,11 @@ async def test_the_form_saves_to_its_character_whatever_is_renamed_meanwhile(tab
     await table.do(table.ann, "character edit", name="Voss")
     await table.do(table.ben, "character edit", name="Mira")
     await table.gm.submit_modal(form, {"toughness": "60", "willpower": "35", "intelligence": "30"})
-    assert [c.body.sheet.toughness for c in (await table.game()).characters] == [60, 32]
+    assert [c.body.sheet.toughness for c in (await table.game()).world.characters] == [60, 32]
 
 
 async def test_a_benched_party_comes_back_by_the_same_name(table):
     await table.start(characters={"Mira": STATS, "John": STATS})
     for bench in (True, False):
         await table.do(table.gm, "character edit", who="party", bench=bench)
-    assert [c.benched_at for c in (await table.game()).characters] == [None, None]
+    assert [c.benched_at for c in (await table.game()).world.characters] == [None, None]

@@ -1,5 +1,7 @@
 """Game-time notes, the running clock and the board."""
 
+import re
+
 from tests.table import labels, text
 
 MIRA = {"Mira": "T32 WP35 Int30"}
@@ -52,13 +54,13 @@ async def test_a_note_waits_for_the_campaign_clock_and_can_be_cancelled(table):
 async def test_each_command_catches_up_first_and_that_is_no_undo_step(table):
     await table.start(characters=MIRA)
     await table.do(table.gm, "clock", rate="60")
-    depth = (await table.campaign()).depth
+    depth = (await table.campaign()).last_step
     await table.wait(90)
     assert "Day 1 09:30" in text(await table.do(table.ann, "status"))
     await table.do(table.ann, "sleep", duration="1h")
     await table.wait(120)
     assert (await table.summary())["characters"]["Mira"]["hours_awake"] == 2.5
-    assert (await table.campaign()).depth == depth + 1
+    assert (await table.campaign()).last_step == depth + 1
     assert "/sleep Mira" in text(await table.do(table.ann, "undo"))
     assert (await table.summary())["characters"]["Mira"]["hours_awake"] == 3.5
 
@@ -89,7 +91,7 @@ async def test_after_an_outage_the_clock_holds_at_the_first_test(table):
     await table.wait(3600)
     await table.restart()
     await table.env.settle()
-    assert (await table.game()).advance.end == 480 + 21 * 60
+    assert (await table.game()).world.advance.end == 480 + 21 * 60
     assert len(table.pings()) == 1
 
 
@@ -160,10 +162,10 @@ async def test_undoing_a_setting_leaves_the_clock_and_its_notes_alone(table):
     await table.do(table.gm, "clock", rate="60")
     await table.wait(21 * 60 + 1)
     card = table.public()[-1]
-    await table.do(table.ann, "me", quiet="3-4")
+    await table.do(table.gm, "campaign settings", nudge="off")
     await table.tap(table.ann, card, "Roll mine")
     await table.wait(120)
-    await table.do(table.ann, "undo")
+    await table.do(table.gm, "undo")
     await table.wait(30)
     assert (await table.summary())["clock"] == 480 + 23 * 60 + 30
     assert len(notes(table)) == 1
@@ -193,8 +195,9 @@ async def test_a_player_cannot_rewind_a_paused_clock(table):
     await table.wait(360)
     await table.advance("1h")
     await table.do(table.gm, "undo")
-    assert "move the clock" in await table.refused(table.slash(table.ann, "undo"))
-    assert "It is Day 1 08:00" in text(await table.do(table.gm, "undo"))
+    await table.do(table.ann, "undo")
+    summary = await table.summary()
+    assert (summary["clock"], summary["characters"]["Mira"]["hours_awake"]) == (840, 6)
 
 
 async def test_a_drifting_clock_loses_no_note_that_a_stop_arms_again(table, dice):
@@ -248,7 +251,8 @@ async def test_fate_outlasts_a_running_clocks_drift_and_other_peoples_settings(t
     card = await table.advance("21h", mode="auto")
     await table.wait(30)
     await table.do(table.ben, "me", dm=True)
-    await table.do(table.ben, "undo")
+    await table.do(table.gm, "campaign settings", nudge="off")
+    await table.do(table.gm, "undo")
     await table.tap(table.ann, card, "Spend Fate")
     assert (await table.summary())["characters"]["Mira"]["fatigue"] == 0
 
@@ -303,3 +307,104 @@ async def test_an_import_inherits_none_of_the_old_clocks_dice(table):
     await table.do(table.gm, "clock", rate="60")
     await table.wait(21 * 60 + 1)
     assert (await table.summary())["waiting"] == ["Mira"]
+
+
+async def test_a_players_undo_never_moves_a_running_clock_or_logs_anything_twice(table):
+    await table.start(characters=MIRA | {"John": "T50 WP22 Int30"})
+    await table.do(table.ben, "sleep", duration="1h")
+    await table.do(table.ann, "sleep", duration="2h")
+    await table.do(table.gm, "clock", rate="60")
+    await table.do(table.ann, "character edit", stats="T40")
+    await table.wait(5 * 60)
+    assert "It is" not in text(await table.do(table.ann, "undo"))
+    await table.wait(2)
+
+    assert (await table.summary())["clock"] == 480 + 5 * 60 + 2
+    log = await table.tap(table.ann, await table.do(table.ann, "log"), "Download")
+    assert (await log.response.attachments[0].read()).count(b"wakes after") == 2
+
+
+async def test_an_undo_that_brings_missed_tests_is_the_gms_and_shows_them(table, dice):
+    await table.start()
+    await table.do(table.ann, "character add", name="Mira", stats=MIRA["Mira"], awake="20h")
+    await table.do(table.gm, "clock", rate="60")
+    await table.do(table.ann, "sleep")
+    await table.wait(120)
+    assert "tests would have come" in await table.refused(table.slash(table.ann, "undo"))
+    dice.always = 100
+    assert "Meanwhile Mira · Toughness 32" in text(await table.do(table.gm, "undo"))
+    summary = await table.summary()
+    assert (summary["clock"], summary["characters"]["Mira"]["fatigue"]) == (600, 1)
+
+
+async def test_the_board_follows_a_running_clock_and_the_undoing_of_a_hidden_change(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "character add", name="Spy", stats=MIRA["Mira"], npc=True)
+    await table.do(table.gm, "character edit", who="Spy", hidden=False)
+    await table.do(table.gm, "campaign settings", board=True)
+    key = table.public()[-1].id
+
+    def board():
+        return next(text(message) for message in table.public() if message.id == key)
+
+    await table.do(table.gm, "character edit", who="Spy", hidden=True)
+    await table.do(table.gm, "undo")
+    assert "Spy" in board()
+    await table.do(table.gm, "clock", rate="1")
+    await table.wait(601)
+    assert "Day 1 08:10" in board()
+    assert f"As of <t:{int(table.env.now().timestamp()) - 1}:t>" in board()
+
+
+async def test_a_running_clock_tells_of_a_crash_and_tells_the_gm_of_a_hidden_collapse(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "character add", name="Spy", stats="T12 WP30 Int30", npc=True)
+    await table.do(table.gm, "effect", who="Mira, Spy", name="Stimm", duration="1h", crash=1)
+    await table.do(table.gm, "clock", rate="60")
+    await table.wait(61)
+    assert "Day 1 09:00 · Mira · Stimm wears off · Fatigue 1/3" in notes(table)[0]
+    assert "Spy" not in "".join(map(text, table.public()))
+    assert "Spy · collapses" in text((await table.slash(table.gm, "help")).followups[0])
+
+
+async def test_a_stage_change_under_a_running_clock_follows_the_players_choice(table):
+    await table.start("other-suns", {"Ada": "Altani CON2 END20"})
+    await table.do(table.ann, "me", dm=True)
+    await table.do(table.gm, "clock", rate="60")
+    await table.wait(61)
+    assert notes(table) == []
+    assert "stage 1 → 2" in text(table.ann.user.dm_channel.history()[0])
+
+
+async def test_a_new_rate_says_that_it_resumes_a_paused_clock(table):
+    await table.start()
+    await table.do(table.gm, "clock", rate="60", action="pause")
+    assert "has resumed" in text(await table.do(table.gm, "clock", rate="10"))
+
+
+async def test_a_clock_left_alone_merges_its_cards_and_pauses_after_90_game_days(table):
+    await table.start(characters=MIRA)
+    await table.do(table.ann, "me", roll_for_me=True)
+    await table.do(table.gm, "clock", rate="1440")
+    before, steps = len(table.public()), (await table.campaign()).last_step
+    await table.wait(2 * 3600)
+
+    world = (await table.game()).world
+    assert (world.clock, world.running.paused) == (480 + 90 * 1440, True)
+    assert len(table.public()) - before <= 14
+    assert (await table.campaign()).last_step - steps <= 13
+    assert "nobody has played" in notes(table)[-1]
+    assert table.pings() == [[table.gm.id]]
+    rolls = [row.entry.count('"roll_key"') for row in await table.rows("log")]
+    keys = re.findall(r'"roll_key":"([^"]+)"', "".join(r.entry for r in await table.rows("log")))
+    assert len(set(keys)) == sum(rolls) > 100
+
+
+async def test_a_slow_clock_pauses_after_14_real_days(table):
+    await table.start()
+    await table.do(table.gm, "clock", rate="1")
+    await table.wait(13 * 86400)
+    await table.do(table.ann, "me", dm=True)
+    await table.wait(15 * 86400)
+    world = (await table.game()).world
+    assert (world.clock, world.running.paused) == (480 + 27 * 1440, True)

@@ -1,7 +1,7 @@
 """Undo, Redo and the log."""
 
-from bot.services import logbook
-from bot.services.caller import Caller
+from bot.services.core.caller import Caller
+from bot.services.history import log as logbook
 from tests.table import labels, text
 
 PAIR = {"Mira": "T32 WP35 Int30", "John": "T50 WP22 Int30"}
@@ -17,7 +17,7 @@ async def test_redo_restores_an_advance_with_the_same_dice_at_any_depth(table):
     end = await table.game()
 
     undos = [await table.do(table.gm, "undo") for _ in range(4)]
-    assert (await table.game()).characters == ()
+    assert (await table.game()).world.characters == ()
     assert "nothing left" in await table.refused(table.slash(table.gm, "undo"))
     assert "redone first" in await table.refused(table.tap(table.gm, undos[0], "Redo"))
     for undo in reversed(undos):
@@ -45,10 +45,6 @@ async def test_a_player_undoes_their_own_latest_change_but_never_a_roll(table):
     card = await table.advance("24h")
     await table.do(table.ann, "me", dm=True)
     await table.tap(table.ann, card, "Roll mine")
-    rolled = (await table.game()).advance.runs[0].dice
-    await table.do(table.ann, "undo")
-    game = await table.game()
-    assert (game.players, game.advance.runs[0].dice) == ({}, rolled)
     assert "never a roll" in await table.refused(table.slash(table.ann, "undo"))
 
 
@@ -64,7 +60,7 @@ async def test_undoing_a_later_change_keeps_a_stop(table):
     stopped = await table.game()
     await table.do(table.gm, "undo")
     game = await table.game()
-    assert (game.settings.entered_dice, game.advance) == (True, stopped.advance)
+    assert (game.table.settings.entered_dice, game.world.advance) == (True, stopped.world.advance)
 
 
 async def test_the_log_pages_through_every_roll_and_downloads_whole(table):
@@ -72,7 +68,9 @@ async def test_the_log_pages_through_every_roll_and_downloads_whole(table):
     await table.advance("3d")
     await table.do(table.ann, "roll", dice="7")
     await table.do(table.gm, "roll", who="party")
-    dice = sum(len(run.dice) for run in (await table.game()).advance.runs)
+    dice = sum(
+        len(r.faces) for run in (await table.game()).world.advance.runs for r in run.rolls.values()
+    )
 
     log = await table.do(table.ann, "log")
     pages = [text(log)]
@@ -101,7 +99,7 @@ async def test_the_timeline_follows_the_story_as_it_now_stands(table):
     await table.advance("4h")
 
     caller = Caller(table.ann.id, 0, table.guild.id, table.channel.id)
-    done = await logbook.timeline(table.env.bot.campaigns, caller, "", most=12)
+    done = await logbook.timeline("", most=12)(table.env.bot.campaigns, caller)
     ((_, marks),) = done.result.trails
     asleep = {mark.minute: mark.asleep for mark in marks}
     assert [minute for minute in asleep if asleep[minute]] == [480]
@@ -117,10 +115,11 @@ async def test_undo_and_redo_never_give_a_player_a_second_try(table, dice):
     await table.advance("30h")
     await table.do(table.ann, "me", roll_for_me=False)
     await table.do(table.ann, "roll", fate=True, dice="1")
-    reopened = (await table.game()).advance
-    await table.tap(table.ann, await table.do(table.ann, "undo"), "Redo")
+    reopened = (await table.game()).world.advance
+    assert "never a roll" in await table.refused(table.slash(table.ann, "undo"))
+    await table.tap(table.gm, await table.do(table.gm, "undo"), "Redo")
     assert reopened.waiting
-    assert (await table.game()).advance == reopened
+    assert (await table.game()).world.advance == reopened
 
 
 async def test_undoing_an_auto_extension_gives_back_its_rolls_but_keeps_fate(table):
@@ -156,3 +155,62 @@ async def test_an_advance_reopened_after_a_move_and_an_undo_calls_in_the_new_cha
     await table.do(table.ann, "roll", channel=other, fate=True, dice="1")
     await table.wait(300)
     assert "Still waiting" in text(table.public(other)[-1])
+
+
+async def test_no_undo_or_redo_reverses_a_handover(table):
+    await table.start(characters=PAIR)
+    imported = await table.do(table.gm, "import", file=("v.json", await table.export()))
+    await table.tap(table.gm, imported, "Confirm players")
+    await table.do(table.gm, "campaign gm", user=table.ann, only=True)
+    await table.refused(table.slash(table.gm, "undo"))
+
+    await table.do(table.ann, "undo")
+    people = (await table.game()).people
+    assert (people.gms, people.importer) == ((table.ann.id,), table.ann.id)
+    undone = await table.do(table.ann, "undo")
+    assert (await table.game()).people.gms == (table.gm.id,)
+
+    await table.do(table.gm, "campaign gm", user=table.ben, only=True)
+    await table.refused(table.tap(table.ann, undone, "Redo"))
+    assert "GMs have changed" in await table.refused(table.tap(table.ben, undone, "Redo"))
+
+
+async def test_a_players_own_settings_and_reminders_are_outside_the_history(table):
+    await table.start(characters=PAIR)
+    await table.do(table.gm, "remind", time="5h", note="The GM's")
+    await table.advance("2h")
+    await table.do(table.ann, "remind", time="1h", note="Ann's")
+    undone = await table.do(table.gm, "undo")
+    await table.do(table.ann, "me", dm=True)
+    await table.do(table.ann, "remind", time="9h", note="Another")
+    await table.tap(table.gm, undone, "Redo")
+    for _ in range(2):
+        await table.do(table.gm, "undo")
+
+    game = await table.game()
+    assert [reminder.text for reminder in game.table.reminders] == ["Ann's", "Another"]
+    assert game.player(table.ann.id).direct_messages
+
+
+async def test_a_step_stores_about_what_it_changed(table):
+    await table.start(characters=PAIR)
+    await table.do(table.gm, "character add", name="G", stats=PAIR["Mira"], npc=True, copies=100)
+    await table.advance("20d", mode="auto")
+    await table.do(table.ann, "sleep", duration="20h")
+    assert len(max(await table.rows("steps"), key=lambda row: row.depth).snapshot) < 600
+
+
+async def test_the_log_of_an_undone_import_goes_once_it_cannot_be_redone(table):
+    await table.start(characters=PAIR)
+    await table.do(table.gm, "import", file=("v.json", await table.export()))
+    await table.do(table.gm, "undo")
+    assert len({row.book for row in await table.rows("log")}) == 2
+    await table.do(table.ann, "sleep")
+    assert {row.book for row in await table.rows("log")} == {0}
+
+
+async def test_the_timeline_shows_the_nights_of_a_downtime(table):
+    await table.start(characters={"Mira": PAIR["Mira"]})
+    await table.advance("3w", mode="downtime")
+    chart = (await table.tap(table.ann, await table.do(table.ann, "log"), "Timeline")).response
+    assert "Mira: slept 2d 15h" in chart.attachments[0].description

@@ -1,6 +1,8 @@
 """Past a limit, the refusal names it and nothing changes."""
 
-from bot.services import effects, founding, notes
+from bot.services.campaign import lifecycle
+from bot.services.characters import effects
+from bot.services.core.stored import limits
 
 STATS = "T32 WP35 Int30"
 
@@ -27,15 +29,15 @@ async def test_effects_on_one_character(table):
 
 
 async def test_campaigns_reminders_and_presets(table, monkeypatch):
-    monkeypatch.setattr(founding, "MAX_CAMPAIGNS_PER_SERVER", 1)
-    monkeypatch.setattr(notes, "MAX_NOTES", 1)
+    monkeypatch.setattr(lifecycle, "MAX_CAMPAIGNS_PER_SERVER", 1)
+    monkeypatch.setattr(limits, "MAX_REMINDERS", 1)
     monkeypatch.setattr(effects, "MAX_PRESETS", 1)
     await table.start()
     note, preset = {"time": "1h", "note": "x"}, {"duration": "1h", "modifier": 1, "save": True}
     await table.do(table.gm, "remind", **note)
     await table.do(table.gm, "effect", name="a", **preset)
 
-    assert "1 reminders" in await table.refused(table.slash(table.gm, "remind", **note))
+    assert "1 reminders" in await table.refused(table.slash(table.ann, "remind", **note))
     assert "1 presets" in await table.refused(table.slash(table.gm, "effect", name="b", **preset))
     elsewhere = {"channel": table.guild.create_text_channel("b"), "ruleset": "other-suns"}
     second = table.slash(table.gm, "campaign create", name="Two", **elsewhere)
@@ -43,7 +45,7 @@ async def test_campaigns_reminders_and_presets(table, monkeypatch):
 
 
 async def test_reminders_that_have_been_told_free_their_place(table, monkeypatch):
-    monkeypatch.setattr(notes, "MAX_NOTES", 1)
+    monkeypatch.setattr(limits, "MAX_REMINDERS", 1)
     await table.start()
     await table.do(table.gm, "remind", time="1h", note="First")
     await table.advance("2h")

@@ -29,7 +29,7 @@ async def test_a_user_can_have_every_trace_of_them_removed(table):
     assert not any(trace in stored for trace in (str(table.ann.id), "Tokyo", "Feed the cat"))
     assert (await table.summary())["waiting"] == ["John"]
     await table.tap(table.ben, card, "Roll mine")
-    assert not (await table.game()).is_waiting
+    assert not (await table.game()).world.is_waiting
     await table.do(table.gm, "undo")
     assert (await table.summary())["clock"] == 480
     assert str(table.ann.id) not in await dump(table)
@@ -66,5 +66,23 @@ async def test_forgetting_a_player_leaves_an_extensions_rolls_to_survive_its_und
     await table.do(table.ben, "roll", fate=True, dice="1")
     await table.tap(table.ann, await table.slash(table.ann, "me", forget=True), "Remove my data")
     await table.do(table.gm, "undo")
-    runs = (await table.game()).advance.runs
-    assert [die.value for run in runs for die in run.dice.values()] == [2, 1]
+    runs = (await table.game()).world.advance.runs
+    assert [die.faces[0] for run in runs for die in run.rolls.values()] == [2, 1]
+
+
+async def test_forgetting_takes_reminders_that_await_a_retry_or_went_undelivered(table):
+    await table.start()
+    await table.do(table.ann, "remind", time="1h", note="Refused words")
+    await table.do(table.ann, "remind", time="2h", note="Retried words")
+    await table.do(table.gm, "clock", rate="60")
+    table.env.inject_error("POST", "/channels/*/messages", status=403, times=1)
+    await table.wait(61)
+    assert any("Refused words" in row.text for row in await table.rows("notices"))
+    # The GM's command would show the notice and remove it, were this follow-up to arrive.
+    table.env.inject_error("POST", "/webhooks/*", status=404, times=1)
+    table.env.inject_error("POST", "/channels/*/messages", status=503, times=1)
+    await table.advance("1h")
+
+    await table.tap(table.ann, await table.slash(table.ann, "me", forget=True), "Remove my data")
+    await table.wait(600)
+    assert "words" not in await dump(table) + "".join(map(text, table.public()))

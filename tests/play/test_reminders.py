@@ -1,5 +1,8 @@
 """Pings, nudges and deadlines, and a player's own say in them."""
 
+import discord
+
+from bot.services.advance import size
 from tests.table import labels, text
 
 PAIR = {"Mira": "T32 WP35 Int30", "John": "T50 WP22 Int30"}
@@ -29,9 +32,9 @@ async def test_post_play_nudges_after_a_day_and_rolls_after_two_without_fate(tab
     await table.wait(24 * HOUR)
 
     game = await table.game()
-    assert not game.is_waiting
-    assert all(die.replaces is None for run in game.advance.runs for die in run.dice.values())
-    assert table.pings()[-1] == [table.gm.id]
+    assert not game.world.is_waiting
+    assert all(not die.replaces for run in game.world.advance.runs for die in run.rolls.values())
+    assert table.pings()[-1] == [table.gm.id, table.ann.id, table.ben.id]
     assert "Spend Fate" in labels(card)
     assert not await table.rows("reminders")
 
@@ -48,14 +51,14 @@ async def test_a_restart_in_the_middle_of_an_advance_loses_neither_roll_nor_remi
     await table.start(characters=PAIR)
     card = await table.advance("24h")
     await table.tap(table.ann, card, "Roll mine")
-    rolled = (await table.game()).advance.runs[0].dice
+    rolled = (await table.game()).world.advance.runs[0].rolls
     await table.wait(100)
     await table.restart()
     await table.wait(200)
     assert table.pings()[1:] == [[table.ben.id]]
     await table.tap(table.ben, card, "Roll mine")
     game = await table.game()
-    assert (game.is_waiting, game.advance.runs[0].dice) == (False, rolled)
+    assert (game.world.is_waiting, game.world.advance.runs[0].rolls) == (False, rolled)
 
 
 async def test_after_an_outage_there_is_one_catch_up_message(table):
@@ -79,9 +82,9 @@ async def test_undo_cancels_reminders_and_redo_restarts_them(table):
     await table.tap(table.gm, undone, "Redo")
     assert len(table.pings()) == 2
     await table.wait(47 * HOUR)
-    assert (await table.game()).is_waiting
+    assert (await table.game()).world.is_waiting
     await table.wait(HOUR)
-    assert not (await table.game()).is_waiting
+    assert not (await table.game()).world.is_waiting
 
 
 async def test_an_extension_restarts_the_deadline(table):
@@ -91,9 +94,9 @@ async def test_an_extension_restarts_the_deadline(table):
     await table.wait(500)
     await table.advance("1h")
     await table.wait(500)
-    assert (await table.game()).is_waiting
+    assert (await table.game()).world.is_waiting
     await table.wait(100)
-    assert not (await table.game()).is_waiting
+    assert not (await table.game()).world.is_waiting
 
 
 async def test_roll_for_me_answers_now_and_from_then_on(table):
@@ -114,9 +117,9 @@ async def test_quiet_hours_put_off_a_nudge_and_the_whole_deadline(table):
     assert f"<t:{int(table.env.now().timestamp()) + 6 * HOUR}:R>" in card.content
     await table.wait(6 * HOUR - 1)
     assert table.pings()[1:] == [[table.ben.id]]
-    assert (await table.game()).is_waiting
+    assert (await table.game()).world.is_waiting
     await table.wait(1)
-    assert not (await table.game()).is_waiting
+    assert not (await table.game()).world.is_waiting
 
 
 async def test_a_direct_message_carries_a_link_to_the_card(table):
@@ -147,3 +150,49 @@ async def test_a_gm_by_role_is_told_of_the_arrival_too(table):
     await table.do(table.gm, "campaign gm", role=role)
     await table.tap(table.ann, await table.do(deputy, "advance", time="24h"), "Roll mine")
     assert table.pings()[-1] == [table.gm.id, deputy.id]
+
+
+async def test_the_quiet_hours_of_one_who_has_rolled_put_off_nobodys_deadline(table):
+    await table.start(characters=PAIR)
+    await table.do(table.gm, "campaign settings", deadline="1h")
+    await table.do(table.ann, "me", quiet="23-7")
+    await table.tap(table.ann, await table.advance("24h"), "Roll mine")
+    await table.wait(HOUR)
+    assert not (await table.game()).world.is_waiting
+
+
+async def private_thread(table):
+    channel = table.env.bot.get_channel(table.channel.id)
+    await channel.create_thread(name="aside", type=discord.ChannelType.private_thread)
+    await table.env.settle()
+    (thread,) = table.channel.threads
+    await (await table.env.bot.fetch_channel(thread.id)).add_user(table.ann)
+    return thread
+
+
+async def test_a_reminder_is_posted_where_it_was_set_and_never_in_the_open(table):
+    await table.start()
+    thread = await private_thread(table)
+    await table.do(table.ann, "remind", channel=thread, every="1h", note="Poison the well")
+    await table.advance("1h")
+    assert "Poison" in text(table.public(thread)[-1])
+
+    imported = await table.do(table.gm, "import", file=("v.json", await table.export()))
+    await table.tap(table.gm, imported, "Confirm players")
+    await table.advance("1h")
+    assert "Poison" in text(table.ann.user.dm_channel.history()[-1])
+    assert "Poison" not in "".join(map(text, table.public()))
+
+
+async def test_an_advance_that_could_pass_the_limit_on_dice_is_refused_as_it_starts(
+    table, monkeypatch
+):
+    await table.start("other-suns", {"Ada": "Human CON1 END900"})
+    monkeypatch.setattr(size, "ALWAYS_SMALL", 0)
+    monkeypatch.setattr(size.limits, "MAX_ADVANCE_DICE", 20)
+    assert "20 dice" in await table.refused(table.slash(table.gm, "advance", time="2d"))
+    await table.do(table.gm, "campaign settings", deadline="1h")
+    await table.advance("20h")
+    monkeypatch.setattr(size.limits, "MAX_ADVANCE_DICE", 1)
+    await table.wait(HOUR)
+    assert not (await table.game()).world.is_waiting

@@ -4,7 +4,7 @@ import discord
 import pytest
 from discord import app_commands
 
-from bot.cogs.taps import ROUTES
+from bot.views.buttons import KINDS
 from tests.table import controls, labels, text
 
 STATS = "T32 WP35 Int30"
@@ -61,6 +61,7 @@ BUTTONS = {
     "here": ("open", "Stop here", GM),
     "details": ("open", "Details", PLAYERS),
     "secrets": ("open", "GM details", GM),
+    "page": ("details", "Next", PLAYERS),
     "fate": ("arrived", "Spend Fate", OWNER),
     "there": ("arrived", "Stop there", GM),
     "continue": ("stopped", "Continue", GM),
@@ -109,7 +110,7 @@ def test_the_lists_hold_every_command_and_button(simcord_env):
         command.qualified_name for command in commands if isinstance(command, app_commands.Command)
     }
     assert names == {command for command, _, _ in COMMANDS}
-    assert set(ROUTES) == set(BUTTONS)
+    assert set(KINDS) == set(BUTTONS)
 
 
 @pytest.mark.parametrize(("command", "options", "allowed"), COMMANDS, ids=[c[0] for c in COMMANDS])
@@ -138,6 +139,8 @@ async def offer(table, state):
         card = await table.advance("3d")
         return await table.tap(table.ann, card, "Enter dice") if state == "form" else card
     card = await table.advance("3d", mode="auto")
+    if state == "details":
+        return await table.tap(table.ann, await table.advance("30d", mode="auto"), "Details")
     if state == "stopped":
         await table.tap(table.gm, card, "Stop there")
     if state == "picker":

@@ -29,7 +29,7 @@ async def camp_with_ambush(table, ruleset, party):
     await table.advance("03:00")
     await table.do(table.gm, "wake", who="party")
     assert table.interactions == 3
-    assert not any(c.watch or c.activity.asleep for c in (await table.game()).characters)
+    assert not any(c.watch or c.activity.asleep for c in (await table.game()).world.characters)
     return text(plan)
 
 
@@ -37,8 +37,8 @@ async def test_a_dark_heresy_camp_credits_exactly_what_was_slept(table):
     plan = await camp_with_ambush(table, "dark-heresy", ACOLYTES)
     assert "Ash · watches 22:00–00:00 · a full sleep (6h)" in plan
     assert "Bel · watches 00:00–02:00 · a short sleep (2h and 4h)" in plan
-    # Ash and Bel only napped. Cor slept 4 hours and then stood watch, and Dun slept 5.
-    assert await hours_awake(table) == {"Ash": 16, "Bel": 16, "Cor": 1, "Dun": 0}
+    # Ash and Bel only napped. Of the 6 hours they need, Cor slept 4 and Dun 5.
+    assert await hours_awake(table) == {"Ash": 16, "Bel": 16, "Cor": 3, "Dun": 1}
 
 
 async def test_an_other_suns_camp_credits_exactly_what_was_slept(table):
@@ -168,7 +168,7 @@ async def test_resting_regains_end_with_the_bots_logged_dice(table, dice):
     dice.queue.extend([4, 6])
     await table.advance("2h")
     assert (await table.character("Ash")).body.end == 15
-    assert "Recovery D6 · rolled 6" in text(await table.do(table.ann, "log"))
+    assert "Regains 1D6 END · rolled 6" in text(await table.do(table.ann, "log"))
 
 
 @BOTH
@@ -179,3 +179,51 @@ async def test_those_who_start_catnapping_tired_get_no_worse(table, ruleset, par
     await table.advance("5d")
     assert table.pings() == []
     assert (await table.summary())["waiting"] == []
+
+
+async def test_only_naming_a_character_ends_their_coma(table):
+    await table.start(characters={"Bel": "T40 WP60 Int30"})
+    await table.do(table.ben, "character add", name="Ash", stats="T32 WP90 Int30", awake="47h")
+    await table.do(table.ann, "sleep")
+    await table.advance("2h", mode="auto")
+    for command in ("rest", "wake"):
+        reply = await table.do(table.gm, command, who="party")
+        assert "Ash · is in a coma until Day 2 03:00, which ends only if you name" in text(reply)
+        assert (await table.character("Ash")).activity.asleep
+    await table.do(table.gm, "wake", who="party, Ash")
+    assert not (await table.character("Ash")).activity.asleep
+
+
+async def test_one_imported_past_their_limit_collapses_and_rest_does_not_help(table):
+    await table.start()
+    roster = b"Name,T,WP,Int,Fatigue\nAsh,32,35,30,6\nBel,42,35,30,2\n"
+    await table.do(table.gm, "character import", file=("r.csv", roster))
+    assert (await table.character("Ash")).activity.knockout == "collapse"
+    await table.do(table.gm, "adjust", who="Bel", fatigue=1)
+    await table.do(table.gm, "rest", who="Bel")
+    await table.advance("3h")
+    assert (await table.summary())["characters"]["Bel"]["fatigue"] == 2
+
+
+async def test_two_spellings_of_an_effect_renew_it(table):
+    await table.start(characters={"Ash": "T32 WP35 Int30"})
+    for name in ("Witch’s Brew", "WITCH'S  BREW"):
+        await table.do(table.gm, "effect", who="Ash", name=name, duration="1h", modifier=5)
+    assert len((await table.character("Ash")).effects) == 1
+
+
+async def test_a_rota_warns_of_a_collapse_dates_its_days_and_replaces_the_last_whole(table):
+    await table.start(characters=ACOLYTES)
+    await table.do(table.gm, "adjust", who="Ash", fatigue=9)
+    plan = text(await table.do(table.gm, "watch", who="party", duration="4d"))
+    assert "⚠️ collapsed until 16:00, so nobody keeps watch" in plan
+    assert "Bel · watches Day 2 08:00–Day 3 08:00" in plan
+    assert "Dun · leaves the earlier rota" in text(
+        await table.do(table.gm, "watch", who="Bel, Cor")
+    )
+    assert [bool(c.watch) for c in (await table.game()).world.characters] == [
+        False,
+        True,
+        True,
+        False,
+    ]

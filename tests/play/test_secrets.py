@@ -48,7 +48,7 @@ async def test_no_surface_names_a_hidden_npc(table, dice):
     for command, options in (
         ("effect", {"who": "Zargoth", "name": "Obscura", "duration": "1h", "modifier": 5}),
         ("adjust", {"who": "Mira, Zargoth", "intelligence": -5}),
-        ("watch", {"who": "Zargoth, Mira"}),
+        ("watch", {"who": "Zargoth"}),
         ("wake", {"who": "party, npcs"}),
         ("undo", {}),
         ("wake", {"who": "Cultists, Mira"}),
@@ -87,14 +87,18 @@ async def test_a_command_about_hidden_npcs_alone_posts_nothing_and_next_ignores_
     await table.tap(table.gm, undone, "Redo")
     assert [(message.id, message.edited_at) for message in table.public()] == before
     await table.advance("next")
-    assert (await table.game()).advance.end == 480 + 21 * 60
+    assert (await table.game()).world.advance.end == 480 + 21 * 60
 
 
 async def test_a_hidden_name_never_blocks_a_players_and_the_gm_is_told(table):
     await with_a_lurker(table)
     reply = await table.slash(table.ben, "character add", name="zargoth", stats=STATS)
     assert (reply.ephemeral, reply.followups) == (False, [])
-    assert [c.name for c in (await table.game()).characters] == ["Mira", "Zargoth 1", "zargoth"]
+    assert [c.name for c in (await table.game()).world.characters] == [
+        "Mira",
+        "Zargoth 1",
+        "zargoth",
+    ]
 
     (notice,) = (await table.slash(table.gm, "help")).followups
     assert notice.ephemeral
@@ -166,3 +170,64 @@ async def test_a_revealed_npc_keeps_its_group_and_old_name_secret(table):
     seen = await everything_a_player_sees(table, await table.advance("1h"))
     assert "Merchant" in seen
     assert not re.search("zargoth|cultist", seen, re.IGNORECASE)
+
+
+async def test_a_secret_roll_stays_secret_and_a_later_one_is_not(table, dice):
+    await table.start(characters={"Mira": STATS})
+    await table.do(table.gm, "campaign settings", secret_rolls=True)
+    card = await table.advance("24h")
+    await table.do(table.ann, "roll", dice="97")
+    await table.do(table.gm, "campaign settings", secret_rolls=False)
+    await table.do(table.ann, "roll", dice="11 12")
+    details = text(await table.tap(table.ann, card, "Details"))
+    assert "97" not in details + text(card)
+    assert "entered 11" in details
+
+
+async def test_a_secret_test_that_cannot_pass_still_asks_for_its_die(table):
+    await table.start()
+    await table.do(table.gm, "campaign settings", secret_rolls=True)
+    await table.do(table.ann, "character add", name="Mira", stats=STATS, awake="38h")
+    assert "Toughness at" in text(await table.advance("1h"))
+    assert (await table.summary())["waiting"] == ["Mira"]
+
+
+async def test_other_suns_keeps_a_secret_modifier_out_of_the_status(table):
+    await table.start("other-suns")
+    await table.do(table.gm, "campaign settings", secret_rolls=True)
+    await table.do(table.ann, "character add", name="Ada", stats="Human CON12 END20", awake="43h")
+    await table.do(table.gm, "effect", who="Ada", name="Stim", duration="5h", modifier=77)
+    assert "77" not in text(await table.do(table.ann, "status", who="Ada"))
+    assert "−77 Stim" in text(await table.do(table.gm, "status", who="Ada"))
+
+
+async def test_a_rota_may_not_mix_hidden_and_visible(table):
+    await with_a_lurker(table)
+    assert "hidden NPC" in await table.refused(table.slash(table.gm, "watch", who="Mira, Zargoth"))
+
+
+async def test_a_players_undo_redo_and_fate_ignore_hidden_steps(table, dice):
+    await with_a_lurker(table)
+    dice.always = 100
+    card = await table.advance("21h", mode="auto")
+    await table.do(table.ann, "sleep")
+    await table.do(table.gm, "adjust", who="Zargoth", intelligence=-7)
+    undone = await table.do(table.ann, "undo")
+    await table.do(table.gm, "adjust", who="Zargoth", intelligence=-1)
+    await table.tap(table.ann, undone, "Redo")
+    await table.do(table.ann, "undo")
+    dice.always = 1
+    await table.tap(table.ann, card, "Spend Fate")
+
+    characters = (await table.summary())["characters"]
+    assert (characters["Mira"]["fatigue"], characters["Zargoth"]["intelligence_loss"]) == (0, 8)
+    await table.do(table.gm, "undo")
+    assert (await table.summary())["characters"]["Zargoth"]["intelligence_loss"] == 7
+
+
+async def test_a_roster_row_marked_npc_under_another_heading_stays_hidden(table):
+    await table.start()
+    roster = b"Name,Type,T,WP,Int\nMira,PC,32,35,30\nThe Informer,NPC,40,30,30\n"
+    await table.do(table.gm, "character import", file=("r.csv", roster))
+    assert (await table.character("The Informer")).hidden
+    assert "Informer" not in "".join(map(text, table.public()))

@@ -88,17 +88,23 @@ class DarkHeresy(Sleeper):
         self.stats, self.options = stats, options
         self.tb = max(1, stats.get("toughness_bonus", stats["toughness"] // 10))
         self.wpb = stats.get("willpower_bonus", stats["willpower"] // 10)
-        self.int_lost, self.int_day = 0, None
+        self.int_lost, self.int_at = 0, None
+        self.rested, self.grace = 0, options["awake_hours"]
         self.reset()
 
     def reset(self):
-        self.awake = self.willpower_clock = self.fatigue = 0
+        self.awake = self.willpower_clock = self.fatigue = self.exertion = 0
         self.step, self.last_step, self.failed = 1, 0, False
-        self.next_step_at = (18 + self.tb) * 60
+        self.next_step_at = (self.grace + self.tb) * 60
 
     def minute(self, suspended):
-        if self.posture == "asleep" or suspended:
-            return
+        if self.posture != "asleep" and not suspended:
+            self.waking_minute()
+        self.rested += self.posture == "resting"
+        if self.posture == "resting" and self.rested % 60 == 0 and self.exertion:
+            self.crash(-1)
+
+    def waking_minute(self):
         self.awake += 1
         self.willpower_clock += 1
         day, minute = divmod(self.willpower_clock, 1440)
@@ -114,7 +120,7 @@ class DarkHeresy(Sleeper):
         modifier = (10, 0, -10, -20, -30, -40, -50, -60, -60)[self.last_step - 1]
         if not self.passes("toughness", modifier - 10 * (self.fatigue > 0 or self.failed)):
             self.failed = True
-            self.crash(1)
+            self.tire(1)
 
     def climb(self):
         self.last_step, self.step = self.step, self.step + 1
@@ -125,9 +131,13 @@ class DarkHeresy(Sleeper):
         return target > 0 and self.roll(stat, 100, target) <= target
 
     def crash(self, fatigue):
+        self.exertion = max(0, self.exertion + fatigue)
+        self.tire(fatigue)
+
+    def tire(self, fatigue):
         self.fatigue = max(0, self.fatigue + fatigue)
         if fatigue > 0 and self.fatigue >= self.tb:
-            self.knock_out(8)
+            self.knock_out(self.options["collapse_hours"])
 
     def knock_out(self, hours):
         self.lie_down()
@@ -135,24 +145,27 @@ class DarkHeresy(Sleeper):
         self.until = max(self.until, self.out_until)
 
     def needed(self):
-        return max(1, 12 - self.wpb) * 60
+        return max(1, self.options["sleep_hours"] - self.wpb) * 60
 
     def credit(self):
         if self.slept >= self.needed():
             self.reset()
-            if self.int_lost and self.int_day != self.now // 1440:
-                self.int_lost, self.int_day = max(0, self.int_lost - 10), self.now // 1440
+            if self.int_lost and (self.int_at is None or self.now - self.int_at >= 1200):
+                self.int_lost, self.int_at = max(0, self.int_lost - 10), self.now
         elif self.out_until is not None and self.now >= self.out_until:
             self.reset()
         else:
             self.fatigue = max(0, self.fatigue - self.slept // 60)
+            self.exertion = min(self.exertion, self.fatigue)
             if self.slept > 60:
                 self.willpower_clock = 0
             if self.slept >= 240 and self.options["short_sleep"] == "delay":
                 self.next_step_at += self.tb * 60
             elif self.slept >= 240:
-                self.awake, self.step = 0, self.last_step or 1
-                self.next_step_at = (18 + self.tb) * 60
+                self.step, self.next_step_at = self.last_step or 1, (self.grace + self.tb) * 60
+                carried = self.options["short_sleep"] == "carry-over"
+                missed = min(self.needed() - self.slept, self.next_step_at - 1) if carried else 0
+                self.awake = min(self.awake, missed)
 
     def adjust(self, changes):
         """Hours awake only go up here: rewinding has examples of its own."""

@@ -3,12 +3,12 @@
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from rules.character import Character, Dose, Identity
-from rules.downtime import take_downtime
+from rules.engine.character import Character, Dose, Identity
+from rules.engine.downtime import take_downtime
+from rules.engine.schedule import rota, shifted, stand_watch, start_routine
+from rules.engine.timeline import Timeline
 from rules.gametime import DAY, HOUR
 from rules.registry import RULESETS, ruleset
-from rules.schedule import rota, shifted, stand_watch, start_routine
-from rules.timeline import Timeline
 
 
 def examples(count):
@@ -59,7 +59,7 @@ DOSES = st.builds(
 
 
 def basic_commands(key, rewind=True):
-    changes = {name: st.integers(-25, 6) for name in RULESETS[key].adjustable}
+    changes = {name: st.integers(-25, 6) for name in ruleset(key).sheet.adjustable}
     changes["fatigue" if "fatigue" in changes else "end"] = st.integers(-6, 6)
     changes["awake"] = minutes(40) | minutes(40).map(int.__neg__) if rewind else minutes(40)
     return st.one_of(
@@ -80,7 +80,7 @@ def all_commands(key):
         basic_commands(key),
         command("routine", patterns, st.none() | st.integers(0, DAY - 1), spell, spell),
         command("watch", st.integers(1, 4), st.integers(0, 3), st.none() | st.just(45)),
-        command("restat", values(RULESETS[key].stats)),
+        command("restat", values(ruleset(key).sheet.stats)),
         command("options", values(RULESETS[key].options)),
         command("downtime", minutes(100)),
         command("date", st.integers(0, 5 * DAY)),
@@ -96,10 +96,10 @@ def script(commands, most_hours):
 
 def begin(key, stats, options, awake=0):
     rules = ruleset(key, options)
-    return Timeline(rules, Character(Identity(1, "Mira"), rules.create(stats, awake)), 0)
+    return Timeline(rules, Character(Identity(1, "Mira"), rules.sheet.create(stats, awake)), 0)
 
 
-def obey(timeline, step, dice):
+def obey(key, timeline, step, dice):
     """Carry out one command, and return the timeline that the next one would start from."""
     rules, now = timeline.rules, timeline.now
     match step:
@@ -114,13 +114,14 @@ def obey(timeline, step, dice):
             shifts = rota(watchers, now, 8 * HOUR, shift)[turn % watchers]
             stand_watch(timeline, shifts, now + 8 * HOUR)
         case ("restat", stats):
-            timeline.body = rules.restat(timeline.body, stats)
+            timeline.body = rules.sheet.restat(timeline.body, stats)
         case ("options", options):
-            rules = ruleset(rules.key, options)
+            rules = ruleset(key, options)
+            timeline.body = rules.sheet.adopt(timeline.body, timeline.rules.sheet)
         case ("downtime", span):
             take_downtime(timeline, now + span, dice)
         case ("date", date):
-            return Timeline(rules, shifted(timeline.character, now, date), date)
+            return Timeline(rules, shifted(timeline.character, now, date, timeline.calendar), date)
         case (method, argument):
             getattr(timeline, method)(argument)
     return Timeline(rules, timeline.character, timeline.now)

@@ -2,11 +2,12 @@
 
 from zlib import crc32
 
-from rules.character import Character, Identity
-from rules.events import Die
+from rules.engine.character import Character, Identity
+from rules.engine.dice import Roll
+from rules.engine.narrator import Narrator
+from rules.engine.timeline import Timeline
 from rules.registry import ruleset
 from rules.stats import read_stats
-from rules.timeline import Timeline
 
 BOB = "T32 WP35 Int30"
 JOHN = "T50 WP22 Int30"
@@ -15,7 +16,7 @@ HUMAN = "Human CON12 END20"
 
 def seat(key, stats, awake=0, now=0, **options):
     rules = ruleset(key, options)
-    body = rules.create(read_stats(rules.stats, stats), awake)
+    body = rules.sheet.create(read_stats(rules.sheet.stats, stats), awake)
     return Timeline(rules, Character(Identity(1, "Mira"), body), now)
 
 
@@ -37,8 +38,10 @@ def go(timeline, minutes, *rolls):
     faces, met = iter(rolls), []
 
     def dice(minute, test):
+        if test.foregone:
+            return Roll()
         met.append((minute, test))
-        return Die(next(faces, 1))
+        return Roll((next(faces, 1),))
 
     timeline.run(timeline.now + minutes, dice)
     return met
@@ -56,11 +59,18 @@ def face(seed, minute, key, sides):
 
 
 def seeded(seed):
-    return lambda minute, test: Die(face(seed, minute, test.key, test.sides))
+    def dice(minute, test):
+        return Roll(() if test.foregone else (face(seed, minute, test.key, test.dice.sides),))
+
+    return dice
 
 
-def told(timeline, kind):
-    return [event.text for event in timeline.events if event.kind == kind]
+def narrator(timeline, **options):
+    return Narrator(timeline.rules, timeline.calendar, **options)
+
+
+def told(timeline, kind=None):
+    return [narrator(timeline).event(e) for e in timeline.events if kind in (None, e.kind)]
 
 
 def sleeps(timeline):

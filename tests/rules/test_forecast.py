@@ -2,25 +2,27 @@
 
 from collections import Counter, defaultdict
 from copy import copy
-from dataclasses import replace
 from fractions import Fraction
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import icepool
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from rules.character import Character, Dose, Identity
+from rules.engine.character import Character, Dose, Identity
+from rules.engine.dice import Dice, Roll
+from rules.engine.dice import Test as Trial
+from rules.engine.narrator import Narrator
+from rules.engine.ruleset import Outcome, Reading, Ruleset, Simulation
+from rules.engine.schedule import stand_watch, start_routine
+from rules.engine.timeline import Timeline
 from rules.errors import Refusal
-from rules.events import Die
 from rules.forecast import MAX_FORECAST, forecast, forecast_lines, odds, percent, walk
 from rules.gametime import DAY, HOUR, WEEK
 from rules.registry import ruleset
-from rules.ruleset import Gauge, Outcome, Ruleset
-from rules.ruleset import Test as Trial
-from rules.schedule import stand_watch, start_routine
-from rules.timeline import Timeline
 from tools.bench.odds import icepool_answer, our_answer
 
 HERESY, SUNS = ruleset("dark-heresy"), ruleset("other-suns")
@@ -33,48 +35,51 @@ def begin(rules, body):
 
 def acolyte(toughness, awake=0, rules=HERESY):
     stats = {"toughness": toughness, "willpower": 22, "intelligence": 30}
-    return begin(rules, rules.create(stats, awake * HOUR))
+    return begin(rules, rules.sheet.create(stats, awake * HOUR))
 
 
 def spacer(awake=0, end=20, species="Human"):
-    return begin(SUNS, SUNS.create({"species": species, "con": 12, "max_end": end}, awake * HOUR))
+    return begin(
+        SUNS, SUNS.sheet.create({"species": species, "con": 12, "max_end": end}, awake * HOUR)
+    )
 
 
 def ahead(timeline, hours):
-    return forecast(timeline.rules, timeline.character, timeline.now, timeline.now + hours * HOUR)
+    return forecast(timeline, timeline.now + hours * HOUR)
 
 
 def lines(timeline, hours):
-    return forecast_lines(timeline.rules, ahead(timeline, hours))
+    return forecast_lines(Narrator(timeline.rules, timeline.calendar), ahead(timeline, hours))
 
 
 def futures(timeline, until, chance=Fraction(1)):
     """Every sequence of results, unmerged, with a look for the downfall every five minutes."""
     while True:
         test = timeline.next_test(timeline.now)
-        down = timeline.rules.is_down(timeline.body, timeline.activity)
+        down = timeline.rules.simulation.is_down(timeline.body, timeline.activity)
         if down or (timeline.now == until and not test):
             yield timeline.now if down else None, timeline.body, chance
             return
         if test:
             break
         timeline.next_test(min(until, timeline.now + 5))
-    faces = range(1, test.sides + 1)
+    sides = test.dice.sides
+    faces = range(1, sides + 1)
     if test.target is not None:
-        faces = [test.target if test.passes(face) else test.sides for face in faces]
+        faces = [test.target if face <= test.target else sides for face in faces]
     for face, ways in Counter(faces).items():
         branch = copy(timeline)
-        branch.answer(test, Die(face))
-        yield from futures(branch, until, chance * Fraction(ways, test.sides))
+        branch.answer(test, Roll((face,)))
+        yield from futures(branch, until, chance * Fraction(ways, sides))
 
 
 def assert_matches_enumeration(timeline, until):
-    found = odds(timeline.rules, timeline.character, timeline.now, until)
+    found = odds(timeline, until)
     downfalls, measures = Counter(), defaultdict(Counter)
     for minute, body, chance in futures(timeline, until):
         if minute is not None:
             downfalls[minute] += chance
-        for name, value in timeline.rules.measures(body).items():
+        for name, value in timeline.rules.simulation.measures(body).items():
             measures[name][value] += chance
     assert found.downfalls.chances == downfalls
     assert {name: spread.chances for name, spread in found.measures.items()} == measures
@@ -112,7 +117,7 @@ doses = st.builds(
 @given(
     toughness=st.integers(5, 60),
     awake=st.integers(0, 30),
-    short_sleep=st.sampled_from(["fresh-day", "delay"]),
+    short_sleep=st.sampled_from(["carry-over", "fresh-day", "delay"]),
     nightly=st.sampled_from([None, HOUR, 4 * HOUR, 10 * HOUR]),
     watch=st.booleans(),
     dose=st.none() | doses,
@@ -146,17 +151,17 @@ def test_dark_heresy_matches_icepool(toughness, willpower, hours):
     assert our_answer(stats, hours * HOUR) == icepool_answer(stats, hours * HOUR)
 
 
-def test_a_day_of_regaining_int_that_lies_ahead_is_kept():
+def test_the_wait_for_int_is_the_same_in_every_future():
     timeline = acolyte(200)
-    timeline.body = replace(timeline.body, intelligence_regained_on=2)
+    timeline.body = replace(timeline.body, intelligence_wait=20 * HOUR)
     stand_watch(timeline, [(10 * HOUR, 40 * HOUR)], 50 * HOUR)
     assert_matches_enumeration(timeline, 51 * HOUR)
 
 
 def test_more_end_takes_no_more_rolls_to_forecast():
     def rolls(end):
-        with patch.object(SUNS, "resolve", wraps=SUNS.resolve) as resolve:
-            odds(SUNS, spacer(end=end).character, 0, 60 * HOUR)
+        with patch.object(SUNS.simulation, "resolve", wraps=SUNS.simulation.resolve) as resolve:
+            odds(spacer(end=end), 60 * HOUR)
         return resolve.call_count
 
     assert rolls(200) == rolls(999) == 6 + 6 * 4 + 12 * 6
@@ -169,34 +174,38 @@ def test_other_suns_matches_icepool():
     assert found.chance == end.probability(0)
 
 
-class Vigil(Ruleset):
+class Vigil(Simulation):
     """A third ruleset, whose body is (minutes, yawns): toss a coin each hour, out at two yawns."""
 
-    downfall = "nodding off"
+    def due(self, body, situation):
+        return Trial("coin", "Coin", Dice(2), target=1) if body[0] == HOUR else None
 
-    def due(self, body, posture, modifiers):
-        return Trial("coin", "Coin", sides=2, target=1) if body[0] == HOUR else None
+    def judge(self, test, total):
+        return int(total <= test.target)
 
-    def resolve(self, body, test, roll):
-        return Outcome((0, body[1] + (not test.passes(roll))))
+    def resolve(self, body, test, passed):
+        return Outcome((0, body[1] + (not passed)))
 
-    def quiet_for(self, body, posture, suspended):
-        return None if posture == "asleep" else HOUR - body[0]
+    def quiet_for(self, body, situation):
+        return None if situation.posture == "asleep" else HOUR - body[0]
 
-    def elapse(self, body, posture, suspended, minutes):
-        return Outcome(body if posture == "asleep" else (body[0] + minutes, body[1]))
+    def elapse(self, body, situation, minutes):
+        return Outcome(body if situation.posture == "asleep" else (body[0] + minutes, body[1]))
 
     def finish(self, body, activity, now):
         return Outcome((0, 0))
 
-    def sleep_needed(self, body):
+    def sleep_needed(self, body, slept=0):
         return HOUR
 
     def sleep_quality(self, body, minutes):
         return "full"
 
-    def gauge(self, body):
-        return Gauge("yawns", body[1], 0, 2)
+    def readings(self, body):
+        return [Reading("yawns", body[1], 0, 2)]
+
+    def minutes_awake(self, body):
+        return 0
 
     def is_down(self, body, activity):
         return body[1] == 2
@@ -206,7 +215,8 @@ class Vigil(Ruleset):
 
 
 def test_a_third_ruleset_forecasts_unchanged():
-    assert lines(begin(Vigil({}), (0, 0)), 4)[:3] == [
+    vigil = Ruleset("Vigil", "", Vigil(), Vigil(), SimpleNamespace(downfall="nodding off"))
+    assert lines(begin(vigil, (0, 0)), 4)[:3] == [
         "Chance of nodding off by 04:00: 68.8%",
         "Safe until 02:00 · likelier than not from 04:00",
         "Yawns likely 2 (1–2)",
@@ -296,18 +306,18 @@ def test_only_a_certainty_reads_as_one(chance, text):
 @pytest.mark.parametrize("until", [-1, 0, MAX_FORECAST + 1])
 def test_the_horizon_is_limited(until):
     with pytest.raises(Refusal, match="1m to 30d"):
-        forecast(HERESY, acolyte(32).character, 0, until)
+        forecast(acolyte(32), until)
 
 
 def test_the_benched_have_no_forecast():
     with pytest.raises(Refusal, match="Mira is benched"):
-        forecast(HERESY, replace(acolyte(32).character, benched_at=0), 0, DAY)
+        forecast(Timeline(HERESY, replace(acolyte(32).character, benched_at=0), 0), DAY)
 
 
 def test_too_much_work_is_refused(monkeypatch):
     monkeypatch.setattr(walk, "MAX_STEPS", 500)
     with pytest.raises(Refusal, match=r"over 500 steps\. Try a time shorter than 3d"):
-        forecast(SUNS, spacer(end=999).character, 0, WEEK)
+        forecast(spacer(end=999), WEEK)
 
 
 def test_the_odds_survive_advice_that_is_too_much_work(monkeypatch):

@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rules.character import MAX_GROUP, MAX_NAME
 from rules.errors import Refusal
-from rules.names import clean_group, clean_name, clean_text, name_key
+from rules.names import MAX_GROUP, MAX_NAME, clean_group, clean_name, clean_text, name_key
 
 SCOTLAND = "\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
 

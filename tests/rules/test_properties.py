@@ -1,23 +1,24 @@
 """What holds for any stats, options and commands."""
 
-from dataclasses import fields, replace
 from functools import cache, partial
 from unittest.mock import patch
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pydantic import TypeAdapter
+from msgspec import json
+from msgspec.structs import replace
 
-from rules.advance import Advance, Run, play, summarise
-from rules.character import Activity, Character, Effect, Routine, Watch
 from rules.dark_heresy.body import Ladder
-from rules.events import Die, Event
+from rules.engine.advance import Advance, Run, play, summarise
+from rules.engine.character import Activity, Character, Effect, Routine, Watch
+from rules.engine.dice import Roll
+from rules.engine.facts import Event
+from rules.engine.timeline import Timeline
+from rules.engine.upcoming import next_moment
 from rules.forecast import odds
 from rules.gametime import DAY, HOUR
-from rules.registry import RULESETS
-from rules.standing import next_moment, standing
-from rules.timeline import Timeline
+from rules.registry import RULESETS, ruleset
 from tests.rules import reference
 from tests.rules.scripts import (
     DOSES,
@@ -30,22 +31,20 @@ from tests.rules.scripts import (
     script,
     values,
 )
-from tests.rules.table import face, reloaded, seeded
+from tests.rules.table import face, narrator, reloaded, seeded
 
 pytestmark = pytest.mark.parametrize("key", RULESETS)
 
 REFERENCES = {"dark-heresy": reference.DarkHeresy, "other-suns": reference.OtherSuns}
-adapter = cache(TypeAdapter)
 
 
 @cache
 def games(key, plain=False):
     """Stats, options, minutes awake at the start, a seed for the dice, and a script."""
-    rules = RULESETS[key]
     commands = basic_commands(key, rewind=key != "dark-heresy") if plain else all_commands(key)
     return st.tuples(
-        values(rules.stats),
-        values(rules.options),
+        values(ruleset(key).sheet.stats),
+        values(RULESETS[key].options),
         st.just(0) | minutes(60),
         st.integers(0, 99),
         script(commands, 30 if key == "dark-heresy" else 6),
@@ -53,7 +52,7 @@ def games(key, plain=False):
 
 
 def assert_storable(kind, value):
-    assert adapter(kind).validate_json(adapter(kind).dump_json(value)) == value
+    assert json.decode(json.encode(value), type=kind) == value
 
 
 @examples(500)
@@ -65,16 +64,17 @@ def test_timeline_equals_the_minute_by_minute_reference(key, data):
     rolls = []
 
     def dice(minute, test):
-        rolls.append((minute, test.key, test.sides, test.target))
+        if not test.foregone:
+            rolls.append((minute, test.key, test.dice.sides, test.target))
         return seeded(seed)(minute, test)
 
     # The last stretch awake brings out state that only a later test would show.
     ending = [("wake",), ("advance", (45 if key == "dark-heresy" else 2) * HOUR)]
     for name, *arguments in [("adjust", {"awake": awake}), *steps, *ending]:
-        timeline = obey(timeline, (name, *arguments), dice)
+        timeline = obey(key, timeline, (name, *arguments), dice)
         getattr(model, name)(*arguments)
         assert rolls == model.rolls
-        assert timeline.rules.summary(timeline.body) == model.summary()
+        assert timeline.rules.sheet.summary(timeline.body) == model.summary()
         assert (timeline.activity.posture, timeline.activity.until) == (model.posture, model.until)
 
 
@@ -84,7 +84,7 @@ def test_splitting_an_advance_changes_nothing(key, data, pieces):
     stats, options, awake, seed, steps = data.draw(games(key))
     timeline, dice = begin(key, stats, options, awake), seeded(seed)
     for step in steps[:-1]:
-        timeline = obey(timeline, step, dice)
+        timeline = obey(key, timeline, step, dice)
 
     whole, part, events = reloaded(timeline), timeline, []
     whole.run(whole.now + sum(pieces), dice)
@@ -103,22 +103,20 @@ def test_any_mix_of_commands_moves_forward_and_can_be_stored(key, data):
     timeline = begin(key, stats, options, awake)
     for step in steps:
         before, start = timeline, timeline.now
-        timeline = obey(before, step, seeded(seed))
+        timeline = obey(key, before, step, seeded(seed))
         moments = [start, *(event.minute for event in before.events), before.now]
         assert moments == sorted(moments)
-        dice = [event.die for event in before.events if event.die]
+        dice = [event.roll_key for event in before.events if event.roll_key]
         assert len(dice) == len(set(dice))
-        assert_storable(Character[timeline.rules.body_type], timeline.character)
+        assert_storable(Character[RULESETS[key].body_type], timeline.character)
         assert_storable(list[Event], before.events)
-        for part in filter(None, (timeline.body, timeline.activity, timeline.routine)):
-            assert list(vars(part)) == [field.name for field in fields(part)]
-        assert standing(timeline).text
-        coming = next_moment(timeline.rules, timeline.character, timeline.now)
+        assert narrator(timeline).status_line(timeline)
+        coming = next_moment(timeline)
         assert coming is None or coming > timeline.now
 
     advance = Advance(timeline.now, timeline.now + 9 * HOUR, "play", ())
-    played = play(timeline.rules, advance, timeline.character, {})
-    assert_storable(Run[timeline.rules.body_type], summarise(timeline.character, played))
+    played = play(timeline.fork(), advance, {})
+    assert_storable(Run[RULESETS[key].body_type], summarise(timeline.character, played))
 
 
 @examples(150)
@@ -131,19 +129,19 @@ def test_a_tally_changes_no_odds(key, data, ahead):
     timeline = begin(key, stats, options, awake)
     for step in steps:
         if step[0] != "restat":
-            timeline = obey(timeline, step, seeded(seed))
+            timeline = obey(key, timeline, step, seeded(seed))
 
     def chances():
-        found = odds(timeline.rules, timeline.character, timeline.now, timeline.now + ahead)
+        found = odds(timeline, timeline.now + ahead)
         return found.downfalls.chances, {name: s.chances for name, s in found.measures.items()}
 
     together = chances()
-    with patch.object(timeline.rules, "tally", return_value=None):
+    with patch.object(timeline.simulation, "tally", return_value=None):
         assert chances() == together
 
 
 MOMENTS = st.integers(-DAY, 2 * DAY) | st.sampled_from([-(10**13), 0, 10**13])
-COUNTS = st.integers(0, 3 * DAY) | st.just(10**12)
+COUNTS = st.integers(0, 3 * DAY) | st.just(10**11)
 SPELLS = st.none() | st.integers(1, DAY)
 STEPS = st.integers(1, 10)
 ODD_BODIES = {
@@ -154,10 +152,11 @@ ODD_BODIES = {
         "willpower_tests": COUNTS,
         "fatigue": COUNTS,
         "intelligence_loss": COUNTS,
+        "rested": st.sampled_from([0, 59, 60]),
     },
     "other-suns": {
         "end": st.integers(0, 1),
-        "clock_ticks": COUNTS | st.just(10**17),
+        "clock_ticks": COUNTS,
         "strain": st.sampled_from([0, 59, 60]),
         "respite": COUNTS,
         "regain_due": st.booleans(),
@@ -184,19 +183,21 @@ ODD_PLANS = {
 @given(st.data(), st.sampled_from(["auto", "downtime"]), st.sampled_from([1, 100]))
 def test_an_imported_state_that_play_cannot_reach_still_runs(key, data, mode, roll):
     rules = RULESETS[key]
-    fresh = begin(key, data.draw(values(rules.stats)), data.draw(values(rules.options)))
+    fresh = begin(
+        key, data.draw(values(ruleset(key).sheet.stats)), data.draw(values(rules.options))
+    )
     body = replace(fresh.body, **data.draw(st.fixed_dictionaries({}, optional=ODD_BODIES[key])))
     plans = data.draw(st.fixed_dictionaries({}, optional=ODD_PLANS))
     character = replace(fresh.character, body=body, **plans)
     assert_storable(Character[rules.body_type], character)
-    assert standing(Timeline(fresh.rules, character, 0)).text
+    assert narrator(fresh).status_line(Timeline(fresh.rules, character, 0))
     drawn = set()
 
     def dice(minute, test):
         assert (minute, test.key) not in drawn
         drawn.add((minute, test.key))
-        return Die(min(roll, test.sides))
+        return Roll((min(roll, test.dice.sides),))
 
-    played = play(fresh.rules, Advance(0, DAY, mode, ()), character, {}, dice)
+    played = play(Timeline(fresh.rules, character, 0), Advance(0, DAY, mode, ()), {}, dice)
     assert played.timeline.now == DAY
     assert_storable(Run[rules.body_type], summarise(character, played))

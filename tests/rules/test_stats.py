@@ -16,7 +16,7 @@ from rules.stats import (
 )
 from tests.rules.scripts import examples, values
 
-HERESY, SUNS = RULESETS["dark-heresy"].stats, RULESETS["other-suns"].stats
+HERESY, SUNS = ruleset("dark-heresy").sheet.stats, ruleset("other-suns").sheet.stats
 HOUSE = (
     Field("CON", "Constitution save", "CON", low=-5, high=20, usual=2),
     Field("REST", "Rest (hours)", "REST", low=1, high=24, default=8),
@@ -107,7 +107,7 @@ def test_a_refusal_names_the_cause(fields, text, cause):
 
 
 def test_options_are_read_in_any_case():
-    _, short_sleep = RULESETS["dark-heresy"].options
+    short_sleep = RULESETS["dark-heresy"].options[1]
     assert short_sleep.read("Fresh Day") == "fresh-day"
     with pytest.raises(Refusal, match="fresh-day or delay"):
         short_sleep.read("never")
@@ -118,9 +118,9 @@ def test_options_are_read_in_any_case():
 @given(st.data())
 def test_stats_survive_a_body_and_being_written(key, data):
     rules = ruleset(key)
-    stats = data.draw(values(rules.stats))
-    written = write_stats(rules.stats, rules.stats_of(rules.create(stats, 0)))
-    assert read_stats(rules.stats, written) == stats
+    stats = data.draw(values(rules.sheet.stats))
+    written = write_stats(rules.sheet.stats, rules.sheet.stats_of(rules.sheet.create(stats, 0)))
+    assert read_stats(rules.sheet.stats, written) == stats
 
 
 def test_a_default_makes_a_stat_optional():

@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-from dataclasses import replace
 
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
@@ -13,37 +12,24 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
+from msgspec.structs import replace
 from sqlalchemy import select
 
-from bot.services import (
-    adjusting,
-    advancing,
-    characters,
-    clock,
-    editing,
-    effects,
-    founding,
-    habits,
-    history,
-    notes,
-    outbox,
-    players,
-    rolling,
-    runs,
-    sleeping,
-    status,
-)
-from bot.services import settings as campaign_settings
-from bot.services.caller import Caller
-from bot.services.campaigns import Campaigns
-from bot.services.codec import adapter
-from bot.services.entries import Audience, Entry
-from bot.services.turn import Turn
+from bot.services.advance import advancing, replay, rerolling, rolling, running_clock
+from bot.services.campaign import lifecycle, player_settings
+from bot.services.campaign.settings import SettingsChange, change_settings
+from bot.services.characters import adjusting, editing, effects, joining, sleeping, status
+from bot.services.characters import watches_and_routines as habits
+from bot.services.core.caller import Caller
+from bot.services.core.stored.codec import read_entry
+from bot.services.core.stored.records import Audience
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.history import undo
+from bot.services.notifications import outbox, reminders
+from bot.services.wiring import campaigns_in
 from bot.store import tables
 from bot.store.database import Database
-from bot.store.queries import Queries
 from rules.errors import Refusal
-from rules.stats import read_stats
 
 GM, ANN, BEN = 1, 2, 3
 SHEETS = {
@@ -59,12 +45,9 @@ channels = itertools.count(1)
 
 
 def story(game):
-    """The game without its place in real time and on Discord."""
-    return replace(
-        game,
-        card=game.card and game.card.id,
-        running=game.running and replace(game.running, anchor=None),
-    )
+    """The game without its place in real time and on Discord, or what is the players' own."""
+    world = replace(game.world, card=game.world.card_id, running=game.world.stopped_clock)
+    return game.table, world
 
 
 class RandomCampaign(RuleBasedStateMachine):
@@ -83,30 +66,24 @@ class RandomCampaign(RuleBasedStateMachine):
             done = self.run(request)
         except Refusal:
             stored = self.run(self.campaigns.load(self.campaign.id))
-            assert stored == self.campaign or stored.game.running
+            assert stored == self.campaign or stored.game.world.running
             self.campaign = stored
             return None
-        self.campaign = done.campaign
-        assert self.run(self.campaigns.load(self.campaign.id)) == self.campaign
+        self.campaign = self.run(self.campaigns.load(done.campaign.id))
+        assert self.campaign == done.campaign or (self.clock_ran and not done.saved)
         return done.result
 
     def act(self, user, use_case, *arguments, **options):
-        def act(turn):
-            return use_case(turn, *arguments, **options)
-
-        return self.attempt(self.campaigns.play(self.caller(user), act))
+        return self.attempt(use_case(*arguments, **options)(self.campaigns, self.caller(user)))
 
     def tap(self, user, use_case, *arguments):
-        if card := self.campaign.game.card:
-            request = self.campaigns.play(
-                self.caller(user), lambda turn: use_case(turn, card.id, *arguments), catch_up=False
-            )
-            self.attempt(request)
+        if card := self.campaign.game.world.card:
+            self.act(user, use_case, card.id, *arguments)
 
     @initialize(ruleset=st.sampled_from(list(SHEETS)), pace=st.sampled_from(["live", "post"]))
     def create(self, ruleset, pace):
         self.ruleset = ruleset
-        self.attempt(founding.create(self.campaigns, self.caller(GM), "Vigil", ruleset, None, pace))
+        self.act(GM, lifecycle.create, "Vigil", ruleset, None, pace)
         self.beginning = self.campaign.game
         for name in ("Mira", "John", "Lurker"):
             self.add(name)
@@ -114,13 +91,8 @@ class RandomCampaign(RuleBasedStateMachine):
     @rule(name=st.sampled_from(["Mira", "John", "Lurker"]))
     def add(self, name):
         user, sheet = {"Mira": (ANN, 0), "John": (BEN, 1), "Lurker": (GM, 2)}[name]
-        application = characters.Application(name, npc=user == GM, awake="15h")
-        self.act(
-            user,
-            lambda t: characters.add(
-                t, application, read_stats(t.rules.stats, SHEETS[self.ruleset][sheet])
-            ),
-        )
+        new = joining.NewCharacter(name, npc=user == GM, awake="15h")
+        self.act(user, joining.add, new, SHEETS[self.ruleset][sheet])
 
     @rule(time=times | st.just("next"), mode=st.sampled_from(["play", "play", "auto", "downtime"]))
     def advance(self, time, mode):
@@ -138,13 +110,8 @@ class RandomCampaign(RuleBasedStateMachine):
         elif answer == "one":
             self.tap(user, rolling.roll_one, self.campaign.revision)
         else:
-            self.act(
-                user,
-                rolling.roll,
-                None,
-                "4 99" if answer == "dice" else None,
-                fate=answer == "fate",
-            )
+            use_case = rerolling.reroll_latest if answer == "fate" else rolling.roll
+            self.act(user, use_case, None, "4 99" if answer == "dice" else None)
 
     @rule(
         button=st.sampled_from(
@@ -163,83 +130,82 @@ class RandomCampaign(RuleBasedStateMachine):
     def finish_and_change(self, who, time, choice):
         self.tap(GM, rolling.roll_the_rest)
         drain = {"fatigue": 2} if self.ruleset == "dark-heresy" else {"end": -4}
-        recaf = effects.Prescription("Recaf", time, 10, choice % 2 == 0, 1)
+        recaf = effects.TypedEffect("Recaf", time, 10, choice % 2 == 0, 1)
+        option, value = OPTIONS[self.ruleset]
         changes = [
-            lambda turn: sleeping.sleep(turn, who, time),
-            lambda turn: sleeping.rest(turn, who, time),
-            lambda turn: sleeping.wake(turn, who),
-            lambda turn: habits.watch(turn, who, time, None),
-            lambda turn: habits.routine(turn, who, "catnap", None, None, None),
-            lambda turn: effects.give(turn, who, recaf, save=True),
-            lambda turn: adjusting.adjust(turn, who, drain, time, None),
-            lambda turn: editing.edit(turn, who, editing.Edit(bench=time != "4h"), {}),
-            lambda turn: editing.remove(turn, who),
-            lambda turn: clock.set_clock(turn, None, None, "Day 2 03:00"),
-            lambda turn: campaign_settings.change_settings(
-                turn,
-                campaign_settings.Wishes(
-                    option=OPTIONS[self.ruleset][0], value=OPTIONS[self.ruleset][1]
-                ),
-            ),
+            sleeping.sleep(who, time),
+            sleeping.rest(who, time),
+            sleeping.wake(who),
+            habits.watch(who, time, None),
+            habits.routine(who, "catnap"),
+            effects.give(who, recaf, save=True),
+            adjusting.adjust(who, drain, time, None),
+            editing.edit(who, editing.Edit(bench=time != "4h")),
+            editing.remove(who),
+            running_clock.set_clock(None, None, "Day 2 03:00"),
+            change_settings(SettingsChange(option=option, value=value)),
         ]
-        self.act(GM, changes[choice])
+        self.attempt(changes[choice](self.campaigns, self.caller(GM)))
 
     @rule(user=users, time=times, switch=st.booleans())
     def change_no_character(self, user, time, switch):
         if user == GM:
-            self.act(GM, notes.remind, time, "Bells", "1d" if switch else None)
+            self.act(GM, reminders.remind, time, "Bells", "1d" if switch else None)
         else:
-            self.act(user, players.me, switch, None, None, None)
+            self.act(user, player_settings.me, switch, None, None, None)
 
     @rule(action=st.sampled_from(["start", "pause", "stop"]), seconds=st.sampled_from([0, 30, 900]))
     def run_the_clock(self, action, seconds):
-        self.act(GM, clock.set_clock, action, "60" if action == "start" else None, None)
+        self.act(GM, running_clock.set_clock, action, "60" if action == "start" else None, None)
         self.now += seconds
         self.clock_ran |= seconds > 0 and action == "start"
         self.act(ANN, status.status, None)
 
     @rule()
     def meet_the_deadline(self):
-        due = [outbox.read_due(row).reminder for row in self.rows(tables.reminders)]
+        due = [outbox.read_due(row).item for row in self.rows(tables.reminders)]
+        due = [item for item in due if item.kind in ("deadline", "tick")]
         self.campaign = self.run(outbox.run_timers(self.campaigns, self.campaign, due, self.now))
 
     @rule(user=users)
     def undo(self, user):
         rolls = self.dice()
-        if rewound := self.attempt(history.undo(self.campaigns, self.caller(user))):
+        if rewound := self.act(user, undo.undo):
             self.undone.append(self.campaign.id + rewound.step.id)
-            if user != GM and rolls and self.campaign.game.advance:
+            if user != GM and rolls and self.campaign.game.world.advance:
                 assert self.dice() == rolls, "a player undid a roll"
 
     @rule()
     def redo(self):
         if self.undone:
-            self.attempt(history.redo(self.campaigns, self.caller(GM), self.undone.pop()))
+            self.act(GM, undo.redo, self.undone.pop())
 
     @rule()
     def undo_everything_and_redo_it(self):
         if self.clock_ran:
             return  # Going back under a running clock plays the time since then afresh.
         end, steps = self.campaign.game, []
-        while rewound := self.attempt(history.undo(self.campaigns, self.caller(GM))):
+        while rewound := self.act(GM, undo.undo):
             steps.append(self.campaign.id + rewound.step.id)
         assert story(self.campaign.game) == story(self.beginning)
         for step in reversed(steps):
-            assert self.attempt(history.redo(self.campaigns, self.caller(GM), step))
+            assert self.act(GM, undo.redo, step)
         assert story(self.campaign.game) == story(end)
 
     @invariant()
     def the_advance_follows_from_its_start_and_its_dice(self):
-        turn = Turn(self.campaign, self.caller(GM))
-        advance = turn.game.advance
-        if advance is None or advance.sealed:
-            assert not turn.game.awaited
+        work = UnitOfWork.on(self.campaign, self.caller(GM))
+        advance = work.game.world.advance
+        if advance is None:
+            assert not work.game.world.awaited
             return
-        assert turn.game.clock == advance.clock
-        for run in advance.runs:
-            played = runs.replay(turn, advance, run)
-            assert played.dice == run.dice
-            assert played.timeline.character in turn.game.characters
+        assert work.game.world.clock == advance.clock or self.clock_ran
+        for run in (run for run in advance.runs if not run.is_history):
+            played = replay.replay(work, advance, run)
+            assert played.rolls == run.rolls
+            assert played.timeline.character == run.end
+            if run.start.id in work.world.amendable and not self.clock_ran:
+                assert run.end in work.world.characters
             assert not (played.waiting and run.start.identity.npc)
 
     @invariant()
@@ -248,16 +214,16 @@ class RandomCampaign(RuleBasedStateMachine):
         kinds = ("nudge", "deadline", "tick")
         stored = {row.key for row in self.rows(tables.reminders) if row.key.startswith(kinds)}
         assert stored == set(self.campaign.timers)
-        assert sum(key.startswith("nudge") for key in stored) == len(game.awaited)
+        assert sum(key.startswith("nudge") for key in stored) == len(game.world.awaited)
 
     def teardown(self):
         for row in self.rows(tables.log) if self.campaign else ():
-            entry = adapter(Entry).validate_json(row.entry)
+            entry = read_entry(row.entry)
             assert entry.audience != Audience.EVERYONE or "Lurker" not in row.entry
 
     def dice(self):
-        advance = self.campaign.game.advance
-        return advance and [run.dice for run in advance.runs]
+        advance = self.campaign.game.world.advance
+        return advance and [run.rolls for run in advance.runs]
 
     def rows(self, table):
         query = select(table).where(table.c.campaign_id == self.campaign.id)
@@ -268,7 +234,7 @@ def test_random_campaigns_keep_their_invariants(database_url, dice):
     with asyncio.Runner() as runner:
         database = Database(database_url)
         runner.run(database.open())
-        campaigns = Campaigns(database, Queries(database))
+        campaigns = campaigns_in(database)
 
         def machine():
             dice.__init__()

@@ -23,7 +23,7 @@ def person(key, user_id):
 
 def reminder(key, shard_key, due):
     row = {"campaign_id": key, "key": "ping", "shard_key": shard_key, "due": due}
-    return Write(Op.ADD_REMINDER, row | {"attempts": 0, "reminder": "{}"})
+    return Write(Op.ADD_OUTBOX_ITEM, row | {"attempts": 0, "reminder": "{}"})
 
 
 def family(key):
@@ -38,7 +38,7 @@ def family(key):
         Write(Op.ADD_STEP, own | {"depth": 1, "step": "{}", "ruleset": "any", "snapshot": b"\0"}),
         Write(Op.ADD_LOG, own | entry | {"entry": "Ünï 🌙"}),
         Write(Op.ADD_MESSAGE, own | {"card_id": key, "channel_id": key, "message_id": key}),
-        Write(Op.ADD_NOTICE, own | {"text": "'; DROP TABLE log; --"}),
+        Write(Op.ADD_NOTICE, own | {"text": "'; DROP TABLE log; --", "author_id": key}),
     ]
 
 

@@ -97,11 +97,11 @@ async def test_a_process_sees_only_the_servers_of_its_shards(database, ids):
 
     queries = Queries(database, Shards(5, ids))
 
-    assert [row.campaign_id for row in await queries.reminders_due(99)] == list(ours)
-    assert await queries.next_reminder(0) == min(ours)
-    assert await queries.next_reminder(max(ours)) is None
+    assert [row.campaign_id for row in await queries.outbox_due(99)] == list(ours)
+    assert await queries.next_due(0) == min(ours)
+    assert await queries.next_due(max(ours)) is None
     assert await queries.guild_ids(0, 99) == list(ours.values())
-    assert await queries.guilds_with_reminder("ping") == set(ours.values())
+    assert await queries.guilds_with_item("ping") == set(ours.values())
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ import threading
 import time
 from pathlib import Path
 
-from bot.services import export_parts as limits
-from bot.services.export_reader import read_export
+from bot.services.transfer import export_splitter as limits
+from bot.services.transfer.export_reader import read_export
 from rules.errors import Refusal
 
 # On top of what the interpreter, the libraries and the upload itself already use.
@@ -73,7 +73,7 @@ FILES = {
     "too many entries": (lambda: export(log=filled(b"{}")), "log entries"),
     "too many keys": (lambda: b"{%s}" % filled(b'"a":0'), "not a Longwatch"),
     "one long string": (lambda: export(b',"a":"%s"' % (b"a" * BYTES)), "16 MiB"),
-    "one long number": (lambda: export(b',"book":%s' % (b"9" * 2**23)), "number"),
+    "one long number": (lambda: export(b',"book":%s' % (b"9" * 2**23)), "out of range"),
     "blank space": (lambda: export(b" " * BYTES), "16 MiB"),
     "a large game": (lambda: export(b',"a":[%s]' % filled(b"[]")), "All but the log"),
     "nested padding": (lambda: export(b',"a":[%s],"notes":0' % part(b"[[[[[[0]]]]]]")), "notes"),

@@ -58,29 +58,29 @@ async def test_each_way_of_saving_a_file_gives_the_same_campaign(table, sample):
 
 async def test_a_refusal_names_its_cause(table, sample):
     whole = await exported(table)
-    run, body = "game.advance.runs.0", "game.advance.runs.0.start.body"
+    run, body = "game.world.advance.runs.0", "game.world.advance.runs.0.start.body"
     many = [sample["log"][0] | {"actor": user} for user in range(1, 5002)]
     files = [
         (b"", "cut short"),
         (b"Name,T\nMira,32", "not JSON"),
         (whole.decode().encode("utf-16"), "UTF-8"),
-        (whole.replace("ë".encode(), b"\xeb"), "Invalid JSON"),
+        (whole.replace("ë".encode(), b"\xeb"), "Invalid UTF-8"),
         (whole[: len(whole) // 2], "cut short"),
         (whole + whole, "trailing characters"),
         (whole.replace(b"\n]}", b",\n]}"), "trailing comma"),
         (gzip.compress(whole)[:-8] + bytes(8), "damaged"),
         ({"name": "Mira", "system": {}}, "/character import"),
-        (sample | {"format": 2}, "newer Longwatch"),
+        (sample | {"format": 3}, "newer Longwatch"),
         (sample | {"log": None}, "no log"),
         (sample | {"log": many}, "5,000 users"),
-        (changed(sample, "game.ruleset", "chess"), "chess"),
-        (changed(sample, "game.clock", "noon"), "game.clock"),
-        (changed(sample, "game.clock", 5), "don't match its open advance"),
-        (changed(sample, "game.settings.options", {"coma": "endless"}), "endless"),
-        (changed(sample, "game.notes.0.text", "a\nb"), "stray characters"),
-        (changed(sample, "game.characters.1.identity.name", "MIRA"), "share a name"),
+        (changed(sample, "game.table.ruleset", "chess"), "chess"),
+        (changed(sample, "game.world.clock", "noon"), "game.world.clock"),
+        (changed(sample, "game.world.clock", 5), "don't match its open advance"),
+        (changed(sample, "game.table.options", {"coma": "endless"}), "endless"),
+        (changed(sample, "game.table.reminders.0.text", "a\nb"), "stray characters"),
+        (changed(sample, "game.world.characters.1.identity.name", "MIRA"), "share a name"),
         (changed(sample, f"{body}.sheet.toughness", 201), f"{body}.sheet.toughness"),
-        (changed(sample, f"{run}.dice.7 toughness", [5]), "fits no test"),
+        (changed(sample, f"{run}.rolls.7 toughness", {"faces": [5]}), "fits no test"),
         (changed(sample, "log.3.at", -1), "log.3.at"),
     ]
     for data, cause in files:
@@ -125,7 +125,7 @@ async def valid(request, table, dice, ruleset):
     if request.param != "waiting":
         await table.tap(table.gm, await table.advance("1m"), "Stop here")
     data = json.loads(await exported(table))
-    return changed(data, "game.advance", None) if request.param == "at rest" else data
+    return changed(data, "game.world.advance", None) if request.param == "at rest" else data
 
 
 @pytest.mark.parametrize("ruleset", STATS)
@@ -157,4 +157,4 @@ async def test_a_mutated_export_is_refused_or_playable(table, valid, ruleset, ra
         ("wake", {"who": "party"}),
     ]:
         assert "went wrong" not in text(await table.slash(table.gm, command, **options))
-    assert json.loads(await exported(table))["format"] == 1
+    assert json.loads(await exported(table))["format"] == 2

@@ -17,7 +17,7 @@ async def test_the_summary_of_dark_heresy(table):
 
     data = json.loads(await exported(table))
 
-    assert data["format"] == 1
+    assert data["format"] == 2
     assert json.dumps(data["summary"]) == (
         '{"clock": 1860, "waiting": ["John"], "characters": {"John": '
         '{"asleep": false, "hours_awake": 23.0, "fatigue": 0, "intelligence_loss": 0}}}'
@@ -68,7 +68,7 @@ async def test_over_a_campaign_it_is_for_the_gm_and_one_undo(table, dice, rulese
     assert "Only this campaign's GM" in await table.refused(importing(table, other, user=table.ann))
     assert "GM" in await table.refused(table.slash(table.ann, "export"))
     reply = await importing(table, other)
-    assert (await table.game()).ruleset == ruleset
+    assert (await table.game()).table.ruleset == ruleset
     assert "John" not in text(await table.do(table.gm, "log"))
     await table.tap(table.gm, await table.do(table.gm, "undo"), "Redo")
     assert json.loads(await exported(table))["game"] == json.loads(other)["game"]
@@ -79,7 +79,7 @@ async def test_over_a_campaign_it_is_for_the_gm_and_one_undo(table, dice, rulese
     assert [e for e in after["log"] if e["action"] != "undid /import"] == before["log"]
     assert "undone" in await table.refused(table.tap(table.gm, reply, "Confirm players"))
     await table.do(table.ann, "roll")
-    assert (await table.game()).clock == 38 * 60
+    assert (await table.game()).world.clock == 38 * 60
 
 
 async def test_until_confirmed_a_file_pings_nobody_runs_no_timer_and_grants_nothing(table, dice):
@@ -103,15 +103,15 @@ async def test_until_confirmed_a_file_pings_nobody_runs_no_timer_and_grants_noth
     await table.wait(7 * 24 * 3600)
     assert table.pings() == pings
     assert await table.rows("reminders") == []
-    assert (await table.game()).clock == before.clock
+    assert (await table.game()).world.clock == before.world.clock
 
     await table.tap(stranger, reply, "Confirm players")
 
     assert table.pings() == [*pings, [table.ann.id, table.ben.id]]
-    assert (await table.game()).gms == (stranger.id, *before.gms)
+    assert (await table.game()).people.gms == (stranger.id, *before.people.gms)
     await table.do(table.ann, "roll")
     await table.wait(3 * 24 * 3600)
-    assert (await table.game()).clock > before.advance.destination
+    assert (await table.game()).world.clock > before.world.advance.destination
 
 
 async def test_a_running_clock_stands_until_confirmed(table):

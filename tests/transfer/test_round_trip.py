@@ -60,7 +60,7 @@ async def test_random_play_goes_on_the_same_in_a_copy(table, dice, ruleset, seed
         assert not table.is_refusal(reply := await importing(table, data, scratch)), text(reply)
         assert json.loads(await exported(table, scratch))["game"] == json.loads(data)["game"]
 
-    if (await table.game()).running:
+    if (await table.game()).world.running:
         # Real time passes between two commands, and would tell the copies apart.
         await table.do(table.gm, "clock", action="pause")
     channel, logged = await copy_and_compare(table)
@@ -77,7 +77,13 @@ async def test_random_play_goes_on_the_same_in_a_copy(table, dice, ruleset, seed
 async def test_a_campaign_with_everything_in_it(table, dice, ruleset):
     await with_everything(table, dice, ruleset)
     game = await table.game()
-    assert game.is_waiting and game.running and game.notes and game.presets and game.players
+    assert (
+        game.world.is_waiting
+        and game.world.running
+        and game.table.reminders
+        and game.table.presets
+        and game.people.players
+    )
 
     channel, logged = await copy_and_compare(table)
 
@@ -87,26 +93,28 @@ async def test_a_campaign_with_everything_in_it(table, dice, ruleset):
         await make(table, place, (table.gm, "Roll the rest", None))
     await assert_played_alike(table, channel, logged)
     arrived = (await table.campaign(channel)).game
-    assert arrived.clock == game.advance.destination
+    assert arrived.world.clock == game.world.advance.destination
 
     await table.wait(3600)
     await assert_played_alike(table, channel, logged)
-    assert json.loads(await exported(table, channel))["summary"]["clock"] == arrived.clock + 60
+    assert (
+        json.loads(await exported(table, channel))["summary"]["clock"] == arrived.world.clock + 60
+    )
 
 
 async def test_an_arrived_advance_can_still_be_amended_in_the_copy(table, dice):
     await table.start("dark-heresy", {"Mira": "T32 WP35 Int30"})
     dice.always = 100
     await table.tap(table.ann, await table.advance("72h"), "Roll mine")
-    stop = (await table.game()).advance.stopping_point
+    stop = (await table.game()).world.advance.stopping_point
 
     channel, _ = await copy_and_compare(table)
     await make(table, channel, (table.gm, "Stop there", None))
-    assert (await table.campaign(channel)).game.clock == stop
+    assert (await table.campaign(channel)).game.world.clock == stop
 
     stopped = await carried(table, await exported(table, channel), "stopped")
     await table.do(table.ann, "roll", channel=stopped, fate=True, dice="1")
-    assert (await table.campaign(stopped)).game.characters[0].body.fatigue == 2
+    assert (await table.campaign(stopped)).game.world.characters[0].body.fatigue == 2
     await make(table, stopped, (table.gm, "Continue", None))
-    advance = (await table.campaign(stopped)).game.advance
+    advance = (await table.campaign(stopped)).game.world.advance
     assert (advance.start, advance.destination) == (stop, 80 * 60)

@@ -10,24 +10,28 @@ from PIL import Image, ImageColor
 
 from bot.views.chart_strips import TINT
 from bot.views.charts import MAX_ALT, MAX_CHARTED, forecast_chart, timeline_chart
-from rules.character import Character, Identity
-from rules.events import Mark
+from rules.engine.character import Character, Identity
+from rules.engine.facts import Mark
+from rules.engine.narrator import Narrator
+from rules.engine.timeline import Timeline
 from rules.forecast import forecast
-from rules.gametime import DAY, HOUR, LONGEST
+from rules.gametime import DAY, HOUR, LONGEST, Calendar
 from rules.registry import RULESETS, ruleset
 from rules.stats import usual_values
 
 pytestmark = pytest.mark.filterwarnings("error")
 
+DAYS = Calendar()
 AWKWARD = ["$x$", r"$\nonsense{$", "_a_b", "🐈", "李小龍", "W" * 60, "a\nb\0", "\u200b", "مرحبا"]
 NIGHT = [Mark(0, False, 0), Mark(10 * HOUR, False, 50), Mark(16 * HOUR, True, 50)]
 
 
 def chart_of(names, hours=30, key="dark-heresy"):
     rules = ruleset(key)
-    body = rules.create(usual_values(rules.stats), 0)
+    body = rules.sheet.create(usual_values(rules.sheet.stats), 0)
     party = [Character(Identity(1, name), body) for name in names]
-    return forecast_chart(rules, [forecast(rules, each, 0, hours * HOUR) for each in party])
+    forecasts = [forecast(Timeline(rules, each, 0), hours * HOUR) for each in party]
+    return forecast_chart(Narrator(rules, DAYS), forecasts)
 
 
 def picture(chart):
@@ -60,7 +64,10 @@ def test_the_shading_follows_the_chance():
 
 @pytest.mark.parametrize("key", RULESETS)
 def test_names_are_only_text(key):
-    charts = chart_of(AWKWARD, 60, key), timeline_chart("x", [(n, NIGHT) for n in AWKWARD], 0, DAY)
+    charts = (
+        chart_of(AWKWARD, 60, key),
+        timeline_chart(DAYS, "x", [(n, NIGHT) for n in AWKWARD], 0, DAY),
+    )
     for chart in charts:
         assert "李小龍" in chart.alt
         image = picture(chart).convert("L")
@@ -70,7 +77,9 @@ def test_names_are_only_text(key):
 
 def test_a_crowd_is_cut_short_and_says_so():
     trails = [(f"{'x' * 57} {number}", NIGHT) for number in range(40)]
-    crowd, dozen = (timeline_chart("stage", trails[:size], 0, DAY) for size in (40, MAX_CHARTED))
+    crowd, dozen = (
+        timeline_chart(DAYS, "stage", trails[:size], 0, DAY) for size in (40, MAX_CHARTED)
+    )
     assert "The first 12 of 40 characters." in crowd.alt
     assert len(crowd.alt) <= MAX_ALT
     assert crowd.alt.endswith("others.")
@@ -79,7 +88,7 @@ def test_a_crowd_is_cut_short_and_says_so():
 
 def test_a_timeline_counts_only_its_own_period():
     trails = [("Early", NIGHT), ("Late", [Mark(22 * HOUR, False, 20)]), ("New", [])]
-    assert timeline_chart("Fatigue", trails, 20 * HOUR, 23 * HOUR).alt == (
+    assert timeline_chart(DAYS, "Fatigue", trails, 20 * HOUR, 23 * HOUR).alt == (
         "Sleep and Fatigue over time, Day 1 20:00 to 23:00. "
         "Early: slept 3h, ends asleep and 50% tired. "
         "Late: no sleep, ends awake and 20% tired. New: no record."
@@ -88,7 +97,9 @@ def test_a_timeline_counts_only_its_own_period():
 
 @pytest.mark.parametrize("length", [0, 1, 100, LONGEST])
 def test_a_timeline_of_any_length(length):
-    assert tinted_pixels(timeline_chart("Fatigue", [("Bob", NIGHT)], DAY, DAY + length)) > 10_000
+    assert (
+        tinted_pixels(timeline_chart(DAYS, "Fatigue", [("Bob", NIGHT)], DAY, DAY + length)) > 10_000
+    )
 
 
 def test_threads_draw_the_same_chart():

@@ -5,8 +5,8 @@ import io
 
 import pytest
 
-from bot.services.reminders import Reminder
-from bot.views import calls, card
+from bot.services.core.stored.records import OutboxItem
+from bot.views import card, pings
 from bot.views.text import length
 from tests.table import labels, text
 
@@ -48,7 +48,7 @@ async def crowd(table, ruleset, count, filler):
     names = [f"{number:03}{filler * 12}"[:60] for number in range(count)]
     csv.writer(roster).writerows([["Name", *stats], *([name, *stats.values()] for name in names)])
     await table.do(table.ann, "character import", file=("roster.csv", roster.getvalue().encode()))
-    assert [character.name for character in (await table.game()).characters] == names
+    assert [character.name for character in (await table.game()).world.characters] == names
     return names
 
 
@@ -83,8 +83,8 @@ async def test_a_call_to_the_most_players_and_gms_fits(table):
     await table.advance("30h")
     campaign = await table.campaign()
     users = [2**63 - number for number in range(1, card.MAX_PINGS + 1)]
-    pings = [Reminder(str(user), "nudge", user=user) for user in users]
-    check({"content": calls.call(campaign, pings, "https://discord.com").content})
+    nudges = [OutboxItem("nudge", str(user), user=user) for user in users]
+    check({"content": pings.call(campaign, nudges, "https://discord.com").content})
     alerted = card.card(campaign, [*users, *(user - 1000 for user in users)])
     assert len(alerted.pings) == card.MAX_PINGS - 1
     check({"content": alerted.content})

@@ -4,18 +4,20 @@ import gc
 import tracemalloc
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
-from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 from statistics import median
 
-from bot.services import advancing, characters, editing, history, logbook, rolling, sleeping, status
-from bot.services.caller import Caller
-from bot.services.campaigns import Campaigns
-from bot.services.limits import MAX_CAMPAIGNS_PER_SERVER
-from bot.services.turn import Turn
+from msgspec.structs import replace
+
+from bot.services.advance import advancing, rolling
+from bot.services.characters import editing, joining, sleeping, status
+from bot.services.core.caller import Caller
+from bot.services.core.campaigns import Campaigns
+from bot.services.core.stored.limits import MAX_CAMPAIGNS_PER_SERVER
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.history import log, undo
 from rules.registry import RULESETS
 from rules.stats import usual_values
 from tools.bench import samples
@@ -70,10 +72,8 @@ async def long_log(trial: Trial) -> list[Figure]:
         short, long = Stopwatch(), Stopwatch()
         async with samples.opened(files[0]) as young, samples.opened(files[1]) as aged:
             for _ in range(VISITS // 2):
-                await short.run(
-                    "/log of newcomers", logbook.page(young, new.caller(new.gm), GUARDS)
-                )
-                await long.run("/log of newcomers", logbook.page(aged, old.caller(old.gm), GUARDS))
+                await short.run("/log of newcomers", log.page(GUARDS)(young, new.caller(new.gm)))
+                await long.run("/log of newcomers", log.page(GUARDS)(aged, old.caller(old.gm)))
                 await short.visit(young, new.gm, new.caller)
                 await long.visit(aged, old.gm, old.caller)
         figures.append(long.beside(short, "after 100,000 log entries, beside none"))
@@ -92,8 +92,7 @@ async def advance(trial: Trial) -> list[Figure]:
                 for size, days in [usual, *larger.values()] * ADVANCES:
                     table = Sample(trial.chance, key, size)
                     await campaigns.database.commit(table.writes)
-                    act = partial(advancing.advance, time=f"{days}d", mode="auto")
-                    work = campaigns.play(table.caller(table.gm), act, slow=True)
+                    work = advancing.advance(f"{days}d", "auto")(campaigns, table.caller(table.gm))
                     costs[size, days].append(await cost(work))
                 for name, shape in larger.items():
                     work = f"advance with 10× the {name}: {kind}"
@@ -112,21 +111,19 @@ class Stopwatch:
     async def visit(self, campaigns: Campaigns, gm: int, caller: Callable[[int], Caller]) -> None:
         """Time a round of commands, which leaves the game as it was."""
 
-        def play(act: Callable, user: int = gm) -> Awaitable[object]:
-            return campaigns.play(caller(user), act)
+        def play(request: Callable, user: int = gm) -> Awaitable[object]:
+            return request(campaigns, caller(user))
 
-        await self.run("/status", play(lambda turn: status.status(turn, None)))
-        await self.run("/sleep", play(lambda turn: sleeping.sleep(turn, "Hero 1", "4h")))
-        await self.run(
-            "/advance", play(lambda turn: advancing.advance(turn, samples.USUAL_ADVANCE))
-        )
-        for player in (await campaigns.find(caller(gm))).game.awaited[:2]:
-            await self.run("/roll", play(lambda turn: rolling.roll(turn, None), player))
-        await self.run("/log", logbook.page(campaigns, caller(gm), ""))
-        await self.run("/log who", logbook.page(campaigns, caller(gm), "Hero 2, Hero 3"))
+        await self.run("/status", play(status.status(None)))
+        await self.run("/sleep", play(sleeping.sleep("Hero 1", "4h")))
+        await self.run("/advance", play(advancing.advance(samples.USUAL_ADVANCE)))
+        for player in (await campaigns.find(caller(gm))).game.world.awaited[:2]:
+            await self.run("/roll", play(rolling.roll(None), player))
+        await self.run("/log", play(log.page("")))
+        await self.run("/log who", play(log.page("Hero 2, Hero 3")))
 
-        await self.run("/undo", history.undo(campaigns, caller(gm)))
-        await history.undo(campaigns, caller(gm))
+        await self.run("/undo", play(undo.undo()))
+        await play(undo.undo())
 
     def beside(self, baseline: "Stopwatch", work: str) -> Figure:
         """The command that compares worst."""
@@ -137,11 +134,11 @@ class Stopwatch:
         return max(figures, key=lambda figure: figure.ratio)
 
 
-def _add_guards(turn: Turn) -> None:
+def _add_guards(work: UnitOfWork) -> tuple[UnitOfWork, object]:
     """Benched, so that their few entries stay few."""
-    application = characters.Application("Guard", npc=True, copies=2)
-    characters.add(turn, application, usual_values(turn.rules.stats))
-    editing.edit(turn, "npcs", editing.Edit(bench=True), {})
+    guards = joining.NewCharacter("Guard", npc=True, copies=2)
+    work, _ = joining.add.act(work, guards, usual_values(work.rules.sheet.stats))
+    return editing.edit.act(work, "npcs", editing.Edit(bench=True))
 
 
 async def _peak_memory(work: Awaitable[object]) -> float:

@@ -19,16 +19,17 @@ from discord.http import Route
 from sqlalchemy import bindparam, create_engine, select
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
-from bot.delivery import wire
-from bot.delivery.courier import Courier
+from bot.delivery import discord_io
+from bot.delivery.coordinator import Coordinator
 from bot.delivery.dispatcher import Deliver, Dispatcher
-from bot.services import outbox, reminders
-from bot.services.campaigns import Campaigns
-from bot.services.codec import read_campaign
-from bot.services.reminders import Reminder
-from bot.services.turn import Turn
+from bot.services.core.campaigns import Campaigns
+from bot.services.core.commit import rows, timers
+from bot.services.core.stored.codec import read_campaign
+from bot.services.core.stored.records import OutboxItem
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.notifications import outbox
 from bot.store.tables import campaigns as campaigns_table
-from bot.views import calls
+from bot.views import pings
 from tools.bench import samples
 from tools.bench.figures import Figure, Trial
 from tools.bench.stock_orm import make_durable
@@ -63,7 +64,9 @@ _sink = Sink()
 async def measure(trial: Trial) -> list[Figure]:
     tables = samples.awaiting_rolls(trial.chance, REMINDERS)
     nudges = {
-        table.campaign.id: next(reminders.timers(Turn(table.campaign, table.caller(table.gm))))[0]
+        table.campaign.id: next(
+            timers.needed(UnitOfWork.on(table.campaign, table.caller(table.gm)))
+        )[0]
         for table in tables
     }
     file, jobs = trial.directory / samples.DATABASE, trial.directory / "jobs.db"
@@ -73,14 +76,14 @@ async def measure(trial: Trial) -> list[Figure]:
         async def deliver_text(campaign_id: int, due: list[outbox.Due]) -> None:
             ((nudge, _),) = due
             await send_text(campaign_id, nudge)
-            await campaigns.database.commit([reminders.drop(campaign_id, nudge.key)])
+            await campaigns.database.commit([rows.drop_item(campaign_id, nudge.key)])
 
         bare = (
             await _ours(campaigns, nudges, deliver_text),
             await _theirs(jobs, nudges, send_text),
         )
         whole = (
-            await _ours(campaigns, nudges, Courier(_sink, campaigns).deliver),
+            await _ours(campaigns, nudges, Coordinator(_sink, campaigns).deliver),
             await _theirs(jobs, nudges, send_nudge, file),
         )
     await _reader(file).dispose()
@@ -90,18 +93,20 @@ async def measure(trial: Trial) -> list[Figure]:
     ]
 
 
-async def send_text(channel_id: int, nudge: Reminder) -> None:
+async def send_text(channel_id: int, nudge: OutboxItem) -> None:
     await _sink.get_partial_messageable(channel_id).send(f"Still waiting for <@{nudge.user}>")
 
 
-async def send_nudge(campaign_id: int, nudge: Reminder, file: Path) -> None:
+async def send_nudge(campaign_id: int, nudge: OutboxItem, file: Path) -> None:
     """One query and then the bot's own check, drawing and sending."""
     async with _reader(file).connect() as connection:
         row = (await connection.execute(_CAMPAIGN, {"id": campaign_id})).one()
     campaign = read_campaign(row.ruleset, row.document)
     if outbox.still_stands(campaign, nudge):
         url = f"https://discord.com/channels/{campaign.guild_id}/{campaign.channel_id}"
-        await wire.post(_sink, campaign.channel_id, calls.call(campaign, [nudge], url), nudge.key)
+        await discord_io.post(
+            _sink, campaign.channel_id, pings.call(campaign, [nudge], url), nudge.key
+        )
 
 
 @cache
@@ -111,11 +116,11 @@ def _reader(file: Path) -> AsyncEngine:
     )
 
 
-async def _ours(campaigns: Campaigns, nudges: dict[int, Reminder], deliver: Deliver) -> float:
+async def _ours(campaigns: Campaigns, nudges: dict[int, OutboxItem], deliver: Deliver) -> float:
     due = time() + OUR_NOTICE
     await campaigns.database.commit(
-        [reminders.drop(key, nudge.key) for key, nudge in nudges.items()]
-        + [reminders.add(key, 0, nudge, due) for key, nudge in nudges.items()]
+        [rows.drop_item(key, nudge.key) for key, nudge in nudges.items()]
+        + [rows.add_item(key, 0, nudge, due) for key, nudge in nudges.items()]
     )
     dispatcher = Dispatcher(_sink, campaigns.queries, deliver)
     dispatcher.start()
@@ -125,7 +130,7 @@ async def _ours(campaigns: Campaigns, nudges: dict[int, Reminder], deliver: Deli
 
 
 async def _theirs(
-    file: Path, nudges: dict[int, Reminder], job: Callable[..., Awaitable[None]], *more: object
+    file: Path, nudges: dict[int, OutboxItem], job: Callable[..., Awaitable[None]], *more: object
 ) -> float:
     engine = create_engine(f"sqlite:///{file}")
     make_durable(engine)

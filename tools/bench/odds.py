@@ -7,7 +7,8 @@ from time import process_time
 
 import icepool
 
-from rules.character import Character, Identity
+from rules.engine.character import Character, Identity
+from rules.engine.timeline import Timeline
 from rules.forecast import odds
 from rules.gametime import HOUR, WEEK
 from rules.registry import ruleset
@@ -42,7 +43,9 @@ def measure(seed: int) -> tuple[float, float]:
 
 def our_answer(stats: Stats, minutes: int) -> Answer:
     rules = ruleset("dark-heresy")
-    found = odds(rules, Character(Identity(1, "Acolyte"), rules.create(stats, 0)), 0, minutes)
+    found = odds(
+        Timeline(rules, Character(Identity(1, "Acolyte"), rules.sheet.create(stats, 0)), 0), minutes
+    )
     return found.downfalls.chances, *(spread.chances for spread in found.measures.values())
 
 

@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from statistics import median
 
-from bot.services import rolling
-from bot.services.caller import Caller
+from bot.services.advance import rolling
+from bot.services.core.caller import Caller
 from tools.bench import samples
 from tools.bench.figures import Figure, Trial, milliseconds
 from tools.bench.stock_orm import StockOrm
@@ -26,7 +26,7 @@ async def measure(trial: Trial) -> list[Figure]:
     ours, theirs, orm = [], [], StockOrm(their_file)
     async with samples.opened(our_file) as campaigns:
         for rolls in _rounds(tables):
-            ours.append(await _rate(campaigns.play, rolls))
+            ours.append(await _rate(campaigns.run, rolls))
             theirs.append(await _rate(orm.play, rolls))
     await orm.engine.dispose()
     return [Figure("rolls, beside a stock ORM", median(ours), median(theirs), "/s", 2, True)]
@@ -37,8 +37,8 @@ def _rounds(tables: Sequence[samples.Sample]) -> list[list[Roll]]:
     rounds: list[list[Roll]] = [[] for _ in range(samples.PARTY)]
     for table in tables:
         game = table.campaign.game
-        act = partial(rolling.roll_mine, card_id=game.card.id)
-        for rolls, player in zip(rounds, game.awaited, strict=False):
+        act = partial(rolling.roll_mine.act, card_id=game.world.card.id)
+        for rolls, player in zip(rounds, game.world.awaited, strict=False):
             rolls.append((table.caller(player), act))
     return rounds
 

@@ -2,27 +2,31 @@
 
 import gc
 import sqlite3
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, closing
-from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 from random import Random
 from time import time
 
-from bot.services import advancing, characters, ledger
-from bot.services.caller import Caller
-from bot.services.campaigns import Campaigns
-from bot.services.model import Campaign, Game, Pace, Settings
-from bot.services.settings import paced
-from bot.services.turn import Turn
+from msgspec.structs import replace
+
+from bot.services.advance import advancing
+from bot.services.campaign.settings import paced
+from bot.services.characters import joining
+from bot.services.core.caller import Caller
+from bot.services.core.campaigns import Act, Campaigns
+from bot.services.core.commit.transaction import prepare
+from bot.services.core.events import Acted
+from bot.services.core.stored.game import Campaign, Game, Pace, People, Settings, Table, World
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.wiring import campaigns_in
 from bot.store import tables
 from bot.store.database import Database
-from bot.store.queries import Queries
 from bot.store.writes import Op, Write
+from rules.engine.ruleset import Ruleset
 from rules.gametime import HOUR
 from rules.registry import RULESETS
-from rules.ruleset import Ruleset
 from rules.stats import Values
 
 PARTY = 6
@@ -40,7 +44,8 @@ class Sample:
     ) -> None:
         self._chance = chance
         self.gm, *self.players = (chance.getrandbits(60) for _ in range(size + 1))
-        game = Game("Vigil", ruleset, 8 * HOUR, (self.gm,), settings=paced(Settings(), pace))
+        table = Table("Vigil", ruleset, settings=paced(Settings(), pace))
+        game = Game(table, People((self.gm,)), World(8 * HOUR))
         self.campaign = Campaign(*(chance.getrandbits(60) for _ in range(3)), game)
         self.writes: list[Write] = []
         self.play(self.gm, self._recruit)
@@ -49,19 +54,19 @@ class Sample:
         place = self.campaign.guild_id, self.campaign.channel_id
         return Caller(user, time(), *place, interaction_id=self._chance.getrandbits(62))
 
-    def play(self, user: int, act: Callable[[Turn], object]) -> None:
-        """Take a turn whose announcements count as shown."""
-        turn = Turn(self.campaign, self.caller(user))
-        act(turn)
-        commit = ledger.close(turn)
+    def play(self, user: int, act: Act) -> None:
+        """Run a use case, whose announcements count as shown."""
+        work, _ = act(UnitOfWork.on(self.campaign, self.caller(user)))
+        commit = prepare(work)
         self.campaign = commit.campaign
         shown = {reminder.key for reminder in commit.announcements}
         self.writes += [write for write in commit.writes if write.row.get("key") not in shown]
 
-    def _recruit(self, turn: Turn) -> None:
+    def _recruit(self, work: UnitOfWork) -> tuple[UnitOfWork, None]:
         for number, player in enumerate(self.players, 1):
-            application = characters.Application(f"Hero {number}", player)
-            characters.add(turn, application, random_stats(self._chance, turn.rules))
+            new = joining.NewCharacter(f"Hero {number}", player)
+            work, _ = joining.add.act(work, new, random_stats(self._chance, work.rules))
+        return work, None
 
 
 def random_stats(chance: Random, rules: Ruleset) -> Values:
@@ -70,7 +75,7 @@ def random_stats(chance: Random, rules: Ruleset) -> Values:
         field.key: chance.choice(field.choices)
         if field.choices
         else chance.randint(2 * field.usual // 3, 5 * field.usual // 3)
-        for field in rules.stats
+        for field in rules.sheet.stats
         if field.required
     }
 
@@ -80,8 +85,8 @@ def awaiting_rolls(chance: Random, count: int, pace: Pace = "live") -> list[Samp
     samples: list[Sample] = []
     while len(samples) < count:
         sample = Sample(chance, list(RULESETS)[len(samples) % len(RULESETS)], pace=pace)
-        sample.play(sample.gm, lambda turn: advancing.advance(turn, USUAL_ADVANCE))
-        if sample.campaign.game.is_waiting:
+        sample.play(sample.gm, lambda work: advancing.advance.act(work, USUAL_ADVANCE))
+        if sample.campaign.game.world.is_waiting:
             samples.append(sample)
     return samples
 
@@ -92,7 +97,7 @@ def small_and_large(chance: Random) -> list[Sample]:
 
 def under_way(chance: Random, ruleset: str) -> Sample:
     table = Sample(chance, ruleset)
-    table.play(table.gm, lambda turn: advancing.advance(turn, "12h", "auto"))
+    table.play(table.gm, lambda work: advancing.advance.act(work, "12h", "auto"))
     return table
 
 
@@ -102,7 +107,7 @@ def lengthen_log(table: Sample) -> None:
     positions = range(table.campaign.log_size, LONG_LOG)
     table.writes += [Write(Op.ADD_LOG, next(rows) | {"position": each}) for each in positions]
     table.campaign = replace(table.campaign, log_size=LONG_LOG)
-    table.play(table.gm, lambda turn: None)
+    table.play(table.gm, lambda work: (work.plus(Acted("")), None))
 
 
 @asynccontextmanager
@@ -110,7 +115,7 @@ async def opened(file: Path) -> AsyncIterator[Campaigns]:
     database = Database(f"sqlite:///{file}")
     await database.open()
     try:
-        yield Campaigns(database, Queries(database))
+        yield campaigns_in(database)
     finally:
         await database.close()
 

@@ -66,7 +66,7 @@ class Seat:
             raise AssertionError(f"{action} was refused: {reply.text}")
         sent.original = reply
         await asyncio.sleep(AFTERMATH_SECONDS)
-        campaign = f"{self.game.ruleset}, {len(self.game.characters)}"
+        campaign = f"{self.game.table.ruleset}, {len(self.game.world.characters)}"
         self.timings.append(Timing(action, campaign, sent.delivered_at, taken, monotonic()))
         return sent
 

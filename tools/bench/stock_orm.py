@@ -7,10 +7,10 @@ from sqlalchemy import Engine, event, select
 from sqlalchemy.ext.asyncio import async_sessionmaker, create_async_engine
 from sqlalchemy.orm import DeclarativeBase
 
-from bot.services import ledger
-from bot.services.caller import Caller
-from bot.services.codec import read_campaign
-from bot.services.turn import Turn
+from bot.services.core.caller import Caller
+from bot.services.core.commit.transaction import prepare
+from bot.services.core.stored.codec import read_campaign
+from bot.services.core.unit_of_work import UnitOfWork
 from bot.store import tables
 from bot.store.writes import Op
 
@@ -38,7 +38,7 @@ class ReminderRow(Base):
     __table__ = tables.reminders
 
 
-_ADDED = {Op.ADD_RECEIPT: ReceiptRow, Op.ADD_LOG: LogRow, Op.ADD_REMINDER: ReminderRow}
+_ADDED = {Op.ADD_RECEIPT: ReceiptRow, Op.ADD_LOG: LogRow, Op.ADD_OUTBOX_ITEM: ReminderRow}
 
 
 class StockOrm:
@@ -49,17 +49,18 @@ class StockOrm:
         make_durable(self.engine.sync_engine)
         self._sessions = async_sessionmaker(self.engine, expire_on_commit=False)
 
-    async def play(self, caller: Caller, act: Callable[[Turn], object]) -> None:
+    async def play(
+        self, caller: Caller, act: Callable[[UnitOfWork], tuple[UnitOfWork, object]]
+    ) -> None:
         async with self._sessions.begin() as session:
             query = select(CampaignRow).where(CampaignRow.channel_id == caller.channel_id)
             stored = await session.scalar(query)
-            turn = Turn(read_campaign(stored.ruleset, stored.document), caller)
-            act(turn)
+            work, _ = act(UnitOfWork.on(read_campaign(stored.ruleset, stored.document), caller))
             with session.no_autoflush:
-                for op, row in ledger.close(turn).writes:
+                for op, row in prepare(work).writes:
                     if op is Op.SAVE_CAMPAIGN:
                         stored.document = row["document"]
-                    elif op is Op.DROP_REMINDER:
+                    elif op is Op.DROP_OUTBOX_ITEM:
                         await session.execute(op.value, row)
                     else:
                         session.add(_ADDED[op](**row))

@@ -4,8 +4,8 @@ import asyncio
 from math import inf
 from time import monotonic
 
-from bot.delivery import wire
-from bot.services import outbox
+from bot.delivery import discord_io
+from bot.services.notifications import outbox
 from bot.views.card import card
 from tools.bench import samples, stalls
 from tools.bench.figures import Figure, Trial
@@ -45,9 +45,11 @@ def _prepare_tap(fake: FakeDiscord, table: samples.Sample) -> Interaction:
     campaign = table.campaign
     guild = fake.add_guild(id=campaign.guild_id)
     posted = Message(fake.add_channel(guild, id=campaign.channel_id))
-    drawn = wire.to_edit(card(campaign))
+    drawn = discord_io.to_edit(card(campaign))
     body = {"embeds": [drawn["embed"].to_dict()], "components": drawn["view"].to_components()}
     posted.post(body | {"content": drawn["content"]}, [])
-    table.writes += outbox.placed(campaign, campaign.game.card.id, campaign.channel_id, posted.id)
-    player = fake.add_user(guild, id=campaign.game.awaited[0])
+    table.writes += outbox.placed(
+        campaign.id, campaign.game.world.card.id, campaign.channel_id, posted.id
+    )
+    player = fake.add_user(guild, id=campaign.game.world.awaited[0])
     return fake.prepare.click(player, posted, "Roll mine")

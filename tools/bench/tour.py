@@ -23,7 +23,7 @@ async def tour(seat: Seat) -> None:
 
 
 async def _cast(seat: Seat) -> None:
-    fields, prepare = ruleset(seat.game.ruleset).stats, seat.fake.prepare
+    fields, prepare = ruleset(seat.game.table.ruleset).stats, seat.fake.prepare
     values = usual_values(fields)
     stats = write_stats(fields, values)
     await seat.slash("character add", name="Guard", stats=stats, npc=True, copies=2)
@@ -117,9 +117,9 @@ async def _keep_house(seat: Seat) -> None:
     leaver = seat.players[-1]
     await seat.tap(await seat.slash("me", leaver, forget=True), "Remove my data", leaver)
     seat.channel = seat.fake.add_channel(seat.guild)
-    await seat.slash("campaign move", name=seat.game.name)
+    await seat.slash("campaign move", name=seat.game.table.name)
     await seat.tap(await seat.slash("campaign delete"), "Delete")
-    await seat.slash("campaign create", name="Sequel", ruleset=seat.game.ruleset)
+    await seat.slash("campaign create", name="Sequel", ruleset=seat.game.table.ruleset)
 
 
 def _awaited(seat: Seat, card: Message) -> User:

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 
-from bot.services.model import Campaign
+from bot.services.core.stored.game import Campaign
 from rules.gametime import HOUR
 
 from .table import ADVANCE_HOURS, Table, offers_rolls, was_accepted
@@ -31,7 +31,7 @@ async def audit_changes(table: Table, *, undone: int = 0) -> None:
             )
 
     advances = sum(advance.id in receipts for advance in table.advances) - undone
-    heading_to = game.advance.end if game.advance else game.clock
+    heading_to = game.world.advance.end if game.world.advance else game.world.clock
     tally.count(heading_to - table.start, advances * ADVANCE_HOURS * HOUR, "minutes advanced")
     await _audit_wholeness(table, campaign)
     await _audit_dice(table, campaign)
@@ -39,7 +39,7 @@ async def audit_changes(table: Table, *, undone: int = 0) -> None:
 
 async def note_unrecorded(table: Table) -> None:
     """Call after a kill. A card that is still owed may have gone out as a reply a moment before."""
-    table.unrecorded |= {r["card_id"] for r in await table.reminders("card") if r["new"]}
+    table.unrecorded |= {r["card_id"] for r in await table.reminders("card") if r.get("new")}
 
 
 async def _receipts(table: Table) -> dict[int, int]:
@@ -50,7 +50,7 @@ async def _receipts(table: Table) -> dict[int, int]:
 async def _audit_wholeness(table: Table, campaign: Campaign) -> None:
     """The campaign counts its own rows, so a commit that was cut in two shows."""
     tally, stored = table.stage.tally, table.stage.stored
-    counted = {"receipts": campaign.revision, "log": campaign.log_size, "steps": campaign.top}
+    counted = {"receipts": campaign.revision, "log": campaign.log_size, "steps": campaign.last_step}
     for name, wanted in counted.items():
         [(found,)] = await stored.of(table.id, name, "count(*)")
         tally.count(found, wanted, f"rows in {name}")
@@ -60,16 +60,16 @@ async def _audit_wholeness(table: Table, campaign: Campaign) -> None:
 
 async def _audit_dice(table: Table, campaign: Campaign) -> None:
     """Each die of the latest advance was rolled once, or once more for a Fate point."""
-    advance, rolled = campaign.game.advance, Counter()
+    advance, rolled = campaign.game.world.advance, Counter()
     for character, text in await table.stage.stored.of(table.id, "log", "character_id, entry"):
         entry = json.loads(text)
         if entry["action"] != "spent Fate":
             for event in entry.get("events", ()):
-                if event.get("die") and event["kind"] != "withdrawn":
-                    rolled[character, event["die"]] += 1
+                if event.get("roll_key") and not event.get("withdrawn"):
+                    rolled[character, event["roll_key"]] += 1
     for run in advance.runs if advance else ():
-        for key, die in run.dice.items():
-            if die.replaces is None:
+        for key, die in run.rolls.items():
+            if die.faces and not die.replaces:
                 table.stage.tally.count(rolled[run.start.id, key], 1, f"rolls of {key} in the log")
 
 
@@ -82,9 +82,10 @@ async def _audit_messages(table: Table, nudges: int) -> None:
     for text, note in table.notes.items():
         passed = note.id in receipts and receipts[note.id] < max(revisions, default=0)
         tally.count(len(table.saying(text)), int(passed), "messages with a note")
-    if game.card and (cards := table.cards(game.card.id)):
-        tally.expect(offers_rolls(cards[-1]) == game.is_waiting, "the card is up to date")
-        table.asked[game.card.id] = game.card.asked
+    if game.world.card and (cards := table.cards(game.world.card.id)):
+        tally.expect(offers_rolls(cards[-1]) == game.world.is_waiting, "the card is up to date")
+        answered = game.world.card.answered.keys() - {table.gm.id}
+        table.asked.setdefault(game.world.card.id, (*game.world.awaited, *answered))
     for card_id, users in table.asked.items():
         for user in users:
             tally.expect(table.pings(card_id, user), "each awaited player is pinged", "lost")

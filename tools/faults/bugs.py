@@ -4,17 +4,19 @@ import asyncio
 import copy
 import secrets
 from contextlib import suppress
-from dataclasses import replace
 
 import filelock
+from msgspec.structs import replace
 from sqlalchemy import Engine, event
 
 from bot.app import Longwatch
-from bot.delivery import reply, wire
-from bot.delivery.courier import Courier
-from bot.delivery.errand import Errand
-from bot.services import notices, outbox, rolling
-from bot.services.campaigns import Campaigns
+from bot.delivery import discord_io, reply
+from bot.delivery.coordinator import Coordinator
+from bot.delivery.outbox_sender import OutboxSender
+from bot.services.advance import rolling
+from bot.services.core.campaigns import Campaigns
+from bot.services.core.commit import rows
+from bot.services.notifications import outbox
 from bot.store.database import Database
 from bot.store.errors import Conflict, StorageError
 from bot.store.queries import Queries
@@ -47,10 +49,10 @@ def log_is_committed_separately() -> None:
 
 
 def reminders_are_removed_before_sending() -> None:
-    @_wrap(Errand, "_attempt")
-    async def _(attempt, errand, reminders, *rest):
-        await outbox.save(errand._campaigns, outbox.done_with(errand._campaign, reminders))
-        await attempt(errand, reminders, *rest)
+    @_wrap(OutboxSender, "_attempt")
+    async def _(attempt, sender, reminders, *rest):
+        await outbox.save(sender._campaigns, outbox.done_with(sender._campaign.id, reminders))
+        await attempt(sender, reminders, *rest)
 
 
 def migration_is_not_atomic() -> None:
@@ -61,7 +63,7 @@ def migration_is_not_atomic() -> None:
 
 
 def stale_taps_count() -> None:
-    _set(rolling, "_require_fresh_tap", lambda turn, seen: None)
+    _set(rolling, "require_fresh_tap", lambda work, seen: None)
 
 
 def loser_of_a_race_reports_success() -> None:
@@ -87,19 +89,19 @@ def receipts_are_ignored() -> None:
 
 
 def nothing_is_retried() -> None:
-    _set(wire, "is_lasting", lambda error: True)
+    _set(discord_io, "is_lasting", lambda error: True)
 
 
 def everything_is_retried() -> None:
-    _set(wire, "is_lasting", lambda error: False)
+    _set(discord_io, "is_lasting", lambda error: False)
 
 
 def sends_never_time_out() -> None:
-    _set(wire, "SEND_SECONDS", None)
+    _set(discord_io, "SEND_SECONDS", None)
 
 
 def nonces_are_random() -> None:
-    @_wrap(wire, "post")
+    @_wrap(discord_io, "post")
     def _(post, client, channel_id, message, _identity):
         return post(client, channel_id, message, secrets.token_hex())
 
@@ -121,31 +123,31 @@ def nothing_is_deferred() -> None:
 def channels_share_one_queue() -> None:
     queue = asyncio.Lock()
 
-    @_wrap(Courier, "deliver")
+    @_wrap(Coordinator, "deliver")
     async def _(deliver, *args):
         async with queue:
             await deliver(*args)
 
 
 def failed_edits_count_as_shown() -> None:
-    @_wrap(wire, "edit")
+    @_wrap(discord_io, "edit")
     async def _(edit, *args):
         return await edit(*args) or True
 
 
 def gm_is_not_told() -> None:
-    _set(notices, "leave", lambda *_: [])
+    _set(rows, "add_notice", lambda *_: [])
 
 
 def closed_dms_swallow_the_ping() -> None:
-    @_wrap(Errand, "_write_directly")
-    async def _(write, errand, user, reminders, url):
-        await write(errand, user, reminders, url)
-        await errand._finish(reminders)
+    @_wrap(OutboxSender, "_write_directly")
+    async def _(write, sender, reminders, message):
+        await write(sender, reminders, message)
+        await sender._finish(reminders)
 
 
 def deadline_rolls_nothing() -> None:
-    _set(rolling, "roll_overdue", lambda turn, timer: None)
+    _set(rolling, "roll_at_deadline", lambda work: work)
 
 
 async def _ignoring_storage_errors(method, *args):

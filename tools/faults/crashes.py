@@ -128,4 +128,4 @@ def _changes(tables: list[Table]) -> int:
 
 
 async def _has_advanced(table: Table) -> bool:
-    return (await table.campaign()).game.card is not None
+    return (await table.campaign()).game.world.card is not None

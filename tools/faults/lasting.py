@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bot.services.limits import DAYS_KEPT_AFTER_LEAVING
+from bot.services.core.stored.limits import DAYS_KEPT_AFTER_LEAVING
 from tools.loopback import Channel, Message
 
 from .audit import audit, audit_changes
@@ -33,7 +33,9 @@ async def _shut_out(table: Table, shut: Callable[[], None]) -> None:
     refused = [r for r in stage.fake.requests(channel=table.channel) if r.code]
     # The nudge, the card's edit, and the word to the GM.
     stage.tally.expect(len(refused) <= 3, f"no retries, but {len(refused)} requests")
-    stage.tally.expect(not (await table.campaign()).game.is_waiting, "the deadline rolls", "lost")
+    stage.tally.expect(
+        not (await table.campaign()).game.world.is_waiting, "the deadline rolls", "lost"
+    )
     await audit_changes(table)
 
 
@@ -57,7 +59,7 @@ def _notices(table: Table, cause: str) -> list[Message]:
 
 
 async def _card_is_replaced(table: Table, spoil: Callable[[], None]) -> None:
-    stage, card_id = table.stage, (await table.campaign()).game.card.id
+    stage, card_id = table.stage, (await table.campaign()).game.world.card.id
     before = set(table.cards(card_id))
     spoil()
     stage.tally.faults += 1
@@ -123,7 +125,7 @@ async def closed_direct_messages(stage: Stage) -> None:
     stage.fake.close_dms(closed)
     stage.tally.faults += 1
     await table.open_advance()
-    card_id, count = (await table.campaign()).game.card.id, stage.tally.count
+    card_id, count = (await table.campaign()).game.world.card.id, stage.tally.count
     count(len(table.pings(card_id, closed.id)), 1, "pings in the channel, for want of a DM")
     count(len(stage.fake.requests("send", channel=closed.dm)), 1, "tries at a closed DM")
     count(len(opened.dm.messages + table.pings(card_id, opened.id)), 1, "pings for an open DM")
@@ -161,8 +163,10 @@ async def player_who_left(stage: Stage) -> None:
     for player in others:
         await table.must(table.tap(player, card, "Roll mine"))
     await _pass(table, HOUR)
-    stage.tally.expect(not (await table.campaign()).game.is_waiting, "the deadline rolls", "lost")
+    stage.tally.expect(
+        not (await table.campaign()).game.world.is_waiting, "the deadline rolls", "lost"
+    )
     await table.do(table.gm, "character edit", who=leaver.name, player=others[0])
-    owners = {c.identity.owner for c in (await table.campaign()).game.characters}
+    owners = {c.identity.owner for c in (await table.campaign()).game.world.characters}
     stage.tally.expect(leaver.id not in owners, "the GM hands the character over")
     await audit(table)

@@ -10,8 +10,8 @@ import discord
 
 from bot import cli
 from bot.app import Longwatch
-from bot.delivery import reply, wire
-from bot.services import outbox
+from bot.delivery import discord_io, reply
+from bot.services.notifications import outbox
 
 from . import bugs, migrating
 
@@ -25,7 +25,7 @@ def prepare(arguments: list[str]) -> int:
     _follow_clock_file()
     outbox.STORAGE_RETRY_SECONDS = 0.2
     if seconds := os.environ.get(TIME_OUT):
-        wire.SEND_SECONDS = reply.ANSWER_SECONDS = float(seconds)
+        discord_io.SEND_SECONDS = reply.ANSWER_SECONDS = float(seconds)
     migrating.prepare()
     if name := os.environ[BUG]:
         getattr(bugs, name)()
@@ -43,7 +43,7 @@ def _follow_clock_file() -> None:
         def skip() -> None:
             read_clock()
             # The dispatcher then works out afresh how long to sleep.
-            bot.dispatch("reminder_stored")
+            bot.dispatch("outbox_item")
 
         asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, skip)
         read_clock()

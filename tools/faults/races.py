@@ -58,20 +58,20 @@ async def two_gms(stage: Stage) -> None:
         accepted = await _race(table, table.advance(), table.advance(second))
         stage.tally.count(accepted, 2, "advances accepted")
         await audit_changes(table)
-        cards = table.cards((await table.campaign()).game.card.id)
+        cards = table.cards((await table.campaign()).game.world.card.id)
         stage.tally.count(len(cards), 1, "cards")
         stage.tally.expect(all("16h from" in c.text for c in cards), "the card shows both advances")
 
 
 async def undo_against_a_roll(stage: Stage) -> None:
     for table in await _tables(stage):
-        before = (await table.campaign()).game.characters
+        before = (await table.campaign()).game.world.characters
         card = await table.open_advance()
         await _race(
             table, table.command(table.gm, "undo"), table.tap(table.players[0], card, "Roll mine")
         )
         await audit_changes(table, undone=1)
-        after = (await table.campaign()).game.characters
+        after = (await table.campaign()).game.world.characters
         stage.tally.expect(after == before, "the undo takes back the roll as well")
         stage.tally.expect(not offers_rolls(card), "the card is withdrawn")
 

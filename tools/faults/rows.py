@@ -48,7 +48,7 @@ _GROUPS = {
     ],
     "Storage": [
         ("full disk", storage.full_disk, bugs.failed_commits_report_success),
-        ("full, with pings due", storage.full_disk_with_reminders_due, bugs.sends_are_repeated),
+        ("full, with pings due", storage.full_disk_with_outbox_due, bugs.sends_are_repeated),
         ("locked file", storage.locked_file, bugs.failed_commits_report_success),
         ("corrupt file", storage.corrupt_file, bugs.failed_reads_find_nothing),
         ("second process", storage.second_process, bugs.file_is_not_locked),

@@ -55,7 +55,7 @@ async def full_disk(stage: Stage) -> None:
     await audit(table)
 
 
-async def full_disk_with_reminders_due(stage: Stage) -> None:
+async def full_disk_with_outbox_due(stage: Stage) -> None:
     await stage.open()
     table = await Table.seated(stage, nudge="5m", deadline="1h")
     await table.open_advance()

@@ -5,8 +5,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from bot.services.codec import read_campaign
-from bot.services.model import Campaign
+from bot.services.core.stored.codec import read_campaign
+from bot.services.core.stored.game import Campaign
 from tools.loopback import Channel
 
 

@@ -3,8 +3,8 @@
 import asyncio
 from typing import Self
 
-from bot.services.model import Campaign
-from bot.services.outbox import TIMERS
+from bot.services.core.stored.game import Campaign
+from bot.services.notifications.outbox import TIMERS
 from tools.loopback import Channel, Interaction, Message, User
 
 from .stage import Stage, together
@@ -64,7 +64,7 @@ class Table:
                 player, "character add", name=player.name, stats="T30 WP30 Int30", awake="22h"
             )
         campaign = await table.campaign()
-        table.id, table.start = campaign.id, campaign.game.clock
+        table.id, table.start = campaign.id, campaign.game.world.clock
         return table
 
     async def campaign(self) -> Campaign:
@@ -142,10 +142,10 @@ class Table:
         """Play as fast as the bot allows, from wherever the campaign stands, until cancelled."""
         while True:
             game = (await self.campaign()).game
-            card = game.card and await self._placed(game.card.id)
-            if game.is_waiting:
-                self.asked[game.card.id] = game.card.asked
-                awaited = [player for player in self.players if player.id in game.awaited]
+            card = game.world.card and await self._placed(game.world.card.id)
+            if game.world.is_waiting:
+                self.asked.setdefault(game.world.card.id, tuple(game.world.awaited))
+                awaited = [player for player in self.players if player.id in game.world.awaited]
                 label = self.stage.random.choice(["Roll mine", "Roll one"])
                 if offers_rolls(card):
                     await self.send(*(self.tap(player, card, label) for player in awaited))

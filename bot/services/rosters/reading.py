@@ -8,8 +8,8 @@ from bot.services.rosters.recruit import Roster, RosterRules
 from bot.services.rosters.sheets.columns import Columns
 from bot.services.rosters.sheets.csv_file import read_csv
 from bot.services.rosters.sheets.workbook import read_workbook
+from rules.engine.ruleset import Ruleset
 from rules.errors import Refusal
-from rules.ruleset import Ruleset
 
 MAX_ROSTER_BYTES = 2 * 2**20
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rules.character import MAX_CRASH
-from rules.ruleset import Ruleset
+from rules.engine.character import MAX_CRASH
+from rules.engine.ruleset import Ruleset
 from rules.stats import Field, Values, field_called
 
 
@@ -47,7 +47,7 @@ class RosterRules(NamedTuple):
         """An adjustment that is named as a stat is left out: in a file, that means the stat."""
         levels = [
             Field(key, key.replace("_", " ").capitalize(), high=MAX_CRASH)
-            for key in rules.adjustable
-            if not field_called(rules.stats, key)
+            for key in rules.sheet.adjustable
+            if not field_called(rules.sheet.stats, key)
         ]
-        return cls(rules.title, rules.stats, levels)
+        return cls(rules.title, rules.sheet.stats, levels)

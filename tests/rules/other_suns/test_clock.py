@@ -9,11 +9,11 @@ from tests.rules.table import go, sleep_for, spacer, told
 
 
 def stage(timeline):
-    return timeline.rules.summary(timeline.body)["stage"]
+    return timeline.rules.sheet.summary(timeline.body)["stage"]
 
 
 def clock(timeline):
-    return timeline.rules.summary(timeline.body)["hours_awake"]
+    return timeline.rules.sheet.summary(timeline.body)["hours_awake"]
 
 
 @pytest.mark.parametrize(("hours", "expected"), [(17, 1), (18, 2), (36, 5), (42, 6), (48, 7)])
@@ -59,7 +59,7 @@ def test_sleep_with_18_hours_on_the_clock(slept, rate, periods):
 def test_waking_says_what_earned_nothing(recovery, slept, wasted):
     human = spacer(awake=18 * HOUR, recovery=recovery)
     sleep_for(human, slept)
-    assert f"{wasted} minutes earned nothing" in human.events[-1].text
+    assert f"{wasted} minutes earned nothing" in told(human)[-1]
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_the_natural_rhythm_returns_to_exactly_zero(species, awake, asleep):
     one = spacer(f"{species} CON11 END20")
     for _ in range(100):
         go(one, awake)
-        assert one.rules.sleep_needed(one.body) == asleep
+        assert one.rules.simulation.sleep_needed(one.body) == asleep
         sleep_for(one, asleep)
         assert one.body.clock_ticks == 0
     assert told(one, "alert") == []
@@ -98,8 +98,10 @@ def test_adjusting_stops_the_clock_at_zero():
 
 def test_new_stats_keep_the_clock():
     human = spacer(awake=18 * HOUR)
-    human.body = human.rules.restat(human.body, {"species": "Altani", "con": 9, "max_end": 30})
-    assert human.rules.summary(human.body) == {"hours_awake": 18, "stage": 4, "end": 30}
+    human.body = human.rules.sheet.restat(
+        human.body, {"species": "Altani", "con": 9, "max_end": 30}
+    )
+    assert human.rules.sheet.summary(human.body) == {"hours_awake": 18, "stage": 4, "end": 30}
 
 
 @pytest.mark.parametrize("con", [0, 101])

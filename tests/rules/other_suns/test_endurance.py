@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.character import Dose
+from rules.engine.character import Dose
 from rules.gametime import DAY, HOUR
 from tests.rules.table import go, sleep_for, spacer, told
 
@@ -21,7 +21,7 @@ def test_a_human_of_con_12_spends_six_then_rolls():
     human = spacer()
     assert go(human, 42 * HOUR) == []
     assert human.body.end == 14
-    met = [(minute / HOUR, test.sides) for minute, test in go(human, 7 * HOUR)]
+    met = [(minute / HOUR, test.dice.sides) for minute, test in go(human, 7 * HOUR)]
     assert met == [*((hour, 4) for hour in range(43, 49)), (49, 6)]
 
 
@@ -57,7 +57,7 @@ def test_resting_regains_by_stage(hours, dice):
     human.rest()
     met = go(human, HOUR)
     assert minutes_of(met) == dice
-    assert all(test.rolled_by_bot and test.sides == 6 for _, test in met)
+    assert all(test.rolled_by_bot and test.dice.sides == 6 for _, test in met)
     assert human.body.end == 1 + len(dice)
 
 
@@ -99,5 +99,5 @@ def test_an_effect_is_taken_off_the_die(modifier, end):
 def test_a_new_maximum(change, maximum, end):
     human = spacer()
     human.adjust({"end": change})
-    stats = {**human.rules.stats_of(human.body), "max_end": maximum}
-    assert human.rules.restat(human.body, stats).end == end
+    stats = {**human.rules.sheet.stats_of(human.body), "max_end": maximum}
+    assert human.rules.sheet.restat(human.body, stats).end == end

@@ -92,5 +92,7 @@ def test_any_file_gives_playable_characters_or_a_refusal(files, data):
         for recruit in recruits:
             assert not recruit.unknown.keys() & recruit.stats.keys()
             stats = {**dict.fromkeys(recruit.unknown, 1), **recruit.stats}
-            body = rules.adjust(rules.create(stats, recruit.awake), recruit.changes).body
-            assert rules.stats_of(body) == stats
+            body = rules.simulation.adjust(
+                rules.sheet.create(stats, recruit.awake), recruit.changes, innate=True
+            ).body
+            assert rules.sheet.stats_of(body) == stats

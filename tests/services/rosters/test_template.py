@@ -12,22 +12,26 @@ from rules.stats import Field, usual_values
 
 TOY = SimpleNamespace(
     title="Toy",
-    stats=(
-        Field("grit", "=Grit", "G", high=9, usual=3),
-        Field("blood", "@Blood", choices=("-ve", "neutral"), usual="-ve"),
+    sheet=SimpleNamespace(
+        stats=(
+            Field("grit", "=Grit", "G", high=9, usual=3),
+            Field("blood", "@Blood", choices=("-ve", "neutral"), usual="-ve"),
+        ),
+        adjustable=("grit", "sleep_debt"),
     ),
-    adjustable=("grit", "sleep_debt"),
 )
 # Every stat has the name of another column.
 CLASHING = SimpleNamespace(
     title="Clashing",
-    stats=(
-        Field("NAME", "Name", low=-5, high=5, usual=-1),
-        Field("NPC", "Group", high=9, usual=1),
-        Field("TYPE", "Player", high=9, usual=0),
-        Field("AWAKE_2", "Awake", high=9, default=8),
+    sheet=SimpleNamespace(
+        stats=(
+            Field("NAME", "Name", low=-5, high=5, usual=-1),
+            Field("NPC", "Group", high=9, usual=1),
+            Field("TYPE", "Player", high=9, usual=0),
+            Field("AWAKE_2", "Awake", high=9, default=8),
+        ),
+        adjustable=("fatigue",),
     ),
-    adjustable=("fatigue",),
 )
 
 
@@ -35,7 +39,7 @@ CLASHING = SimpleNamespace(
     "rules", [*map(ruleset, RULESETS), TOY, CLASHING], ids=lambda rules: rules.title
 )
 def test_a_template_reads_back(rules):
-    example = Recruit("Example", usual_values(rules.stats))
+    example = Recruit("Example", usual_values(rules.sheet.stats))
     assert read_roster(rules, template(rules)) == ([example], [])
 
 
@@ -67,13 +71,14 @@ def test_a_stat_keeps_a_heading_that_it_shares(cell, value):
 
 def test_a_name_is_enough_where_every_stat_has_a_default():
     rules = SimpleNamespace(
-        title="Restful", stats=[Field("REST", "Rest", high=24, default=8)], adjustable=()
+        title="Restful",
+        sheet=SimpleNamespace(stats=[Field("REST", "Rest", high=24, default=8)], adjustable=()),
     )
     assert read_roster(rules, b"Name\nAda").recruits == [Recruit("Ada", {})]
 
 
 @pytest.mark.parametrize("heading", ["Exhaustion", "Exhaustion level", "Levels of exhaustion"])
 def test_a_level_is_headed_by_its_label(heading):
-    rules = RosterRules("Toy", TOY.stats[:1], [Field("fatigue", "Exhaustion", high=6)])
+    rules = RosterRules("Toy", TOY.sheet.stats[:1], [Field("fatigue", "Exhaustion", high=6)])
     [ada] = read_csv(Columns(rules), f"Name,G,{heading}\nAda,3,2").recruits
     assert ada.changes == {"fatigue": 2}

@@ -5,7 +5,7 @@ import io
 
 from bot.services.rosters.recruit import RosterRules
 from bot.services.rosters.sheets.columns import AWAKE, GROUP, NAME, NPC, PLAYER, Columns
-from rules.ruleset import Ruleset
+from rules.engine.ruleset import Ruleset
 from rules.stats import usual_values
 
 

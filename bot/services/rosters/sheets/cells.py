@@ -9,7 +9,8 @@ from bot.services.rosters.sheets.columns import AWAKE, GROUP, NAME, PROFILE, Col
 from bot.services.rosters.sheets.header import Header
 from bot.services.rosters.sheets.rows import Row
 from rules.errors import Refusal, quoted
-from rules.grammar import parse_duration
+from rules.gametime import Calendar
+from rules.gametime.grammar import Reader
 from rules.names import clean_group, clean_name, name_key
 from rules.stats import MAX_STATS_TEXT, StatsReader, require_all
 
@@ -68,4 +69,4 @@ def read_row(columns: Columns, header: Header, row: Row) -> Recruit:
 def _read_awake(cell: str) -> int:
     """Spreadsheets turn a typed 27:30 into 27:30:00. Here it is never a time of day."""
     span = re.sub(r"^([0-9]+):([0-5][0-9])(?::00)?$", r"\1h \2m", cell)
-    return parse_duration(span, allow_zero=True)
+    return Reader(Calendar(), 0).time_awake(span)

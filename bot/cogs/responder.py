@@ -1,0 +1,188 @@
+"""Answers every interaction the same way, and is the one place where errors become messages."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple, TypeVar
+
+import discord
+from cachetools import LRUCache
+from discord import app_commands
+
+from bot.delivery import discord_io
+from bot.delivery.coordinator import Coordinator
+from bot.delivery.reply import Reply
+from bot.delivery.results import show_result
+from bot.services.core.caller import Caller
+from bot.services.core.campaigns import Campaigns, Done
+from bot.services.core.errors import AlreadyDone, Damaged, WhichCharacter
+from bot.services.core.report import Report
+from bot.services.core.use_case import Request
+from bot.services.notifications import gm_notices, outbox
+from bot.store.errors import StorageError
+from bot.views import buttons, refusals, reports
+from bot.views.message import Message
+from rules.errors import Refusal
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+Interaction = discord.Interaction[Any]
+Shown = Message | discord.ui.Modal
+
+# How many users' rates, interaction ids and unfinished forms are remembered.
+MEMORY = 10_000
+
+
+class Continuation(NamedTuple):
+    user_id: int
+    resume: Callable[[Interaction], Awaitable[None]]
+    once: bool
+
+
+class Responder:
+    def __init__(self, coordinator: Coordinator, commands_per_minute: int) -> None:
+        self.campaigns: Campaigns = coordinator.campaigns
+        self._coordinator = coordinator
+        self._commands_per_minute = commands_per_minute
+        self._rates = LRUCache[int, app_commands.Cooldown](MEMORY)
+        self._seen = LRUCache[int, bool](MEMORY)
+        self._continuations = LRUCache[str, Continuation](MEMORY)
+        self._answering: set[asyncio.Task[Any]] = set()
+
+    async def answer(
+        self,
+        interaction: Interaction,
+        request: Request[T],
+        view: Callable[[T], Shown],
+        *,
+        picked: tuple[int, ...] = (),
+        refused: Callable[[Refusal], Message] = refusals.refusal,
+    ) -> None:
+        if interaction.id in self._seen:
+            return
+        self._seen[interaction.id] = True
+        if task := asyncio.current_task():
+            self._answering.add(task)
+            task.add_done_callback(self._answering.discard)
+        caller, reply = caller_of(interaction, picked), Reply(interaction)
+        result: T | None = None
+        try:
+            self._count_against(caller)
+            result = await request(self.campaigns, caller)
+            shown = view(result)
+            if isinstance(shown, Message) and shown.finish:
+                await asyncio.to_thread(shown.finish, shown)
+        except AlreadyDone:
+            reply.abandon()
+            return
+        except WhichCharacter as question:
+
+            async def again(pick: Interaction) -> None:
+                ids = tuple(int(value) for value in chosen(pick) if value.isdecimal())
+                await self.answer(pick, request, view, picked=ids)
+
+            shown = refusals.picker(str(question), self.later(interaction, again), question.choices)
+        except Refusal as refusal:
+            shown = refused(refusal)
+        except Exception as error:
+            shown = apology(error, saved=isinstance(result, Done) and result.saved)
+        try:
+            await self._show(interaction, caller, reply, shown, result)
+        except StorageError as error:
+            log.error("Could not record the reply to interaction %s: %s", interaction.id, error)
+
+    async def say(self, interaction: Interaction, shown: Shown) -> None:
+        """Answer with something that needs no use case."""
+        await self.answer(interaction, lambda campaigns, caller: asyncio.sleep(0), lambda _: shown)
+
+    def later(
+        self,
+        interaction: Interaction,
+        resume: Callable[[Interaction], Awaitable[None]],
+        *,
+        once: bool = True,
+    ) -> buttons.Resume:
+        """For a picker or form that goes on with a command, until the next restart."""
+        token = secrets.token_hex(8)
+        self._continuations[token] = Continuation(interaction.user.id, resume, once)
+        return buttons.Resume(token)
+
+    async def resume(self, interaction: Interaction, token: str) -> None:
+        continuation = self._continuations.get(token)
+        if continuation is None or continuation.user_id != interaction.user.id:
+            expired = "That was already used, or has expired. Run the command again."
+            await self.say(interaction, refusals.private_text(expired))
+            return
+        if continuation.once:
+            del self._continuations[token]
+        await continuation.resume(interaction)
+
+    async def drain(self, grace: float) -> None:
+        if self._answering:
+            await asyncio.wait(self._answering, timeout=grace)
+
+    def _count_against(self, caller: Caller) -> None:
+        user, limit = caller.user_id or 0, self._commands_per_minute
+        if (rate := self._rates.get(user)) is None:
+            rate = self._rates[user] = app_commands.Cooldown(limit, 60)
+        if wait := rate.update_rate_limit(caller.now):
+            raise Refusal(
+                f"That is more than {limit} commands in a minute. Try again in {wait:.0f} s."
+            )
+
+    async def _show(
+        self, interaction: Interaction, caller: Caller, reply: Reply, shown: Shown, result: object
+    ) -> None:
+        if isinstance(shown, discord.ui.Modal):
+            await reply.send(shown)
+            return
+        if isinstance(result, Done):
+            await show_result(self._coordinator, interaction, reply, shown, result)
+        else:
+            await reply.send(shown)
+        await reply.follow_up(shown.then)
+        if caller.guild_id in self.campaigns.guilds_with_notices:
+            lines, receipts = await gm_notices.waiting_for(self.campaigns, caller)
+            report = Report("For the GM", lines, private=True)
+            if lines and await reply.follow_up(reports.message_for(report)):
+                await outbox.save(self.campaigns, receipts)
+
+
+def caller_of(interaction: Interaction, picked: tuple[int, ...] = ()) -> Caller:
+    user, channel, permissions = interaction.user, interaction.channel, interaction.permissions
+    thread = channel if isinstance(channel, discord.Thread) else None
+    return Caller(
+        user.id,
+        discord_io.now(),
+        interaction.guild_id or 0,
+        interaction.channel_id or 0,
+        thread.parent_id if thread else None,
+        frozenset(role.id for role in (user.roles if isinstance(user, discord.Member) else ())),
+        permissions.manage_guild or permissions.administrator,
+        interaction.id,
+        picked,
+        in_private_thread=thread is not None and thread.is_private(),
+    )
+
+
+def chosen(interaction: Interaction) -> list[str]:
+    """What was picked in a menu."""
+    data: Any = interaction.data or {}
+    return list(data.get("values", ()))
+
+
+def apology(error: BaseException, *, saved: bool = False) -> Message:
+    """Log an unexpected error under a short id, and tell the user that id."""
+    incident = secrets.token_hex(3)
+    log.error("Error %s", incident, exc_info=error)
+    if isinstance(error, StorageError):
+        text = f"That did not go through, because {error}."
+    elif isinstance(error, Damaged):
+        text = "I can't read this campaign. Its GM can /import a copy, or use /campaign delete."
+    elif saved:
+        text = "That was saved, but something went wrong in showing it. /status has the result."
+    else:
+        text = "Something went wrong, and nothing was changed."
+    return refusals.private_text(f"{text} Whoever hosts the bot can look up error {incident}.")

@@ -1,0 +1,1 @@
+"""Time moves: advances, their rolls, and the running clock."""

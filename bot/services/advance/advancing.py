@@ -1,0 +1,142 @@
+"""The GM moves time: starting, extending, stopping and continuing an advance."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from bot.services.advance import replay
+from bot.services.advance.size import check_size
+from bot.services.core.events import Acted, Answered, RollsCalled
+from bot.services.core.stored.game import Card
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.core.use_case import Change, use_case
+from rules.engine.advance import Advance, Mode, Run, play
+from rules.engine.character import Character
+from rules.engine.dice import Roller, lowest_dice
+from rules.engine.upcoming import next_moment
+from rules.errors import Refusal
+from rules.gametime.grammar import means_next
+from rules.wording import dotted
+
+
+class Advanced(NamedTuple):
+    # The minutes added to an advance that was already open, or 0 for a new one.
+    extended_by: int
+    news: replay.News
+
+
+@use_case
+def advance(work: UnitOfWork, time: str, mode: Mode = "play") -> Change[Advanced]:
+    work.require_gm("advance time")
+    if means_next(time):
+        return _head_for(work, next_event(work, work.world.open_advance), mode)
+    return _head_for(work, work.reader(work.world.destination).future(time), mode)
+
+
+@use_case
+def continue_on(work: UnitOfWork, card_id: int) -> Change[Advanced]:
+    """A new advance to where a stopped one was heading."""
+    work.require_gm("advance time")
+    stopped = current(work, card_id)
+    work.require_arrived()
+    if stopped.stopped_at is None or work.world.clock >= stopped.destination:
+        raise Refusal(f"The clock has already reached {work.moment(stopped.destination)}.")
+    return _head_for(work, stopped.destination, stopped.mode)
+
+
+@use_case
+def stop_here(work: UnitOfWork, card_id: int) -> Change[None]:
+    work.require_gm("stop an advance")
+    before = current(work, card_id)
+    if not work.world.is_waiting:
+        raise Refusal(f"This advance has already arrived, at {work.moment(before.end)}.")
+    return _stop(work, before, before.clock, replay.everyone(before, replay.random_dice))
+
+
+@use_case
+def stop_there(work: UnitOfWork, card_id: int) -> Change[None]:
+    work.require_gm("stop an advance")
+    before = current(work, card_id)
+    if before.stopping_point is None:
+        raise Refusal(f"There is no turning point before {work.moment(before.end)} to stop at.")
+    return _stop(work, before, before.stopping_point, replay.everyone(before))
+
+
+def begin(
+    work: UnitOfWork, destination: int, mode: Mode, cast: Sequence[Character]
+) -> Change[replay.News]:
+    """Start a new advance from the campaign clock, with a card of its own."""
+    caller, runs = work.caller, tuple(Run(character, character) for character in cast)
+    channel_id = caller.channel_id or work.campaign.channel_id
+    card = Card(work.campaign.tag(work.revision), channel_id, caller.user_id, asked_at=caller.now)
+    planned = Advance(work.world.clock, destination, mode, runs)
+    return _play_on(work.with_world(card=card, clock_rolls=()), planned)
+
+
+def current(work: UnitOfWork, card_id: int | None) -> Advance:
+    """The latest advance, if the button that was tapped belongs to it."""
+    if card_id not in (None, work.world.card_id):
+        raise Refusal("That card is from an advance that is over or undone. /log has its rolls.")
+    if work.world.advance is None:
+        raise Refusal(
+            "No tests are due: the GM moves time with /advance. /status shows what's next."
+        )
+    return work.world.advance
+
+
+def can_move_its_end(work: UnitOfWork) -> bool:
+    """A new end plays everyone again, which would lose any change made since."""
+    advance, amendable = work.world.advance, work.world.amendable
+    playing = {character.id for character in work.world.playing}
+    return advance is not None and playing == amendable and len(playing) == len(advance.runs)
+
+
+def next_event(work: UnitOfWork, opened: Advance | None) -> int:
+    """The next test, waking, shift or stage change of anyone whom the players can see."""
+    if opened:
+        # Past an open advance, this has to guess the missing dice.
+        runs = (run for run in opened.runs if not run.start.hidden)
+        starts = ((work.timeline(run.start, opened.start), run.rolls) for run in runs)
+        timelines = [play(start, opened, rolls, lowest_dice).timeline for start, rolls in starts]
+    else:
+        timelines = replay.at_clock(work, [c for c in work.world.playing if not c.hidden])
+    moments = [minute for timeline in timelines if (minute := next_moment(timeline)) is not None]
+    if not moments:
+        raise Refusal("Nothing is coming up for anyone in view. Give a time, such as 8h or dawn.")
+    return max(timelines[0].now + 1, min(moments))
+
+
+def _head_for(work: UnitOfWork, destination: int, mode: Mode) -> Change[Advanced]:
+    opened, origin = work.world.open_advance, work.world.destination
+    if mode == "downtime" or not can_move_its_end(work):
+        work.require_arrived()
+    length = work.table.calendar.span(destination - origin, origin)
+    action = f"/advance {length} to {work.moment(destination)}"
+    work = work.as_step(dotted(action, "" if mode == "play" else mode), "time")
+    if opened is None:
+        work, news = begin(work, destination, mode, work.world.playing)
+        return work, Advanced(0, news)
+    work, news = _play_on(
+        work, replace(opened, destination=destination, stopped_at=None, mode=mode)
+    )
+    return work, Advanced(destination - origin, news)
+
+
+def _play_on(work: UnitOfWork, planned: Advance) -> Change[replay.News]:
+    check_size(work, planned)
+    return replay.carry_on(work.plus(RollsCalled()), planned, replay.everyone(planned))
+
+
+def _stop(
+    work: UnitOfWork, before: Advance, minute: int, answers: dict[int, Roller]
+) -> Change[None]:
+    if not can_move_its_end(work):
+        raise Refusal(
+            "It is too late to stop this advance: a character has changed since. "
+            "/undo takes changes back."
+        )
+    stopped = replace(before, stopped_at=minute if minute < before.destination else None)
+    work = work.with_world(clock=minute, clock_rolls=(), running=work.world.stopped_clock)
+    work = work.plus(Acted(f"stopped the advance at {work.moment(minute)}"), Answered())
+    return replay.revise(work, before, stopped, answers)[0], None

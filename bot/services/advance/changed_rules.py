@@ -1,0 +1,63 @@
+"""When the rules change under an advance: by an option, an upgrade or an import.
+
+If they tell the same story, it goes on unchanged. If not, a finished advance stays as it was told,
+and an open one is run again for all to see.
+"""
+
+from msgspec.structs import replace
+
+from bot.services.advance import replay
+from bot.services.core.events import Acted, Announced, RollsCalled
+from bot.services.core.unit_of_work import UnitOfWork
+from rules.engine.advance import Advance, Played, Run, play, summarise
+from rules.engine.dice import Roll
+
+RUN_AGAIN = "The rules have changed, so I ran the open advance again, keeping every die that fits."
+
+
+def recheck(work: UnitOfWork) -> UnitOfWork:
+    advance = work.world.advance
+    if advance is None:
+        return work
+    runs, differing = [], set()
+    for run in advance.runs:
+        if run.is_history:
+            runs.append(run)
+        elif is_same_story(work, run, played := retell(work, advance, run)):
+            fresh = summarise(run.start, played)
+            runs.append(fresh if run.waiting_at is not None else replace(fresh, end=run.end))
+        elif advance.waiting:
+            runs.append(replace(run, waiting_at=None, event_count=0))
+            differing.add(run.start.id)
+        else:
+            runs.append(replace(run, is_history=True))
+    recent = tuple(item for item in advance.recent if item[0] not in differing)
+    again = replace(advance, runs=tuple(runs), recent=recent, unchecked=False)
+    if not differing:
+        return work.with_world(advance=again)
+    if any(not run.start.hidden for run in runs if run.start.id in differing):
+        work = work.plus(Announced(work.world.clock, RUN_AGAIN), RollsCalled())
+    answers = {key: answer for key, answer in replay.everyone(again).items() if key in differing}
+    if not work.all_of(Acted):
+        work = work.plus(Acted("ran the advance again under changed rules"))
+    return replay.carry_on(work, again, answers)[0]
+
+
+def retell(work: UnitOfWork, advance: Advance, run: Run) -> Played:
+    """A replay that doesn't stop at a foregone test, for which version 1 stored nothing."""
+    return play(
+        work.timeline(run.start, advance.start),
+        advance,
+        run.rolls,
+        lambda minute, test: Roll() if test.foregone and minute != run.waiting_at else None,
+    )
+
+
+def is_same_story(work: UnitOfWork, run: Run, played: Played) -> bool:
+    timeline, summary = played.timeline, work.rules.sheet.summary
+    return (
+        {key for key, roll in run.rolls.items() if roll.faces} <= played.rolls.keys()
+        and run.waiting_at == (timeline.now if played.waiting else None)
+        and summary(timeline.body) == summary(run.end.body)
+        and (timeline.activity, timeline.routine) == (run.end.activity, run.end.routine)
+    )

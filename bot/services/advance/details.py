@@ -1,0 +1,63 @@
+"""Every line of the latest advance."""
+
+from collections.abc import Mapping, Sequence
+
+from bot.services.advance import replay
+from bot.services.advance.advancing import current
+from bot.services.core import log_reading
+from bot.services.core.caller import Caller
+from bot.services.core.campaigns import Act, Campaigns, Done
+from bot.services.core.report import Line, Report
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.core.use_case import service
+from rules.engine.advance import Advance
+from rules.engine.facts import Event
+from rules.wording import dotted
+
+Stories = Mapping[int | None, Sequence[Event]]
+
+
+@service
+async def details(campaigns: Campaigns, caller: Caller, card_id: int, for_gm: bool) -> Done[Report]:
+    """What the players may read; or, for the GM, also hidden NPCs and secret dice."""
+
+    async def read(work: UnitOfWork) -> Act[Report]:
+        if for_gm:
+            work.require_gm("see the GM's details")
+        advance = current(work, card_id)
+        is_history = any(run.is_history for run in advance.runs)
+        logged = await _as_logged(campaigns, work, advance) if is_history else {}
+        return lambda work: (work, _report(work, advance, logged, for_gm))
+
+    return await campaigns.run(caller, read=read)
+
+
+def _report(work: UnitOfWork, advance: Advance, logged: Stories, for_gm: bool) -> Report:
+    narrator, lines = work.narrator(secrets=for_gm), []
+    shown = [run for run in advance.runs if for_gm or not run.start.hidden]
+    # What the reader came for goes first: their own characters, or what the card left out.
+    shown.sort(key=lambda run: (not run.start.hidden, run.start.owner != work.caller.user_id))
+    for run in shown:
+        if run.waiting_at is not None:
+            state = f"to roll {narrator.awaited(run)}"
+        else:
+            state = narrator.status_line(work.timeline(run.end, advance.end))
+        lines.append(Line(run.start.name, dotted("hidden" if run.start.hidden else "", state)))
+        if not run.is_history:
+            events: Sequence[Event] = replay.replay(work, advance, run).timeline.events
+        else:
+            events = logged.get(run.start.id, ())
+        lines += [Line("", f"{work.moment(e.minute)} · {narrator.event(e)}") for e in events]
+    title = f"{work.moment(advance.start)} → {work.moment(advance.end)}"
+    return Report(title, lines or [Line("", "Nobody was there.")], private=True)
+
+
+async def _as_logged(campaigns: Campaigns, work: UnitOfWork, advance: Advance) -> Stories:
+    """A run that other rules played can't be replayed, so the log tells it."""
+    stories: dict[int | None, list[Event]] = {}
+    async for _, entry in log_reading.entries(campaigns.queries, work.campaign):
+        if entry.clock < advance.start:
+            break
+        events = [event for event in entry.events if advance.start < event.minute <= advance.end]
+        stories.setdefault(entry.character_id, [])[:0] = events
+    return stories

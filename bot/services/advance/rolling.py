@@ -1,0 +1,143 @@
+"""Players answer an advance, with the bot's dice or their own."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from bot.services.advance import replay
+from bot.services.advance.advancing import current
+from bot.services.advance.entered_dice import EnteredDice, require_allowed
+from bot.services.core import who
+from bot.services.core.events import Acted, Answered, DeadlinePassed
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.core.use_case import Change, query, use_case
+from rules.engine.advance import Advance, Run
+from rules.engine.character import Character
+from rules.engine.dice import Roll, Roller, Test
+from rules.errors import Refusal
+from rules.wording import listed
+
+
+class Rolled(NamedTuple):
+    characters: Sequence[Character]
+    news: replay.News
+    spare_dice: Sequence[int] = ()
+
+
+@use_case
+def roll(work: UnitOfWork, names: str | None, dice: str | None = None) -> Change[Rolled]:
+    """`/roll`: all of these characters' tests in this advance."""
+    opened = work.world.open_advance
+    likely = [run.start.id for run in opened.waiting] if opened else []
+    characters = who.controlled(work, names, prefer=likely)
+    if dice and len(characters) > 1:
+        raise Refusal("Dice are for one character at a time. Name just one with who.")
+    answer = EnteredDice(work, dice) if dice else replay.random_dice
+    waiting = _waiting(work, current(work, None), characters)
+    return _answer(work, {run.start.id: answer for run in waiting})
+
+
+@use_case
+def roll_mine(work: UnitOfWork, card_id: int) -> Change[Rolled]:
+    return _answer(work, {run.start.id: replay.random_dice for run in _mine(work, card_id)})
+
+
+@use_case
+def roll_one(work: UnitOfWork, card_id: int, seen: int) -> Change[Rolled]:
+    earliest = min(_mine(work, card_id), key=lambda run: run.waiting_at or 0)
+    require_fresh_tap(work, seen)
+
+    def first_only(minute: int, test: Test) -> Roll | None:
+        is_first = (minute, test) == (earliest.waiting_at, earliest.waiting_for)
+        return replay.random_dice(minute, test) if is_first else None
+
+    return _answer(work, {earliest.start.id: first_only})
+
+
+@query
+def awaiting_dice(work: UnitOfWork, card_id: int) -> list[Run]:
+    """Whose dice the **Enter dice** form asks for."""
+    require_allowed(work)
+    return _mine(work, card_id)
+
+
+@use_case
+def enter_dice(
+    work: UnitOfWork, card_id: int, seen: int, typed: Mapping[str, str]
+) -> Change[Rolled]:
+    """`typed` is by character id."""
+    ids = [run.start.id for run in _mine(work, card_id)]
+    require_fresh_tap(work, seen)
+    answers = {key: EnteredDice(work, typed[str(key)]) for key in ids if str(key) in typed}
+    if not answers:
+        example = work.rules.presentation.dice_example
+        raise Refusal(f"No dice were given. Type them as they fell: {example}.")
+    return _answer(work, answers)
+
+
+@use_case
+def roll_the_rest(work: UnitOfWork, card_id: int) -> Change[Rolled]:
+    work.require_gm("roll for everyone")
+    advance = current(work, card_id)
+    if not advance.waiting:
+        raise Refusal(f"Nothing is left to roll: it arrived at {work.moment(advance.end)}.")
+    return _answer(work, _for_all(advance), "rolled the rest")
+
+
+def roll_at_deadline(work: UnitOfWork) -> UnitOfWork:
+    if advance := work.world.open_advance:
+        work = work.plus(DeadlinePassed(work.world.awaited))
+        return _answer(work, _for_all(advance), "rolled the rest at the deadline")[0]
+    return work
+
+
+def roll_for(work: UnitOfWork, user: int) -> UnitOfWork:
+    """Answer for a user who will no longer be asked."""
+    waiting = work.world.advance.waiting if work.world.advance else ()
+    answers = {run.start.id: replay.random_dice for run in waiting if run.start.owner == user}
+    return _answer(work, answers)[0] if answers else work
+
+
+def with_answer_noted(work: UnitOfWork, action: str) -> UnitOfWork:
+    if (card := work.world.card) and (user := work.caller.user_id):
+        work = work.with_world(card=replace(card, answered=card.answered | {user: work.revision}))
+    return work.plus(Acted(action), Answered())
+
+
+def require_fresh_tap(work: UnitOfWork, seen: int) -> None:
+    """Refuse a tap on a card that didn't yet show the caller's last answer."""
+    if work.world.card and work.world.card.answered.get(work.caller.user_id or 0, 0) > seen:
+        raise Refusal("Your last tap already counted. Use the advance's card to go on.")
+
+
+def _for_all(advance: Advance) -> dict[int, Roller]:
+    return {run.start.id: replay.random_dice for run in advance.waiting}
+
+
+def _mine(work: UnitOfWork, card_id: int) -> list[Run]:
+    work.require_confirmed()
+    advance, mine = current(work, card_id), who.owned(work)
+    if not mine:
+        hint = "Roll the rest rolls for everyone." if work.is_gm else "Add one with /character add."
+        raise Refusal(f"You have no character in this campaign. {hint}")
+    return _waiting(work, advance, mine)
+
+
+def _waiting(work: UnitOfWork, advance: Advance, characters: Sequence[Character]) -> list[Run]:
+    ids, waiting = {character.id for character in characters}, advance.waiting
+    if theirs := [run for run in waiting if run.start.id in ids]:
+        return theirs
+    others = listed([run.start.name for run in waiting])
+    arrived = f"The advance arrived at {work.moment(advance.end)}."
+    state = f"Still waiting for {others}." if others else arrived
+    raise Refusal(f"Nothing is left to roll for {listed([c.name for c in characters])}. {state}")
+
+
+def _answer(
+    work: UnitOfWork, answers: Mapping[int, Roller], action: str = "rolled"
+) -> Change[Rolled]:
+    advance = current(work, None)
+    work, news = replay.carry_on(with_answer_noted(work, action), advance, answers)
+    spare = [die for dice in answers.values() if isinstance(dice, EnteredDice) for die in dice.left]
+    return work, Rolled([run.start for run in advance.runs if run.start.id in answers], news, spare)

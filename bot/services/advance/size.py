@@ -1,0 +1,54 @@
+"""An advance that is too much work is refused as it starts, so that none can get stuck later."""
+
+from bot.services.core.stored import limits
+from bot.services.core.unit_of_work import UnitOfWork
+from rules.engine.advance import Advance, play
+from rules.engine.dice import lowest_dice
+from rules.engine.effort import Effort, OutOfEffort
+from rules.errors import Refusal
+from rules.gametime import DAY, LONGEST
+
+# Even if something happened in every minute, this many would stay within the limits.
+ALWAYS_SMALL = limits.MAX_ADVANCE_DICE // 2
+
+
+def check_size(work: UnitOfWork, planned: Advance) -> None:
+    minutes = planned.destination - planned.start
+    if minutes > LONGEST:
+        raise Refusal("One advance spans ten years at most. Finish this one first.")
+    if planned.mode == "downtime" or len(planned.runs) * minutes <= ALWAYS_SMALL:
+        return
+    if limit := _by_estimate(work, planned, minutes) or _by_trial(work, planned):
+        raise Refusal(f"One advance plays at most {limit}. Split it, or use mode: downtime.")
+
+
+def _by_estimate(work: UnitOfWork, planned: Advance, minutes: int) -> str:
+    """The usual ways of being too large, which need no trial."""
+    if len(planned.runs) * minutes > limits.MAX_CHARACTER_DAYS * DAY:
+        return f"{limits.MAX_CHARACTER_DAYS:,} days, summed over its characters"
+    bedtimes = 0
+    for run in planned.runs:
+        if (routine := run.start.routine) and routine.pattern != "nightly":
+            awake, asleep = work.timeline(run.start).habit(routine)
+            # On a rota, each bedtime is passed over, and the next comes that much sooner.
+            on_watch = min(minutes, run.start.watch.until - planned.start) if run.start.watch else 0
+            bedtimes += on_watch // awake + (minutes - on_watch) // (awake + (asleep or awake // 2))
+    too_many = bedtimes > limits.MAX_ROUTINE_SLEEPS
+    return f"{limits.MAX_ROUTINE_SLEEPS:,} routine sleeps" if too_many else ""
+
+
+def _by_trial(work: UnitOfWork, planned: Advance) -> str:
+    """The lowest dice keep a character going longest, so they make about the most work."""
+    allowance, rolls = Effort(limits.MAX_ADVANCE_STEPS, within=work.effort), 0
+    try:
+        for run in planned.runs:
+            timeline = work.timeline(run.start, planned.start)
+            timeline.effort = allowance
+            rolls += len(play(timeline, planned, {}, lowest_dice).rolls)
+            if rolls > limits.MAX_ADVANCE_DICE:
+                return f"{limits.MAX_ADVANCE_DICE:,} dice"
+    except OutOfEffort:
+        if allowance.left >= 0:
+            raise
+        return f"{limits.MAX_ADVANCE_STEPS:,} tests, sleeps and other happenings"
+    return ""

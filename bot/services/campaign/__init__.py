@@ -1,0 +1,1 @@
+"""A campaign as a whole: its life, settings, people and rules."""

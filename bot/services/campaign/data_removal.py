@@ -1,0 +1,171 @@
+"""Removing data: a user's on request, and a server's some time after the bot leaves it."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from bot.services.advance import rolling
+from bot.services.core.caller import Caller
+from bot.services.core.campaigns import Act, Campaigns
+from bot.services.core.commit import rows
+from bot.services.core.errors import Damaged
+from bot.services.core.events import Stored
+from bot.services.core.stored.codec import Unreadable, from_json, unpack
+from bot.services.core.stored.game import Game, Reminder
+from bot.services.core.stored.limits import DAYS_KEPT_AFTER_LEAVING
+from bot.services.core.stored.records import OutboxItem, Step
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.core.use_case import service
+from bot.services.notifications import outbox
+from bot.store.database import AnyRow
+from bot.store.writes import Op, Write
+from rules.engine.advance import Run
+from rules.engine.character import Character
+
+log = logging.getLogger(__name__)
+
+ERASE = OutboxItem("erase", "erase")
+GUILDS_AT_ONCE = 1000
+
+
+class Forgotten(NamedTuple):
+    campaigns: int
+    damaged: int
+
+
+@service
+async def forget_caller(campaigns: Campaigns, caller: Caller) -> Forgotten:
+    """Take the user out of every campaign that names them."""
+    user, damaged = caller.user_id or 0, 0
+    ids = await campaigns.queries.campaigns_naming(user)
+    for campaign_id in ids:
+        try:
+            campaign = await campaigns.load(campaign_id)
+        except Damaged:
+            log.exception("User %s asked to be forgotten by a damaged campaign", user)
+            damaged += 1
+            await campaigns.database.commit(await _traces(campaigns, campaign_id, user))
+            continue
+
+        async def read(work: UnitOfWork) -> Act[None]:
+            traces = await _traces(campaigns, work.campaign.id, user)
+            return lambda work: (_forget(work, user).plus(Stored(traces)), None)
+
+        if campaign:
+            await campaigns.run(Caller(None, caller.now), read=read, campaign=campaign, slow=True)
+    return Forgotten(len(ids) - damaged, damaged)
+
+
+async def left_server(campaigns: Campaigns, guild_id: int, now: float) -> None:
+    due = now + DAYS_KEPT_AFTER_LEAVING * 24 * 60 * 60
+    for key in await campaigns.queries.campaign_ids(guild_id):
+        writes = [rows.drop_item(key, ERASE.key), rows.add_item(key, guild_id, ERASE, due)]
+        await outbox.save(campaigns, writes)
+    campaigns.on_outbox_item(due)
+
+
+async def joined_server(campaigns: Campaigns, guild_id: int) -> None:
+    ids = await campaigns.queries.campaign_ids(guild_id)
+    await campaigns.database.commit([rows.drop_item(key, ERASE.key) for key in ids])
+
+
+async def reconcile_servers(
+    campaigns: Campaigns, is_member: Callable[[int], bool], now: float
+) -> None:
+    """Catch up on the servers that removed the bot, or took it back, while it was offline."""
+    leaving, last = await campaigns.queries.guilds_with_item(ERASE.key), 0
+    for guild_id in filter(is_member, leaving):
+        await joined_server(campaigns, guild_id)
+    while guild_ids := await campaigns.queries.guild_ids(last, GUILDS_AT_ONCE):
+        gone = [key for key in guild_ids if key not in leaving and not is_member(key)]
+        await asyncio.gather(*(left_server(campaigns, key, now) for key in gone))
+        last = guild_ids[-1]
+
+
+async def _traces(campaigns: Campaigns, campaign_id: int, user: int) -> list[Write]:
+    """Scrub the undo history, and give the writes that remove the user from the other rows."""
+    # A page at a time. If that is cut off, asking again finishes it.
+    below = 2**31 - 1
+    while page := await campaigns.queries.steps_below(campaign_id, below, whole=True):
+        await campaigns.database.commit(await asyncio.to_thread(_scrub_steps, page, user))
+        below = page[-1].depth
+    items = (outbox.read_due(row).item for row in await campaigns.queries.outbox_of(campaign_id))
+    theirs = [item for item in items if item.kind == "note" and item.user == user]
+    return [
+        *(rows.drop_item(campaign_id, item.key) for item in theirs),
+        Write(Op.DROP_NOTICES_BY, {"campaign_id": campaign_id, "author_id": user}),
+        Write(Op.FORGET_ACTOR, {"campaign": campaign_id, "user": user}),
+    ]
+
+
+def _forget(work: UnitOfWork, user: int) -> UnitOfWork:
+    work = rolling.roll_for(work, user)
+    person = Write(Op.DROP_PERSON, {"campaign_id": work.campaign.id, "user_id": user})
+    work = work.with_campaign(named_users=_without(work.campaign.named_users, user))
+    return work.with_game(_scrubbed(work.game, user)).plus(Stored([person]))
+
+
+def _scrub_steps(page: Iterable[AnyRow], user: int) -> list[Write]:
+    writes = []
+    for row in page:
+        writes.append(rows.drop_step(row.campaign_id, row.depth))
+        try:
+            snapshot, step = unpack(row.ruleset, row.snapshot), from_json(Step, row.step)
+        except (Unreadable, ValueError):
+            continue  # It could never be undone, and may name the user.
+        game, covers = _scrubbed(snapshot, user), snapshot.covers
+        if covers:
+            reminders = _by_others(covers.reminders, user)
+            covers = replace(covers, reminders=reminders, gms=_without(covers.gms, user))
+        snapshot = replace(
+            snapshot, table=game.table, people=game.people, world=game.world, covers=covers
+        )
+        step = replace(
+            step, actor=_unless(step.actor, user), undone_by=_unless(step.undone_by, user)
+        )
+        writes.append(rows.add_step(row.campaign_id, row.depth, step, snapshot))
+    return writes
+
+
+def _scrubbed(game: Game, user: int) -> Game:
+    def disowned(character: Character) -> Character:
+        identity = replace(character.identity, owner=_unless(character.owner, user))
+        return replace(character, identity=identity)
+
+    def disowned_run(run: Run) -> Run:
+        return replace(run, start=disowned(run.start), end=disowned(run.end))
+
+    people, advance, card = game.people, game.world.advance, game.world.card
+    if advance:
+        advance = replace(advance, runs=tuple(map(disowned_run, advance.runs)))
+    if card:
+        answered = {other: at for other, at in card.answered.items() if other != user}
+        card = replace(card, started_by=_unless(card.started_by, user), answered=answered)
+    people = replace(
+        people,
+        gms=_without(people.gms, user),
+        players={other: player for other, player in people.players.items() if other != user},
+        # Nobody has id 0, so the import stays on hold until Manage Server names a GM.
+        importer=0 if people.importer == user else people.importer,
+    )
+    characters = tuple(map(disowned, game.world.characters))
+    return Game(
+        replace(game.table, reminders=_by_others(game.table.reminders, user)),
+        people,
+        replace(game.world, characters=characters, advance=advance, card=card),
+    )
+
+
+def _by_others(reminders: tuple[Reminder, ...], user: int) -> tuple[Reminder, ...]:
+    return tuple(reminder for reminder in reminders if reminder.author != user)
+
+
+def _without(users: tuple[int, ...], user: int) -> tuple[int, ...]:
+    return tuple(other for other in users if other != user)
+
+
+def _unless(someone: int | None, user: int) -> int | None:
+    return None if someone == user else someone

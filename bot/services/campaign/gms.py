@@ -1,0 +1,44 @@
+"""`/campaign gm`. It is no undo step, so that no former GM can take it back."""
+
+from bot.services.core.events import Acted
+from bot.services.core.report import Line, Report
+from bot.services.core.stored.limits import MAX_GMS
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.core.use_case import Change, use_case
+from rules.errors import Refusal
+
+
+@use_case
+def change_gms(
+    work: UnitOfWork, user: int | None, role: int | None, *, remove: bool, only: bool
+) -> Change[Report]:
+    """Add or remove a GM, or with `only` hand the campaign over. Given nobody, list them."""
+    people, changing = work.game.people, bool(user or role)
+    if not changing and (remove or only):
+        raise Refusal("Say whom you mean, with user or role.")
+    if changing:
+        if not work.caller.manages_server:
+            work.require_gm("change its GMs (so can anyone with Manage Server)")
+        if remove and only:
+            raise Refusal("Choose either remove or only, not both.")
+        gms = _with(() if only else people.gms, user, remove)
+        roles = _with(() if only else people.gm_roles, role, remove)
+        if not (gms or roles):
+            raise Refusal("A campaign needs a GM. Add another before removing the last.")
+        if max(len(gms), len(roles)) > MAX_GMS:
+            raise Refusal(f"A campaign has {MAX_GMS} GMs at most. Give a role the right instead.")
+        importer = people.importer
+        if importer is not None and importer not in gms:
+            importer = user if user in gms else work.caller.user_id
+        work = work.with_people(gms=gms, gm_roles=roles, importer=importer)
+        work = work.plus(Acted("/campaign gm"))
+    line = Line("GM", "", users=work.game.people.gms, roles=work.game.people.gm_roles)
+    return work, Report(work.table.name, [line], private=not changing)
+
+
+def _with(ids: tuple[int, ...], one: int | None, remove: bool) -> tuple[int, ...]:
+    if one is None:
+        return ids
+    if remove and one not in ids:
+        raise Refusal("They are not a GM here. /campaign gm alone shows who is.")
+    return tuple(other for other in ids if other != one) + (() if remove else (one,))

@@ -1,0 +1,172 @@
+"""A campaign's place on the server: creating, moving and deleting it."""
+
+import asyncio
+import re
+import secrets
+from collections.abc import Iterable
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from bot.services.campaign.settings import paced
+from bot.services.core.caller import Caller
+from bot.services.core.campaigns import NO_CAMPAIGN, Act, Campaigns, Done
+from bot.services.core.errors import Damaged
+from bot.services.core.events import Acted, Moved
+from bot.services.core.report import Line, Report
+from bot.services.core.stored.game import Campaign, Game, Pace, People, Settings, Table, World
+from bot.services.core.stored.limits import MAX_CAMPAIGNS_PER_SERVER
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.core.use_case import Change, service
+from bot.store.errors import Conflict
+from bot.store.writes import Op, Write
+from rules.errors import Refusal, quoted
+from rules.gametime import HOUR, Calendar
+from rules.gametime.grammar import Reader
+from rules.names import MAX_NAME, clean_text, name_key
+from rules.registry import RULESETS
+from rules.stats import usual_values, write_stats
+from rules.wording import listed
+
+T = TypeVar("T")
+
+DEFAULT_START = 8 * HOUR
+
+
+@service
+async def create(
+    campaigns: Campaigns, caller: Caller, name: str, ruleset: str, start: str | None, pace: Pace
+) -> Done[Report]:
+    if ruleset not in RULESETS:
+        raise Refusal(f"There is no ruleset {quoted(ruleset)}. Try {listed(list(RULESETS), 'or')}.")
+    clock = Reader(Calendar(), DEFAULT_START).date(start) if start else DEFAULT_START
+    # The options are spelt out, so that a later release's defaults don't change this campaign.
+    options = usual_values(RULESETS[ruleset].options)
+    table = Table(clean_text(name, MAX_NAME, "name"), ruleset, options, paced(Settings(), pace))
+
+    def announce(work: UnitOfWork) -> Change[Report]:
+        stats = work.rules.sheet.stats
+        example = write_stats(stats, usual_values(stats))
+        lines = [
+            Line(work.rules.title, f"{work.moment(clock)} · {pace} play"),
+            Line("GM", "", users=work.game.people.gms),
+            Line("Players", f"join with /character add, and stats like {example}"),
+            Line("Then", "the GM moves time with /advance, and each player taps Roll mine"),
+        ]
+        return work.plus(Acted("/campaign create")), Report(table.name, lines)
+
+    await require_vacant(campaigns, caller)
+    return await found(campaigns, caller, table, clock, announce)
+
+
+async def found(
+    campaigns: Campaigns,
+    caller: Caller,
+    table: Table,
+    clock: int,
+    first: Act[T],
+    slow: bool = False,
+) -> Done[T]:
+    """Give the caller's channel a new campaign, whose first use case is `first`."""
+    if len(await campaigns.queries.campaign_ids(caller.guild_id)) >= MAX_CAMPAIGNS_PER_SERVER:
+        raise Refusal(
+            f"A server holds {MAX_CAMPAIGNS_PER_SERVER} campaigns. "
+            "Free one with /export and then /campaign delete."
+        )
+    game: Game = Game(table, People((caller.user_id or 0,)), World(clock, reminded_until=clock))
+    campaign = Campaign(secrets.randbits(62), caller.guild_id, caller.channel_id, game)
+    try:
+        return await campaigns.commit(UnitOfWork.on(campaign, caller), first, slow=slow)
+    except Conflict:
+        await campaigns.refuse_repeat(caller)
+        raise Refusal("Someone has just started a campaign here. /status shows it.") from None
+
+
+@service
+async def move_here(campaigns: Campaigns, caller: Caller, name: str) -> Done[Report]:
+    """Bring a campaign from another channel, even a deleted one."""
+    await require_vacant(campaigns, caller)
+    mine = await _run_by(campaigns, caller, await campaigns.queries.campaign_ids(caller.guild_id))
+    matches = [
+        c for c in mine if name == str(c.id) or name_key(name) == name_key(c.game.table.name)
+    ]
+    if len(matches) != 1:
+        names = listed([campaign.game.table.name for campaign in mine], "or")
+        hint = f"Pick from the list: {names}." if mine else "You are GM of none on this server."
+        raise Refusal(f"{quoted(name)} doesn't name exactly one campaign of yours. {hint}")
+
+    def move(work: UnitOfWork) -> Change[Report]:
+        work.require_gm("move it")
+        card = work.world.card and replace(work.world.card, channel_id=caller.channel_id)
+        work = work.with_campaign(channel_id=caller.channel_id).with_world(card=card)
+        text = "This campaign is now played here. To move it back, use /campaign move there."
+        return work.plus(Acted("/campaign move"), Moved()), Report(
+            work.table.name, [Line("", text)]
+        )
+
+    return await campaigns.run(caller, move, campaign=matches[0])
+
+
+async def movable(campaigns: Campaigns, caller: Caller) -> list[Campaign]:
+    """For suggestions, which come at each keystroke: only campaigns that name the caller."""
+    here = set(await campaigns.queries.campaign_ids(caller.guild_id))
+    named = await campaigns.queries.campaigns_naming(caller.user_id or 0)
+    return await _run_by(campaigns, caller, here.intersection(named))
+
+
+@service
+async def deletable(campaigns: Campaigns, caller: Caller) -> tuple[int, str]:
+    """The id and name of the channel's campaign, if the caller may delete it."""
+    try:
+        campaign = await campaigns.find(caller)
+    except Damaged as damaged:
+        await require_gm_of_damaged(campaigns, caller, damaged)
+        return damaged.campaign_id, "this damaged campaign"
+    if campaign is None:
+        raise Refusal(NO_CAMPAIGN)
+    if not caller.manages_server:
+        UnitOfWork.on(campaign, caller).require_gm("delete it (so can anyone with Manage Server)")
+    return campaign.id, campaign.game.table.name
+
+
+@service
+async def delete(campaigns: Campaigns, caller: Caller, campaign_id: int) -> Report:
+    present_id, name = await deletable()(campaigns, caller)
+    if present_id != campaign_id:
+        raise Refusal("That button is for a campaign that is no longer here.")
+    await campaigns.database.commit([erasure(campaign_id)])
+    return Report(name, [Line("", "Deleted, with its log and reminders.")])
+
+
+def erasure(campaign_id: int) -> Write:
+    return Write(Op.DROP_CAMPAIGN, {"id": campaign_id})
+
+
+async def require_gm_of_damaged(campaigns: Campaigns, caller: Caller, damaged: Damaged) -> None:
+    """Its GMs are whoever its text still names as such or, failing that, its founder."""
+    lists = re.findall(r'"(?:gms|gm_roles)": ?\[([0-9, ]*)', damaged.document)
+    gms = {int(number) for number in re.findall(r"[0-9]+", " ".join(lists))}
+    gms = gms or {await campaigns.queries.founder(damaged.campaign_id)}
+    if not (caller.manages_server or gms & {caller.user_id, *caller.role_ids}):
+        raise Refusal(
+            "This campaign is damaged. Its GM, or Manage Server, can delete or replace it."
+        )
+
+
+async def require_vacant(campaigns: Campaigns, caller: Caller) -> None:
+    present = await campaigns.find(caller)
+    if present is None:
+        return
+    name, world = quoted(present.game.table.name), present.game.world
+    if present.channel_id == caller.channel_id:
+        await campaigns.refuse_repeat(caller)
+        raise Refusal(f"{name} is already played here. Use another channel, or /campaign delete.")
+    if not caller.is_gm_of(present.game.people):
+        raise Refusal(f"This thread belongs to {name}, so only its GM can start a campaign in it.")
+    if world.is_waiting and world.card and world.card.channel_id == caller.channel_id:
+        raise Refusal(f"An advance of {name} is open in this thread. Finish it first.")
+
+
+async def _run_by(campaigns: Campaigns, caller: Caller, ids: Iterable[int]) -> list[Campaign]:
+    loaded = await asyncio.gather(*map(campaigns.load_if_readable, ids))
+    return [campaign for campaign in loaded if campaign and caller.is_gm_of(campaign.game.people)]

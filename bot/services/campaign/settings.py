@@ -1,0 +1,103 @@
+"""`/campaign settings`."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from bot.services.advance.changed_rules import recheck
+from bot.services.core.report import Line, Report, on_off
+from bot.services.core.stored.game import Pace, Settings
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.core.use_case import Change, use_case
+from rules.errors import Refusal, quoted
+from rules.gametime import HOUR, Calendar
+from rules.gametime.grammar import real_delay
+from rules.names import MAX_NAME, clean_text, means_off
+from rules.registry import RULESETS
+from rules.stats import Field, usual_values
+from rules.wording import listed
+
+# Minutes until the nudge and until the deadline.
+PACES: dict[Pace, tuple[int, int | None]] = {"live": (5, None), "post": (24 * HOUR, 48 * HOUR)}
+
+
+class SettingsChange(NamedTuple):
+    """What the GM typed. None leaves a setting as it is."""
+
+    name: str | None = None
+    pace: Pace | None = None
+    nudge: str | None = None
+    deadline: str | None = None
+    entered_dice: bool | None = None
+    secret_rolls: bool | None = None
+    board: bool | None = None
+    option: str | None = None
+    value: str | None = None
+
+
+def paced(settings: Settings, pace: Pace) -> Settings:
+    nudge, deadline = PACES[pace]
+    return replace(settings, pace=pace, nudge=nudge, deadline=deadline)
+
+
+@use_case
+def change_settings(work: UnitOfWork, change: SettingsChange) -> Change[Report]:
+    before = _lines(work)
+    if change == SettingsChange():
+        return work, Report(work.table.name, before, private=True)
+    work.require_gm("change its settings")
+    name = clean_text(change.name, MAX_NAME, "name") if change.name else work.table.name
+    work = work.with_table(name=name, settings=_changed(work.table.settings, change))
+    if change.option or change.value:
+        work = _with_option(work, change.option or "", change.value or "")
+    lines = _lines(work)
+    news = [f"{line.subject}: {line.text}" for line in lines if line not in before]
+    action = ", ".join([f"Name: {name}", *news] if change.name else news) or "as they were"
+    return work.as_step(f"/campaign settings · {action}"), Report(name, lines)
+
+
+def find_option(work: UnitOfWork, name: str) -> Field | None:
+    return next((one for one in RULESETS[work.table.ruleset].options if one.is_called(name)), None)
+
+
+def under_new_rules(work: UnitOfWork, changed: UnitOfWork) -> UnitOfWork:
+    """Carry everyone over from the rules of `work` to those of `changed`."""
+    work.require_arrived()
+    adopt, previous = changed.rules.sheet.adopt, work.rules.sheet
+    adopted = [replace(c, body=adopt(c.body, previous)) for c in work.world.characters]
+    return recheck(changed.keeping([changed.timeline(character) for character in adopted]))
+
+
+def _lines(work: UnitOfWork) -> list[Line]:
+    settings, options = work.table.settings, RULESETS[work.table.ruleset].options
+    values, span = usual_values(options) | work.table.options, Calendar().span
+    return [
+        Line("Rules", work.rules.title),
+        *(Line(option.label, str(values[option.key])) for option in options),
+        Line("Pace", settings.pace),
+        Line("Nudge", f"after {span(settings.nudge, 0)}" if settings.nudge else "off"),
+        Line(
+            "Deadline", f"I roll after {span(settings.deadline, 0)}" if settings.deadline else "off"
+        ),
+        Line("Entered dice", on_off(settings.entered_dice)),
+        Line("Secret rolls", on_off(settings.secret_rolls)),
+        Line("Board", on_off(settings.board)),
+    ]
+
+
+def _changed(settings: Settings, change: SettingsChange) -> Settings:
+    if change.pace:
+        settings = paced(settings, change.pace)
+    typed = {name: text for name in ("nudge", "deadline") if (text := getattr(change, name))}
+    delays = {name: None if means_off(text) else real_delay(text) for name, text in typed.items()}
+    switches = {name: getattr(change, name) for name in ("entered_dice", "secret_rolls", "board")}
+    return replace(settings, **delays, **{n: on for n, on in switches.items() if on is not None})
+
+
+def _with_option(work: UnitOfWork, name: str, value: str) -> UnitOfWork:
+    option = find_option(work, name)
+    if option is None:
+        keys = listed([one.key for one in RULESETS[work.table.ruleset].options], "or") or "none"
+        raise Refusal(f"{work.rules.title} has no option {quoted(name)}. Its options: {keys}.")
+    options = work.table.options | {option.key: option.read(value)}
+    return under_new_rules(work, work.with_table(options=options))

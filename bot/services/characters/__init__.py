@@ -1,0 +1,1 @@
+"""Characters: joining, changing, sleeping, and how they stand."""

@@ -1,0 +1,38 @@
+"""The shape of every command that has characters do or undergo something now."""
+
+from collections.abc import Callable, Sequence
+
+from bot.services.core import who
+from bot.services.core.report import Line, Report, about
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.core.use_case import Change
+from rules.engine.facts import Event
+from rules.engine.timeline import Timeline
+from rules.wording import dotted
+
+
+def subjects(work: UnitOfWork, names: str | None) -> list[Timeline]:
+    """Timelines for those meant, if the caller may change them now."""
+    characters = who.controlled(work, names)
+    work.require_arrived()
+    return [work.timeline(character) for character in characters]
+
+
+def carry_out(
+    work: UnitOfWork, command: str, timelines: Sequence[Timeline], deed: Callable[[Timeline], None]
+) -> Change[Report]:
+    """Do it to each, and report what came of it. Those it did nothing to are left out."""
+    for timeline in timelines:
+        deed(timeline)
+    affected = [timeline for timeline in timelines if timeline.events]
+    if affected:
+        work = work.keeping(affected).as_step_for(command, [one.character for one in affected])
+    return work, Report("", [told(work, timeline) for timeline in affected])
+
+
+def told(work: UnitOfWork, timeline: Timeline, events: Sequence[Event] | None = None) -> Line:
+    character = timeline.character
+    narrator = work.narrator(secrets=character.hidden)
+    return about(
+        character, dotted(*map(narrator.event, timeline.events if events is None else events))
+    )

@@ -1,0 +1,1 @@
+"""What every use case stands on: the stored model, the unit of work and its commit."""

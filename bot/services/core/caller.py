@@ -1,0 +1,26 @@
+"""Who is asking, from where and when."""
+
+from msgspec import Struct
+
+from bot.services.core.stored.game import People
+
+
+class Caller(Struct, frozen=True):
+    # None is the bot itself, acting on a timer.
+    user_id: int | None
+    now: float
+    guild_id: int = 0
+    channel_id: int = 0
+    # The channel that a thread hangs from.
+    parent_id: int | None = None
+    role_ids: frozenset[int] = frozenset()
+    manages_server: bool = False
+    interaction_id: int | None = None
+    # The characters chosen in a picker, which stand in for a missing `who`.
+    picked: tuple[int, ...] = ()
+    in_private_thread: bool = False
+
+    def is_gm_of(self, people: People) -> bool:
+        if people.importer is not None:
+            return self.user_id == people.importer
+        return self.user_id in people.gms or not self.role_ids.isdisjoint(people.gm_roles)

@@ -1,0 +1,149 @@
+"""The way into a campaign: load it, run one use case at a time, and commit before any reply."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Generic, TypeVar
+from weakref import WeakValueDictionary
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.services.core.caller import Caller
+from bot.services.core.commit.transaction import Transaction, prepare
+from bot.services.core.errors import AlreadyDone, Damaged
+from bot.services.core.events import GmTold
+from bot.services.core.stored.codec import Unreadable, read_campaign
+from bot.services.core.stored.game import Campaign
+from bot.services.core.stored.records import OutboxItem
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.core.workers import Workers
+from bot.store.database import AnyRow, Database
+from bot.store.errors import Conflict
+from bot.store.queries import Queries
+from rules.engine.effort import Effort
+from rules.errors import Refusal
+from rules.gametime.read_lengths import TimeRoll
+
+T = TypeVar("T")
+U = TypeVar("U")
+Act = Callable[[UnitOfWork], tuple[UnitOfWork, T]]
+
+ATTEMPTS = 5
+NO_CAMPAIGN = "There is no campaign in this channel. Start one with /campaign create."
+
+
+class Done(Struct, Generic[T], frozen=True):
+    """A use case's result, with the campaign as it now stands."""
+
+    result: T
+    campaign: Campaign
+    is_gm: bool
+    saved: bool = False
+    # Stored, and still to be shown: by the reply where it can, or else by the dispatcher.
+    announcements: Sequence[OutboxItem] = ()
+    time_rolls: Sequence[TimeRoll] = ()
+
+    def giving(self, result: U) -> "Done[U]":
+        return Done(
+            result, self.campaign, self.is_gm, self.saved, self.announcements, self.time_rolls
+        )
+
+
+class Campaigns:
+    def __init__(self, database: Database, queries: Queries, catch_up: Act[bool]) -> None:
+        """`catch_up` brings a game a stretch nearer to the present, and says if there is more."""
+        self.database, self.queries, self._catch_up = database, queries, catch_up
+        self.workers = Workers()
+        # Told when each new outbox item falls due.
+        self.on_outbox_item: Callable[[float], None] = lambda due: None
+        # Spares every other server's commands a query.
+        self.guilds_with_notices: set[int] = set()
+        self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+
+    async def find(self, caller: Caller) -> Campaign | None:
+        """The campaign of the caller's channel or, in a thread without one, of its parent."""
+        row = await self.queries.campaign_in(caller.channel_id)
+        if row is None and caller.parent_id:
+            row = await self.queries.campaign_in(caller.parent_id)
+        return _decode(row) if row and row.guild_id == caller.guild_id else None
+
+    async def load(self, campaign_id: int) -> Campaign | None:
+        row = await self.queries.campaign(campaign_id)
+        return _decode(row) if row else None
+
+    async def load_if_readable(self, campaign_id: int) -> Campaign | None:
+        """For going through many campaigns, of which a damaged one must not stop the rest."""
+        try:
+            return await self.load(campaign_id)
+        except Damaged:
+            return None
+
+    async def run(
+        self,
+        caller: Caller,
+        act: Act[T] | None = None,
+        *,
+        read: Callable[[UnitOfWork], Awaitable[Act[T]]] | None = None,
+        campaign: Campaign | None = None,
+        slow: bool = False,
+    ) -> Done[T]:
+        """Run `act`, or the one that `read` gives once it has read what it needs."""
+        campaign = campaign or await self.find(caller)
+        if campaign is None:
+            raise Refusal(NO_CAMPAIGN)
+        lock = self._locks.setdefault(campaign.id, asyncio.Lock())
+        stale = lock.locked()
+        async with lock:
+            # The lock only spares retries. What rules out a lost update is the receipt's key.
+            for _ in range(ATTEMPTS):
+                if stale and (campaign := await self.load(campaign.id)) is None:
+                    raise Refusal(NO_CAMPAIGN)
+                try:
+                    work = UnitOfWork.on(await self._caught_up(campaign, caller.now), caller)
+                    if chosen := await read(work) if read else act:
+                        return await self.commit(work, chosen, slow=slow)
+                except Conflict:
+                    stale = True
+                    await self.refuse_repeat(caller)
+        raise Refusal("This campaign is too busy just now, and nothing changed. Try again.")
+
+    async def commit(self, start: UnitOfWork, act: Act[T], *, slow: bool = False) -> Done[T]:
+        """Run a use case, and store what it did if it has any events."""
+
+        def job(effort: Effort) -> tuple[UnitOfWork, T, Transaction | None]:
+            effort.spend(2 * len(start.world.characters))
+            work, result = act(UnitOfWork.on(start.campaign, start.caller, effort))
+            return work, result, prepare(work) if work.events else None
+
+        by_timer, guild_id = start.caller.user_id is None, start.campaign.guild_id
+        work, result, transaction = await self.workers.run(job, guild_id, slow=slow, must=by_timer)
+        if transaction is None:
+            unsaved = replace(work.campaign, game=work.game)
+            return Done(result, unsaved, work.is_gm, time_rolls=work.time_rolls)
+        campaign, writes, announcements, earliest_due = transaction
+        await self.database.commit(writes)
+        if work.all_of(GmTold):
+            self.guilds_with_notices.add(guild_id)
+        if earliest_due is not None:
+            self.on_outbox_item(earliest_due)
+        return Done(result, campaign, work.is_gm, True, announcements, work.time_rolls)
+
+    async def refuse_repeat(self, caller: Caller) -> None:
+        if caller.interaction_id and await self.queries.has_receipt(caller.interaction_id):
+            raise AlreadyDone
+
+    async def _caught_up(self, campaign: Campaign, now: float) -> Campaign:
+        """Events on the way are saved at once. Mere time is saved only with the next change."""
+        world = campaign.game.world
+        more = bool(world.running or (world.advance and world.advance.unchecked))
+        while more:
+            done = await self.commit(UnitOfWork.on(campaign, Caller(None, now)), self._catch_up)
+            campaign, more = done.campaign, done.result
+        return campaign
+
+
+def _decode(row: AnyRow) -> Campaign:
+    try:
+        return read_campaign(row.ruleset, row.document)
+    except Unreadable as error:
+        raise Damaged(row.id, row.guild_id, row.channel_id, row.document) from error

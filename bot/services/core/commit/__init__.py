@@ -1,0 +1,1 @@
+"""Derives all that a unit of work must store from its new state and its events."""

@@ -1,0 +1,120 @@
+"""What Discord should be shown at once, because of a unit of work."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bot.services.core import events
+from bot.services.core.commit.timers import board_timer, deadline
+from bot.services.core.stored.game import Game
+from bot.services.core.stored.records import OutboxItem, OutboxKind
+from bot.services.core.unit_of_work import UnitOfWork
+
+
+def caused_by(work: UnitOfWork, pinged: list[int]) -> Iterator[OutboxItem]:
+    before, world, revision = work.before.world, work.world, work.revision
+
+    def item(kind: OutboxKind, part: object = "", **fields: Any) -> OutboxItem:
+        return OutboxItem(kind, f"{kind} {revision} {part}".strip(), revision=revision, **fields)
+
+    same_card, called = before.card_id == world.card_id, bool(work.all_of(events.RollsCalled))
+    taken_back = not same_card and (before.is_waiting or work.all_of(events.AdvanceUndone))
+    if before.card and before.advance and taken_back:
+        text = f"The advance to {work.moment(before.advance.end)} was taken back."
+        yield item("card", "withdrawn", card_id=before.card.id, text=text)
+    if world.card and world.advance and _on_card(work.before) != _on_card(work.game):
+        yield item(
+            "card",
+            card_id=world.card.id,
+            text=f"Up to {work.moment(world.advance.end)}. /log has the rolls.",
+            new=called and not same_card,
+            channel_id=world.card.channel_id,
+        )
+    if _board_is_outdated(work):
+        yield item("board")
+    for index, fields in enumerate(_notes(work)):
+        yield item("note", index, **fields)
+    if work.game.people.importer is not None or world.card is None:
+        return
+    for user in pinged:
+        yield item("ping", user, card_id=world.card.id, user=user)
+    for user in sorted(_alerted(work).difference(pinged)) if called else ():
+        yield item("alert", user, card_id=world.card.id, user=user)
+    arrived = same_card and before.is_waiting and not world.is_waiting
+    if passed := work.all_of(events.DeadlinePassed):
+        text = "The deadline passed, so I rolled the rest."
+        yield item("arrived", card_id=world.card.id, text=text)
+        for user in passed[0].rolled_for:
+            yield item("arrived", user, card_id=world.card.id, user=user, text=text)
+    elif arrived and work.table.settings.pace == "post" and not work.is_gm:
+        yield item("arrived", card_id=world.card.id, text="Everyone has rolled.")
+
+
+def _notes(work: UnitOfWork) -> Iterator[dict[str, Any]]:
+    """Each reminder that the clock has reached, and any other news for the channel."""
+    clock = work.world.clock
+    for reminder in work.table.reminders:
+        first = reminder.next_due(work.world.reminded_until)
+        if first is None or first > clock:
+            continue
+        when = work.moment(first)
+        if reminder.every and (repeats := (clock - first) // reminder.every):
+            last = work.moment(first + repeats * reminder.every)
+            when = f"{repeats + 1:,} times, {when} to {last}"
+        direct = "only" if reminder.private and not reminder.thread_id else "no"
+        place = {"channel_id": reminder.thread_id, "direct": direct}
+        yield {
+            "user": reminder.author,
+            "text": reminder.text,
+            "when": when,
+            "minute": first,
+        } | place
+    for news in work.all_of(events.Announced):
+        direct = "if possible" if work.game.player(news.user).direct_messages else "no"
+        said = {"text": news.text, "when": work.moment(news.minute), "minute": news.minute}
+        yield said | {"user": news.user, "direct": direct}
+
+
+def _alerted(work: UnitOfWork) -> set[int]:
+    return {
+        story.character.owner
+        for story in work.all_of(events.Happened)
+        if story.character.owner
+        and any(e.kind == "alert" and not e.withdrawn for e in story.events)
+    }
+
+
+def _on_card(game: Game) -> object:
+    """All that the card shows. Even the time of an edit could betray a hidden NPC."""
+    advance, card, table = game.world.advance, game.world.card, game.table
+    if not (advance and card):
+        return None
+    runs = [run for run in advance.runs if not run.start.hidden]
+    waiting = (table.settings, deadline(game), card.channel_id) if advance.waiting else None
+    return card.id, card.offers_reroll, advance.end, advance.mode, table.calendar, waiting, runs
+
+
+def _board_is_outdated(work: UnitOfWork) -> bool:
+    if not work.table.settings.board:
+        return work.before.table.settings.board
+    running = work.before.world.running
+    if running and running.anchor:
+        coming, _ = board_timer(running.anchor[0], work.caller.now)
+        if coming.key not in work.campaign.timers:
+            return True
+    if work.all_of(events.ClockRan):
+        stories = (story for story in work.all_of(events.Happened) if not story.character.hidden)
+        paused = bool(work.world.running and work.world.running.paused)
+        return paused or any(story.events or story.marks[1:] for story in stories)
+    return _on_board(work.before) != _on_board(work.game) or bool(work.all_of(events.Moved))
+
+
+def _on_board(game: Game) -> object:
+    table, world = game.table, game.world
+    visible = [character for character in world.characters if not character.hidden]
+    clock = (
+        world.clock,
+        world.destination,
+        world.running and (world.running.rate, world.running.paused),
+    )
+    secrecy = (table.settings.board, table.settings.secret_rolls, game.people.importer is None)
+    return table.name, table.options, table.calendar, secrecy, clock, world.awaited, visible

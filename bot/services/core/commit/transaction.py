@@ -1,0 +1,113 @@
+"""Turns a finished unit of work into one transaction: the game, its undo step, log and outbox."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from bot.services.core.commit import announcements, log_entries, rows, timers, undo_steps
+from bot.services.core.events import Acted, Answered, GmTold, RollsCalled, Stored, TimerFired
+from bot.services.core.stored.codec import to_json
+from bot.services.core.stored.game import Campaign
+from bot.services.core.stored.records import OutboxItem, Step
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.store.writes import Op, Write
+
+# A command's own reply usually shows what it caused. The dispatcher steps in after this long
+# only if the process died before saying whether it did.
+REPLY_SECONDS = 20
+
+
+class Transaction(NamedTuple):
+    campaign: Campaign
+    writes: list[Write]
+    announcements: list[OutboxItem]
+    # When the dispatcher is next needed for this.
+    earliest_due: float | None
+
+
+def prepare(work: UnitOfWork) -> Transaction:
+    old, now, by_timer = work.campaign, work.caller.now, work.caller.user_id is None
+    acted = next(reversed(work.all_of(Acted)), Acted(""))
+    work, pinged = _with_card_updated(work)
+    told = list(announcements.caused_by(work, pinged))
+    running = timers.anchored(work, played=not (by_timer or acted.secret))
+    reminded = max(work.world.reminded_until, work.world.clock)
+    work = work.with_world(running=running, reminded_until=reminded)
+    writes = [write for event in work.all_of(Stored) for write in event.writes]
+
+    wanted = {timer.key: (timer, due) for timer, due in timers.needed(work)}
+    kept = wanted.keys() & set(old.timers) - {event.key for event in work.all_of(TimerFired)}
+    added = [timer for key, timer in wanted.items() if key not in kept]
+    writes += [rows.drop_item(old.id, key) for key in old.timers if key not in kept]
+    writes += [rows.add_item(old.id, old.guild_id, timer, due) for timer, due in added]
+    soon = now if by_timer else now + REPLY_SECONDS
+    writes += [rows.add_item(old.id, old.guild_id, item, soon) for item in told]
+    dues = [due for _, due in added] + ([now] if told and by_timer else [])
+
+    undone, last_step = old.undone_steps, old.last_step
+    # Nothing secret may cost a player their Redo.
+    if undone and not acted.secret and (acted.undo_scope or work.all_of(Answered)):
+        writes += undo_steps.drop_undone(work)
+        gone, undone = set(undone), ()
+        while last_step in gone:
+            last_step -= 1
+    if acted.undo_scope:
+        step = Step(work.revision, work.caller.user_id, acted.action, acted.secret)
+        snapshot = undo_steps.snapshot(work.before, work, acted.undo_scope)
+        writes.append(rows.add_step(old.id, last_step + 1, step, snapshot))
+
+    log = rows.add_entries(old, work.table.log_epoch, log_entries.caused_by(work, acted))
+    newcomers = _named_users(work).difference(old.named_users)
+    campaign = replace(
+        old,
+        game=work.game,
+        revision=work.revision,
+        last_step=last_step + bool(acted.undo_scope),
+        undone_steps=undone,
+        log_size=old.log_size + len(log),
+        timers=tuple(wanted),
+        named_users=(*old.named_users, *newcomers),
+    )
+    writes += log
+    writes += [Write(Op.ADD_PERSON, {"campaign_id": old.id, "user_id": u}) for u in newcomers]
+    for text in {event.text for event in work.all_of(GmTold)}:
+        writes += rows.add_notice(old.id, text)
+    writes += _document_and_receipt(campaign, work.caller.interaction_id)
+    return Transaction(campaign, writes, told, min(dues, default=None))
+
+
+def _with_card_updated(work: UnitOfWork) -> tuple[UnitOfWork, list[int]]:
+    """Restart the card's timers if anyone is newly asked to roll, and say whom to ping."""
+    world, before = work.world, work.before.world
+    if world.card is None or world.advance is None:
+        return work, []
+    failed = (r for r in world.advance.runs if r.has_failure_to_reroll and not r.start.identity.npc)
+    offers = work.rules.presentation.reroll and world.amendable & {run.start.id for run in failed}
+    card, called = replace(world.card, offers_reroll=bool(offers)), bool(work.all_of(RollsCalled))
+    old = before.card if before.card_id == card.id else None
+    already = before.awaited if old and not called else []
+    asked = [user for user in world.awaited if user not in already]
+    if asked or (old and old.round != card.round and world.is_waiting):
+        card = replace(card, round=work.revision, asked_at=work.caller.now)
+    return work.with_world(card=card), [u for u in asked if called or u != work.caller.user_id]
+
+
+def _named_users(work: UnitOfWork) -> set[int]:
+    people = work.game.people
+    owners = (character.identity.owner for character in work.world.characters)
+    authors = (reminder.author for reminder in work.table.reminders)
+    return set(filter(None, (work.caller.user_id, *people.gms, *people.players, *owners, *authors)))
+
+
+def _document_and_receipt(campaign: Campaign, interaction_id: int | None) -> list[Write]:
+    row = {
+        "channel_id": campaign.channel_id,
+        "ruleset": campaign.game.table.ruleset,
+        "document": to_json(campaign),
+    }
+    if campaign.revision == 1:
+        save = Write(Op.ADD_CAMPAIGN, row | {"id": campaign.id, "guild_id": campaign.guild_id})
+    else:
+        save = Write(Op.SAVE_CAMPAIGN, row | {"campaign": campaign.id})
+    receipt = {"campaign_id": campaign.id, "revision": campaign.revision}
+    return [save, Write(Op.ADD_RECEIPT, receipt | {"interaction_id": interaction_id})]

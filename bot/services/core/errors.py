@@ -1,0 +1,36 @@
+"""Refusals that come with a way forward."""
+
+from collections.abc import Sequence
+
+from rules.engine.character import Character
+from rules.errors import Refusal
+
+
+class AdvanceOpen(Refusal):
+    """The reply offers the buttons that finish the advance."""
+
+    def __init__(self, text: str, card_id: int, *, to_gm: bool) -> None:
+        super().__init__(text)
+        self.card_id = card_id
+        self.to_gm = to_gm
+
+
+class WhichCharacter(Refusal):
+    """The reply offers a picker."""
+
+    def __init__(self, choices: Sequence[Character]) -> None:
+        super().__init__("Which character? Pick here, or name them with who.")
+        self.choices = choices
+
+
+class AlreadyDone(Exception):
+    """Discord delivered an interaction twice, and the first has the answer."""
+
+
+class Damaged(Exception):
+    """A campaign's document can't be read. It can still be deleted, or imported over."""
+
+    def __init__(self, campaign_id: int, guild_id: int, channel_id: int, document: str) -> None:
+        super().__init__(f"campaign {campaign_id} can't be read")
+        self.campaign_id, self.guild_id, self.channel_id = campaign_id, guild_id, channel_id
+        self.document = document

@@ -1,0 +1,1 @@
+"""What the database and exports hold, and how earlier versions of it are read."""

@@ -1,0 +1,209 @@
+"""A campaign as it is stored. Undo restores parts of the `Game`, and an export carries it."""
+
+from math import floor
+from typing import Annotated, Generic, Literal
+
+from msgspec import Meta, Struct, field
+
+from bot.services.core.stored import limits
+from rules.engine.advance import Advance
+from rules.engine.character import Body, Character, DiscordId, Dose, Name
+from rules.engine.dice import Roll
+from rules.gametime import DAY, Calendar, Duration, Minutes, Moment
+
+# Of the stored game, its log entries and the export. `upgrades` reads the earlier ones.
+VERSION = 2
+
+Pace = Literal["live", "post"]
+TimeOfDay = Annotated[int, Meta(ge=0, lt=DAY)]
+Gms = Annotated[tuple[DiscordId, ...], Meta(max_length=limits.MAX_GMS)]
+# A real time, and the game time then.
+Instant = tuple[float, Minutes]
+
+
+class Settings(Struct, frozen=True):
+    pace: Pace = "live"
+    # Real minutes after the ping. None turns it off.
+    nudge: Duration | None = 5
+    deadline: Duration | None = None
+    entered_dice: bool = True
+    secret_rolls: bool = False
+    board: bool = False
+
+
+class Player(Struct, frozen=True):
+    """A player's own settings in one campaign."""
+
+    roll_for_me: bool = False
+    direct_messages: bool = False
+    timezone: Name = "UTC"
+    quiet_hours: tuple[TimeOfDay, TimeOfDay] | None = None
+
+
+class Reminder(Struct, frozen=True, omit_defaults=True):
+    at: Minutes
+    text: Annotated[str, Meta(min_length=1, max_length=limits.MAX_NOTE_TEXT)]
+    every: Duration | None = None
+    author: DiscordId | None = None
+    # The thread in which it was set, if that is not the campaign's own channel.
+    thread_id: int = 0
+    # That thread is private. An export loses the thread, so this one then goes to its author.
+    private: bool = False
+
+    def next_due(self, after: int) -> int | None:
+        if self.at > after:
+            return self.at
+        return after + self.every - (after - self.at) % self.every if self.every else None
+
+
+class RunningClock(Struct, frozen=True, omit_defaults=True):
+    # Game minutes per real minute.
+    rate: Annotated[float, Meta(ge=1 / limits.MAX_CLOCK_RATE, le=limits.MAX_CLOCK_RATE)]
+    paused: bool = False
+    # Where it counts from. None while it stands still.
+    anchor: Instant | None = None
+    last_played: Instant | None = None
+
+
+class Card(Struct, frozen=True, omit_defaults=True):
+    """How the latest advance stands on Discord."""
+
+    id: int
+    channel_id: int
+    # None for the running clock.
+    started_by: DiscordId | None = None
+    # Each call for rolls is a round, named by its revision, with timers of its own.
+    round: int = 0
+    asked_at: float = 0
+    # The revision of each user's latest answer, which exposes the second half of a double tap.
+    answered: dict[DiscordId, int] = field(default_factory=dict)
+    offers_reroll: bool = False
+
+
+class Table(Struct, frozen=True, omit_defaults=True):
+    """What is agreed at the table. Game time does nothing to it."""
+
+    name: Name
+    ruleset: str
+    options: dict[str, int | str] = field(default_factory=dict)
+    settings: Settings = Settings()
+    calendar: Calendar = Calendar()
+    presets: Annotated[tuple[Dose, ...], Meta(max_length=limits.MAX_PRESETS)] = ()
+    reminders: Annotated[tuple[Reminder, ...], Meta(max_length=limits.MAX_REMINDERS)] = ()
+    # Each import starts a new log, so that undoing it brings the old one back.
+    log_epoch: int = 0
+
+    @property
+    def mechanics(self) -> object:
+        """All that decides how an advance plays out."""
+        return self.ruleset, self.options, self.calendar.stretches
+
+
+class People(Struct, frozen=True, omit_defaults=True):
+    """Rights and personal settings, which only the undoing of an import changes back."""
+
+    gms: Gms = ()
+    gm_roles: Gms = ()
+    players: Annotated[dict[DiscordId, Player], Meta(max_length=limits.MAX_PLAYERS)] = field(
+        default_factory=dict
+    )
+    # Until an import's players are confirmed, this user alone has any rights.
+    importer: int | None = None
+
+
+class World(Struct, Generic[Body], frozen=True, omit_defaults=True):
+    """What game time moves, and what undoing an advance brings back."""
+
+    clock: Minutes
+    # While an advance is open, each is as far along as their own rolls have taken them.
+    characters: Annotated[
+        tuple[Character[Body], ...], Meta(max_length=limits.MAX_PLAYER_CHARACTERS + limits.MAX_NPCS)
+    ] = ()
+    advance: Advance[Body] | None = None
+    card: Card | None = None
+    running: RunningClock | None = None
+    reminded_until: Moment = 0
+    # What a running clock rolled since the advance, by character id and key. An undo plays that
+    # time again for one character, and must not roll these afresh.
+    clock_rolls: tuple[tuple[int, str, Roll], ...] = ()
+
+    @property
+    def open_advance(self) -> Advance[Body] | None:
+        """The advance, while it waits for rolls."""
+        return self.advance if self.advance and self.advance.waiting else None
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.open_advance is not None
+
+    @property
+    def destination(self) -> int:
+        """The clock, once all rolls are in."""
+        return advance.end if (advance := self.open_advance) else self.clock
+
+    def clock_at(self, now: float) -> int:
+        """Where a running clock would be at that real time, if nothing held it up."""
+        if not (self.running and self.running.anchor):
+            return self.clock
+        real, minute = self.running.anchor
+        return max(self.clock, minute + floor((now - real) * self.running.rate / 60))
+
+    @property
+    def stopped_clock(self) -> RunningClock | None:
+        """The running clock, set to count afresh from wherever the next commit leaves time."""
+        return self.running and RunningClock(self.running.rate, self.running.paused)
+
+    @property
+    def card_id(self) -> int | None:
+        return self.card.id if self.card else None
+
+    @property
+    def awaited(self) -> list[int]:
+        """The users whose rolls the open advance needs."""
+        runs = self.advance.waiting if self.advance else ()
+        return list(dict.fromkeys(filter(None, (run.start.owner for run in runs))))
+
+    @property
+    def playing(self) -> list[Character[Body]]:
+        return [character for character in self.characters if not character.benched]
+
+    @property
+    def amendable(self) -> set[int]:
+        """Who is unchanged since the advance, so that their part in it can be played again."""
+        runs = (run for run in (self.advance.runs if self.advance else ()) if not run.is_history)
+        changes = {character.id: character.changes for character in self.characters}
+        return {r.start.id for r in runs if changes.get(r.start.id) == r.start.changes}
+
+
+class Game(Struct, Generic[Body], frozen=True):
+    table: Table
+    people: People
+    world: World[Body]
+    version: int = VERSION
+
+    def player(self, user_id: int | None) -> Player:
+        return self.people.players.get(user_id or 0, _DEFAULT_PLAYER)
+
+
+_DEFAULT_PLAYER = Player()
+
+
+class Campaign(Struct, Generic[Body], frozen=True):
+    """A game, and the bookkeeping that no undo touches."""
+
+    id: int
+    guild_id: int
+    channel_id: int
+    game: Game[Body]
+    revision: int = 0
+    # Undo steps are numbered from 1. These are the highest, and those that can be redone.
+    last_step: int = 0
+    undone_steps: tuple[int, ...] = ()
+    log_size: int = 0
+    last_character_id: int = 0
+    timers: tuple[str, ...] = ()
+    named_users: tuple[int, ...] = ()
+
+    def tag(self, revision: int) -> int:
+        """A revision's name on buttons. Campaign ids are random, so no two campaigns share one."""
+        return self.id + revision

@@ -1,0 +1,26 @@
+"""Limits, set well above real use. `docs/limits.md` lists them with those of the rules."""
+
+# Counted apart, so that no refusal tells a player how many NPCs are hidden.
+MAX_PLAYER_CHARACTERS = 250
+MAX_NPCS = 250
+MAX_CAMPAIGNS_PER_SERVER = 500
+MAX_GMS = 25
+MAX_PLAYERS = 500
+MAX_REMINDERS = 100
+MAX_PRESETS = 50
+MAX_NOTE_TEXT = 300
+MAX_WHO_TEXT = 2000
+MAX_ADJUSTMENT = 1000
+MAX_CLOCK_RATE = 1440
+
+# One advance. Downtime has no such limits, since its cost doesn't grow with its length.
+MAX_CHARACTER_DAYS = 25_000
+MAX_ROUTINE_SLEEPS = 100_000
+MAX_ADVANCE_DICE = 100_000
+MAX_ADVANCE_STEPS = 700_000
+
+# A running clock pauses after this long with nobody playing.
+IDLE_REAL_DAYS = 14
+IDLE_GAME_DAYS = 90
+
+DAYS_KEPT_AFTER_LEAVING = 30

@@ -1,0 +1,102 @@
+"""The rows beside a campaign's document: its log, its undo steps and its outbox."""
+
+from enum import IntEnum
+from typing import Annotated, Generic, Literal
+
+from msgspec import Meta, Struct
+
+from bot.services.core.stored.game import Game, Reminder
+from rules.engine.character import Body, CharacterId, DiscordId, Label
+from rules.engine.facts import Event, Mark, Text
+from rules.gametime import Minutes
+
+EVENTS_PER_ENTRY = 8
+MARKS_PER_ENTRY = 1000
+
+# What an undo puts back: the parts that changed; the whole world; or the whole game.
+Scope = Literal["parts", "time", "import"]
+OutboxKind = Literal[
+    "card", "board", "ping", "alert", "nudge", "deadline", "arrived", "note", "tick", "erase"
+]
+
+
+class Audience(IntEnum):
+    EVERYONE = 0
+    GM = 1
+    # The entry only feeds the timeline chart.
+    NOBODY = 2
+
+
+class LogEntry(Struct, frozen=True, omit_defaults=True):
+    version: int
+    at: Annotated[float, Meta(ge=0, le=10**11)]
+    clock: Minutes
+    action: Text
+    actor: DiscordId | None = None
+    audience: Audience = Audience.EVERYONE
+    character_id: CharacterId | None = None
+    name: Label = ""
+    # The character was hidden at the time.
+    hidden: bool = False
+    events: Annotated[tuple[Event, ...], Meta(max_length=EVENTS_PER_ENTRY)] = ()
+    # These replace all of the character's earlier marks from their first minute on.
+    marks: Annotated[tuple[Mark, ...], Meta(max_length=MARKS_PER_ENTRY)] = ()
+
+
+class Step(Struct, frozen=True, omit_defaults=True):
+    """One change that `/undo` takes back."""
+
+    id: int
+    actor: int | None
+    action: str
+    secret: bool = False
+    undone_by: int | None = None
+    # Version 1 had no `Coverage`, and said this much instead.
+    scope: Literal["table", "clock", "characters", "time"] | None = None
+
+
+class Coverage(Struct, frozen=True, omit_defaults=True):
+    """Which parts of a game a snapshot stands for."""
+
+    scope: Scope = "parts"
+    table_fields: tuple[str, ...] = ()
+    # One who is listed here and missing from the snapshot is to be removed.
+    characters: tuple[int, ...] = ()
+    # These are to be removed, and the snapshot's own added.
+    reminders: tuple[Reminder, ...] = ()
+    running_clock: bool = False
+    importer: bool = False
+    # The GMs and GM roles on the near side of an import.
+    gms: tuple[int, ...] = ()
+
+    @property
+    def is_a_players(self) -> bool:
+        """Whether it holds no more than a player could have changed."""
+        return self == Coverage(characters=self.characters)
+
+
+class Snapshot(Game[Body], Generic[Body], frozen=True):
+    """The game on the other side of a step, without the parts that the step left alone."""
+
+    # Version 1 kept the whole game.
+    covers: Coverage | None = None
+
+
+class OutboxItem(Struct, frozen=True, omit_defaults=True):
+    """Something to deliver, or a timer. It is stored with its cause."""
+
+    kind: OutboxKind
+    key: str
+    card_id: int = 0
+    user: int | None = None
+    # The commit that caused it.
+    revision: int = 0
+    # A note's words, or what a card says once its advance is gone.
+    text: str = ""
+    when: str = ""
+    minute: int = 0
+    # A card that nobody has seen yet, so it is posted even if its advance has arrived.
+    new: bool = False
+    channel_id: int = 0
+    # A note for `user` by direct message: failing that in the channel, or else nowhere public.
+    direct: Literal["no", "if possible", "only"] = "no"

@@ -1,0 +1,156 @@
+"""One command's view of a campaign. It is immutable: a use case returns a changed copy."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from bot.services.core.caller import Caller
+from bot.services.core.dice import roll_die
+from bot.services.core.errors import AdvanceOpen
+from bot.services.core.events import Acted, Happened, Happening
+from bot.services.core.stored import limits
+from bot.services.core.stored.game import Campaign, Game, Reminder, Table, World
+from bot.services.core.stored.records import Scope
+from rules.engine.character import Character
+from rules.engine.effort import Effort
+from rules.engine.narrator import Narrator
+from rules.engine.ruleset import Ruleset
+from rules.engine.timeline import Timeline
+from rules.errors import Refusal
+from rules.gametime.grammar import Reader
+from rules.gametime.read_lengths import TimeRoll
+from rules.registry import ruleset
+from rules.wording import listed
+
+E = TypeVar("E", bound=Happening)
+
+UNCONFIRMED = "This campaign was imported, and is on hold until its GM taps Confirm players."
+
+
+def rules_of(table: Table) -> Ruleset:
+    return ruleset(table.ruleset, table.options)
+
+
+def narrator_of(table: Table, *, secrets: bool = False) -> Narrator:
+    """Words for everyone or, with `secrets`, for the GM alone."""
+    shows_targets = secrets or not table.settings.secret_rolls
+    return Narrator(rules_of(table), table.calendar, shows_targets, secrets)
+
+
+class UnitOfWork(Struct, frozen=True):
+    # As the command found it: what is stored, plus the time that a running clock has added since.
+    campaign: Campaign
+    caller: Caller
+    game: Game
+    effort: Effort
+    # The dice in typed times, such as `1d5 hours`, as `reader` rolls them.
+    time_rolls: list[TimeRoll]
+    events: tuple[Happening, ...] = ()
+
+    @classmethod
+    def on(cls, campaign: Campaign, caller: Caller, effort: Effort | None = None) -> "UnitOfWork":
+        return cls(campaign, caller, campaign.game, effort or Effort(), [])
+
+    @property
+    def before(self) -> Game:
+        return self.campaign.game
+
+    @property
+    def table(self) -> Table:
+        return self.game.table
+
+    @property
+    def world(self) -> World:
+        return self.game.world
+
+    @property
+    def rules(self) -> Ruleset:
+        return rules_of(self.game.table)
+
+    @property
+    def is_gm(self) -> bool:
+        return self.caller.is_gm_of(self.before.people)
+
+    @property
+    def revision(self) -> int:
+        """The number that its commit will have."""
+        return self.campaign.revision + 1
+
+    def narrator(self, *, secrets: bool = False) -> Narrator:
+        return narrator_of(self.game.table, secrets=secrets)
+
+    def moment(self, minute: int) -> str:
+        return self.game.table.calendar.moment(minute)
+
+    def reader(self, now: int | None = None) -> Reader:
+        now = self.world.clock if now is None else now
+        return Reader(self.table.calendar, now, roll_die, self.time_rolls)
+
+    def timeline(self, character: Character, now: int | None = None) -> Timeline:
+        if now is None:
+            now = self.world.clock if character.benched_at is None else character.benched_at
+        return Timeline(self.rules, character, now, self.table.calendar, self.effort)
+
+    def all_of(self, kind: type[E]) -> list[E]:
+        return [event for event in self.events if type(event) is kind]
+
+    def require_gm(self, deed: str) -> None:
+        if not self.is_gm:
+            self.require_confirmed()
+            raise Refusal(f"Only this campaign's GM can {deed}. /campaign gm shows who that is.")
+
+    def require_confirmed(self) -> None:
+        if self.game.people.importer not in (None, self.caller.user_id):
+            raise Refusal(UNCONFIRMED)
+
+    def require_arrived(self) -> None:
+        if (advance := self.world.open_advance) and (card := self.world.card):
+            names = listed([run.start.name for run in advance.waiting])
+            text = f"An advance is open and waiting for {names}. Finish it, then try again."
+            raise AdvanceOpen(text, card.id, to_gm=self.is_gm)
+
+    def with_game(self, game: Game) -> "UnitOfWork":
+        return replace(self, game=game)
+
+    def with_table(self, **fields: Any) -> "UnitOfWork":
+        return replace(self, game=replace(self.game, table=replace(self.table, **fields)))
+
+    def with_people(self, **fields: Any) -> "UnitOfWork":
+        return replace(self, game=replace(self.game, people=replace(self.game.people, **fields)))
+
+    def with_world(self, **fields: Any) -> "UnitOfWork":
+        return replace(self, game=replace(self.game, world=replace(self.world, **fields)))
+
+    def with_campaign(self, **fields: Any) -> "UnitOfWork":
+        return replace(self, campaign=replace(self.campaign, **fields))
+
+    def with_characters(self, changed: Sequence[Character]) -> "UnitOfWork":
+        """Each takes the place of the one with their id, or else joins."""
+        by_id = {character.id: character for character in (*self.world.characters, *changed)}
+        return self.with_world(characters=tuple(by_id.values()))
+
+    def with_reminders(self, reminders: Iterable[Reminder]) -> "UnitOfWork":
+        in_order = sorted(set(reminders), key=lambda r: (r.at, r.text, r.author or 0, r.every or 0))
+        if len(in_order) > limits.MAX_REMINDERS:
+            raise Refusal(f"A campaign holds {limits.MAX_REMINDERS} reminders. Try /remind cancel.")
+        return self.with_table(reminders=tuple(in_order))
+
+    def keeping(self, timelines: Sequence[Timeline]) -> "UnitOfWork":
+        """Take over what a command did on these timelines, and log it."""
+        told = [Happened(each.character, each.events, each.marks) for each in timelines]
+        changed = [replace(each.character, changes=each.character.changes + 1) for each in told]
+        return self.with_characters(changed).plus(*told)
+
+    def plus(self, *events: Happening) -> "UnitOfWork":
+        return replace(self, events=self.events + events)
+
+    def as_step(self, action: str, scope: Scope = "parts", *, secret: bool = False) -> "UnitOfWork":
+        return self.plus(Acted(action, secret, scope))
+
+    def as_step_for(self, command: str, characters: Sequence[Character]) -> "UnitOfWork":
+        """A change to characters, which names no hidden one where players can read it."""
+        visible = [character.name for character in characters if not character.hidden]
+        names = visible or [character.name for character in characters]
+        return self.as_step(f"{command} {listed(names, most=5)}", secret=not visible)

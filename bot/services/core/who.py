@@ -1,0 +1,116 @@
+"""Reads `who`: names, groups, `party`, `npcs`, and lists of them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from bot.services.core.errors import WhichCharacter
+from bot.services.core.stored.limits import MAX_WHO_TEXT
+from bot.services.core.unit_of_work import UnitOfWork
+from rules.engine.character import Character
+from rules.engine.name_lists import Match, read_name_list
+from rules.errors import Refusal, quoted
+from rules.names import name_key
+from rules.wording import listed
+
+
+def known(work: UnitOfWork) -> list[Character]:
+    """Those the caller may know of. Every lookup starts here, so none betrays a hidden NPC."""
+    return [character for character in work.world.characters if work.is_gm or not character.hidden]
+
+
+def owned(work: UnitOfWork) -> list[Character]:
+    return [c for c in known(work) if c.owner == work.caller.user_id]
+
+
+def party(work: UnitOfWork) -> list[Character]:
+    return [c for c in known(work) if not c.identity.npc and not c.benched]
+
+
+def named(work: UnitOfWork, who: str, *, benched_too: bool = False) -> list[Character]:
+    """Everyone meant, once each, in the order named."""
+    found = {c.id: c for match in _read(work, who, benched_too) for c in match.characters}
+    if not found:
+        raise Refusal(f"There is nobody in {quoted(who)}. Add someone with /character add.")
+    return list(found.values())
+
+
+def reached_by_group(work: UnitOfWork, who: str | None) -> set[int]:
+    """Those meant who weren't named themselves."""
+    matches = _read(work, who, benched_too=False) if who else []
+    ids = [
+        {c.id for m in matches if m.is_group == group for c in m.characters}
+        for group in (True, False)
+    ]
+    return ids[0] - ids[1]
+
+
+def controlled(
+    work: UnitOfWork,
+    who: str | None,
+    *,
+    benched_too: bool = False,
+    prefer: Sequence[int] = (),
+) -> list[Character]:
+    """Those meant, if the caller may act for them all. Without `who`, the caller's character."""
+    work.require_confirmed()
+    characters = (
+        named(work, who, benched_too=benched_too) if who else _default(work, prefer, benched_too)
+    )
+    others = [c.name for c in characters if c.owner != work.caller.user_id]
+    if others and not work.is_gm:
+        raise Refusal(
+            f"Only their player or the GM can act for {listed(others)}. "
+            "Leave who out to act for your own character."
+        )
+    benched = [character.name for character in characters if character.benched]
+    if benched and not benched_too:
+        raise Refusal(f"On the bench: {listed(benched)}. Use /character edit with bench: False.")
+    return characters
+
+
+def suggestions(work: UnitOfWork, typed: str) -> list[str]:
+    """Ways to finish the last entry of a list."""
+    characters = known(work)
+    characters.sort(key=lambda character: character.owner != work.caller.user_id)
+    sets = ["party", *(["npcs"] if any(c.identity.npc for c in characters) else [])]
+    groups = filter(None, (_group(work, character) for character in characters))
+    words = dict.fromkeys([*sets, *groups, *(character.name for character in characters)])
+    done, _, last = typed.rpartition(",")
+    chosen, wanted = {name_key(part) for part in done.split(",")}, name_key(last)
+    prefix = f"{done.strip()}, " if done.strip() else ""
+    return [
+        prefix + word for word in words if wanted in name_key(word) and name_key(word) not in chosen
+    ]
+
+
+def _default(work: UnitOfWork, prefer: Sequence[int], benched_too: bool) -> list[Character]:
+    if work.caller.picked:
+        if picked := [c for c in known(work) if c.id in work.caller.picked]:
+            return picked
+        raise Refusal("That character is no longer here. /status shows who is.")
+    mine = owned(work)
+    if not benched_too:
+        mine = [character for character in mine if not character.benched] or mine
+    mine = [character for character in mine if character.id in prefer] or mine
+    if len(mine) == 1:
+        return mine
+    if choices := mine or (party(work) if work.is_gm else []):
+        raise WhichCharacter(choices)
+    raise Refusal("You have no character in this campaign. Add one with /character add.")
+
+
+def _read(work: UnitOfWork, who: str, benched_too: bool) -> list[Match]:
+    if len(who) > MAX_WHO_TEXT:
+        raise Refusal(f"who can be {MAX_WHO_TEXT:,} characters at most. Try a group, or party.")
+    characters, groups = known(work), defaultdict[str, list[Character]](list, party=[], npcs=[])
+    for character in characters:
+        if benched_too or not character.benched:
+            groups["npcs" if character.identity.npc else "party"].append(character)
+            if group := _group(work, character):
+                groups[name_key(group)].append(character)
+    return read_name_list(who, characters, groups)
+
+
+def _group(work: UnitOfWork, character: Character) -> str:
+    """An NPC's group is the GM's secret even once they are revealed: it may name the others."""
+    return "" if character.identity.npc and not work.is_gm else character.identity.group

@@ -1,0 +1,1 @@
+"""Looking back: undo, Redo and the log."""

@@ -1,0 +1,1 @@
+"""What is said later: reminders, notices for the GM, and the outbox."""

@@ -1,0 +1,77 @@
+"""`/remind`. The GM's reminders are secret undo steps, and a player's are no steps at all."""
+
+from bot.services.core.events import Acted
+from bot.services.core.report import Line, Report
+from bot.services.core.stored import limits
+from bot.services.core.stored.game import Reminder
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.core.use_case import Change, use_case
+from rules.errors import Refusal, quoted
+from rules.names import clean_text, name_key
+from rules.wording import dotted
+
+# Some that have been told are kept, since taking time back arms them again.
+TOLD_KEPT = 20
+
+
+@use_case
+def remind(
+    work: UnitOfWork, time: str | None, text: str | None, every: str | None
+) -> Change[Report]:
+    """Set a reminder or, given nothing, list the caller's."""
+    if not (time or text or every):
+        lines = [_line(work, reminder) for reminder in readable(work)]
+        empty = Line("", "None are set. Try /remind time: dawn note: The gates open.")
+        return work, Report("Reminders", lines or [empty], private=True)
+    work.require_confirmed()
+    if not text or not (time or every):
+        raise Refusal("A reminder needs a note and a time, as in time: dawn note: The gates open.")
+    caller, reader = work.caller, work.reader(max(work.world.clock, work.world.reminded_until))
+    interval = reader.duration(every) if every else None
+    at = reader.future(time) if time else reader.now + (interval or 0)
+    thread = caller.channel_id if caller.channel_id != work.campaign.channel_id else 0
+    note = clean_text(text, limits.MAX_NOTE_TEXT, "note")
+    new = Reminder(
+        at, note, interval, caller.user_id, thread, bool(thread) and caller.in_private_thread
+    )
+    coming = _still_to_come(work)
+    told = [reminder for reminder in work.table.reminders if reminder not in coming]
+    room = max(0, min(TOLD_KEPT, limits.MAX_REMINDERS - len(coming) - 1))
+    work = work.with_reminders([*told[len(told) - min(room, len(told)) :], *coming, new])
+    report = Report("Reminder set", [_line(work, new)], private=True)
+    return _recorded(work, f"/remind at {work.moment(at)}"), report
+
+
+@use_case
+def cancel(work: UnitOfWork, text: str) -> Change[Report]:
+    work.require_confirmed()
+    key = name_key(text)
+    matches = [r for r in readable(work) if key in (name_key(label(work, r)), name_key(r.text))]
+    if not matches:
+        raise Refusal(f"You have no reminder {quoted(text)}. /remind alone lists them.")
+    work = work.with_reminders(r for r in work.table.reminders if r is not matches[0])
+    report = Report("Reminder cancelled", [_line(work, matches[0])], private=True)
+    return _recorded(work, "/remind cancel"), report
+
+
+def readable(work: UnitOfWork) -> list[Reminder]:
+    return [r for r in _still_to_come(work) if work.is_gm or r.author == work.caller.user_id]
+
+
+def label(work: UnitOfWork, reminder: Reminder) -> str:
+    return f"{work.moment(reminder.at)} {reminder.text}"[:90].strip()
+
+
+def _recorded(work: UnitOfWork, action: str) -> UnitOfWork:
+    # It may be a surprise, so it stays private until it is due.
+    return work.plus(Acted(action, secret=True, undo_scope="parts" if work.is_gm else None))
+
+
+def _still_to_come(work: UnitOfWork) -> list[Reminder]:
+    return [r for r in work.table.reminders if r.next_due(work.world.reminded_until) is not None]
+
+
+def _line(work: UnitOfWork, reminder: Reminder) -> Line:
+    due = reminder.next_due(work.world.reminded_until) or reminder.at
+    repeat = f"every {work.table.calendar.span(reminder.every, due)}" if reminder.every else ""
+    return Line(work.moment(due), dotted(repeat, reminder.text))

@@ -1,0 +1,1 @@
+"""Whole campaigns out to a file and back."""

@@ -1,0 +1,90 @@
+"""Reads an export from its bytes, checking size, then types and ranges."""
+
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from msgspec import Raw, Struct
+
+from bot.services.core.stored.codec import Unreadable, read_entry, read_game
+from bot.services.core.stored.game import VERSION, Game
+from bot.services.core.stored.records import LogEntry
+from bot.services.transfer.export_splitter import MAX_EXPORT_BYTES, WHAT_WORKS, decode, split
+from rules.errors import Refusal, quoted
+from rules.registry import RULESETS
+
+_GZIP = b"\x1f\x8b"
+
+
+class Export(NamedTuple):
+    version: int
+    game: Game
+    log: Sequence[Raw]
+
+    def entries(self) -> Iterator[LogEntry]:
+        """The log, checked one entry at a time, so that it is never in memory twice."""
+        for index, data in enumerate(self.log):
+            with _refusing(f"log.{index}", self.version):
+                entry = read_entry(bytes(data), self.version)
+            _require_current(entry.version)
+            yield entry
+
+
+class _Table(Struct):
+    ruleset: str = ""
+
+
+class _Game(_Table):
+    """Enough of a game to know how to read the rest. Version 1 had no `table`."""
+
+    table: _Table | None = None
+
+
+def read_export(data: bytes) -> Export:
+    version, text, log = split(_unpacked(data))
+    if not 1 <= version <= VERSION:
+        origin = "a newer Longwatch than this one" if version > VERSION else "no Longwatch"
+        raise Refusal(f"That export has format {quoted(str(version))}, from {origin}.")
+    head = decode(text, _Game)
+    if (ruleset := (head.table if version > 1 and head.table else head).ruleset) not in RULESETS:
+        raise Refusal(f"That export uses the ruleset {quoted(ruleset)}, which I lack.")
+    with _refusing("game", version):
+        game = read_game(ruleset, text, version)
+    _require_current(game.version)
+    return Export(version, game, log)
+
+
+def _require_current(version: int) -> None:
+    if version != VERSION:
+        raise Refusal(f"A version inside that export doesn't match its format. {WHAT_WORKS}")
+
+
+def _unpacked(data: bytes) -> bytes:
+    if not data.startswith(_GZIP):
+        return data
+    # One call, on one member: `gzip.open` would go through a million empty ones in Python.
+    stream = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16)
+    try:
+        data = stream.decompress(data, MAX_EXPORT_BYTES + 1)
+    except zlib.error:
+        raise Refusal(f"That compressed file is damaged. {WHAT_WORKS}") from None
+    if not stream.eof and len(data) <= MAX_EXPORT_BYTES:
+        raise Refusal(f"That compressed file is cut short. {WHAT_WORKS}")
+    return data
+
+
+@contextmanager
+def _refusing(part: str, version: int) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        cause, _, path = str(error).partition(" - at `$")
+        path = re.sub(r"\[([0-9]+)\]", r".\1", path.rstrip("`"))
+        if version == 1:
+            path = re.sub(r"^\.(table|people|world)", "", path).replace("reminders", "notes")
+        place = (part + path)[:200]
+        raise Refusal(
+            f"That export is wrong at {place}: {cause[:200]}. Nothing was changed."
+        ) from None

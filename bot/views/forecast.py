@@ -1,0 +1,30 @@
+"""`/forecast`: each character's odds in words, above their chart."""
+
+from bot.services.characters.forecasting import Outlook
+from bot.services.core.campaigns import Done
+from bot.services.core.unit_of_work import narrator_of
+from bot.views import charts
+from bot.views.message import File, Message, embed
+from bot.views.text import DESCRIPTION, bold, fitted, plain, under
+from rules.forecast import forecast_lines
+
+
+def forecast_card(done: Done[Outlook]) -> Message:
+    (forecasts, private, left_out), narrator = done.result, narrator_of(done.campaign.game.table)
+    now, until, calendar = forecasts[0].now, forecasts[0].until, narrator.calendar
+    blocks = [
+        under(bold(one.name), [plain(line) for line in forecast_lines(narrator, one)])
+        for one in forecasts
+    ]
+    footer = "Exact odds, with routines, watches and effects."
+    if reroll := narrator.rules.presentation.reroll:
+        footer += f" {reroll} is not counted."
+    if left_out:
+        footer += f" {left_out} more: name them with who."
+
+    def draw(message: Message) -> None:
+        message.files = [File("forecast.png", *charts.forecast_chart(narrator, forecasts))]
+
+    title = f"Forecast to {calendar.moment(until)}, in {calendar.span(until - now, now)}"
+    body = embed(title, fitted(blocks, DESCRIPTION, "by name, with who"), footer)
+    return Message(embed=body, private=private, finish=draw)

@@ -1,0 +1,73 @@
+"""Games are upgraded as they load. Rights and players' own things are no longer undo steps."""
+
+import json
+import zlib
+from contextlib import suppress
+from itertools import chain
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+UNDELIVERED = "Undelivered note: "
+
+
+def upgrade() -> None:
+    op.add_column("notices", sa.Column("author_id", sa.BigInteger))
+    connection = op.get_bind()
+    _name_the_authors(connection)
+    _drop_personal_steps(connection)
+
+
+def _name_the_authors(connection: sa.Connection) -> None:
+    """A note that went undelivered is still in its game, or in one of the game's snapshots."""
+    for campaign, text in connection.execute(
+        sa.text("SELECT campaign_id, text FROM notices")
+    ).all():
+        if not text.startswith(UNDELIVERED):
+            continue
+        snapshots = connection.scalars(
+            sa.text("SELECT snapshot FROM steps WHERE campaign_id = :id ORDER BY depth DESC"),
+            {"id": campaign},
+        )
+        games = chain([_game(connection, campaign)], map(_snapshot, snapshots))
+        notes = (note for game in games for note in game.get("notes", ()))
+        author = next((n["author"] for n in notes if UNDELIVERED + n["text"] == text), None)
+        snapshots.close()
+        connection.execute(
+            sa.text(
+                "UPDATE notices SET author_id = :author WHERE campaign_id = :id AND text = :text"
+            ),
+            {"author": author, "id": campaign, "text": text},
+        )
+
+
+def _drop_personal_steps(connection: sa.Connection) -> None:
+    """`/campaign gm`, `/me` and a player's `/remind` are no longer undo steps."""
+    for action in ("/campaign gm", "/me"):
+        pattern = f'%"action":"{action}",%'
+        connection.execute(sa.text("DELETE FROM steps WHERE step LIKE :p"), {"p": pattern})
+    query = sa.text("SELECT campaign_id, depth, step FROM steps WHERE step LIKE :p")
+    for campaign, depth, step in connection.execute(query, {"p": '%"action":"/remind %'}).all():
+        if json.loads(step)["actor"] not in _game(connection, campaign).get("gms", ()):
+            connection.execute(
+                sa.text("DELETE FROM steps WHERE campaign_id = :id AND depth = :depth"),
+                {"id": campaign, "depth": depth},
+            )
+
+
+def _game(connection: sa.Connection, campaign: int) -> dict[str, Any]:
+    """Empty if it is damaged, since one campaign must not stop the others' migration."""
+    query = sa.text("SELECT document FROM campaigns WHERE id = :id")
+    with suppress(ValueError, LookupError, TypeError):
+        return dict(json.loads(connection.scalar(query, {"id": campaign}))["game"])
+    return {}
+
+
+def _snapshot(data: bytes) -> dict[str, Any]:
+    with suppress(ValueError, TypeError, zlib.error):
+        return dict(json.loads(zlib.decompress(data)))
+    return {}

@@ -1,0 +1,51 @@
+"""Dark Heresy stats to a body and back."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import convert, to_builtins
+from msgspec.structs import replace
+
+from rules.dark_heresy.body import STATS, Acolyte, Characteristics, fresh
+from rules.dark_heresy.options import Options
+from rules.engine.ruleset import Reading, Sheet
+from rules.gametime import HOUR
+from rules.stats import Values
+
+
+class DarkHeresySheet(Sheet[Acolyte]):
+    stats = STATS
+    adjustable = ("fatigue", "intelligence")
+
+    def __init__(self, options: Options) -> None:
+        self._grace = options.grace
+
+    def create(self, stats: Values, awake: int) -> Acolyte:
+        body = fresh(convert(stats, Characteristics), self._grace)
+        return body.with_clocks_moved(awake, self._grace) if awake else body
+
+    def stats_of(self, body: Acolyte) -> Values:
+        return dict(to_builtins(body.sheet))
+
+    def restat(self, body: Acolyte, stats: Values) -> Acolyte:
+        return replace(body, sheet=convert(stats, Characteristics))
+
+    def adopt(self, body: Acolyte, previous: Sheet[Acolyte]) -> Acolyte:
+        assert isinstance(previous, DarkHeresySheet)
+        ladder = replace(body.ladder, due=max(0, body.ladder.due + self._grace - previous._grace))
+        return replace(body, ladder=ladder).with_clocks_moved(0, self._grace)
+
+    def minutes_awake(self, body: Acolyte) -> int:
+        return body.awake
+
+    def readings(self, body: Acolyte) -> Sequence[Reading]:
+        return (
+            Reading("Fatigue", body.fatigue, 0, body.sheet.tb),
+            Reading("Int", body.intelligence, 0, body.sheet.intelligence),
+        )
+
+    def summary(self, body: Acolyte) -> Mapping[str, int | float]:
+        return {
+            "hours_awake": body.awake / HOUR,
+            "fatigue": body.fatigue,
+            "intelligence_loss": body.intelligence_loss,
+        }

@@ -1,0 +1,1 @@
+"""What every ruleset shares: characters, dice, facts, the timeline, advances and schedules."""

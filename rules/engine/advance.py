@@ -1,0 +1,140 @@
+"""An advance: a pure function of its start, its destination and the rolls so far.
+
+Characters don't affect one another, so each has a `Run` along their own timeline, which ends at
+the destination or at their first unanswered test.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Generic, Literal, NamedTuple
+
+from msgspec import Struct
+
+from rules.engine.character import Body, Character
+from rules.engine.dice import Roll, Roller, Test, no_dice, roll_key
+from rules.engine.downtime import take_downtime
+from rules.engine.facts import Event
+from rules.engine.timeline import Timeline
+from rules.gametime import Minutes, Moment
+
+Mode = Literal["play", "auto", "downtime"]
+
+TURNING_POINTS_KEPT = 3
+
+
+class Run(Struct, Generic[Body], frozen=True, omit_defaults=True):
+    """`start` and `rolls` are the truth. The rest follows from them, and saves a replay."""
+
+    start: Character[Body]
+    # The character as far as their rolls have taken them.
+    end: Character[Body]
+    rolls: dict[str, Roll] = {}
+    waiting_at: Moment | None = None
+    waiting_for: Test | None = None
+    passed: int = 0
+    failed: int = 0
+    # Rolls for an amount, which neither pass nor fail.
+    rolled: int = 0
+    turning_points: tuple[Event, ...] = ()
+    alerted: bool = False
+    has_failure_to_reroll: bool = False
+    event_count: int = 0
+    # The rules in force would tell it otherwise than it was played, so it is never replayed.
+    is_history: bool = False
+
+
+class Advance(Struct, Generic[Body], frozen=True, omit_defaults=True):
+    start: Minutes
+    destination: Minutes
+    mode: Mode
+    runs: tuple[Run[Body], ...]
+    stopped_at: Minutes | None = None
+    # The latest events of visible characters, by character id, in the order they became known.
+    recent: tuple[tuple[int, Event], ...] = ()
+    # It was stored by an earlier version, and has yet to be held against today's rules.
+    unchecked: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.destination if self.stopped_at is None else self.stopped_at
+
+    @property
+    def waiting(self) -> list[Run[Body]]:
+        return [run for run in self.runs if run.waiting_at is not None]
+
+    @property
+    def clock(self) -> int:
+        """The earliest unanswered test, or the end once there is none."""
+        return min((r.waiting_at for r in self.runs if r.waiting_at is not None), default=self.end)
+
+    @property
+    def turning_points(self) -> list[tuple[Character[Body], Event]]:
+        """Those of player characters, earliest first."""
+        players = (run for run in self.runs if not run.start.identity.npc)
+        points = [(run.start, event) for run in players for event in run.turning_points]
+        return sorted(points, key=lambda point: point[1].minute)
+
+    @property
+    def stopping_point(self) -> int | None:
+        """Where **Stop there** would end the advance."""
+        points = self.turning_points
+        if self.mode == "downtime" or not points or points[0][1].minute >= self.end:
+            return None
+        return points[0][1].minute
+
+
+class Played(NamedTuple):
+    timeline: Timeline
+    # The rolls that were used: any others are withdrawn.
+    rolls: dict[str, Roll]
+    waiting: Test | None
+
+    @property
+    def failures(self) -> list[Event]:
+        """The failed rolls that have not been re-rolled, earliest first."""
+        failed = (event for event in self.timeline.events if event.kind == "failed")
+        return [e for e in failed if e.roll_key and not self.rolls[e.roll_key].replaces]
+
+
+def play(
+    timeline: Timeline,
+    advance: Advance,
+    stored: Mapping[str, Roll],
+    fresh: Roller = no_dice,
+    until: int | None = None,
+) -> Played:
+    """Run one character through an advance on their stored rolls, then on fresh ones."""
+    used: dict[str, Roll] = {}
+
+    def roller(minute: int, test: Test) -> Roll | None:
+        key = roll_key(minute, test)
+        roll = stored.get(key)
+        if roll is None or not roll.fits(test):
+            roll = fresh(minute, test)
+        if roll is not None:
+            used[key] = roll
+        return roll
+
+    if advance.mode == "downtime":
+        return Played(timeline, used, take_downtime(timeline, advance.end, roller))
+    return Played(timeline, used, timeline.run(advance.end if until is None else until, roller))
+
+
+def summarise(start: Character, played: Played) -> Run:
+    timeline = played.timeline
+    kinds = Counter(event.kind for event in timeline.events)
+    turning_points = [event for event in timeline.events if event.kind == "turning"]
+    return Run(
+        start,
+        timeline.character,
+        played.rolls,
+        waiting_at=timeline.now if played.waiting else None,
+        waiting_for=played.waiting,
+        passed=kinds["passed"],
+        failed=kinds["failed"],
+        rolled=kinds["rolled"],
+        turning_points=tuple(turning_points[:TURNING_POINTS_KEPT]),
+        alerted=kinds["alert"] > 0,
+        has_failure_to_reroll=bool(played.failures),
+        event_count=len(timeline.events),
+    )

@@ -1,0 +1,159 @@
+"""Puts facts and states into plain words, for one reader. Secrets are kept back here alone."""
+
+from dataclasses import dataclass
+from typing import assert_never
+
+from rules.engine import facts
+from rules.engine.advance import Run
+from rules.engine.character import Dose, Routine
+from rules.engine.dice import Roll, Test
+from rules.engine.facts import Event, Fact
+from rules.engine.ruleset import Ruleset
+from rules.engine.timeline import Timeline
+from rules.engine.upcoming import Coming, next_bedtime, upcoming
+from rules.gametime import Calendar, hours, time_of_day
+from rules.wording import dotted, listed, signed
+
+
+@dataclass(frozen=True, slots=True)
+class Narrator:
+    rules: Ruleset
+    calendar: Calendar
+    # Whether the reader may see the targets of tests still to come.
+    shows_targets: bool = True
+    # Whether they may see the dice and targets of rolls that were made in secret.
+    shows_secret_rolls: bool = False
+
+    def event(self, event: Event) -> str:
+        parts = [self.fact(fact, event.minute) for fact in event.facts]
+        text = ", ".join(parts) if event.kind == "turning" else dotted(*parts)
+        return f"withdrawn: {text}" if event.withdrawn else text
+
+    def brief(self, event: Event) -> str:
+        """Like `event`, with a roll's modifiers left out."""
+        first, *rest = event.facts
+        if not isinstance(first, facts.Tested) or (
+            first.roll.secret and not self.shows_secret_rolls
+        ):
+            return self.event(event)
+        words, results = self.rules.presentation, (self.fact(fact, event.minute) for fact in rest)
+        return dotted(
+            words.challenge(first.test), self.roll(first.roll), words.verdict(first), *results
+        )
+
+    def fact(self, fact: Fact, now: int) -> str:
+        words, reveal = self.rules.presentation, self.shows_secret_rolls
+        match fact:
+            case facts.Tested(test, roll, result):
+                if roll.secret and not reveal:
+                    verdict = "" if test.target is None else "passed" if result else "failed"
+                    return dotted(test.name, verdict)
+                return dotted(words.working(test), self.roll(roll), words.verdict(fact))
+            case facts.Changed():
+                return words.change(fact)
+            case facts.ClockMoved(_, after):
+                return f"now {words.awake(after)}"
+            case facts.Ruled():
+                return words.ruled(fact)
+            case facts.LayDown(posture, until, already):
+                if until is None:
+                    return "rests until roused"
+                verb = "rests" if posture == "resting" else "sleeps on" if already else "sleeps"
+                return f"{verb} {hours(until - now)}, until {self.calendar.moment(until, now)}"
+            case facts.GotUp(posture, after):
+                verb = "wakes after" if posture == "asleep" else "gets up after resting"
+                return f"{verb} {hours(after)}"
+            case facts.EffectBegan(dose, secret):
+                return self.dose(dose, now, shows_modifier=reveal or not secret)
+            case facts.EffectEnded(name):
+                return f"{name} wears off"
+            case facts.RoutineSet(routine):
+                return self.routine(routine, now) if routine else "keeps no routine"
+            case facts.ShiftsSet(shifts, until):
+                times = [self._shift(start, end, now, until) for start, end in shifts]
+                return f"watches {listed(times, most=4)}" if times else "has no shift"
+            case facts.Remark(text, public):
+                return text if reveal else public or text
+        assert_never(fact)
+
+    def roll(self, roll: Roll) -> str:
+        if not roll.faces:
+            return ""
+        faces, was = (", ".join(map(str, each)) for each in (roll.faces, roll.replaces))
+        again = f" with {self.rules.presentation.reroll} (was {was})" if was else ""
+        return f"{'entered' if roll.entered else 'rolled'} {faces}{again}"
+
+    def challenge(self, test: Test) -> str:
+        secret = test.dice and not self.shows_targets
+        return test.name if secret else self.rules.presentation.challenge(test)
+
+    def awaited(self, run: Run, now: int | None = None) -> str:
+        """The test that a run waits for, and when it falls."""
+        test = f"{self.challenge(run.waiting_for)} " if run.waiting_for else ""
+        return f"{test}at {self.calendar.moment(run.waiting_at or 0, now)}"
+
+    def working(self, test: Test) -> str:
+        secret = test.dice and not self.shows_targets
+        return test.name if secret else self.rules.presentation.working(test)
+
+    def dose(self, dose: Dose, now: int, *, shows_modifier: bool = True) -> str:
+        modifier = f"{signed(dose.modifier)} to tests" if shows_modifier else "modifies tests"
+        crash = f"then a crash of {dose.crash} {self.rules.presentation.crash_unit}"
+        return dotted(
+            f"{dose.name} for {self.calendar.span(dose.duration, now)}",
+            modifier if dose.modifier else "",
+            "time awake stops counting" if dose.suspends else "",
+            crash if dose.crash else "",
+        )
+
+    def routine(self, routine: Routine, now: int) -> str:
+        length = hours(routine.asleep) if routine.asleep else "until rested"
+        if routine.pattern == "nightly":
+            return f"sleeps {length} each day at {time_of_day(routine.at or 0)}"
+        first = f"next at {self.calendar.moment(routine.bedtime, now)}"
+        habit = f"sleeps {length} after every {hours(routine.awake or 0)} awake"
+        return dotted(habit, first if routine.bedtime > now else "")
+
+    def activity(self, timeline: Timeline) -> str:
+        """`27h awake · on watch`, or `asleep until 06:00`."""
+        words, activity, now = self.rules.presentation, timeline.activity, timeline.now
+        if activity.asleep:
+            state = words.knocked_out(activity.knockout) if activity.knocked_out(now) else "asleep"
+            return f"{state} until {self.calendar.moment(activity.until or now, now)}"
+        doing = "on watch" if timeline.watch else "resting" if activity.posture == "resting" else ""
+        return dotted(words.awake(self.rules.sheet.minutes_awake(timeline.body)), doing)
+
+    def status_line(self, timeline: Timeline) -> str:
+        return dotted(
+            self.activity(timeline),
+            self.rules.presentation.condition(timeline.body),
+            *(effect.dose.name for effect in timeline.effects),
+            self.next_up(timeline),
+        )
+
+    def next_up(self, timeline: Timeline) -> str:
+        """The worst that comes before bedtime, and anything that comes sooner."""
+        if timeline.activity.asleep:
+            return ""
+        bedtime, moment, now = next_bedtime(timeline), self.calendar.moment, timeline.now
+        coming = [one for one in upcoming(timeline) if bedtime is None or one.minute <= bedtime]
+        if not coming:
+            return "" if bedtime is None else f"sleeps {moment(bedtime, now)}"
+        worst = self.worst_first(coming)[0]
+        shown = [worst, coming[0]] if coming[0].minute < worst.minute else [worst]
+        return dotted(*(f"{self.challenge(c.test)} at {moment(c.minute, now)}" for c in shown))
+
+    def worst_first(self, coming: list[Coming]) -> list[Coming]:
+        judge = self.rules.simulation.judge
+
+        def is_doomed(test: Test) -> bool:
+            return self.shows_targets and test.foregone and not judge(test, 1)
+
+        return sorted(coming, key=lambda one: (not one.grave, not is_doomed(one.test)))
+
+    def _shift(self, start: int, end: int, now: int, last: int) -> str:
+        """Times alone would be ambiguous in a rota of over a day, so that one has dates."""
+        calendar = self.calendar
+        if last - now <= calendar.day_length(now):
+            return f"{calendar.time(start)}–{calendar.time(end)}"
+        return f"{calendar.moment(start, now)}–{calendar.moment(end, start)}"

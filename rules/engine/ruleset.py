@@ -1,0 +1,219 @@
+"""What a ruleset supplies, by job. Sleep, watches, routines, effects and dice are the engine's.
+
+A body is a frozen `Struct` that holds one character's stats and tiredness.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
+
+from msgspec import Struct
+
+from rules.engine.character import Activity, Body, Posture
+from rules.engine.dice import Modifiers, Test
+from rules.engine.facts import Changed, Ruled, Tested
+from rules.stats import Field, Values
+
+Shown = TypeVar("Shown", contravariant=True)
+Authority = Literal["Source", "Base", "Ruling", "Option"]
+Quality = Literal["full", "short", "nap"]
+
+
+class Situation(Struct, frozen=True):
+    """What a character is doing, and what their effects do to them."""
+
+    posture: Posture = "awake"
+    on_watch: bool = False
+    # Awake clocks stand still.
+    suspended: bool = False
+    modifiers: Modifiers = ()
+
+
+class Outcome(Struct, Generic[Body]):
+    """A new body, and what else came of it. The engine reports the changed readings itself."""
+
+    body: Body
+    facts: tuple[Ruled, ...] = ()
+    # Things got worse without a roll, so the owner is pinged.
+    alert: bool = False
+    turning_points: tuple[Ruled, ...] = ()
+    # A forced sleep, with its name and minutes. It is a turning point too.
+    knockout: Ruled | None = None
+    # What this adds to the `Tally`, before its limits.
+    shift: int = 0
+
+
+class Tally(NamedTuple):
+    """One of the `measures` that the rules only add to, and keep from `low` to `high`.
+
+    Bodies that differ only in values within `alike` must meet the same tests at the same times,
+    and be shifted by the same amounts. Only a test, a crash or the end of a sleep may shift it.
+    """
+
+    measure: str
+    low: int
+    high: int
+    alike: range
+    # The same body with the tally at another value.
+    put: Callable[[Any, int], Any]
+
+
+class Upcoming(NamedTuple):
+    """What comes after `minutes` more of staying awake. A `grave` one is told first."""
+
+    minutes: int
+    test: Test
+    grave: bool = False
+
+
+class Reading(Struct, frozen=True):
+    name: str
+    value: int
+    low: int
+    high: int
+
+
+class Passage(NamedTuple):
+    """One statement of the rules, and on whose word it stands."""
+
+    topic: str
+    authority: Authority
+    text: str
+
+
+def by_topic(topics: Mapping[str, Sequence[tuple[Authority, str]]]) -> list[Passage]:
+    return [Passage(topic, *row) for topic, rows in topics.items() for row in rows]
+
+
+class Sheet(Protocol[Body]):
+    """Stats to a body and back, and the numbers that can be read off one."""
+
+    stats: Sequence[Field]
+    # What `/adjust` can change besides `awake`: any of `fatigue`, `end` and `intelligence`.
+    adjustable: Sequence[str]
+
+    def create(self, stats: Values, awake: int) -> Body:
+        """A body that has been awake so many minutes, and has passed every test on the way."""
+
+    def stats_of(self, body: Body) -> Values: ...
+
+    def restat(self, body: Body, stats: Values) -> Body: ...
+
+    def adopt(self, body: Body, previous: "Sheet[Body]") -> Body:
+        """A body that was played under this ruleset's other options, fit to go on under these."""
+        return body
+
+    def minutes_awake(self, body: Body) -> int: ...
+
+    def readings(self, body: Body) -> Sequence[Reading]:
+        """The numbers whose changes are told. The first is how tired, from `low` (fresh) up."""
+
+    def summary(self, body: Body) -> Mapping[str, int | float]:
+        """This ruleset's part of an export's summary."""
+
+
+class Simulation(Protocol[Body]):
+    """What time, dice and sleep do to a body. Elapsing in parts must equal elapsing at once."""
+
+    # The knockouts that end early only when the GM names the character.
+    deep_knockouts: Sequence[str] = ()
+
+    def quiet_for(self, body: Body, situation: Situation) -> int | None:
+        """Minutes, at least 1, until anything falls due or is worth telling. None for never."""
+
+    def elapse(self, body: Body, situation: Situation, minutes: int) -> Outcome[Body]:
+        """Let at most `quiet_for` minutes pass."""
+
+    def due(self, body: Body, situation: Situation) -> Test | None:
+        """The first thing to settle in this minute. A key comes at most once a minute."""
+
+    def upcoming(self, body: Body, situation: Situation) -> Sequence[Upcoming]:
+        """The next test of each kind for one who stays awake, the worse kind first."""
+
+    def judge(self, test: Test, total: int) -> int:
+        """1 for a pass and 0 for a failure or, with no target, the amount gained or lost."""
+
+    def resolve(self, body: Body, test: Test, result: int) -> Outcome[Body]:
+        """Settle a test, so that it is no longer due. `result` is 0 without dice."""
+
+    def finish(self, body: Body, activity: Activity, now: int) -> Outcome[Body]:
+        """End a sleep or a rest, and credit it."""
+
+    def adjust(self, body: Body, changes: Mapping[str, int], *, innate: bool) -> Outcome[Body]:
+        """Apply signed changes, with `awake` in minutes. `innate` ones came with the sheet."""
+
+    def crash(self, body: Body, amount: int) -> Outcome[Body]: ...
+
+    def sleep_needed(self, body: Body, slept: int = 0) -> int:
+        """Minutes more until rested, for one who has been asleep for `slept`."""
+
+    def sleep_quality(self, body: Body, minutes: int) -> Quality: ...
+
+    def catnap(self, body: Body) -> tuple[int, int | None]:
+        """Minutes awake, then minutes asleep (None: until rested), for the catnap routine."""
+
+    def carried_over(self, body: Body) -> int:
+        """The minutes that count towards the next catnap, on waking."""
+
+    def is_down(self, body: Body, activity: Activity) -> bool:
+        """Whether what forecasts give the odds of has come."""
+
+    def measures(self, body: Body) -> Mapping[str, int]:
+        """The numbers that dice move, by the names that a forecast shows."""
+
+    def tally(self, body: Body) -> Tally | None:
+        """Optional, and only for speed: a forecast walks the futures that are alike as one."""
+        return None
+
+
+class Presentation(Protocol[Shown]):
+    """The game's own words, all of them plain text."""
+
+    # What buys a re-roll, or nothing if the game has none.
+    reroll: str
+    crash_unit: str
+    # What forecasts give the odds of.
+    downfall: str
+    dice_example: str
+
+    def awake(self, minutes: int) -> str: ...
+
+    def condition(self, body: Shown) -> str:
+        """A few words for a status line."""
+
+    def knocked_out(self, knockout: str) -> str:
+        """The state of one who has suffered it, as in "Mira is …"."""
+
+    def challenge(self, test: Test) -> str:
+        """A test's name with its target or dice, in brief."""
+
+    def working(self, test: Test) -> str:
+        """How its target or dice come about."""
+
+    def verdict(self, tested: Tested) -> str: ...
+
+    def change(self, changed: Changed) -> str: ...
+
+    def ruled(self, fact: Ruled) -> str: ...
+
+    def passages(self) -> Sequence[Passage]:
+        """The rules in force, for `/rules`."""
+
+
+@dataclass(frozen=True)
+class Ruleset(Generic[Body]):
+    """The rules under one campaign's options."""
+
+    title: str
+    credit: str
+    sheet: Sheet[Body]
+    simulation: Simulation[Body]
+    presentation: Presentation[Body]
+
+
+class Blueprint(NamedTuple):
+    """How to build a ruleset from what a campaign stores."""
+
+    body_type: type
+    options: Sequence[Field]
+    build: Callable[[Values], Ruleset]

@@ -1,0 +1,31 @@
+"""What a GM can change with `/campaign settings`."""
+
+from typing import NamedTuple
+
+from rules.gametime import DAY
+from rules.other_suns.body import Spacer
+from rules.other_suns.species import ZONE_STARTS, Stages, stages_for
+from rules.stats import Field, Values
+
+OPTIONS = (
+    Field("zone_gap", "The gap after zone 1", choices=tuple(ZONE_STARTS), usual="extend"),
+    Field("recovery", "Sleep counts by", choices=("rate", "periods"), usual="rate"),
+    Field("rest_minutes", "Minutes of rest for 1D6 END", low=1, high=DAY, usual=15),
+)
+
+
+class Options(NamedTuple):
+    zone_gap: str
+    whole_periods: bool
+    rest_minutes: int
+
+    @classmethod
+    def of(cls, values: Values) -> "Options":
+        periods = values["recovery"] == "periods"
+        return cls(str(values["zone_gap"]), periods, int(values["rest_minutes"]))
+
+    def stages(self, body: Spacer) -> Stages:
+        return stages_for(body.species, body.con, self.zone_gap)
+
+    def stage(self, body: Spacer) -> int:
+        return stages_for(body.species, body.con, self.zone_gap).at(body.clock_ticks)

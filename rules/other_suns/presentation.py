@@ -1,0 +1,59 @@
+"""Other Suns in its own words."""
+
+from collections.abc import Sequence
+
+from rules.engine.dice import Test
+from rules.engine.facts import Changed, Ruled, Tested
+from rules.engine.ruleset import Passage, Presentation
+from rules.gametime import hours
+from rules.other_suns import rule_text
+from rules.other_suns.body import Spacer
+from rules.other_suns.options import Options
+from rules.wording import counted, terms
+
+
+class OtherSunsPresentation(Presentation[Spacer]):
+    reroll = ""
+    crash_unit = "END"
+    downfall = "END 0"
+    dice_example = "3 1 4"
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+
+    def awake(self, minutes: int) -> str:
+        return f"{hours(minutes)} sleep debt"
+
+    def condition(self, body: Spacer) -> str:
+        return f"stage {self._options.stage(body)} · END {body.end}/{body.max_end}"
+
+    def knocked_out(self, knockout: str) -> str:
+        return "asleep"
+
+    def challenge(self, test: Test) -> str:
+        return f"1D{test.dice.sides} {test.name}" if test.dice else test.name
+
+    def working(self, test: Test) -> str:
+        if test.key == "stage":
+            return f"{test.name.capitalize()} begins at {self.awake(test.base)}"
+        cost = f"1D{test.dice.sides}" if test.dice else "1"
+        if test.key == "regain":
+            return f"Regains {cost} END"
+        relief = terms((name, -value) for name, value in test.modifiers)
+        return f"An hour at stage {test.base} costs {cost} END{relief}"
+
+    def verdict(self, tested: Tested) -> str:
+        return ""
+
+    def change(self, changed: Changed) -> str:
+        return f"{changed.name} {changed.before} → {changed.after}"
+
+    def ruled(self, fact: Ruled) -> str:
+        return {
+            "wasted": f"{counted(fact.amount, 'minute')} earned nothing",
+            "strained": f"reaches stage {fact.amount} and starts to spend END",
+            "END 0": "reaches END 0: the GM judges the effect",
+        }.get(fact.what, fact.what)
+
+    def passages(self) -> Sequence[Passage]:
+        return rule_text.passages(self._options)

@@ -1,0 +1,148 @@
+"""What time, dice and sleep do to an Other Suns character."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from rules.engine.character import Activity, Posture
+from rules.engine.dice import Test
+from rules.engine.facts import Ruled
+from rules.engine.ruleset import Outcome, Quality, Simulation, Situation, Tally, Upcoming
+from rules.gametime import HOUR
+from rules.other_suns.body import Spacer
+from rules.other_suns.endurance import (
+    REGAIN,
+    RESTING_INTERVAL,
+    STRAIN_STAGE,
+    change_end,
+    spending_test,
+)
+from rules.other_suns.options import Options
+from rules.other_suns.species import SPECIES, TICKS_PER_MINUTE, ticks_per_minute_asleep
+
+WAKING_DAY = 16 * HOUR
+
+
+class OtherSunsSimulation(Simulation[Spacer]):
+    def __init__(self, options: Options) -> None:
+        self._options, self._stage, self._stages = options, options.stage, options.stages
+
+    def quiet_for(self, body: Spacer, situation: Situation) -> int | None:
+        waits = []
+        if interval := self._regain_interval(body, situation.posture):
+            waits.append(max(1, interval - body.respite))
+        if situation.posture != "asleep" and not situation.suspended:
+            if change := self._stages(body).after(body.clock_ticks):
+                waits.append(change[0])
+            if body.end and self._stage(body) >= STRAIN_STAGE:
+                waits.append(HOUR - body.strain)
+        return min(waits, default=None)
+
+    def elapse(self, body: Spacer, situation: Situation, minutes: int) -> Outcome[Spacer]:
+        if interval := self._regain_interval(body, situation.posture):
+            respite = body.respite + minutes
+            body = replace(body, respite=respite, regain_due=respite >= interval)
+        elif body.respite:
+            body = replace(body, respite=0)
+        if situation.posture == "asleep" or situation.suspended:
+            return Outcome(body)
+        return self._set_debt(body, body.clock_ticks + minutes * TICKS_PER_MINUTE, minutes)
+
+    def due(self, body: Spacer, situation: Situation) -> Test | None:
+        if body.strain == HOUR:
+            # The die goes by the stage during the minute just ended.
+            stage = self._stages(body).at(body.clock_ticks - TICKS_PER_MINUTE)
+            return spending_test(stage, situation.modifiers)
+        return REGAIN if body.regain_due else None
+
+    def upcoming(self, body: Spacer, situation: Situation) -> Sequence[Upcoming]:
+        stages, coming = self._stages(body), []
+        if change := stages.after(body.clock_ticks):
+            minutes, stage = change
+            begins = stages.start_of(stage) // TICKS_PER_MINUTE
+            coming.append(Upcoming(minutes, Test("stage", f"stage {stage}", base=begins)))
+        if body.end and self._stage(body) >= STRAIN_STAGE:
+            minutes = HOUR - body.strain
+            stage = stages.at(body.clock_ticks + (minutes - 1) * TICKS_PER_MINUTE)
+            if (test := spending_test(stage, situation.modifiers)).dice:
+                coming.append(Upcoming(minutes, test))
+        return coming
+
+    def judge(self, test: Test, total: int) -> int:
+        if test is REGAIN:
+            return total
+        # As in any test, a positive modifier helps: here, by taking from the cost.
+        return min(0, sum(value for _, value in test.modifiers) - total)
+
+    def resolve(self, body: Spacer, test: Test, result: int) -> Outcome[Spacer]:
+        if test is REGAIN:
+            return change_end(replace(body, respite=0, regain_due=False), result)
+        return change_end(replace(body, strain=0), result if test.dice else -1)
+
+    def finish(self, body: Spacer, activity: Activity, now: int) -> Outcome[Spacer]:
+        body = replace(body, respite=0)
+        if not activity.asleep:
+            return Outcome(body)
+        slept, period = now - activity.since, SPECIES[body.species].period
+        wasted = slept % period if self._options.whole_periods or slept < period else 0
+        recovered = (slept - wasted) * ticks_per_minute_asleep(body.species, body.con)
+        outcome = self._set_debt(body, body.clock_ticks - recovered)
+        outcome.facts = (Ruled("wasted", wasted),) if wasted else ()
+        return outcome
+
+    def adjust(self, body: Spacer, changes: Mapping[str, int], *, innate: bool) -> Outcome[Spacer]:
+        moved = self._set_debt(body, body.clock_ticks + changes.get("awake", 0) * TICKS_PER_MINUTE)
+        outcome = change_end(moved.body, changes.get("end", 0))
+        outcome.turning_points = moved.turning_points + outcome.turning_points
+        return outcome
+
+    def crash(self, body: Spacer, amount: int) -> Outcome[Spacer]:
+        return change_end(body, -amount)
+
+    def sleep_needed(self, body: Spacer, slept: int = 0) -> int:
+        period = SPECIES[body.species].period
+        minutes = -(-body.clock_ticks // ticks_per_minute_asleep(body.species, body.con))
+        minutes += -minutes % period if self._options.whole_periods else 0
+        return max(0, max(period, minutes) - slept)
+
+    def sleep_quality(self, body: Spacer, minutes: int) -> Quality:
+        if minutes >= self.sleep_needed(body):
+            return "full"
+        return "short" if minutes >= SPECIES[body.species].period else "nap"
+
+    def catnap(self, body: Spacer) -> tuple[int, int | None]:
+        species = SPECIES[body.species]
+        if species.long_sleeper:
+            return min(WAKING_DAY, self._stages(body).start_of(2) // TICKS_PER_MINUTE - 1), None
+        return body.con * HOUR // species.divisor, None
+
+    def carried_over(self, body: Spacer) -> int:
+        return body.debt
+
+    def is_down(self, body: Spacer, activity: Activity) -> bool:
+        return body.end == 0
+
+    def measures(self, body: Spacer) -> Mapping[str, int]:
+        return {"END": body.end}
+
+    def tally(self, body: Spacer) -> Tally:
+        # END changes what comes next only when it is gone, or full.
+        alike = range(1, body.max_end)
+        return Tally("END", 0, body.max_end, alike, lambda other, end: replace(other, end=end))
+
+    def _regain_interval(self, body: Spacer, posture: Posture) -> int | None:
+        if posture == "awake" or body.end == body.max_end:
+            return None
+        stage = 1 if posture == "asleep" else self._stage(body)
+        return self._options.rest_minutes if stage == 1 else RESTING_INTERVAL.get(stage)
+
+    def _set_debt(self, body: Spacer, ticks: int, minutes_awake: int = 0) -> Outcome[Spacer]:
+        stages = self._stages(body)
+        before, stage = stages.at(body.clock_ticks), stages.at(ticks)
+        strain = body.strain if stage >= STRAIN_STAGE else 0
+        if minutes_awake and before >= STRAIN_STAGE:
+            # At END 0 the hours go by with nothing to spend.
+            strain = strain + minutes_awake if body.end else (strain + minutes_awake) % HOUR
+        after = replace(body, clock_ticks=max(0, ticks), strain=strain)
+        strained = (Ruled("strained", stage),) if before < STRAIN_STAGE <= stage else ()
+        return Outcome(after, alert=stage > before, turning_points=strained)

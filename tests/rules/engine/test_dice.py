@@ -1,0 +1,59 @@
+"""Typed dice, and the chances of any dice against plain enumeration."""
+
+from collections import Counter
+from contextlib import suppress
+from itertools import product
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rules.engine.dice import Dice, Roll, chances, result_of
+from rules.engine.dice import Test as Check
+from rules.engine.typed_dice import read_dice
+from rules.errors import Refusal
+from tests.rules.scripts import examples
+
+JUDGES = {
+    "under": lambda test, total: int(total <= test.target),
+    "over": lambda test, total: int(total >= test.target),
+    "cost": lambda test, total: min(0, test.target - total),
+}
+
+
+def test_dice():
+    assert read_dice("47 83 00", "") == [47, 83, 100]
+    assert read_dice("07,100; 4", "") == [7, 100, 4]
+
+
+@pytest.mark.parametrize("text", ["0", "000", "-4", "d100", "4.5", "1000"])
+def test_what_is_not_a_die(text):
+    with pytest.raises(Refusal, match=f"“{text}” is not a die"):
+        read_dice(f"47 {text}", "")
+
+
+@pytest.mark.parametrize("count", [0, 501])
+def test_too_few_or_too_many_dice(count):
+    with pytest.raises(Refusal, match="1 to 500 dice"):
+        read_dice("4 " * count, "")
+
+
+@examples(200)
+@given(st.text(max_size=30))
+def test_any_text_is_dice_or_a_refusal(text):
+    with suppress(Refusal):
+        assert min(read_dice(text, "")) >= 1
+
+
+@examples(150)
+@given(
+    st.builds(Dice, st.integers(1, 6), st.integers(1, 2), st.sampled_from([None, "best", "worst"])),
+    st.integers(-1, 13),
+    st.sampled_from(list(JUDGES.values())),
+)
+def test_the_chances_are_those_of_every_way_the_dice_can_fall(dice, target, judge):
+    test = Check("x", "x", dice, target)
+    falls = product(range(1, dice.sides + 1), repeat=dice.needed)
+    counted = Counter(result_of(test, Roll(faces), judge) for faces in falls)
+    results, out_of = chances(test, judge)
+    assert (dict(results), out_of) == (counted, counted.total())
