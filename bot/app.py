@@ -19,6 +19,7 @@ from bot.command_sync import sync_if_changed
 from bot.delivery import discord_io
 from bot.delivery.coordinator import Coordinator
 from bot.delivery.dispatcher import Dispatcher
+from bot.pausing import pause
 from bot.services.notifications import gm_notices
 from bot.services.wiring import campaigns_in
 from bot.settings import Settings
@@ -54,9 +55,7 @@ class Longwatch(commands.AutoShardedBot):
             shard_count=settings.shard_count or 1,
             shard_ids=settings.shard_ids,  # type: ignore[arg-type]
         )
-        self.database = Database(
-            settings.database_url.get_secret_value(), partial(discord_io.pause, self)
-        )
+        self.database = Database(settings.database_url.get_secret_value(), partial(pause, self))
         self.campaigns = campaigns_in(self.database, shards)
         self.coordinator = Coordinator(self, self.campaigns)
         self.dispatcher = Dispatcher(self, self.campaigns.queries, self.coordinator.deliver)

@@ -1,4 +1,4 @@
-"""Runs migrations on the connection that `bot.store.schema` hands over, in its transaction."""
+"""Runs migrations on the connection that `bot.store.revisions` hands over, in its transaction."""
 
 from alembic import context
 

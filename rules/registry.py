@@ -10,12 +10,13 @@ from rules.stats import Values, usual_values
 RULESETS: dict[str, Blueprint] = {"dark-heresy": DARK_HERESY, "other-suns": OTHER_SUNS}
 
 
-def ruleset(key: str, options: Values | None = None) -> Ruleset:
-    """The rules with these options, and the defaults for the rest."""
-    return _built(key, tuple(options.items()) if options else ())
+def ruleset(key: str, options: Values | None = None, rule_file: str = "") -> Ruleset:
+    """The rules with these options and this file, and the defaults for the rest."""
+    return _built(key, tuple(options.items()) if options else (), rule_file)
 
 
 @lru_cache(maxsize=256)
-def _built(key: str, options: tuple[tuple[str, int | str], ...]) -> Ruleset:
+def _built(key: str, options: tuple[tuple[str, int | str], ...], rule_file: str) -> Ruleset:
     blueprint = RULESETS[key]
-    return blueprint.build(usual_values(blueprint.options) | dict(options))
+    text = rule_file or (blueprint.rule_file() if blueprint.rule_file else "")
+    return blueprint.build(usual_values(blueprint.options) | dict(options), text)

@@ -22,7 +22,7 @@ Choices = list[app_commands.Choice[str]]
 MAX_CHOICE = 100
 WHO = "Names, a group, party or npcs"
 WHO_OR_MINE = f"{WHO}. Default: your character"
-_READINGS: dict[str, Reading] = {"time": "future", "duration": "length_or_end"}
+_READINGS: dict[str, Reading] = {"time": "future", "duration": "length_or_end", "every": "duration"}
 _NEXT = Offer("next", "the next test, waking or shift")
 
 
@@ -77,6 +77,8 @@ class Cog(commands.Cog):
         for option, reading in _READINGS.items():
             if command.get_parameter(option):
                 self.complete_time(command, option, reading)
+        if command.name == "clock":
+            self.complete_time(command, "date", "date")
         if command.get_parameter("ruleset"):
             keys = [app_commands.Choice(name=key, value=key) for key in RULESETS]
             app_commands.choices(ruleset=keys)(command)

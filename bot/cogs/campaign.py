@@ -9,11 +9,13 @@ from discord.app_commands import describe
 
 from bot.cogs.base import Choices, Cog, choices, fetch
 from bot.cogs.responder import Interaction, caller_of
-from bot.services.campaign import gms, lifecycle, settings
+from bot.services.campaign import calendars, gms, lifecycle, settings
 from bot.services.transfer import exporting, importing
 from bot.services.transfer.export_splitter import MAX_EXPORT_BYTES
 from bot.views import history, refusals, reports
 from bot.views.buttons import MAX_CHOICES
+from rules.gametime.change import Kind
+from rules.gametime.simple_calendar import MAX_CALENDAR_BYTES
 from rules.registry import RULESETS
 
 
@@ -80,6 +82,31 @@ class CampaignCog(Cog):
         work = await self.peek(interaction)
         option = work and settings.find_option(work, interaction.namespace.option or "")
         return choices(option.choices, typed) if option else []
+
+    @campaign.command(description="Show the calendar, or change it with no time passing (GM)")
+    @describe(
+        kind="days: Day 3. imperial: 3.412.815.M41. gregorian: with weekdays",
+        file="A Simple Calendar file or export",
+        months="Your own, such as Frost 30, Thaw 31, Midyear 1",
+        date="What today is, such as 15 Mirtul 1492",
+        day_length="How long a day is, such as 31h",
+        dawn="When the sun rises, such as 05:30",
+        dusk="When it sets",
+    )
+    async def calendar(
+        self,
+        interaction: Interaction,
+        kind: Kind | None = None,
+        file: discord.Attachment | None = None,
+        months: str | None = None,
+        date: str | None = None,
+        day_length: str | None = None,
+        dawn: str | None = None,
+        dusk: str | None = None,
+    ) -> None:
+        change = calendars.CalendarChange(kind, months, date, day_length, dawn, dusk)
+        upload = partial(fetch, file, MAX_CALENDAR_BYTES) if file else None
+        await self.answer(interaction, calendars.set_calendar(change, upload), reports.show)
 
     @campaign.command(description="Show the GMs, or change them (GM or Manage Server)")
     @describe(

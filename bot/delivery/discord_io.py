@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-from contextlib import suppress
 from hashlib import blake2b
 from typing import Any
 
@@ -28,12 +27,6 @@ _NOBODY = discord.AllowedMentions.none()
 
 def now() -> float:
     return discord.utils.utcnow().timestamp()
-
-
-async def pause(client: discord.Client, seconds: float) -> None:
-    """Sleep in the background, in a way that a simulated Discord can tell from unfinished work."""
-    with suppress(TimeoutError):
-        await client.wait_for("nothing", timeout=seconds)
 
 
 def is_lasting(error: BaseException) -> bool:

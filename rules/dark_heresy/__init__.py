@@ -9,7 +9,7 @@ from rules.engine.ruleset import Blueprint, Ruleset
 from rules.stats import Values
 
 
-def _build(values: Values) -> Ruleset[Acolyte]:
+def _build(values: Values, rule_file: str) -> Ruleset[Acolyte]:
     options = Options.of(values)
     return Ruleset(
         "Dark Heresy",

@@ -21,7 +21,7 @@ def ladder_test(body: Acolyte, situation: Situation) -> Test:
     if body.ladder.step == COMA_STEP:
         return COMA
     modifiers: Modifiers = (STEPS[body.ladder.step - 1],)
-    if body.fatigue:
+    if body.fatigue and not situation.sustained:
         modifiers += (FATIGUED,)
     elif body.ladder.failed:
         modifiers += (("failed before", FATIGUED[1]),)
@@ -31,9 +31,15 @@ def ladder_test(body: Acolyte, situation: Situation) -> Test:
 def willpower_test(body: Acolyte, situation: Situation) -> Test:
     day = body.willpower_tests + 1
     modifiers: Modifiers = ((f"day {day}", 30 - 10 * day),)
-    if body.fatigue:
+    if body.fatigue and not situation.sustained:
         modifiers += (FATIGUED,)
     return _d100("willpower", "Willpower", body.sheet.willpower, modifiers + situation.modifiers)
+
+
+def toughness_test(body: Acolyte, situation: Situation) -> Test:
+    """The rulebook's own fatigue test, apart from the ladder."""
+    fatigued = (FATIGUED,) if body.fatigue and not situation.sustained else ()
+    return _d100("toughness", "Toughness", body.sheet.toughness, fatigued + situation.modifiers)
 
 
 def change_fatigue(

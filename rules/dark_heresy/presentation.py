@@ -8,7 +8,7 @@ from rules.dark_heresy.ladder_and_willpower import COMA, ORDINALS
 from rules.dark_heresy.options import Options
 from rules.engine.dice import Test
 from rules.engine.facts import Changed, Ruled, Tested
-from rules.engine.ruleset import Passage, Presentation
+from rules.engine.ruleset import Passage, Presentation, Situation
 from rules.gametime import hours
 from rules.wording import counted, dotted, number, signed, terms
 
@@ -27,8 +27,9 @@ _RULED = {
 class DarkHeresyPresentation(Presentation[Acolyte]):
     reroll = "Fate"
     crash_unit = "Fatigue"
-    downfall = "dropping"
+    downfall = "collapse or coma"
     dice_example = "47 83 00"
+    sustain = "no collapse or Fatigue penalty"
 
     def __init__(self, options: Options) -> None:
         self._options = options
@@ -40,6 +41,14 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
         dulled = f"Int {body.intelligence}/{body.sheet.intelligence}"
         fatigue = f"Fatigue {body.fatigue}/{body.sheet.tb}"
         return dotted(fatigue, dulled if body.intelligence_loss else "")
+
+    def consequence(self, body: Acolyte, situation: Situation) -> str:
+        if not body.fatigue:
+            return "−10 to sleep Toughness tests" if body.ladder.failed else ""
+        left = body.sheet.tb - body.fatigue
+        if situation.sustained:
+            return "no penalty for now" + ("" if left > 0 else "; then collapse")
+        return f"−10 to all tests; {max(1, left)} from collapse"
 
     def knocked_out(self, knockout: str) -> str:
         return "in a coma" if knockout == "coma" else "collapsed"

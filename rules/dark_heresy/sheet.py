@@ -1,20 +1,23 @@
 """Dark Heresy stats to a body and back."""
 
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 
 from msgspec import convert, to_builtins
 from msgspec.structs import replace
 
 from rules.dark_heresy.body import STATS, Acolyte, Characteristics, fresh
 from rules.dark_heresy.options import Options
-from rules.engine.ruleset import Reading, Sheet
+from rules.engine.ruleset import Adjustable, Reading, Sheet
 from rules.gametime import HOUR
 from rules.stats import Values
 
 
 class DarkHeresySheet(Sheet[Acolyte]):
     stats = STATS
-    adjustable = ("fatigue", "intelligence")
+    adjustable = MappingProxyType(
+        {"fatigue": Adjustable("Fatigue", 1), "intelligence": Adjustable("Int", -1)}
+    )
 
     def __init__(self, options: Options) -> None:
         self._grace = options.grace

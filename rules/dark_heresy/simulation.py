@@ -12,6 +12,7 @@ from rules.dark_heresy.ladder_and_willpower import (
     change_fatigue,
     change_intelligence,
     ladder_test,
+    toughness_test,
     willpower_test,
 )
 from rules.dark_heresy.options import Options
@@ -76,7 +77,9 @@ class DarkHeresySimulation(Simulation[Acolyte]):
 
     def resolve(self, body: Acolyte, test: Test, result: int) -> Outcome[Acolyte]:
         if test is REST:
-            return self.crash(replace(body, rested=0), -min(1, body.exertion))
+            outcome = self.crash(replace(body, rested=0), -min(1, body.exertion))
+            outcome.noteworthy = True
+            return outcome
         if test.key == "willpower":
             body = replace(body, willpower_tests=body.willpower_awake // DAY)
             return Outcome(body) if result else change_intelligence(body, -INTELLIGENCE_STEP)
@@ -88,6 +91,15 @@ class DarkHeresySimulation(Simulation[Acolyte]):
         if failed:
             return change_fatigue(body, 1, self._options.collapse, exertion=False)
         return Outcome(body)
+
+    def called_test(self, body: Acolyte, situation: Situation) -> Test:
+        return toughness_test(body, situation)
+
+    def fail_called_test(self, body: Acolyte) -> Outcome[Acolyte]:
+        return self.crash(body, 1)
+
+    def knockout_due(self, body: Acolyte) -> Ruled | None:
+        return Ruled("collapse", self._options.collapse) if body.fatigue >= body.sheet.tb else None
 
     def finish(self, body: Acolyte, activity: Activity, now: int) -> Outcome[Acolyte]:
         if activity.asleep:

@@ -44,6 +44,8 @@ class Test(Struct, frozen=True, omit_defaults=True):
     # No dice can change the result, so they are asked for only where not asking would tell.
     foregone: bool = False
     rolled_by_bot: bool = False
+    # What the GM called it for.
+    reason: Label = ""
 
 
 class Roll(Struct, frozen=True, omit_defaults=True):

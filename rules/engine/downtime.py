@@ -21,15 +21,20 @@ def take_downtime(timeline: Timeline, until: int, roller: Roller) -> Test | None
     a test that `roller` leaves open, and returns it.
     """
     routine, timeline.routine, timeline.watch = timeline.routine, None, None
+    rota, timeline.rota, timeline.called_tests = timeline.rota, None, ()
     leisure = Effect(Dose("downtime", DAY, suspends=True), until + 1)
     timeline.effects = (*timeline.effects, leisure)
 
     waiting = None
-    for stop in _stops(timeline, until):
+    for stop in [until] if timeline.simulation.is_out(timeline.body) else _stops(timeline, until):
         if waiting := timeline.run(stop, roller):
             break
 
     timeline.effects = tuple(effect for effect in timeline.effects if effect is not leisure)
+    if rota:
+        timeline.rota = replace(
+            rota, next_start=until + 1 + (rota.next_start - until - 1) % rota.every
+        )
     if routine:
         if routine.pattern == "nightly":
             bedtime = timeline.calendar.next_time_of_day(routine.at or 0, until)
@@ -56,6 +61,8 @@ def _stops(timeline: Timeline, until: int) -> Iterator[int]:
         timeline.sleep(night, "routine")
         yield morning
         if timeline.body == last_morning:
-            next_change = min(effect.until for effect in timeline.effects)
+            next_change = min(
+                effect.until for effect in timeline.effects if effect.until is not None
+            )
             yield max(timeline.now, min(next_change, until - CHARTED) - night)
     yield until

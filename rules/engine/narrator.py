@@ -47,8 +47,10 @@ class Narrator:
             case facts.Tested(test, roll, result):
                 if roll.secret and not reveal:
                     verdict = "" if test.target is None else "passed" if result else "failed"
-                    return dotted(test.name, verdict)
-                return dotted(words.working(test), self.roll(roll), words.verdict(fact))
+                    return dotted(test.reason, test.name, verdict)
+                return dotted(
+                    test.reason, words.working(test), self.roll(roll), words.verdict(fact)
+                )
             case facts.Changed():
                 return words.change(fact)
             case facts.ClockMoved(_, after):
@@ -85,7 +87,7 @@ class Narrator:
 
     def challenge(self, test: Test) -> str:
         secret = test.dice and not self.shows_targets
-        return test.name if secret else self.rules.presentation.challenge(test)
+        return _for(test, test.name if secret else self.rules.presentation.challenge(test))
 
     def awaited(self, run: Run, now: int | None = None) -> str:
         """The test that a run waits for, and when it falls."""
@@ -94,13 +96,15 @@ class Narrator:
 
     def working(self, test: Test) -> str:
         secret = test.dice and not self.shows_targets
-        return test.name if secret else self.rules.presentation.working(test)
+        return _for(test, test.name if secret else self.rules.presentation.working(test))
 
     def dose(self, dose: Dose, now: int, *, shows_modifier: bool = True) -> str:
         modifier = f"{signed(dose.modifier)} to tests" if shows_modifier else "modifies tests"
+        length = f"for {self.calendar.span(dose.duration, now)}" if dose.duration else "until ended"
         crash = f"then a crash of {dose.crash} {self.rules.presentation.crash_unit}"
         return dotted(
-            f"{dose.name} for {self.calendar.span(dose.duration, now)}",
+            f"{dose.name} {length}",
+            self.rules.presentation.sustain if dose.sustains else "",
             modifier if dose.modifier else "",
             "time awake stops counting" if dose.suspends else "",
             crash if dose.crash else "",
@@ -122,6 +126,12 @@ class Narrator:
             return f"{state} until {self.calendar.moment(activity.until or now, now)}"
         doing = "on watch" if timeline.watch else "resting" if activity.posture == "resting" else ""
         return dotted(words.awake(self.rules.sheet.minutes_awake(timeline.body)), doing)
+
+    def consequence(self, timeline: Timeline) -> str:
+        """What their state does at the table now. A knockout speaks for itself."""
+        if timeline.activity.knocked_out(timeline.now):
+            return ""
+        return self.rules.presentation.consequence(timeline.body, timeline.situation)
 
     def status_line(self, timeline: Timeline) -> str:
         return dotted(
@@ -157,3 +167,7 @@ class Narrator:
         if last - now <= calendar.day_length(now):
             return f"{calendar.time(start)}–{calendar.time(end)}"
         return f"{calendar.moment(start, now)}–{calendar.moment(end, start)}"
+
+
+def _for(test: Test, words: str) -> str:
+    return f"{test.reason}: {words}" if test.reason else words

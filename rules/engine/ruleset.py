@@ -27,6 +27,8 @@ class Situation(Struct, frozen=True):
     # Awake clocks stand still.
     suspended: bool = False
     modifiers: Modifiers = ()
+    # Tiredness costs no penalty. The engine holds off the knockout.
+    sustained: bool = False
 
 
 class Outcome(Struct, Generic[Body]):
@@ -36,6 +38,8 @@ class Outcome(Struct, Generic[Body]):
     facts: tuple[Ruled, ...] = ()
     # Things got worse without a roll, so the owner is pinged.
     alert: bool = False
+    # Worth a line on the card and in the log, though it took no dice.
+    noteworthy: bool = False
     turning_points: tuple[Ruled, ...] = ()
     # A forced sleep, with its name and minutes. It is a turning point too.
     knockout: Ruled | None = None
@@ -73,6 +77,12 @@ class Reading(Struct, frozen=True):
     high: int
 
 
+class Adjustable(NamedTuple):
+    label: str
+    # 1 if a rise does harm, and -1 if a fall does.
+    harm: int
+
+
 class Passage(NamedTuple):
     """One statement of the rules, and on whose word it stands."""
 
@@ -89,8 +99,8 @@ class Sheet(Protocol[Body]):
     """Stats to a body and back, and the numbers that can be read off one."""
 
     stats: Sequence[Field]
-    # What `/adjust` can change besides `awake`: any of `fatigue`, `end` and `intelligence`.
-    adjustable: Sequence[str]
+    # What `/adjust` can change besides `awake`, by its options `fatigue`, `end` and `intelligence`.
+    adjustable: Mapping[str, Adjustable]
 
     def create(self, stats: Values, awake: int) -> Body:
         """A body that has been awake so many minutes, and has passed every test on the way."""
@@ -100,7 +110,7 @@ class Sheet(Protocol[Body]):
     def restat(self, body: Body, stats: Values) -> Body: ...
 
     def adopt(self, body: Body, previous: "Sheet[Body]") -> Body:
-        """A body that was played under this ruleset's other options, fit to go on under these."""
+        """A body that was played under other options or another file, fit to go on under these."""
         return body
 
     def minutes_awake(self, body: Body) -> int: ...
@@ -136,8 +146,27 @@ class Simulation(Protocol[Body]):
     def resolve(self, body: Body, test: Test, result: int) -> Outcome[Body]:
         """Settle a test, so that it is no longer due. `result` is 0 without dice."""
 
+    def called_test(self, body: Body, situation: Situation) -> Test | None:
+        """The game's own fatigue test, for the GM to call for. None if it has none."""
+        return None
+
+    def fail_called_test(self, body: Body) -> Outcome[Body]:
+        return Outcome(body)
+
+    def knockout_due(self, body: Body) -> Ruled | None:
+        """The knockout of one who is at their limit, as a sustaining effect ends."""
+        return None
+
     def finish(self, body: Body, activity: Activity, now: int) -> Outcome[Body]:
         """End a sleep or a rest, and credit it."""
+
+    def rest_owed(self, body: Body, slept: int) -> int:
+        """Minutes for which a sleep that has ended by itself goes on as rest."""
+        return 0
+
+    def roused(self, body: Body) -> Body:
+        """After `/wake`, which breaks whatever stretch of rest was under way."""
+        return body
 
     def adjust(self, body: Body, changes: Mapping[str, int], *, innate: bool) -> Outcome[Body]:
         """Apply signed changes, with `awake` in minutes. `innate` ones came with the sheet."""
@@ -158,6 +187,10 @@ class Simulation(Protocol[Body]):
     def is_down(self, body: Body, activity: Activity) -> bool:
         """Whether what forecasts give the odds of has come."""
 
+    def is_out(self, body: Body) -> bool:
+        """Out of play for good: left out of the party, rotas, routines and downtime."""
+        return False
+
     def measures(self, body: Body) -> Mapping[str, int]:
         """The numbers that dice move, by the names that a forecast shows."""
 
@@ -175,11 +208,16 @@ class Presentation(Protocol[Shown]):
     # What forecasts give the odds of.
     downfall: str
     dice_example: str
+    # What a sustaining effect does, or nothing if the game has no use for one.
+    sustain: str
 
     def awake(self, minutes: int) -> str: ...
 
     def condition(self, body: Shown) -> str:
         """A few words for a status line."""
+
+    def consequence(self, body: Shown, situation: Situation) -> str:
+        """What that condition does at the table now, in a short line, if it does anything."""
 
     def knocked_out(self, knockout: str) -> str:
         """The state of one who has suffered it, as in "Mira is …"."""
@@ -209,6 +247,8 @@ class Ruleset(Generic[Body]):
     sheet: Sheet[Body]
     simulation: Simulation[Body]
     presentation: Presentation[Body]
+    # The TOML that it was built from, if it was.
+    rule_file: str = ""
 
 
 class Blueprint(NamedTuple):
@@ -216,4 +256,7 @@ class Blueprint(NamedTuple):
 
     body_type: type
     options: Sequence[Field]
-    build: Callable[[Values], Ruleset]
+    # From the options and the rule file.
+    build: Callable[[Values, str], Ruleset]
+    # The file that a new campaign starts with. None where the rules are not a file.
+    rule_file: Callable[[], str] | None = None

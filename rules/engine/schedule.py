@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from rules.engine.character import MAX_SHIFTS, Character, Pattern, Routine, Watch
+from rules.engine.character import MAX_SHIFTS, Character, Pattern, RepeatingRota, Routine
 from rules.engine.facts import RoutineSet, ShiftsSet
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
@@ -25,19 +25,21 @@ def rota(watchers: int, start: int, duration: int, shift: int | None) -> list[li
     return [shifts[watcher::watchers] for watcher in range(watchers)]
 
 
-def stand_watch(timeline: Timeline, shifts: list[Span], until: int, first_watcher: int = 0) -> None:
-    """Put a character on a rota: awake for these shifts, and asleep between them."""
-    edges = [timeline.now, *(minute for shift in shifts for minute in shift), until]
-    sleeps = tuple((a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b)
-    on_duty = not sleeps or sleeps[0][0] > timeline.now
-    timeline.watch = Watch(until, sleeps, first_watcher)
+def stand_watch(
+    timeline: Timeline,
+    shifts: list[Span],
+    until: int,
+    first_watcher: int = 0,
+    every: int | None = None,
+) -> None:
+    """Put a character on a rota from now, in place of any other."""
+    now, timeline.rota = timeline.now, None
+    if every:
+        offsets = tuple((start - now, end - now) for start, end in shifts)
+        timeline.rota = RepeatingRota(now + every, every, until - now, offsets, first_watcher)
     timeline.tell(ShiftsSet(tuple(shifts), until))
-    if on_duty and timeline.activity.asleep:
-        # No sleep is cut shorter than a knockout, so this wakes only those who can be woken.
-        timeline.sleep(0)
-    elif on_duty and timeline.activity.posture == "resting":
-        timeline.get_up()
-    timeline.next_test(timeline.now)
+    timeline.stand_watch(tuple(shifts), until, first_watcher)
+    timeline.next_test(now)
 
 
 def start_routine(
@@ -78,5 +80,16 @@ def shifted(character: Character, old_now: int, new_now: int, calendar: Calendar
     if watch:
         sleeps = tuple((a + delta, b + delta) for a, b in watch.sleeps)
         watch = replace(watch, until=watch.until + delta, sleeps=sleeps)
-    effects = tuple(replace(effect, until=effect.until + delta) for effect in character.effects)
-    return replace(character, activity=activity, routine=routine, watch=watch, effects=effects)
+    effects = (
+        e if e.until is None else replace(e, until=e.until + delta) for e in character.effects
+    )
+    return replace(
+        character,
+        activity=activity,
+        routine=routine,
+        watch=watch,
+        effects=tuple(effects),
+        rota=character.rota
+        and replace(character.rota, next_start=character.rota.next_start + delta),
+        called_tests=tuple(replace(test, due=test.due + delta) for test in character.called_tests),
+    )

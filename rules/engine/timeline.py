@@ -1,11 +1,23 @@
 """One character moving through game time, from each event straight to the next."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from msgspec.structs import replace
 
 from rules.engine import facts
-from rules.engine.character import MAX_EFFECTS, Activity, Character, Dose, Effect, Routine
+from rules.engine.character import (
+    MAX_EFFECTS,
+    Activity,
+    CalledTest,
+    Character,
+    Dose,
+    Effect,
+    RepeatingRota,
+    Routine,
+    Spans,
+    Watch,
+)
 from rules.engine.dice import Roll, Roller, Test, result_of, roll_key
 from rules.engine.effort import Effort
 from rules.engine.facts import Event, Fact, Kind, Mark
@@ -41,6 +53,8 @@ class Timeline:
         self.routine = character.routine
         self.watch = character.watch
         self.effects = character.effects
+        self.rota = character.rota
+        self.called_tests = character.called_tests
         self.events: list[Event] = []
         self.marks: list[Mark] = []
         self._start = character
@@ -48,7 +62,8 @@ class Timeline:
 
     @property
     def character(self) -> Character:
-        state = (self.body, self.activity, self.routine, self.watch, self.effects)
+        plans = (self.routine, self.watch, self.effects, self.rota, self.called_tests)
+        state = (self.body, self.activity, *plans)
         return Character(self._start.identity, *state, self._start.benched_at, self._start.changes)
 
     @property
@@ -58,11 +73,8 @@ class Timeline:
             return Situation(posture, on_watch)
         doses = [effect.dose for effect in self.effects]
         modifiers = tuple((dose.name, dose.modifier) for dose in doses if dose.modifier)
-        return Situation(posture, on_watch, self.suspended_until > self.now, modifiers)
-
-    @property
-    def suspended_until(self) -> int:
-        return max((e.until for e in self.effects if e.dose.suspends), default=self.now)
+        suspended = any(e.dose.suspends and e.is_running_at(self.now + 1) for e in self.effects)
+        return Situation(posture, on_watch, suspended, modifiers, self._is_sustained())
 
     def fork(self) -> "Timeline":
         """A copy from here on, for looking ahead."""
@@ -91,14 +103,31 @@ class Timeline:
                 self.pass_time(until)
 
     def due(self) -> Test | None:
-        return self.simulation.due(self.body, self.situation)
+        test = self.simulation.due(self.body, self.situation)
+        if test is None and self.called_tests:
+            return next((self.test_for(c) for c in self.called_tests if c.due <= self.now), None)
+        return test
+
+    def test_for(self, called: CalledTest) -> Test:
+        situation = self.situation
+        if called.modifier:
+            modifier = (called.name or "called", called.modifier)
+            situation = replace(situation, modifiers=(modifier, *situation.modifiers))
+        # An imported test that these rules can't make simply passes away.
+        test = self.simulation.called_test(self.body, situation) or Test("", called.name)
+        return replace(test, key=called.key, reason=called.name)
 
     def next_step(self) -> int | None:
         """The next moment at which anything at all happens."""
         quiet = self.simulation.quiet_for(self.body, self.situation)
         moments = [] if quiet is None else [self.now + quiet]
         for effect in self.effects:
-            moments.append(effect.until)
+            if effect.until is not None:
+                moments.append(effect.until)
+        for called in self.called_tests:
+            moments.append(called.due)
+        if self.rota and self.rota.next_start > self.now:
+            moments.append(self.rota.next_start)
         if self.activity.until is not None:
             moments.append(self.activity.until)
         if self.watch:
@@ -109,10 +138,12 @@ class Timeline:
 
     def answer(self, test: Test, roll: Roll) -> None:
         result = result_of(test, roll, self.simulation.judge)
-        kind: Kind = "rolled" if test.dice and not test.rolled_by_bot else "routine"
+        outcome = self._resolver(test)(self.body, test, result)
+        kind: Kind = "alert" if outcome.alert else "note" if outcome.noteworthy else "routine"
         if test.target is not None:
             kind = "passed" if result else "failed"
-        outcome = self.simulation.resolve(self.body, test, result)
+        elif test.dice and not test.rolled_by_bot:
+            kind = "rolled"
         key = roll_key(self.now, test) if roll.faces else ""
         self._apply(outcome, kind, facts.Tested(test, roll, result), key)
 
@@ -131,13 +162,13 @@ class Timeline:
         else:
             self.tell(facts.LayDown("asleep", until, already), kind)
 
-    def rest(self, minutes: int | None = None) -> None:
+    def rest(self, minutes: int | None = None, kind: Kind = "note") -> None:
         """Rest awake for `minutes`, or until told otherwise."""
         if self.activity.asleep:
             self.get_up()
         since = self.activity.since if self.activity.posture == "resting" else self.now
         self.activity = Activity("resting", since, None if minutes is None else self.now + minutes)
-        self.tell(facts.LayDown("resting", self.activity.until))
+        self.tell(facts.LayDown("resting", self.activity.until), kind)
 
     def get_up(self, kind: Kind = "note") -> None:
         """End a sleep or a rest, with whatever it has earned."""
@@ -151,6 +182,34 @@ class Timeline:
                 spell = max(min(spell, HOUR), spell - self.simulation.carried_over(self.body))
             self.routine = replace(self.routine, bedtime=self.now + spell)
 
+    def wake(self) -> None:
+        """Get up on someone's word, and leave tonight's rota."""
+        if self.activity.posture != "awake":
+            self.get_up()
+        self.leave_watch()
+        self.body = self.simulation.roused(self.body)
+
+    def stand_watch(self, shifts: Spans, until: int, first_watcher: int = 0) -> None:
+        """Go on a rota: awake for these shifts, and asleep between them."""
+        edges = [self.now, *(minute for shift in shifts for minute in shift), until]
+        sleeps = tuple((a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b)
+        on_duty = not sleeps or sleeps[0][0] > self.now
+        self.watch = Watch(until, sleeps, first_watcher)
+        if on_duty and self.activity.asleep:
+            # No sleep is cut shorter than a knockout, so this wakes only those who can be woken.
+            self.sleep(0)
+        elif on_duty and self.activity.posture == "resting":
+            self.get_up()
+
+    def leave_watch(self) -> None:
+        if self.watch:
+            self.watch = None
+            self.tell(
+                facts.Remark(
+                    "sits out this round of the rota" if self.rota else "leaves the watch rota"
+                )
+            )
+
     def adjust(self, changes: Mapping[str, int], note: str = "", *, innate: bool = False) -> None:
         outcome = self.simulation.adjust(self.body, changes, innate=innate)
         self._apply(outcome, "note", facts.Remark(note) if note else None)
@@ -160,13 +219,17 @@ class Timeline:
         others = [e for e in self.effects if name_key(e.dose.name) != name_key(dose.name)]
         if len(others) >= MAX_EFFECTS:
             raise Refusal(f"A character can have {MAX_EFFECTS} effects at once. End one first.")
-        self.effects = (*others, Effect(dose, self.now + dose.duration))
-        self.tell(facts.EffectBegan(dose, secret))
+        was_sustained = self._is_sustained()
+        self.effects = (*others, Effect(dose, dose.duration and self.now + dose.duration))
+        knockout = self.simulation.knockout_due(self.body) if was_sustained else None
+        self._apply(Outcome(self.body, knockout=knockout), "note", facts.EffectBegan(dose, secret))
 
     def end_effect(self, effect: Effect) -> None:
         self.effects = tuple(other for other in self.effects if other is not effect)
         crash = effect.dose.crash
         outcome = self.simulation.crash(self.body, crash) if crash else Outcome(self.body)
+        if effect.dose.sustains:
+            outcome.knockout = outcome.knockout or self.simulation.knockout_due(outcome.body)
         self._apply(outcome, "note", facts.EffectEnded(effect.dose.name))
 
     def habit(self, routine: Routine) -> tuple[int, int | None]:
@@ -194,26 +257,55 @@ class Timeline:
         """Do the first thing planned for this minute, if there is one."""
         now, watch, routine = self.now, self.watch, self.routine
         for effect in self.effects:
-            if effect.until <= now:
+            if not effect.is_running_at(now + 1):
                 self.end_effect(effect)
                 return True
         if watch and watch.sleeps and watch.sleeps[0][0] <= now:
             self.watch = replace(watch, sleeps=watch.sleeps[1:])
-            self.sleep(max(0, watch.sleeps[0][1] - now))
+            self.sleep(max(0, watch.sleeps[0][1] - now), "routine" if self.rota else "note")
         elif watch and watch.until <= now:
             self.watch = None
+        elif self.rota and self.rota.next_start <= now:
+            self._start_round(self.rota)
         elif self.activity.until is not None and self.activity.until <= now:
-            self.get_up("routine" if routine and not self.activity.knockout else "note")
+            self._get_up_unbidden()
         elif routine and routine.bedtime <= now:
             self._follow(routine)
         else:
             return False
         return True
 
+    def _is_sustained(self) -> bool:
+        return any(effect.dose.sustains for effect in self.effects)
+
+    def _resolver(self, test: Test) -> Callable[[Any, Test, int], Outcome]:
+        """What settles this test. One that the GM called makes way for its next at once."""
+        if not test.key.startswith("called "):
+            return self.simulation.resolve
+        remaining = (c.following if c.key == test.key else c for c in self.called_tests)
+        self.called_tests = tuple(filter(None, remaining))
+        fail = self.simulation.fail_called_test
+        return lambda body, test, passed: Outcome(body) if passed else fail(body)
+
+    def _get_up_unbidden(self) -> None:
+        ended, habitual = self.activity, self.routine or self.rota
+        kind: Kind = "routine" if habitual and not ended.knockout else "note"
+        self.get_up(kind)
+        owed = self.simulation.rest_owed(self.body, self.now - ended.since) if ended.asleep else 0
+        if owed and not self.watch:
+            self.rest(owed, kind)
+
+    def _start_round(self, rota: RepeatingRota) -> None:
+        now = self.now
+        self.rota = replace(rota, next_start=now + rota.every)
+        if not self.simulation.is_out(self.body):
+            shifts = tuple((now + start, now + end) for start, end in rota.shifts)
+            self.stand_watch(shifts, now + rota.length, rota.first_watcher)
+
     def _follow(self, routine: Routine) -> None:
         awake, asleep = self.habit(routine)
         # A watch, or a sleep already under way, overrides the routine for this once.
-        if not (self.watch or self.activity.asleep):
+        if not (self.watch or self.activity.asleep or self.simulation.is_out(self.body)):
             self.sleep(asleep, "routine")
         if routine.pattern == "nightly":
             bedtime = self.calendar.next_time_of_day(routine.at or 0, self.now)
@@ -226,10 +318,13 @@ class Timeline:
         if self.activity.posture == "resting":
             self.body = self.simulation.finish(self.body, self.activity, self.now).body
         if not self.activity.asleep:
-            self.activity = Activity("asleep", self.now, self.now)
+            self.activity, self.called_tests = Activity("asleep", self.now, self.now), ()
 
     def _undergo(self, outcome: Outcome) -> None:
         self.body = outcome.body
+        if outcome.knockout and self._is_sustained():
+            is_deep = outcome.knockout.what in self.simulation.deep_knockouts
+            outcome.knockout = outcome.knockout if is_deep else None
         if knockout := outcome.knockout:
             self._lie_down()
             sleep, ends = self.activity, self.now + knockout.amount

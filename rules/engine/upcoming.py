@@ -14,14 +14,26 @@ class Coming(NamedTuple):
 
 def upcoming(timeline: Timeline) -> list[Coming]:
     """What staying awake brings, soonest first, under the effects that will be running then."""
-    simulation, start, coming = timeline.simulation, timeline.suspended_until, []
-    for index, plain in enumerate(simulation.upcoming(timeline.body, timeline.situation)):
-        minute, test = start + plain.minutes if plain.minutes else timeline.now, plain.test
-        if any(effect.until < minute for effect in timeline.effects):
-            later = timeline.fork()
-            later.effects = tuple(effect for effect in later.effects if effect.until >= minute)
-            test = simulation.upcoming(later.body, later.situation)[index].test
-        coming.append(Coming(minute, test, plain.grave))
+    simulation, now, coming = timeline.simulation, timeline.now, []
+
+    def at(minute: int) -> Timeline:
+        if all(effect.is_running_at(minute) for effect in timeline.effects):
+            return timeline
+        later = timeline.fork()
+        later.effects = tuple(effect for effect in later.effects if effect.is_running_at(minute))
+        return later
+
+    suspensions = [effect.until for effect in timeline.effects if effect.dose.suspends]
+    if None not in suspensions:
+        start = max(filter(None, suspensions), default=now)
+        for index, (minutes, test, grave) in enumerate(
+            simulation.upcoming(timeline.body, timeline.situation)
+        ):
+            minute = start + minutes if minutes else now
+            if (then := at(minute)) is not timeline:
+                test = simulation.upcoming(then.body, then.situation)[index].test
+            coming.append(Coming(minute, test, grave))
+    coming += [Coming(c.due, at(c.due).test_for(c), False) for c in timeline.called_tests]
     return sorted(coming, key=lambda one: one.minute)
 
 
@@ -40,5 +52,6 @@ def next_moment(timeline: Timeline) -> int | None:
         next_bedtime(timeline),
         timeline.activity.until,
         timeline.watch.until if timeline.watch else None,
+        timeline.rota.next_start if timeline.rota else None,
     )
     return min((minute for minute in moments if minute is not None), default=None)

@@ -3,7 +3,7 @@
 from rules.forecast.odds import Odds, Spread
 from rules.forecast.outlook import Advice, Forecast, Stage, forecast
 from rules.forecast.text import forecast_lines, percent
-from rules.forecast.walk import MAX_FORECAST, MAX_STEPS, odds
+from rules.forecast.walk import MAX_FORECAST, MAX_STEPS, Settled, odds
 
 __all__ = [
     "MAX_FORECAST",
@@ -11,6 +11,7 @@ __all__ = [
     "Advice",
     "Forecast",
     "Odds",
+    "Settled",
     "Spread",
     "Stage",
     "forecast",

@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from math import lcm
 from typing import Any
 
-from rules.engine.character import Activity, Effect, Routine, Watch
 from rules.engine.ruleset import Tally
 
-# What a timeline holds beside the body, and whether the character has been down from the start.
-Setting = tuple[Activity, Routine | None, Watch | None, tuple[Effect, ...], bool]
+# What a timeline holds beside the body, in the order that the walker gives.
+Setting = tuple[Any, ...]
 # How likely a future is: for each value of its tally, so many shares, and the total they are out
 # of. They are never reduced, since doing that at each step, as Fraction does, is slow.
 Weights = tuple[dict[int, int], int]

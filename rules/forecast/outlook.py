@@ -13,7 +13,7 @@ from rules.engine.ruleset import Reading
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.forecast.odds import Odds
-from rules.forecast.walk import Walker
+from rules.forecast.walk import NOTHING_SETTLED, Settled, Walker
 from rules.gametime import HOUR
 
 Choice = Literal["wake", "nap", "short", "full"]
@@ -43,13 +43,17 @@ class Forecast:
     stages: tuple[Stage, ...]
     # Empty when there is no risk, or no choice. Cut short when the allowance of steps runs out.
     advice: tuple[Advice, ...]
+    # For one who is down already, when that ends.
+    down_until: int | None = None
+    # An advance is open, so it counts the dice rolled so far, and nobody can sleep now.
+    mid_advance: bool = False
 
     @property
     def name(self) -> str:
         return self.character.name
 
 
-def forecast(start: Timeline, until: int) -> Forecast:
+def forecast(start: Timeline, until: int, settled: Settled | None = None) -> Forecast:
     """What is in store up to `until`, with routines, watches and effects, and no re-rolls.
 
     Those who go down before `until` are measured as they go down; see `Odds`.
@@ -57,10 +61,10 @@ def forecast(start: Timeline, until: int) -> Forecast:
     character, now = start.character, start.now
     if character.benched:
         raise Refusal(f"{character.name} is benched, so no time passes for them. Bring them back.")
-    walker = Walker(start, until)
+    walker = Walker(start, until, settled or NOTHING_SETTLED)
     odds = walker.odds(start)
     advice = []
-    if odds.chance and not character.activity.knocked_out(now):
+    if odds.chance and settled is None and not character.activity.knocked_out(now):
         # The odds are worth having even where the advice is too much work.
         with suppress(Refusal):
             for choice, minutes in _choices(start):
@@ -68,7 +72,23 @@ def forecast(start: Timeline, until: int) -> Forecast:
                 sleeper.sleep(minutes)
                 advice.append(Advice(choice, minutes, walker.odds(sleeper).chance))
     stages = _stages(start.fork(), until)
-    return Forecast(character, now, until, odds, stages, tuple(advice))
+    return Forecast(
+        character,
+        now,
+        until,
+        odds,
+        stages,
+        tuple(advice),
+        _down_until(start, until),
+        settled is not None,
+    )
+
+
+def _down_until(start: Timeline, until: int) -> int | None:
+    timeline = start.fork()
+    while timeline.now < until and timeline.simulation.is_down(timeline.body, timeline.activity):
+        timeline.run(max(timeline.now + 1, min(until, timeline.next_step() or until)), lowest_dice)
+    return timeline.now if timeline.now > start.now else None
 
 
 def _choices(start: Timeline) -> Iterator[tuple[Choice, int]]:

@@ -38,7 +38,8 @@ def _headline(narrator: Narrator, forecast: Forecast) -> str:
     by, chance = narrator.calendar.moment(forecast.until, forecast.now), percent(odds.chance)
     if not rules.simulation.is_down(character.body, character.activity):
         return f"chance of {rules.presentation.downfall} by {by}: {chance}"
-    already = f"already down ({character.activity.knockout or rules.presentation.downfall})"
+    words, knockout = rules.presentation, character.activity.knockout
+    already = f"already down ({words.knocked_out(knockout) if knockout else words.downfall})"
     if odds.downfalls.chances.get(forecast.now) == 1:
         return f"{already}, and still down at {by}"
     return dotted(already, f"chance of {rules.presentation.downfall} again by {by}: {chance}")
@@ -50,7 +51,7 @@ def _timing(calendar: Calendar, forecast: Forecast) -> str:
     if first is None or tipping_point == now:
         return ""
     return dotted(
-        f"safe until {calendar.moment(first, now)}" if first not in (now, tipping_point) else "",
+        f"first risk at {calendar.moment(first, now)}" if first not in (now, tipping_point) else "",
         f"likelier than not from {calendar.moment(tipping_point, now)}"
         if tipping_point is not None
         else "",
@@ -82,13 +83,16 @@ def _advice(calendar: Calendar, forecast: Forecast) -> str:
         return f"only the GM can wake them before {until}"
     if not forecast.odds.chance:
         return "no extra sleep needed"
+    if forecast.mid_advance:
+        return "the dice already rolled are counted"
     if not forecast.advice:
         return "forecast a shorter time to see what sleep would do"
-    choices = dotted(*(_choice(advice, asleep=activity.asleep) for advice in forecast.advice))
-    return choices if activity.asleep else f"sleep now: {choices}"
+    choices = ", ".join(_choice(advice, asleep=activity.asleep) for advice in forecast.advice)
+    return f"risk {'if woken' if activity.asleep else 'if they sleep now'}: {choices}"
 
 
 def _choice(advice: Advice, *, asleep: bool) -> str:
-    length = hours(advice.minutes)
-    what = f"{length} more ({advice.choice})" if asleep else f"{advice.choice} {length}"
-    return f"{'wake now' if advice.choice == 'wake' else what} → {percent(advice.chance)}"
+    length = f"{hours(advice.minutes)} more" if asleep else hours(advice.minutes)
+    kind = "a nap" if advice.choice == "nap" else f"a {advice.choice} sleep"
+    when = "now" if advice.choice == "wake" else f"after {length} ({kind})"
+    return f"{percent(advice.chance)} {when}"

@@ -9,7 +9,7 @@ from rules.other_suns.simulation import OtherSunsSimulation
 from rules.stats import Values
 
 
-def _build(values: Values) -> Ruleset[Spacer]:
+def _build(values: Values, rule_file: str) -> Ruleset[Spacer]:
     options = Options.of(values)
     return Ruleset(
         "Other Suns",

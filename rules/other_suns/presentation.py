@@ -4,12 +4,21 @@ from collections.abc import Sequence
 
 from rules.engine.dice import Test
 from rules.engine.facts import Changed, Ruled, Tested
-from rules.engine.ruleset import Passage, Presentation
+from rules.engine.ruleset import Passage, Presentation, Situation
 from rules.gametime import hours
 from rules.other_suns import rule_text
 from rules.other_suns.body import Spacer
 from rules.other_suns.options import Options
 from rules.wording import counted, terms
+
+_STAGES = {
+    2: "rest regains 1D6 END per 30m",
+    3: "rest regains 1D6 END an hour",
+    4: "rest regains no END; only sleep does",
+    5: "loses 1 END each hour awake",
+    6: "loses 1D4 END each hour awake",
+    7: "loses 1D6 END each hour awake",
+}
 
 
 class OtherSunsPresentation(Presentation[Spacer]):
@@ -17,6 +26,7 @@ class OtherSunsPresentation(Presentation[Spacer]):
     crash_unit = "END"
     downfall = "END 0"
     dice_example = "3 1 4"
+    sustain = ""
 
     def __init__(self, options: Options) -> None:
         self._options = options
@@ -26,6 +36,11 @@ class OtherSunsPresentation(Presentation[Spacer]):
 
     def condition(self, body: Spacer) -> str:
         return f"stage {self._options.stage(body)} · END {body.end}/{body.max_end}"
+
+    def consequence(self, body: Spacer, situation: Situation) -> str:
+        return (
+            _STAGES.get(self._options.stage(body), "") if body.end else "END is gone: the GM judges"
+        )
 
     def knocked_out(self, knockout: str) -> str:
         return "asleep"

@@ -1,10 +1,11 @@
 """Other Suns stats to a body and back."""
 
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 
 from msgspec.structs import replace
 
-from rules.engine.ruleset import Reading, Sheet
+from rules.engine.ruleset import Adjustable, Reading, Sheet
 from rules.gametime import HOUR
 from rules.other_suns.body import STATS, Spacer
 from rules.other_suns.endurance import STRAIN_STAGE
@@ -15,7 +16,7 @@ from rules.stats import Values
 
 class OtherSunsSheet(Sheet[Spacer]):
     stats = STATS
-    adjustable = ("end",)
+    adjustable = MappingProxyType({"end": Adjustable("END", -1)})
 
     def __init__(self, options: Options) -> None:
         self._options = options

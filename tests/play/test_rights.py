@@ -17,6 +17,8 @@ COMMANDS = [
     ("campaign create", {"name": "Two", "ruleset": "other-suns"}, {"outsider"}),
     ("campaign settings", {}, PLAYERS),
     ("campaign settings", {"secret_rolls": True}, GM),
+    ("campaign calendar", {}, PLAYERS),
+    ("campaign calendar", {"kind": "imperial"}, GM),
     ("campaign gm", {}, PLAYERS),
     ("campaign gm", {"user": "self"}, GM),
     ("campaign move", {"name": "campaign id", "channel": "vacant"}, GM),

@@ -1,6 +1,7 @@
 """A toy ruleset that rolls two dice and wants them high needs no change under `bot`."""
 
 import json
+from types import MappingProxyType
 
 import pytest
 from msgspec import Struct
@@ -10,6 +11,7 @@ from rules.engine.dice import Dice
 from rules.engine.dice import Test as Check
 from rules.engine.facts import Ruled
 from rules.engine.ruleset import (
+    Adjustable,
     Blueprint,
     Outcome,
     Passage,
@@ -37,7 +39,7 @@ class Yawner(Struct, frozen=True):
 
 class YawnSheet(Sheet[Yawner]):
     stats = (Field("grit", "Grit", low=-3, high=3, usual=0),)
-    adjustable = ("fatigue",)
+    adjustable = MappingProxyType({"fatigue": Adjustable("Yawns", 1)})
 
     def __init__(self, interval):
         self.interval = interval
@@ -127,13 +129,16 @@ class YawnSimulation(Simulation[Yawner]):
 
 
 class YawnPresentation(Presentation[Yawner]):
-    reroll, crash_unit, downfall, dice_example = "Coffee", "yawns", "dozing", "3 5"
+    reroll, crash_unit, downfall, dice_example, sustain = "Coffee", "yawns", "dozing", "3 5", ""
 
     def awake(self, minutes):
         return f"up for {minutes} minutes"
 
     def condition(self, body):
         return f"Yawns {body.yawns}/3"
+
+    def consequence(self, body, situation):
+        return f"{3 - body.yawns} from a doze"
 
     def knocked_out(self, knockout):
         return "dozing"
@@ -157,7 +162,7 @@ class YawnPresentation(Presentation[Yawner]):
         return [Passage("Yawning", "Source", RULE)]
 
 
-def build(options):
+def build(options, rule_file):
     interval = options["interval"] * 60
     parts = YawnSheet(interval), YawnSimulation(interval), YawnPresentation()
     return Ruleset("Yawns", "Made up for this test.", *parts)

@@ -218,17 +218,18 @@ def test_a_third_ruleset_forecasts_unchanged():
     vigil = Ruleset("Vigil", "", Vigil(), Vigil(), SimpleNamespace(downfall="nodding off"))
     assert lines(begin(vigil, (0, 0)), 4)[:3] == [
         "Chance of nodding off by 04:00: 68.8%",
-        "Safe until 02:00 · likelier than not from 04:00",
+        "First risk at 02:00 · likelier than not from 04:00",
         "Yawns likely 2 (1–2)",
     ]
 
 
 def test_dark_heresy_in_words():
     assert lines(acolyte(50, awake=20), 33) == [
-        "Chance of dropping by Day 2 09:00: 78.3%",
-        "Safe until 23:00 · likelier than not from Day 2 09:00",
+        "Chance of collapse or coma by Day 2 09:00: 78.3%",
+        "First risk at 23:00 · likelier than not from Day 2 09:00",
         "Fatigue likely 5 (4–5) · Int lost likely 10 (0–20)",
-        "Sleep now: nap 3h → 44.8% · short 5h → 0% · full 10h → 0%",
+        "Risk if they sleep now: 44.8% after 3h (a nap), 0% after 5h (a short sleep), "
+        "0% after 10h (a full sleep)",
     ]
 
 
@@ -261,15 +262,18 @@ def test_a_sleeper_is_advised_on_what_is_left_of_each_sleep():
     timeline.next_test(3 * HOUR)
     advice = ahead(timeline, 40).advice
     assert [each[:2] for each in advice] == [("wake", 0), ("short", 2 * HOUR), ("full", 7 * HOUR)]
-    assert lines(timeline, 40)[-1].startswith("Wake now → 100% · 2h more (short) → ")
+    assert lines(timeline, 40)[-1].startswith("Risk if woken: 100% now, ")
 
 
 def test_the_knocked_out_are_given_the_odds_of_dropping_again():
     timeline = acolyte(32)
     timeline.adjust({"fatigue": 3})
-    assert lines(timeline, 7)[0] == "Already down (collapse), and still down at 07:00"
+    assert lines(timeline, 7)[0] == "Already down (collapsed), and still down at 07:00"
     again = lines(timeline, 8 + 27)
-    assert again[0] == "Already down (collapse) · chance of dropping again by Day 2 11:00: 39.8%"
+    assert (
+        again[0]
+        == "Already down (collapsed) · chance of collapse or coma again by Day 2 11:00: 39.8%"
+    )
     assert again[-1] == "Only the GM can wake them before 08:00"
 
 
@@ -323,5 +327,5 @@ def test_too_much_work_is_refused(monkeypatch):
 def test_the_odds_survive_advice_that_is_too_much_work(monkeypatch):
     monkeypatch.setattr(walk, "MAX_STEPS", 3)
     told = lines(acolyte(10, awake=15), 4)
-    assert told[0] == "Chance of dropping by 04:00: 80%"
+    assert told[0] == "Chance of collapse or coma by 04:00: 80%"
     assert told[-1] == "Forecast a shorter time to see what sleep would do"

@@ -140,7 +140,7 @@ def test_a_tally_changes_no_odds(key, data, ahead):
         assert chances() == together
 
 
-MOMENTS = st.integers(-DAY, 2 * DAY) | st.sampled_from([-(10**13), 0, 10**13])
+MOMENTS = st.integers(-DAY, 2 * DAY) | st.sampled_from([-(10**11), 0, 10**11])
 COUNTS = st.integers(0, 3 * DAY) | st.just(10**11)
 SPELLS = st.none() | st.integers(1, DAY)
 STEPS = st.integers(1, 10)

@@ -52,7 +52,7 @@ def test_a_forecast_is_opaque_and_described():
     chart = chart_of(["Bob"])
     assert picture(chart).convert("RGBA").getextrema()[3] == (255, 255)
     assert chart.alt == (
-        "Chance of dropping over time, Day 1 00:00 to Day 2 06:00. "
+        "Chance of collapse or coma over time, Day 1 00:00 to Day 2 06:00. "
         "Bob: 80.8%, likelier than not from Day 2 06:00."
     )
 

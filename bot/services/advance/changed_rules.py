@@ -10,7 +10,9 @@ from bot.services.advance import replay
 from bot.services.core.events import Acted, Announced, RollsCalled
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.advance import Advance, Played, Run, play, summarise
+from rules.engine.character import Character
 from rules.engine.dice import Roll
+from rules.gametime import LONGEST, Calendar
 
 RUN_AGAIN = "The rules have changed, so I ran the open advance again, keeping every die that fits."
 
@@ -41,6 +43,42 @@ def recheck(work: UnitOfWork) -> UnitOfWork:
     if not work.all_of(Acted):
         work = work.plus(Acted("ran the advance again under changed rules"))
     return replay.carry_on(work, again, answers)[0]
+
+
+def under_new_day_length(work: UnitOfWork, old: Calendar) -> UnitOfWork:
+    """Nightly routines, and rotas and reminders that repeat in whole days, follow the new day."""
+    new, now = work.table.calendar, work.world.clock
+
+    def moved(minute: int) -> int:
+        """The same time of day on the same day, and never into the past."""
+        later = new.on_day(old.day(minute), old.minute_of_day(minute))
+        return minute if minute <= now else max(now + 1, later)
+
+    def stretched(minutes: int, at: int) -> int:
+        days, rest = divmod(minutes, old.day_length(at))
+        return minutes if rest else min(LONGEST, days * new.day_length(moved(at) + 1))
+
+    def following(character: Character) -> Character:
+        routine, rota = character.routine, character.rota
+        if routine and routine.pattern == "nightly":
+            routine = replace(routine, bedtime=moved(routine.bedtime))
+        if rota:
+            every = max(rota.length, stretched(rota.every, rota.next_start))
+            rota = replace(rota, next_start=moved(rota.next_start), every=every)
+        return replace(character, routine=routine, rota=rota)
+
+    reminders = []
+    for reminder in work.table.reminders:
+        if (due := reminder.next_due(work.world.reminded_until)) is not None:
+            every = reminder.every and stretched(reminder.every, due)
+            reminder = replace(reminder, at=moved(due), every=every)
+        reminders.append(reminder)
+    work = work.with_reminders(reminders)
+    if advance := work.world.open_advance:
+        runs = tuple(replace(run, start=following(run.start)) for run in advance.runs)
+        return recheck(work.with_world(advance=replace(advance, runs=runs)))
+    moved_ones = [after for c in work.world.playing if (after := following(c)) != c]
+    return recheck(work.keeping([work.timeline(character) for character in moved_ones]))
 
 
 def retell(work: UnitOfWork, advance: Advance, run: Run) -> Played:

@@ -65,7 +65,7 @@ def close_up(narrator: Narrator, timeline: Timeline) -> list[Line]:
         needed = timeline.simulation.sleep_needed(character.body)
         lines.append(Line("Needs", f"{hours(needed)} of sleep to be rested"))
     for effect in character.effects:
-        left = replace(effect.dose, duration=effect.until - now)
+        left = replace(effect.dose, duration=None if effect.until is None else effect.until - now)
         lines.append(
             Line("Effect", narrator.dose(left, now, shows_modifier=narrator.shows_targets))
         )

@@ -78,9 +78,9 @@ def routine(
 def _left_behind(work: UnitOfWork, watchers: list[Timeline]) -> list[Timeline]:
     """Those who shared a rota with any of these, and are not in the new one."""
     ids = {watcher.character.id for watcher in watchers}
-    earlier = {(c.hidden, c.watch.rota) for c in work.world.playing if c.id in ids and c.watch}
+    earlier = {(c.hidden, c.watch.rota_key) for c in work.world.playing if c.id in ids and c.watch}
     others = (c for c in work.world.playing if c.id not in ids and c.watch)
-    left = [c for c in others if c.watch and (c.hidden, c.watch.rota) in earlier]
+    left = [c for c in others if c.watch and (c.hidden, c.watch.rota_key) in earlier]
     if not work.is_gm and (theirs := [c.name for c in left if c.owner != work.caller.user_id]):
         raise Refusal(f"That would replace the rota of {listed(theirs)}, which only the GM can do.")
     return [work.timeline(character) for character in left]

@@ -30,7 +30,7 @@ UNCONFIRMED = "This campaign was imported, and is on hold until its GM taps Conf
 
 
 def rules_of(table: Table) -> Ruleset:
-    return ruleset(table.ruleset, table.options)
+    return ruleset(table.ruleset, table.options, table.rule_file)
 
 
 def narrator_of(table: Table, *, secrets: bool = False) -> Narrator:

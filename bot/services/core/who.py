@@ -23,7 +23,8 @@ def owned(work: UnitOfWork) -> list[Character]:
 
 
 def party(work: UnitOfWork) -> list[Character]:
-    return [c for c in known(work) if not c.identity.npc and not c.benched]
+    is_out = work.rules.simulation.is_out
+    return [c for c in known(work) if not (c.identity.npc or c.benched or is_out(c.body))]
 
 
 def named(work: UnitOfWork, who: str, *, benched_too: bool = False) -> list[Character]:
@@ -104,7 +105,7 @@ def _read(work: UnitOfWork, who: str, benched_too: bool) -> list[Match]:
         raise Refusal(f"who can be {MAX_WHO_TEXT:,} characters at most. Try a group, or party.")
     characters, groups = known(work), defaultdict[str, list[Character]](list, party=[], npcs=[])
     for character in characters:
-        if benched_too or not character.benched:
+        if benched_too or not (character.benched or work.rules.simulation.is_out(character.body)):
             groups["npcs" if character.identity.npc else "party"].append(character)
             if group := _group(work, character):
                 groups[name_key(group)].append(character)

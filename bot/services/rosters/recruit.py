@@ -46,8 +46,8 @@ class RosterRules(NamedTuple):
     def of(cls, rules: Ruleset) -> "RosterRules":
         """An adjustment that is named as a stat is left out: in a file, that means the stat."""
         levels = [
-            Field(key, key.replace("_", " ").capitalize(), high=MAX_CRASH)
-            for key in rules.sheet.adjustable
+            Field(key, level.label, high=MAX_CRASH)
+            for key, level in rules.sheet.adjustable.items()
             if not field_called(rules.sheet.stats, key)
         ]
         return cls(rules.title, rules.sheet.stats, levels)

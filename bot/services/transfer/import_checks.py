@@ -125,7 +125,14 @@ def _check_character(work: UnitOfWork, character: Character, now: int) -> None:
         _require(activity.asleep == (activity.until is not None), f"{name} has a wrong waking time")
     for effect in character.effects:
         _require_tidy(effect.dose.name)
-    ends = [effect.until for effect in character.effects]
+    ends = [effect.until for effect in character.effects if effect.until is not None]
+    ends += [called.due for called in character.called_tests]
+    if rota := character.rota:
+        edges = [0, *(minute for shift in rota.shifts for minute in shift), rota.length, rota.every]
+        _require(all(a <= b for a, b in pairwise(edges)), f"the rota of {name} is out of order")
+        ends.append(rota.next_start)
+    ids = {called.id for called in character.called_tests}
+    _require(len(ids) == len(character.called_tests), f"two tests of {name} share an id")
     ends += [] if activity.until is None else [activity.until]
     if watch := character.watch:
         edges = [*(minute for sleep in watch.sleeps for minute in sleep), watch.until]

@@ -7,6 +7,7 @@ from bot.services.rosters import Recruit, read_roster, template
 from bot.services.rosters.recruit import RosterRules
 from bot.services.rosters.sheets.columns import Columns
 from bot.services.rosters.sheets.csv_file import read_csv
+from rules.engine.ruleset import Adjustable
 from rules.registry import RULESETS, ruleset
 from rules.stats import Field, usual_values
 
@@ -17,7 +18,7 @@ TOY = SimpleNamespace(
             Field("grit", "=Grit", "G", high=9, usual=3),
             Field("blood", "@Blood", choices=("-ve", "neutral"), usual="-ve"),
         ),
-        adjustable=("grit", "sleep_debt"),
+        adjustable={"grit": Adjustable("Grit", 1), "sleep_debt": Adjustable("Sleep debt", 1)},
     ),
 )
 # Every stat has the name of another column.
@@ -30,7 +31,7 @@ CLASHING = SimpleNamespace(
             Field("TYPE", "Player", high=9, usual=0),
             Field("AWAKE_2", "Awake", high=9, default=8),
         ),
-        adjustable=("fatigue",),
+        adjustable={"fatigue": Adjustable("Fatigue", 1)},
     ),
 )
 
@@ -72,7 +73,7 @@ def test_a_stat_keeps_a_heading_that_it_shares(cell, value):
 def test_a_name_is_enough_where_every_stat_has_a_default():
     rules = SimpleNamespace(
         title="Restful",
-        sheet=SimpleNamespace(stats=[Field("REST", "Rest", high=24, default=8)], adjustable=()),
+        sheet=SimpleNamespace(stats=[Field("REST", "Rest", high=24, default=8)], adjustable={}),
     )
     assert read_roster(rules, b"Name\nAda").recruits == [Recruit("Ada", {})]
 

@@ -117,4 +117,4 @@ def _on_board(game: Game) -> object:
         world.running and (world.running.rate, world.running.paused),
     )
     secrecy = (table.settings.board, table.settings.secret_rolls, game.people.importer is None)
-    return table.name, table.options, table.calendar, secrecy, clock, world.awaited, visible
+    return table.name, table.mechanics, table.calendar, secrecy, clock, world.awaited, visible

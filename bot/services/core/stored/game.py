@@ -92,11 +92,13 @@ class Table(Struct, frozen=True, omit_defaults=True):
     reminders: Annotated[tuple[Reminder, ...], Meta(max_length=limits.MAX_REMINDERS)] = ()
     # Each import starts a new log, so that undoing it brings the old one back.
     log_epoch: int = 0
+    # A house rule's TOML, so that the campaign and its export are whole without the file.
+    rule_file: str = ""
 
     @property
     def mechanics(self) -> object:
         """All that decides how an advance plays out."""
-        return self.ruleset, self.options, self.calendar.stretches
+        return self.ruleset, self.options, self.rule_file, self.calendar.stretches
 
 
 class People(Struct, frozen=True, omit_defaults=True):
