@@ -55,6 +55,7 @@ class Longwatch(commands.AutoShardedBot):
             shard_count=settings.shard_count or 1,
             shard_ids=settings.shard_ids,  # type: ignore[arg-type]
         )
+        self.settings = settings
         self.database = Database(settings.database_url.get_secret_value(), partial(pause, self))
         self.campaigns = campaigns_in(self.database, shards)
         self.coordinator = Coordinator(self, self.campaigns)
@@ -67,7 +68,7 @@ class Longwatch(commands.AutoShardedBot):
         await self.database.open()
         await gm_notices.load_guilds(self.campaigns)
         for cog in (CampaignCog, CharacterCog, TimeCog, SleepCog, InformationCog, ButtonsCog):
-            await self.add_cog(cog(self.responder), override=True)
+            await self.add_cog(cog(self.responder, self.settings), override=True)
         await self.add_cog(ServersCog(self, self.campaigns), override=True)
         self.dispatcher.start()
         if self.shard_ids is None or 0 in self.shard_ids:

@@ -9,6 +9,8 @@ from bot.app import create_bot
 from bot.services.core.caller import Caller
 from bot.store import tables
 
+ON_MORE = ("Roll mine", "Roll one", "Enter dice", "Spend Fate", "Wake", "Rest", "Forecast", "Details")
+
 
 def text(message):
     """Everything a message shows, as its reader sees it: without markdown or escapes."""
@@ -36,6 +38,17 @@ def labels(message):
     return [control["label"] for control in controls(message) if "label" in control]
 
 
+def button(message, label):
+    """The custom id of the button that has this label, or one that goes on after it."""
+    named = {control["label"]: control.get("custom_id") for control in controls(message) if "label" in control}
+    longer = (key for name, key in named.items() if re.match(rf"{re.escape(label)}(:| to )", name))
+    return named.get(label) or next(longer, None)
+
+
+def entries(message):
+    return [entry["label"] for menu in controls(message) for entry in menu.get("options", ())]
+
+
 class Table:
     def __init__(self, env, settings):
         self.env, self.settings = env, settings
@@ -60,8 +73,30 @@ class Table:
         return result.response
 
     async def tap(self, user, message, label):
+        """Tap the button whose label starts so: on the message, or else on its panel."""
         message = getattr(message, "response", message)
-        return self._counted(await user.click(message, label=label))
+        if not button(message, label):
+            message = await self.panel(user, message, "More" if label in ON_MORE else "GM")
+        assert button(message, label), f"no {label} among {labels(message)}: {text(message)}"
+        return self._counted(await user.click(message, custom_id=button(message, label)))
+
+    async def tap_if_offered(self, user, channel, label):
+        """Tap it on the latest message that has it, or else on a panel opened from there."""
+        holder = "More" if label in ON_MORE else "GM"
+        messages = [m for m in self.public(channel) if button(m, label) or button(m, holder)]
+        if messages and not button(message := messages[-1], label):
+            messages = [await self.panel(user, message, holder)]
+        return await self.tap(user, messages[-1], label) if messages and button(messages[-1], label) else None
+
+    async def panel(self, user, message, name):
+        return (await self.tap(user, message, name)).response
+
+    async def pick(self, user, message, label):
+        """Choose the menu entry whose label has these words."""
+        message = getattr(message, "response", message)
+        menus = ((menu, entry) for menu in controls(message) for entry in menu.get("options", ()))
+        menu, entry = min(((m, e) for m, e in menus if label in e["label"]), key=lambda pair: len(pair[1]["label"]))
+        return self._counted(await user.select(message, [entry["value"]], custom_id=menu["custom_id"]))
 
     async def refused(self, action):
         """Await a command or tap that must be refused privately and change nothing."""

@@ -12,6 +12,7 @@ from bot.delivery import discord_io
 from bot.services.core import who
 from bot.services.core.errors import Damaged
 from bot.services.core.unit_of_work import UnitOfWork
+from bot.settings import Settings
 from bot.views.buttons import MAX_CHOICES
 from rules.errors import Refusal
 from rules.gametime.offers import Offer, Reading, offers
@@ -27,8 +28,8 @@ _NEXT = Offer("next", "the next test, waking or shift")
 
 
 class Cog(commands.Cog):
-    def __init__(self, responder: Responder) -> None:
-        self.responder, self.answer = responder, responder.answer
+    def __init__(self, responder: Responder, settings: Settings) -> None:
+        self.responder, self.answer, self.settings = responder, responder.answer, settings
         for command in self.walk_app_commands():
             if isinstance(command, app_commands.Command):
                 self._equip(command)

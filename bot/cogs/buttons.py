@@ -5,21 +5,35 @@ An id only says what is asked for: every use case checks the caller's rights for
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from discord.ext import commands
 
 from bot.cogs.base import Cog
 from bot.cogs.responder import Interaction, Shown, chosen
+from bot.services import panels
 from bot.services.advance import advancing, details, rerolling, rolling
-from bot.services.campaign import data_removal, lifecycle
+from bot.services.campaign import data_removal, lifecycle, rules_lookup
+from bot.services.characters import called_tests, editing, effects, forecasting, sleeping, watches
 from bot.services.core.use_case import Request
 from bot.services.history import log, undo
 from bot.services.transfer import importing
-from bot.views import advance_replies, buttons, forms, history, refusals, reports
+from bot.views import advance_replies, buttons, forms, history, refusals, reports, rulebook
+from bot.views import panels as panel_views
+from bot.views.buttons import Place
 from bot.views.charts import MAX_CHARTED
+from bot.views.forecast import forecast_card
+from bot.views.help import help_card
+from bot.views.message import Message
+from rules.engine.typed_dice import Mistyped
+from rules.errors import Refusal
 
-Route = tuple[Request[Any], Callable[[Any], Shown]]
+
+class Route(NamedTuple):
+    request: Request[Any]
+    view: Callable[[Any], Shown]
+    # The characters that the button is about.
+    picked: tuple[int, ...] = ()
 
 
 class ButtonsCog(Cog):
@@ -28,60 +42,176 @@ class ButtonsCog(Cog):
         data: Any = interaction.data or {}
         if "custom_id" not in data:
             return
-        button = buttons.read(data["custom_id"])
+        button, choice = buttons.read(data["custom_id"]), "".join(chosen(interaction)[:1])
         if isinstance(button, buttons.Resume):
             await self.responder.resume(interaction, button.token)
-        elif route := _on_advance(button, interaction) or _elsewhere(button, interaction):
-            await self.answer(interaction, *route)
+        elif isinstance(button, buttons.HelpTask):
+            await self.responder.say(
+                interaction, help_card(self.settings.privacy_policy_url, choice)
+            )
+        elif route := _route(button, interaction, choice):
+            request, view, picked = route
+            refused = partial(self._refusal, interaction, button)
+            await self.answer(interaction, request, view, picked=picked, refused=refused)
         else:
             outdated = refusals.private_text("That button is out of date. Try /status.")
             await self.responder.say(interaction, outdated)
 
+    def _refusal(
+        self, interaction: Interaction, button: buttons.Button | None, refusal: Refusal
+    ) -> Message:
+        """After a typo in **Enter dice**, the form comes back as it was filled in."""
+        if not (isinstance(button, buttons.DiceForm) and isinstance(refusal, Mistyped)):
+            return refusals.refusal(refusal)
+        form = partial(forms.dice_form, place=Place.ELSEWHERE, typed=forms.answers(interaction))
+        reopen = partial(self.answer, request=rolling.awaiting_dice(button.card_id), view=form)
+        return refusals.try_again(refusal, self.responder.later(interaction, reopen, once=False))
 
-def _on_advance(button: buttons.Button | None, interaction: Interaction) -> Route | None:
-    if not isinstance(button, buttons.OnAdvance):
-        return None
-    card, seen = button.card_id, button.seen
-    answered = partial(advance_replies.answered, on_card=button.on_card)
+
+def _route(button: buttons.Button | None, interaction: Interaction, choice: str) -> Route | None:
+    if isinstance(button, buttons.OnAdvance):
+        return _on_advance(button, interaction, choice)
+    if isinstance(button, buttons.OnTable):
+        return _on_table(button, choice)
+    return _mending(button, choice) or _elsewhere(button, interaction, choice)
+
+
+def _on_advance(button: buttons.OnAdvance, interaction: Interaction, choice: str) -> Route:
+    card, seen, place = button.card_id, button.seen, button.place
+    request: Request[Any]
     match button:
         case buttons.RollMine():
-            return rolling.roll_mine(card), answered
+            request = rolling.roll_mine(card)
         case buttons.RollOne():
-            return rolling.roll_one(card, seen), answered
-        case buttons.EnterDice():
-            return rolling.awaiting_dice(card), partial(forms.dice_form, opened_by=button)
+            request = rolling.roll_one(card, seen)
         case buttons.DiceForm():
-            return rolling.enter_dice(card, seen, forms.answers(interaction)), answered
+            request = rolling.enter_dice(card, seen, forms.answers(interaction))
         case buttons.Reroll():
-            return rerolling.reroll(card, seen, *chosen(interaction)[:1]), answered
+            request = rerolling.reroll(card, seen, choice)
+        case buttons.RerollAnyway():
+            request = rerolling.reroll(card, seen, button.chosen, button.dice, confirmed=True)
+        case buttons.CorrectionForm():
+            typed = forms.answers(interaction)
+            request = rerolling.correct(card, typed.get("roll", ""), typed.get("dice", ""))
         case buttons.RollTheRest():
-            return rolling.roll_the_rest(card), answered
+            request = rolling.roll_the_rest(card)
         case buttons.StopHere():
-            return advancing.stop_here(card), answered
+            request = advancing.stop_here(card, button.minute or None)
         case buttons.StopThere():
-            return advancing.stop_there(card), answered
+            request = advancing.stop_there(card, button.minute or _number(choice) or None)
+        case _:
+            return _from_advance(button)
+    if place in (Place.MORE, Place.GM):
+        return _placed(place, request, advance_replies.aside)
+    return Route(request, partial(advance_replies.answered, place=place))
+
+
+def _from_advance(button: buttons.OnAdvance) -> Route:
+    """Those that leave the advance as it is."""
+    card, place = button.card_id, button.place
+    match button:
+        case buttons.EnterDice():
+            return Route(
+                rolling.awaiting_dice(card), partial(forms.dice_form, place=place, typed={})
+            )
+        case buttons.CorrectDie():
+            return Route(rerolling.correctable(card), partial(forms.correction_form, place=place))
         case buttons.Continue():
-            return advancing.continue_on(card), advance_replies.advanced
+            return _placed(place, advancing.continue_on(card), advance_replies.advanced)
     first = buttons.DetailsPage(card, isinstance(button, buttons.GmDetails), 0)
-    return details.details(card, first.for_gm), partial(reports.paged, page=first, replaces=False)
+    return Route(
+        details.details(card, first.for_gm), partial(reports.paged, page=first, replaces=False)
+    )
 
 
-def _elsewhere(button: buttons.Button | None, interaction: Interaction) -> Route | None:
+def _on_table(button: buttons.OnTable, choice: str) -> Route:
+    match button:
+        case buttons.More():
+            return Route(panels.player_panel(), panel_views.more)
+        case buttons.Gm():
+            return Route(panels.gm_panel(), panel_views.gm)
+        case buttons.Forecast():
+            return Route(forecasting.look_ahead(None, None, private=True), forecast_card)
+        case buttons.MoveTime(place, time):
+            return _placed(place, advancing.advance(time), advance_replies.advanced)
+        case buttons.Undo(place, step):
+            return _placed(place, undo.undo(step), history.rewound)
+    orders: dict[type[buttons.OnTable], Request[Any]] = {
+        buttons.Sleep: sleeping.sleep(None),
+        buttons.Wake: sleeping.wake(None),
+        buttons.Rest: sleeping.rest(None),
+        buttons.TakePreset: effects.give(None, effects.TypedEffect(choice), save=False),
+        buttons.PartySleeps: sleeping.sleep("party"),
+        buttons.WakeParty: sleeping.wake("party"),
+        buttons.EndRotas: watches.end_all(),
+        buttons.EndTests: called_tests.end_all(),
+    }
+    return _placed(button.place, orders[type(button)], reports.show)
+
+
+def _mending(button: buttons.Button | None, choice: str) -> Route | None:
+    match button:
+        case buttons.MendFor(action, who):
+            ways = {
+                "sleep": sleeping.sleep(None),
+                "nightly": sleeping.routine(None, "nightly"),
+                "longer": sleeping.sleep_longer(),
+            }
+            return Route(ways[action], reports.show, buttons.picked(who))
+        case buttons.TakeRota(offer):
+            return Route(watches.take_offer(offer), reports.show)
+        case buttons.HandOver(who):
+            handed_over = editing.edit(None, editing.Edit(player=_number(choice)))
+            return Route(handed_over, reports.show, buttons.picked(who))
+    return None
+
+
+def _elsewhere(
+    button: buttons.Button | None, interaction: Interaction, choice: str
+) -> Route | None:
     match button:
         case buttons.DetailsPage(card, for_gm):
-            return details.details(card, for_gm), partial(reports.paged, page=button, replaces=True)
+            return Route(
+                details.details(card, for_gm), partial(reports.paged, page=button, replaces=True)
+            )
         case buttons.Redo(step):
-            return undo.redo(step), history.rewound
+            return Route(undo.redo(step), history.rewound)
         case buttons.LogPage(before, who):
-            return log.page(who, before), partial(history.log_page, who=who, turned_to=before)
+            return Route(
+                log.page(who, before), partial(history.log_page, who=who, turned_to=before)
+            )
         case buttons.TimelineChart(who):
-            return log.timeline(who, MAX_CHARTED), history.timeline
+            return Route(log.timeline(who, MAX_CHARTED), history.timeline)
         case buttons.DownloadLog(who):
-            return log.download(who), partial(history.log_file, limit=interaction.filesize_limit)
+            return Route(
+                log.download(who), partial(history.log_file, limit=interaction.filesize_limit)
+            )
+        case buttons.RuleTopic(key):
+            return Route(
+                rules_lookup.rulebook(key, _number(choice)), partial(rulebook.topic, replaces=True)
+            )
+        case buttons.OtherRules():
+            return Route(rules_lookup.rulebook(choice), partial(rulebook.topic, replaces=True))
+        case buttons.RuleFile(key):
+            return Route(rules_lookup.rule_file(key), rulebook.rule_file)
         case buttons.ConfirmPlayers(epoch):
-            return importing.confirm_players(epoch), reports.show
+            return Route(importing.confirm_players(epoch), reports.show)
         case buttons.DeleteCampaign(campaign_id):
-            return lifecycle.delete(campaign_id), reports.message_for
+            return Route(lifecycle.delete(campaign_id), reports.message_for)
         case buttons.ForgetMe():
-            return data_removal.forget_caller(), reports.forgotten
+            return Route(data_removal.forget_caller(), reports.forgotten)
     return None
+
+
+def _placed(place: Place, request: Request[Any], view: Callable[[Any], Any]) -> Route:
+    """A tap on a panel also redraws the panel."""
+    if place not in (Place.MORE, Place.GM):
+        return Route(request, view)
+    panel: Request[Any] = panels.gm_panel() if place is Place.GM else panels.player_panel()
+    return Route(panels.then(request, panel), partial(panel_views.after_tap, view=view))
+
+
+def _number(choice: str) -> int:
+    """What a menu's value starts with, or 0."""
+    digits = choice.partition("/")[0]
+    return int(digits) if digits.isdecimal() else 0

@@ -2,20 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import discord
 from discord import app_commands
 from discord.app_commands import describe
 
+from bot.cogs import members
 from bot.cogs.base import WHO, WHO_OR_MINE, Cog, fetch
 from bot.cogs.responder import Interaction
-from bot.services import rosters
-from bot.services.characters import editing, joining
+from bot.services.characters import editing, joining, roster_import
 from bot.services.core.campaigns import Done
-from bot.services.core.report import Report
 from bot.services.core.use_case import Request
-from bot.views import forms, refusals, reports
-from bot.views.message import File, Message
+from bot.services.rosters import MAX_ROSTER_BYTES
+from bot.views import buttons, forms, refusals, reports, rosters
+from bot.views.message import Message
 from rules.errors import Refusal
 from rules.registry import RULESETS, ruleset
 from rules.stats import Values, usual_values, write_stats
@@ -23,7 +24,8 @@ from rules.stats import Values, usual_values, write_stats
 _FIELDS = [ruleset(key).sheet.stats for key in list(RULESETS)[:2]]
 STATS = ", or ".join(write_stats(fields, usual_values(fields)) for fields in _FIELDS)
 
-Save = Callable[[Values], Request[Done[Report]]]
+Save = Callable[[Values], Request[Done[Any]]]
+View = Callable[[Done[Any]], Message]
 
 
 class CharacterCog(Cog):
@@ -97,46 +99,67 @@ class CharacterCog(Cog):
         await self.answer(interaction, editing.remove(who), reports.show)
 
     @character.command(
-        name="import", description="Add characters from a CSV roster or a Foundry VTT actor"
+        name="import", description="Add or update characters from a roster or a Foundry VTT actor"
     )
-    @describe(file="A .csv or .json file. Leave out to get a template")
+    @describe(file="A .csv, .xlsx, .ods or .json file. Leave out to get a template")
     async def import_roster(
         self, interaction: Interaction, file: discord.Attachment | None = None
     ) -> None:
         if file is None:
-            await self.answer(interaction, joining.blank_roster(), _template)
+            await self.answer(interaction, roster_import.blank_roster(), rosters.template)
         else:
-            request = joining.import_roster(partial(fetch, file, rosters.MAX_ROSTER_BYTES))
-            await self.answer(interaction, request, reports.show)
+            download, find = (
+                partial(fetch, file, MAX_ROSTER_BYTES),
+                partial(members.find, interaction.guild),
+            )
+            request = roster_import.import_file(download, find)
+            await self.answer(interaction, request, partial(self._imported, interaction))
+
+    def _imported(self, interaction: Interaction, done: Done[roster_import.Result]) -> Message:
+        result, view = done.result, partial(self._imported, interaction)
+        if isinstance(result, roster_import.NeedsTap):
+            request = roster_import.admit(result.upload, update=True)
+            update = self.responder.later(
+                interaction, partial(self.answer, request=request, view=view)
+            )
+            return rosters.before_updating(done.giving(result), update)
+        if isinstance(result, roster_import.NeedsStats):
+            save = partial(roster_import.complete, result.upload)
+            return rosters.before_asking(result, self._opener(interaction, result.form, save, view))
+        return rosters.imported(done.giving(result))
 
     async def _ask(
         self, interaction: Interaction, request: Request[Done[joining.StatsForm]], save: Save
     ) -> None:
         await self.answer(
-            interaction, request, lambda done: self._form(interaction, done.result, save)
+            interaction,
+            request,
+            lambda done: self._form(interaction, done.result, save, reports.show),
         )
 
+    def _opener(
+        self, interaction: Interaction, form: joining.StatsForm, save: Save, view: View
+    ) -> buttons.Resume:
+        """A button that opens the form."""
+
+        async def open_form(tap: Interaction) -> None:
+            await self.responder.say(tap, self._form(tap, form, save, view))
+
+        return self.responder.later(interaction, open_form, once=False)
+
     def _form(
-        self, interaction: Interaction, form: joining.StatsForm, save: Save
+        self, interaction: Interaction, form: joining.StatsForm, save: Save, view: View
     ) -> discord.ui.Modal:
         async def submitted(submission: Interaction) -> None:
             typed = forms.answers(submission)
 
-            async def reopen(tap: Interaction) -> None:
-                await self.responder.say(tap, self._form(tap, form._replace(values=typed), save))
-
             def refused(refusal: Refusal) -> Message:
                 return refusals.try_again(
-                    refusal, self.responder.later(submission, reopen, once=False)
+                    refusal, self._opener(submission, form._replace(values=typed), save, view)
                 )
 
             # By id, since names can change while the form is open.
             picked = (form.character_id,)
-            await self.answer(submission, save(typed), reports.show, picked=picked, refused=refused)
+            await self.answer(submission, save(typed), view, picked=picked, refused=refused)
 
         return forms.stats_form(self.responder.later(interaction, submitted), form)
-
-
-def _template(done: Done[bytes]) -> Message:
-    text = "Fill this in, one character to a row, and attach it to /character import."
-    return Message(text, files=[File("roster.csv", done.result)], private=True)

@@ -11,8 +11,9 @@ from bot.cogs.character import STATS
 from bot.cogs.responder import Interaction
 from bot.services.campaign import player_settings, rules_lookup
 from bot.services.characters import forecasting, status
+from bot.services.core.stored.limits import MAX_ADJUSTMENT
 from bot.services.history import log, undo
-from bot.views import buttons, history, refusals, reports
+from bot.views import buttons, history, refusals, reports, rulebook
 from bot.views.forecast import forecast_card
 from bot.views.help import help_card
 
@@ -28,7 +29,7 @@ class InformationCog(Cog):
     @app_commands.command(name="status", description="Who is how tired, and what comes next")
     @describe(who=f"{WHO}. Default: everyone")
     async def show_status(self, interaction: Interaction, who: str | None = None) -> None:
-        await self.answer(interaction, status.status(who), reports.with_confirmation)
+        await self.answer(interaction, status.status(who), reports.status)
 
     @app_commands.command(description="The exact odds of lasting until a time")
     @describe(
@@ -55,18 +56,32 @@ class InformationCog(Cog):
     @app_commands.command(
         description="The stage or next test for any stats, with no campaign needed"
     )
-    @describe(stats=STATS, awake="How long awake, such as 30h")
-    async def lookup(self, interaction: Interaction, stats: str, awake: str) -> None:
-        await self.answer(interaction, rules_lookup.lookup(stats, awake), reports.message_for)
+    @describe(
+        stats=STATS,
+        awake="How long awake, such as 30h",
+        fatigue="The Fatigue or exhaustion that they have",
+        ruleset="Default: this campaign's, or the one that the stats fit",
+    )
+    async def lookup(
+        self,
+        interaction: Interaction,
+        stats: str,
+        awake: str,
+        fatigue: app_commands.Range[int, 0, MAX_ADJUSTMENT] = 0,
+        ruleset: str | None = None,
+    ) -> None:
+        await self.answer(
+            interaction, rules_lookup.lookup(stats, awake, fatigue, ruleset), reports.message_for
+        )
 
     @app_commands.command(description="The tables and rulings in force")
     @describe(ruleset="Default: this campaign's")
     async def rules(self, interaction: Interaction, ruleset: str | None = None) -> None:
-        await self.answer(interaction, rules_lookup.rulebooks(ruleset), reports.chain)
+        await self.answer(interaction, rules_lookup.rulebook(ruleset), rulebook.topic)
 
-    @app_commands.command(description="A first game in five lines")
+    @app_commands.command(description="A first game in five lines, and how to do anything else")
     async def help(self, interaction: Interaction) -> None:
-        await self.responder.say(interaction, help_card())
+        await self.responder.say(interaction, help_card(self.settings.privacy_policy_url))
 
     @app_commands.command(description="Your own settings in this campaign")
     @describe(

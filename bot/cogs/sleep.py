@@ -5,9 +5,9 @@ from typing import Literal
 from discord import app_commands
 from discord.app_commands import describe
 
-from bot.cogs.base import WHO, WHO_OR_MINE, Choices, Cog
+from bot.cogs.base import WHO_OR_MINE, Choices, Cog
 from bot.cogs.responder import Interaction
-from bot.services.characters import adjusting, effects, sleeping, watches_and_routines
+from bot.services.characters import adjusting, effects, sleeping, watches
 from bot.views import reports
 
 
@@ -33,9 +33,10 @@ class SleepCog(Cog):
 
     @app_commands.command(description="Set a watch rota: everyone in it sleeps outside their shift")
     @describe(
-        who=f"{WHO}, in order of their shifts",
+        who="Names or groups, in order of their shifts. Mira + John stand one together",
         duration="The whole night. Default: 8h",
         shift="Each shift. Default: an even split",
+        every="Repeat the rota this often, such as 1d. off ends it",
     )
     async def watch(
         self,
@@ -43,10 +44,9 @@ class SleepCog(Cog):
         who: str,
         duration: str | None = None,
         shift: str | None = None,
+        every: str | None = None,
     ) -> None:
-        await self.answer(
-            interaction, watches_and_routines.watch(who, duration, shift), reports.show
-        )
+        await self.answer(interaction, watches.watch(who, duration, shift, every), reports.show)
 
     @app_commands.command(description="Sleep by habit, without a command each time")
     @describe(
@@ -65,13 +65,15 @@ class SleepCog(Cog):
         awake: str | None = None,
         asleep: str | None = None,
     ) -> None:
-        request = watches_and_routines.routine(who, pattern, at, awake, asleep)
+        request = sleeping.routine(who, pattern, at, awake, asleep)
         await self.answer(interaction, request, reports.show)
 
-    @app_commands.command(description="Change Fatigue, END, Int or time awake (GM)")
+    @app_commands.command(
+        description="Change Fatigue, END, Int or time awake. Players can record their own harm"
+    )
     @describe(
-        who=WHO,
-        fatigue="A signed change, such as 1 or -2",
+        who=WHO_OR_MINE,
+        fatigue="A signed change in Fatigue or exhaustion, such as 1 or -2",
         end="A signed change in END",
         intelligence="A signed change, such as -10",
         awake="A signed time, such as 6h or -90m",
@@ -80,7 +82,7 @@ class SleepCog(Cog):
     async def adjust(
         self,
         interaction: Interaction,
-        who: str,
+        who: str | None = None,
         fatigue: int | None = None,
         end: int | None = None,
         intelligence: int | None = None,
@@ -91,16 +93,18 @@ class SleepCog(Cog):
         await self.answer(interaction, adjusting.adjust(who, numbers, awake, note), reports.show)
 
     @app_commands.command(
-        description="Give a timed effect, such as recaf, stimms or cryosleep (GM)"
+        description="Give an effect, such as recaf, stimms or cryosleep (GM), or take a preset"
     )
     @describe(
         name="A preset, or a new name",
-        who=WHO,
-        duration="How long it lasts",
+        who=WHO_OR_MINE,
+        duration="How long it lasts, or until ended",
         modifier="Added to tests. Positive helps",
         suspend="The awake clock stands still",
         crash="Fatigue gained or END lost when it ends",
+        sustain="No collapse and no Fatigue penalty while it lasts",
         save="Keep these numbers as a preset",
+        players="Players may take this preset themselves",
         action="end: stop it early, with its crash. forget: drop the preset",
     )
     async def effect(
@@ -112,10 +116,12 @@ class SleepCog(Cog):
         modifier: int | None = None,
         suspend: bool | None = None,
         crash: int | None = None,
+        sustain: bool | None = None,
         save: bool = False,
+        players: bool | None = None,
         action: Literal["give", "end", "forget"] = "give",
     ) -> None:
-        typed = effects.TypedEffect(name, duration, modifier, suspend, crash)
+        typed = effects.TypedEffect(name, duration, modifier, suspend, crash, sustain, players)
         requests = {
             "give": effects.give(who, typed, save=save),
             "end": effects.end(who, name),

@@ -1,13 +1,15 @@
-"""`/advance`, `/roll`, `/clock` and `/remind`."""
+"""`/advance`, `/roll`, `/test`, `/clock` and `/remind`."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from discord import app_commands
 from discord.app_commands import describe
 
-from bot.cogs.base import WHO_OR_MINE, Choices, Cog
+from bot.cogs.base import WHO, WHO_OR_MINE, Choices, Cog
 from bot.cogs.responder import Interaction
 from bot.services.advance import advancing, rerolling, rolling, running_clock
+from bot.services.characters import called_tests
+from bot.services.core.use_case import Request
 from bot.services.notifications import reminders
 from bot.views import advance_replies, reports
 
@@ -39,8 +41,34 @@ class TimeCog(Cog):
         dice: str | None = None,
         fate: bool = False,
     ) -> None:
-        request = rerolling.reroll_latest(who, dice) if fate else rolling.roll(who, dice)
-        await self.answer(interaction, request, advance_replies.rolled)
+        request: Request[Any] = (
+            rerolling.reroll_latest(who, dice) if fate else rolling.roll(who, dice)
+        )
+        await self.answer(interaction, request, advance_replies.answered)
+
+    @app_commands.command(
+        description="Call for the game's fatigue test, now or every so often (GM)"
+    )
+    @describe(
+        who=WHO,
+        name="What it is for, such as Forced march",
+        modifier="Added to the test. Positive helps",
+        every="Repeat it this often, such as 1h. off ends it",
+        times="How many times. Default: until they sleep",
+        step="Added to the modifier each further time, such as -10",
+    )
+    async def test(
+        self,
+        interaction: Interaction,
+        who: str,
+        name: str | None = None,
+        modifier: int = 0,
+        every: str | None = None,
+        times: int | None = None,
+        step: int = 0,
+    ) -> None:
+        typed = called_tests.TypedTest(name, modifier, every, times, step)
+        await self.answer(interaction, called_tests.call(who, typed), advance_replies.test_called)
 
     @app_commands.command(
         name="clock", description="Tie game time to real time, or set the date (GM)"

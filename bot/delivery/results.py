@@ -25,6 +25,8 @@ async def show_result(
     rolled = [f"🎲 {roll.text}" for roll in done.time_rolls]
     message.content = "\n".join(filter(None, [message.content, *rolled]))
     with coordinator.speaking(campaign.id) as earlier:
+        if message.panel:
+            await reply.send(message.panel)
         message_id = await reply.send(message)
 
         def shown(item: OutboxItem) -> bool:

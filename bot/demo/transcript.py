@@ -36,11 +36,16 @@ class NarratedTable(Table):
         return card
 
     async def tap(
-        self, user: simcord.MemberActor, card: simcord.ResponseMessage, label: str
+        self, user: simcord.MemberActor, message: simcord.ResponseMessage, *path: str
     ) -> None:
-        """Tap a button, if the dice have put it on the card."""
-        if label in _labels(card.message):
-            await user.click(card, label=label)
+        """Tap through a panel to a button, as far as the dice have put them on offer."""
+        for name in path:
+            label = next(
+                (label for label in _labels(message.message) if label.startswith(name)), None
+            )
+            if label is None:
+                return
+            message = (await user.click(message, label=label)).response or message
             self._narrate(f"{user.name} taps [{label}]", user)
 
     async def wait(self, minutes: int) -> None:
@@ -82,8 +87,8 @@ async def _play(sample: Sample) -> None:
         for time in (sample.first_advance, sample.long_advance):
             card = await table.advance(time)
             await _answer(table, card)
-        await table.tap(table.gm, card, "Stop there")
-        await table.command(table.gm, "sleep", who="party")
+        await table.tap(table.gm, card, "GM", "Stop there")
+        await table.tap(table.gm, card, "GM", "Party sleeps")
         await table.advance("3d", mode="downtime")
         await table.command(table.gm, "undo")
         await table.command(table.players[0], "status")
@@ -95,9 +100,9 @@ async def _answer(table: NarratedTable, card: simcord.ResponseMessage) -> None:
     awaited = [player for player in table.players if f"<@{player.id}>" in waiting_line]
     if awaited:
         await table.tap(awaited[0], card, "Roll mine")
-    if "Roll the rest" in _labels(card.message):
+    if "Roll mine" in _labels(card.message):
         await table.wait(5)
-        await table.tap(table.gm, card, "Roll the rest")
+        await table.tap(table.gm, card, "GM", "Roll the rest")
 
 
 def _labels(message: discord.Message) -> list[str]:

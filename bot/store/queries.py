@@ -110,6 +110,14 @@ class Queries:
             query = query.where(log.c.character_id.in_(character_ids))
         return await self._read(query.order_by(log.c.position.desc()).limit(limit))
 
+    async def last_entries(self, campaign_id: int, book: int, audience: int) -> Sequence[AnyRow]:
+        """Each character's newest entry for at most this audience."""
+        ours = (log.c.campaign_id == campaign_id, log.c.book == book)
+        newest = select(func.max(log.c.position)).where(*ours, log.c.audience <= audience)
+        newest = newest.where(log.c.character_id.is_not(None)).group_by(log.c.character_id)
+        query = select(log.c.character_id, log.c.entry).where(*ours, log.c.position.in_(newest))
+        return await self._read(query.order_by(log.c.position.desc()))
+
     async def outbox_due(self, now: float) -> Sequence[AnyRow]:
         columns = (reminders.c.campaign_id, reminders.c.attempts, reminders.c.reminder)
         query = select(*columns).where(reminders.c.due <= now, self._ours(reminders.c.shard_key))

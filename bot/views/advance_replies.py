@@ -1,20 +1,24 @@
 """Replies to everything that starts or answers an advance."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from bot.services.advance import rerolling
-from bot.services.advance.advancing import Advanced
+from bot.services.advance.advancing import Advanced, Stopped
+from bot.services.advance.rerolling import WhichFailure, WouldDiscard
 from bot.services.advance.rolling import Rolled
 from bot.services.core.campaigns import Done
 from bot.services.core.report import Report, about
 from bot.services.core.unit_of_work import narrator_of
-from bot.views import buttons, card, reports
-from bot.views.card_text import ABRIDGED, summary, worth_showing
+from bot.views import buttons, card, forms, refusals, reports
+from bot.views.buttons import Place
+from bot.views.card_text import summary, worth_showing
 from bot.views.message import Message, Row, embed
 from bot.views.text import plain
-from rules.wording import listed
+from rules.wording import counted, listed
 
 HIDDEN_TURNING_POINTS = 10
+
+Answer = Rolled | Stopped | WhichFailure | WouldDiscard
 
 
 def advanced(done: Done[Advanced]) -> Message:
@@ -39,95 +43,109 @@ def advanced(done: Done[Advanced]) -> Message:
     return message
 
 
+def test_called(done: Done[Report | Advanced]) -> Message:
+    """One that is due now has a card."""
+    result = done.result
+    return (
+        reports.show(done.giving(result))
+        if isinstance(result, Report)
+        else advanced(done.giving(result))
+    )
+
+
+def answered(done: Done[Any], place: Place = Place.ELSEWHERE) -> Message:
+    """A tap on the card redraws it. A command, or a tap anywhere else, gets a reply of its own."""
+    if isinstance(done.result, WhichFailure | WouldDiscard):
+        return _question(done)
+    if place is not Place.CARD:
+        return _rolled(done) if isinstance(done.result, Rolled) else _stopped(done)
+    message = card.card(done.campaign)
+    message.replaces, message.then = True, aside(done)
+    return message
+
+
+def aside(done: Done[Answer]) -> Message | None:
+    """What the card, which shows the result, would leave unsaid."""
+    match done.result:
+        case Rolled() as rolled:
+            notes = " ".join(_notes(rolled))
+            return refusals.private_text(notes) if notes else None
+        case Stopped() as stopped:
+            return _stopped(done.giving(stopped)) if stopped.lapsed else None
+    return _question(done)
+
+
 def _extended(done: Done[Advanced], pings: list[int]) -> Message:
     """The card is edited, which notifies nobody, so an extension's pings come in this."""
     game, pings = done.campaign.game, pings[: card.MAX_PINGS]
-    assert game.world.advance is not None and game.world.card is not None
+    assert game.world.advance is not None
     calendar, end = game.table.calendar, game.world.advance.end
     where = "now heading to" if game.world.is_waiting else "it is now"
     awaited = [user for user in pings if user in game.world.awaited]
+    length = calendar.span(done.result.extended_by, end)
     lines = [
-        plain(
-            f"{calendar.span(done.result.extended_by, end)} more: {where} {calendar.moment(end)}."
-        ),
+        plain(f"{length} more: {where} {calendar.moment(end)}."),
         card.waiting_line(game, awaited),
         card.alert_line([user for user in pings if user not in awaited]),
     ]
     return Message("\n".join(filter(None, lines)), rows=_ways_on(done), pings=pings)
 
 
-def answered(done: Done[Any], *, on_card: bool) -> Message:
-    """A tap on the card redraws it. One anywhere else gets a reply of its own."""
-    if isinstance(done.result, rerolling.WhichFailure):
-        return _failure_picker(done)
-    if not on_card:
-        return rolled(done) if done.result else _stopped(done)
-    message = card.card(done.campaign)
-    message.replaces = True
-    if isinstance(done.result, Rolled) and done.result.spare_dice:
-        message.then = Message(_spare(done.result), private=True)
-    return message
+def _stopped(done: Done[Stopped]) -> Message:
+    world, calendar = done.campaign.game.world, done.campaign.game.table.calendar
+    where = "It will stop at" if world.is_waiting else "Stopped at"
+    text = f"{where} {calendar.moment(world.destination)}."
+    if lapsed := done.result.lapsed:
+        text += f" The orders for the arrival have lapsed, for {listed(lapsed)}."
+    return Message(plain(text), rows=_ways_on(done))
 
 
-def _stopped(done: Done[None]) -> Message:
-    game = done.campaign.game
-    return Message(
-        plain(f"Stopped at {game.table.calendar.moment(game.world.clock)}."), rows=_ways_on(done)
-    )
-
-
-def rolled(done: Done[Rolled]) -> Message:
-    """The rolls, in answer to `/roll` or to a tap anywhere but on the card."""
-    game, (characters, news, spare) = done.campaign.game, done.result
+def _rolled(done: Done[Rolled]) -> Message:
+    game, (characters, news, _) = done.campaign.game, done.result
     assert game.world.advance is not None
     private = all(character.hidden for character in characters)
     ids = {character.id for character in characters}
     runs = [run for run in game.world.advance.runs if run.start.id in ids]
-    # A player character's turning points lead the summary.
-    told = [(c.id, event) for c, event in news if event.kind != "turning" or c.identity.npc]
-    events = worth_showing(game.world.advance, told)
+    # Turning points lead the summary.
+    told = [(c.id, event) for c, event in news if event.kind != "turning"]
     narrator = narrator_of(game.table, secrets=private)
     awaited = listed([run.start.name for run in game.world.advance.waiting], most=6)
-    footer = [
-        f"Waiting for {awaited}."
-        if awaited
-        else f"It is now {narrator.calendar.moment(game.world.clock)}.",
-        _spare(done.result) if spare else "",
-        f"{ABRIDGED}." if len(events) < len(told) else "",
-    ]
-    body = embed(
-        "", summary(narrator, game.world.advance, runs, events), " ".join(filter(None, footer))
-    )
-    rows = [card.last_row(game, _place(done))]
+    now = f"It is now {narrator.calendar.moment(game.world.clock)}."
+    footer = " ".join([f"Waiting for {awaited}." if awaited else now, *_notes(done.result)])
+    text = summary(narrator, game.world, runs, worth_showing(game.world.advance, told))
     if any(run.waiting_at is not None for run in runs):
-        rows.insert(0, card.answer_rows(game, _place(done))[0])
-    return Message(embed=body, rows=rows, private=private)
+        rows = _ways_on(done)
+    else:
+        rows = [
+            card.table_row(game, card.where(done.campaign) if ids & game.world.can_reroll else None)
+        ]
+    return Message(embed=embed("", text, footer), rows=rows, private=private)
 
 
-def _failure_picker(done: Done[rerolling.WhichFailure]) -> Message:
-    narrator = narrator_of(done.campaign.game.table)
-    choices = [
-        (
-            rerolling.key(c, event),
-            f"{narrator.calendar.moment(event.minute)} · {c.name}",
-            narrator.brief(event),
-        )
-        for c, event in done.result.failures
-    ]
-    row = buttons.Reroll(*_place(done)).menu("Pick the failure to re-roll", choices)
-    return Message("Which test? The second result stands.", rows=[row], private=True)
+def _notes(rolled: Rolled) -> Iterator[str]:
+    if withdrawn := sum(bool(event.withdrawn and event.roll_key) for _, event in rolled.news):
+        tests = counted(withdrawn, "later test no longer comes", "later tests no longer come")
+        yield f"{tests}, so those dice are withdrawn."
+    if rolled.spare_dice:
+        yield f"Spare, and not used: {listed([str(die) for die in rolled.spare_dice])}."
 
 
-def _place(done: Done[Any]) -> tuple[int, int, bool]:
-    return done.campaign.game.world.card_id or 0, done.campaign.revision, False
+def _question(done: Done[Any]) -> Message:
+    narrator, place = narrator_of(done.campaign.game.table), card.where(done.campaign)
+    if isinstance(done.result, WhichFailure):
+        choices = forms.roll_choices(narrator, done.result.failures)
+        row = buttons.Reroll(*place).menu("Pick the failure to re-roll", choices)
+        return Message("Which test? The second result stands.", rows=[row], private=True)
+    chosen, dice, minute = done.result
+    warning = (
+        f"If this passes, the test at {narrator.calendar.moment(minute)} no longer comes, and the "
+        f"{narrator.rules.presentation.reroll} spent on it is lost. Nothing is rolled yet."
+    )
+    return refusals.last_chance(warning, buttons.RerollAnyway(*place, dice, chosen))
 
 
 def _ways_on(done: Done[Any]) -> list[Row]:
     """The card's own buttons, so that nobody has to scroll back to it."""
-    game = done.campaign.game
-    return [*card.answer_rows(game, _place(done)), card.last_row(game, _place(done))]
-
-
-def _spare(result: Rolled) -> str:
-    dice = listed([str(die) for die in result.spare_dice])
-    return f"Spare, and not used: {dice}."
+    game, place = done.campaign.game, card.where(done.campaign)
+    offers_reroll = game.world.card and game.world.card.offers_reroll
+    return card.answer_rows(game, place) or [card.table_row(game, place if offers_reroll else None)]

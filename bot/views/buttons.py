@@ -4,8 +4,9 @@ discord.py's `DynamicItem` would leave a tap unanswered once an edit has replace
 on a card happens at every roll.
 """
 
-from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar
+from collections.abc import Collection, Iterator, Sequence
+from enum import IntEnum
+from typing import Annotated, Any, ClassVar, Literal
 
 import discord
 import msgspec
@@ -17,9 +18,21 @@ from bot.views.text import clip
 
 PREFIX = "lw"
 MAX_CHOICES = 25
+MAX_CUSTOM_ID = 100
 
 Number = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
+# Characters, as `picking` writes them.
+Picked = Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,9}\+[0-9a-f]+$")]
 Control = discord.ui.Button[Any]
+
+
+class Place(IntEnum):
+    """What a button is on, which says what its tap redraws."""
+
+    ELSEWHERE = 0
+    CARD = 1
+    MORE = 2
+    GM = 3
 
 
 class Button(msgspec.Struct, frozen=True, array_like=True):
@@ -30,7 +43,7 @@ class Button(msgspec.Struct, frozen=True, array_like=True):
 
     @property
     def custom_id(self) -> str:
-        values = (int(value) if type(value) is bool else value for value in astuple(self))
+        values = (int(value) if isinstance(value, int) else value for value in astuple(self))
         return ":".join(map(str, (PREFIX, self.__struct_config__.tag, *values)))
 
     def drawn(self, label: str = "") -> Control:
@@ -38,17 +51,11 @@ class Button(msgspec.Struct, frozen=True, array_like=True):
         return discord.ui.Button(label=label, style=self.style, custom_id=self.custom_id)
 
     def menu(self, prompt: str, choices: Sequence[tuple[str, str, str]], most: int = 1) -> Row:
-        """A menu of (value, label, description). Menus show plain text."""
-        options = [
-            discord.SelectOption(
-                value=value, label=clip(label, 100), description=clip(about, 100) or None
-            )
-            for value, label, about in choices[:MAX_CHOICES]
-        ]
-        most = min(most, len(options))
+        offered = options(choices)
+        most = min(most, len(offered))
         return [
             discord.ui.Select(
-                custom_id=self.custom_id, placeholder=prompt, options=options, max_values=most
+                custom_id=self.custom_id, placeholder=prompt, options=offered, max_values=most
             )
         ]
 
@@ -57,7 +64,7 @@ class OnAdvance(Button, frozen=True):
     card_id: Number
     # The revision that the message showed.
     seen: Number = 0
-    on_card: bool = False
+    place: Place = Place.ELSEWHERE
 
 
 class RollMine(OnAdvance, frozen=True, tag="mine"):
@@ -80,20 +87,38 @@ class Reroll(OnAdvance, frozen=True, tag="fate"):
     pass
 
 
+class RerollAnyway(OnAdvance, frozen=True, tag="anyway"):
+    label, style = "Re-roll anyway", ButtonStyle.danger
+    dice: str = ""
+    chosen: str = ""
+
+
 class RollTheRest(OnAdvance, frozen=True, tag="rest"):
     label = "Roll the rest"
 
 
 class StopHere(OnAdvance, frozen=True, tag="here"):
     label = "Stop here"
+    # What its label says. 0 is wherever time stands at the tap.
+    minute: Number = 0
 
 
 class StopThere(OnAdvance, frozen=True, tag="there"):
     label = "Stop there"
+    # 0 is the menu's choice, or else the first turning point.
+    minute: Number = 0
 
 
 class Continue(OnAdvance, frozen=True, tag="continue"):
     label, style = "Continue", ButtonStyle.primary
+
+
+class CorrectDie(OnAdvance, frozen=True, tag="correct"):
+    label = "Correct a die"
+
+
+class CorrectionForm(OnAdvance, frozen=True, tag="corrected"):
+    pass
 
 
 class Details(OnAdvance, frozen=True, tag="details"):
@@ -102,6 +127,79 @@ class Details(OnAdvance, frozen=True, tag="details"):
 
 class GmDetails(OnAdvance, frozen=True, tag="secrets"):
     label = "GM details"
+
+
+class OnTable(Button, frozen=True):
+    """Acts on the campaign as it stands at the tap."""
+
+    place: Place = Place.ELSEWHERE
+
+
+class More(OnTable, frozen=True, tag="more"):
+    label = "More"
+
+
+class Gm(OnTable, frozen=True, tag="gm"):
+    label = "GM"
+
+
+class Sleep(OnTable, frozen=True, tag="sleep"):
+    label = "Sleep"
+
+
+class Wake(OnTable, frozen=True, tag="wake"):
+    label = "Wake"
+
+
+class Rest(OnTable, frozen=True, tag="relax"):
+    label = "Rest"
+
+
+class TakePreset(OnTable, frozen=True, tag="take"):
+    pass
+
+
+class Forecast(OnTable, frozen=True, tag="odds"):
+    label = "Forecast"
+
+
+class MoveTime(OnTable, frozen=True, tag="advance"):
+    time: str = "1h"
+
+
+class PartySleeps(OnTable, frozen=True, tag="bedtime"):
+    label = "Party sleeps"
+
+
+class WakeParty(OnTable, frozen=True, tag="rouse"):
+    label = "Wake party"
+
+
+class EndRotas(OnTable, frozen=True, tag="endrotas"):
+    label = "End rotas"
+
+
+class EndTests(OnTable, frozen=True, tag="endtests"):
+    label = "End tests"
+
+
+class Undo(OnTable, frozen=True, tag="undo"):
+    label = "Undo"
+    step_id: Number = 0
+
+
+class MendFor(Button, frozen=True, tag="mend"):
+    action: Literal["sleep", "nightly", "longer"]
+    who: Picked
+
+
+class TakeRota(Button, frozen=True, tag="rota"):
+    label = "Take that rota"
+    offer: str
+
+
+class HandOver(Button, frozen=True, tag="player"):
+    who: Picked
 
 
 class DetailsPage(Button, frozen=True, tag="page"):
@@ -130,6 +228,23 @@ class DownloadLog(Button, frozen=True, tag="download"):
     who: str
 
 
+class RuleTopic(Button, frozen=True, tag="topic"):
+    ruleset: str
+
+
+class OtherRules(Button, frozen=True, tag="rules"):
+    pass
+
+
+class RuleFile(Button, frozen=True, tag="rulefile"):
+    label = "Download the rule file"
+    ruleset: str
+
+
+class HelpTask(Button, frozen=True, tag="help"):
+    pass
+
+
 class ConfirmPlayers(Button, frozen=True, tag="confirm"):
     label, style = "Confirm players", ButtonStyle.primary
     log_epoch: Number
@@ -150,12 +265,12 @@ class Resume(Button, frozen=True, tag="later"):
     token: str
 
 
-KINDS = {
-    kind.__struct_config__.tag: kind
-    for base in (Button, OnAdvance)
-    for kind in base.__subclasses__()
-    if kind is not OnAdvance
-}
+def _kinds(base: type[Button]) -> Iterator[type[Button]]:
+    for kind in base.__subclasses__():
+        yield from _kinds(kind) if kind.__subclasses__() else [kind]
+
+
+KINDS = {kind.__struct_config__.tag: kind for kind in _kinds(Button)}
 
 
 def read(custom_id: str) -> Button | None:
@@ -168,6 +283,27 @@ def read(custom_id: str) -> Button | None:
         return msgspec.convert([tag, *values], kind, strict=False)
     except msgspec.ValidationError:
         return None
+
+
+def picking(ids: Collection[int]) -> str:
+    """The lowest id, and a bit for each from there on, so that a crowd fits a custom id."""
+    return f"{min(ids)}+{sum(1 << (key - min(ids)) for key in set(ids)):x}"
+
+
+def picked(text: str) -> tuple[int, ...]:
+    lowest, bits = text.split("+")
+    flags = reversed(f"{int(bits, 16):b}")
+    return tuple(key for key, flag in enumerate(flags, int(lowest)) if flag == "1")
+
+
+def options(choices: Sequence[tuple[str, str, str]]) -> list[discord.SelectOption]:
+    """From (value, label, description). Menus show plain text."""
+    return [
+        discord.SelectOption(
+            value=value, label=clip(label, 100), description=clip(about, 100) or None
+        )
+        for value, label, about in choices[:MAX_CHOICES]
+    ]
 
 
 def link(label: str, url: str) -> Control:

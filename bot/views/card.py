@@ -6,7 +6,8 @@ from bot.services.core.commit.timers import deadline
 from bot.services.core.stored.game import Campaign, Game
 from bot.services.core.unit_of_work import narrator_of, rules_of
 from bot.views import buttons
-from bot.views.card_text import ABRIDGED, summary, worth_showing
+from bot.views.buttons import Place
+from bot.views.card_text import summary, worth_showing
 from bot.views.message import AMBER, GREY, NIGHT_BLUE, Message, Row, embed
 from bot.views.text import mentions, plain
 from rules.engine.advance import Advance
@@ -16,26 +17,32 @@ from rules.wording import dotted
 # A message's content holds about 90 mentions.
 MAX_PINGS = 80
 
+# A button's card, the revision that its message shows, and what kind of message that is.
+Where = tuple[int, int, Place]
+
 
 def card(campaign: Campaign, pings: Sequence[int] = ()) -> Message:
     game = campaign.game
     advance, posted = game.world.advance, game.world.card
     assert advance is not None and posted is not None
-    visible = [run for run in advance.runs if not run.start.hidden]
-    events = worth_showing(advance, advance.recent)
+    visible, place = (
+        [run for run in advance.runs if not run.start.hidden],
+        where(campaign, Place.CARD),
+    )
     body = embed(
         _title(game.table.calendar, advance),
-        summary(narrator_of(game.table), advance, visible, events),
-        _footer(game.table.calendar, advance, abridged=len(events) < len(advance.recent)),
+        summary(
+            narrator_of(game.table), game.world, visible, worth_showing(advance, advance.recent)
+        ),
+        _footer(game.table.calendar, advance),
         AMBER if game.world.is_waiting else NIGHT_BLUE,
     )
-    place = (posted.id, campaign.revision, True)
     awaited = game.world.awaited[:MAX_PINGS]
     alerted = [user for user in pings if user not in awaited][: MAX_PINGS - len(awaited)]
     return Message(
         "\n".join(filter(None, [waiting_line(game, awaited), alert_line(alerted)])),
         body,
-        [*answer_rows(game, place), [*last_row(game, place), buttons.GmDetails(*place).drawn()]],
+        answer_rows(game, place) or [table_row(game, place if posted.offers_reroll else None)],
         pings=[user for user in pings if user in awaited or user in alerted],
         card_id=posted.id,
     )
@@ -59,48 +66,45 @@ def alert_line(users: Sequence[int]) -> str:
     return f"Growing more tired: {mentions(users)}" if users else ""
 
 
-def answer_rows(game: Game, place: tuple[int, int, bool]) -> list[Row]:
+def answer_rows(game: Game, place: Where) -> list[Row]:
+    """The buttons of an open advance."""
     if not game.world.is_waiting:
         return []
-    rolls = [buttons.RollMine, buttons.RollOne, buttons.EnterDice][
-        : 2 + game.table.settings.entered_dice
-    ]
+    kinds = [buttons.RollMine, *([buttons.EnterDice] if game.table.settings.entered_dice else [])]
     return [
-        [kind(*place).drawn() for kind in row]
-        for row in (rolls, [buttons.RollTheRest, buttons.StopHere])
+        [*(kind(*place).drawn() for kind in kinds), buttons.More().drawn(), buttons.Gm().drawn()]
     ]
 
 
-def last_row(game: Game, place: tuple[int, int, bool]) -> Row:
-    advance, posted, row = game.world.advance, game.world.card, []
-    assert advance is not None and posted is not None
-    if advance.stopped_at is not None and not game.world.is_waiting:
-        row.append(buttons.Continue(*place).drawn())
-    if posted.offers_reroll:
-        row.append(
-            buttons.Reroll(*place).drawn(f"Spend {rules_of(game.table).presentation.reroll}")
-        )
-    if advance.stopping_point is not None:
-        row.append(buttons.StopThere(*place).drawn())
-    return [*row, buttons.Details(*place).drawn()]
+def table_row(game: Game, reroll_at: Where | None = None) -> Row:
+    """The buttons of an arrived card, `/status` and the board."""
+    reroll = [reroll_button(game, reroll_at)] if reroll_at else []
+    return [buttons.Sleep().drawn(), *reroll, buttons.More().drawn(), buttons.Gm().drawn()]
+
+
+def reroll_button(game: Game, place: Where) -> buttons.Control:
+    return buttons.Reroll(*place).drawn(f"Spend {rules_of(game.table).presentation.reroll}")
+
+
+def where(campaign: Campaign, place: Place = Place.ELSEWHERE) -> Where:
+    return campaign.game.world.card_id or 0, campaign.revision, place
 
 
 def _title(calendar: Calendar, advance: Advance) -> str:
-    if advance.waiting:
-        return f"Now {calendar.moment(advance.clock)} · heading to {calendar.moment(advance.end)}"
-    stopped = (
-        f"stopped short of {calendar.moment(advance.destination)}"
-        if advance.stopped_at is not None
-        else ""
-    )
-    return dotted(f"Now {calendar.moment(advance.end)}", stopped)
+    if advance.waiting and advance.end - advance.start > 1:
+        return f"{calendar.moment(advance.start)} → {calendar.moment(advance.end, advance.start)}"
+    return f"Now {calendar.moment(advance.clock)}"
 
 
-def _footer(calendar: Calendar, advance: Advance, *, abridged: bool) -> str:
-    length = calendar.span(advance.end - advance.start, advance.start)
+def _footer(calendar: Calendar, advance: Advance) -> str:
     mode = {"play": "", "auto": "rolled for everyone", "downtime": "downtime"}[advance.mode]
-    return dotted(
-        f"{length} from {calendar.moment(advance.start)}",
-        mode,
-        ABRIDGED if abridged and advance.mode != "downtime" else "",
+    if advance.end - advance.start <= 1 and advance.stopped_at is None:
+        return mode
+    if advance.waiting:
+        return f"Time stands at {calendar.near_moment(advance.clock)}"
+    length, stopped = (
+        calendar.span(advance.end - advance.start, advance.start),
+        advance.stopped_at is not None,
     )
+    short = f"stopped short of {calendar.near_moment(advance.destination)}" if stopped else ""
+    return dotted(f"{length} since {calendar.moment(advance.start)}", mode, short)

@@ -1,50 +1,70 @@
-"""An advance in words: turning points, then each character above their own rolls."""
+"""An advance in words, on one phone screen: the worst news, then each character in turn."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
 
-from bot.views.text import DESCRIPTION, bold, fitted, length, plain, under
+from bot.services.core.stored.game import World
+from bot.views.text import DESCRIPTION, bold, fitted, length, phone_lines, plain
 from rules.engine.advance import Advance, Run
 from rules.engine.facts import Event
 from rules.engine.narrator import Narrator
 from rules.engine.timeline import Timeline
-from rules.wording import counted, dotted
+from rules.wording import counted, dotted, sentence
 
-# An explained roll wraps on a phone, and this many leave room for the buttons.
+# A phone's 32, less the mentions, the title, the footer and the buttons.
+ROOM = 26
+# What a party that needs more than a screen anyway gets for its rolls.
+EXTRA_ROOM = 12
 SHORT_RUN = 6
 # How much of a longer run shows under its tally.
 TAIL = 2
-TURNING_POINTS_SHOWN = 4
-TURNING_POINTS_LENGTH = 1000
-ABRIDGED = "Details has every line"
+MOST_HEADLINES = 5
+IN_DETAILS = "under More, Details"
 
 # Events, each with its character's id.
 Events = Sequence[tuple[int, Event]]
 
 
-def summary(narrator: Narrator, advance: Advance, runs: Sequence[Run], events: Events) -> str:
-    now, rolls = advance.clock, defaultdict[int, list[str]](list)
-    moment = narrator.calendar.moment
-    for key, event in events:
-        text = narrator.event(event)
-        said = bold(text) if event.kind == "alert" else plain(text)
-        rolls[key].append(dotted(moment(event.minute, now), said))
-    blocks = {
-        run.start.id: under(_line(narrator, advance, run), rolls.get(run.start.id, ()))
-        for run in runs
-    }
-    turning_points = [
-        f"⚠️ {bold(character.name)} {plain(narrator.event(event))} · {moment(event.minute)}"
-        for character, event in advance.turning_points
-        if character.id in blocks
+class Need(IntEnum):
+    """Lines get room in this order, and all of a kind or none."""
+
+    ALWAYS = 0
+    LAST_ROLL = 1
+    GAPS = 2
+    HOURS_AWAKE = 3
+    STATE_SO_FAR = 4
+    LESSER_NEWS = 5
+    LAST_RUN = 6
+    OTHER_ROLLS = 7
+    WHAT_COMES = 8
+
+
+class Part(NamedTuple):
+    text: str
+    need: Need = Need.ALWAYS
+    # What stands in its place if there is no room.
+    otherwise: str = ""
+
+
+def summary(narrator: Narrator, world: World, runs: Sequence[Run], events: Events) -> str:
+    advance = world.advance
+    assert advance is not None
+    rolls = _rolls(narrator, advance, events)
+    blocks = [list(_headlines(narrator, advance, runs))]
+    blocks += [
+        [*_block(narrator, world, advance, run, rolls.get(run.start.id, ()))] for run in runs
     ]
-    lead = fitted(turning_points, TURNING_POINTS_LENGTH, "in Details", TURNING_POINTS_SHOWN)
-    room = DESCRIPTION - length(lead) - 2
-    if length("\n".join(blocks.values())) > room:
+    most = _most_that_fits([part for block in blocks for part in block], len(blocks))
+    chosen = ((p.text if p.need <= most else p.otherwise for p in block) for block in blocks)
+    lead, *texts = ("\n".join(filter(None, lines)) for lines in chosen)
+    gap, room = "\n" * (most >= Need.GAPS), DESCRIPTION - length(lead) - 2
+    if length(whole := f"\n{gap}".join(texts)) > room:
         # Whoever just rolled, and those still to roll, must not be the ones left out.
-        runs = sorted(runs, key=lambda run: (run.start.id not in rolls, run.waiting_at is None))
-    characters = fitted([blocks[run.start.id] for run in runs], room, "in Details").rstrip()
-    return "\n\n".join(filter(None, [lead, characters or "Time passes."]))
+        ranks = ((run.start.id not in rolls, run.waiting_at is None) for run in runs)
+        ranked = sorted(zip(ranks, texts, strict=True), key=lambda pair: pair[0])
+        whole = fitted([text + gap for _, text in ranked], room, IN_DETAILS)
+    return f"\n{gap}".join(filter(None, [lead, whole or "Time passes."]))
 
 
 def worth_showing(advance: Advance, events: Events) -> Events:
@@ -60,24 +80,112 @@ def worth_showing(advance: Advance, events: Events) -> Events:
     count = 0 if advance.mode == "auto" else SHORT_RUN if len(dice) <= SHORT_RUN else TAIL
     first = max(0, len(theirs) - count)
     # A re-roll is bought to see one roll, however early in the run it lies.
-    fated = {key for key, die in dice.items() if die.replaces}
+    fated = {key for key, die in dice.items() if die.replaces or die.mistyped}
     return [*(item for item in theirs[:first] if item[1].roll_key in fated), *theirs[first:]]
 
 
-def _line(narrator: Narrator, advance: Advance, run: Run) -> str:
-    """What the advance has done to a character, in bold, and then where they stand."""
-    counts = {"passed": run.passed, "failed": run.failed}
-    verdicts = ", ".join(f"{count} {word}" for word, count in counts.items() if count)
-    before, after = (narrator.rules.sheet.readings(c.body)[0] for c in (run.start, run.end))
-    moved = (
-        f"{before.name} {before.value} → {after.value}" if before != after and not verdicts else ""
-    )
-    tally = dotted(verdicts, counted(run.rolled, "roll") if run.rolled else "", moved)
-    if run.waiting_at is None:
-        state = narrator.status_line(
-            Timeline(narrator.rules, run.end, advance.end, narrator.calendar)
+def _most_that_fits(parts: Sequence[Part], blocks: int) -> Need:
+    heights = [0] * len(Need)
+    heights[Need.GAPS] = blocks - 1
+    for text, need, otherwise in parts:
+        least = phone_lines(otherwise)
+        heights[Need.ALWAYS] += least
+        heights[need] += phone_lines(text) - least
+    used = heights[Need.ALWAYS]
+    room = ROOM if blocks <= MOST_HEADLINES + 1 else max(ROOM, used + blocks + EXTRA_ROOM)
+    for need in list(Need)[1:]:
+        if (used := used + heights[need]) > room:
+            return Need(need - 1)
+    return Need.WHAT_COMES
+
+
+def _headlines(narrator: Narrator, advance: Advance, runs: Sequence[Run]) -> Iterator[Part]:
+    """Each character's worst news, the gravest first, and then any other kinds."""
+    news = []
+    for run in runs:
+        firsts = {narrator.headline(event): event.minute for event in reversed(run.turning_points)}
+        ranked = sorted((-gravity, minute, text) for (gravity, text), minute in firsts.items())
+        news += [(rank > 0, *one, run.start.name) for rank, one in enumerate(ranked)]
+    news.sort()
+    for is_lesser, _, minute, text, name in news[:MOST_HEADLINES]:
+        when = _when(narrator, advance, minute)
+        yield Part(
+            f"⚠️ {bold(f'{name} {text}')} · {when}", Need.LESSER_NEWS if is_lesser else Need.ALWAYS
         )
-        sign = "🥱 " if run.alerted else ""
+    if others := sum(not is_lesser for is_lesser, *_ in news[MOST_HEADLINES:]):
+        yield Part(f"…and {others:,} more {IN_DETAILS}")
+
+
+def _rolls(narrator: Narrator, advance: Advance, events: Events) -> dict[int, list[Part]]:
+    parts: dict[int, list[Part]] = {}
+    rolled = [(key, event) for key, event in events if event.roll_key and not event.withdrawn]
+    roller, last = rolled[-1] if rolled else (None, None)
+    dice = next((run.rolls for run in advance.runs if run.start.id == roller), {})
+    for key, event in events:
+        text = narrator.event(event)
+        said = bold(text) if event.kind == "alert" else plain(text)
+        need = Need.LAST_RUN if key == roller else Need.OTHER_ROLLS
+        die = dice.get(event.roll_key or "") if key == roller else None
+        if die and (die.replaces or die.mistyped or (event is last and len(dice) <= SHORT_RUN)):
+            need = Need.LAST_ROLL
+        line = f"- {_when(narrator, advance, event.minute)} · {said}"
+        parts.setdefault(key, []).append(Part(line, need))
+    return parts
+
+
+def _block(
+    narrator: Narrator, world: World, advance: Advance, run: Run, rolls: Sequence[Part]
+) -> Iterator[Part]:
+    """What the advance has done to a character, where that leaves them, and then the rolls."""
+    name, waits = bold(run.start.name), run.waiting_at is not None
+    minute = advance.end if run.waiting_at is None else run.waiting_at
+    timeline = Timeline(narrator.rules, run.end, minute, narrator.calendar)
+    condition = plain(narrator.rules.presentation.condition(run.end.body))
+    consequence = plain(narrator.consequence(timeline))
+    sign, tally = "🎲 " if waits else "🥱 " if run.alerted else "", _tally(narrator, run)
+    if waits:
+        test = plain(narrator.challenge(run.waiting_for)) if run.waiting_for else ""
+        yield Part(sign + dotted(f"{name} to roll", tally))
+        yield Part(dotted(test, _when(narrator, advance, minute)))
+        if consequence:
+            yield Part(f"By then: {condition}\n{consequence}", Need.STATE_SO_FAR)
     else:
-        state, sign = narrator.awaited(run, advance.clock), "🎲 "
-    return sign + dotted(bold(run.start.name), tally and bold(tally), plain(state))
+        whole = plain(narrator.status_line(timeline, advance.start if advance.waiting else None))
+        long, short = (
+            _state(sign + name, tally, state, later=bool(advance.waiting))
+            for state in (whole, condition)
+        )
+        yield Part(long, Need.ALWAYS if run.end.activity.asleep else Need.HOURS_AWAKE, short)
+        orders = [narrator.order(o) for o in world.orders if o.character_id == run.start.id]
+        lines = (consequence, *(plain(f"Then {order}") for order in orders))
+        yield from (Part(line) for line in lines if line)
+        if not (orders or advance.waiting or advance.mode == "downtime") and (
+            coming := narrator.next_up(timeline)
+        ):
+            yield Part(f"Next: {plain(coming)}", Need.WHAT_COMES)
+    yield from rolls
+
+
+def _state(name: str, tally: str, state: str, *, later: bool) -> str:
+    if not (tally or later):
+        return dotted(name, state)
+    return f"{dotted(name, tally)}\n{f'On arrival: {state}' if later else sentence(state)}"
+
+
+def _tally(narrator: Narrator, run: Run) -> str:
+    rolls = counted(run.rolled, "roll") if run.rolled else ""
+    if run.passed and run.failed:
+        return dotted(f"{counted(run.passed, 'test')} passed, {run.failed} failed", rolls)
+    if tests := run.passed + run.failed:
+        return dotted(f"{counted(tests, 'test')} {'passed' if run.passed else 'failed'}", rolls)
+    before, after = (narrator.rules.sheet.readings(c.body)[0] for c in (run.start, run.end))
+    return dotted(
+        rolls, plain(f"{before.name} {before.value} → {after.value}") if before != after else ""
+    )
+
+
+def _when(narrator: Narrator, advance: Advance, minute: int) -> str:
+    calendar = narrator.calendar
+    if calendar.day(advance.start) == calendar.day(advance.end):
+        return calendar.time(minute)
+    return plain(calendar.near_moment(minute))

@@ -49,6 +49,8 @@ class Strips:
         banded: bool,
     ) -> None:
         self.calendar, self.start, self.end = calendar, start, end
+        # Says who each row is that had to go by its number.
+        self.numbered: list[str] = []
         self._header = TITLE + NOTE * len(notes)
         self._row = LABEL + STRIP + (UNDER_STRIP if banded else 0.02)
         floor = self._header + self._row * rows
@@ -73,7 +75,11 @@ class Strips:
         top = self._header + self._row * row + LABEL
         foot = top + STRIP
         room = WIDTH - 2 * MARGIN - _width(verdict, 9) - 0.08
-        self.write(self.start, top - 0.06, _label(name, row, room), size=9, weight="bold")
+        label = _drawable(name)
+        if label != " ".join(name.split()):
+            self.numbered.append(f"No. {row + 1} is {name}")
+            label = f"No. {row + 1} {label}"
+        self.write(self.start, top - 0.06, _fitted(label, 9, room), size=9, weight="bold")
         self.write(self.end, top - 0.06, verdict, "right", size=9)
         self.fill([(self.start, 1)], foot, STRIP, PAPER)
         self.fill(levels, foot, STRIP, TINT)
@@ -157,16 +163,11 @@ def _round_steps(day: int) -> Iterator[int]:
         yield from (days * 10**power * day for days in (1, 2, 5))
 
 
-def _label(name: str, row: int, room: float) -> str:
-    """As much of a name as the font and the room allow. Lost letters bring a row number."""
+def _drawable(name: str) -> str:
+    """As much of a name as the font has."""
     glyphs = get_font(findfont(_bold(9)))
     drawn = {c for c in name if c.isprintable() and glyphs.get_char_index(ord(c))}
-    label = " ".join(
-        "".join(c if c in drawn else "?" if c.isalnum() else " " for c in name).split()
-    )
-    if not label or any(c.isalnum() and c not in drawn for c in name):
-        label = f"No. {row + 1} {label}"
-    return _fitted(label, 9, room)
+    return " ".join("".join(c if c in drawn else "?" if c.isalnum() else " " for c in name).split())
 
 
 def _fitted(text: str, size: int, room: float) -> str:

@@ -20,6 +20,8 @@ MAX_ALT = 1024
 class Chart(NamedTuple):
     png: bytes
     alt: str
+    # Who the rows are whose names the font lacks.
+    key: str
 
 
 def forecast_chart(narrator: Narrator, forecasts: Sequence[Forecast]) -> Chart:
@@ -38,8 +40,15 @@ def forecast_chart(narrator: Narrator, forecasts: Sequence[Forecast]) -> Chart:
         for row, forecast in enumerate(shown):
             weights, total = forecast.odds.downfalls
             running = (weight / total for weight in accumulate(weights.values()))
-            levels = [(start, 0.0), *zip(weights, running, strict=True)]
-            foot = strips.strip(row, forecast.name, percent(forecast.odds.chance), levels)
+            levels, verdict = (
+                [(start, 0.0), *zip(weights, running, strict=True)],
+                percent(forecast.odds.chance),
+            )
+            if (rises := forecast.down_until) is not None:
+                then = [level for minute, level in levels if minute <= rises][-1]
+                levels = [(start, 1.0), (rises, then), *(one for one in levels if one[0] > rises)]
+                verdict = f"down, then {verdict}" if rises < end else "down"
+            foot = strips.strip(row, forecast.name, verdict, levels)
             even = foot - STRIP / 2
             strips.lines([[(start, even), (end, even)]], color=MUTED, linewidth=0.5, linestyle=":")
             if (tipping_point := forecast.odds.tipping_point) is not None:
@@ -54,7 +63,8 @@ def forecast_chart(narrator: Narrator, forecasts: Sequence[Forecast]) -> Chart:
                     free_until = minute - strips.minutes_in(0.09)
         png = strips.png()
     heading = [f"{title} over time, {_period(calendar, start, end)}.", *cut]
-    return Chart(png, _alt(heading, [_describe_forecast(calendar, forecast) for forecast in shown]))
+    rows = [_describe_forecast(calendar, forecast) for forecast in shown]
+    return Chart(png, _alt(heading, rows), _key(strips.numbered))
 
 
 def timeline_chart(
@@ -85,9 +95,12 @@ def timeline_chart(
             strips.fill([(mark.minute, mark.asleep) for mark in marks], foot + 0.14, 0.1, INK)
         png = strips.png()
     heading = [f"{title} over time, {_period(calendar, start, end)}.", *cut]
-    return Chart(
-        png, _alt(heading, [_describe_trail(calendar, name, marks, end) for name, marks in shown])
-    )
+    rows = [_describe_trail(calendar, name, marks, end) for name, marks in shown]
+    return Chart(png, _alt(heading, rows), _key(strips.numbered))
+
+
+def _key(numbered: Sequence[str]) -> str:
+    return f"In the chart, {', '.join(numbered)}." if numbered else ""
 
 
 def _period(calendar: Calendar, start: int, end: int) -> str:
@@ -123,7 +136,10 @@ def _describe_forecast(calendar: Calendar, forecast: Forecast) -> str:
         if tipping_point is None
         else f", likelier than not from {calendar.moment(tipping_point)}"
     )
-    return f"{forecast.name}: {percent(forecast.odds.chance)}{likely}."
+    down = (
+        f"down until {calendar.moment(forecast.down_until)}, then " if forecast.down_until else ""
+    )
+    return f"{forecast.name}: {down}{percent(forecast.odds.chance)}{likely}."
 
 
 def _describe_trail(calendar: Calendar, name: str, marks: Sequence[Mark], end: int) -> str:

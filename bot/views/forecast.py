@@ -23,7 +23,11 @@ def forecast_card(done: Done[Outlook]) -> Message:
         footer += f" {left_out} more: name them with who."
 
     def draw(message: Message) -> None:
-        message.files = [File("forecast.png", *charts.forecast_chart(narrator, forecasts))]
+        chart = charts.forecast_chart(narrator, forecasts)
+        message.files, message.content = (
+            [File("forecast.png", chart.png, chart.alt)],
+            plain(chart.key),
+        )
 
     title = f"Forecast to {calendar.moment(until)}, in {calendar.span(until - now, now)}"
     body = embed(title, fitted(blocks, DESCRIPTION, "by name, with who"), footer)

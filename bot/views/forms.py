@@ -6,12 +6,15 @@ from typing import Any
 import discord
 from discord import ui
 
+from bot.services.advance.replay import News
+from bot.services.advance.rerolling import key
 from bot.services.characters.joining import StatsForm
 from bot.services.core.campaigns import Done
 from bot.services.core.unit_of_work import narrator_of
-from bot.views import buttons
+from bot.views import buttons, card
 from bot.views.text import clip
 from rules.engine.advance import Run
+from rules.engine.narrator import Narrator
 
 MAX_FIELDS = 5
 
@@ -21,29 +24,31 @@ def stats_form(target: buttons.Button, stats: StatsForm) -> ui.Modal:
     for field in stats.fields[:MAX_FIELDS]:
         value = str(stats.values.get(field.key, ""))
         entry: ui.Item[Any]
+        required = field.required or field.key in stats.required
         if field.choices:
             options = [discord.SelectOption(label=c, default=c == value) for c in field.choices]
-            entry = ui.Select(custom_id=field.key, options=options, required=field.required)
+            entry = ui.Select(custom_id=field.key, options=options, required=required)
         else:
             entry = ui.TextInput(
                 custom_id=field.key,
                 default=value or None,
-                placeholder=f"{field.low} to {field.high}" if field.required else "Only if unusual",
-                required=field.required,
+                placeholder=f"{field.low} to {field.high}" if required else "Only if unusual",
+                required=required,
                 max_length=20,
             )
         form.add_item(ui.Label(text=field.label, component=entry))
     return form
 
 
-def dice_form(done: Done[list[Run]], opened_by: buttons.OnAdvance) -> ui.Modal:
+def dice_form(done: Done[list[Run]], place: buttons.Place, typed: Mapping[str, str]) -> ui.Modal:
     runs, narrator = done.result, narrator_of(done.campaign.game.table)
-    target = buttons.DiceForm(opened_by.card_id, done.campaign.revision, opened_by.on_card)
+    target = buttons.DiceForm(*card.where(done.campaign, place))
     form = ui.Modal(title="Enter your dice, in the order rolled", custom_id=target.custom_id)
     for run in runs[:MAX_FIELDS]:
         first = f"First: {narrator.awaited(run)}"
         entry: ui.Item[Any] = ui.TextInput(
             custom_id=str(run.start.id),
+            default=typed.get(str(run.start.id)),
             placeholder="One or more, with spaces between",
             required=len(runs) == 1,
             max_length=2000,
@@ -52,6 +57,21 @@ def dice_form(done: Done[list[Run]], opened_by: buttons.OnAdvance) -> ui.Modal:
             ui.Label(text=clip(run.start.name, 45), description=clip(first, 100), component=entry)
         )
     return form
+
+
+def correction_form(done: Done[News], place: buttons.Place) -> ui.Modal:
+    target = buttons.CorrectionForm(*card.where(done.campaign, place))
+    form = ui.Modal(title="Correct a die", custom_id=target.custom_id)
+    choices = roll_choices(narrator_of(done.campaign.game.table, secrets=True), done.result)
+    which = ui.Select[Any](custom_id="roll", options=buttons.options(choices))
+    form.add_item(ui.Label(text="Which roll was mistyped?", component=which))
+    dice = ui.TextInput[Any](custom_id="dice", max_length=100)
+    return form.add_item(ui.Label(text="What did the dice show?", component=dice))
+
+
+def roll_choices(narrator: Narrator, rolls: News) -> list[tuple[str, str, str]]:
+    moment = narrator.calendar.near_moment
+    return [(key(c, e), f"{moment(e.minute)} · {c.name}", narrator.brief(e)) for c, e in rolls]
 
 
 def answers(interaction: discord.Interaction[Any]) -> dict[str, str]:
@@ -63,4 +83,4 @@ def answers(interaction: discord.Interaction[Any]) -> dict[str, str]:
         for field in holder.get("components") or [holder.get("component", {})]
     )
     typed = ((f.get("custom_id"), f.get("value") or "".join(f.get("values", ()))) for f in fields)
-    return {key: value.strip() for key, value in typed if value.strip()}
+    return {name: value.strip() for name, value in typed if value.strip()}

@@ -1,24 +1,61 @@
-"""`/help`: a first game in five lines."""
+"""`/help`: a first game in five lines, and a menu of tasks that reaches every command."""
 
+from bot.views import buttons
 from bot.views.message import Message, embed
 
-_FIRST_GAME = """\
+TASKS = {
+    "Play a first game": """\
 1. GM: `/campaign create`, with a name and a ruleset.
 2. Players: `/character add`, with a name. A form asks for the stats.
-3. GM: `/advance` by `30h`, or to `dawn`.
-4. Players: tap **Roll mine** on the card.
-5. `/sleep` and `/wake` as the story goes. `/status` shows who is tired; `/undo` fixes a slip."""
-
-_MORE = {
-    "Players": ("roll", "rest", "routine", "forecast", "me", "log", "rules", "lookup"),
-    "GMs": ("watch", "effect", "adjust", "remind", "clock", "campaign", "export", "import"),
+3. GM: `/status`, then tap **GM** and **+8h** until someone is tired.
+4. Players: tap **Roll mine** on the card, and **Sleep** when you can.
+5. **More** has the rest. `/undo` fixes a slip.""",
+    "Add and change characters": """\
+- `/character add` adds yours. The GM can add hidden NPCs, in copies.
+- `/character import` reads a roster or a Foundry actor, and updates those who are here.
+- `/character edit` renames, benches, reveals or hands over.
+- `/character remove` takes them out.""",
+    "Move time and roll": """\
+- `/advance` moves time: `8h`, `dawn`, a date, or `next`.
+- `/roll` rolls all of your tests, with my dice or yours.
+- `/test` calls for a test now, or every so often.
+- `/clock` ties game time to real time, or sets the date.
+- `/remind` posts a note at a game time.""",
+    "Sleep, rest and keep watch": """\
+- `/sleep` lasts until rested, or as long as you say. `/wake` ends it.
+- `/rest` is a break without sleep.
+- `/watch` sets shifts, alone or in pairs, once or every day.
+- `/routine` makes sleep a habit, with no command each time.""",
+    "Drugs, harm and mistakes": """\
+- `/effect` gives a drug, a trait or stasis, and saves presets.
+- `/adjust` records Fatigue, END or hours awake from outside these rules.
+- `/undo` takes back the last change.
+- **GM**, then **Correct a die**, mends a mistyped roll.""",
+    "See how things stand": """\
+- `/status` shows who is how tired, and what that costs them.
+- `/forecast` gives the exact odds of lasting until a time.
+- `/log` has who did what, with every die.
+- `/rules` has the tables in force, and `/lookup` applies them to any stats.""",
+    "Set up the campaign": """\
+- `/campaign settings` has the pace, deadlines, secret rolls, the board and rule options.
+- `/campaign calendar` gives it your world's dates and length of day.
+- `/campaign rules` replaces its house rule with another file.
+- `/campaign gm` adds or removes GMs.""",
+    "Your reminders and your data": """\
+- `/me` sets quiet hours, direct messages and rolling for you, or removes your data.
+- `/export` saves the campaign as a file, and `/import` loads one.
+- `/campaign move` brings it to another channel.
+- `/campaign delete` ends it for good.
+- `/help` is this.""",
 }
 
 
-def help_card() -> Message:
-    card = embed("Longwatch", _FIRST_GAME)
-    for name, commands in _MORE.items():
-        card.add_field(
-            name=name, value=" ".join(f"`/{command}`" for command in commands), inline=False
-        )
-    return Message(embed=card, private=True)
+def help_card(privacy_policy: str | None, task: str | None = None) -> Message:
+    """A `task` from the menu takes the place of the page before it."""
+    title = task if task in TASKS else next(iter(TASKS))
+    rows = [buttons.HelpTask().menu("I want to…", [(name, name, "") for name in TASKS])]
+    if privacy_policy:
+        rows.append([buttons.link("Privacy policy", privacy_policy)])
+    return Message(
+        embed=embed(title, TASKS[title]), rows=rows, private=True, replaces=task is not None
+    )

@@ -10,7 +10,7 @@ from bot.services.core.unit_of_work import narrator_of
 from bot.services.history.log import Page, Trails
 from bot.services.history.undo import Rewound
 from bot.services.transfer.exporting import Exported
-from bot.views import buttons, charts
+from bot.views import buttons, charts, reports
 from bot.views.message import GREY, File, Message, embed
 from bot.views.text import DESCRIPTION, bold, clip, fitted, mentions, plain, under
 from rules.errors import Refusal
@@ -18,20 +18,12 @@ from rules.wording import dotted
 
 
 def rewound(done: Done[Rewound]) -> Message:
-    (step, undone, moved_clock, paused_clock, meanwhile), game = done.result, done.campaign.game
-    narrator = narrator_of(game.table, secrets=step.secret)
-    footer = f"It is {narrator.calendar.moment(game.world.clock)}." if moved_clock else ""
-    if paused_clock:
-        footer += " The running clock is paused: /clock action: resume."
+    step, undone, restored = done.result
     lines = [f"**{'Undone' if undone else 'Redone'}** · {plain(step.action)}"]
-    lines += [
-        dotted(f"Meanwhile {bold(character.name)}", plain(narrator.event(event)))
-        for character, event in meanwhile
-        if step.secret or not character.hidden
-    ]
+    lines += [f"- {reports.markdown(line)}" for line in restored.lines]
     row = [buttons.Redo(done.campaign.tag(step.id)).drawn()] if undone else []
-    body = embed("", fitted(lines, DESCRIPTION, "in /log"), footer, GREY)
-    return Message(embed=body, rows=[row], private=step.secret)
+    body = embed("", fitted(lines, DESCRIPTION, "in /status"), restored.footer.strip(), GREY)
+    return Message(embed=body, rows=[row], private=restored.private)
 
 
 def log_page(done: Done[Page], who: str, turned_to: int | None = None) -> Message:
@@ -59,7 +51,8 @@ def timeline(done: Done[Trails]) -> Message:
 
     def draw(message: Message) -> None:
         chart = charts.timeline_chart(calendar, gauge, trails, start, end)
-        message.files = [File("timeline.png", *chart)]
+        message.files = [File("timeline.png", chart.png, chart.alt)]
+        message.content += f"\n{plain(chart.key)}" if chart.key else ""
 
     text = (
         f"Who was awake, asleep and how tired, {calendar.moment(start)} to {calendar.moment(end)}."
@@ -68,7 +61,7 @@ def timeline(done: Done[Trails]) -> Message:
 
 
 def log_file(done: Done[bytes], limit: int) -> Message:
-    name = f"{_slug(done.campaign.game.table.name)}-log.txt"
+    name = f"{slug(done.campaign.game.table.name)}-log.txt"
     return _download("The whole log, oldest first.", name, done.result, limit)
 
 
@@ -78,7 +71,7 @@ def export_file(done: Done[Exported], limit: int) -> Message:
     )
     if not done.result.log_is_whole:
         text += " Its oldest log entries didn't fit; /log has them under Download."
-    return _download(text, f"{_slug(done.campaign.game.table.name)}.json", done.result.data, limit)
+    return _download(text, f"{slug(done.campaign.game.table.name)}.json", done.result.data, limit)
 
 
 def _deed(entry: LogEntry) -> str:
@@ -105,5 +98,5 @@ def _packed(name: str, data: bytes, limit: int) -> File:
     return File(name, data)
 
 
-def _slug(name: str) -> str:
+def slug(name: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", name.lower())) or "campaign"

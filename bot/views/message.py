@@ -34,6 +34,8 @@ class Message:
     card_id: int | None = None
     # It takes the place of the message that was tapped.
     replaces: bool = False
+    # The panel that was tapped, which is redrawn before this is sent.
+    panel: "Message | None" = None
     then: "Message | None" = None
     # Slow work, such as drawing a chart, which completes the message in a thread.
     finish: "Callable[[Message], None] | None" = None

@@ -28,7 +28,7 @@ def call(campaign: Campaign, items: Sequence[OutboxItem], card_url: str) -> Mess
         told = list(dict.fromkeys(filter(None, (*gms, *_users(items, "arrived")))))
         now = plain(game.table.calendar.moment(game.world.clock))
         lines.append(f"{mentions(told)} {arrivals[0].text} It is now {now}.".strip())
-    place = (posted.id, campaign.revision, False)
+    place = card.where(campaign)
     rows = [*(card.answer_rows(game, place) if awaited else ()), [link("Open the card", card_url)]]
     return Message("\n".join(filter(None, lines)), rows=rows, pings=[*awaited, *alerted, *told])
 
@@ -71,10 +71,14 @@ def notes(
 
 def board(campaign: Campaign, now: float) -> Message:
     _, report = status.status.act(UnitOfWork.on(campaign, Caller(None, now)), None)
-    lines = [reports.markdown(line) for line in report.lines]
+    lines = reports.spaced(report.lines)
     body = embed(report.title, fitted(lines, DESCRIPTION, "in /status"), report.footer)
     running = campaign.game.world.running
-    return Message(f"As of <t:{int(now)}:t>" if running and running.anchor else "", body)
+    return Message(
+        f"As of <t:{int(now)}:t>" if running and running.anchor else "",
+        body,
+        [card.table_row(campaign.game)],
+    )
 
 
 def _users(items: Sequence[OutboxItem], *kinds: str) -> list[int]:

@@ -17,11 +17,10 @@ def private_text(text: str) -> Message:
 def refusal(error: Refusal) -> Message:
     message = private_text(str(error))
     if isinstance(error, AdvanceOpen):
-        kinds = [
-            buttons.RollMine,
-            *([buttons.RollTheRest, buttons.StopHere] if error.to_gm else []),
-        ]
-        message.rows = [[kind(error.card_id).drawn() for kind in kinds]]
+        row = [buttons.RollMine(error.card_id).drawn()] if error.to_roller else []
+        if error.to_gm:
+            row += [buttons.RollTheRest(error.card_id).drawn(), buttons.Gm().drawn()]
+        message.rows = [row]
     return message
 
 

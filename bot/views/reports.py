@@ -1,5 +1,6 @@
-"""Reports as cards. Lines about hidden NPCs go into a private message of their own."""
+"""Reports as cards. Secrets go into a private message of their own."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -7,7 +8,8 @@ from msgspec.structs import replace
 from bot.services.campaign.data_removal import Forgotten
 from bot.services.core.campaigns import Done
 from bot.services.core.report import Line, Report
-from bot.views import buttons
+from bot.services.core.stored.game import Campaign
+from bot.views import buttons, card, mending
 from bot.views.message import File, Message, embed
 from bot.views.text import DESCRIPTION, bold, fitted, length, mentions, pages, plain
 from rules.wording import counted, dotted
@@ -17,22 +19,32 @@ PAGE = 2400
 
 
 def markdown(line: Line) -> str:
-    return dotted(
+    first = dotted(
         line.subject and bold(line.subject), plain(line.text), mentions(line.users, line.roles)
     )
+    return "\n".join(filter(None, [first, plain(line.below)]))
+
+
+def spaced(lines: Sequence[Line]) -> list[str]:
+    """Entries that take several lines each have a gap between them."""
+    entries = [markdown(line) for line in lines]
+    gap = "\n" * any("\n" in entry for entry in entries)
+    return [*(entry + gap for entry in entries[:-1]), *entries[-1:]]
 
 
 def show(done: Done[Report]) -> Message:
-    return message_for(done.result)
+    return message_for(done.result, done.campaign)
 
 
-def message_for(report: Report) -> Message:
-    hidden = [line for line in report.lines if line.hidden]
-    if report.private or len(hidden) == len(report.lines):
-        return _card(report, report.lines, private=True)
-    public = _card(report, [line for line in report.lines if not line.hidden], private=False)
-    if hidden:
-        public.then = _card(Report("Hidden NPCs"), hidden, private=True)
+def message_for(report: Report, campaign: Campaign | None = None) -> Message:
+    secrets = Report("For the GM", [line for line in report.lines if line.hidden], private=True)
+    if report.private or len(secrets.lines) == len(report.lines):
+        return _card(dataclasses.replace(report, private=True), campaign)
+    secrets.cautions = [caution for caution in report.cautions if caution.for_gm]
+    lines = [line for line in report.lines if not line.hidden]
+    cautions = [caution for caution in report.cautions if not caution.for_gm]
+    public = _card(dataclasses.replace(report, lines=lines, cautions=cautions), campaign)
+    public.then = _card(secrets, campaign) if secrets.lines or secrets.cautions else None
     return public
 
 
@@ -41,7 +53,13 @@ def with_confirmation(done: Done[Report]) -> Message:
     message, campaign = show(done), done.campaign
     if campaign.game.people.importer is not None:
         epoch = campaign.tag(campaign.game.table.log_epoch)
-        message.rows = [[buttons.ConfirmPlayers(epoch).drawn()]]
+        message.rows = [[buttons.ConfirmPlayers(epoch).drawn()], *message.rows]
+    return message
+
+
+def status(done: Done[Report]) -> Message:
+    message = with_confirmation(done)
+    message.rows = message.rows or [card.table_row(done.campaign.game)]
     return message
 
 
@@ -57,7 +75,7 @@ def paged(done: Done[Report], page: buttons.DetailsPage, *, replaces: bool) -> M
     """One page of a long private report."""
 
     def fill(message: Message) -> None:
-        report, every = done.result, list(pages(_outline(done.result.lines), PAGE))
+        report, every = done.result, list(pages(outline(done.result.lines), PAGE))
         number = min(page.number, len(every) - 1)
         turns = {"Previous": number - 1, "Next": number + 1}
         row = [
@@ -71,16 +89,7 @@ def paged(done: Done[Report], page: buttons.DetailsPage, *, replaces: bool) -> M
     return Message(private=True, replaces=replaces, finish=fill)
 
 
-def chain(reports: Sequence[Report]) -> Message:
-    """Long private reports, one to a message."""
-    report = reports[0]
-    description = fitted(list(_outline(report.lines)), DESCRIPTION, "in the docs")
-    first = Message(embed=embed(report.title, description, report.footer), private=True)
-    first.then = chain(reports[1:]) if reports[1:] else None
-    return first
-
-
-def _outline(lines: Sequence[Line]) -> Iterator[str]:
+def outline(lines: Sequence[Line]) -> Iterator[str]:
     """Each subject heads a list of the lines after it."""
     for line in lines:
         if not line.subject:
@@ -89,11 +98,15 @@ def _outline(lines: Sequence[Line]) -> Iterator[str]:
             yield f"\n{markdown(line)}" if line.text else f"### {plain(line.subject)}"
 
 
-def _card(report: Report, lines: Sequence[Line], *, private: bool) -> Message:
-    rows = [markdown(line) for line in lines]
-    description = fitted(rows, DESCRIPTION, "in the file")
-    message = Message(embed=embed(report.title, description, report.footer), private=private)
-    if length("\n".join(rows)) > DESCRIPTION:
-        text = "".join(f"{dotted(line.subject, line.text)}\n" for line in lines)
+def _card(report: Report, campaign: Campaign | None) -> Message:
+    warnings = [f"{'💡' if c.mild else '⚠️'} {plain(c.text)}" for c in report.cautions]
+    below, entries = fitted(warnings, DESCRIPTION // 2, "like these"), spaced(report.lines)
+    room = DESCRIPTION - length(below) - 2
+    description = "\n\n".join(filter(None, [fitted(entries, room, "in the file"), below]))
+    message = Message(embed=embed(report.title, description, report.footer), private=report.private)
+    if length("\n".join(entries)) > room:
+        text = "".join(f"{dotted(line.subject, line.text, line.below)}\n" for line in report.lines)
         message.files = [File("all-lines.txt", text.encode())]
+    if campaign and (row := mending.row(campaign, report.cautions)):
+        message.rows = [row]
     return message

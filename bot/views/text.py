@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 DESCRIPTION = 4096
 TITLE = 256
 CONTENT = 2000
+# A phone shows about 36 characters a line, and wrapping at words loses a few.
+PHONE_WIDTH, WRAPPED_WIDTH = 36, 32
 
 # discord.utils.escape_markdown leaves mentions, timestamps, emoji codes and links alive.
 _MARKUP = re.compile(
@@ -41,6 +43,12 @@ def mentions(users: Iterable[int], roles: Iterable[int] = ()) -> str:
 def length(text: str) -> int:
     """In UTF-16 units: an emoji may count twice towards a limit."""
     return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def phone_lines(markdown: str) -> int:
+    """About how many lines it takes on a phone."""
+    widths = (len(line) - line.count("*") for line in markdown.splitlines())
+    return sum(1 if width <= PHONE_WIDTH else -(-width // WRAPPED_WIDTH) for width in widths)
 
 
 def clip(text: str, limit: int) -> str:

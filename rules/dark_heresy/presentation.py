@@ -86,5 +86,9 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
             return f"a short sleep: next comes {f'the {nth} Toughness test' if nth else 'a coma'}"
         return _RULED.get(fact.what, "").format(hours=hours(fact.amount)) or fact.what
 
+    def headline(self, turning_point: Ruled) -> tuple[int, str]:
+        headlines = {"coma": (3, "falls into a coma"), "collapse": (2, "collapses")}
+        return headlines.get(turning_point.what) or (1, self.ruled(turning_point))
+
     def passages(self) -> Sequence[Passage]:
         return rule_text.passages(self._options)

@@ -19,6 +19,17 @@ def passages(options: Options) -> list[Passage]:
     ladder = ", ".join(signed(modifier) for modifier in LADDER)
     coma = "(24 − TB) × 2" if options.long_coma else "24 − 2 × TB"
     return by_topic({
+        "At a glance": (
+            ("Source" if grace == 18 else "Option",
+             f"After {grace} hours awake, test Toughness every TB hours: {ladder}, then a coma."),
+            ("Source", "A failure adds 1 Fatigue. Any Fatigue is −10 to all tests."),
+            ("Source" if collapse == 8 else "Option",
+             f"At Fatigue equal to TB, you collapse for {collapse} hours."),
+            ("Source", "Every 24 hours awake, test Willpower or lose 10 Int."),
+            ("Source" if sleep == 12 else "Option",
+             f"A full sleep is {sleep} − WPB hours. It clears Fatigue and restarts the tests."),
+            ("Option", f"After a short sleep, {_SHORT_SLEEP[options.short_sleep]}."),
+        ),
         "Toughness": (
             ("Source" if grace == 18 else "Option",
              f"Test n falls after {grace} + n × TB hours awake: {ladder}, then a coma."),
@@ -38,6 +49,7 @@ def passages(options: Options) -> list[Passage]:
             ("Source" if collapse == 8 else "Option",
              f"Fatigue rising to TB, from any cause, means collapse: {collapse} hours asleep."),
             ("Source", "The GM can wake you from a collapse."),
+            ("Ruling", "A sustaining effect holds off collapse and Fatigue's −10, but not a coma."),
             ("Ruling", "Woken while still at TB, you stay up until Fatigue next rises."),
             ("Ruling", "Collapsing while asleep keeps you asleep at least that long again."),
             ("Option", f"A coma takes no roll, and lasts {coma} hours."),
@@ -61,7 +73,8 @@ def passages(options: Options) -> list[Passage]:
             ("Option", f"After a short sleep, {_SHORT_SLEEP[options.short_sleep]}."),
             ("Ruling", "Exactly 4 hours is a short sleep."),
             ("Base", "Each whole, unbroken hour of rest removes 1 Fatigue."),
-            ("Ruling", "Fatigue from failed sleep tests or imports needs sleep."),
+            ("Ruling", "Rest never removes Fatigue from failed sleep tests, or from an import. "
+             "That needs sleep, goes first in sleep, and last under /adjust."),
             ("Ruling", "A watch is not rest."),
             ("Ruling", f"The catnap routine is 4 hours asleep on reaching {grace} awake."),
         ),
@@ -74,6 +87,7 @@ def passages(options: Options) -> list[Passage]:
             ("Source", "A Willpower target of 0 or less fails with no roll."),
             ("Ruling", "So does a Toughness target."),
             ("Ruling", "A Fate point re-rolls one failed test, once. The second result stands."),
+            ("Ruling", "The pool of Fate points stays on your sheet."),
             ("Ruling", "Joining N hours awake counts as passing every test up to that minute."),
             ("Ruling", "Adjusting hours awake passes tests skipped, and repeats those rewound."),
             ("Ruling", "An effect's modifier counts towards the ±60."),

@@ -19,7 +19,8 @@ from rules.gametime import Minutes, Moment
 
 Mode = Literal["play", "auto", "downtime"]
 
-TURNING_POINTS_KEPT = 3
+# As many as a menu holds. The first of each kind is kept, however late it comes.
+TURNING_POINTS_KEPT = 25
 
 
 class Run(Struct, Generic[Body], frozen=True, omit_defaults=True):
@@ -68,19 +69,16 @@ class Advance(Struct, Generic[Body], frozen=True, omit_defaults=True):
         return min((r.waiting_at for r in self.runs if r.waiting_at is not None), default=self.end)
 
     @property
-    def turning_points(self) -> list[tuple[Character[Body], Event]]:
-        """Those of player characters, earliest first."""
-        players = (run for run in self.runs if not run.start.identity.npc)
-        points = [(run.start, event) for run in players for event in run.turning_points]
+    def stops(self) -> list[tuple[Character[Body], Event]]:
+        """The turning points at which **Stop there** could end it, earliest first."""
+        runs = () if self.mode == "downtime" else self.runs
+        points = [(r.start, e) for r in runs for e in r.turning_points if e.minute < self.end]
         return sorted(points, key=lambda point: point[1].minute)
 
     @property
     def stopping_point(self) -> int | None:
-        """Where **Stop there** would end the advance."""
-        points = self.turning_points
-        if self.mode == "downtime" or not points or points[0][1].minute >= self.end:
-            return None
-        return points[0][1].minute
+        """The first of those that is a player character's."""
+        return next((event.minute for c, event in self.stops if not c.identity.npc), None)
 
 
 class Played(NamedTuple):
@@ -124,6 +122,7 @@ def summarise(start: Character, played: Played) -> Run:
     timeline = played.timeline
     kinds = Counter(event.kind for event in timeline.events)
     turning_points = [event for event in timeline.events if event.kind == "turning"]
+    firsts = {event.facts[0]: event for event in reversed(turning_points)}
     return Run(
         start,
         timeline.character,
@@ -133,7 +132,9 @@ def summarise(start: Character, played: Played) -> Run:
         passed=kinds["passed"],
         failed=kinds["failed"],
         rolled=kinds["rolled"],
-        turning_points=tuple(turning_points[:TURNING_POINTS_KEPT]),
+        turning_points=tuple(
+            dict.fromkeys([*turning_points[:TURNING_POINTS_KEPT], *firsts.values()])
+        ),
         alerted=kinds["alert"] > 0,
         has_failure_to_reroll=bool(played.failures),
         event_count=len(timeline.events),

@@ -56,6 +56,8 @@ class Roll(Struct, frozen=True, omit_defaults=True):
     secret: bool = False
     # The failure that this re-rolled.
     replaces: Faces = ()
+    # What was typed, before the GM put it right.
+    mistyped: Faces = ()
 
     def fits(self, test: Test) -> bool:
         if not self.faces or (test.foregone and not self.secret):
@@ -119,6 +121,18 @@ def no_dice(minute: int, test: Test) -> None:
 def lowest_dice(minute: int, test: Test) -> Roll:
     """For looking ahead, where no real die may be drawn."""
     return Roll((1,) * test.dice.needed if test.dice and not test.foregone else ())
+
+
+def passing_dice(judge: Judge) -> Roller:
+    """For looking ahead as if every test passed. No target matters, so none can be given away."""
+
+    def roll(minute: int, test: Test) -> Roll:
+        if test.dice is None or test.target is None:
+            return lowest_dice(minute, test)
+        beyond = 10**12 if judge(test, 10**12) else -(10**12)
+        return Roll((beyond,) * test.dice.needed)
+
+    return roll
 
 
 @cache

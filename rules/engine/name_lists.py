@@ -16,17 +16,23 @@ _WORD = re.compile(r'[^\s,."“”()-]+')
 
 class Match(NamedTuple):
     characters: Sequence[Character]
-    is_group: bool = False
+    # The key of the group that was named, if it was one.
+    group: str = ""
+    # It was joined to the entry before it by a plus.
+    paired: bool = False
 
 
 def read_name_list(
     text: str, characters: Sequence[Character], groups: Mapping[str, Sequence[Character]]
 ) -> list[Match]:
     """What each entry means, without those excepted. `groups` are by their `name_key`."""
-    index = {key: Match(members, is_group=True) for key, members in groups.items()}
+    index = {key: Match(members, key) for key, members in groups.items()}
     index |= {name_key(character.name): Match([character]) for character in characters}
     # Entries and separators in turn. A name may hold separators, so the longest match wins.
-    parts, longest = _SEPARATOR.split(text), max(len(_SEPARATOR.split(key)) for key in index)
+    parts, longest = (
+        _SEPARATOR.split(text),
+        max((len(_SEPARATOR.split(key)) for key in index), default=1),
+    )
     wanted: list[Match] = []
     excepted: list[Match] | None = None
     at = 0
@@ -37,7 +43,9 @@ def read_name_list(
         else:
             end, match = at + 1, _by_part(parts[at], characters) if parts[at].strip() else None
         if match:
-            (wanted if excepted is None else excepted).append(match)
+            (wanted if excepted is None else excepted).append(
+                match._replace(paired=at > 0 and parts[at - 1] == "+")
+            )
         if end < len(parts) and re.fullmatch(_EXCEPT, parts[end], re.IGNORECASE):
             excepted = excepted or []
         at = end + 1

@@ -8,11 +8,12 @@ from rules.engine.advance import Run
 from rules.engine.character import Dose, Routine
 from rules.engine.dice import Roll, Test
 from rules.engine.facts import Event, Fact
+from rules.engine.orders import Order
 from rules.engine.ruleset import Ruleset
-from rules.engine.timeline import Timeline
+from rules.engine.timeline import ASLEEP_ON_WATCH, Timeline
 from rules.engine.upcoming import Coming, next_bedtime, upcoming
 from rules.gametime import Calendar, hours, time_of_day
-from rules.wording import dotted, listed, signed
+from rules.wording import dotted, listed, sentence, signed
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,28 @@ class Narrator:
             words.challenge(first.test), self.roll(first.roll), words.verdict(first), *results
         )
 
+    def headline(self, turning_point: Event) -> tuple[int, str]:
+        """How grave it is, and the fewest words for it."""
+        words = self.rules.presentation
+        ruled = [fact for fact in turning_point.facts if isinstance(fact, facts.Ruled)]
+        gravity, text = max(map(words.headline, ruled), default=(0, self.event(turning_point)))
+        return (
+            gravity,
+            f"{text} on watch" if ruled and ASLEEP_ON_WATCH in turning_point.facts else text,
+        )
+
+    def order(self, order: Order) -> str:
+        """What a character will do on arrival."""
+        length = order.until or (order.minutes and f"for {hours(order.minutes)}")
+        match order.command:
+            case "sleep":
+                return f"sleeps {length or 'until rested'}"
+            case "rest":
+                return f"rests {length or 'until roused'}"
+            case "wake":
+                return "wakes"
+        return f"takes up a {order.pattern} routine" if order.pattern else "drops their routine"
+
     def fact(self, fact: Fact, now: int) -> str:
         words, reveal = self.rules.presentation, self.shows_secret_rolls
         match fact:
@@ -64,7 +87,7 @@ class Narrator:
                 return f"{verb} {hours(until - now)}, until {self.calendar.moment(until, now)}"
             case facts.GotUp(posture, after):
                 verb = "wakes after" if posture == "asleep" else "gets up after resting"
-                return f"{verb} {hours(after)}"
+                return f"{verb} {hours(after)}" if after else "gets up again"
             case facts.EffectBegan(dose, secret):
                 return self.dose(dose, now, shows_modifier=reveal or not secret)
             case facts.EffectEnded(name):
@@ -81,9 +104,11 @@ class Narrator:
     def roll(self, roll: Roll) -> str:
         if not roll.faces:
             return ""
-        faces, was = (", ".join(map(str, each)) for each in (roll.faces, roll.replaces))
+        all_faces = (roll.faces, roll.replaces, roll.mistyped)
+        faces, was, mistyped = (", ".join(map(str, each)) for each in all_faces)
         again = f" with {self.rules.presentation.reroll} (was {was})" if was else ""
-        return f"{'entered' if roll.entered else 'rolled'} {faces}{again}"
+        fixed = f", corrected by the GM from {mistyped}" if mistyped else ""
+        return f"{'entered' if roll.entered else 'rolled'} {faces}{again}{fixed}"
 
     def challenge(self, test: Test) -> str:
         secret = test.dice and not self.shows_targets
@@ -118,12 +143,15 @@ class Narrator:
         habit = f"sleeps {length} after every {hours(routine.awake or 0)} awake"
         return dotted(habit, first if routine.bedtime > now else "")
 
-    def activity(self, timeline: Timeline) -> str:
+    def activity(self, timeline: Timeline, seen_from: int | None = None) -> str:
         """`27h awake · on watch`, or `asleep until 06:00`."""
         words, activity, now = self.rules.presentation, timeline.activity, timeline.now
         if activity.asleep:
             state = words.knocked_out(activity.knockout) if activity.knocked_out(now) else "asleep"
-            return f"{state} until {self.calendar.moment(activity.until or now, now)}"
+            until = self.calendar.moment(
+                activity.until or now, now if seen_from is None else seen_from
+            )
+            return f"{state} until {until}"
         doing = "on watch" if timeline.watch else "resting" if activity.posture == "resting" else ""
         return dotted(words.awake(self.rules.sheet.minutes_awake(timeline.body)), doing)
 
@@ -131,14 +159,21 @@ class Narrator:
         """What their state does at the table now. A knockout speaks for itself."""
         if timeline.activity.knocked_out(timeline.now):
             return ""
-        return self.rules.presentation.consequence(timeline.body, timeline.situation)
+        return sentence(self.rules.presentation.consequence(timeline.body, timeline.situation))
 
-    def status_line(self, timeline: Timeline) -> str:
+    def status_line(self, timeline: Timeline, seen_from: int | None = None) -> str:
         return dotted(
-            self.activity(timeline),
+            self.activity(timeline, seen_from),
             self.rules.presentation.condition(timeline.body),
             *(effect.dose.name for effect in timeline.effects),
-            self.next_up(timeline),
+        )
+
+    def standing(self, timeline: Timeline, coming: str | None = None) -> str:
+        """In up to three lines: their state, what it does, and what is `coming`."""
+        if coming is None and (coming := self.next_up(timeline)):
+            coming = f"Next: {coming}"
+        return "\n".join(
+            filter(None, (self.status_line(timeline), self.consequence(timeline), coming))
         )
 
     def next_up(self, timeline: Timeline) -> str:
@@ -148,10 +183,12 @@ class Narrator:
         bedtime, moment, now = next_bedtime(timeline), self.calendar.moment, timeline.now
         coming = [one for one in upcoming(timeline) if bedtime is None or one.minute <= bedtime]
         if not coming:
-            return "" if bedtime is None else f"sleeps {moment(bedtime, now)}"
+            return "" if bedtime is None else f"sleeps at {moment(bedtime, now)}"
         worst = self.worst_first(coming)[0]
         shown = [worst, coming[0]] if coming[0].minute < worst.minute else [worst]
-        return dotted(*(f"{self.challenge(c.test)} at {moment(c.minute, now)}" for c in shown))
+        return ", but first ".join(
+            f"{self.challenge(c.test)} at {moment(c.minute, now)}" for c in shown
+        )
 
     def worst_first(self, coming: list[Coming]) -> list[Coming]:
         judge = self.rules.simulation.judge

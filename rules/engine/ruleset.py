@@ -234,8 +234,12 @@ class Presentation(Protocol[Shown]):
 
     def ruled(self, fact: Ruled) -> str: ...
 
+    def headline(self, turning_point: Ruled) -> tuple[int, str]:
+        """How grave it is, and the fewest words for it. The gravest leads the card."""
+        return 1, self.ruled(turning_point)
+
     def passages(self) -> Sequence[Passage]:
-        """The rules in force, for `/rules`."""
+        """The rules in force, for `/rules`, which opens on the first topic."""
 
 
 @dataclass(frozen=True)

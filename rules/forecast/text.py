@@ -6,7 +6,7 @@ from rules.engine.narrator import Narrator
 from rules.forecast.odds import HALF, Spread
 from rules.forecast.outlook import Advice, Forecast
 from rules.gametime import Calendar, hours
-from rules.wording import dotted
+from rules.wording import dotted, sentence
 
 # A measure's range leaves out at most this much at each end.
 TAIL = Fraction(1, 10)
@@ -30,7 +30,7 @@ def forecast_lines(narrator: Narrator, forecast: Forecast) -> list[str]:
         _stages(narrator.calendar, forecast),
         _advice(narrator.calendar, forecast),
     )
-    return [line[0].upper() + line[1:] for line in lines if line]
+    return [sentence(line) for line in lines if line]
 
 
 def _headline(narrator: Narrator, forecast: Forecast) -> str:
@@ -50,11 +50,11 @@ def _timing(calendar: Calendar, forecast: Forecast) -> str:
     first = min(forecast.odds.downfalls.weights, default=None)
     if first is None or tipping_point == now:
         return ""
+    is_certain = forecast.odds.chance == 1 and tipping_point == max(forecast.odds.downfalls.weights)
+    likely = "certain by" if is_certain else "likelier than not from"
     return dotted(
         f"first risk at {calendar.moment(first, now)}" if first not in (now, tipping_point) else "",
-        f"likelier than not from {calendar.moment(tipping_point, now)}"
-        if tipping_point is not None
-        else "",
+        "" if tipping_point is None else f"{likely} {calendar.moment(tipping_point, now)}",
     )
 
 

@@ -115,6 +115,10 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
             f"{dates.write(minute if type(dates) is Imperial else day, short)} {time_of_day(time)}"
         )
 
+    def near_moment(self, minute: int) -> str:
+        """`15 Mirtul 14:00`, under a heading that gives the year."""
+        return f"{self.date(minute, short=True)} {self.time(minute)}"
+
     def date(self, minute: int, *, short: bool = False) -> str:
         """`15 Mirtul 1492`, or `15 Mirtul` for a chart's axis."""
         return self.dates.write(minute if type(self.dates) is Imperial else self.day(minute), short)

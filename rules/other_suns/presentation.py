@@ -70,5 +70,8 @@ class OtherSunsPresentation(Presentation[Spacer]):
             "END 0": "reaches END 0: the GM judges the effect",
         }.get(fact.what, fact.what)
 
+    def headline(self, turning_point: Ruled) -> tuple[int, str]:
+        return (2, "runs out of END") if turning_point.what == "END 0" else (1, "starts losing END")
+
     def passages(self) -> Sequence[Passage]:
         return rule_text.passages(self._options)

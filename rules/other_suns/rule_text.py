@@ -5,6 +5,16 @@ from rules.other_suns.options import Options
 from rules.other_suns.species import SPECIES, ZONE_STARTS
 
 _FIXED: dict[str, tuple[tuple[Authority, str], ...]] = {
+    "At a glance": (
+        ("Source", "Hours without sleep and your species give a stage. Sleep takes hours off."),
+        ("Source", "Stage 1: rest regains END at the normal rate."),
+        ("Source", "Stage 2: rest regains 1D6 END per 30m."),
+        ("Source", "Stage 3: rest regains 1D6 END an hour."),
+        ("Source", "Stage 4: rest regains no END."),
+        ("Source", "Stage 5: each hour awake costs 1 END."),
+        ("Source", "Stage 6: each hour costs 1D4 END."),
+        ("Source", "Stage 7: each hour costs 1D6 END."),
+    ),
     "Sleep debt": (
         ("Source", "Hours without sleep give a zone; zone and species give a stage."),
         ("Source", "Zone 1 ends at CON × 1 hours, yet zone 2 starts at CON × 1.5."),
@@ -19,7 +29,7 @@ _FIXED: dict[str, tuple[tuple[Authority, str], ...]] = {
             "and the others for as long as one period repays. Each then sleeps until rested.",
         ),
     ),
-    "Stages in zones 0 to 9, and sleep": tuple(
+    "Species: stages in zones 0 to 9": tuple(
         (
             "Source",
             f"{name}: {' '.join(kind.stage_by_zone)} · CON/{kind.divisor} h per {kind.period}m",
@@ -27,10 +37,11 @@ _FIXED: dict[str, tuple[tuple[Authority, str], ...]] = {
         for name, kind in SPECIES.items()
     ),
     "END": (
-        ("Source", "Resting regains END normally at stage 1, 1D6 per 30m at 2, 1D6 per 60m at 3."),
-        ("Source", "From stage 4 on, resting awake regains none."),
-        ("Source", "Each hour awake costs 1 END at stage 5, 1D4 at stage 6 and 1D6 at stage 7."),
-        ("Ruling", "END is spent after each 60 such minutes, by the stage in the 60th."),
+        (
+            "Ruling",
+            "END is spent after each 60 waking minutes at stage 5 or worse,"
+            " by the stage in the 60th.",
+        ),
         ("Ruling", "That count carries over a nap, and is dropped below stage 5."),
         ("Ruling", "Players roll END spent, with no Fate. The bot rolls END regained."),
         ("Ruling", "END returns only at rest or asleep, per unbroken interval, up to the maximum."),
@@ -56,5 +67,7 @@ def passages(options: Options) -> list[Passage]:
         *by_topic(_FIXED),
         Passage("Sleep debt", "Option", f"Zones start at CON × {starts} hours."),
         Passage("Sleep debt", "Option", _RECOVERY[options.whole_periods]),
-        Passage("END", "Option", f"The normal rate is 1D6 per {options.rest_minutes} minutes."),
+        Passage(
+            "At a glance", "Option", f"The normal rate is 1D6 per {options.rest_minutes} minutes."
+        ),
     ]

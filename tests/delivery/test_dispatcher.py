@@ -61,9 +61,9 @@ async def test_a_start_posts_at_once_what_the_last_process_never_showed(vigil, m
     with monkeypatch.context() as patch:
         patch.setattr("bot.cogs.responder.show_result", die)
         await vigil.gm.slash(vigil.channel, "advance", time="30h")
-    assert not saying(vigil, "heading to")
+    assert not saying(vigil, "to roll")
     await vigil.restart()
-    assert len(saying(vigil, "heading to")) == 1
+    assert len(saying(vigil, "to roll")) == 1
     assert vigil.pings() == [[vigil.ann.id]]
 
 

@@ -19,7 +19,8 @@ def test_both_games_are_played_whatever_the_dice_do(dice, capsys, face):
     assert "stage 1 → 2" in other_suns
     assert "<@" not in printed and "**" not in printed and "\\" not in printed
     private = [line for line in printed.splitlines() if line.startswith("    (private)")]
-    assert all("hidden npc" in line.lower() for line in private), "a command or tap was refused"
+    expected = ("hidden npc", "gm · now")
+    assert all(any(words in line.lower() for words in expected) for line in private), "refused"
 
 
 def test_the_operators_settings_and_database_are_left_alone(tmp_path, monkeypatch):

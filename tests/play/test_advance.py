@@ -49,7 +49,7 @@ async def test_with_nothing_due_the_clock_arrives_at_once_even_in_an_empty_campa
     await table.start(start="22:00")
     card = await table.advance("dawn")
     assert "Now Day 2 06:00" in text(card)
-    assert labels(card) == ["Details", "GM details"]
+    assert labels(card) == ["Sleep", "More", "GM"]
     assert table.pings() == []
 
 
@@ -110,10 +110,11 @@ async def test_stop_there_withdraws_later_rolls_and_continue_goes_on(table, dice
     assert "withdrawn" in text(await table.do(table.ann, "log"))
 
     await table.do(table.gm, "wake", who="Mira")
-    onward = await table.tap(table.gm, card, "Continue")
-    assert onward.response.id != card.id
+    panel, stale = [await table.panel(table.gm, card, "GM") for _ in range(2)]
+    onward = await table.tap(table.gm, panel, "Continue to Day 4 08:00")
+    assert text(onward.followups[0]).startswith("Now Day 4 08:00")
     assert (await table.game()).world.clock == 480 + 72 * 60
-    assert "over or undone" in await table.refused(table.tap(table.gm, card, "Continue"))
+    assert "over or undone" in await table.refused(table.tap(table.gm, stale, "Continue"))
 
 
 async def test_stop_here_rolls_what_is_due_in_that_minute(table):
@@ -125,7 +126,7 @@ async def test_stop_here_rolls_what_is_due_in_that_minute(table):
     game = await table.game()
     assert game.world.clock == 480 + 21 * 60
     assert [len(run.rolls) for run in game.world.advance.runs] == [1, 0]
-    assert "Continue" in labels(card)
+    assert "Continue to Day 4 08:00" in labels(await table.panel(table.gm, card, "GM"))
     assert not await table.rows("reminders")
 
 
@@ -169,10 +170,11 @@ async def test_a_change_to_a_character_ends_their_fate_and_stop_there(table, dic
     await table.start(characters=PAIR)
     dice.always = 100
     card = await table.advance("30h", mode="auto")
+    panel = await table.panel(table.gm, card, "GM")
     await table.do(table.ben, "sleep")
     assert "too late" in await table.refused(table.tap(table.ben, card, "Spend Fate"))
     assert "Which test?" in text(await table.tap(table.ann, card, "Spend Fate"))
-    assert "too late" in await table.refused(table.tap(table.gm, card, "Stop there"))
+    assert "too late" in await table.refused(table.tap(table.gm, panel, "Stop there"))
 
 
 async def test_an_extension_counts_from_the_old_destination_and_is_undone_alone(table, dice):
@@ -181,7 +183,7 @@ async def test_an_extension_counts_from_the_old_destination_and_is_undone_alone(
     card = await table.advance("24h")
     await table.tap(table.ann, card, "Roll mine")
     await table.advance("6h")
-    assert "heading to Day 2 14:00" in text(card)
+    assert "Day 1 08:00 → Day 2 14:00" in text(card)
     assert (await table.summary())["waiting"] == ["Mira", "John"]
     assert table.pings()[-1] == [table.ann.id, table.ben.id]
 
@@ -223,12 +225,13 @@ async def test_a_second_tap_an_old_card_or_a_strangers_tap_changes_nothing(table
     await table.tap(table.ann, card, "Roll mine")
     assert "Nothing is left" in await table.refused(table.tap(table.ann, card, "Roll mine"))
     assert "no character" in await table.refused(table.tap(table.cat, card, "Roll mine"))
-    assert "Only this campaign's GM" in await table.refused(table.tap(table.ben, card, "Stop here"))
+    assert "Only this campaign's GM" in await table.refused(table.tap(table.ben, card, "GM"))
 
     await table.wait(300)
     nudge = table.public()[-1]
-    await table.tap(table.ben, nudge, "Roll one")
-    assert "already counted" in await table.refused(table.tap(table.ben, nudge, "Roll one"))
+    panel, stale = [await table.panel(table.ben, nudge, "More") for _ in range(2)]
+    await table.tap(table.ben, panel, "Roll one")
+    assert "already counted" in await table.refused(table.tap(table.ben, stale, "Roll one"))
     await table.tap(table.gm, card, "Roll the rest")
     await table.advance("24h")
     assert "over or undone" in await table.refused(table.tap(table.ben, nudge, "Roll mine"))

@@ -72,7 +72,7 @@ async def test_without_a_campaign_commands_say_how_to_start_one_or_need_none(tab
     assert "stage 5" in text(lookup)
     assert "At 21h" in text(await table.do(table.ann, "lookup", stats="T30", awake="0"))
     assert "Niall Shapero" in text(await table.do(table.ann, "rules", ruleset="other-suns"))
-    assert "/advance" in text(await table.do(table.ann, "help"))
+    assert "/campaign create" in text(await table.do(table.ann, "help"))
 
 
 async def test_a_name_pings_nobody_and_formats_nothing(table):

@@ -149,7 +149,7 @@ async def test_the_board_keeps_itself_current_across_a_restart_and_a_deletion(ta
     await table.advance("2h")
     (current,) = [message for message in table.public() if message.id == board.id]
     assert "Mira · 2h awake" in text(current)
-    assert labels(current) == []
+    assert labels(current) == ["Sleep", "More", "GM"]
 
     table.env.backend.delete_message(table.channel.id, board.id)
     await table.do(table.ann, "sleep")
@@ -161,9 +161,8 @@ async def test_undoing_a_setting_leaves_the_clock_and_its_notes_alone(table):
     await table.do(table.gm, "remind", time="22h", note="Once")
     await table.do(table.gm, "clock", rate="60")
     await table.wait(21 * 60 + 1)
-    card = table.public()[-1]
     await table.do(table.gm, "campaign settings", nudge="off")
-    await table.tap(table.ann, card, "Roll mine")
+    await table.tap_if_offered(table.ann, table.channel, "Roll mine")
     await table.wait(120)
     await table.do(table.gm, "undo")
     await table.wait(30)
@@ -332,7 +331,7 @@ async def test_an_undo_that_brings_missed_tests_is_the_gms_and_shows_them(table,
     await table.wait(120)
     assert "tests would have come" in await table.refused(table.slash(table.ann, "undo"))
     dice.always = 100
-    assert "Meanwhile Mira · Toughness 32" in text(await table.do(table.gm, "undo"))
+    assert "Mira · meanwhile Toughness 32" in text(await table.do(table.gm, "undo"))
     summary = await table.summary()
     assert (summary["clock"], summary["characters"]["Mira"]["fatigue"]) == (600, 1)
 

@@ -1,16 +1,13 @@
-"""Every command and button, tried as the GM, the owner, another player and an outsider."""
+"""Every command, tried as the GM, the owner, another player and an outsider."""
 
 import discord
 import pytest
 from discord import app_commands
 
-from bot.views.buttons import KINDS
+from tests.play.cast import ANYONE, GM, OWNER, PLAYERS, STATS, Cast, was_refused
 from tests.table import controls, labels, text
 
-STATS = "T32 WP35 Int30"
 ROSTER = ("r.csv", b"Name,T,WP,Int\nAsh,40,30,30\n")
-GM, OWNER, PLAYERS = {"gm"}, {"gm", "owner"}, {"gm", "owner", "other"}
-ANYONE = PLAYERS | {"outsider"}
 
 # Each command: its options, and who may use it so. Mira is the owner's, and resting.
 COMMANDS = [
@@ -36,7 +33,10 @@ COMMANDS = [
     ("rest", {"who": "Mira"}, OWNER),
     ("watch", {"who": "Mira"}, OWNER),
     ("routine", {"who": "Mira", "pattern": "nightly"}, OWNER),
-    ("adjust", {"who": "Mira", "fatigue": 1}, GM),
+    ("adjust", {"who": "Mira", "fatigue": 1}, OWNER),
+    ("adjust", {"who": "Mira", "fatigue": -1}, GM),
+    ("adjust", {"who": "Mira", "fatigue": 1, "awake": "-1h"}, GM),
+    ("test", {"who": "Mira"}, GM),
     ("effect", {"who": "Mira", "name": "x", "duration": "1h", "modifier": 5}, GM),
     ("remind", {"time": "1h", "note": "x"}, PLAYERS),
     ("clock", {}, PLAYERS),
@@ -53,66 +53,12 @@ COMMANDS = [
     ("help", {}, ANYONE),
 ]
 
-# Each button's action: the state that offers it, its label, and who may tap it.
-BUTTONS = {
-    "mine": ("open", "Roll mine", {"owner"}),
-    "one": ("open", "Roll one", {"owner"}),
-    "dice": ("open", "Enter dice", {"owner"}),
-    "entered": ("form", None, {"owner"}),
-    "rest": ("open", "Roll the rest", GM),
-    "here": ("open", "Stop here", GM),
-    "details": ("open", "Details", PLAYERS),
-    "secrets": ("open", "GM details", GM),
-    "page": ("details", "Next", PLAYERS),
-    "fate": ("arrived", "Spend Fate", OWNER),
-    "there": ("arrived", "Stop there", GM),
-    "continue": ("stopped", "Continue", GM),
-    "redo": ("undone", "Redo", GM),
-    "log": ("log", "Older", PLAYERS),
-    "timeline": ("log", "Timeline", PLAYERS),
-    "download": ("log", "Download", PLAYERS),
-    "confirm": ("imported", "Confirm players", GM),
-    "delete": ("doomed", "Delete", GM),
-    "forget": ("leaving", "Remove my data", ANYONE),
-    "later": ("picker", None, {"owner"}),
-}
-
-
-class Cast:
-    """A fresh campaign in a channel of its own, and the four who try things on it."""
-
-    def __init__(self, table):
-        self.table = table
-        self.abroad = table.env.create_guild("Abroad")
-        outsider = self.abroad.add_member(table.env.create_user("Out"))
-        self.users = {"other": table.ben, "outsider": outsider, "owner": table.ann, "gm": table.gm}
-
-    async def fresh(self):
-        self.table.channel = self.table.guild.create_text_channel("table")
-        await self.table.start(characters={"Mira": STATS})
-
-    def channel_of(self, role, vacant=False):
-        if role == "outsider":
-            return self.abroad.create_text_channel("abroad")
-        return self.table.guild.create_text_channel("vacant") if vacant else self.table.channel
-
-
-def was_refused(result):
-    if result.modal or result.response is None:
-        return False
-    reply = result.response
-    return reply.ephemeral and not (
-        reply.embeds or reply.attachments or reply.components or "removed from" in reply.content
-    )
-
-
-def test_the_lists_hold_every_command_and_button(simcord_env):
+def test_the_list_holds_every_command(simcord_env):
     commands = simcord_env.bot.tree.walk_commands()
     names = {
         command.qualified_name for command in commands if isinstance(command, app_commands.Command)
     }
     assert names == {command for command, _, _ in COMMANDS}
-    assert set(KINDS) == set(BUTTONS)
 
 
 @pytest.mark.parametrize(("command", "options", "allowed"), COMMANDS, ids=[c[0] for c in COMMANDS])
@@ -132,68 +78,6 @@ async def test_a_command_checks_its_rights(table, dice, command, options, allowe
         result = await table.slash(user, command, **given)
         assert was_refused(result) == (role not in allowed), (role, text(result))
         if role not in allowed or role == "outsider":
-            assert await table.campaign() == before
-
-
-async def offer(table, state):
-    """Play until a button is on offer, and return what holds it."""
-    if state in ("open", "form"):
-        card = await table.advance("3d")
-        return await table.tap(table.ann, card, "Enter dice") if state == "form" else card
-    card = await table.advance("3d", mode="auto")
-    if state == "details":
-        return await table.tap(table.ann, await table.advance("30d", mode="auto"), "Details")
-    if state == "stopped":
-        await table.tap(table.gm, card, "Stop there")
-    if state == "picker":
-        await table.do(table.ann, "character add", name="Kell", stats=STATS)
-        return await table.slash(table.ann, "sleep")
-    commands = {
-        "undone": ("undo", {}),
-        "log": ("log", {}),
-        "imported": ("import", {"file": ("e.json", await table.export())}),
-        "doomed": ("campaign delete", {}),
-        "leaving": ("me", {"forget": True}),
-    }
-    if state == "log":
-        await table.advance("3d", mode="auto")
-    if state in commands:
-        return await table.slash(table.gm, commands[state][0], **commands[state][1])
-    return card
-
-
-@pytest.mark.parametrize("action", BUTTONS)
-async def test_a_button_checks_its_rights_whoever_sends_its_id(table, dice, action):
-    (state, label, allowed), cast, dice.always = BUTTONS[action], Cast(table), 100
-    for role, user in cast.users.items():
-        await cast.fresh()
-        offered = await offer(table, state)
-        before, channel = await table.campaign(), cast.channel_of(role)
-        if role == "outsider":
-            await table.do(
-                user, "campaign create", channel=channel, name="Own", ruleset="dark-heresy"
-            )
-        # The same id, on a message where this user can reach it.
-        if state == "form":
-            custom_id = offered.modal["custom_id"]
-        else:
-            custom_id = controls(offered)[labels(offered).index(label) if label else 0]["custom_id"]
-        assert custom_id.split(":")[1] == action
-        view = discord.ui.View(timeout=None).add_item(
-            discord.ui.Button(label="Go", custom_id=custom_id)
-        )
-        view.stop()
-        copy = await table.env.bot.get_channel(channel.id).send(view=view)
-
-        result = await table.tap(user, copy, "Go")
-        shown = "" if result.modal else text(result)
-        if role == "outsider" and state == "log":
-            assert "Mira" not in shown
-        elif state in ("form", "picker") and role in allowed:
-            assert "No dice were given" in shown or "Which character" in shown
-        else:
-            assert was_refused(result) == (role not in allowed), (role, shown)
-        if role not in allowed:
             assert await table.campaign() == before
 
 

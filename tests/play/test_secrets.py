@@ -188,7 +188,7 @@ async def test_a_secret_test_that_cannot_pass_still_asks_for_its_die(table):
     await table.start()
     await table.do(table.gm, "campaign settings", secret_rolls=True)
     await table.do(table.ann, "character add", name="Mira", stats=STATS, awake="38h")
-    assert "Toughness at" in text(await table.advance("1h"))
+    assert "Toughness · 09:00" in text(await table.advance("1h"))
     assert (await table.summary())["waiting"] == ["Mira"]
 
 

@@ -11,7 +11,7 @@ from tests.transfer.play import OPTIONS, SEARCH, STATS
 
 TIMES = ["1m", "45m", "4h", "9h", "23h", "30h"]
 LOOKS = ["status", "log", "remind", "clock", "campaign settings"]
-CARD_BUTTONS = ["Roll mine", "Roll one", "Spend Fate", "Details", "More", "Sleep"]
+CARD_BUTTONS = ["Roll mine", "Roll one", "Spend Fate", "Details", "More", "Sleep", "Wake", "Rest"]
 
 
 def visible_move(random, table, ruleset):
@@ -25,6 +25,9 @@ def visible_move(random, table, ruleset):
         (gm, "advance", {"time": time, "mode": pick(["auto", "downtime"])}),
         *[(player, pick(CARD_BUTTONS), None)] * 4,
         *[(gm, "Roll the rest", None)] * 3,
+        (gm, pick(["Party sleeps", "Wake party", "+8h", "Stop here"]), None),
+        (gm, "test", {"who": who, **pick([{}, {"every": "2h", "step": -10}])}),
+        (player, "adjust", {"fatigue": 1}),
         (player, "roll", pick([{}, {"fate": True}])),
         *[(player, pick(["sleep", "rest"]), {"duration": time})] * 2,
         (player, "wake", {}),
@@ -35,7 +38,7 @@ def visible_move(random, table, ruleset):
         (player, "remind", {"time": time, "note": "Bells"}),
         (player, "character add", {"name": "Lurker", "stats": STATS[ruleset][0]}),
         (player, "status", {"who": who}),
-        (gm, "watch", {"who": "party"}),
+        (gm, "watch", {"who": "party", **pick([{}, {"every": "1d"}])}),
         (gm, "effect", {"who": who, **dose}),
         (gm, "campaign settings", {"option": option, "value": value}),
         *[(gm, "clock", pick([{"rate": "60"}, {"rate": "600"}, {"action": "pause"}]))] * 2,
@@ -69,9 +72,7 @@ class Game:
     async def make(self, user, name, options):
         if options is not None:
             return await self.table.slash(user, name, self.channel, **options)
-        offers = [m for m in self.channel.history(viewer=user) if name in labels(m)]
-        offers = [m for m in offers if user is not self.table.gm or not m.flags.ephemeral]
-        return await self.table.tap(user, offers[-1], name) if offers else None
+        return await self.table.tap_if_offered(user, self.channel, name)
 
     def seen(self):
         """Every message that either player has, with its controls, and each post or edit."""

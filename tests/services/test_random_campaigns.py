@@ -19,7 +19,7 @@ from bot.services.advance import advancing, replay, rerolling, rolling, running_
 from bot.services.campaign import lifecycle, player_settings
 from bot.services.campaign.settings import SettingsChange, change_settings
 from bot.services.characters import adjusting, editing, effects, joining, sleeping, status
-from bot.services.characters import watches_and_routines as habits
+from bot.services.characters import watches
 from bot.services.core.caller import Caller
 from bot.services.core.stored.codec import read_entry
 from bot.services.core.stored.records import Audience
@@ -136,8 +136,8 @@ class RandomCampaign(RuleBasedStateMachine):
             sleeping.sleep(who, time),
             sleeping.rest(who, time),
             sleeping.wake(who),
-            habits.watch(who, time, None),
-            habits.routine(who, "catnap"),
+            watches.watch(who, time, None),
+            sleeping.routine(who, "catnap"),
             effects.give(who, recaf, save=True),
             adjusting.adjust(who, drain, time, None),
             editing.edit(who, editing.Edit(bench=time != "4h")),

@@ -78,8 +78,8 @@ async def make(table, channel, move):
     user, name, options = move
     if options is not None:
         await table.slash(user, name, channel, **options)
-    elif offers := [message for message in table.public(channel) if name in labels(message)]:
-        await table.tap(user, offers[-1], name)
+    else:
+        await table.tap_if_offered(user, channel, name)
 
 
 async def exported(table, channel=None, user=None):

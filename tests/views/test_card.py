@@ -19,11 +19,14 @@ async def test_a_short_run_explains_every_roll_under_its_character(table, dice):
     await table.tap(table.ann, card, "Roll mine")
     await table.tap(table.ben, card, "Roll mine")
     lines = [line for line in text(card).splitlines() if line]
-    assert lines[1].startswith("Mira · 1 passed · 23h awake")
-    assert lines[2] == "- 05:00 · Toughness 32 +10 first test = 42 · rolled 35 · passed"
-    assert lines[3].startswith("John · 1 passed · 23h awake")
-    assert lines[4].startswith("- 07:00 · Toughness 50 +10 first test = 60 · rolled 35")
-    assert "Details has" not in text(card)
+    assert lines[1:5] == [
+        "Mira · 1 test passed",
+        "23h awake · Fatigue 0/3",
+        "Next: Toughness vs 32 at 08:00",
+        "- Day 2 05:00 · Toughness 32 +10 first test = 42 · rolled 35 · passed",
+    ]
+    assert lines[5] == "John · 1 test passed"
+    assert lines[8].startswith("- Day 2 07:00 · Toughness 50 +10 first test = 60 · rolled 35")
 
 
 async def test_a_long_run_shows_the_tally_and_the_last_rolls_of_whoever_tapped(table, dice):
@@ -35,8 +38,8 @@ async def test_a_long_run_shows_the_tally_and_the_last_rolls_of_whoever_tapped(t
         lines = text(card).splitlines()
         own = next(n for n, line in enumerate(lines) if line.startswith(f"{name} · "))
         assert "passed" in lines[own]
-        assert rolls(card) == lines[own + 1 : own + 3]
-    assert "Details has every line" in text(card)
+        assert rolls(card) == [line for line in lines[own : own + 6] if line.startswith("- ")]
+        assert len(rolls(card)) == 2
     assert text(await table.tap(table.ann, card, "Details")).count("rolled 1 ") > 10
 
 
@@ -48,32 +51,32 @@ async def test_a_fate_roll_shows_however_early_in_the_run_it_lies(table, dice):
     await table.do(table.ann, "roll")
     reply = await table.do(table.ann, "roll", fate=True)
     assert "with Fate (was 100)" in rolls(reply)[0]
-    assert "Details has every line" in text(reply)
 
 
-async def test_downtime_is_one_line_for_each_character(table):
+async def test_downtime_shows_only_where_it_leaves_each_character(table):
     await table.start(characters=PARTY)
     await table.advance("30h", mode="auto")
     card = await table.advance("3w", mode="downtime")
-    assert [line.split(" · ")[0] for line in text(card).splitlines()[1:-1]] == list(PARTY)
+    assert text(card).count("0h awake · Fatigue 0/") == len(PARTY)
+    assert not rolls(card) and "Next" not in text(card)
 
 
 async def test_a_worse_stage_stands_out_with_its_time(table):
     await table.start("other-suns", {"Renée": "Human CON12 END20"})
     card = await table.advance("19h")
     assert "🥱 **Renée**" in markdown(card)
-    assert "- 02:00 · **stage 1 → 2**" in markdown(card)
+    assert "- Day 2 02:00 · **stage 1 → 2**" in markdown(card)
 
 
 async def test_the_gm_can_finish_from_an_extension_or_a_nudge(table, dice):
     dice.always = 1
     await table.start(characters=PARTY)
     await table.advance("22h")
-    assert "Roll the rest" in labels(await table.advance("2h"))
+    assert "GM" in labels(await table.advance("2h"))
     await table.wait(300)
     stopped = await table.tap(table.gm, table.public()[-1], "Stop here")
     onward = await table.tap(table.gm, stopped, "Continue")
-    assert "heading to Day 2 08:00" in text(onward)
+    assert "→ 08:00" in text(onward.followups[0])
 
 
 @pytest.mark.parametrize(

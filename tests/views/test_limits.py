@@ -8,7 +8,8 @@ import pytest
 from bot.services.core.stored.records import OutboxItem
 from bot.views import card, pings
 from bot.views.text import length
-from tests.table import labels, text
+from bot.views.text import phone_lines
+from tests.table import entries, labels, text
 
 ROSTERS = {
     "dark-heresy": {"Toughness": 45, "Willpower": 35, "Intelligence": 30},
@@ -66,7 +67,7 @@ async def test_a_crowded_month_fits(table, ruleset, count, filler):
     nudge = table.public()[-1]
     await table.tap(table.ann, nudge, "Roll mine")
     assert text(advance).startswith("Now Day 31 08:00")
-    assert "more in Details" in text(advance)
+    assert "more under More, Details" in text(advance)
     details = await table.tap(table.ann, advance, "Details")
     assert "Next" in labels(details)
     if "Spend Fate" in labels(advance):
@@ -93,5 +94,8 @@ async def test_a_call_to_the_most_players_and_gms_fits(table):
 @pytest.mark.parametrize("ruleset", ROSTERS)
 async def test_a_rulebook_is_shown_whole(table, ruleset):
     rules = await table.do(table.ann, "rules", ruleset=ruleset)
-    assert "more in" not in text(rules)
-    assert "\n### Time\n- Ruling: Game time is whole minutes." in text(rules)
+    assert phone_lines(text(rules)) <= 32
+    for topic in entries(rules):
+        await table.pick(table.ann, rules, topic)
+        assert "more in" not in text(rules)
+

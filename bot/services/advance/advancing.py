@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bot.services.advance import replay
+from bot.services.advance import arrival_orders, replay
 from bot.services.advance.size import check_size
 from bot.services.core.events import Acted, Answered, RollsCalled
 from bot.services.core.stored.game import Card
@@ -13,7 +13,7 @@ from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
 from rules.engine.advance import Advance, Mode, Run, play
 from rules.engine.character import Character
-from rules.engine.dice import Roller, lowest_dice
+from rules.engine.dice import Roller, passing_dice
 from rules.engine.upcoming import next_moment
 from rules.errors import Refusal
 from rules.gametime.grammar import means_next
@@ -24,6 +24,11 @@ class Advanced(NamedTuple):
     # The minutes added to an advance that was already open, or 0 for a new one.
     extended_by: int
     news: replay.News
+
+
+class Stopped(NamedTuple):
+    # Whose orders for the old arrival went with it.
+    lapsed: list[str]
 
 
 @use_case
@@ -46,21 +51,27 @@ def continue_on(work: UnitOfWork, card_id: int) -> Change[Advanced]:
 
 
 @use_case
-def stop_here(work: UnitOfWork, card_id: int) -> Change[None]:
+def stop_here(work: UnitOfWork, card_id: int, minute: int | None = None) -> Change[Stopped]:
+    """Where time stands, or at the `minute` where it stood when the button was drawn."""
     work.require_gm("stop an advance")
     before = current(work, card_id)
     if not work.world.is_waiting:
         raise Refusal(f"This advance has already arrived, at {work.moment(before.end)}.")
-    return _stop(work, before, before.clock, replay.everyone(before, replay.random_dice))
+    minute = max(before.start, min(before.clock, before.clock if minute is None else minute))
+    return _stop(work, before, minute, replay.everyone(before, replay.random_dice))
 
 
 @use_case
-def stop_there(work: UnitOfWork, card_id: int) -> Change[None]:
+def stop_there(work: UnitOfWork, card_id: int, minute: int | None = None) -> Change[Stopped]:
+    """At that turning point, or else at the first of a player character."""
     work.require_gm("stop an advance")
     before = current(work, card_id)
-    if before.stopping_point is None:
-        raise Refusal(f"There is no turning point before {work.moment(before.end)} to stop at.")
-    return _stop(work, before, before.stopping_point, replay.everyone(before))
+    minute = before.stopping_point if minute is None else minute
+    if minute is None or minute not in [event.minute for _, event in before.stops]:
+        raise Refusal(
+            f"There is no such turning point before {work.moment(before.end)} to stop at."
+        )
+    return _stop(work, before, minute, replay.everyone(before))
 
 
 def begin(
@@ -71,7 +82,7 @@ def begin(
     channel_id = caller.channel_id or work.campaign.channel_id
     card = Card(work.campaign.tag(work.revision), channel_id, caller.user_id, asked_at=caller.now)
     planned = Advance(work.world.clock, destination, mode, runs)
-    return _play_on(work.with_world(card=card, clock_rolls=()), planned)
+    return _play_on(work.with_world(card=card, clock_rolls=(), orders=(), obeyed=()), planned)
 
 
 def current(work: UnitOfWork, card_id: int | None) -> Advance:
@@ -96,9 +107,10 @@ def next_event(work: UnitOfWork, opened: Advance | None) -> int:
     """The next test, waking, shift or stage change of anyone whom the players can see."""
     if opened:
         # Past an open advance, this has to guess the missing dice.
+        passing = passing_dice(work.rules.simulation.judge)
         runs = (run for run in opened.runs if not run.start.hidden)
         starts = ((work.timeline(run.start, opened.start), run.rolls) for run in runs)
-        timelines = [play(start, opened, rolls, lowest_dice).timeline for start, rolls in starts]
+        timelines = [play(start, opened, rolls, passing).timeline for start, rolls in starts]
     else:
         timelines = replay.at_clock(work, [c for c in work.world.playing if not c.hidden])
     moments = [minute for timeline in timelines if (minute := next_moment(timeline)) is not None]
@@ -130,13 +142,19 @@ def _play_on(work: UnitOfWork, planned: Advance) -> Change[replay.News]:
 
 def _stop(
     work: UnitOfWork, before: Advance, minute: int, answers: dict[int, Roller]
-) -> Change[None]:
+) -> Change[Stopped]:
     if not can_move_its_end(work):
         raise Refusal(
             "It is too late to stop this advance: a character has changed since. "
             "/undo takes changes back."
         )
+    ordered = {order.character_id for order in work.world.orders}
+    lapsing = [c.name for c in work.world.characters if c.id in ordered and not c.hidden]
     stopped = replace(before, stopped_at=minute if minute < before.destination else None)
     work = work.with_world(clock=minute, clock_rolls=(), running=work.world.stopped_clock)
     work = work.plus(Acted(f"stopped the advance at {work.moment(minute)}"), Answered())
-    return replay.revise(work, before, stopped, answers)[0], None
+    if stopped.end < before.end:
+        work = arrival_orders.lapsed(work, minute)
+    return replay.revise(work, before, stopped, answers)[0], Stopped(
+        lapsing if stopped.end < before.end else []
+    )

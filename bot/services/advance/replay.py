@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from bot.services.advance import arrival_orders
 from bot.services.core.dice import roll_die
 from bot.services.core.events import Happened
 from bot.services.core.stored.game import Game
@@ -148,4 +149,5 @@ def _rerun(
     running = world.running if clock == world.clock else world.stopped_clock
     reminded = min(world.reminded_until, advance.end)
     work = work.with_world(advance=advance, clock=clock, running=running, reminded_until=reminded)
-    return work.with_characters([story.character for story in stories]).plus(*stories), news
+    work = work.with_characters([story.character for story in stories]).plus(*stories)
+    return arrival_orders.settled(work, ids), news

@@ -1,6 +1,6 @@
-"""A failed test is rolled again, once, for whatever the game spends on that."""
+"""A roll is replaced: by a re-roll that the player pays for, or by the GM's correction."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -8,14 +8,15 @@ from msgspec.structs import replace
 from bot.services.advance import replay
 from bot.services.advance.advancing import current
 from bot.services.advance.elapsed_time import bring_forward
-from bot.services.advance.entered_dice import EnteredDice
+from bot.services.advance.entered_dice import EnteredDice, require_allowed
 from bot.services.advance.rolling import Rolled, require_fresh_tap, with_answer_noted
 from bot.services.core import who
-from bot.services.core.events import Acted
+from bot.services.core.events import Acted, Answered
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, use_case
+from bot.services.core.use_case import Change, query, use_case
+from rules.engine.advance import Played, play
 from rules.engine.character import Character
-from rules.engine.dice import no_dice
+from rules.engine.dice import Roll, Roller, Test, no_dice, passing_dice, roll_key
 from rules.engine.facts import Event, Tested
 from rules.errors import Refusal
 from rules.wording import listed
@@ -27,24 +28,37 @@ class WhichFailure(NamedTuple):
     failures: replay.News
 
 
+class WouldDiscard(NamedTuple):
+    """If this re-roll passed, a re-roll of a later test would be lost, so the player is asked."""
+
+    chosen: str
+    dice: str
+    minute: int
+
+
+Rerolled = Rolled | WhichFailure | WouldDiscard
+
+
 @use_case
-def reroll_latest(work: UnitOfWork, names: str | None, dice: str | None = None) -> Change[Rolled]:
-    runs = work.world.advance.runs if work.world.advance else ()
-    likely = [run.start.id for run in runs if run.has_failure_to_reroll]
-    characters = who.controlled(work, names, prefer=likely)
+def reroll_latest(work: UnitOfWork, names: str | None, dice: str | None = None) -> Change[Rerolled]:
+    characters = who.controlled(work, names, prefer=list(work.world.can_reroll))
     if len(characters) > 1:
         raise Refusal("A re-roll is for one character at a time. Name just one with who.")
-    entered = EnteredDice(work, dice) if dice else None
-    return _reroll(work, *_failures(work, None, characters)[0], entered)
+    return _reroll(work, *_failures(work, None, characters)[0], dice or "", confirmed=False)
 
 
 @use_case
 def reroll(
-    work: UnitOfWork, card_id: int, seen: int, chosen: str = ""
-) -> Change[Rolled | WhichFailure]:
+    work: UnitOfWork,
+    card_id: int,
+    seen: int,
+    chosen: str = "",
+    dice: str = "",
+    confirmed: bool = False,
+) -> Change[Rerolled]:
     """Re-roll the caller's only failure, or the one `chosen` by its `key`."""
     work.require_confirmed()
-    mine = who.owned(work) or (who.party(work) if work.is_gm else [])
+    mine = who.known(work) if work.is_gm and chosen else rerolls_for(work)
     if not mine:
         raise Refusal("You have no character in this campaign, so nothing to re-roll.")
     candidates = _failures(work, card_id, mine)
@@ -56,7 +70,50 @@ def reroll(
         return work, WhichFailure(candidates)
     else:
         require_fresh_tap(work, seen)
-    return _reroll(work, *candidates[0], None)
+    return _reroll(work, *candidates[0], dice, confirmed=confirmed)
+
+
+@query
+def correctable(work: UnitOfWork, card_id: int) -> replay.News:
+    """The entered dice that can still be put right, latest first."""
+    work.require_gm("correct a die")
+
+    def entered(played: Played) -> list[Event]:
+        return [
+            e for e in played.timeline.events if e.roll_key and played.rolls[e.roll_key].entered
+        ]
+
+    current(work, card_id)
+    if found := _rolls(work, with_entered_dice(work), entered):
+        return found
+    raise Refusal("This advance has no entered die that can still be corrected.")
+
+
+@use_case
+def correct(work: UnitOfWork, card_id: int, chosen: str, dice: str) -> Change[Rolled]:
+    found = [pair for pair in correctable.act(work, card_id)[1] if key(*pair) == chosen]
+    if not found:
+        raise Refusal("That die can no longer be corrected. Open the GM panel again.")
+    (character, event), entered = found[0], EnteredDice(work, dice)
+    first = _tested(event)
+    right = entered(event.minute, first.test)
+    if right is None or entered.left or right.faces == first.roll.faces:
+        raise Refusal("Give just the dice of that one test, as they really fell.")
+    roll = replace(first.roll, faces=right.faces, mistyped=first.roll.faces)
+    work = work.plus(Acted("corrected a die", character.hidden), Answered())
+    work, news = _replaced(work, character, event, roll, no_dice)
+    return work, Rolled([character], news)
+
+
+def rerolls_for(work: UnitOfWork) -> list[Character]:
+    """A GM with no character of their own may re-roll for the party."""
+    return who.owned(work) or (who.party(work) if work.is_gm else [])
+
+
+def with_entered_dice(work: UnitOfWork) -> set[int]:
+    runs = work.world.advance.runs if work.world.advance else ()
+    ids = {run.start.id for run in runs if any(roll.entered for roll in run.rolls.values())}
+    return ids & work.world.amendable
 
 
 def key(character: Character, roll: Event) -> str:
@@ -70,42 +127,76 @@ def _failures(
     if not name:
         raise Refusal(f"{work.rules.title} has no re-rolls, so every roll stands.")
     advance, ids = current(work, card_id), {character.id for character in characters}
-    failed = [run for run in advance.runs if run.start.id in ids and run.has_failure_to_reroll]
-    if not failed:
+    if not any(run.start.id in ids and run.has_failure_to_reroll for run in advance.runs):
         raise Refusal(f"This advance has no failed roll for {names} that {name} could re-roll.")
-    amendable = work.world.amendable
-    found = [
-        (run.start, event)
-        for run in failed
-        if run.start.id in amendable
-        for event in replay.replay(work, advance, run).failures
-    ]
-    if not found:
-        raise Refusal(f"It is too late to spend {name}: play has moved on for {names}.")
+    if found := _rolls(work, ids & work.world.can_reroll, lambda played: played.failures):
+        return found
+    raise Refusal(f"It is too late to spend {name}: play has moved on for {names}.")
+
+
+def _rolls(work: UnitOfWork, ids: set[int], choose: Callable[[Played], list[Event]]) -> replay.News:
+    advance = current(work, None)
+    runs = (run for run in advance.runs if run.start.id in ids)
+    found = [(run.start, e) for run in runs for e in choose(replay.replay(work, advance, run))]
     return sorted(found, key=lambda item: item[1].minute)[::-1]
 
 
 def _reroll(
-    work: UnitOfWork, character: Character, failure: Event, entered: EnteredDice | None
-) -> Change[Rolled]:
-    advance, world, first = current(work, None), work.world, failure.facts[0]
-    assert isinstance(first, Tested)
+    work: UnitOfWork, character: Character, failure: Event, dice: str, *, confirmed: bool
+) -> Change[Rerolled]:
+    if dice:
+        require_allowed(work)
+    first, entered = _tested(failure), EnteredDice(work, dice) if dice else None
+    if not confirmed and (minute := _reroll_at_stake(work, character, failure)) is not None:
+        typed = " ".join(map(str, entered.left)) if entered else ""
+        return work, WouldDiscard(key(character, failure), typed, minute)
     asked = failure.minute, first.test
     roll = (entered and entered(*asked)) or replay.random_dice(*asked)
     secret = first.roll.secret or work.table.settings.secret_rolls
-    second = {failure.roll_key: replace(roll, secret=secret, replaces=first.roll.faces)}
     action = f"spent {work.rules.presentation.reroll}"
     work = work.plus(Acted(action, True)) if character.hidden else with_answer_noted(work, action)
-    answers = {character.id: entered or no_dice}
-    work, news = replay.revise(work, advance, advance, answers, lambda run: run.rolls | second)
-    if world.clock > advance.end:
-        # A running clock has gone on since, and stays where it is.
-        (arrived,) = (c for c in work.world.characters if c.id == character.id)
-        times = {
-            "clock": world.clock,
-            "running": world.running,
-            "reminded_until": world.reminded_until,
-        }
-        work, meanwhile = bring_forward(work.with_world(**times), [arrived], advance.end)
-        news += meanwhile
+    roll = replace(roll, secret=secret, replaces=first.roll.faces)
+    work, news = _replaced(work, character, failure, roll, entered or no_dice)
     return work, Rolled([character], news, list(entered.left) if entered else ())
+
+
+def _reroll_at_stake(work: UnitOfWork, character: Character, failure: Event) -> int | None:
+    """The minute of a re-rolled test that would no longer come, were this one to pass."""
+    advance, passing = current(work, None), passing_dice(work.rules.simulation.judge)
+    (run,) = (run for run in advance.runs if run.start.id == character.id)
+    if not any(roll.replaces for roll in run.rolls.values()):
+        return None
+
+    def only_this(minute: int, test: Test) -> Roll | None:
+        if roll_key(minute, test) == failure.roll_key:
+            return passing(minute, test)
+        return Roll() if test.foregone and not work.table.settings.secret_rolls else None
+
+    others = {name: roll for name, roll in run.rolls.items() if name != failure.roll_key}
+    kept = play(work.timeline(run.start, advance.start), advance, others, only_this).rolls
+    events = replay.replay(work, advance, run).timeline.events
+    lost = (e for e in events if e.roll_key and e.roll_key not in kept and _tested(e).roll.replaces)
+    return next((event.minute for event in lost), None)
+
+
+def _replaced(
+    work: UnitOfWork, character: Character, event: Event, roll: Roll, further: Roller
+) -> Change[replay.News]:
+    advance, world, second = current(work, None), work.world, {event.roll_key: roll}
+    work, news = replay.revise(
+        work, advance, advance, {character.id: further}, lambda run: run.rolls | second
+    )
+    if world.clock <= advance.end:
+        return work, news
+    # A running clock has gone on since, and stays where it is.
+    (arrived,) = (c for c in work.world.characters if c.id == character.id)
+    work = work.with_world(
+        clock=world.clock, running=world.running, reminded_until=world.reminded_until
+    )
+    work, meanwhile = bring_forward(work, [arrived], advance.end)
+    return work, news + meanwhile
+
+
+def _tested(event: Event) -> Tested:
+    assert isinstance(event.facts[0], Tested)
+    return event.facts[0]

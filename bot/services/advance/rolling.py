@@ -33,6 +33,8 @@ def roll(work: UnitOfWork, names: str | None, dice: str | None = None) -> Change
     characters = who.controlled(work, names, prefer=likely)
     if dice and len(characters) > 1:
         raise Refusal("Dice are for one character at a time. Name just one with who.")
+    if dice:
+        require_allowed(work)
     answer = EnteredDice(work, dice) if dice else replay.random_dice
     waiting = _waiting(work, current(work, None), characters)
     return _answer(work, {run.start.id: answer for run in waiting})
@@ -69,6 +71,7 @@ def enter_dice(
     """`typed` is by character id."""
     ids = [run.start.id for run in _mine(work, card_id)]
     require_fresh_tap(work, seen)
+    require_allowed(work)
     answers = {key: EnteredDice(work, typed[str(key)]) for key in ids if str(key) in typed}
     if not answers:
         example = work.rules.presentation.dice_example

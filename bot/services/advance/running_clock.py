@@ -9,11 +9,11 @@ from bot.services.core.events import GmTold
 from bot.services.core.report import Line, Report
 from bot.services.core.stored.game import RunningClock
 from bot.services.core.stored.limits import MAX_CLOCK_RATE
+from bot.services.core.table_text import clock_state
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
 from rules.engine.schedule import shifted
 from rules.errors import Refusal, quoted
-from rules.gametime import HOUR
 from rules.wording import dotted
 
 Action = Literal["start", "pause", "resume", "stop"]
@@ -29,9 +29,9 @@ def set_clock(
             work = _set_date(work, work.reader().date(date))
         if action or rate:
             work = work.with_world(running=_changed(work.world.running, action, rate))
-        state = dotted(work.moment(work.world.clock), describe(work))
+        state = dotted(work.moment(work.world.clock), clock_state(work))
         work = work.as_step(f"/clock {state}", "time" if date else "parts")
-    state = describe(work) or "moves only with /advance; give /clock a rate to run it"
+    state = clock_state(work) or "moves only with /advance; give /clock a rate to run it"
     was, now = work.before.world.running, work.world.running
     resumed = (
         "It was paused, and has resumed." if was and was.paused and now and not now.paused else ""
@@ -45,17 +45,6 @@ def pause_unheard(work: UnitOfWork) -> Change[None]:
         told = GmTold("I paused the running clock, since I can't post. /clock resumes it.")
         work = work.with_world(running=replace(running, paused=True)).plus(told)
     return work, None
-
-
-def describe(work: UnitOfWork) -> str:
-    world = work.world
-    if world.running is None:
-        return ""
-    hourly = work.table.calendar.span(max(1, round(world.running.rate * HOUR)), world.clock)
-    pace = f"{hourly} of game time per real hour"
-    if world.running.paused:
-        return f"paused, at {pace}"
-    return f"holding for rolls, then {pace}" if world.is_waiting else f"running at {pace}"
 
 
 def _changed(
@@ -93,6 +82,6 @@ def _set_date(work: UnitOfWork, date: int) -> UnitOfWork:
     return (
         work.keeping(moved)
         .with_reminders(reminders)
-        .with_world(clock=date, advance=None, card=None, clock_rolls=())
+        .with_world(clock=date, advance=None, card=None, clock_rolls=(), orders=(), obeyed=())
         .with_world(reminded_until=min(world.reminded_until, date), running=world.stopped_clock)
     )

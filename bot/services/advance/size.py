@@ -3,7 +3,7 @@
 from bot.services.core.stored import limits
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.advance import Advance, play
-from rules.engine.dice import lowest_dice
+from rules.engine.dice import passing_dice
 from rules.engine.effort import Effort, OutOfEffort
 from rules.errors import Refusal
 from rules.gametime import DAY, LONGEST
@@ -38,13 +38,13 @@ def _by_estimate(work: UnitOfWork, planned: Advance, minutes: int) -> str:
 
 
 def _by_trial(work: UnitOfWork, planned: Advance) -> str:
-    """The lowest dice keep a character going longest, so they make about the most work."""
+    """Passing keeps a character going longest, so it makes about the most work."""
     allowance, rolls = Effort(limits.MAX_ADVANCE_STEPS, within=work.effort), 0
     try:
         for run in planned.runs:
             timeline = work.timeline(run.start, planned.start)
             timeline.effort = allowance
-            rolls += len(play(timeline, planned, {}, lowest_dice).rolls)
+            rolls += len(play(timeline, planned, {}, passing_dice(timeline.simulation.judge)).rolls)
             if rolls > limits.MAX_ADVANCE_DICE:
                 return f"{limits.MAX_ADVANCE_DICE:,} dice"
     except OutOfEffort:

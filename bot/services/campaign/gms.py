@@ -1,6 +1,6 @@
 """`/campaign gm`. It is no undo step, so that no former GM can take it back."""
 
-from bot.services.core.events import Acted
+from bot.services.core.events import Acted, Named
 from bot.services.core.report import Line, Report
 from bot.services.core.stored.limits import MAX_GMS
 from bot.services.core.unit_of_work import UnitOfWork
@@ -31,7 +31,11 @@ def change_gms(
         if importer is not None and importer not in gms:
             importer = user if user in gms else work.caller.user_id
         work = work.with_people(gms=gms, gm_roles=roles, importer=importer)
-        work = work.plus(Acted("/campaign gm"))
+        deed = "is no longer a GM" if remove else "is now the only GM" if only else "is now a GM"
+        work = work.plus(
+            Acted(f"/campaign gm · the role {role} {deed}" if role else "/campaign gm")
+        )
+        work = work.plus(Named(user, deed)) if user else work
     line = Line("GM", "", users=work.game.people.gms, roles=work.game.people.gm_roles)
     return work, Report(work.table.name, [line], private=not changing)
 

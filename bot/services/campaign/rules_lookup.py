@@ -1,5 +1,7 @@
 """`/lookup` and `/rules`, which need no campaign, but follow the options of one."""
 
+from typing import NamedTuple
+
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns
 from bot.services.core.report import Line, Report
@@ -20,48 +22,99 @@ from rules.stats import read_stats, usual_values, write_stats
 from rules.wording import dotted
 
 
+class Rulebook(NamedTuple):
+    key: str
+    topics: list[str]
+    page: Report
+    has_file: bool
+    # The other rulesets, by key with their titles, where no campaign has chosen one.
+    others: dict[str, str]
+
+
 @service
-async def lookup(campaigns: Campaigns, caller: Caller, stats: str, awake: str) -> Report:
-    rules = _ruleset_of(await _table(campaigns, caller), stats)
+async def lookup(
+    campaigns: Campaigns,
+    caller: Caller,
+    stats: str,
+    awake: str,
+    fatigue: int = 0,
+    key: str | None = None,
+) -> Report:
+    table = await _table(campaigns, caller)
+    rules = _in_force(table, key) if key in RULESETS else _ruleset_of(table, stats)
     fields, words = rules.sheet.stats, rules.presentation
     given = read_stats(fields, stats)
-    assumed = {key: value for key, value in usual_values(fields).items() if key not in given}
+    assumed = {name: value for name, value in usual_values(fields).items() if name not in given}
     minutes = Reader(Calendar(), 0).time_awake(awake)
-    body = rules.sheet.create(given | assumed, minutes)
-    timeline = Timeline(rules, Character(Identity(1, "anyone"), body), minutes)
-    lines = [Line(words.awake(minutes), words.condition(body))]
+    if fatigue and "fatigue" not in rules.sheet.adjustable:
+        raise Refusal(f"{rules.title} has no fatigue. Leave it out.")
+
+    def at(minute: int) -> Timeline:
+        body = rules.sheet.create(given | assumed, minute)
+        if fatigue:
+            body = rules.simulation.adjust(body, {"fatigue": fatigue}, innate=True).body
+        return Timeline(rules, Character(Identity(1, "anyone"), body), minute)
+
+    timeline, narrator = at(minutes), Narrator(rules, Calendar())
+    lines = [
+        Line(
+            words.awake(minutes),
+            words.condition(timeline.body),
+            below=narrator.consequence(timeline),
+        )
+    ]
+    falling = [one for one in upcoming(at(minutes - 1)) if one.minute == minutes] if minutes else []
+    lines += [Line(f"Now, at {hours(minutes)}", words.working(one.test)) for one in falling]
     lines += [
         Line(f"At {hours(minute)}, in {hours(minute - minutes)}", words.working(test))
-        for minute, test, _ in Narrator(rules, Calendar()).worst_first(upcoming(timeline))
+        for minute, test, _ in narrator.worst_first(upcoming(timeline))
     ]
-    lines.append(
-        Line("Needs", f"{hours(rules.simulation.sleep_needed(body))} of sleep to be rested")
+    needed = rules.simulation.sleep_needed(timeline.body)
+    lines.append(Line("Needs", f"{hours(needed)} of sleep to be rested"))
+    footer = (
+        "Assumes that earlier tests cost nothing more"
+        if fatigue
+        else "Assumes that earlier tests cost nothing"
     )
-    footer = "Assumes that earlier tests cost nothing"
     footer += f", and {write_stats(fields, assumed)}." if assumed else "."
     return Report(dotted(rules.title, write_stats(fields, given)), lines, footer, private=True)
 
 
 @service
-async def rulebooks(campaigns: Campaigns, caller: Caller, key: str | None) -> list[Report]:
-    """The ruleset asked for, or else the campaign's, or else all of them."""
+async def rulebook(
+    campaigns: Campaigns, caller: Caller, key: str | None, topic: int = 0
+) -> Rulebook:
+    """One topic of the ruleset asked for, or else of the campaign's."""
     table = await _table(campaigns, caller)
-    keys = [key] if key in RULESETS else [table.ruleset] if table else list(RULESETS)
-    return [_rulebook(_in_force(table, key)) for key in keys if key]
+    key = key if key in RULESETS else table.ruleset if table else next(iter(RULESETS))
+    rules, topics = _in_force(table, key), dict[str, list[Line]]()
+    for name, authority, text in (*rules.presentation.passages(), *COMMON_PASSAGES):
+        topics.setdefault(name, []).append(
+            Line("", text if authority == "Source" else f"{authority}: {text}")
+        )
+    name = list(topics)[topic if topic < len(topics) else 0]
+    legend = "A Ruling or an Option is our reading of a gap."
+    page = Report(
+        dotted(rules.title, name), topics[name], f"{rules.credit} {legend}".strip(), private=True
+    )
+    others = {} if table else {other: ruleset(other).title for other in RULESETS if other != key}
+    return Rulebook(key, list(topics), page, bool(rules.rule_file), others)
+
+
+@service
+async def rule_file(campaigns: Campaigns, caller: Caller, key: str) -> tuple[str, str]:
+    """The ruleset's title and its TOML."""
+    if (
+        key not in RULESETS
+        or not (rules := _in_force(await _table(campaigns, caller), key)).rule_file
+    ):
+        raise Refusal("Those rules are not a file. /rules with another ruleset offers one.")
+    return rules.title, rules.rule_file
 
 
 async def _table(campaigns: Campaigns, caller: Caller) -> Table | None:
     campaign = await campaigns.find(caller)
     return campaign.game.table if campaign else None
-
-
-def _rulebook(rules: Ruleset) -> Report:
-    topics: dict[str, list[Line]] = {}
-    for topic, authority, text in (*rules.presentation.passages(), *COMMON_PASSAGES):
-        topics.setdefault(topic, [Line(topic, "")]).append(Line("", f"{authority}: {text}"))
-    legend = "Source and Base are the authors' rules; a Ruling or Option is our reading of a gap."
-    lines = [line for lines in topics.values() for line in lines]
-    return Report(rules.title, lines, f"{rules.credit} {legend}", private=True)
 
 
 def _in_force(table: Table | None, key: str) -> Ruleset:
@@ -79,4 +132,4 @@ def _ruleset_of(table: Table | None, stats: str) -> Ruleset:
             refusals.append(f"As {rules.title}: {refusal}")
         else:
             return rules
-    raise Refusal("\n".join(refusals))
+    raise Refusal("\n".join([*refusals[:2], "For another game, give ruleset."]))

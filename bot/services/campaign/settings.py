@@ -1,20 +1,23 @@
 """`/campaign settings`."""
 
+from math import inf
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from bot.services.advance.changed_rules import recheck
-from bot.services.core.report import Line, Report, on_off
+from bot.services.core.commit.timers import deadline
+from bot.services.core.report import Caution, Mend, Report
 from bot.services.core.stored.game import Pace, Settings
+from bot.services.core.table_text import settings_lines
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
 from rules.errors import Refusal, quoted
-from rules.gametime import HOUR, Calendar
+from rules.gametime import HOUR
 from rules.gametime.grammar import real_delay
 from rules.names import MAX_NAME, clean_text, means_off
 from rules.registry import RULESETS
-from rules.stats import Field, usual_values
+from rules.stats import Field
 from rules.wording import listed
 
 # Minutes until the nudge and until the deadline.
@@ -42,7 +45,7 @@ def paced(settings: Settings, pace: Pace) -> Settings:
 
 @use_case
 def change_settings(work: UnitOfWork, change: SettingsChange) -> Change[Report]:
-    before = _lines(work)
+    before = settings_lines(work)
     if change == SettingsChange():
         return work, Report(work.table.name, before, private=True)
     work.require_gm("change its settings")
@@ -50,10 +53,15 @@ def change_settings(work: UnitOfWork, change: SettingsChange) -> Change[Report]:
     work = work.with_table(name=name, settings=_changed(work.table.settings, change))
     if change.option or change.value:
         work = _with_option(work, change.option or "", change.value or "")
-    lines = _lines(work)
+    lines = settings_lines(work)
     news = [f"{line.subject}: {line.text}" for line in lines if line not in before]
     action = ", ".join([f"Name: {name}", *news] if change.name else news) or "as they were"
-    return work.as_step(f"/campaign settings · {action}"), Report(name, lines)
+    report, card = Report(name, lines), work.world.card
+    if card and work.world.is_waiting and (deadline(work.game) or inf) <= work.caller.now:
+        work = work.with_world(card=replace(card, asked_at=work.caller.now))
+        text = "For the open advance that deadline had already passed, so it counts from now."
+        report.cautions.append(Caution(text, Mend("roll")))
+    return work.as_step(f"/campaign settings · {action}"), report
 
 
 def find_option(work: UnitOfWork, name: str) -> Field | None:
@@ -66,23 +74,6 @@ def under_new_rules(work: UnitOfWork, changed: UnitOfWork) -> UnitOfWork:
     adopt, previous = changed.rules.sheet.adopt, work.rules.sheet
     adopted = [replace(c, body=adopt(c.body, previous)) for c in work.world.characters]
     return recheck(changed.keeping([changed.timeline(character) for character in adopted]))
-
-
-def _lines(work: UnitOfWork) -> list[Line]:
-    settings, options = work.table.settings, RULESETS[work.table.ruleset].options
-    values, span = usual_values(options) | work.table.options, Calendar().span
-    return [
-        Line("Rules", work.rules.title),
-        *(Line(option.label, str(values[option.key])) for option in options),
-        Line("Pace", settings.pace),
-        Line("Nudge", f"after {span(settings.nudge, 0)}" if settings.nudge else "off"),
-        Line(
-            "Deadline", f"I roll after {span(settings.deadline, 0)}" if settings.deadline else "off"
-        ),
-        Line("Entered dice", on_off(settings.entered_dice)),
-        Line("Secret rolls", on_off(settings.secret_rolls)),
-        Line("Board", on_off(settings.board)),
-    ]
 
 
 def _changed(settings: Settings, change: SettingsChange) -> Settings:

@@ -1,4 +1,4 @@
-"""`/adjust`: the GM's signed changes, for what happens outside these rules."""
+"""`/adjust`: signed changes, for what these rules don't cover. Players record their own harm."""
 
 from collections.abc import Mapping
 
@@ -15,12 +15,11 @@ from rules.wording import listed
 @use_case
 def adjust(
     work: UnitOfWork,
-    names: str,
+    names: str | None,
     numbers: Mapping[str, int | None],
     awake: str | None,
     note: str | None,
 ) -> Change[Report]:
-    work.require_gm("adjust a character")
     changes = {key: value for key, value in numbers.items() if value is not None}
     allowed = listed([*work.rules.sheet.adjustable, "awake"], "or")
     for key, value in changes.items():
@@ -28,6 +27,9 @@ def adjust(
             raise Refusal(f"{work.rules.title} has no {key}. Adjust {allowed}.")
         if abs(value) > MAX_ADJUSTMENT:
             raise Refusal(f"{key} can change by {MAX_ADJUSTMENT:,} at most, not by {value:,}.")
+    harmful = [value * work.rules.sheet.adjustable[key].harm > 0 for key, value in changes.items()]
+    if awake or not (harmful and all(harmful)):
+        work.require_gm("adjust that: a player can record only harm to their own character")
     if awake:
         changes["awake"] = work.reader().signed_duration(awake)
     if not (changes or note):

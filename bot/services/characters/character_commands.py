@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from bot.services.characters import cautions
 from bot.services.core import who
 from bot.services.core.report import Line, Report, about
 from bot.services.core.unit_of_work import UnitOfWork
@@ -19,7 +20,10 @@ def subjects(work: UnitOfWork, names: str | None) -> list[Timeline]:
 
 
 def carry_out(
-    work: UnitOfWork, command: str, timelines: Sequence[Timeline], deed: Callable[[Timeline], None]
+    work: UnitOfWork,
+    command: str,
+    timelines: Sequence[Timeline],
+    deed: Callable[[Timeline], object],
 ) -> Change[Report]:
     """Do it to each, and report what came of it. Those it did nothing to are left out."""
     for timeline in timelines:
@@ -27,12 +31,22 @@ def carry_out(
     affected = [timeline for timeline in timelines if timeline.events]
     if affected:
         work = work.keeping(affected).as_step_for(command, [one.character for one in affected])
-    return work, Report("", [told(work, timeline) for timeline in affected])
+    report = Report("", [told(work, timeline, meaning=True) for timeline in affected])
+    return cautions.cautioned(work, report, cautions.about_state(work, affected))
 
 
-def told(work: UnitOfWork, timeline: Timeline, events: Sequence[Event] | None = None) -> Line:
+def told(
+    work: UnitOfWork,
+    timeline: Timeline,
+    events: Sequence[Event] | None = None,
+    *,
+    meaning: bool = False,
+) -> Line:
+    """What happened and, with `meaning`, what their state now does and what comes next."""
     character = timeline.character
     narrator = work.narrator(secrets=character.hidden)
-    return about(
-        character, dotted(*map(narrator.event, timeline.events if events is None else events))
-    )
+    lines = [dotted(*map(narrator.event, timeline.events if events is None else events))]
+    if meaning and not character.activity.asleep:
+        coming = narrator.next_up(timeline)
+        lines += [narrator.consequence(timeline), coming and f"Next: {coming}"]
+    return about(character, "\n".join(filter(None, lines)))

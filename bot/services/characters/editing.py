@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.services.characters import joining, names
 from bot.services.core import who
-from bot.services.core.events import Happened
+from bot.services.core.events import Happened, Named
 from bot.services.core.report import Report, about
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, query, use_case
@@ -17,7 +17,7 @@ from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.names import clean_group, clean_name, means_off
 from rules.stats import Values, require_all, write_stats
-from rules.wording import dotted
+from rules.wording import dotted, listed
 
 LEAVES = "leaves the campaign"
 
@@ -57,6 +57,9 @@ def edit(work: UnitOfWork, who_text: str | None, change: Edit) -> Change[Report]
     new_names = [first.name] if change.name and not first.npc else []
     work = names.make_way(work, new_names, [first.group] if change.group else [], but=first.id)
     work = work.keeping(timelines)
+    if change.player:
+        played = listed([timeline.character.name for timeline in timelines], most=5)
+        work = work.plus(Named(change.player, f"now plays {played}"))
     if change.copies is not None:
         work, timelines = _copy(work, timelines[0].character, change.copies)
     return joining.introduced(work, "/character edit", timelines)

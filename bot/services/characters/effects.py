@@ -12,7 +12,10 @@ from bot.services.core.use_case import Change, use_case
 from rules.engine.character import MAX_CRASH, MAX_MODIFIER, Dose
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal, quoted
+from rules.gametime.spelling import tidy
 from rules.names import MAX_NAME, clean_text, name_key
+
+UNTIL_ENDED = ("until ended", "permanent", "forever", "trait", "always")
 
 
 class TypedEffect(NamedTuple):
@@ -23,11 +26,17 @@ class TypedEffect(NamedTuple):
     modifier: int | None = None
     suspend: bool | None = None
     crash: int | None = None
+    sustain: bool | None = None
+    players: bool | None = None
 
 
 @use_case
 def give(work: UnitOfWork, names: str | None, typed: TypedEffect, *, save: bool) -> Change[Report]:
-    work.require_gm("give an effect")
+    allowed = [name_key(dose.name) for dose in work.table.presets if dose.for_players]
+    if save or typed != TypedEffect(typed.name) or name_key(typed.name) not in allowed:
+        work.require_gm("give an effect, apart from the presets that players may take")
+    if typed.players is not None and not save:
+        raise Refusal("players is about a preset, so add save: True.")
     dose = _dose(work, typed)
     if save:
         presets = (*_other_presets(work, dose.name), dose)
@@ -36,8 +45,9 @@ def give(work: UnitOfWork, names: str | None, typed: TypedEffect, *, save: bool)
         work = work.with_table(presets=presets)
     if save and not names:
         line = Line("", work.narrator().dose(dose, work.world.clock))
+        footer = "Players can take it themselves, under More." if dose.for_players else ""
         work = work.as_step(f"/effect saved {dose.name}", secret=True)
-        return work, Report("Preset saved", [line], private=True)
+        return work, Report("Preset saved", [line], footer, private=True)
     secret, timelines = work.table.settings.secret_rolls, subjects(work, names)
     return carry_out(work, "/effect", timelines, lambda one: one.take(dose, secret=secret))
 
@@ -71,7 +81,11 @@ def forget(work: UnitOfWork, name: str) -> Change[Report]:
 
 def known_names(work: UnitOfWork) -> list[str]:
     running = (effect.dose for character in work.world.characters for effect in character.effects)
-    doses = (*work.table.presets, *running) if work.is_gm else ()
+    doses = (
+        (*work.table.presets, *running)
+        if work.is_gm
+        else [d for d in work.table.presets if d.for_players]
+    )
     return list(dict.fromkeys(dose.name for dose in doses))
 
 
@@ -80,28 +94,36 @@ def _other_presets(work: UnitOfWork, name: str) -> tuple[Dose, ...]:
 
 
 def _dose(work: UnitOfWork, typed: TypedEffect) -> Dose:
-    name, duration, modifier, suspend, crash = typed
+    name, duration, modifier, suspend, crash, sustain, players = typed
     name = clean_text(name, MAX_NAME, "effect name")
     dose = next(
         (dose for dose in work.table.presets if name_key(dose.name) == name_key(name)), None
     )
     if duration:
-        dose = replace(
-            dose or Dose(name, 1), duration=work.reader().length_or_end(duration).minutes
-        )
+        is_trait = tidy(duration) in UNTIL_ENDED
+        minutes = None if is_trait else work.reader().length_or_end(duration).minutes
+        dose = replace(dose or Dose(name, None), duration=minutes)
     if dose is None:
-        raise Refusal(f"{quoted(name)} is not a preset, so it needs a duration, such as 4h.")
+        raise Refusal(
+            f"{quoted(name)} is not a preset, so it needs a duration, such as 4h or until ended."
+        )
     dose = replace(
         dose,
         modifier=dose.modifier if modifier is None else modifier,
         suspends=dose.suspends if suspend is None else suspend,
         crash=dose.crash if crash is None else crash,
+        sustains=dose.sustains if sustain is None else sustain,
+        for_players=dose.for_players if players is None else players,
     )
     if abs(dose.modifier) > MAX_MODIFIER:
         raise Refusal(f"modifier must be from -{MAX_MODIFIER} to {MAX_MODIFIER}, not {modifier}.")
     if not 0 <= dose.crash <= MAX_CRASH:
         unit = work.rules.presentation.crash_unit
         raise Refusal(f"crash is its cost in {unit}, from 0 to {MAX_CRASH:,}, not {crash}.")
-    if not (dose.modifier or dose.suspends or dose.crash):
-        raise Refusal(f"{quoted(name)} would do nothing. Give a modifier, suspend or crash.")
+    if dose.sustains and not work.rules.presentation.sustain:
+        raise Refusal(f"{work.rules.title} has no penalty or collapse to sustain anyone against.")
+    if not (dose.modifier or dose.suspends or dose.crash or dose.sustains):
+        raise Refusal(
+            f"{quoted(name)} would do nothing. Give a modifier, suspend, sustain or crash."
+        )
     return dose

@@ -9,13 +9,16 @@ from bot.services.core import who
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import query
 from rules.engine.character import Character
+from rules.engine.effort import Effort, OutOfEffort
 from rules.errors import Refusal
-from rules.forecast import Forecast, forecast
+from rules.forecast import Forecast, Settled, forecast
 from rules.gametime import DAY
 from rules.gametime.grammar import means_next
 
 USUAL_SPAN = 2 * DAY
 MAX_FORECAST_CHARACTERS = 12
+# For all of them together: about two seconds of work.
+MAX_FORECAST_STEPS = 300_000
 
 
 class Outlook(NamedTuple):
@@ -25,7 +28,9 @@ class Outlook(NamedTuple):
 
 
 @query
-def look_ahead(work: UnitOfWork, names: str | None, time: str | None) -> Outlook:
+def look_ahead(
+    work: UnitOfWork, names: str | None, time: str | None, *, private: bool = False
+) -> Outlook:
     secret = work.table.settings.secret_rolls
     if secret and not work.is_gm:
         raise Refusal("Rolls are secret here, and odds would give the targets away. Ask the GM.")
@@ -35,9 +40,27 @@ def look_ahead(work: UnitOfWork, names: str | None, time: str | None) -> Outlook
     else:
         until = work.reader().future(time) if time else work.world.clock + USUAL_SPAN
     shown = characters[:MAX_FORECAST_CHARACTERS]
-    forecasts = [forecast(timeline, until) for timeline in replay.at_clock(work, shown)]
-    private = secret or any(character.hidden for character in characters)
+    allowance, forecasts = Effort(MAX_FORECAST_STEPS, within=work.effort), []
+    try:
+        for timeline in replay.at_clock(work, shown):
+            timeline.effort = allowance
+            forecasts.append(forecast(timeline, until, _settled(work, timeline.character)))
+    except OutOfEffort:
+        if allowance.left >= 0:
+            raise
+        raise Refusal(
+            "Those exact odds are too much work. Try a shorter time, or fewer characters."
+        ) from None
+    private = private or secret or any(character.hidden for character in characters)
     return Outlook(forecasts, private, len(characters) - len(shown))
+
+
+def _settled(work: UnitOfWork, character: Character) -> Settled | None:
+    if (advance := work.world.open_advance) is None:
+        return None
+    rolls = next((run.rolls for run in advance.runs if run.start.id == character.id), {})
+    orders = tuple(order for order in work.world.orders if order.character_id == character.id)
+    return Settled(rolls, advance.end, orders)
 
 
 def _subjects(work: UnitOfWork, names: str | None) -> list[Character]:

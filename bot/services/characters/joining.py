@@ -1,24 +1,23 @@
 """Characters join: typed in one by one, in copies, or from a file."""
 
 import dataclasses
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from bot.services.characters import cautions
 from bot.services.characters.names import group_for, make_way, numbered, require_free
-from bot.services.core.caller import Caller
-from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.report import Line, Report, about
 from bot.services.core.stored.limits import MAX_NPCS, MAX_PLAYER_CHARACTERS
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, query, service, slow_use_case, use_case
-from bot.services.rosters import Recruit, read_roster, template
+from bot.services.core.use_case import Change, query, use_case
+from bot.services.rosters import Recruit
 from rules.engine.character import Activity, Character, Identity
 from rules.engine.facts import Remark
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.names import clean_group, clean_name
 from rules.stats import Field, Values, read_stats, require_all, write_stats
-from rules.wording import dotted, listed
+from rules.wording import dotted
 
 
 class NewCharacter(NamedTuple):
@@ -37,6 +36,8 @@ class StatsForm(NamedTuple):
     fields: Sequence[Field]
     values: Values
     character_id: int = 0
+    # Fields that must be filled in this once, though they are optional.
+    required: tuple[str, ...] = ()
 
 
 @query
@@ -54,31 +55,9 @@ def add(work: UnitOfWork, new: NewCharacter, stats: str | Values) -> Change[Repo
         group = recruit.group or group_for(recruit.name)
         names = numbered(work, recruit.name, new.copies)
         recruits = [dataclasses.replace(recruit, name=name, group=group) for name in names]
-    return _enlist(work, "/character add", recruits, new.player or work.caller.user_id)
-
-
-@query
-def blank_roster(work: UnitOfWork) -> bytes:
-    return template(work.rules)
-
-
-@service
-async def import_roster(
-    campaigns: Campaigns, caller: Caller, fetch: Callable[[], Awaitable[bytes]]
-) -> Done[Report]:
-    return await _import_roster(await fetch())(campaigns, caller)
-
-
-@slow_use_case
-def _import_roster(work: UnitOfWork, data: bytes) -> Change[Report]:
-    work.require_confirmed()
-    work.require_arrived()
-    recruits = read_roster(work.rules, data).recruits
-    if npcs := [recruit.name for recruit in recruits if recruit.npc]:
-        work.require_gm(f"import NPCs, and this file marks {listed(npcs, most=3)} so")
-    require_free(work, [recruit.name for recruit in recruits if not recruit.npc], hidden_too=False)
-    require_free(work, npcs, hidden_too=True)
-    return _enlist(work, "/character import", recruits, work.caller.user_id)
+    return enlist(
+        work, "/character add", [(one, new.player or work.caller.user_id) for one in recruits]
+    )
 
 
 def stats_from(work: UnitOfWork, stats: str | Values) -> Values:
@@ -109,7 +88,8 @@ def new_ids(work: UnitOfWork, count: int) -> Change[range]:
 def introduced(work: UnitOfWork, command: str, timelines: Sequence[Timeline]) -> Change[Report]:
     require_room(work)
     work = work.as_step_for(command, [timeline.character for timeline in timelines])
-    return work, Report("", [_introduce(work, timeline) for timeline in timelines])
+    report = Report("", [_introduce(work, timeline) for timeline in timelines])
+    return cautions.cautioned(work, report, cautions.about_state(work, timelines))
 
 
 def _introduce(work: UnitOfWork, timeline: Timeline) -> Line:
@@ -119,9 +99,11 @@ def _introduce(work: UnitOfWork, timeline: Timeline) -> Line:
         write_stats(sheet.stats, sheet.stats_of(character.body)),
         "hidden NPC" if identity.hidden else "NPC" if identity.npc else "",
         identity.group if identity.hidden or not identity.npc else "",
-        "benched" if character.benched else narrator.status_line(timeline),
     )
-    return about(character, text)._replace(users=(identity.owner,) if identity.owner else ())
+    state = "benched" if character.benched else narrator.standing(timeline)
+    return about(character, text)._replace(
+        below=state, users=(identity.owner,) if identity.owner else ()
+    )
 
 
 def _checked(work: UnitOfWork, new: NewCharacter) -> Recruit:
@@ -143,18 +125,30 @@ def _checked(work: UnitOfWork, new: NewCharacter) -> Recruit:
     return Recruit(name, {}, minutes, npc, clean_group(group) if group else "")
 
 
-def _enlist(
-    work: UnitOfWork, command: str, recruits: Sequence[Recruit], owner: int | None
+def enlist(
+    work: UnitOfWork,
+    command: str,
+    recruits: Sequence[tuple[Recruit, int | None]],
+    updated: Sequence[Timeline] = (),
 ) -> Change[Report]:
-    players = [recruit for recruit in recruits if not recruit.npc]
+    """Each recruit comes with their player. `updated` characters change in the same step."""
+    players = [recruit for recruit, _ in recruits if not recruit.npc]
     work = make_way(work, [player.name for player in players], [player.group for player in players])
     (work, ids), sheet, timelines = new_ids(work, len(recruits)), work.rules.sheet, []
-    for key, recruit in zip(ids, recruits, strict=True):
+    for key, (recruit, owner) in zip(ids, recruits, strict=True):
         npc, body = recruit.npc, sheet.create(recruit.stats, recruit.awake)
-        identity = Identity(key, recruit.name, None if npc else owner, npc, npc, recruit.group)
+        identity = Identity(
+            key,
+            recruit.name,
+            None if npc else owner,
+            npc,
+            npc and not recruit.revealed,
+            recruit.group,
+        )
         timeline = work.timeline(Character(identity, body, Activity(since=work.world.clock)))
         timeline.tell(Remark(f"joins with {write_stats(sheet.stats, recruit.stats)}"))
         if recruit.changes:
             timeline.adjust(recruit.changes, innate=True)
         timelines.append(timeline)
-    return introduced(work.keeping(timelines), command, timelines)
+    work, report = introduced(work.keeping([*timelines, *updated]), command, [*timelines, *updated])
+    return cautions.cautioned(work, report, cautions.about_npcs(timelines))

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from bot.services.advance import replay, running_clock
+from bot.services.advance import replay
 from bot.services.core import who
 from bot.services.core.report import Line, Report, about
+from bot.services.core.table_text import clock_state
 from bot.services.core.unit_of_work import UNCONFIRMED, UnitOfWork
 from bot.services.core.use_case import query
 from rules.engine.character import Character
@@ -26,16 +27,18 @@ def status(work: UnitOfWork, names: str | None) -> Report:
         return overview(work, characters)
     # A GM who asks about one character wants the secret targets too.
     private = characters[0].hidden or (work.table.settings.secret_rolls and work.is_gm)
-    lines = close_up(work.narrator(secrets=private), replay.at_clock(work, characters)[0])
+    lines = close_up(work, work.narrator(secrets=private), replay.at_clock(work, characters)[0])
     return Report(_title(work), lines, private=private)
 
 
 def overview(work: UnitOfWork, characters: Sequence[Character]) -> Report:
     lines = [
-        about(c, "benched" if c.benched else work.narrator(secrets=c.hidden).status_line(timeline))
+        about(
+            c, "benched" if c.benched else standing(work, work.narrator(secrets=c.hidden), timeline)
+        )
         for c, timeline in zip(characters, replay.at_clock(work, characters), strict=True)
     ]
-    footer = [f"Clock {running_clock.describe(work)}." if work.world.running else ""]
+    footer = [f"Clock {clock_state(work)}." if work.world.running else ""]
     if advance := work.world.open_advance:
         awaited = listed([run.start.name for run in advance.waiting])
         footer.append(f"Heading to {work.moment(advance.end)}, and waiting for {awaited}.")
@@ -46,20 +49,45 @@ def overview(work: UnitOfWork, characters: Sequence[Character]) -> Report:
     return Report(_title(work), lines, " ".join(footer).strip())
 
 
-def close_up(narrator: Narrator, timeline: Timeline) -> list[Line]:
+def standing(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> str:
+    """As at the campaign clock, and then what the dice already rolled have in store."""
+    advance, key = work.world.open_advance, timeline.character.id
+    run = next((run for run in advance.runs if run.start.id == key), None) if advance else None
+    if advance is None or run is None:
+        return narrator.standing(timeline)
+    moment, now = narrator.calendar.moment, timeline.now
+    turning = [event for event in run.turning_points if event.minute > now]
+    coming = []
+    if worst := max(turning, key=narrator.headline, default=None):
+        coming.append(
+            f"⚠️ Already rolled: {narrator.headline(worst)[1]} at {moment(worst.minute, now)}"
+        )
+    if run.waiting_at is None:
+        coming.append(
+            f"On arrival: {narrator.status_line(work.timeline(run.end, advance.end), now)}"
+        )
+    else:
+        coming.append(f"🎲 To roll: {narrator.awaited(run, now)}")
+    coming += [f"Then {narrator.order(o)}" for o in work.world.orders if o.character_id == key]
+    return narrator.standing(timeline, "\n".join(coming))
+
+
+def close_up(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> list[Line]:
     """One character, with what comes next and why."""
     character, sheet, now = timeline.character, timeline.rules.sheet, timeline.now
     moment, benched = narrator.calendar.moment, "benched" if character.benched else ""
     lines = [
-        Line(character.name, dotted(benched, narrator.status_line(timeline))),
+        Line(character.name, dotted(benched, standing(work, narrator, timeline))),
         Line("Stats", write_stats(sheet.stats, sheet.stats_of(character.body))),
     ]
+    arrived = not work.world.is_waiting
     if character.activity.asleep:
         waking = timeline.fork()
         waking.get_up()
         lines.append(Line("If woken now", narrator.event(waking.events[0])))
     else:
-        for minute, test, _ in narrator.worst_first(upcoming(timeline)):
+        # While an advance is open, its dice have settled these or are about to.
+        for minute, test, _ in narrator.worst_first(upcoming(timeline) if arrived else []):
             when = f"{moment(minute, now)}, in {hours(minute - now)}" if minute > now else "Now"
             lines.append(Line(when, narrator.working(test)))
         needed = timeline.simulation.sleep_needed(character.body)
@@ -75,6 +103,9 @@ def close_up(narrator: Narrator, timeline: Timeline) -> list[Line]:
         )
     if character.watch:
         lines.append(Line("Watch", f"on the rota until {moment(character.watch.until, now)}"))
+    if rota := character.rota:
+        every, again = narrator.calendar.span(rota.every, now), moment(rota.next_start, now)
+        lines.append(Line("Rota", f"every {every}, next at {again}"))
     if character.owner:
         lines.append(Line("Player", "", users=(character.owner,)))
     return lines

@@ -9,10 +9,10 @@ from rules.errors import Refusal
 class AdvanceOpen(Refusal):
     """The reply offers the buttons that finish the advance."""
 
-    def __init__(self, text: str, card_id: int, *, to_gm: bool) -> None:
+    def __init__(self, text: str, card_id: int, *, to_gm: bool, to_roller: bool) -> None:
         super().__init__(text)
         self.card_id = card_id
-        self.to_gm = to_gm
+        self.to_gm, self.to_roller = to_gm, to_roller
 
 
 class WhichCharacter(Refusal):

@@ -19,6 +19,13 @@ class Acted(Struct, frozen=True):
     undo_scope: Scope | None = None
 
 
+class Named(Struct, frozen=True):
+    """What became of another user, such as being made GM. The log tells it under their name."""
+
+    user: int
+    action: str
+
+
 class Happened(Struct, frozen=True):
     """Part of one character's story, for the log and the timeline chart."""
 
@@ -77,6 +84,7 @@ class Stored(Struct, frozen=True):
 
 Happening = (
     Acted
+    | Named
     | Happened
     | Answered
     | RollsCalled

@@ -1,7 +1,7 @@
 """What most use cases have to say. It is plain text: views do all formatting and escaping."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rules.engine.character import Character
 
@@ -13,10 +13,30 @@ class Line(NamedTuple):
     hidden: bool = False
     users: tuple[int, ...] = ()
     roles: tuple[int, ...] = ()
+    # Further lines, after the mentions.
+    below: str = ""
 
 
 def about(character: Character, text: str) -> Line:
     return Line(character.name, text, character.hidden)
+
+
+class Mend(NamedTuple):
+    """A way to put right what a warning is about."""
+
+    action: Literal["sleep", "nightly", "longer", "rota", "roll", "undo"]
+    character_ids: tuple[int, ...] = ()
+    # The rota to take, as `watches.take_offer` reads it.
+    offer: str = ""
+
+
+class Caution(NamedTuple):
+    text: str
+    mend: Mend | None = None
+    # It is about a hidden NPC, or gives a secret target away.
+    for_gm: bool = False
+    # It is an offer, and no warning.
+    mild: bool = False
 
 
 @dataclass(slots=True)
@@ -25,6 +45,7 @@ class Report:
     lines: list[Line] = field(default_factory=list)
     footer: str = ""
     private: bool = False
+    cautions: list[Caution] = field(default_factory=list)
 
 
 def on_off(switch: bool) -> str:

@@ -109,7 +109,9 @@ class UnitOfWork(Struct, frozen=True):
         if (advance := self.world.open_advance) and (card := self.world.card):
             names = listed([run.start.name for run in advance.waiting])
             text = f"An advance is open and waiting for {names}. Finish it, then try again."
-            raise AdvanceOpen(text, card.id, to_gm=self.is_gm)
+            raise AdvanceOpen(
+                text, card.id, to_gm=self.is_gm, to_roller=self.caller.user_id in self.world.awaited
+            )
 
     def with_game(self, game: Game) -> "UnitOfWork":
         return replace(self, game=game)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 from bot.services.core.errors import WhichCharacter
 from bot.services.core.stored.limits import MAX_WHO_TEXT
@@ -9,7 +10,7 @@ from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.character import Character
 from rules.engine.name_lists import Match, read_name_list
 from rules.errors import Refusal, quoted
-from rules.names import name_key
+from rules.names import RESERVED, name_key
 from rules.wording import listed
 
 
@@ -39,10 +40,25 @@ def reached_by_group(work: UnitOfWork, who: str | None) -> set[int]:
     """Those meant who weren't named themselves."""
     matches = _read(work, who, benched_too=False) if who else []
     ids = [
-        {c.id for m in matches if m.is_group == group for c in m.characters}
+        {c.id for m in matches if bool(m.group) == group for c in m.characters}
         for group in (True, False)
     ]
     return ids[0] - ids[1]
+
+
+def teams(work: UnitOfWork, who: str) -> list[list[Character]]:
+    """Who stands each shift: `Mira + John` together, and so each group where there are several."""
+    matches, found, seen = _read(work, who, benched_too=False), list[list[Character]](), set[int]()
+    for match, following in pairwise([*matches, Match(())]):
+        is_team = len(matches) > 1 and match.group and match.group not in RESERVED
+        if match.paired and found:
+            found[-1] += [character for character in match.characters if character not in found[-1]]
+        elif is_team or following.paired:
+            found.append(list(match.characters))
+        else:
+            found += [[character] for character in match.characters if character.id not in seen]
+        seen.update(character.id for character in match.characters)
+    return [team for team in found if team]
 
 
 def controlled(

@@ -7,12 +7,14 @@ from typing import NamedTuple
 from bot.services.core import log_reading, who
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
+from bot.services.core.stored.codec import read_entry
 from bot.services.core.stored.records import Audience, LogEntry
 from bot.services.core.unit_of_work import UnitOfWork, narrator_of
 from bot.services.core.use_case import query, service
-from rules.engine.character import Character
+from rules.engine.character import Character, Identity
 from rules.engine.downtime import CHARTED
 from rules.engine.facts import Mark
+from rules.engine.name_lists import read_name_list
 from rules.errors import Refusal
 from rules.gametime import HOUR
 
@@ -35,7 +37,7 @@ class Trails(NamedTuple):
 
 @service
 async def page(campaigns: Campaigns, caller: Caller, names: str, before: int = 0) -> Done[Page]:
-    done = await _subjects(names)(campaigns, caller)
+    done = await _subjects(campaigns, caller, names)
     entries: list[LogEntry] = []
     lines, older = 0, None
     async for position, entry in _readable(campaigns, done, before, PAGE_LINES + 1):
@@ -49,7 +51,7 @@ async def page(campaigns: Campaigns, caller: Caller, names: str, before: int = 0
 
 @service
 async def download(campaigns: Campaigns, caller: Caller, names: str) -> Done[bytes]:
-    done = await _subjects(names)(campaigns, caller)
+    done = await _subjects(campaigns, caller, names)
     narrator, blocks = narrator_of(done.campaign.game.table, secrets=done.is_gm), []
     moment = narrator.calendar.moment
     async for _, entry in _readable(campaigns, done):
@@ -83,10 +85,29 @@ async def timeline(campaigns: Campaigns, caller: Caller, names: str, most: int) 
     return done.giving(Trails(gauge, [(c.name, trails[c.id]) for c in characters], start, end))
 
 
-@query
-def _subjects(work: UnitOfWork, names: str) -> Collection[int] | None:
-    """None for everyone, with those who have left."""
-    return [character.id for character in who.named(work, names)] if names else None
+async def _subjects(
+    campaigns: Campaigns, caller: Caller, names: str
+) -> Done[Collection[int] | None]:
+    """None for everyone. A name that nobody here has may be that of someone who has left."""
+    done = await _known()(campaigns, caller)
+    work = UnitOfWork.on(done.campaign, caller)
+    try:
+        characters = who.named(work, names) if names else None
+    except Refusal as refusal:
+        campaign, here = done.campaign, {character.id for character in done.result}
+        audience = Audience.GM if done.is_gm else Audience.EVERYONE
+        rows = await campaigns.queries.last_entries(campaign.id, work.table.log_epoch, audience)
+        last = (read_entry(row.entry) for row in rows if row.character_id not in here)
+        gone = [Character(Identity(e.character_id or 0, e.name), None) for e in last]
+        try:
+            matches = read_name_list(names, [*gone, *done.result], {})
+        except Refusal:
+            raise refusal from None
+        characters = [character for match in matches for character in match.characters]
+    return done.giving([character.id for character in characters] if characters else None)
+
+
+_known = query(who.known)
 
 
 @query

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from bot.services.advance import replay
+from bot.services.advance import arrival_orders, replay
 from bot.services.advance.changed_rules import recheck
 from bot.services.advance.elapsed_time import bring_forward
 from bot.services.characters.names import make_way
@@ -16,6 +16,7 @@ from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
 from rules.engine.advance import Advance, Run
 from rules.engine.dice import Roll
+from rules.engine.orders import Order
 
 
 def coverage_of(other: Snapshot, work: UnitOfWork, step: Step) -> Coverage:
@@ -49,6 +50,7 @@ def restore(
         work = _with_table(work, other, covers)
     if covers.scope == "parts":
         work, news = _with_characters(work, other.world, covers.characters)
+        work = _with_orders(work, other.world.orders, covers.orders)
         if covers.running_clock:
             work = work.with_world(running=other.world.stopped_clock)
     else:
@@ -82,6 +84,21 @@ def _with_characters(work: UnitOfWork, other: World, ids: tuple[int, ...]) -> Ch
     work, news = bring_forward(work, back, other.clock)
     in_order = sorted(work.world.characters, key=lambda character: character.id)
     return work.with_world(characters=tuple(in_order)), news
+
+
+def _with_orders(work: UnitOfWork, back: tuple[Order, ...], gone: tuple[Order, ...]) -> UnitOfWork:
+    """An order that has been carried out since is taken back with what it did."""
+    world = work.world
+    has_lapsed = any(order not in world.orders for order in gone)
+    if world.advance is None or has_lapsed or not (back or gone):
+        return work
+    ids = {order.character_id for order in (*back, *gone)}
+    work = work.with_world(orders=tuple(order for order in world.orders if order not in gone))
+    work = work.with_characters([run.end for run in world.advance.runs if run.start.id in ids])
+    work = arrival_orders.settled(arrival_orders.queue(work, back), ids)
+    return bring_forward(
+        work, [c for c in work.world.characters if c.id in ids], world.advance.end
+    )[0]
 
 
 def _with_world(work: UnitOfWork, current: World, other: World, *, undoing: bool) -> UnitOfWork:

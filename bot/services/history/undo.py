@@ -4,13 +4,17 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from bot.services.advance import replay
 from bot.services.advance.replay import News
+from bot.services.core import who
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Act, Campaigns, Done
 from bot.services.core.commit import rows, undo_steps
 from bot.services.core.events import Acted, Stored
+from bot.services.core.report import Line, Report, about
 from bot.services.core.stored.codec import from_json, unpack
 from bot.services.core.stored.records import Step
+from bot.services.core.table_text import table_lines
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, service
 from bot.services.history.restoring import coverage_of, restore
@@ -32,21 +36,24 @@ NO_REDO = (
 class Rewound(NamedTuple):
     step: Step
     undone: bool
-    moved_clock: bool
-    paused_clock: bool
-    # What the bot rolled for the time that a running clock has added since the step.
-    meanwhile: News
+    # What is now as it was.
+    restored: Report
 
 
 @service
-async def undo(campaigns: Campaigns, caller: Caller) -> Done[Rewound]:
+async def undo(campaigns: Campaigns, caller: Caller, step_id: int | None = None) -> Done[Rewound]:
+    """A button says which step it was drawn for."""
+
     async def read(work: UnitOfWork) -> Act[Rewound]:
         work.require_confirmed()
-        row = await _latest_done(campaigns.queries, work)
+        row = await latest_done(campaigns.queries, work)
         if not work.is_gm and not (row and read_step(row).actor == caller.user_id):
             raise Refusal(NOT_YOURS)
         if row is None:
             raise Refusal("There is nothing left to undo.")
+        if step_id not in (None, work.campaign.tag(read_step(row).id)):
+            latest = read_step(row).action
+            raise Refusal(f"That is no longer the latest change. /undo takes back this: {latest}.")
         return lambda work: _swap(work, row, undoing=True)
 
     return await campaigns.run(caller, read=read)
@@ -61,7 +68,7 @@ async def redo(campaigns: Campaigns, caller: Caller, step_id: int) -> Done[Rewou
         if caller.user_id != read_step(row).undone_by:
             work.require_gm("redo what someone else undid")
         # A secret step leaves Redo in place for the players' sake. The GM's could overwrite it.
-        done = await _latest_done(campaigns.queries, work)
+        done = await latest_done(campaigns.queries, work)
         if done and done.depth > row.depth:
             raise Refusal(NO_REDO)
         return lambda work: _swap(work, row, undoing=False)
@@ -73,7 +80,7 @@ def read_step(row: AnyRow) -> Step:
     return from_json(Step, row.step)
 
 
-async def _latest_done(queries: Queries, work: UnitOfWork) -> AnyRow | None:
+async def latest_done(queries: Queries, work: UnitOfWork) -> AnyRow | None:
     """The latest step that stands. To a player, secret ones aren't there."""
     number, undone = work.campaign.last_step + 1, set(work.campaign.undone_steps)
     while headings := await queries.steps_below(work.campaign.id, number):
@@ -116,6 +123,27 @@ def _swap(work: UnitOfWork, row: AnyRow, *, undoing: bool) -> Change[Rewound]:
     ]
     others = tuple(number for number in campaign.undone_steps if number != row.depth)
     work = work.with_campaign(undone_steps=(*others, row.depth) if undoing else others)
-    moved = work.world.clock != before.world.clock
-    paused = undoing and covers.scope != "parts" and work.world.running is not None
-    return work.plus(Stored(writes)), Rewound(step, undoing, moved, paused, meanwhile)
+    report = _restored(work, meanwhile, secret=step.secret)
+    if undoing and covers.scope != "parts" and work.world.running:
+        report.footer += " The running clock is paused: /clock action: resume."
+    return work.plus(Stored(writes)), Rewound(step, undoing, report)
+
+
+def _restored(work: UnitOfWork, meanwhile: News, *, secret: bool) -> Report:
+    """`meanwhile` is what the bot rolled for the time that a running clock had added."""
+    then, world = work.with_game(work.before), work.world
+    earlier = table_lines(then)
+    lines = [line for line in table_lines(work) if line not in earlier]
+    was, ids = set(then.world.characters), {character.id for character in world.characters}
+    changed = [character for character in who.known(work) if character not in was]
+    for timeline in replay.at_clock(work, changed):
+        character = timeline.character
+        state = "benched" if character.benched else work.narrator().status_line(timeline)
+        lines.append(about(character, state))
+    lines += [about(c, "is gone") for c in who.known(then) if c.id not in ids]
+    lines += [about(c, f"meanwhile {work.narrator().event(event)}") for c, event in meanwhile]
+    if work.world.orders != then.world.orders and not changed:
+        lines.append(Line("Orders for the arrival", "are as they were"))
+    moved = world.clock != then.world.clock
+    shown = [line for line in lines if secret or not line.hidden]
+    return Report("", shown, f"It is {work.moment(world.clock)}." if moved else "", secret)

@@ -51,6 +51,9 @@ def checked(work: UnitOfWork, version: int) -> UnitOfWork:
         # Those who wait for a roll are checked at the advance's start, and replayed from there.
         if character.id not in waiting:
             _check_character(work, character, world.destination)
+    in_advance = {run.start.id for run in world.advance.runs} if world.advance else set()
+    ordered = {order.character_id for order in world.orders}.union(world.obeyed)
+    _require(ordered <= in_advance, "it has an order for someone who is in no advance")
     return _with_advance_checked(work, world.advance, version) if world.advance else work
 
 
@@ -101,7 +104,8 @@ def _agrees(work: UnitOfWork, advance: Advance) -> bool:
     present = {character.id: character for character in work.world.characters}
     drifted = work.world.destination > advance.end
     return all(
-        run.start.identity == run.end.identity == now.identity and (drifted or now == run.end)
+        run.start.identity == run.end.identity == now.identity
+        and (drifted or now.id in work.world.obeyed or now == run.end)
         for run in advance.runs
         if (now := present.get(run.start.id)) and now.changes == run.start.changes
     )

@@ -10,7 +10,7 @@ from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.commit import rows
 from bot.services.core.errors import Damaged
 from bot.services.core.events import Acted, RollsCalled, Stored
-from bot.services.core.report import Line, Report, about
+from bot.services.core.report import Caution, Line, Mend, Report, about
 from bot.services.core.stored.game import Card, Table
 from bot.services.core.stored.limits import MAX_GMS
 from bot.services.core.stored.records import LogEntry
@@ -120,4 +120,8 @@ def _roll_call(work: UnitOfWork) -> Report:
         line = about(character, "NPC" if character.identity.npc else "")
         lines.append(line._replace(users=(character.owner,) if character.owner else ()))
     footer = "Until the GM confirms them, nobody named here is pinged or has any rights."
-    return Report(f"Imported {work.table.name}", lines, footer)
+    report = Report(f"Imported {work.table.name}", lines, footer)
+    if work.campaign.revision:
+        text = f"This replaced the campaign that was here, {work.before.table.name}."
+        report.cautions.append(Caution(text, Mend("undo")))
+    return report

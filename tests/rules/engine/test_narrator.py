@@ -4,11 +4,13 @@ from rules.engine.character import Dose
 from rules.engine.schedule import stand_watch, start_routine
 from rules.engine.upcoming import next_moment as coming
 from rules.gametime import DAY, HOUR
+from rules.wording import dotted
 from tests.rules.table import acolyte, narrator, spacer
 
 
 def line(timeline, **options):
-    return narrator(timeline, **options).status_line(timeline)
+    words = narrator(timeline, **options)
+    return dotted(words.status_line(timeline), words.next_up(timeline))
 
 
 def test_the_next_test_and_its_secret_target():
@@ -54,9 +56,9 @@ def test_a_suspended_clock_puts_the_next_test_off():
 def test_bedtime_and_shifts_come_next_when_sooner():
     mira = acolyte()
     start_routine(mira, "nightly", 20 * HOUR, None, None)
-    assert (line(mira), coming(mira)) == ("0h awake · Fatigue 0/3 · sleeps 20:00", 20 * HOUR)
+    assert (line(mira), coming(mira)) == ("0h awake · Fatigue 0/3 · sleeps at 20:00", 20 * HOUR)
     stand_watch(mira, [(0, HOUR)], 8 * HOUR)
-    assert (line(mira), coming(mira)) == ("0h awake · on watch · Fatigue 0/3 · sleeps 01:00", HOUR)
+    assert (line(mira), coming(mira)) == ("0h awake · on watch · Fatigue 0/3 · sleeps at 01:00", HOUR)
 
 
 def test_a_veiled_dose_hides_its_modifier():
@@ -69,7 +71,7 @@ def test_the_worst_comes_first_and_is_called_what_it_is():
     assert line(acolyte(awake=46 * HOUR, now=6 * HOUR)).endswith("Fatigue 0/3 · coma at 08:00")
     sooner = acolyte("T40 WP35 Int30", awake=55 * HOUR)
     sooner.body = replace(sooner.body, willpower_awake=71 * HOUR)
-    assert line(sooner).endswith("coma at 03:00 · Willpower vs 35 at 01:00")
+    assert line(sooner).endswith("coma at 03:00, but first Willpower vs 35 at 01:00")
 
 
 def test_a_certain_failure_is_told_unless_targets_are_secret():

@@ -90,7 +90,18 @@ def _on_card(game: Game) -> object:
         return None
     runs = [run for run in advance.runs if not run.start.hidden]
     waiting = (table.settings, deadline(game), card.channel_id) if advance.waiting else None
-    return card.id, card.offers_reroll, advance.end, advance.mode, table.calendar, waiting, runs
+    ids = {run.start.id for run in runs}
+    orders = [order for order in game.world.orders if order.character_id in ids]
+    return (
+        card.id,
+        card.offers_reroll,
+        advance.end,
+        advance.mode,
+        table.calendar,
+        waiting,
+        orders,
+        runs,
+    )
 
 
 def _board_is_outdated(work: UnitOfWork) -> bool:
@@ -117,4 +128,5 @@ def _on_board(game: Game) -> object:
         world.running and (world.running.rate, world.running.paused),
     )
     secrecy = (table.settings.board, table.settings.secret_rolls, game.people.importer is None)
-    return table.name, table.mechanics, table.calendar, secrecy, clock, world.awaited, visible
+    rolled = _on_card(game) if world.is_waiting else None
+    return table.name, table.mechanics, table.calendar, secrecy, clock, rolled, visible

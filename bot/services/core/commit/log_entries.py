@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bot.services.core.events import Acted, Happened
+from bot.services.core.events import Acted, Happened, Named
 from bot.services.core.stored.game import VERSION
 from bot.services.core.stored.records import EVENTS_PER_ENTRY, MARKS_PER_ENTRY, Audience, LogEntry
 from bot.services.core.unit_of_work import UnitOfWork
@@ -31,3 +31,5 @@ def caused_by(work: UnitOfWork, acted: Acted) -> Iterator[LogEntry]:
             )
     if acted.action and not said and (acted.undo_scope or work.caller.user_id):
         yield LogEntry(*head, Audience.GM if acted.secret else Audience.EVERYONE)
+    for named in work.all_of(Named):
+        yield LogEntry(*head[:3], named.action, named.user)

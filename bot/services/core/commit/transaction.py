@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bot.services.core.commit import announcements, log_entries, rows, timers, undo_steps
-from bot.services.core.events import Acted, Answered, GmTold, RollsCalled, Stored, TimerFired
+from bot.services.core.events import Acted, Answered, GmTold, Named, RollsCalled, Stored, TimerFired
 from bot.services.core.stored.codec import to_json
 from bot.services.core.stored.game import Campaign
 from bot.services.core.stored.records import OutboxItem, Step
@@ -81,9 +81,9 @@ def _with_card_updated(work: UnitOfWork) -> tuple[UnitOfWork, list[int]]:
     world, before = work.world, work.before.world
     if world.card is None or world.advance is None:
         return work, []
-    failed = (r for r in world.advance.runs if r.has_failure_to_reroll and not r.start.identity.npc)
-    offers = work.rules.presentation.reroll and world.amendable & {run.start.id for run in failed}
-    card, called = replace(world.card, offers_reroll=bool(offers)), bool(work.all_of(RollsCalled))
+    rerollers = world.can_reroll if work.rules.presentation.reroll else set()
+    offers = any(c.id in rerollers and not c.identity.npc for c in world.characters)
+    card, called = replace(world.card, offers_reroll=offers), bool(work.all_of(RollsCalled))
     old = before.card if before.card_id == card.id else None
     already = before.awaited if old and not called else []
     asked = [user for user in world.awaited if user not in already]
@@ -96,7 +96,9 @@ def _named_users(work: UnitOfWork) -> set[int]:
     people = work.game.people
     owners = (character.identity.owner for character in work.world.characters)
     authors = (reminder.author for reminder in work.table.reminders)
-    return set(filter(None, (work.caller.user_id, *people.gms, *people.players, *owners, *authors)))
+    named = (event.user for event in work.all_of(Named))
+    users = (work.caller.user_id, *people.gms, *people.players, *owners, *authors, *named)
+    return set(filter(None, users))
 
 
 def _document_and_receipt(campaign: Campaign, interaction_id: int | None) -> list[Write]:

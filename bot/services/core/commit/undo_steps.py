@@ -29,12 +29,14 @@ def snapshot(before: Game, work: UnitOfWork, scope: Scope) -> Snapshot:
         # A player's name can push a hidden NPC's aside. Their undo must never reach that NPC.
         changed = [key for key in changed if not (new.get(key) or old[key]).hidden]
     characters = tuple(old[key] for key in changed if key in old)
-    world = World(before.world.destination, characters, running=before.world.running)
+    gone = tuple(order for order in before.world.orders if order not in after.world.orders)
+    world = World(before.world.destination, characters, running=before.world.running, orders=gone)
     covers = Coverage(
         scope,
         tuple(fields),
         tuple(changed),
         tuple(reminder for reminder in now if reminder not in was),
+        tuple(order for order in after.world.orders if order not in before.world.orders),
         running_clock=_setting(before.world.running) != _setting(after.world.running),
         importer=before.people.importer != after.people.importer,
     )

@@ -9,6 +9,7 @@ from bot.services.core.stored import limits
 from rules.engine.advance import Advance
 from rules.engine.character import Body, Character, DiscordId, Dose, Name
 from rules.engine.dice import Roll
+from rules.engine.orders import Order
 from rules.gametime import DAY, Calendar, Duration, Minutes, Moment
 
 # Of the stored game, its log entries and the export. `upgrades` reads the earlier ones.
@@ -128,6 +129,9 @@ class World(Struct, Generic[Body], frozen=True, omit_defaults=True):
     # What a running clock rolled since the advance, by character id and key. An undo plays that
     # time again for one character, and must not roll these afresh.
     clock_rolls: tuple[tuple[int, str, Roll], ...] = ()
+    # For the moment of the advance's arrival, and the ids of those who have carried theirs out.
+    orders: Annotated[tuple[Order, ...], Meta(max_length=limits.MAX_ORDERS)] = ()
+    obeyed: tuple[int, ...] = ()
 
     @property
     def open_advance(self) -> Advance[Body] | None:
@@ -175,6 +179,16 @@ class World(Struct, Generic[Body], frozen=True, omit_defaults=True):
         runs = (run for run in (self.advance.runs if self.advance else ()) if not run.is_history)
         changes = {character.id: character.changes for character in self.characters}
         return {r.start.id for r in runs if changes.get(r.start.id) == r.start.changes}
+
+    @property
+    def can_reroll(self) -> set[int]:
+        """Who has a failure to re-roll. An order closes that only once it is carried out."""
+        failed = (
+            [r.start.id for r in self.advance.runs if r.has_failure_to_reroll]
+            if self.advance
+            else []
+        )
+        return self.amendable.intersection(failed).difference(self.obeyed) if failed else set()
 
 
 class Game(Struct, Generic[Body], frozen=True):

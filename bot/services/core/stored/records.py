@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from bot.services.core.stored.game import Game, Reminder
 from rules.engine.character import Body, CharacterId, DiscordId, Label
 from rules.engine.facts import Event, Mark, Text
+from rules.engine.orders import Order
 from rules.gametime import Minutes
 
 EVENTS_PER_ENTRY = 8
@@ -62,8 +63,9 @@ class Coverage(Struct, frozen=True, omit_defaults=True):
     table_fields: tuple[str, ...] = ()
     # One who is listed here and missing from the snapshot is to be removed.
     characters: tuple[int, ...] = ()
-    # These are to be removed, and the snapshot's own added.
+    # These reminders and orders are to be removed, and the snapshot's own added.
     reminders: tuple[Reminder, ...] = ()
+    orders: tuple[Order, ...] = ()
     running_clock: bool = False
     importer: bool = False
     # The GMs and GM roles on the near side of an import.
@@ -72,7 +74,7 @@ class Coverage(Struct, frozen=True, omit_defaults=True):
     @property
     def is_a_players(self) -> bool:
         """Whether it holds no more than a player could have changed."""
-        return self == Coverage(characters=self.characters)
+        return self == Coverage(characters=self.characters, orders=self.orders)
 
 
 class Snapshot(Game[Body], Generic[Body], frozen=True):

@@ -1,0 +1,116 @@
+"""Warnings that come with an order, while it can still be changed. Each says what would mend it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from bot.services.core.events import GmTold
+from bot.services.core.report import Caution, Mend, Report
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.core.use_case import Change
+from rules.engine.character import Activity, Dose, Effect
+from rules.engine.dice import passing_dice
+from rules.engine.orders import Order
+from rules.engine.timeline import Timeline
+from rules.engine.upcoming import next_bedtime, upcoming
+from rules.forecast import MAX_FORECAST, odds
+from rules.gametime import DAY, hours
+from rules.wording import listed
+
+# A command for a crowd is checked for this many.
+MOST_CHECKED = 25
+
+Found = tuple[Timeline, Caution]
+
+
+def cautioned(work: UnitOfWork, report: Report, found: Iterable[Found]) -> Change[Report]:
+    """Like cautions become one. A secret one goes to the GM, whoever gave the order."""
+    alike: dict[Caution, list[Timeline]] = defaultdict(list)
+    for timeline, caution in found:
+        alike[caution._replace(for_gm=caution.for_gm or timeline.character.hidden)].append(timeline)
+    for caution, timelines in alike.items():
+        characters = [timeline.character for timeline in timelines]
+        text = f"{listed([character.name for character in characters], most=4)}: {caution.text}"
+        if caution.for_gm and not work.is_gm:
+            work = work.plus(GmTold(text))
+        else:
+            ids = tuple(character.id for character in characters)
+            mend = caution.mend and Mend(caution.mend.action, ids)
+            report.cautions.append(caution._replace(text=text, mend=mend))
+    return work, report
+
+
+def about_state(work: UnitOfWork, timelines: Sequence[Timeline]) -> Iterator[Found]:
+    """A downfall that no die can prevent, at the next test."""
+    narrator, secret = work.narrator(secrets=True), work.table.settings.secret_rolls
+    for timeline in timelines[:MOST_CHECKED]:
+        character, bedtime = timeline.character, next_bedtime(timeline)
+        if character.activity.asleep or character.benched:
+            continue
+        coming = [one for one in upcoming(timeline) if bedtime is None or one.minute <= bedtime]
+        worst = next(iter(narrator.worst_first(coming)), None)
+        is_down = timeline.simulation.is_down(timeline.body, timeline.activity)
+        if worst is None or is_down or not 0 < worst.minute - timeline.now <= MAX_FORECAST:
+            continue
+        if (worst.grave or worst.test.foregone) and odds(timeline, worst.minute).chance == 1:
+            when, downfall = (
+                work.table.calendar.moment(worst.minute, timeline.now),
+                work.rules.presentation.downfall,
+            )
+            text = f"{downfall} is certain by {when}, unless they sleep first."
+            yield timeline, Caution(text, Mend("sleep"), for_gm=secret and not worst.grave)
+
+
+def about_npcs(timelines: Sequence[Timeline]) -> Iterator[Found]:
+    for timeline in timelines:
+        if timeline.character.identity.npc and not (timeline.routine or timeline.rota):
+            yield timeline, Caution("with no routine, they never go to bed.", Mend("nightly"), True)
+
+
+def about_order(order: Order, before: Timeline, after: Timeline) -> Iterator[Found]:
+    if order.command == "routine":
+        yield from _about_routine(after)
+        yield from about_npcs([after])
+        return
+    is_whole = order.command == "sleep" and not (order.minutes or order.until)
+    if is_whole or order.command == "wake" or after.activity.posture == "awake":
+        return
+    if _earned(after) == _earned(before, idle_until=_end_of(after)):
+        slept = after.now - after.activity.since if after.activity.asleep else 0
+        full = hours(after.simulation.sleep_needed(after.body, slept))
+        text = f"this {order.command} will earn nothing. A full sleep takes {full}."
+        yield after, Caution(text, Mend("sleep"))
+
+
+def _about_routine(timeline: Timeline) -> Iterator[Found]:
+    routine, sheet, simulation = timeline.routine, timeline.rules.sheet, timeline.simulation
+    if not (routine and routine.asleep):
+        return
+    if routine.pattern == "nightly":
+        awake = max(1, timeline.calendar.day_length(timeline.now) - routine.asleep)
+    else:
+        awake, _ = timeline.habit(routine)
+    tired = sheet.create(sheet.stats_of(timeline.body), awake)
+    if simulation.sleep_quality(tired, routine.asleep) != "full":
+        needed = hours(simulation.sleep_needed(tired))
+        text = f"{hours(routine.asleep)} of sleep falls behind, as each sleep needs {needed}."
+        yield timeline, Caution(text, Mend("longer"))
+
+
+def _end_of(timeline: Timeline) -> int:
+    return min(timeline.now + DAY, timeline.activity.until or timeline.now + DAY)
+
+
+def _earned(timeline: Timeline, idle_until: int | None = None) -> object:
+    """How they stand after it, or after idling so long. Clocks are held, so no test comes."""
+    later, until = timeline.fork(), idle_until or _end_of(timeline)
+    later.routine, later.rota, later.called_tests = None, None, ()
+    later.effects = (Effect(Dose("held", None, suspends=True), None),)
+    if idle_until:
+        later.activity, later.watch = Activity(since=later.now), None
+    passing = passing_dice(later.simulation.judge)
+    later.run(until, passing)
+    if later.activity.asleep:
+        later.get_up()
+    later.run(min(until + DAY, later.activity.until or until), passing)
+    sheet, tests = later.rules.sheet, later.simulation.upcoming(later.body, later.situation)
+    return sheet.readings(later.body), sheet.minutes_awake(later.body), [t.minutes for t in tests]

@@ -1,0 +1,150 @@
+"""**More** and **GM**: private panels, which are redrawn in place after each tap on them."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from bot.services.core.campaigns import Done
+from bot.services.core.unit_of_work import narrator_of
+from bot.services.panels import GmPanel, PlayerPanel
+from bot.views import buttons, card, reports
+from bot.views.buttons import Button, Place
+from bot.views.message import Message, Row, embed
+from bot.views.text import DESCRIPTION, bold, fitted, plain
+from rules.engine.character import Character
+from rules.engine.facts import Event
+from rules.engine.narrator import Narrator
+from rules.wording import listed
+
+T = TypeVar("T")
+
+STEPS = {"+1h": "1h", "+8h": "8h", "Dawn": "dawn", "Next": "next"}
+MOST_STOPS_LISTED = 8
+
+
+def more(done: Done[PlayerPanel]) -> Message:
+    game, panel, place = done.campaign.game, done.result, card.where(done.campaign, Place.MORE)
+    rolling = _offered(
+        (buttons.RollMine(*place), panel.can_roll),
+        (buttons.RollOne(*place), panel.can_roll),
+        (buttons.EnterDice(*place), panel.can_roll and game.table.settings.entered_dice),
+    )
+    orders = _offered(
+        (buttons.Sleep(Place.MORE), panel.can_sleep),
+        (buttons.Wake(Place.MORE), panel.can_wake),
+        (buttons.Rest(Place.MORE), panel.can_rest),
+    )
+    looking = _offered(
+        (buttons.Forecast(), panel.can_forecast),
+        (buttons.Details(*place), game.world.advance is not None),
+    )
+    rows: list[Row] = [
+        [*rolling, *([card.reroll_button(game, place)] if panel.can_reroll else [])],
+        orders,
+        looking,
+    ]
+    if panel.presets:
+        rows.append(
+            buttons.TakePreset(Place.MORE).menu(
+                "Take…", [(name, name, "") for name in panel.presets]
+            )
+        )
+    lines = list(reports.outline(panel.lines)) or [
+        "You have no character here. Add one with /character add."
+    ]
+    footer = (
+        "Orders given now are for the moment of arrival."
+        if orders and game.world.is_waiting
+        else ""
+    )
+    title = f"Now {game.table.calendar.moment(game.world.clock)}"
+    body = embed(title, fitted(lines, DESCRIPTION, "in Details").strip(), footer)
+    return Message(embed=body, rows=rows, private=True)
+
+
+def gm(done: Done[GmPanel]) -> Message:
+    campaign, panel, place = done.campaign, done.result, card.where(done.campaign, Place.GM)
+    world, narrator = campaign.game.world, narrator_of(campaign.game.table, secrets=True)
+    moment, advance = narrator.calendar.near_moment, world.advance
+    ending = _offered((buttons.RollTheRest(*place), world.is_waiting))
+    if panel.can_stop:
+        ending.append(
+            buttons.StopHere(*place, world.clock).drawn(f"Stop here: {moment(world.clock)}")
+        )
+    if advance and panel.can_continue:
+        ending.append(buttons.Continue(*place).drawn(f"Continue to {moment(advance.destination)}"))
+    stops = [(f"{e.minute}/{n}", _stop(narrator, c, e), "") for n, (c, e) in enumerate(panel.stops)]
+    menu: Row = []
+    if stops:
+        character, event = next(
+            (stop for stop in panel.stops if not stop[0].identity.npc), panel.stops[0]
+        )
+        ending.append(
+            buttons.StopThere(*place, event.minute).drawn(
+                f"Stop there: {_stop(narrator, character, event)}"
+            )
+        )
+        menu = (
+            buttons.StopThere(*place).menu("Stop at another turning point", stops)
+            if stops[1:]
+            else []
+        )
+    steps = [
+        label for label in STEPS if panel.can_advance and (label != "Next" or panel.can_go_to_next)
+    ]
+    party = _offered(
+        (buttons.PartySleeps(Place.GM), panel.party_can_sleep),
+        (buttons.WakeParty(Place.GM), panel.party_can_wake),
+        (buttons.EndRotas(Place.GM), panel.has_rotas),
+        (buttons.EndTests(Place.GM), panel.has_called_tests),
+    )
+    records = _offered(
+        (buttons.GmDetails(*place), advance is not None),
+        (buttons.CorrectDie(*place), panel.can_correct),
+        (
+            buttons.Undo(Place.GM, campaign.tag(panel.to_undo.id if panel.to_undo else 0)),
+            panel.to_undo is not None,
+        ),
+    )
+    time = [buttons.MoveTime(Place.GM, STEPS[label]).drawn(label) for label in steps]
+    body = embed(f"GM · now {narrator.calendar.moment(world.clock)}", _gm_text(done, narrator))
+    return Message(embed=body, rows=[ending, menu, time, party, records], private=True)
+
+
+def after_tap(done: Done[tuple[T, Any]], view: Callable[[Done[T]], Message | None]) -> Message:
+    """The panel as it now stands, and then whatever `view` has to say of the tap."""
+    result, state = done.result
+    if state is None:
+        panel = Message("This panel is no longer yours.", private=True)
+    else:
+        panel = gm(done.giving(state)) if isinstance(state, GmPanel) else more(done.giving(state))
+    panel.replaces = True
+    if message := view(done.giving(result)):
+        message.panel = panel
+    return message or panel
+
+
+def _gm_text(done: Done[GmPanel], narrator: Narrator) -> str:
+    world, panel, lines = done.campaign.game.world, done.result, []
+    if advance := world.open_advance:
+        awaited = listed([run.start.name for run in advance.waiting], most=6)
+        lines.append(
+            plain(f"Heading to {narrator.calendar.moment(advance.end)}, and waiting for {awaited}.")
+        )
+    stops = [
+        f"⚠️ {plain(_stop(narrator, *stop))}{' (hidden)' * stop[0].hidden}" for stop in panel.stops
+    ]
+    lines += [fitted(stops, DESCRIPTION // 2, "in GM details", MOST_STOPS_LISTED)] if stops else []
+    if panel.can_go_to_next:
+        lines.append(f"{bold('Next')} goes to the next test, waking or shift.")
+    if panel.to_undo:
+        lines.append(f"{bold('Undo')} takes back {plain(panel.to_undo.action)}")
+    return "\n\n".join(lines) or "Move time on, or wait for the players to add characters."
+
+
+def _stop(narrator: Narrator, character: Character, event: Event) -> str:
+    _, news = narrator.headline(event)
+    return f"{character.name} {news}, {narrator.calendar.near_moment(event.minute)}"
+
+
+def _offered(*candidates: tuple[Button, bool]) -> list[buttons.Control]:
+    return [button.drawn() for button, applies in candidates if applies]
