@@ -9,7 +9,7 @@ from bot.app import create_bot
 from bot.services.core.caller import Caller
 from bot.store import tables
 
-ON_MORE = ("Roll mine", "Roll one", "Enter dice", "Spend Fate", "Wake", "Rest", "Forecast", "Details")
+ON_MORE = ("Roll mine", "Roll one", "Enter dice", "Spend Fate", "Sleep", "Wake", "Rest", "Forecast", "Details")
 
 
 def text(message):

@@ -29,6 +29,9 @@ def card(campaign: Campaign, pings: Sequence[int] = ()) -> Message:
         [run for run in advance.runs if not run.start.hidden],
         where(campaign, Place.CARD),
     )
+    if advance.destination == advance.start:
+        # The GM has called for a test, which concerns nobody else.
+        visible = [run for run in visible if run.rolls or run.waiting_at is not None]
     body = embed(
         _title(game.table.calendar, advance),
         summary(

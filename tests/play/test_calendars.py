@@ -1,0 +1,79 @@
+"""A campaign's own dates, on every screen and in every option."""
+
+import json
+
+from tests.table import text
+
+MIRA = {"Mira": "T32 WP35 Int30"}
+MONTHS = {"months": "Frost 30, Thaw 31, Midyear 1", "date": "29 Frost 1492"}
+
+
+async def test_every_heading_shows_the_campaigns_dates_and_one_undo_takes_them_back(table, dice):
+    dice.always = 100
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "campaign calendar", **MONTHS)
+    assert (await table.summary())["clock"] == 480
+    card = await table.advance("Thaw 1st 08:00")
+    assert "29 Frost 1492 08:00 → 1 Thaw 08:00" in text(card)
+    await table.tap(table.ann, card, "Roll mine")
+    assert "Mira collapses · 30 Frost 11:00" in text(card)
+    for command in ("status", "forecast"):
+        assert "Thaw 1492" in text(await table.do(table.ann, command))
+    assert "30 Frost 1492 05:00" in text(await table.do(table.ann, "log"))
+    await table.do(table.gm, "undo")
+    await table.do(table.gm, "undo")
+    assert "Day 1 08:00" in text(await table.do(table.ann, "status"))
+
+
+async def test_a_calendar_given_during_an_open_advance_redraws_its_card(table):
+    await table.start(characters=MIRA)
+    card = await table.advance("22h")
+    await table.do(table.gm, "campaign calendar", kind="gregorian", date="2024-03-05")
+    assert "5 Mar" in text(card)
+    await table.tap(table.ann, card, "Roll mine")
+    assert (await table.summary())["clock"] == 480 + 22 * 60
+
+
+async def test_an_imperial_date_is_this_very_minute(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "campaign calendar", kind="imperial", date="3.412.815.M41")
+    assert "3.412.815.M41 08:00" in text(await table.do(table.ann, "status"))
+    assert "Now 3.413.815.M41" in text(await table.advance("3.413.815.M41"))
+
+
+async def test_a_31_hour_day_has_a_28_00_and_the_rules_keep_their_hours(table, dice):
+    dice.always = 1
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "campaign calendar", day_length="31h")
+    card = await table.advance("Day 2 02:00", mode="auto")
+    assert "Day 2 01:00 · Willpower" in text(card)
+    await table.do(table.ann, "routine", pattern="nightly", at="28:00")
+    assert "Now Day 2 28:00" in text(await table.advance("28:00", mode="auto"))
+    assert (await table.character("Mira")).activity.since == 31 * 60 + 28 * 60
+
+
+async def test_a_month_a_reminder_and_a_running_clock_follow_the_calendar(table):
+    await table.start()
+    await table.do(table.gm, "campaign calendar", **MONTHS)
+    await table.do(table.ann, "remind", time="Midyear", note="The feast")
+    assert "Now 29 Thaw 1492 08:00" in text(await table.advance("1 month", mode="downtime"))
+    await table.do(table.gm, "clock", rate="1440")
+    await table.wait(200)
+    assert any("Midyear 1492" in text(m) and "The feast" in text(m) for m in table.public()[-2:])
+
+
+async def test_the_calendar_travels_with_an_export(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "campaign calendar", day_length="31h", **MONTHS)
+    export = await table.export()
+    assert json.loads(export)["summary"]["clock"] == 480
+    elsewhere = table.guild.create_text_channel("elsewhere")
+    reply = await table.do(table.gm, "import", channel=elsewhere, file=("vigil.json", export))
+    assert "29 Frost 1492 08:00" in text(reply)
+
+
+async def test_options_complete_in_the_campaigns_dates(table):
+    await table.start()
+    await table.do(table.gm, "campaign calendar", **MONTHS)
+    offers = await table.gm.autocomplete(table.channel, "advance", "time", "3 Th")
+    assert any("3 Thaw" in offer["name"] for offer in offers)

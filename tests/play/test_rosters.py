@@ -1,0 +1,66 @@
+"""`/character import`: players, updates, and totals that must be asked for."""
+
+from tests.table import controls, labels, text
+
+
+def roster(*rows, header="Name,Played by,T,WP,Int"):
+    return {"file": ("party.csv", "\n".join([header, *rows]).encode())}
+
+
+async def owners(table):
+    return {c.name: c.owner for c in (await table.game()).world.characters}
+
+
+async def test_players_are_found_by_mention_id_or_name_and_a_menu_asks_for_the_rest(table):
+    await table.start()
+    nicked = table.join("fay_1987", nick="Fay")
+    rows = [f"Mira,<@{table.ann.id}>", f"John,{table.ben.id}", "Vex,@cat", "Kell,FAY", "Oda,Zed", "Pax,Zed"]
+    result = await table.slash(table.gm, "character import", **roster(*(f"{row},30,30,30" for row in rows)))
+    found = {"Mira": table.ann.id, "John": table.ben.id, "Vex": table.cat.id, "Kell": nicked.id}
+    assert await owners(table) == found | dict.fromkeys(("Oda", "Pax"), table.gm.id)
+
+    (question,) = result.followups
+    (menu,) = controls(question)
+    assert question.ephemeral and menu["placeholder"] == "Who plays Oda and Pax?"
+    await table.gm.select(question, [table.ben], custom_id=menu["custom_id"])
+    assert await owners(table) == found | dict.fromkeys(("Oda", "Pax"), table.ben.id)
+
+
+async def test_a_name_that_two_members_share_is_asked_about(table):
+    await table.start()
+    table.join("other", nick="Ann")
+    result = await table.slash(table.gm, "character import", **roster("Mira,Ann,30,30,30"))
+    assert await owners(table) == {"Mira": table.gm.id} and controls(result.followups[0])
+
+
+async def test_a_player_imports_only_their_own(table):
+    await table.start()
+    theirs = table.slash(table.ann, "character import", **roster("Mira,Ann,30,30,30", "John,Ben,30,30,30"))
+    assert "other players' characters" in await table.refused(theirs)
+
+
+async def test_importing_again_updates_stats_after_a_tap_and_keeps_tiredness(table):
+    await table.start(characters={"Mira": "T32 WP35 Int30"})
+    await table.do(table.gm, "adjust", who="Mira", fatigue=2, awake="10h")
+    question = await table.do(table.ann, "character import", **roster("mira,,42,35,30", "Kell,,30,30,30"))
+    assert question.ephemeral and "T32 WP35 Int30 → T42 WP35 Int30" in text(question)
+    assert list(await owners(table)) == ["Mira"]
+
+    assert "10h awake · Fatigue 2/4" in text(await table.tap(table.ann, question, "Update"))
+    await table.do(table.ann, "undo")
+    assert [c.body.sheet.toughness for c in (await table.game()).world.characters] == [32]
+
+
+async def test_nobody_updates_anothers_character_or_learns_of_a_hidden_one(table):
+    await table.start(characters={"Mira": "T32 WP35 Int30"})
+    await table.do(table.gm, "character add", name="Lurker", stats="T32 WP35 Int30", npc=True)
+    assert "Mira" in await table.refused(table.slash(table.ben, "character import", **roster("Mira,,99,35,30")))
+    reply = await table.do(table.ben, "character import", **roster("Lurker,,99,35,30"))
+    assert not reply.ephemeral and "Update" not in labels(reply)
+
+
+async def test_every_skipped_column_is_named_in_private(table):
+    await table.start()
+    file = roster("Mira,30,30,30,x,y", header="Name,T,WP,Int,Home world,Notes")
+    (note,) = (await table.slash(table.ann, "character import", **file)).followups
+    assert note.ephemeral and "Home world" in text(note) and "Notes" in text(note)

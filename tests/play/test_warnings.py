@@ -1,0 +1,74 @@
+"""Each warning comes with the order, and with the button that mends it."""
+
+from tests.table import labels, text
+
+MIRA = {"Mira": "T32 WP35 Int30"}
+UQUOI = {"Uq": "Uquoi CON10 END20"}
+
+
+async def test_a_rest_or_sleep_that_will_earn_nothing(table):
+    await table.start(characters=MIRA)
+    await table.advance("10h")
+    nap = await table.do(table.ann, "sleep", duration="10m")
+    assert "⚠️ Mira: this sleep will earn nothing. A full sleep takes 9h." in text(nap)
+    assert "sleeps on 9h" in text(await table.tap(table.ann, nap, "Sleep until rested"))
+
+    await table.do(table.ann, "wake")
+    await table.do(table.ann, "adjust", fatigue=1)
+    assert "⚠️" in text(await table.do(table.ann, "rest", duration="30m"))
+    assert "⚠️" not in text(await table.do(table.ann, "rest", duration="1h"))
+
+
+async def test_a_routine_that_falls_behind(table):
+    await table.start("other-suns", UQUOI)
+    reply = await table.do(table.ann, "routine", pattern="nightly", at="21:00", asleep="8h")
+    assert "8h of sleep falls behind, as each sleep needs" in text(reply)
+    mended = await table.tap(table.ann, reply, "Sleep longer")
+    assert "sleeps until rested each day at 21:00" in text(mended) and "⚠️" not in text(mended)
+
+
+async def test_a_certain_collapse_at_the_next_test(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "adjust", who="Mira", awake="31h")
+    reply = await table.do(table.gm, "adjust", who="Mira", fatigue=2)
+    assert "collapse or coma is certain by 10:00" in text(reply)
+    await table.tap(table.ann, reply, "Sleep until rested")
+    assert (await table.character("Mira")).activity.asleep
+
+
+async def test_under_secret_rolls_that_warning_goes_to_the_gm_alone(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "campaign settings", secret_rolls=True)
+    await table.do(table.gm, "adjust", who="Mira", awake="31h")
+    own = await table.slash(table.ann, "adjust", fatigue=2)
+    assert "certain" not in text(own) and not labels(own) and not own.followups
+    (notice,) = (await table.slash(table.gm, "status")).followups
+    assert notice.ephemeral and "certain" in text(notice)
+
+
+async def test_npcs_who_will_never_go_to_bed(table):
+    await table.start()
+    reply = await table.do(table.gm, "character add", name="Guard", stats=MIRA["Mira"], npc=True, copies=60)
+    assert reply.ephemeral and "they never go to bed" in text(reply)
+    assert (await table.tap(table.gm, reply, "Sleep nightly")).response.ephemeral
+    assert all(character.routine for character in (await table.game()).world.characters)
+
+
+async def test_a_deadline_that_has_already_passed(table):
+    await table.start(characters=MIRA)
+    await table.advance("22h")
+    await table.wait(7200)
+    reply = await table.do(table.gm, "campaign settings", deadline="1h")
+    assert "had already passed" in text(reply) and (await table.game()).world.is_waiting
+    await table.tap(table.gm, reply, "Roll the rest")
+    assert not (await table.game()).world.is_waiting
+
+
+async def test_an_import_that_replaced_a_campaign(table):
+    await table.start(characters=MIRA)
+    export = await table.export()
+    await table.advance("1h")
+    reply = await table.do(table.gm, "import", file=("vigil.json", export))
+    assert "This replaced the campaign that was here, Vigil" in text(reply)
+    await table.tap(table.gm, reply, "Undo")
+    assert (await table.summary())["clock"] == 540

@@ -1,0 +1,74 @@
+"""Teams, repeating rotas, the best rota, traits, and effects that sustain."""
+
+from tests.table import entries, labels, text
+
+FOUR = dict.fromkeys(("Mira", "John", "Vex", "Kell"), "T32 WP45 Int30")
+MIRA = {"Mira": "T32 WP35 Int30"}
+
+
+async def asleep(table):
+    return [c.name for c in (await table.game()).world.characters if c.activity.asleep]
+
+
+async def test_pairs_stand_a_shift_together(table):
+    await table.start(characters=FOUR)
+    await table.do(table.gm, "watch", who="Mira + John, Vex + Kell")
+    assert await asleep(table) == ["Vex", "Kell"]
+    await table.advance("5h")
+    assert await asleep(table) == ["Mira", "John"]
+
+
+async def test_a_week_of_shifts_is_one_command_and_needs_no_test(table):
+    await table.start(characters=FOUR)
+    await table.do(table.gm, "character edit", who="Mira, John", group="Port")
+    await table.do(table.gm, "character edit", who="Vex, Kell", group="Starboard")
+    await table.do(table.gm, "watch", who="Port, Starboard", shift="12h", every="1d")
+    card = await table.advance("7d 1h")
+    assert "Roll mine" not in labels(card) and await asleep(table) == ["Vex", "Kell"]
+    assert all(c.body.fatigue == 0 for c in (await table.game()).world.characters)
+    await table.tap(table.gm, card, "End rotas")
+    assert not any(c.rota or c.watch for c in (await table.game()).world.characters)
+
+
+async def test_the_reply_offers_the_shortest_night_and_one_tap_takes_it(table):
+    await table.start(characters={"Mira": "T32 WP45 Int30", "John": "T32 WP65 Int30"})
+    reply = await table.do(table.gm, "watch", who="party")
+    assert "The shortest night with a full sleep for everyone is 16h" in text(reply)
+    taken = await table.tap(table.gm, reply, "Take that rota")
+    assert text(taken).count("a full sleep (") == 2 and not labels(taken)
+
+
+async def test_it_says_when_there_is_no_such_night_and_what_the_best_costs(table):
+    await table.start(characters=dict.fromkeys(("Mira", "John", "Vex"), "T32 WP5 Int30") | {"Kell": "T32 WP5 Int30"})
+    await table.do(table.gm, "campaign calendar", day_length="20h")
+    await table.advance("20h", mode="auto")
+    reply = await table.do(table.gm, "watch", who="Mira, John")
+    assert "No night of up to a day gives everyone a full sleep" in text(reply)
+
+
+async def test_a_trait_lasts_until_it_is_ended(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "effect", who="Mira", name="Hardy", duration="until ended", modifier=10)
+    await table.advance("1y", mode="downtime")
+    assert "Hardy" in text(await table.do(table.ann, "status"))
+    await table.do(table.gm, "effect", who="Mira", name="Hardy", action="end")
+    assert not (await table.character("Mira")).effects
+
+
+async def test_a_sustaining_effect_puts_the_collapse_off_until_it_ends(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "effect", who="Mira", name="Stimm", duration="2h", sustain=True)
+    assert "No penalty for now; then collapse" in text(await table.do(table.ann, "adjust", fatigue=3))
+    assert "Mira collapses · 10:00" in text(await table.advance("3h"))
+
+
+async def test_a_player_takes_only_the_presets_that_the_gm_allows(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "effect", name="Recaf", duration="4h", modifier=10, save=True, players=True)
+    await table.do(table.gm, "effect", name="Stimm", duration="4h", sustain=True, save=True)
+    panel = await table.panel(table.ann, await table.do(table.ann, "status"), "More")
+    assert entries(panel) == ["Recaf"]
+    taken = await table.pick(table.ann, panel, "Recaf")
+    assert "Recaf for 4h" in text(taken.followups[0]) and not taken.followups[0].ephemeral
+    for options in ({"name": "Stimm"}, {"name": "Recaf", "modifier": 60}):
+        assert "GM" in await table.refused(table.slash(table.ann, "effect", **options))
