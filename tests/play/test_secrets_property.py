@@ -120,6 +120,9 @@ async def test_hidden_npcs_change_nothing_that_a_player_sees(table, dice, rulese
 
     async def before_each(game, move, face):
         dice.always = face
+        if (await table.campaign(game.channel)).game.world.running:
+            # Any command brings the clock up to date, a moment before its timer would have.
+            await game.make(table.gm, "log", {})
         if game is games[1] and random.random() < 0.5:
             reply = await game.make(table.gm, *hidden_move(random, ruleset))
             if not table.is_refusal(reply) and random.random() < 0.3:
