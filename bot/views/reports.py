@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -26,10 +27,10 @@ def markdown(line: Line) -> str:
 
 
 def spaced(lines: Sequence[Line]) -> list[str]:
-    """Entries that take several lines each have a gap between them."""
+    """An entry that takes several lines has a gap on either side."""
     entries = [markdown(line) for line in lines]
-    gap = "\n" * any("\n" in entry for entry in entries)
-    return [*(entry + gap for entry in entries[:-1]), *entries[-1:]]
+    gapped = (f"{one}\n" if "\n" in one + other else one for one, other in pairwise(entries))
+    return [*gapped, *entries[-1:]]
 
 
 def show(done: Done[Report]) -> Message:

@@ -8,8 +8,20 @@ from rules.stats import Field, Values
 SHORT_SLEEP_READINGS = ("carry-over", "fresh-day", "delay")
 
 OPTIONS = (
-    Field("coma", "Length of a coma", choices=("short", "long"), usual="short"),
-    Field("short_sleep", "After a short sleep", choices=SHORT_SLEEP_READINGS, usual="carry-over"),
+    Field(
+        "coma",
+        "Length of a coma",
+        choices=("short", "long"),
+        meanings=("24 − 2 × TB hours", "(24 − TB) × 2 hours"),
+        usual="short",
+    ),
+    Field(
+        "short_sleep",
+        "After a short sleep",
+        choices=SHORT_SLEEP_READINGS,
+        meanings=("the hours missed still count", "a fresh day begins", "the next test is put off"),
+        usual="carry-over",
+    ),
     Field("awake_hours", "Hours awake, before TB", low=1, high=240, usual=18),
     Field("sleep_hours", "Hours of sleep, before WPB", low=1, high=48, usual=12),
     Field("collapse_hours", "Hours of a collapse", low=1, high=240, usual=8),

@@ -1,12 +1,13 @@
 """What a rota's night will earn, and the shortest night on which everyone gets a full sleep."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from rules.engine.character import Dose, Effect
 from rules.engine.dice import passing_dice
 from rules.engine.ruleset import Quality
-from rules.engine.timeline import Timeline
+from rules.engine.timeline import ASLEEP_ON_WATCH, Timeline
 
 # The search tries every order, so it is made only for rotas of this size.
 MOST_SHIFTS, MOST_WATCHERS = 8, 24
@@ -15,6 +16,8 @@ MOST_SHIFTS, MOST_WATCHERS = 8, 24
 class Night(NamedTuple):
     sleeps: list[int]
     best: Quality | None
+    # A knockout comes first, whatever the dice.
+    falls: bool = False
 
 
 class BestRota(NamedTuple):
@@ -28,6 +31,8 @@ class BestRota(NamedTuple):
 def night_of(watcher: Timeline, until: int) -> Night:
     """The sleep of one who is on a rota, if nothing disturbs it and no test fails."""
     night, simulation = watcher.fork(), watcher.simulation
+    # A collapse would turn on targets, which may be secret.
+    night.effects = (*night.effects, Effect(Dose("lucky", None, sustains=True), None))
     passing, sleeps, qualities = passing_dice(simulation.judge), [], list[Quality]()
     while night.now < until:
         ends = night.activity.until
@@ -42,8 +47,11 @@ def night_of(watcher: Timeline, until: int) -> Night:
         elif night.watch and night.watch.sleeps:
             night.run(max(night.watch.sleeps[0][0], night.now + 1), passing)
         else:
-            break
-    return Night(sleeps, min(qualities, key=("full", "short", "nap").index, default=None))
+            night.run(until, passing)
+    falls = any(
+        event.kind == "turning" and ASLEEP_ON_WATCH in event.facts for event in night.events
+    )
+    return Night(sleeps, min(qualities, key=("full", "short", "nap").index, default=None), falls)
 
 
 def best_rota(teams: Sequence[Sequence[Timeline]]) -> BestRota | None:
@@ -54,10 +62,16 @@ def best_rota(teams: Sequence[Sequence[Timeline]]) -> BestRota | None:
     lengths = range(1, first.calendar.day_length(first.now) // count + 1)
 
     def shortest_shift(team: Sequence[Timeline], place: int) -> int | None:
-        def suits(shift: int) -> bool:
-            return all(_sleeps_fully(watcher, place, shift, count) for watcher in team)
+        def nights(shift: int) -> Iterator[Night]:
+            return (_night(watcher, place, shift, count) for watcher in team)
 
-        return lengths[bisect_left(lengths, True, key=suits)] if suits(lengths[-1]) else None
+        def suits(shift: int) -> bool:
+            return all(night.best == "full" for night in nights(shift))
+
+        if not suits(lengths[-1]):
+            return None
+        shift = lengths[bisect_left(lengths, True, key=suits)]
+        return None if any(night.falls for night in nights(shift)) else shift
 
     needs = [[shortest_shift(team, place) for place in range(count)] for team in teams]
     # For each set of teams that fills the first shifts: how many go short, the shift, the order.
@@ -74,9 +88,9 @@ def best_rota(teams: Sequence[Sequence[Timeline]]) -> BestRota | None:
     return BestRota(shift * count, order, unsuited)
 
 
-def _sleeps_fully(watcher: Timeline, place: int, shift: int, shifts: int) -> bool:
+def _night(watcher: Timeline, place: int, shift: int, shifts: int) -> Night:
     night, now = watcher.fork(), watcher.now
     night.rota = None
     night.stand_watch(((now + place * shift, now + (place + 1) * shift),), now + shifts * shift)
     night.next_test(now)
-    return night_of(night, now + shifts * shift).best == "full"
+    return night_of(night, now + shifts * shift)

@@ -8,8 +8,20 @@ from rules.other_suns.species import ZONE_STARTS, Stages, stages_for
 from rules.stats import Field, Values
 
 OPTIONS = (
-    Field("zone_gap", "The gap after zone 1", choices=tuple(ZONE_STARTS), usual="extend"),
-    Field("recovery", "Sleep counts by", choices=("rate", "periods"), usual="rate"),
+    Field(
+        "zone_gap",
+        "The gap after zone 1",
+        choices=tuple(ZONE_STARTS),
+        meanings=("zone 1 fills it", "later zones start sooner"),
+        usual="extend",
+    ),
+    Field(
+        "recovery",
+        "Sleep counts by",
+        choices=("rate", "periods"),
+        meanings=("the minute", "whole periods"),
+        usual="rate",
+    ),
     Field("rest_minutes", "Minutes of rest for 1D6 END", low=1, high=DAY, usual=15),
 )
 

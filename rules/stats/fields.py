@@ -62,6 +62,8 @@ class Field:
     low: int = 0
     high: int = 0
     choices: tuple[str, ...] = ()
+    # What each of an option's choices means, in a few words.
+    meanings: tuple[str, ...] = ()
     # A stat's example, or the value that an option starts with.
     usual: int | str | None = None
     # A stat may be left out if it has either of these.
@@ -76,6 +78,10 @@ class Field:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(filter(None, (self.short, self.label, self.key, *self.aliases)))
+
+    def explained(self, value: int | str) -> str:
+        meaning = dict(zip(self.choices, self.meanings, strict=False)).get(str(value))
+        return f"{meaning} ({value})" if meaning else str(value)
 
     def is_called(self, word: str) -> bool:
         return fold(word) in filter(None, map(fold, self.names))

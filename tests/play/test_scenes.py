@@ -158,7 +158,7 @@ async def test_only_the_gm_ends_a_collapse(table):
     await table.do(table.ann, "sleep", duration="1m")
     await table.do(table.ann, "watch", who="Ash")
     assert (await table.character("Ash")).activity.until == 480 + 480
-    assert "wakes after 0h" in text(await table.do(table.gm, "wake", who="Ash"))
+    assert "gets up again" in text(await table.do(table.gm, "wake", who="Ash"))
 
 
 async def test_resting_regains_end_with_the_bots_logged_dice(table, dice):

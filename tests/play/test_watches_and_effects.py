@@ -72,3 +72,11 @@ async def test_a_player_takes_only_the_presets_that_the_gm_allows(table):
     assert "Recaf for 4h" in text(taken.followups[0]) and not taken.followups[0].ephemeral
     for options in ({"name": "Stimm"}, {"name": "Recaf", "modifier": 60}):
         assert "GM" in await table.refused(table.slash(table.ann, "effect", **options))
+
+
+async def test_a_coma_on_watch_is_not_called_a_full_sleep(table):
+    await table.start(characters={"Mira": "T32 WP35 Int30", "John": "T50 WP22 Int30"})
+    await table.do(table.gm, "adjust", who="Mira", awake="46h")
+    reply = text(await table.do(table.gm, "watch", who="party"))
+    assert "Mira · watches 08:00–12:00 · ⚠️ collapse or coma on watch, whatever the dice" in reply
+    assert "in the order John, Mira" in reply

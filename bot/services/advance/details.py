@@ -41,7 +41,8 @@ def _report(work: UnitOfWork, advance: Advance, logged: Stories, for_gm: bool) -
         if run.waiting_at is not None:
             state = f"to roll {narrator.awaited(run)}"
         else:
-            state = narrator.status_line(work.timeline(run.end, advance.end))
+            state = narrator.standing(work.timeline(run.end, advance.end), coming="")
+            state = f"on arrival: {state}" if advance.waiting else state
         lines.append(Line(run.start.name, dotted("hidden" if run.start.hidden else "", state)))
         if not run.is_history:
             events: Sequence[Event] = replay.replay(work, advance, run).timeline.events

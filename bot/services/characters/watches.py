@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from bot.services.characters import cautions
 from bot.services.characters.character_commands import carry_out, subjects, told
 from bot.services.core import who
 from bot.services.core.report import Caution, Line, Mend, Report
@@ -83,14 +84,11 @@ def _post(
     for team, shifts in zip(teams, rota(len(teams), now, length, turn), strict=True):
         for character in team:
             duties[character.id] += shifts
-    report, timelines = (
-        Report(f"Watch until {work.moment(now + length)}", footer="/advance plays the night."),
-        [],
-    )
+    report = Report(f"Watch until {work.moment(now + length)}", footer="/advance plays the night.")
+    timelines = []
     if every:
-        report.footer = (
-            f"It repeats every {work.table.calendar.span(every, now)}, until every: off."
-        )
+        interval = work.table.calendar.span(every, now)
+        report.footer = f"It repeats every {interval}, until every: off."
     all_rested = True
     for character in watchers.values():
         timelines.append(timeline := work.timeline(character))
@@ -105,7 +103,8 @@ def _post(
         report.lines.append(told(work, timeline))
     if length <= work.table.calendar.day_length(now):
         report.cautions += _offer(work, teams, length if all_rested else None, every)
-    return work.keeping(timelines).as_step_for("/watch", list(watchers.values())), report
+    work = work.keeping(timelines).as_step_for("/watch", list(watchers.values()))
+    return cautions.cautioned(work, report, cautions.about_state(work, timelines))
 
 
 def _check(work: UnitOfWork, watchers: Sequence[Character], length: int, every: int | None) -> None:
@@ -161,11 +160,13 @@ def _line(
     line, activity, missed = told(work, timeline, events), timeline.activity, ""
     if activity.knocked_out(timeline.now) and shifts and shifts[0][0] < activity.knockout_until:
         missed = f"⚠️ {work.narrator().activity(timeline)}, so nobody keeps watch for them till then"
-    sleeps, best = night_of(timeline, until)
+    sleeps, best, falls = night_of(timeline, until)
     prospect = (
         f"{_SLEEPS[best]} ({listed([hours(n) for n in sleeps], most=3)})" if best else "no sleep"
     )
-    return line._replace(text=dotted(line.text, missed, prospect)), best == "full"
+    if falls:
+        prospect = f"⚠️ {work.rules.presentation.downfall} on watch, whatever the dice"
+    return line._replace(text=dotted(line.text, missed, prospect)), best == "full" and not falls
 
 
 def _offer(work: UnitOfWork, teams: Teams, to_beat: int | None, every: int | None) -> list[Caution]:

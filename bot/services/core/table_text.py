@@ -12,7 +12,7 @@ def settings_lines(work: UnitOfWork) -> list[Line]:
     values, span = usual_values(options) | work.table.options, Calendar().span
     return [
         Line("Rules", work.rules.title),
-        *(Line(option.label, str(values[option.key])) for option in options),
+        *(Line(option.label, option.explained(values[option.key])) for option in options),
         Line("Pace", settings.pace),
         Line("Nudge", f"after {span(settings.nudge, 0)}" if settings.nudge else "off"),
         Line(

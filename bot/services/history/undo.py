@@ -138,7 +138,7 @@ def _restored(work: UnitOfWork, meanwhile: News, *, secret: bool) -> Report:
     changed = [character for character in who.known(work) if character not in was]
     for timeline in replay.at_clock(work, changed):
         character = timeline.character
-        state = "benched" if character.benched else work.narrator().status_line(timeline)
+        state = "benched" if character.benched else work.narrator().standing(timeline, coming="")
         lines.append(about(character, state))
     lines += [about(c, "is gone") for c in who.known(then) if c.id not in ids]
     lines += [about(c, f"meanwhile {work.narrator().event(event)}") for c, event in meanwhile]
