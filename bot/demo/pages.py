@@ -11,8 +11,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from threading import Event, Thread
 from typing import Any
 
-import simcord
-
+from bot.demo.live_page import LivePage
 from bot.demo.samples import SAMPLES, Sample
 from bot.demo.table import Table, simulation
 from rules.registry import ruleset
@@ -62,30 +61,16 @@ async def host(sample: Sample, announce: Callable[[str], object], stop: Event) -
         table = Table(env, sample)
         await table.set_up()
         await table.command(table.gm, "status")
-        async with env.preview(table.channel, viewers=table.people, layout="channel") as page:
-            announce(page.url)
-            closed = asyncio.create_task(page.wait_closed())
+        async with env.preview(table.channel, viewers=table.people, layout="channel") as preview:
+            page = LivePage(preview)
+            announce(preview.url)
+            closed = asyncio.create_task(preview.wait_closed())
             then = time.monotonic()
-            while not stop.is_set():
-                await asyncio.wait([closed], timeout=TICK_SECONDS)
-                if closed.done():
-                    break
+            while not (stop.is_set() or closed.done()):
                 now = time.monotonic()
-                if await pass_time(env, page, now - then):
-                    then = now
-
-
-async def pass_time(env: simcord.Env, page: simcord.Preview, seconds: float) -> bool:
-    """Move the simulated clock, unless SimCord is busy with the user's own command or tap."""
-    requests = len(env.http_requests)
-    try:
-        await env.advance_time(seconds)
-    except simcord.SetupError:
-        return False
-    # A page refuses a tap made just before a refresh, so refresh only if the bot has news.
-    if len(env.http_requests) > requests:
-        await page.refresh()
-    return True
+                await page.pass_time(now - then)
+                then = now
+                await asyncio.wait([closed], timeout=TICK_SECONDS)
 
 
 def _wait_for_any(futures: Sequence[Future[Any]]) -> None:

@@ -1,4 +1,3 @@
-import asyncio
 import http.client
 import os
 import re
@@ -9,9 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.demo import pages
 from bot.demo.samples import SAMPLES
-from bot.demo.table import Table, simulation
 from rules.registry import ruleset
 
 
@@ -27,7 +24,9 @@ def test_it_serves_a_page_for_each_ruleset_and_stops_cleanly(tmp_path, stop):
                 welcome += line
             for sample in SAMPLES:
                 title = ruleset(sample.ruleset).title
-                port = int(re.search(rf"{title} +http://127\.0\.0\.1:(\d+)/#\S+", welcome)[1])
+                port = int(
+                    re.search(rf"{re.escape(title)} +http://127\.0\.0\.1:(\d+)/#\S+", welcome)[1]
+                )
                 with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
                     connection.request("GET", "/")
                     assert b"Viewing as" in connection.getresponse().read()
@@ -38,30 +37,3 @@ def test_it_serves_a_page_for_each_ruleset_and_stops_cleanly(tmp_path, stop):
             demo.kill()
     assert demo.returncode == 0
     assert not list(tmp_path.iterdir())
-
-
-async def test_the_page_is_refreshed_only_when_time_brings_news():
-    async with simulation() as env:
-        table = Table(env, SAMPLES[0])
-        await table.set_up()
-        await table.command(table.gm, "advance", time=SAMPLES[0].first_advance)
-        refreshes = []
-
-        class Page:
-            async def refresh(self):
-                refreshes.append(table.channel.history()[-1].content)
-
-        assert await pages.pass_time(env, Page(), 299)
-        assert not refreshes
-        assert await pages.pass_time(env, Page(), 2)
-        assert [text.startswith("Still waiting for") for text in refreshes] == [True]
-
-
-async def test_the_clock_gives_way_to_a_command_under_way():
-    async with simulation() as env:
-        table, before = Table(env, SAMPLES[0]), env.now()
-        command = asyncio.create_task(table.command(table.gm, "help"))
-        await asyncio.sleep(0)
-        assert not await pages.pass_time(env, None, 60)
-        assert (await command).acknowledged
-        assert env.now() == before
