@@ -20,9 +20,10 @@ TICK_SECONDS = 1
 
 _FIRST_STEPS = """\
 Try this first:
-  1. As the GM, type /advance, give it the time {first}, and send it.
-  2. Under "Viewing as", become a player and tap Roll mine.
-  3. As the GM again, tap Roll the rest. Then try /advance {long}, /status, /undo and /help.
+  1. You are the GM. Under the party's status, tap GM, and then +8h.
+  2. Under "Viewing as", become a player whom the card waits for. Tap Roll mine, and then More.
+  3. As the GM again, tap GM, and then Roll the rest. Party sleeps and Undo are there too.
+  4. Type /advance for any other time, /forecast for the odds, and /help for the rest.
 Leave a test unrolled, and a nudge comes after five minutes.
 Nothing is kept. Ctrl+C stops the demo."""
 
@@ -81,10 +82,10 @@ def _wait_for_any(futures: Sequence[Future[Any]]) -> None:
 
 def _welcome(urls: Sequence[str]) -> None:
     print("Longwatch is running on this machine only, with a table for each ruleset:")
-    for sample, url in zip(SAMPLES, urls, strict=True):
-        print(f"  {ruleset(sample.ruleset).title:<12} {url}")
-    first = SAMPLES[0]
-    print(_FIRST_STEPS.format(first=first.first_advance, long=first.long_advance), flush=True)
+    titles = [ruleset(sample.ruleset).title for sample in SAMPLES]
+    for title, url in zip(titles, urls, strict=True):
+        print(f"  {title:<{max(map(len, titles))}}  {url}")
+    print(_FIRST_STEPS, flush=True)
     # With no display, Linux would offer a text browser, which takes over the terminal.
     if sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
         Thread(target=webbrowser.open, args=[urls[0]], daemon=True).start()

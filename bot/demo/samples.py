@@ -12,11 +12,10 @@ class Member(NamedTuple):
 class Sample(NamedTuple):
     ruleset: str
     campaign: str
-    # One for each player.
+    # One for each player. Someone must be tired enough to roll within the first eight hours.
     party: tuple[Member, ...]
     npc: Member
-    # Short enough for the card to explain every roll, and long enough for a turning point.
-    first_advance: str
+    # Long enough, after those eight hours, for a turning point.
     long_advance: str
 
 
@@ -30,7 +29,6 @@ SAMPLES = (
             Member("Voss", "T41 WP44 Int38", "14h"),
         ),
         Member("Cultist", "T35 WP30 Int25", "6h"),
-        first_advance="9h",
         long_advance="2d",
     ),
     Sample(
@@ -38,11 +36,10 @@ SAMPLES = (
         "The Far Crossing",
         (
             Member("Renée", "Human CON12 END24", "14h"),
-            Member("Tsai", "H'Reli CON10 END30", "14h"),
+            Member("Tsai", "H'Reli CON10 END30", "24h"),
             Member("Oru", "Korli CON11 END22", "14h"),
         ),
         Member("Stowaway", "Auuri CON10 END18", "6h"),
-        first_advance="9h",
         long_advance="14h",
     ),
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import discord
 import simcord
 from pydantic import SecretStr
 
@@ -15,23 +16,35 @@ from bot.settings import Settings
 
 # A first chart, or years of downtime, can outlast SimCord's usual five seconds.
 SETTLE_SECONDS = 120
+TOPIC = "Tap GM, then +8h. Then view as a player, and tap Roll mine."
 
 
 class Table:
     def __init__(self, env: simcord.Env, sample: Sample) -> None:
         self.env, self.sample = env, sample
         guild = env.create_guild("Longwatch demo")
-        self.channel = guild.create_text_channel(
-            sample.ruleset, topic=f"As GM, try /advance {sample.first_advance}"
-        )
+        self.channel = guild.create_text_channel(sample.ruleset, topic=TOPIC)
         names = ["GM", *(f"{member.name}’s player" for member in sample.party)]
         self.people = [guild.add_member(env.create_user(name)) for name in names]
         self.gm, *self.players = self.people
 
     async def command(
         self, user: simcord.MemberActor, command: str, /, **options: Any
-    ) -> simcord.InteractionResult:
-        return await user.slash(self.channel, command, **options)
+    ) -> simcord.ResponseMessage:
+        reply = (await user.slash(self.channel, command, **options)).response
+        assert reply is not None
+        return reply
+
+    async def tap(
+        self, user: simcord.MemberActor, message: simcord.ResponseMessage, name: str
+    ) -> simcord.ResponseMessage:
+        """Tap the button of this name, and return the message that answers."""
+        result = await user.click(message, label=offered(message, name))
+        return result.followups[0] if result.followups else result.response or message
+
+    def awaited(self, card: simcord.ResponseMessage) -> list[simcord.MemberActor]:
+        line = card.content.partition("\n")[0] if offered(card, "Roll mine") else ""
+        return [player for player in self.players if f"<@{player.id}>" in line]
 
     async def set_up(self) -> None:
         sample = self.sample
@@ -41,6 +54,16 @@ class Table:
         for player, member in zip(self.players, sample.party, strict=True):
             await self.command(player, "character add", **member._asdict())
         await self.command(self.gm, "character add", **sample.npc._asdict(), npc=True)
+
+
+def labels(message: discord.Message) -> list[str]:
+    rows = (row for row in message.components if isinstance(row, discord.ActionRow))
+    return [b.label or "" for row in rows for b in row.children if isinstance(b, discord.Button)]
+
+
+def offered(message: simcord.ResponseMessage, name: str) -> str | None:
+    """The whole label of this button, which may go on after a colon."""
+    return next((label for label in labels(message.message) if label.split(":")[0] == name), None)
 
 
 @asynccontextmanager

@@ -3,108 +3,106 @@
 import asyncio
 import re
 import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 import discord
 import simcord
 
 from bot.demo.samples import SAMPLES, Sample
-from bot.demo.table import Table, simulation
+from bot.demo.table import Table, labels, offered, simulation
 from rules.registry import ruleset
 
-_MARKDOWN = re.compile(r"\\(.)|\*\*|\u200b|^-# ", re.MULTILINE)
+_MARKDOWN = re.compile(r"\\(.)|\*\*|\u200b")
 
 
 class NarratedTable(Table):
-    """Prints each command and tap, and then every message that it sent or changed."""
+    """Prints each command and tap, and then what it has changed in the channel."""
 
     def __init__(self, env: simcord.Env, sample: Sample) -> None:
         super().__init__(env, sample)
-        self._printed: dict[int, str] = {}
+        self._known: dict[int, str] = {}
 
     async def command(
         self, user: simcord.MemberActor, command: str, /, **options: Any
-    ) -> simcord.InteractionResult:
-        result = await super().command(user, command, **options)
+    ) -> simcord.ResponseMessage:
         typed = "".join(f" {name}:{value}" for name, value in options.items())
-        self._narrate(f"{user.name}: /{command}{typed}", user)
-        return result
-
-    async def advance(self, time: str, **options: str) -> simcord.ResponseMessage:
-        card = (await self.command(self.gm, "advance", time=time, **options)).response
-        assert card is not None
-        return card
+        print(f"{user.name}: /{command}{typed}")
+        return await super().command(user, command, **options)
 
     async def tap(
-        self, user: simcord.MemberActor, message: simcord.ResponseMessage, *path: str
-    ) -> None:
-        """Tap through a panel to a button, as far as the dice have put them on offer."""
-        for name in path:
-            label = next(
-                (label for label in _labels(message.message) if label.startswith(name)), None
-            )
-            if label is None:
-                return
-            message = (await user.click(message, label=label)).response or message
-            self._narrate(f"{user.name} taps [{label}]", user)
+        self, user: simcord.MemberActor, message: simcord.ResponseMessage, name: str
+    ) -> simcord.ResponseMessage:
+        print(f"{user.name} taps [{offered(message, name)}]")
+        reply = await super().tap(user, message, name)
+        self.show_news(user)
+        return reply
 
     async def wait(self, minutes: int) -> None:
+        print(f"{minutes} real minutes pass")
         await self.env.advance_time(minutes * 60)
-        self._narrate(f"{minutes} real minutes pass", self.gm)
+        self.show_news(self.gm)
 
-    def _narrate(self, deed: str, viewer: simcord.MemberActor) -> None:
-        print(f"\n{deed}")
+    def show_news(self, viewer: simcord.MemberActor) -> None:
+        for text in self.news(viewer):
+            print(textwrap.indent(text, "    "), end="\n\n")
+
+    def news(self, viewer: simcord.MemberActor) -> list[str]:
+        """New messages and reworded cards. A panel is redrawn at each tap, which is no news."""
+        news = []
         for message in self.channel.history(viewer=viewer):
-            if (text := self._readable(message)) != self._printed.get(message.id):
+            text, before = readable(message, self.people), self._known.get(message.id)
+            self._known[message.id] = text
+            buttons = " ".join(f"[{label}]" for label in labels(message))
+            if before is None:
                 note = "(private) " if message.flags.ephemeral else ""
-                note += "(edited) " if message.id in self._printed else ""
-                print(textwrap.indent(note + text, "    "))
-                self._printed[message.id] = text
+            elif text != before and message.embeds and not message.flags.ephemeral:
+                note = "(edited) "
+            else:
+                continue
+            news.append(f"{note}{text}\n{buttons}".strip())
+        return news
 
-    def _readable(self, message: discord.Message) -> str:
-        parts: list[str | None] = [message.content]
-        for embed in message.embeds:
-            parts += [embed.title, embed.description, embed.footer.text]
-        parts.append(" ".join(f"[{label}]" for label in _labels(message)))
-        text = "\n".join(filter(None, parts))
-        for person in self.people:
-            text = text.replace(f"<@{person.id}>", f"@{person.name}")
-        return _MARKDOWN.sub(lambda match: match[1] or "", text)
+
+def readable(message: discord.Message, people: Sequence[simcord.MemberActor]) -> str:
+    """A message's words, with names for mentions and no markdown."""
+    parts: list[str | None] = [message.content]
+    for embed in message.embeds:
+        parts += [embed.title, embed.description, embed.footer.text]
+    text = "\n".join(filter(None, parts))
+    for person in people:
+        text = text.replace(f"<@{person.id}>", f"@{person.name}")
+    return _MARKDOWN.sub(lambda match: match[1] or "", text)
 
 
 def tell() -> int:
     for sample in SAMPLES:
-        print(f"=== {ruleset(sample.ruleset).title} ===")
+        print(f"=== {ruleset(sample.ruleset).title} ===\n")
         asyncio.run(_play(sample))
-        print()
     return 0
 
 
 async def _play(sample: Sample) -> None:
     async with simulation() as env:
         table = NarratedTable(env, sample)
+        gm = table.gm
         await table.set_up()
-        for time in (sample.first_advance, sample.long_advance):
-            card = await table.advance(time)
-            await _answer(table, card)
-        await table.tap(table.gm, card, "GM", "Stop there")
-        await table.tap(table.gm, card, "GM", "Party sleeps")
-        await table.advance("3d", mode="downtime")
-        await table.command(table.gm, "undo")
-        await table.command(table.players[0], "status")
+        table.news(gm)  # The replies to the set-up say nothing that /status doesn't.
+        status = await table.command(gm, "status")
+        table.show_news(gm)
+        panel = await table.tap(gm, status, "GM")
+        card = await table.tap(gm, panel, "+8h")
+        first, *others = table.awaited(card)
+        await table.tap(first, card, "Roll mine")
+        if others:
+            await table.wait(5)
+            await table.tap(gm, panel, "Roll the rest")
 
-
-async def _answer(table: NarratedTable, card: simcord.ResponseMessage) -> None:
-    """The first awaited player rolls at once. The others are nudged, and the GM rolls for them."""
-    waiting_line = card.content.partition("\n")[0]
-    awaited = [player for player in table.players if f"<@{player.id}>" in waiting_line]
-    if awaited:
-        await table.tap(awaited[0], card, "Roll mine")
-    if "Roll mine" in _labels(card.message):
-        await table.wait(5)
-        await table.tap(table.gm, card, "GM", "Roll the rest")
-
-
-def _labels(message: discord.Message) -> list[str]:
-    rows = (row for row in message.components if isinstance(row, discord.ActionRow))
-    return [b.label or "" for row in rows for b in row.children if isinstance(b, discord.Button)]
+        card = await table.command(gm, "advance", time=sample.long_advance, mode="auto")
+        table.show_news(gm)
+        panel = await table.tap(gm, card, "GM")
+        for name in ("Stop there", "Party sleeps"):
+            # The dice decide whether there is anywhere to stop, and anyone left awake.
+            if offered(panel, name):
+                await table.tap(gm, panel, name)
+        await table.tap(first, card, "More")

@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from bot.demo.samples import SAMPLES
+from bot.demo.table import Table, offered, simulation
 from rules.registry import ruleset
 
 
@@ -37,3 +38,14 @@ def test_it_serves_a_page_for_each_ruleset_and_stops_cleanly(tmp_path, stop):
             demo.kill()
     assert demo.returncode == 0
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.ruleset)
+async def test_the_first_steps_lead_to_a_roll_at_every_table(sample):
+    async with simulation() as env:
+        table = Table(env, sample)
+        await table.set_up()
+        panel = await table.tap(table.gm, await table.command(table.gm, "status"), "GM")
+        card = await table.tap(table.gm, panel, "+8h")
+        assert table.awaited(card), "nobody in this sample is tired enough"
+        assert offered(panel, "Roll the rest")

@@ -3,24 +3,31 @@ import sys
 import pytest
 
 from bot import cli
+from bot.demo.samples import SAMPLES
 
 
 @pytest.mark.parametrize("face", [1, 100, None])
-def test_both_games_are_played_whatever_the_dice_do(dice, capsys, face):
+def test_every_game_is_played_whatever_the_dice_do(dice, capsys, face):
     dice.always = face
     assert cli.main(["demo", "--transcript"]) == 0
     printed = capsys.readouterr().out
-    _, dark_heresy, other_suns = printed.split("=== ")
-    for game in (dark_heresy, other_suns):
-        assert "player taps [Roll mine]" in game
-        assert " · rolled " in game
-        assert "Undone · /advance 3d" in game
-    assert "Still waiting for @John’s player" in dark_heresy
-    assert "stage 1 → 2" in other_suns
+    _, *games = printed.split("=== ")
+    assert len(games) == len(SAMPLES)
+    for game in games:
+        for deed in (
+            "GM taps [+8h]",
+            "player taps [Roll mine]",
+            " · rolled ",
+            "player taps [More]",
+        ):
+            assert deed in game
+        assert len(game.splitlines()) < 200
+    assert "Still waiting for @John’s player" in printed
+    assert "stage 1 → 2" in printed
     assert "<@" not in printed and "**" not in printed and "\\" not in printed
     private = [line for line in printed.splitlines() if line.startswith("    (private)")]
-    expected = ("hidden npc", "gm · now")
-    assert all(any(words in line.lower() for words in expected) for line in private), "refused"
+    expected = ("Hidden NPC", "For the GM", "GM · now", ") Now ")
+    assert all(any(words in line for words in expected) for line in private), "refused"
 
 
 def test_the_operators_settings_and_database_are_left_alone(tmp_path, monkeypatch):
