@@ -11,6 +11,7 @@ import simcord
 from pydantic import SecretStr
 
 from bot.app import create_bot
+from bot.demo import embeds
 from bot.demo.samples import Sample
 from bot.settings import Settings
 
@@ -69,6 +70,7 @@ def offered(message: simcord.ResponseMessage, name: str) -> str | None:
 @asynccontextmanager
 async def simulation() -> AsyncIterator[simcord.Env]:
     """The bot, on a database that is gone afterwards."""
+    embeds.draw_as_discord_does()
     with TemporaryDirectory(prefix="longwatch-demo-") as folder:
         # Unlike Settings(), this reads neither .env nor the environment.
         settings = Settings.model_construct(
