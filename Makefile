@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo run test lint bench faults
+.PHONY: demo run test lint bench faults pictures
 
 demo: $(READY)
 	$(BIN)/longwatch demo
@@ -24,6 +24,13 @@ bench: $(READY)
 
 faults: $(READY)
 	$(BIN)/python -m tools.faults $(ARGS)
+
+pictures: $(READY)-pictures
+	$(BIN)/python -m tools.screenshots $(ARGS)
+
+$(READY)-pictures: $(READY)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[pictures]'
+	touch $@
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
