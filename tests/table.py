@@ -9,7 +9,17 @@ from bot.app import create_bot
 from bot.services.core.caller import Caller
 from bot.store import tables
 
-ON_MORE = ("Roll mine", "Roll one", "Enter dice", "Spend Fate", "Sleep", "Wake", "Rest", "Forecast", "Details")
+ON_MORE = (
+    "Roll mine",
+    "Roll one",
+    "Enter dice",
+    "Spend Fate",
+    "Sleep",
+    "Wake",
+    "Rest",
+    "Forecast",
+    "Details",
+)
 
 
 def text(message):
@@ -40,7 +50,11 @@ def labels(message):
 
 def button(message, label):
     """The custom id of the button that has this label, or one that goes on after it."""
-    named = {control["label"]: control.get("custom_id") for control in controls(message) if "label" in control}
+    named = {
+        control["label"]: control.get("custom_id")
+        for control in controls(message)
+        if "label" in control
+    }
     longer = (key for name, key in named.items() if re.match(rf"{re.escape(label)}(:| to )", name))
     return named.get(label) or next(longer, None)
 
@@ -86,7 +100,11 @@ class Table:
         messages = [m for m in self.public(channel) if button(m, label) or button(m, holder)]
         if messages and not button(message := messages[-1], label):
             messages = [await self.panel(user, message, holder)]
-        return await self.tap(user, messages[-1], label) if messages and button(messages[-1], label) else None
+        return (
+            await self.tap(user, messages[-1], label)
+            if messages and button(messages[-1], label)
+            else None
+        )
 
     async def panel(self, user, message, name):
         return (await self.tap(user, message, name)).response
@@ -95,8 +113,13 @@ class Table:
         """Choose the menu entry whose label has these words."""
         message = getattr(message, "response", message)
         menus = ((menu, entry) for menu in controls(message) for entry in menu.get("options", ()))
-        menu, entry = min(((m, e) for m, e in menus if label in e["label"]), key=lambda pair: len(pair[1]["label"]))
-        return self._counted(await user.select(message, [entry["value"]], custom_id=menu["custom_id"]))
+        menu, entry = min(
+            ((m, e) for m, e in menus if label in e["label"]),
+            key=lambda pair: len(pair[1]["label"]),
+        )
+        return self._counted(
+            await user.select(message, [entry["value"]], custom_id=menu["custom_id"])
+        )
 
     async def refused(self, action):
         """Await a command or tap that must be refused privately and change nothing."""

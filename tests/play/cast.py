@@ -33,8 +33,6 @@ def was_refused(result):
     )
 
 
-
-
 async def doubtful_reroll(table):
     """Ann asks to re-roll the failure that collapsed Mira, having spent Fate on a later test."""
     await table.do(table.gm, "adjust", who="Mira", fatigue=2)

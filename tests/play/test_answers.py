@@ -13,7 +13,9 @@ async def test_the_menu_of_help_reaches_every_command(table):
     for task in entries(card):
         await table.pick(table.ann, card, task)
         read += text(card)
-    commands = [c for c in table.env.bot.tree.walk_commands() if isinstance(c, app_commands.Command)]
+    commands = [
+        c for c in table.env.bot.tree.walk_commands() if isinstance(c, app_commands.Command)
+    ]
     assert [c.qualified_name for c in commands if f"`/{c.qualified_name}`" not in read] == []
 
 

@@ -18,14 +18,20 @@ async def card(table, dice):
 
 
 async def test_an_order_shows_on_the_card_and_is_carried_out_on_arrival(table, card):
-    assert "on arrival, at Day 2 07:00, sleeps for 4h" in text(await table.do(table.ann, "sleep", duration="4h"))
+    assert "on arrival, at Day 2 07:00, sleeps for 4h" in text(
+        await table.do(table.ann, "sleep", duration="4h")
+    )
     await table.do(table.ann, "routine", pattern="nightly")
     assert "Then sleeps for 4h\nThen takes up a nightly routine" in text(card)
     assert "Mira and John" not in await table.refused(table.slash(table.ben, "sleep"))
     await table.restart()
     await table.tap(table.ben, card, "Roll mine")
     mira = await table.character("Mira")
-    assert (mira.activity.since, mira.activity.until, mira.routine.pattern) == (1860, 2100, "nightly")
+    assert (mira.activity.since, mira.activity.until, mira.routine.pattern) == (
+        1860,
+        2100,
+        "nightly",
+    )
 
 
 async def test_it_moves_with_an_extension(table, card):

@@ -78,7 +78,9 @@ async def in_state(table, state):
     if state in ("picker", "offered"):
         await table.do(ann, "character add", name="Kell", stats=STATS)
     if state == "busy":
-        await table.do(gm, "effect", name="Recaf", duration="1h", modifier=5, save=True, players=True)
+        await table.do(
+            gm, "effect", name="Recaf", duration="1h", modifier=5, save=True, players=True
+        )
         await table.do(gm, "watch", who="Mira", every="1d")
         await table.do(gm, "test", who="Mira", every="1h")
         await table.do(gm, "rest", who="Mira")
@@ -113,7 +115,9 @@ async def send(table, user, channel, custom_id):
     value = {"take": "Recaf", "player": str(table.cat.id)}.get(custom_id.split(":")[1])
     control = discord.ui.Button(label="Go", custom_id=custom_id)
     if value:
-        control = discord.ui.Select(custom_id=custom_id, options=[discord.SelectOption(label=value)])
+        control = discord.ui.Select(
+            custom_id=custom_id, options=[discord.SelectOption(label=value)]
+        )
     view = discord.ui.View(timeout=None).add_item(control)
     view.stop()
     copy = await table.env.bot.get_channel(channel.id).send(view=view)
@@ -133,7 +137,9 @@ async def test_a_button_checks_its_rights_whoever_sends_its_id(table, dice, tag)
         assert custom_id.split(":")[1] == tag
         before, channel = await table.campaign(), cast.channel_of(role)
         if role == "outsider":
-            await table.do(user, "campaign create", channel=channel, name="Own", ruleset="dark-heresy")
+            await table.do(
+                user, "campaign create", channel=channel, name="Own", ruleset="dark-heresy"
+            )
 
         result = await send(table, user, channel, custom_id)
         shown = "" if result.modal else text(result)
@@ -147,7 +153,9 @@ async def test_a_button_checks_its_rights_whoever_sends_its_id(table, dice, tag)
             assert await table.campaign() == before
 
 
-@pytest.mark.parametrize("custom_id", ["lw:mine:7:3:1", "lw:there:7:3:0", "lw:here:7", "lw:fate:7:3:1"])
+@pytest.mark.parametrize(
+    "custom_id", ["lw:mine:7:3:1", "lw:there:7:3:0", "lw:here:7", "lw:fate:7:3:1"]
+)
 def test_an_id_from_an_earlier_card_keeps_its_meaning(custom_id):
     _, tag, *numbers = custom_id.split(":")
     assert buttons.read(custom_id) == buttons.KINDS[tag](*map(int, numbers))

@@ -77,7 +77,9 @@ async def test_under_secret_rolls_its_modifier_stays_secret(table):
     await table.do(table.gm, "campaign settings", secret_rolls=True)
     shown = [await table.do(table.gm, "test", modifier=-17, **MARCH), await table.advance("1h")]
     shown += [await table.do(table.ann, command) for command in ("status", "roll", "log")]
-    assert not any("17" in text(message).replace(str(table.ann.id), "").split("<t:")[0] for message in shown)
+    assert not any(
+        "17" in text(message).replace(str(table.ann.id), "").split("<t:")[0] for message in shown
+    )
 
 
 async def test_other_suns_points_to_adjust(table):

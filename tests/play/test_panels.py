@@ -127,7 +127,11 @@ async def test_a_player_with_two_characters_picks_who_sleeps(table):
     await table.do(table.ann, "character add", name="Kell", stats="T30 WP30 Int30")
     picker = await table.tap(table.ann, await table.do(table.ann, "status"), "Sleep")
     await table.pick(table.ann, picker, "Kell")
-    assert [c.activity.asleep for c in (await table.game()).world.characters] == [False, False, True]
+    assert [c.activity.asleep for c in (await table.game()).world.characters] == [
+        False,
+        False,
+        True,
+    ]
 
 
 @pytest.mark.parametrize("face", [1, 40, 100, None])

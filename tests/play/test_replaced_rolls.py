@@ -20,7 +20,10 @@ async def test_fate_asks_before_it_discards_an_earlier_fate_roll(table, dice):
     await table.start(characters=MIRA)
     question = await doubtful_reroll(table)
     assert "the Fate spent on it is lost" in text(question) and question.response.ephemeral
-    assert sum(bool(r.replaces) for r in (await table.game()).world.advance.runs[0].rolls.values()) == 1
+    assert (
+        sum(bool(r.replaces) for r in (await table.game()).world.advance.runs[0].rolls.values())
+        == 1
+    )
     dice.always = 1
     await table.tap(table.ann, question, "Re-roll anyway")
     assert not (await table.game()).world.advance.runs[0].turning_points

@@ -5,7 +5,7 @@ import pytest
 from discord import app_commands
 
 from tests.play.cast import ANYONE, GM, OWNER, PLAYERS, STATS, Cast, was_refused
-from tests.table import controls, labels, text
+from tests.table import text
 
 ROSTER = ("r.csv", b"Name,T,WP,Int\nAsh,40,30,30\n")
 
@@ -52,6 +52,7 @@ COMMANDS = [
     ("rules", {}, ANYONE),
     ("help", {}, ANYONE),
 ]
+
 
 def test_the_list_holds_every_command(simcord_env):
     commands = simcord_env.bot.tree.walk_commands()

@@ -14,8 +14,17 @@ async def owners(table):
 async def test_players_are_found_by_mention_id_or_name_and_a_menu_asks_for_the_rest(table):
     await table.start()
     nicked = table.join("fay_1987", nick="Fay")
-    rows = [f"Mira,<@{table.ann.id}>", f"John,{table.ben.id}", "Vex,@cat", "Kell,FAY", "Oda,Zed", "Pax,Zed"]
-    result = await table.slash(table.gm, "character import", **roster(*(f"{row},30,30,30" for row in rows)))
+    rows = [
+        f"Mira,<@{table.ann.id}>",
+        f"John,{table.ben.id}",
+        "Vex,@cat",
+        "Kell,FAY",
+        "Oda,Zed",
+        "Pax,Zed",
+    ]
+    result = await table.slash(
+        table.gm, "character import", **roster(*(f"{row},30,30,30" for row in rows))
+    )
     found = {"Mira": table.ann.id, "John": table.ben.id, "Vex": table.cat.id, "Kell": nicked.id}
     assert await owners(table) == found | dict.fromkeys(("Oda", "Pax"), table.gm.id)
 
@@ -35,14 +44,18 @@ async def test_a_name_that_two_members_share_is_asked_about(table):
 
 async def test_a_player_imports_only_their_own(table):
     await table.start()
-    theirs = table.slash(table.ann, "character import", **roster("Mira,Ann,30,30,30", "John,Ben,30,30,30"))
+    theirs = table.slash(
+        table.ann, "character import", **roster("Mira,Ann,30,30,30", "John,Ben,30,30,30")
+    )
     assert "other players' characters" in await table.refused(theirs)
 
 
 async def test_importing_again_updates_stats_after_a_tap_and_keeps_tiredness(table):
     await table.start(characters={"Mira": "T32 WP35 Int30"})
     await table.do(table.gm, "adjust", who="Mira", fatigue=2, awake="10h")
-    question = await table.do(table.ann, "character import", **roster("mira,,42,35,30", "Kell,,30,30,30"))
+    question = await table.do(
+        table.ann, "character import", **roster("mira,,42,35,30", "Kell,,30,30,30")
+    )
     assert question.ephemeral and "T32 WP35 Int30 → T42 WP35 Int30" in text(question)
     assert list(await owners(table)) == ["Mira"]
 
@@ -54,7 +67,9 @@ async def test_importing_again_updates_stats_after_a_tap_and_keeps_tiredness(tab
 async def test_nobody_updates_anothers_character_or_learns_of_a_hidden_one(table):
     await table.start(characters={"Mira": "T32 WP35 Int30"})
     await table.do(table.gm, "character add", name="Lurker", stats="T32 WP35 Int30", npc=True)
-    assert "Mira" in await table.refused(table.slash(table.ben, "character import", **roster("Mira,,99,35,30")))
+    assert "Mira" in await table.refused(
+        table.slash(table.ben, "character import", **roster("Mira,,99,35,30"))
+    )
     reply = await table.do(table.ben, "character import", **roster("Lurker,,99,35,30"))
     assert not reply.ephemeral and "Update" not in labels(reply)
 

@@ -48,7 +48,9 @@ async def test_under_secret_rolls_that_warning_goes_to_the_gm_alone(table):
 
 async def test_npcs_who_will_never_go_to_bed(table):
     await table.start()
-    reply = await table.do(table.gm, "character add", name="Guard", stats=MIRA["Mira"], npc=True, copies=60)
+    reply = await table.do(
+        table.gm, "character add", name="Guard", stats=MIRA["Mira"], npc=True, copies=60
+    )
     assert reply.ephemeral and "they never go to bed" in text(reply)
     assert (await table.tap(table.gm, reply, "Sleep nightly")).response.ephemeral
     assert all(character.routine for character in (await table.game()).world.characters)

@@ -39,7 +39,10 @@ async def test_the_reply_offers_the_shortest_night_and_one_tap_takes_it(table):
 
 
 async def test_it_says_when_there_is_no_such_night_and_what_the_best_costs(table):
-    await table.start(characters=dict.fromkeys(("Mira", "John", "Vex"), "T32 WP5 Int30") | {"Kell": "T32 WP5 Int30"})
+    await table.start(
+        characters=dict.fromkeys(("Mira", "John", "Vex"), "T32 WP5 Int30")
+        | {"Kell": "T32 WP5 Int30"}
+    )
     await table.do(table.gm, "campaign calendar", day_length="20h")
     await table.advance("20h", mode="auto")
     reply = await table.do(table.gm, "watch", who="Mira, John")
@@ -48,7 +51,9 @@ async def test_it_says_when_there_is_no_such_night_and_what_the_best_costs(table
 
 async def test_a_trait_lasts_until_it_is_ended(table):
     await table.start(characters=MIRA)
-    await table.do(table.gm, "effect", who="Mira", name="Hardy", duration="until ended", modifier=10)
+    await table.do(
+        table.gm, "effect", who="Mira", name="Hardy", duration="until ended", modifier=10
+    )
     await table.advance("1y", mode="downtime")
     assert "Hardy" in text(await table.do(table.ann, "status"))
     await table.do(table.gm, "effect", who="Mira", name="Hardy", action="end")
@@ -58,13 +63,17 @@ async def test_a_trait_lasts_until_it_is_ended(table):
 async def test_a_sustaining_effect_puts_the_collapse_off_until_it_ends(table):
     await table.start(characters=MIRA)
     await table.do(table.gm, "effect", who="Mira", name="Stimm", duration="2h", sustain=True)
-    assert "No penalty for now; then collapse" in text(await table.do(table.ann, "adjust", fatigue=3))
+    assert "No penalty for now; then collapse" in text(
+        await table.do(table.ann, "adjust", fatigue=3)
+    )
     assert "Mira collapses · 10:00" in text(await table.advance("3h"))
 
 
 async def test_a_player_takes_only_the_presets_that_the_gm_allows(table):
     await table.start(characters=MIRA)
-    await table.do(table.gm, "effect", name="Recaf", duration="4h", modifier=10, save=True, players=True)
+    await table.do(
+        table.gm, "effect", name="Recaf", duration="4h", modifier=10, save=True, players=True
+    )
     await table.do(table.gm, "effect", name="Stimm", duration="4h", sustain=True, save=True)
     panel = await table.panel(table.ann, await table.do(table.ann, "status"), "More")
     assert entries(panel) == ["Recaf"]

@@ -18,8 +18,7 @@ from sqlalchemy import select
 from bot.services.advance import advancing, replay, rerolling, rolling, running_clock
 from bot.services.campaign import lifecycle, player_settings
 from bot.services.campaign.settings import SettingsChange, change_settings
-from bot.services.characters import adjusting, editing, effects, joining, sleeping, status
-from bot.services.characters import watches
+from bot.services.characters import adjusting, editing, effects, joining, sleeping, status, watches
 from bot.services.core.caller import Caller
 from bot.services.core.stored.codec import read_entry
 from bot.services.core.stored.records import Audience

@@ -7,8 +7,7 @@ import pytest
 
 from bot.services.core.stored.records import OutboxItem
 from bot.views import card, pings
-from bot.views.text import length
-from bot.views.text import phone_lines
+from bot.views.text import length, phone_lines
 from tests.table import entries, labels, text
 
 ROSTERS = {
@@ -98,4 +97,3 @@ async def test_a_rulebook_is_shown_whole(table, ruleset):
     for topic in entries(rules):
         await table.pick(table.ann, rules, topic)
         assert "more in" not in text(rules)
-

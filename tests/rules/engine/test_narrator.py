@@ -58,7 +58,10 @@ def test_bedtime_and_shifts_come_next_when_sooner():
     start_routine(mira, "nightly", 20 * HOUR, None, None)
     assert (line(mira), coming(mira)) == ("0h awake · Fatigue 0/3 · sleeps at 20:00", 20 * HOUR)
     stand_watch(mira, [(0, HOUR)], 8 * HOUR)
-    assert (line(mira), coming(mira)) == ("0h awake · on watch · Fatigue 0/3 · sleeps at 01:00", HOUR)
+    assert (line(mira), coming(mira)) == (
+        "0h awake · on watch · Fatigue 0/3 · sleeps at 01:00",
+        HOUR,
+    )
 
 
 def test_a_veiled_dose_hides_its_modifier():
