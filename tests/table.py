@@ -34,7 +34,7 @@ def markdown(message):
         parts += [embed.title, embed.description]
         parts += [f"{field.name}\n{field.value}" for field in embed.fields]
         parts.append(embed.footer.text)
-    return "\n".join(filter(None, parts))
+    return "\n".join(filter(None, parts)).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def controls(message):

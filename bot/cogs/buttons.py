@@ -93,6 +93,8 @@ def _on_advance(button: buttons.OnAdvance, interaction: Interaction, choice: str
         case buttons.CorrectionForm():
             typed = forms.answers(interaction)
             request = rerolling.correct(card, typed.get("roll", ""), typed.get("dice", ""))
+            # Its player didn't ask for it, and would miss an edit of the card.
+            return _placed(place, request, advance_replies.answered)
         case buttons.RollTheRest():
             request = rolling.roll_the_rest(card)
         case buttons.StopHere():

@@ -72,7 +72,7 @@ def readable(message: discord.Message, people: Sequence[simcord.MemberActor]) ->
     text = "\n".join(filter(None, parts))
     for person in people:
         text = text.replace(f"<@{person.id}>", f"@{person.name}")
-    return _MARKDOWN.sub(lambda match: match[1] or "", text)
+    return _MARKDOWN.sub(lambda match: match[1] or "", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def tell() -> int:

@@ -1,6 +1,6 @@
 """**More** and **GM**: what their user can do now, so that no button on them would be refused."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from bot.services.advance import advancing, replay, rerolling
@@ -17,12 +17,14 @@ from bot.services.history.undo import latest_done, read_step
 from rules.engine.advance import Advance
 from rules.engine.character import Character
 from rules.engine.facts import Event
+from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 
 T = TypeVar("T")
 
 # Past these, Details has the rest.
 MOST_CHARACTERS, MOST_ROLLS = 10, 30
+POSTURES = {"sleep": "asleep", "rest": "resting", "wake": "awake"}
 
 
 class PlayerPanel(NamedTuple):
@@ -53,42 +55,32 @@ class GmPanel(NamedTuple):
 @query
 def player_panel(work: UnitOfWork) -> PlayerPanel:
     work.require_confirmed()
-    world, narrator, mine, lines = work.world, work.narrator(), who.owned(work), []
-    runs = {run.start.id: run for run in world.advance.runs} if world.advance else {}
-    for timeline in replay.at_clock(work, mine[:MOST_CHARACTERS]):
-        character = timeline.character
-        lines.append(
-            Line(
-                character.name,
-                "benched" if character.benched else status.standing(work, narrator, timeline),
-            )
-        )
-        if world.advance and (run := runs.get(character.id)) and not run.is_history:
-            events = replay.worth_logging(replay.replay(work, world.advance, run).timeline.events)
-            moment = narrator.calendar.moment
-            lines += [
-                Line("", f"{moment(e.minute, world.clock)} · {narrator.event(e)}")
-                for e in events[-MOST_ROLLS:]
-            ]
+    world, mine = work.world, who.owned(work)
     ready = [character for character in mine if can_take_orders(work, character)]
-    rousable = [c.activity.posture for c in ready if not c.activity.knocked_out(world.destination)]
-    ordered = {
-        o.character_id for o in world.orders if world.is_waiting and o.command in ("sleep", "rest")
-    }
-    rerolling_ids = {character.id for character in rerolling.rerolls_for(work)} & world.can_reroll
-    forecasts = work.is_gm or not work.table.settings.secret_rolls
+    ordered = {o.character_id: o.command for o in world.orders if o.command != "routine"}
+    # How each will be once their order, if one is waiting, is carried out.
+    postures = [
+        (POSTURES[ordered[c.id]] if world.is_waiting and c.id in ordered else c.activity.posture)
+        for c in ready
+        if not c.activity.knocked_out(world.destination)
+    ]
+    can_reroll = any(character.id in world.can_reroll for character in rerolling.rerolls_for(work))
     subjects = mine if mine and not work.is_gm else who.party(work)
+    sees_odds = work.is_gm or not work.table.settings.secret_rolls
+    presets = work.table.presets if ready and not world.is_waiting else ()
     return PlayerPanel(
-        lines,
-        can_roll=work.caller.user_id in world.awaited,
-        can_reroll=bool(rerolling_ids and work.rules.presentation.reroll),
-        can_sleep=any(not character.activity.asleep for character in ready),
-        can_wake=any(p != "awake" for p in rousable) or any(c.id in ordered for c in ready),
-        can_rest=any(posture != "resting" for posture in rousable),
-        can_forecast=forecasts and any(not character.benched for character in subjects),
-        presets=[
-            d.name for d in work.table.presets if d.for_players and ready and not world.is_waiting
+        [
+            line
+            for one in replay.at_clock(work, mine[:MOST_CHARACTERS])
+            for line in _story(work, one)
         ],
+        can_roll=work.caller.user_id in world.awaited,
+        can_reroll=can_reroll and bool(work.rules.presentation.reroll),
+        can_sleep=any(posture != "asleep" for posture in postures),
+        can_wake=any(posture != "awake" for posture in postures),
+        can_rest=any(posture != "resting" for posture in postures),
+        can_forecast=sees_odds and any(not character.benched for character in subjects),
+        presets=[dose.name for dose in presets if dose.for_players],
     )
 
 
@@ -137,6 +129,17 @@ def _gm_panel(work: UnitOfWork) -> GmPanel:
         has_rotas=arrived and any(character.rota for character in world.playing),
         has_called_tests=arrived and any(character.called_tests for character in world.playing),
     )
+
+
+def _story(work: UnitOfWork, timeline: Timeline) -> Iterator[Line]:
+    """How a character stands, and their rolls in the latest advance."""
+    character, narrator, advance = timeline.character, work.narrator(), work.world.advance
+    yield Line(character.name, status.standing(work, narrator, timeline))
+    if advance and (run := advance.run_of(character.id)) and not run.is_history:
+        events = replay.worth_logging(replay.replay(work, advance, run).timeline.events)
+        for event in events[-MOST_ROLLS:]:
+            when = narrator.calendar.moment(event.minute, work.world.clock)
+            yield Line("", f"{when} · {narrator.event(event)}")
 
 
 def _is_anything_coming(work: UnitOfWork, opened: Advance | None) -> bool:

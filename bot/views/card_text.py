@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from bot.services.core.stored.game import World
-from bot.views.text import DESCRIPTION, bold, fitted, length, phone_lines, plain
+from bot.views.text import DESCRIPTION, bold, fitted, length, phone_lines, plain, unbroken
 from rules.engine.advance import Advance, Run
 from rules.engine.facts import Event
 from rules.engine.narrator import Narrator
@@ -20,6 +20,8 @@ SHORT_RUN = 6
 # How much of a longer run shows under its tally.
 TAIL = 2
 MOST_HEADLINES = 5
+# The gravity of news that is no downfall yet.
+MILD = 1
 IN_DETAILS = "under More, Details"
 
 # Events, each with its character's id.
@@ -64,7 +66,7 @@ def summary(narrator: Narrator, world: World, runs: Sequence[Run], events: Event
         ranks = ((run.start.id not in rolls, run.waiting_at is None) for run in runs)
         ranked = sorted(zip(ranks, texts, strict=True), key=lambda pair: pair[0])
         whole = fitted([text + gap for _, text in ranked], room, IN_DETAILS)
-    return f"\n{gap}".join(filter(None, [lead, whole or "Time passes."]))
+    return unbroken(f"\n{gap}".join(filter(None, [lead, whole or "Time passes."])))
 
 
 def worth_showing(advance: Advance, events: Events) -> Events:
@@ -75,7 +77,7 @@ def worth_showing(advance: Advance, events: Events) -> Events:
         return events
     valid = [(key, event) for key, event in events if not event.withdrawn]
     roller = next((key for key, event in reversed(valid) if event.roll_key), None)
-    dice = next((run.rolls for run in advance.runs if run.start.id == roller), {})
+    dice = advance.rolls_of(roller)
     theirs = [(key, event) for key, event in valid if key == roller]
     count = 0 if advance.mode == "auto" else SHORT_RUN if len(dice) <= SHORT_RUN else TAIL
     first = max(0, len(theirs) - count)
@@ -107,12 +109,12 @@ def _headlines(narrator: Narrator, advance: Advance, runs: Sequence[Run]) -> Ite
         ranked = sorted((-gravity, minute, text) for (gravity, text), minute in firsts.items())
         news += [(rank > 0, *one, run.start.name) for rank, one in enumerate(ranked)]
     news.sort()
-    for is_lesser, _, minute, text, name in news[:MOST_HEADLINES]:
-        when = _when(narrator, advance, minute)
-        yield Part(
-            f"⚠️ {bold(f'{name} {text}')} · {when}", Need.LESSER_NEWS if is_lesser else Need.ALWAYS
-        )
-    if others := sum(not is_lesser for is_lesser, *_ in news[MOST_HEADLINES:]):
+    has_grave_news = bool(news) and -news[0][1] > MILD
+    for is_further, order, minute, text, name in news[:MOST_HEADLINES]:
+        is_lesser = is_further or (has_grave_news and -order <= MILD)
+        line = f"⚠️ {bold(f'{name} {text}')} · {_when(narrator, advance, minute)}"
+        yield Part(line, Need.LESSER_NEWS if is_lesser else Need.ALWAYS)
+    if others := sum(not is_further for is_further, *_ in news[MOST_HEADLINES:]):
         yield Part(f"…and {others:,} more {IN_DETAILS}")
 
 
@@ -120,7 +122,7 @@ def _rolls(narrator: Narrator, advance: Advance, events: Events) -> dict[int, li
     parts: dict[int, list[Part]] = {}
     rolled = [(key, event) for key, event in events if event.roll_key and not event.withdrawn]
     roller, last = rolled[-1] if rolled else (None, None)
-    dice = next((run.rolls for run in advance.runs if run.start.id == roller), {})
+    dice = advance.rolls_of(roller)
     for key, event in events:
         text = narrator.event(event)
         said = bold(text) if event.kind == "alert" else plain(text)
@@ -142,7 +144,10 @@ def _block(
     timeline = Timeline(narrator.rules, run.end, minute, narrator.calendar)
     condition = plain(narrator.rules.presentation.condition(run.end.body))
     consequence = plain(narrator.consequence(timeline))
-    sign, tally = "🎲 " if waits else "🥱 " if run.alerted else "", _tally(narrator, run)
+    sign, tally = (
+        "🎲 " if waits else "🥱 " if run.alerted and not run.turning_points else "",
+        _tally(narrator, run),
+    )
     if waits:
         test = plain(narrator.challenge(run.waiting_for)) if run.waiting_for else ""
         yield Part(sign + dotted(f"{name} to roll", tally))

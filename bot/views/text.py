@@ -19,6 +19,7 @@ _MARKUP = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _LIST_MARKER = re.compile(r"^[ \t]*(?:(?=-|\+(?:\s|$))|\d+(?=[.)](?:\s|$)))", re.MULTILINE)
+_BEFORE_A_NUMBER = re.compile(r"(?<=[A-Za-z0-9]) (?=[0-9])")
 
 
 def plain(text: str) -> str:
@@ -29,6 +30,11 @@ def plain(text: str) -> str:
 
 def bold(text: str) -> str:
     return f"**{plain(text)}**"
+
+
+def unbroken(text: str) -> str:
+    """No line breaks between a number and the word before it, as in `Day 2 09:00`."""
+    return _BEFORE_A_NUMBER.sub("\N{NO-BREAK SPACE}", text)
 
 
 def under(heading: str, lines: Sequence[str]) -> str:

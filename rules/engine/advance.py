@@ -68,6 +68,12 @@ class Advance(Struct, Generic[Body], frozen=True, omit_defaults=True):
         """The earliest unanswered test, or the end once there is none."""
         return min((r.waiting_at for r in self.runs if r.waiting_at is not None), default=self.end)
 
+    def run_of(self, character_id: int | None) -> Run[Body] | None:
+        return next((run for run in self.runs if run.start.id == character_id), None)
+
+    def rolls_of(self, character_id: int | None) -> Mapping[str, Roll]:
+        return run.rolls if (run := self.run_of(character_id)) else {}
+
     @property
     def stops(self) -> list[tuple[Character[Body], Event]]:
         """The turning points at which **Stop there** could end it, earliest first."""

@@ -156,8 +156,8 @@ class Narrator:
         return dotted(words.awake(self.rules.sheet.minutes_awake(timeline.body)), doing)
 
     def consequence(self, timeline: Timeline) -> str:
-        """What their state does at the table now. A knockout speaks for itself."""
-        if timeline.activity.knocked_out(timeline.now):
+        """What their state does at the table now. It does nothing to a sleeper."""
+        if timeline.activity.asleep:
             return ""
         return sentence(self.rules.presentation.consequence(timeline.body, timeline.situation))
 
@@ -170,6 +170,8 @@ class Narrator:
 
     def standing(self, timeline: Timeline, coming: str | None = None) -> str:
         """In up to three lines: their state, what it does, and what is `coming`."""
+        if timeline.character.benched:
+            return dotted("benched", self.rules.presentation.condition(timeline.body))
         if coming is None and (coming := self.next_up(timeline)):
             coming = f"Next: {coming}"
         return "\n".join(

@@ -22,11 +22,12 @@ def percent(chance: Fraction) -> str:
 
 
 def forecast_lines(narrator: Narrator, forecast: Forecast) -> list[str]:
-    """Three to five lines, without the character's name."""
+    """Up to five lines, without the character's name."""
+    measures = [_likely(name, spread) for name, spread in forecast.odds.measures.items()]
     lines = (
         _headline(narrator, forecast),
         _timing(narrator.calendar, forecast),
-        dotted(*(_likely(name, spread) for name, spread in forecast.odds.measures.items())),
+        f"in the end: {dotted(*measures)}" if measures else "",
         _stages(narrator.calendar, forecast),
         _advice(narrator.calendar, forecast),
     )
@@ -82,7 +83,7 @@ def _advice(calendar: Calendar, forecast: Forecast) -> str:
         until = calendar.moment(activity.knockout_until, forecast.now)
         return f"only the GM can wake them before {until}"
     if not forecast.odds.chance:
-        return "no extra sleep needed"
+        return ""
     if forecast.mid_advance:
         return "the dice already rolled are counted"
     if not forecast.advice:

@@ -39,14 +39,16 @@ class OtherSunsPresentation(Presentation[Spacer]):
 
     def consequence(self, body: Spacer, situation: Situation) -> str:
         return (
-            _STAGES.get(self._options.stage(body), "") if body.end else "END is gone: the GM judges"
+            _STAGES.get(self._options.stage(body), "")
+            if body.end
+            else "out of END: the GM says what follows"
         )
 
     def knocked_out(self, knockout: str) -> str:
         return "asleep"
 
     def challenge(self, test: Test) -> str:
-        return f"1D{test.dice.sides} {test.name}" if test.dice else test.name
+        return f"1D{test.dice.sides} for {test.name}" if test.dice else test.name
 
     def working(self, test: Test) -> str:
         if test.key == "stage":

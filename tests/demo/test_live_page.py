@@ -99,7 +99,7 @@ async def test_a_form_is_opened_and_sent_from_screens_that_a_tick_has_outdated()
         await page.pass_time(1)
         dice = {form["payload"]["components"][0]["component"]["custom_id"]: "17"}
         assert await tab.act("modal_submit", modal_handle=form["handle"], values=dice) == "settled"
-        assert "entered 17" in embeds(await tab.poll())
+        assert "entered\N{NO-BREAK SPACE}17" in embeds(await tab.poll())
 
 
 async def test_a_tap_never_lands_on_the_button_that_took_its_place(dice):

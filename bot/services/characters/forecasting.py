@@ -58,9 +58,8 @@ def look_ahead(
 def _settled(work: UnitOfWork, character: Character) -> Settled | None:
     if (advance := work.world.open_advance) is None:
         return None
-    rolls = next((run.rolls for run in advance.runs if run.start.id == character.id), {})
     orders = tuple(order for order in work.world.orders if order.character_id == character.id)
-    return Settled(rolls, advance.end, orders)
+    return Settled(advance.rolls_of(character.id), advance.end, orders)
 
 
 def _subjects(work: UnitOfWork, names: str | None) -> list[Character]:

@@ -100,7 +100,7 @@ def _introduce(work: UnitOfWork, timeline: Timeline) -> Line:
         "hidden NPC" if identity.hidden else "NPC" if identity.npc else "",
         identity.group if identity.hidden or not identity.npc else "",
     )
-    state = "benched" if character.benched else narrator.standing(timeline)
+    state = narrator.standing(timeline)
     return about(character, text)._replace(
         below=state, users=(identity.owner,) if identity.owner else ()
     )

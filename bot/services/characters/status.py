@@ -33,9 +33,7 @@ def status(work: UnitOfWork, names: str | None) -> Report:
 
 def overview(work: UnitOfWork, characters: Sequence[Character]) -> Report:
     lines = [
-        about(
-            c, "benched" if c.benched else standing(work, work.narrator(secrets=c.hidden), timeline)
-        )
+        about(c, standing(work, work.narrator(secrets=c.hidden), timeline))
         for c, timeline in zip(characters, replay.at_clock(work, characters), strict=True)
     ]
     footer = [f"Clock {clock_state(work)}." if work.world.running else ""]
@@ -52,7 +50,7 @@ def overview(work: UnitOfWork, characters: Sequence[Character]) -> Report:
 def standing(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> str:
     """As at the campaign clock, and then what the dice already rolled have in store."""
     advance, key = work.world.open_advance, timeline.character.id
-    run = next((run for run in advance.runs if run.start.id == key), None) if advance else None
+    run = advance.run_of(key) if advance else None
     if advance is None or run is None:
         return narrator.standing(timeline)
     moment, now = narrator.calendar.moment, timeline.now
@@ -75,9 +73,9 @@ def standing(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> str:
 def close_up(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> list[Line]:
     """One character, with what comes next and why."""
     character, sheet, now = timeline.character, timeline.rules.sheet, timeline.now
-    moment, benched = narrator.calendar.moment, "benched" if character.benched else ""
+    moment = narrator.calendar.moment
     lines = [
-        Line(character.name, dotted(benched, standing(work, narrator, timeline))),
+        Line(character.name, standing(work, narrator, timeline)),
         Line("Stats", write_stats(sheet.stats, sheet.stats_of(character.body))),
     ]
     arrived = not work.world.is_waiting

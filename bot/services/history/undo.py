@@ -137,9 +137,7 @@ def _restored(work: UnitOfWork, meanwhile: News, *, secret: bool) -> Report:
     was, ids = set(then.world.characters), {character.id for character in world.characters}
     changed = [character for character in who.known(work) if character not in was]
     for timeline in replay.at_clock(work, changed):
-        character = timeline.character
-        state = "benched" if character.benched else work.narrator().standing(timeline, coming="")
-        lines.append(about(character, state))
+        lines.append(about(timeline.character, work.narrator().standing(timeline, coming="")))
     lines += [about(c, "is gone") for c in who.known(then) if c.id not in ids]
     lines += [about(c, f"meanwhile {work.narrator().event(event)}") for c, event in meanwhile]
     if work.world.orders != then.world.orders and not changed:
