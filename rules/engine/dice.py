@@ -46,6 +46,8 @@ class Test(Struct, frozen=True, omit_defaults=True):
     rolled_by_bot: bool = False
     # What the GM called it for.
     reason: Label = ""
+    # The modifiers change the roll instead, which must reach the target.
+    roll_high: bool = False
 
 
 class Roll(Struct, frozen=True, omit_defaults=True):
@@ -119,8 +121,10 @@ def no_dice(minute: int, test: Test) -> None:
 
 
 def lowest_dice(minute: int, test: Test) -> Roll:
-    """For looking ahead, where no real die may be drawn."""
-    return Roll((1,) * test.dice.needed if test.dice and not test.foregone else ())
+    """The luckiest dice, for looking ahead, where no real die may be drawn."""
+    if not test.dice or test.foregone:
+        return Roll()
+    return Roll((test.dice.sides if test.roll_high else 1,) * test.dice.needed)
 
 
 def passing_dice(judge: Judge) -> Roller:
