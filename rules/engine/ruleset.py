@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from rules.engine.character import Activity, Body, Posture
 from rules.engine.dice import Modifiers, Test
+from rules.engine.effort import Effort
 from rules.engine.facts import Changed, Ruled, Tested
 from rules.stats import Field, Values
 
@@ -112,6 +113,10 @@ class Sheet(Protocol[Body]):
     def adopt(self, body: Body, previous: "Sheet[Body]") -> Body:
         """A body that was played under other options or another file, fit to go on under these."""
         return body
+
+    def fault(self, body: Body) -> str:
+        """What is wrong with an imported body that its type can't see, as in "Mira has …"."""
+        return ""
 
     def minutes_awake(self, body: Body) -> int: ...
 
@@ -264,3 +269,5 @@ class Blueprint(NamedTuple):
     build: Callable[[Values, str], Ruleset]
     # The file that a new campaign starts with. None where the rules are not a file.
     rule_file: Callable[[], str] | None = None
+    # Refuses a stranger's file that has a mistake. It is too slow to be part of each `build`.
+    check_file: Callable[[str, Effort], None] | None = None

@@ -33,6 +33,7 @@ def checked(work: UnitOfWork, version: int) -> UnitOfWork:
     for key, value in table.options.items():
         _require(key in fields, f"it has an unknown rule option, {quoted(key)}")
         _require(fields[key].read(str(value)) == value, f"its option {key} is misspelt")
+    _check_rule_file(work)
     for text in (table.name, *(dose.name for dose in table.presets)):
         _require_tidy(text)
     for reminder in table.reminders:
@@ -55,6 +56,17 @@ def checked(work: UnitOfWork, version: int) -> UnitOfWork:
     ordered = {order.character_id for order in world.orders}.union(world.obeyed)
     _require(ordered <= in_advance, "it has an order for someone who is in no advance")
     return _with_advance_checked(work, world.advance, version) if world.advance else work
+
+
+def _check_rule_file(work: UnitOfWork) -> None:
+    key, text = work.table.ruleset, work.table.rule_file
+    check = RULESETS[key].check_file
+    _require(bool(text) == bool(check), f"{key} {'needs a' if check else 'takes no'} rule file")
+    try:
+        if check:
+            check(text, work.effort)
+    except Refusal as mistake:
+        raise Refusal(f"I can't use that export's rule file. {mistake}") from None
 
 
 def _with_advance_checked(work: UnitOfWork, advance: Advance, version: int) -> UnitOfWork:
@@ -122,6 +134,8 @@ def _check_character(work: UnitOfWork, character: Character, now: int) -> None:
     _require(identity.id <= LARGEST_CHARACTER_ID, f"the id of {name} is too large")
     state = to_builtins(character) | {"identity": None}
     _require(all(abs(n) <= LARGEST_NUMBER for n in _numbers(state)), f"{name} has an absurd number")
+    fault = work.rules.sheet.fault(character.body)
+    _require(not fault, f"{name} has {fault}")
     _require(identity.npc or not identity.hidden, f"{name} is hidden, but not an NPC")
     _require(not (identity.npc and identity.owner), f"{name} is an NPC with a player")
     _require(activity.since <= now, f"{name} starts to be {activity.posture} in the future")
