@@ -137,7 +137,7 @@ class Simulation(Protocol[Body]):
         """Minutes, at least 1, until anything falls due or is worth telling. None for never."""
 
     def elapse(self, body: Body, situation: Situation, minutes: int) -> Outcome[Body]:
-        """Let at most `quiet_for` minutes pass."""
+        """Let at most `quiet_for` minutes pass. A knockout takes a test, and never comes here."""
 
     def due(self, body: Body, situation: Situation) -> Test | None:
         """The first thing to settle in this minute. A key comes at most once a minute."""

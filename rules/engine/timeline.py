@@ -119,20 +119,26 @@ class Timeline:
 
     def next_step(self) -> int | None:
         """The next moment at which anything at all happens."""
-        quiet = self.simulation.quiet_for(self.body, self.situation)
-        moments = [] if quiet is None else [self.now + quiet]
+        quiet, plan = self.simulation.quiet_for(self.body, self.situation), self.next_plan()
+        if quiet is None or (plan is not None and plan < self.now + quiet):
+            return plan
+        return self.now + quiet
+
+    def next_plan(self) -> int | None:
+        """The next appointment or called test. Until then, the situation stays as it is."""
+        moments = []
         for effect in self.effects:
             if effect.until is not None:
                 moments.append(effect.until)
         for called in self.called_tests:
             moments.append(called.due)
-        if self.rota and self.rota.next_start > self.now:
+        if self.rota:
             moments.append(self.rota.next_start)
         if self.activity.until is not None:
             moments.append(self.activity.until)
         if self.watch:
             moments.append(self.watch.sleeps[0][0] if self.watch.sleeps else self.watch.until)
-        if self.routine and self.routine.bedtime > self.now:
+        if self.routine:
             moments.append(self.routine.bedtime)
         return min(moments) if moments else None
 
