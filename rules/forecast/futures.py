@@ -5,7 +5,7 @@ shift that the rules make to the stand-in's tally is then made to all of theirs.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import lcm
 from typing import Any
 
@@ -26,15 +26,16 @@ class Futures:
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
         self._stand_in = (tally.alike.start + tally.alike.stop) // 2
-        self._routes: dict[int, dict[tuple[Any, Setting], list[Route]]] = defaultdict(dict)
+        self._routes: dict[int, dict[Setting, dict[Any, list[Route]]]] = defaultdict(
+            lambda: defaultdict(dict)
+        )
         self._shifted_minutes: set[int] = set()
 
     def add(self, minute: int, body: Any, setting: Setting, route: Route) -> None:
-        _, shift, _, _ = route
-        if shift:
+        if route[1]:
             body = self._tally.put(body, self._stand_in)
             self._shifted_minutes.add(minute)
-        self._routes[minute].setdefault((body, setting), []).append(route)
+        self._routes[minute][setting].setdefault(body, []).append(route)
 
     def add_exact(
         self, minute: int, body: Any, setting: Setting, value: int, share: int = 1, total: int = 1
@@ -43,31 +44,37 @@ class Futures:
         body = self._tally.put(body, self._stand_in if value in self._tally.alike else value)
         self.add(minute, body, setting, (({value: share}, total), 0, 1, 1))
 
-    def __iter__(self) -> Iterator[tuple[int, Any, Setting, Weights]]:
+    def __iter__(self) -> Iterator[tuple[int, Setting, Iterable[tuple[Any, Weights]]]]:
         """Take them out earliest first, so that all have reached a state before it moves on."""
         while self._routes:
             minute = min(self._routes)
             if minute in self._shifted_minutes:
                 self._shifted_minutes.remove(minute)
                 self._part_unlike(minute)
-            for (body, setting), routes in self._routes.pop(minute).items():
-                yield minute, body, setting, _merged(routes)
+            for setting, bodies in self._routes.pop(minute).items():
+                yield minute, setting, zip(bodies, map(_merged, bodies.values()), strict=True)
 
     def _part_unlike(self, minute: int) -> None:
         """Give a future of its own to each value that the stand-in can't stand for."""
         _, low, high, alike, _ = self._tally
-        for (body, setting), routes in self._routes.pop(minute).items():
-            shares, total = _merged(routes)
-            unlike: dict[int, int] = defaultdict(int)
-            for value in [value for value in shares if value not in alike]:
-                unlike[max(low, min(high, value))] += shares.pop(value)
-            for value, share in unlike.items():
-                self.add_exact(minute, body, setting, value, share, total)
-            if shares:
-                self.add(minute, body, setting, ((shares, total), 0, 1, 1))
+        for setting, bodies in self._routes.pop(minute).items():
+            for body, routes in bodies.items():
+                shares, total = _merged(routes)
+                unlike: dict[int, int] = defaultdict(int)
+                for value in [value for value in shares if value not in alike]:
+                    unlike[max(low, min(high, value))] += shares[value]
+                for value, share in unlike.items():
+                    self.add_exact(minute, body, setting, value, share, total)
+                if unlike:
+                    shares = {value: share for value, share in shares.items() if value in alike}
+                if shares:
+                    self.add(minute, body, setting, ((shares, total), 0, 1, 1))
 
 
 def _merged(routes: list[Route]) -> Weights:
+    weights, shift, _, sides = routes[0]
+    if sides == 1 and not shift and len(routes) == 1:
+        return weights
     merged: dict[int, int] = {}
     total = 1
     for (shares, out_of), shift, ways, sides in routes:

@@ -1,7 +1,7 @@
 """Follow every way the dice can fall, on the timeline that plays the game."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from math import lcm
 from typing import Any, NamedTuple
@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from rules.engine.dice import Roll, Test, chances, result_of, roll_key
 from rules.engine.facts import Fact, Kind
 from rules.engine.orders import Order, obey
-from rules.engine.ruleset import Outcome, Simulation
+from rules.engine.ruleset import Outcome, Simulation, Situation
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
-from rules.forecast.futures import NO_TALLY, Futures, Setting, Weights
+from rules.forecast.futures import NO_TALLY, Futures, Route, Setting, Weights
 from rules.forecast.odds import Odds, Spread
 from rules.gametime import DAY
 
@@ -21,9 +21,14 @@ MAX_FORECAST = 30 * DAY
 MAX_STEPS = 100_000
 # Shifting this many values of a tally is about as much work as a step.
 VALUES_PER_STEP = 32
+# So is dividing weights of this length, and that work grows with its square.
+BITS_PER_STEP = 2048
+# A future that never branches still stops this often, so that its steps are counted in time.
+STEPS_AT_ONCE = 100
 
 # The minute of the downfall if it came, the body, and how likely that is.
 Ending = tuple[int | None, Any, Weights]
+Resolver = Callable[[Any, Test, int], Outcome]
 
 
 def odds(start: Timeline, until: int) -> Odds:
@@ -54,26 +59,32 @@ class Walker(Timeline):
         self._steps_left = MAX_STEPS
         self._tally = self.simulation.tally(self.body) or NO_TALLY
         self._settled, self._orders = settled, settled.orders
+        self._futures, self._endings = Futures(self._tally), list[Ending]()
         self._shift = 0
         # Whether the character has been down from the start.
         self._still_down = False
 
     def odds(self, start: Timeline) -> Odds:
-        futures, endings = Futures(self._tally), []
+        self._futures, self._endings = Futures(self._tally), []
         self._still_down = self.simulation.is_down(start.body, start.activity)
         self._orders = self._settled.orders
         tally = self.simulation.measures(start.body).get(self._tally.measure, 0)
-        futures.add_exact(self._from, start.body, self._setting(start), tally)
-        for minute, body, setting, weights in futures:
-            self.now, self.body = minute, body
+        self._futures.add_exact(self._from, start.body, self._setting(start), tally)
+        for minute, setting, futures in self._futures:
+            self.now = minute
             self._enter(setting)
-            if ending := self._walk(weights, futures):
-                endings.append(ending)
-        return _sum_up(self.simulation, self._tally.measure, endings)
+            situation, plan = self.situation, self.next_plan()
+            for body, weights in futures:
+                self.now, self.body = minute, body
+                self._walk(weights, setting, situation, plan)
+        return _sum_up(self.simulation, self._tally.measure, self._endings)
 
-    def next_step(self) -> int | None:
-        step = super().next_step()
-        return min(step or self._settled.arrival, self._settled.arrival) if self._orders else step
+    def next_plan(self) -> int:
+        """With none in sight, it is just past the end."""
+        plan, never = super().next_plan(), self._until + 1
+        return min(
+            never if plan is None else plan, self._settled.arrival if self._orders else never
+        )
 
     def keep_appointment(self) -> bool:
         if super().keep_appointment():
@@ -105,50 +116,80 @@ class Walker(Timeline):
         plans = of.activity, of.routine, of.watch, of.effects, of.rota, of.called_tests
         return *plans, self._orders, self._still_down
 
-    def _walk(self, weights: Weights, futures: Futures) -> Ending | None:
-        """Go on until this future ends, branches, or comes to where it may meet others."""
-        while True:
-            test = self.due()
-            if test and not test.dice:
-                self._apply(self._resolver(test)(self.body, test, 0), "routine")
-                if self._shift:
-                    break
-                continue
-            if not test and self.keep_appointment():
+    def _walk(self, weights: Weights, setting: Setting, situation: Situation, plan: int) -> None:
+        """Go on until this future ends, branches, or comes to where it may meet others.
+
+        Until the next `plan` only the body changes, so the rest of the timeline is left out.
+        """
+        simulation, body, activity = self.simulation, self.body, self.activity
+        stop, was_down, steps, results = min(plan, self._until), self._still_down, 0, 0
+        while self.now < plan and simulation.is_down(body, activity) == was_down:
+            test = simulation.due(body, situation)
+            if test is None and self.now == stop:
+                self._endings.append((self._from if was_down else None, body, weights))
                 break
+            if test is None:
+                quiet, left = simulation.quiet_for(body, situation), stop - self.now
+                minutes = left if quiet is None or quiet > left else quiet
+                outcome = simulation.elapse(body, situation, minutes)
+                self.now += minutes
+            elif test.dice and not test.foregone:
+                results = self._branch(body, test, simulation.resolve, setting, weights)
+                break
+            else:
+                result = simulation.judge(test, test.dice.count) if test.dice else 0
+                outcome = simulation.resolve(body, test, result)
+            body, steps = outcome.body, steps + 1
+            if outcome.knockout or outcome.shift or steps == STEPS_AT_ONCE:
+                self._add(outcome, setting, (weights, outcome.shift, 1, 1))
+                results = 1
+                break
+        else:
+            self.body = body
+            results = self._take_step(weights)
+            self._enter(setting)
+        shares, total = weights
+        size = 1 + len(shares) // VALUES_PER_STEP + (total.bit_length() // BITS_PER_STEP) ** 2
+        self._spend(steps + results * size)
+
+    def _take_step(self, weights: Weights) -> int:
+        """Keep a plan, go down or recover. Returns how many futures come of it."""
+        test = self.due()
+        if test or not self.keep_appointment():
             down = self.simulation.is_down(self.body, self.activity)
             if down and not self._still_down:
-                return self.now, self.body, weights
+                self._endings.append((self.now, self.body, weights))
+                return 0
             self._still_down = down
             if test:
-                self._branch(test, weights, futures)
-                return None
-            if self.now >= self._until:
-                return self._from if down else None, self.body, weights
-            self._spend(1)
-            self.pass_time(self._until)
-        self._spend(len(weights[0]) // VALUES_PER_STEP)
-        futures.add(self.now, self.body, self._setting(self), (weights, self._shift, 1, 1))
+                resolve = self._resolver(test)
+                return self._branch(self.body, test, resolve, self._setting(self), weights)
+        self._futures.add(self.now, self.body, self._setting(self), (weights, self._shift, 1, 1))
         self._shift = 0
-        return None
+        return 1
 
-    def _branch(self, test: Test, weights: Weights, futures: Futures) -> None:
-        resolve, judge, known = self._resolver(test), self.simulation.judge, self._settled.rolls
-        body, before = self.body, self._setting(self)
-        if known and (roll := known.get(roll_key(self.now, test))) and roll.fits(test):
+    def _branch(
+        self, body: Any, test: Test, resolve: Resolver, setting: Setting, weights: Weights
+    ) -> int:
+        judge, known = self.simulation.judge, self._settled.rolls
+        if not test.dice:
+            results, out_of = [(0, 1)], 1
+        elif known and (roll := known.get(roll_key(self.now, test))) and roll.fits(test):
             results, out_of = [(result_of(test, roll, judge), 1)], 1
         else:
             results, out_of = chances(test, judge)
-        self._spend(len(results) * (1 + len(weights[0]) // VALUES_PER_STEP))
         for result, ways in results:
             outcome = resolve(body, test, result)
-            route = weights, outcome.shift, ways, out_of
-            if outcome.knockout:
-                self._undergo(outcome)
-                futures.add(self.now, self.body, self._setting(self), route)
-                self._enter(before)
-            else:
-                futures.add(self.now, outcome.body, before, route)
+            self._add(outcome, setting, (weights, outcome.shift, ways, out_of))
+        return len(results)
+
+    def _add(self, outcome: Outcome, setting: Setting, route: Route) -> None:
+        if outcome.knockout:
+            self._undergo(outcome)
+            self._futures.add(self.now, self.body, self._setting(self), route)
+            self._enter(setting)
+        else:
+            self._futures.add(self.now, outcome.body, setting, route)
 
     def _spend(self, steps: int) -> None:
         self.effort.spend(steps)
