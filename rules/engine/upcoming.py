@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from rules.engine.dice import Test
 from rules.engine.timeline import Timeline
 
@@ -29,6 +31,11 @@ def upcoming(timeline: Timeline) -> list[Coming]:
         for index, (minutes, test, grave) in enumerate(
             simulation.upcoming(timeline.body, timeline.situation)
         ):
+            if watch := timeline.watch:
+                # A watch may hold the clock still, but only for as long as it lasts.
+                off_watch = replace(timeline.situation, on_watch=False)
+                unheld = simulation.upcoming(timeline.body, off_watch)[index].minutes
+                minutes = min(minutes, unheld + max(0, watch.until - start))
             minute = start + minutes if minutes else now
             if (then := at(minute)) is not timeline:
                 test = simulation.upcoming(then.body, then.situation)[index].test
