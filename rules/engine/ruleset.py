@@ -199,6 +199,10 @@ class Simulation(Protocol[Body]):
     def measures(self, body: Body) -> Mapping[str, int]:
         """The numbers that dice move, by the names that a forecast shows."""
 
+    def shortest_gap(self, body: Body) -> int | None:
+        """The fewest minutes between rolls, if the luckiest dice don't make the most of them."""
+        return None
+
     def tally(self, body: Body) -> Tally | None:
         """Optional, and only for speed: a forecast walks the futures that are alike as one."""
         return None

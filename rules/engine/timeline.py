@@ -28,6 +28,8 @@ from rules.names import name_key
 
 PLAIN_DAYS = Calendar()
 ASLEEP_ON_WATCH = facts.Remark("asleep on watch")
+# Setting the time awake may pass over many tests.
+STEPS_TO_SET_THE_CLOCK = 50
 
 
 class Timeline:
@@ -217,6 +219,7 @@ class Timeline:
             )
 
     def adjust(self, changes: Mapping[str, int], note: str = "", *, innate: bool = False) -> None:
+        self.effort.spend(STEPS_TO_SET_THE_CLOCK if "awake" in changes else 1)
         outcome = self.simulation.adjust(self.body, changes, innate=innate)
         self._apply(outcome, "note", facts.Remark(note) if note else None)
 

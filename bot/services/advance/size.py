@@ -26,6 +26,10 @@ def _by_estimate(work: UnitOfWork, planned: Advance, minutes: int) -> str:
     """The usual ways of being too large, which need no trial."""
     if len(planned.runs) * minutes > limits.MAX_CHARACTER_DAYS * DAY:
         return f"{limits.MAX_CHARACTER_DAYS:,} days, summed over its characters"
+    work.effort.spend(10 * len(planned.runs))
+    gaps = (work.rules.simulation.shortest_gap(run.start.body) for run in planned.runs)
+    if sum(minutes // gap for gap in gaps if gap) > limits.MAX_ADVANCE_DICE:
+        return f"{limits.MAX_ADVANCE_DICE:,} dice"
     bedtimes = 0
     for run in planned.runs:
         if (routine := run.start.routine) and routine.pattern != "nightly":
