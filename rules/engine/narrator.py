@@ -106,7 +106,9 @@ class Narrator:
             return ""
         all_faces = (roll.faces, roll.replaces, roll.mistyped)
         faces, was, mistyped = (", ".join(map(str, each)) for each in all_faces)
-        again = f" with {self.rules.presentation.reroll} (was {was})" if was else ""
+        # The rule file may have lost its re-roll since.
+        spent = self.rules.presentation.reroll or "a re-roll"
+        again = f" with {spent} (was {was})" if was else ""
         fixed = f", corrected by the GM from {mistyped}" if mistyped else ""
         return f"{'entered' if roll.entered else 'rolled'} {faces}{again}{fixed}"
 
