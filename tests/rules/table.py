@@ -60,7 +60,9 @@ def face(seed, minute, key, sides):
 
 def seeded(seed):
     def dice(minute, test):
-        return Roll(() if test.foregone else (face(seed, minute, test.key, test.dice.sides),))
+        keys = [test.key, *(f"{test.key} {die}" for die in range(1, test.dice.needed))]
+        faces = tuple(face(seed, minute, key, test.dice.sides) for key in keys)
+        return Roll(() if test.foregone else faces)
 
     return dice
 
