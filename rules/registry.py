@@ -4,10 +4,18 @@ from functools import lru_cache
 
 from rules.dark_heresy import DARK_HERESY
 from rules.engine.ruleset import Blueprint, Ruleset
+from rules.house import game
 from rules.other_suns import OTHER_SUNS
 from rules.stats import Values, usual_values
 
-RULESETS: dict[str, Blueprint] = {"dark-heresy": DARK_HERESY, "other-suns": OTHER_SUNS}
+# A GM's own file. Its default is only an example to start from.
+HOUSE = "house"
+
+RULESETS: dict[str, Blueprint] = {
+    "dark-heresy": DARK_HERESY,
+    "other-suns": OTHER_SUNS,
+    **{key: game(key) for key in (HOUSE, "dnd-5e-2014", "dnd-5e-2024", "pathfinder-2e")},
+}
 
 
 def ruleset(key: str, options: Values | None = None, rule_file: str = "") -> Ruleset:

@@ -33,7 +33,7 @@ def minutes(most_hours):
 def _value(field):
     if field.choices:
         return st.sampled_from(field.choices)
-    ordinary = st.integers(field.low, 2 * (field.usual or 3))
+    ordinary = st.integers(field.low, min(field.high, 2 * (field.usual or 3)))
     return ordinary | st.sampled_from([field.low, field.usual or 3, field.high])
 
 
@@ -106,8 +106,7 @@ def obey(key, timeline, step, dice):
         case ("advance", span):
             timeline.run(now + span, dice)
         case ("wake",):
-            if timeline.activity.posture != "awake":
-                timeline.get_up()
+            timeline.wake()
         case ("routine", *arguments):
             start_routine(timeline, *arguments)
         case ("watch", watchers, turn, shift):

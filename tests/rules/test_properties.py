@@ -18,6 +18,7 @@ from rules.engine.timeline import Timeline
 from rules.engine.upcoming import next_moment
 from rules.forecast import odds
 from rules.gametime import DAY, HOUR
+from rules.house.body import FREE_WATCH, MAX_N, Stretch
 from rules.registry import RULESETS, ruleset
 from tests.rules import reference
 from tests.rules.scripts import (
@@ -33,8 +34,9 @@ from tests.rules.scripts import (
 )
 from tests.rules.table import face, narrator, reloaded, seeded
 
-pytestmark = pytest.mark.parametrize("key", RULESETS)
+every_ruleset = pytest.mark.parametrize("key", RULESETS)
 
+# Rule files have a reference of their own, in `house`.
 REFERENCES = {"dark-heresy": reference.DarkHeresy, "other-suns": reference.OtherSuns}
 
 
@@ -47,7 +49,7 @@ def games(key, plain=False):
         values(RULESETS[key].options),
         st.just(0) | minutes(60),
         st.integers(0, 99),
-        script(commands, 30 if key == "dark-heresy" else 6),
+        script(commands, 6 if key == "other-suns" else 30),
     )
 
 
@@ -55,6 +57,7 @@ def assert_storable(kind, value):
     assert json.decode(json.encode(value), type=kind) == value
 
 
+@pytest.mark.parametrize("key", REFERENCES)
 @examples(500)
 @given(st.data())
 def test_timeline_equals_the_minute_by_minute_reference(key, data):
@@ -78,6 +81,7 @@ def test_timeline_equals_the_minute_by_minute_reference(key, data):
         assert (timeline.activity.posture, timeline.activity.until) == (model.posture, model.until)
 
 
+@every_ruleset
 @examples(300)
 @given(st.data(), st.lists(minutes(8), min_size=1, max_size=5))
 def test_splitting_an_advance_changes_nothing(key, data, pieces):
@@ -96,6 +100,7 @@ def test_splitting_an_advance_changes_nothing(key, data, pieces):
     assert events == whole.events
 
 
+@every_ruleset
 @examples(300)
 @given(st.data())
 def test_any_mix_of_commands_moves_forward_and_can_be_stored(key, data):
@@ -119,6 +124,7 @@ def test_any_mix_of_commands_moves_forward_and_can_be_stored(key, data):
     assert_storable(Run[RULESETS[key].body_type], summarise(timeline.character, played))
 
 
+@pytest.mark.parametrize("key", REFERENCES)
 @examples(150)
 @given(st.data(), minutes(72))
 def test_a_tally_changes_no_odds(key, data, ahead):
@@ -162,6 +168,15 @@ ODD_BODIES = {
         "regain_due": st.booleans(),
     },
 }
+ODD_SLEEPERS = {
+    "level": st.integers(0, 1),
+    "next_test": st.none() | COUNTS,
+    "awake": COUNTS,
+    "n": st.sampled_from([1, 7, MAX_N]),
+    "last_test": COUNTS,
+    "wait": st.integers(0, DAY),
+    "stretch": st.builds(Stretch, COUNTS, COUNTS, st.integers(0, FREE_WATCH), COUNTS),
+}
 ODD_PLANS = {
     "activity": st.builds(
         Activity,
@@ -179,6 +194,7 @@ ODD_PLANS = {
 }
 
 
+@every_ruleset
 @examples(200)
 @given(st.data(), st.sampled_from(["auto", "downtime"]), st.sampled_from([1, 100]))
 def test_an_imported_state_that_play_cannot_reach_still_runs(key, data, mode, roll):
@@ -186,7 +202,8 @@ def test_an_imported_state_that_play_cannot_reach_still_runs(key, data, mode, ro
     fresh = begin(
         key, data.draw(values(ruleset(key).sheet.stats)), data.draw(values(rules.options))
     )
-    body = replace(fresh.body, **data.draw(st.fixed_dictionaries({}, optional=ODD_BODIES[key])))
+    odd = ODD_BODIES.get(key, ODD_SLEEPERS)
+    body = replace(fresh.body, **data.draw(st.fixed_dictionaries({}, optional=odd)))
     plans = data.draw(st.fixed_dictionaries({}, optional=ODD_PLANS))
     character = replace(fresh.character, body=body, **plans)
     assert_storable(Character[rules.body_type], character)
@@ -196,7 +213,7 @@ def test_an_imported_state_that_play_cannot_reach_still_runs(key, data, mode, ro
     def dice(minute, test):
         assert (minute, test.key) not in drawn
         drawn.add((minute, test.key))
-        return Roll((min(roll, test.dice.sides),))
+        return Roll((min(roll, test.dice.sides),) * test.dice.needed)
 
     played = play(Timeline(fresh.rules, character, 0), Advance(0, DAY, mode, ()), {}, dice)
     assert played.timeline.now == DAY

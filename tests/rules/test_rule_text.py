@@ -35,3 +35,6 @@ def test_the_manual_has_every_species_right():
 def test_the_authors_are_credited():
     assert "anonymous forum" in ruleset("dark-heresy").credit
     assert "copyright Niall Shapero, and was posted as shareware" in ruleset("other-suns").credit
+    assert "SRD 5.1 by Wizards of the Coast LLC, under CC BY 4.0" in ruleset("dnd-5e-2014").credit
+    assert "SRD 5.2.1 by Wizards of the Coast LLC, under CC BY 4.0" in ruleset("dnd-5e-2024").credit
+    assert "Player Core, by Paizo" in ruleset("pathfinder-2e").credit

@@ -120,7 +120,7 @@ def test_stats_survive_a_body_and_being_written(key, data):
     rules = ruleset(key)
     stats = data.draw(values(rules.sheet.stats))
     written = write_stats(rules.sheet.stats, rules.sheet.stats_of(rules.sheet.create(stats, 0)))
-    assert read_stats(rules.sheet.stats, written) == stats
+    assert read_stats(rules.sheet.stats, written) == with_defaults(rules.sheet.stats, stats)
 
 
 def test_a_default_makes_a_stat_optional():

@@ -1,0 +1,37 @@
+"""Sleep rules as TOML files: a GM's own, and the games in `games`. `docs/house-rules.md` has the
+format.
+
+The reader and its libraries are imported on first use, since many bots never need them.
+"""
+
+from functools import partial
+from importlib.resources import files
+
+from rules.engine.effort import Effort
+from rules.engine.ruleset import Blueprint, Ruleset
+from rules.house.body import Sleeper
+from rules.stats import Values
+
+
+def game(name: str) -> Blueprint:
+    """The ruleset that starts from `games/<name>.toml`."""
+    path = files(__name__) / "games" / f"{name}.toml"
+    return Blueprint(Sleeper, (), _build, partial(path.read_text, "utf-8"), _check)
+
+
+def _build(options: Values, text: str) -> Ruleset[Sleeper]:
+    from rules.house.presentation import HousePresentation
+    from rules.house.reading import read_rule
+    from rules.house.sheet import HouseSheet
+    from rules.house.simulation import HouseSimulation
+
+    rule = read_rule(text)
+    parts = HouseSheet(rule), HouseSimulation(rule), HousePresentation(rule, text)
+    return Ruleset(rule.title, rule.credit, *parts, text)
+
+
+def _check(text: str, effort: Effort) -> None:
+    from rules.house.reading import read_rule
+    from rules.house.trial import try_formulas
+
+    try_formulas(read_rule(text), effort)

@@ -1,0 +1,44 @@
+"""A character under a rule file: their stats, their level, and how far each clock has got."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from rules.gametime import HOUR, WEEK, Minutes
+
+MAX_STATS = 5
+MAX_LEVEL = 100
+# `n` stops here, so that a formula has an end of values to be tried with.
+MAX_N = 200
+LONGEST_WAIT = WEEK
+# The clock stands still for this much of a stretch's watches.
+FREE_WATCH = 4 * HOUR
+
+StatKey = Annotated[str, Meta(pattern="^[A-Z][A-Z0-9_]*$", max_length=12)]
+Stats = tuple[tuple[StatKey, int], ...]
+
+
+class Stretch(Struct, frozen=True, omit_defaults=True):
+    """Unbroken time asleep, resting or on a rota, which has yet to pay as a full rest."""
+
+    minutes: Minutes = 0
+    asleep: Minutes = 0
+    free_watch_left: Annotated[int, Meta(ge=0, le=FREE_WATCH)] = FREE_WATCH
+    # The sleep under way. It began before this stretch if it has already paid once.
+    this_sleep: Minutes = 0
+
+
+class Sleeper(Struct, frozen=True):
+    stats: Annotated[Stats, Meta(max_length=MAX_STATS)]
+    # It follows from the stats, and is needed at every step.
+    limit: Annotated[int, Meta(ge=1, le=MAX_LEVEL)]
+    level: Annotated[int, Meta(ge=0, le=MAX_LEVEL)]
+    # The `awake` at which the next test falls, if there is one before a full rest.
+    next_test: Minutes | None
+    awake: Minutes = 0
+    # The next test's number, and the `awake` at which the last one fell.
+    n: Annotated[int, Meta(ge=1, le=MAX_N)] = 1
+    last_test: Minutes = 0
+    # Minutes until a full rest can remove levels again.
+    wait: Annotated[int, Meta(ge=0, le=LONGEST_WAIT)] = 0
+    stretch: Stretch | None = None
