@@ -9,7 +9,7 @@ from discord.app_commands import describe
 
 from bot.cogs.base import Choices, Cog, choices, fetch
 from bot.cogs.responder import Interaction, caller_of
-from bot.services.campaign import calendars, gms, lifecycle, settings
+from bot.services.campaign import calendars, gms, house_rules, lifecycle, settings
 from bot.services.transfer import exporting, importing
 from bot.services.transfer.export_splitter import MAX_EXPORT_BYTES
 from bot.views import history, refusals, reports
@@ -27,7 +27,8 @@ class CampaignCog(Cog):
     @campaign.command(description="Start a campaign here, with you as its GM")
     @describe(
         name="What the campaign is called",
-        ruleset="Which rules it plays by",
+        ruleset="Which rules it plays by. house is a rule of your own",
+        rules="Your own rule, as a TOML file. /rules offers some to start from",
         start="22:00 or Day 3 14:00. Default: Day 1 08:00",
         pace="live: a nudge after 5 minutes. post: a nudge after a day, and I roll after two",
     )
@@ -36,10 +37,19 @@ class CampaignCog(Cog):
         interaction: Interaction,
         name: str,
         ruleset: str,
+        rules: discord.Attachment | None = None,
         start: str | None = None,
         pace: Literal["live", "post"] = "live",
     ) -> None:
-        await self.answer(interaction, lifecycle.create(name, ruleset, start, pace), reports.show)
+        upload = partial(fetch, rules, house_rules.MAX_RULE_BYTES) if rules else None
+        request = lifecycle.create(name, ruleset, start, pace, upload)
+        await self.answer(interaction, request, reports.show)
+
+    @campaign.command(description="Replace the rule file, keeping levels and clocks (GM)")
+    @describe(file="The new rule, as a TOML file. /rules offers the one in force")
+    async def rules(self, interaction: Interaction, file: discord.Attachment) -> None:
+        request = house_rules.replace_rules(partial(fetch, file, house_rules.MAX_RULE_BYTES))
+        await self.answer(interaction, request, reports.show)
 
     @campaign.command(name="settings", description="Show the settings, or change them (GM)")
     @describe(

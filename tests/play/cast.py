@@ -14,9 +14,9 @@ class Cast:
         outsider = self.abroad.add_member(table.env.create_user("Out"))
         self.users = {"other": table.ben, "outsider": outsider, "owner": table.ann, "gm": table.gm}
 
-    async def fresh(self):
+    async def fresh(self, ruleset="dark-heresy", stats=STATS):
         self.table.channel = self.table.guild.create_text_channel("table")
-        await self.table.start(characters={"Mira": STATS})
+        await self.table.start(ruleset, {"Mira": stats})
 
     def channel_of(self, role, vacant=False):
         if role == "outsider":

@@ -4,14 +4,17 @@ import discord
 import pytest
 from discord import app_commands
 
+from rules.registry import ruleset
 from tests.play.cast import ANYONE, GM, OWNER, PLAYERS, STATS, Cast, was_refused
 from tests.table import text
 
 ROSTER = ("r.csv", b"Name,T,WP,Int\nAsh,40,30,30\n")
+DND, RULE = ("dnd-5e-2014", "CON2"), ("r.toml", ruleset("dnd-5e-2024").rule_file.encode())
 
 # Each command: its options, and who may use it so. Mira is the owner's, and resting.
 COMMANDS = [
     ("campaign create", {"name": "Two", "ruleset": "other-suns"}, {"outsider"}),
+    ("campaign rules", {"file": RULE}, GM),
     ("campaign settings", {}, PLAYERS),
     ("campaign settings", {"secret_rolls": True}, GM),
     ("campaign calendar", {}, PLAYERS),
@@ -66,7 +69,7 @@ def test_the_list_holds_every_command(simcord_env):
 async def test_a_command_checks_its_rights(table, dice, command, options, allowed):
     cast, dice.always = Cast(table), 100
     for role, user in cast.users.items():
-        await cast.fresh()
+        await cast.fresh(*(DND if command == "campaign rules" else ()))
         await table.do(table.ann, "rest")
         await table.advance("21h", mode="auto")
         before = await table.campaign()

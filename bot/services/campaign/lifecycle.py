@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from bot.services.campaign import house_rules
 from bot.services.campaign.settings import paced
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import NO_CAMPAIGN, Act, Campaigns, Done
@@ -35,16 +36,24 @@ DEFAULT_START = 8 * HOUR
 
 @service
 async def create(
-    campaigns: Campaigns, caller: Caller, name: str, ruleset: str, start: str | None, pace: Pace
+    campaigns: Campaigns,
+    caller: Caller,
+    name: str,
+    ruleset: str,
+    start: str | None,
+    pace: Pace,
+    fetch: house_rules.Upload | None = None,
 ) -> Done[Report]:
     if ruleset not in RULESETS:
         raise Refusal(f"There is no ruleset {quoted(ruleset)}. Try {listed(list(RULESETS), 'or')}.")
     clock = Reader(Calendar(), DEFAULT_START).date(start) if start else DEFAULT_START
-    # The options are spelt out, so that a later release's defaults don't change this campaign.
+    # The options and the file are kept whole, so that no later release changes this campaign.
     options = usual_values(RULESETS[ruleset].options)
     table = Table(clean_text(name, MAX_NAME, "name"), ruleset, options, paced(Settings(), pace))
 
     def announce(work: UnitOfWork) -> Change[Report]:
+        if fetch:
+            house_rules.check_file(work)
         stats = work.rules.sheet.stats
         example = write_stats(stats, usual_values(stats))
         lines = [
@@ -52,11 +61,13 @@ async def create(
             Line("GM", "", users=work.game.people.gms),
             Line("Players", f"join with /character add, and stats like {example}"),
             Line("Then", "the GM moves time with /advance, and each player taps Roll mine"),
+            *(house_rules.said_back(work) if fetch else ()),
         ]
         return work.plus(Acted("/campaign create")), Report(table.name, lines)
 
     await require_vacant(campaigns, caller)
-    return await found(campaigns, caller, table, clock, announce)
+    table = replace(table, rule_file=await house_rules.starting_file(ruleset, fetch))
+    return await found(campaigns, caller, table, clock, announce, slow=fetch is not None)
 
 
 async def found(
