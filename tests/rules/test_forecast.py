@@ -23,7 +23,7 @@ from rules.errors import Refusal
 from rules.forecast import MAX_FORECAST, forecast, forecast_lines, odds, percent, walk
 from rules.gametime import DAY, HOUR, WEEK
 from rules.registry import ruleset
-from tools.bench.odds import icepool_answer, our_answer
+from tools.bench.odds import dark_heresy, our_answer
 
 HERESY, SUNS = ruleset("dark-heresy"), ruleset("other-suns")
 seeded = settings(derandomize=True, deadline=None, max_examples=40, database=None)
@@ -148,7 +148,7 @@ def test_other_suns_matches_enumeration(awake, end, nap, dose):
 @given(toughness=st.integers(0, 130), willpower=st.integers(0, 110), hours=st.integers(1, 168))
 def test_dark_heresy_matches_icepool(toughness, willpower, hours):
     stats = {"toughness": toughness, "willpower": willpower, "intelligence": 30}
-    assert our_answer(stats, hours * HOUR) == icepool_answer(stats, hours * HOUR)
+    assert our_answer("dark-heresy", stats, hours * HOUR) == dark_heresy(stats, hours * HOUR)
 
 
 def test_the_wait_for_int_is_the_same_in_every_future():

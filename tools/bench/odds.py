@@ -1,8 +1,9 @@
-"""Exact Dark Heresy odds for a party: ours beside icepool's, on the same chain."""
+"""Exact odds for a party: ours beside icepool's, on the same chain."""
 
 import random
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial
 from time import process_time
 
 import icepool
@@ -10,29 +11,27 @@ import icepool
 from rules.engine.character import Character, Identity
 from rules.engine.timeline import Timeline
 from rules.forecast import odds
-from rules.gametime import HOUR, WEEK
+from rules.gametime import DAY, HOUR, WEEK
 from rules.registry import ruleset
 
 PARTY = 6
 REPEATS = 7
 LADDER = (10, 0, -10, -20, -30, -40, -50, -60, -60)
 STILL_UP = -1
+DISADVANTAGE = icepool.d20.lowest(2)
 
 Stats = Mapping[str, int]
-# The chances of each minute of dropping, of each Fatigue and of each Int lost.
+# The chances of each minute of dropping, and of each value of the ruleset's measures.
 Answer = tuple[dict[int, Fraction], ...]
 
 
-def measure(seed: int) -> tuple[float, float]:
+def measure(key: str, seed: int) -> tuple[float, float]:
     """CPU seconds for six characters over a week: our best of a few turns, and icepool's."""
-    chance = random.Random(seed)
-    party = [
-        {name: chance.randint(25, 55) for name in ("toughness", "willpower", "intelligence")}
-        for _ in range(PARTY)
-    ]
+    chance, (ranges, icepool_answer) = random.Random(seed), GAMES[key]
+    party = [{name: chance.choice(values) for name, values in ranges.items()} for _ in range(PARTY)]
     ours, theirs = [], []
     for _ in range(REPEATS):
-        our_seconds, our_answers = _timed(our_answer, party)
+        our_seconds, our_answers = _timed(partial(our_answer, key), party)
         their_seconds, their_answers = _timed(icepool_answer, party)
         if our_answers != their_answers:
             raise AssertionError(f"Our odds differ from icepool's for {party}")
@@ -41,15 +40,15 @@ def measure(seed: int) -> tuple[float, float]:
     return min(ours), min(theirs)
 
 
-def our_answer(stats: Stats, minutes: int) -> Answer:
-    rules = ruleset("dark-heresy")
+def our_answer(key: str, stats: Stats, minutes: int) -> Answer:
+    rules = ruleset(key)
     found = odds(
-        Timeline(rules, Character(Identity(1, "Acolyte"), rules.sheet.create(stats, 0)), 0), minutes
+        Timeline(rules, Character(Identity(1, "Hero"), rules.sheet.create(stats, 0)), 0), minutes
     )
     return found.downfalls.chances, *(spread.chances for spread in found.measures.values())
 
 
-def icepool_answer(stats: Stats, minutes: int) -> Answer:
+def dark_heresy(stats: Stats, minutes: int) -> Answer:
     """A fresh character who stays awake, as a die of (minute dropped, Fatigue, Int lost)."""
     tb = max(1, stats["toughness"] // 10)
 
@@ -79,9 +78,45 @@ def icepool_answer(stats: Stats, minutes: int) -> Answer:
         if event[0] > minutes or all(dropped != STILL_UP for dropped, _, _ in die):
             break
         die = die.map(lambda state, event=event: step(state, *event), star=False)
+    return _marginals(die, 3)
+
+
+def dnd(edition: int, stats: Stats, minutes: int) -> Answer:
+    """A fresh character who stays awake, as a die of (minute of death, Exhaustion)."""
+
+    def save(state, day):
+        died, level = state
+        if died != STILL_UP:
+            return state
+        roll = DISADVANTAGE if edition == 2014 and level >= 3 else icepool.d20
+        needed = 5 + 5 * day - stats["CON"] + (2 * level if edition == 2024 else 0)
+        passes, ways = roll.quantity(">=", needed), roll.denominator()
+        failed = (day * DAY if level == 5 else died, level + 1)
+        if 0 < passes < ways:
+            return icepool.Die({state: passes, failed: ways - passes})
+        return state if passes else failed
+
+    die = icepool.Die([(STILL_UP, 0)])
+    for day in range(1, minutes // DAY + 1):
+        die = die.map(lambda state, day=day: save(state, day), star=False)
+    return _marginals(die, 2)
+
+
+# Each ruleset's stats, as a party has them, and its chain in icepool.
+GAMES = {
+    "dark-heresy": (
+        dict.fromkeys(("toughness", "willpower", "intelligence"), range(25, 56)),
+        dark_heresy,
+    ),
+    "dnd-5e-2014": ({"CON": range(-1, 9)}, partial(dnd, 2014)),
+    "dnd-5e-2024": ({"CON": range(-1, 9)}, partial(dnd, 2024)),
+}
+
+
+def _marginals(die: icepool.Die, count: int) -> Answer:
     return tuple(
         {value: marginal.probability(value) for value in marginal if value != STILL_UP}
-        for marginal in (die.marginals[index] for index in range(3))
+        for marginal in (die.marginals[index] for index in range(count))
     )
 
 

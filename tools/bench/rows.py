@@ -10,8 +10,11 @@ from tools.bench.figures import Figure, Trial
 
 
 async def _odds(trial: Trial) -> list[Figure]:
-    ours, theirs = odds.measure(trial.chance.getrandbits(32))
-    return [Figure("exact odds for a party, beside icepool", 1 / ours, 1 / theirs, "/s", 2, True)]
+    times = {key: odds.measure(key, trial.chance.getrandbits(32)) for key in odds.GAMES}
+    return [
+        Figure(f"a party's odds beside icepool, {key}", 1 / ours, 1 / theirs, "/s", 2, True)
+        for key, (ours, theirs) in times.items()
+    ]
 
 
 ROWS = {
