@@ -24,6 +24,7 @@ from bot.services.wiring import campaigns_in
 from bot.store import tables
 from bot.store.database import Database
 from bot.store.writes import Op, Write
+from rules import registry
 from rules.engine.ruleset import Ruleset
 from rules.gametime import HOUR
 from rules.registry import RULESETS
@@ -44,7 +45,8 @@ class Sample:
     ) -> None:
         self._chance = chance
         self.gm, *self.players = (chance.getrandbits(60) for _ in range(size + 1))
-        table = Table("Vigil", ruleset, settings=paced(Settings(), pace))
+        rule_file = registry.ruleset(ruleset).rule_file
+        table = Table("Vigil", ruleset, settings=paced(Settings(), pace), rule_file=rule_file)
         game = Game(table, People((self.gm,)), World(8 * HOUR))
         self.campaign = Campaign(*(chance.getrandbits(60) for _ in range(3)), game)
         self.writes: list[Write] = []
@@ -81,10 +83,11 @@ def random_stats(chance: Random, rules: Ruleset) -> Values:
 
 
 def awaiting_rolls(chance: Random, count: int, pace: Pace = "live") -> list[Sample]:
-    """Parties of each ruleset in turn, whose GM has just advanced time."""
+    """Parties of each ruleset that has dice in turn, whose GM has just advanced time."""
     samples: list[Sample] = []
+    keys = cycle(RULESETS)
     while len(samples) < count:
-        sample = Sample(chance, list(RULESETS)[len(samples) % len(RULESETS)], pace=pace)
+        sample = Sample(chance, next(keys), pace=pace)
         sample.play(sample.gm, lambda work: advancing.advance.act(work, USUAL_ADVANCE))
         if sample.campaign.game.world.is_waiting:
             samples.append(sample)
