@@ -18,7 +18,7 @@ StatKey = Annotated[str, Meta(pattern="^[A-Z][A-Z0-9_]*$", max_length=12)]
 Stats = tuple[tuple[StatKey, int], ...]
 
 
-class Stretch(Struct, frozen=True, omit_defaults=True):
+class RestSoFar(Struct, frozen=True, omit_defaults=True):
     """Unbroken time asleep, resting or on a rota, which has yet to pay as a full rest."""
 
     minutes: Minutes = 0
@@ -41,4 +41,4 @@ class Sleeper(Struct, frozen=True):
     last_test: Minutes = 0
     # Minutes until a full rest can remove levels again.
     wait: Annotated[int, Meta(ge=0, le=LONGEST_WAIT)] = 0
-    stretch: Stretch | None = None
+    stretch: RestSoFar | None = None

@@ -9,7 +9,7 @@ from rules.engine.dice import Test
 from rules.engine.facts import Ruled
 from rules.engine.ruleset import Outcome, Quality, Simulation, Situation, Upcoming
 from rules.gametime import HOUR
-from rules.house.body import Sleeper, Stretch
+from rules.house.body import RestSoFar, Sleeper
 from rules.house.file_format import Rule
 from rules.house.schedule import Schedule
 from rules.house.targets import Targets, judge
@@ -17,7 +17,7 @@ from rules.house.targets import Targets, judge
 FULL_REST = Test("rest", "A full rest")
 # Before the file's own words, so that they are never taken for another fact.
 AT_LIMIT = "limit: "
-_NEW_STRETCH = Stretch()
+_NEW_STRETCH = RestSoFar()
 
 
 class HouseSimulation(Simulation[Sleeper]):
@@ -41,10 +41,10 @@ class HouseSimulation(Simulation[Sleeper]):
             total, free = old.minutes + minutes, old.free_watch_left
             if situation.posture == "asleep":
                 counted = 0
-                stretch = Stretch(total, old.asleep + minutes, free, old.this_sleep + minutes)
+                stretch = RestSoFar(total, old.asleep + minutes, free, old.this_sleep + minutes)
             else:
                 counted -= min(minutes, free) if situation.on_watch else 0
-                stretch = Stretch(total, old.asleep, free - (minutes - counted))
+                stretch = RestSoFar(total, old.asleep, free - (minutes - counted))
         awake = body.awake if situation.suspended else body.awake + counted
         wait = body.wait and max(0, body.wait - minutes)
         body = replace(body, awake=awake, wait=wait, stretch=stretch)
@@ -186,7 +186,7 @@ class HouseSimulation(Simulation[Sleeper]):
         is_held_back = body.wait or self.is_out(body)
         removed = 0 if is_held_back else min(level, sleep.removes.value(stats, level, 1))
         wait = sleep.wait.value(stats, level, 1) if removed and sleep.wait else body.wait
-        stretch = Stretch(this_sleep=(body.stretch or _NEW_STRETCH).this_sleep)
+        stretch = RestSoFar(this_sleep=(body.stretch or _NEW_STRETCH).this_sleep)
         after = replace(body, level=level - removed, wait=wait, stretch=stretch)
         return Outcome(self._schedule.restarted(after), noteworthy=removed > 0)
 

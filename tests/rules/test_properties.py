@@ -18,7 +18,7 @@ from rules.engine.timeline import Timeline
 from rules.engine.upcoming import next_moment
 from rules.forecast import odds
 from rules.gametime import DAY, HOUR
-from rules.house.body import FREE_WATCH, MAX_N, Stretch
+from rules.house.body import FREE_WATCH, MAX_N, RestSoFar
 from rules.registry import RULESETS, ruleset
 from tests.rules import reference
 from tests.rules.scripts import (
@@ -175,7 +175,7 @@ ODD_SLEEPERS = {
     "n": st.sampled_from([1, 7, MAX_N]),
     "last_test": COUNTS,
     "wait": st.integers(0, DAY),
-    "stretch": st.builds(Stretch, COUNTS, COUNTS, st.integers(0, FREE_WATCH), COUNTS),
+    "stretch": st.builds(RestSoFar, COUNTS, COUNTS, st.integers(0, FREE_WATCH), COUNTS),
 }
 ODD_PLANS = {
     "activity": st.builds(
