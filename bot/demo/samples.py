@@ -42,4 +42,15 @@ SAMPLES = (
         Member("Stowaway", "Auuri CON10 END18", "6h"),
         long_advance="14h",
     ),
+    Sample(
+        "dnd-5e-2014",
+        "The Sleepless Road",
+        (
+            Member("Brann", "CON3", "20h"),
+            Member("Lirael", "CON0 REST4", "20h"),
+            Member("Pip", "CON-1", "20h"),
+        ),
+        Member("Spy", "CON1", "6h"),
+        long_advance="6d",
+    ),
 )

@@ -104,7 +104,8 @@ def _footer(calendar: Calendar, advance: Advance) -> str:
     if advance.end - advance.start <= 1 and advance.stopped_at is None:
         return mode
     if advance.waiting:
-        return f"Time stands at {calendar.near_moment(advance.clock)}"
+        now, end = map(calendar.near_moment, (advance.clock, advance.end))
+        return f"Now {now}. Arrival is at {end}, once all have rolled."
     length, stopped = (
         calendar.span(advance.end - advance.start, advance.start),
         advance.stopped_at is not None,

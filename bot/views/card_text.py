@@ -1,13 +1,14 @@
 """An advance in words, on one phone screen: the worst news, then each character in turn."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 from bot.services.core.stored.game import World
 from bot.views.text import DESCRIPTION, bold, fitted, length, phone_lines, plain, unbroken
-from rules.engine.advance import Advance, Run
-from rules.engine.facts import Event
+from rules.engine.advance import TURNING_POINTS_KEPT, Advance, Run
+from rules.engine.facts import ROLLS, Event
 from rules.engine.narrator import Narrator
 from rules.engine.timeline import Timeline
 from rules.wording import counted, dotted, sentence
@@ -34,12 +35,13 @@ class Need(IntEnum):
     ALWAYS = 0
     LAST_ROLL = 1
     GAPS = 2
-    HOURS_AWAKE = 3
-    STATE_SO_FAR = 4
-    LESSER_NEWS = 5
-    LAST_RUN = 6
-    OTHER_ROLLS = 7
-    WHAT_COMES = 8
+    TIMES_OF_NEWS = 3
+    HOURS_AWAKE = 4
+    STATE_SO_FAR = 5
+    LESSER_NEWS = 6
+    LAST_RUN = 7
+    OTHER_ROLLS = 8
+    WHAT_COMES = 9
 
 
 class Part(NamedTuple):
@@ -47,6 +49,16 @@ class Part(NamedTuple):
     need: Need = Need.ALWAYS
     # What stands in its place if there is no room.
     otherwise: str = ""
+
+
+class News(NamedTuple):
+    """A kind of turning point that came to one character. The most pressing sorts first."""
+
+    # The character has worse news.
+    is_further: bool
+    mildness: int
+    minute: int
+    text: str
 
 
 def summary(narrator: Narrator, world: World, runs: Sequence[Run], events: Events) -> str:
@@ -103,32 +115,41 @@ def _most_that_fits(parts: Sequence[Part], blocks: int) -> Need:
 
 def _headlines(narrator: Narrator, advance: Advance, runs: Sequence[Run]) -> Iterator[Part]:
     """Each character's worst news, the gravest first, and then any other kinds."""
-    news = []
-    for run in runs:
-        firsts = {narrator.headline(event): event.minute for event in reversed(run.turning_points)}
-        ranked = sorted((-gravity, minute, text) for (gravity, text), minute in firsts.items())
-        news += [(rank > 0, *one, run.start.name) for rank, one in enumerate(ranked)]
-    news.sort()
-    has_grave_news = bool(news) and -news[0][1] > MILD
-    for is_further, order, minute, text, name in news[:MOST_HEADLINES]:
-        is_lesser = is_further or (has_grave_news and -order <= MILD)
-        line = f"⚠️ {bold(f'{name} {text}')} · {_when(narrator, advance, minute)}"
-        yield Part(line, Need.LESSER_NEWS if is_lesser else Need.ALWAYS)
-    if others := sum(not is_further for is_further, *_ in news[MOST_HEADLINES:]):
+    news = sorted(one for run in runs for one in _news(narrator, run))
+    has_grave_news = bool(news) and -news[0].mildness > MILD
+    for place, one in enumerate(news[:MOST_HEADLINES]):
+        short = f"⚠️ {bold(one.text)}"
+        line = f"{short} · {_when(narrator, advance, one.minute)}"
+        if one.is_further or (has_grave_news and -one.mildness <= MILD):
+            yield Part(line, Need.LESSER_NEWS)
+        else:
+            yield Part(line, Need.TIMES_OF_NEWS if place else Need.ALWAYS, short)
+    if others := sum(not one.is_further for one in news[MOST_HEADLINES:]):
         yield Part(f"…and {others:,} more {IN_DETAILS}")
+
+
+def _news(narrator: Narrator, run: Run) -> Iterator[News]:
+    minutes = defaultdict[tuple[int, str], list[int]](list)
+    for event in run.turning_points:
+        minutes[narrator.headline(event)].append(event.minute)
+    all_kept = len(run.turning_points) < TURNING_POINTS_KEPT
+    for place, ((gravity, text), times) in enumerate(sorted(minutes.items(), reverse=True)):
+        again = f" ×{len(times)}" if times[1:] and all_kept else ""
+        yield News(place > 0, -gravity, times[0], f"{run.start.name} {text}{again}")
 
 
 def _rolls(narrator: Narrator, advance: Advance, events: Events) -> dict[int, list[Part]]:
     parts: dict[int, list[Part]] = {}
-    rolled = [(key, event) for key, event in events if event.roll_key and not event.withdrawn]
-    roller, last = rolled[-1] if rolled else (None, None)
+    tests = [(key, event) for key, event in events if event.kind in ROLLS and not event.withdrawn]
+    roller = next((key for key, event in reversed(tests) if event.roll_key), None)
+    last = next((event for key, event in reversed(tests) if key == roller), None)
     dice = advance.rolls_of(roller)
     for key, event in events:
         text = narrator.event(event)
         said = bold(text) if event.kind == "alert" else plain(text)
         need = Need.LAST_RUN if key == roller else Need.OTHER_ROLLS
         die = dice.get(event.roll_key or "") if key == roller else None
-        if die and (die.replaces or die.mistyped or (event is last and len(dice) <= SHORT_RUN)):
+        if (die and (die.replaces or die.mistyped)) or (event is last and len(dice) <= SHORT_RUN):
             need = Need.LAST_ROLL
         line = f"- {_when(narrator, advance, event.minute)} · {said}"
         parts.setdefault(key, []).append(Part(line, need))
@@ -183,6 +204,8 @@ def _tally(narrator: Narrator, run: Run) -> str:
         return dotted(f"{counted(run.passed, 'test')} passed, {run.failed} failed", rolls)
     if tests := run.passed + run.failed:
         return dotted(f"{counted(tests, 'test')} {'passed' if run.passed else 'failed'}", rolls)
+    if run.waiting_at is not None:
+        return rolls
     before, after = (narrator.rules.sheet.readings(c.body)[0] for c in (run.start, run.end))
     return dotted(
         rolls, plain(f"{before.name} {before.value} → {after.value}") if before != after else ""

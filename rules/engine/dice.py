@@ -120,7 +120,7 @@ def no_dice(minute: int, test: Test) -> None:
     return None
 
 
-def lowest_dice(minute: int, test: Test) -> Roll:
+def luckiest_dice(minute: int, test: Test) -> Roll:
     """The luckiest dice, for looking ahead, where no real die may be drawn."""
     if not test.dice or test.foregone:
         return Roll()
@@ -132,7 +132,7 @@ def passing_dice(judge: Judge) -> Roller:
 
     def roll(minute: int, test: Test) -> Roll:
         if test.dice is None or test.target is None:
-            return lowest_dice(minute, test)
+            return luckiest_dice(minute, test)
         beyond = 10**12 if judge(test, 10**12) else -(10**12)
         return Roll((beyond,) * test.dice.needed)
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from rules.engine.character import Character
-from rules.engine.dice import lowest_dice
+from rules.engine.dice import luckiest_dice
 from rules.engine.ruleset import Reading
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
@@ -87,7 +87,9 @@ def forecast(start: Timeline, until: int, settled: Settled | None = None) -> For
 def _down_until(start: Timeline, until: int) -> int | None:
     timeline = start.fork()
     while timeline.now < until and timeline.simulation.is_down(timeline.body, timeline.activity):
-        timeline.run(max(timeline.now + 1, min(until, timeline.next_step() or until)), lowest_dice)
+        timeline.run(
+            max(timeline.now + 1, min(until, timeline.next_step() or until)), luckiest_dice
+        )
     return timeline.now if timeline.now > start.now else None
 
 
@@ -113,10 +115,10 @@ def _stages(timeline: Timeline, until: int) -> tuple[Stage, ...]:
     """Alerts need no roll, so one future shows them. This one carries on past the downfall."""
     stages: list[Stage] = []
     while timeline.now < until:
-        timeline.run(timeline.now, lowest_dice)
+        timeline.run(timeline.now, luckiest_dice)
         step = timeline.next_step()
         timeline.events.clear()
-        timeline.run(until if step is None else min(step, until), lowest_dice)
+        timeline.run(until if step is None else min(step, until), luckiest_dice)
         if any(event.kind == "alert" for event in timeline.events):
             gauge = timeline.rules.sheet.readings(timeline.body)[0]
             if not stages or gauge.value > stages[-1].gauge.value:

@@ -12,8 +12,8 @@ from rules.other_suns.options import Options
 from rules.wording import counted, terms
 
 _STAGES = {
-    2: "rest regains 1D6 END per 30m",
-    3: "rest regains 1D6 END an hour",
+    2: "rest regains only 1D6 END per 30m",
+    3: "rest regains only 1D6 END an hour",
     4: "rest regains no END; only sleep does",
     5: "loses 1 END each hour awake",
     6: "loses 1D4 END each hour awake",
@@ -35,20 +35,20 @@ class OtherSunsPresentation(Presentation[Spacer]):
         return f"{hours(minutes)} sleep debt"
 
     def condition(self, body: Spacer) -> str:
-        return f"stage {self._options.stage(body)} · END {body.end}/{body.max_end}"
+        return f"stage {self._options.stage(body)} of 7 · END {body.end}/{body.max_end}"
 
     def consequence(self, body: Spacer, situation: Situation) -> str:
         return (
             _STAGES.get(self._options.stage(body), "")
             if body.end
-            else "out of END: the GM says what follows"
+            else "out of END: the GM rules the effect"
         )
 
     def knocked_out(self, knockout: str) -> str:
         return "asleep"
 
     def challenge(self, test: Test) -> str:
-        return f"1D{test.dice.sides} for {test.name}" if test.dice else test.name
+        return f"1D{test.dice.sides} END to lose" if test.dice else test.name
 
     def working(self, test: Test) -> str:
         if test.key == "stage":

@@ -156,8 +156,8 @@ async def test_the_worst_news_leads_and_two_screens_agree(table, dice):
     await table.tap(table.ann, card, "Roll mine")
     assert text(card).splitlines()[2] == "⚠️ Tal runs out of END · Day 3 04:00"
     status = text(await table.do(table.ben, "status"))
-    assert "Tal · 43h sleep debt · stage 6 · END 2/12" in status
+    assert "Tal · 43h sleep debt · stage 6 of 7 · END 2/12" in status
     assert "Already rolled: runs out of END at 04:00" in status
     for screen in (status, text(card)):
-        assert "On arrival: 48h sleep debt · stage 7 · END 0/12" in screen
+        assert "On arrival: 48h sleep debt · stage 7 of 7 · END 0/12" in screen
     assert ": 100%" in text(await table.do(table.ann, "forecast"))

@@ -1,5 +1,7 @@
 """Teams, repeating rotas, the best rota, traits, and effects that sustain."""
 
+import pytest
+
 from tests.table import entries, labels, text
 
 FOUR = dict.fromkeys(("Mira", "John", "Vex", "Kell"), "T32 WP45 Int30")
@@ -89,3 +91,29 @@ async def test_a_coma_on_watch_is_not_called_a_full_sleep(table):
     reply = text(await table.do(table.gm, "watch", who="party"))
     assert "Mira · watches 08:00–12:00 · ⚠️ collapse or coma on watch, whatever the dice" in reply
     assert "in the order John, Mira" in reply
+
+
+@pytest.mark.parametrize("count", [2, 3, 5])
+@pytest.mark.parametrize(
+    ("ruleset", "stats"),
+    [
+        ("dark-heresy", ["T62 WP35 Int30", "T60 WP55 Int30"]),
+        ("other-suns", ["Human CON12 END20", "Altani CON12 END20"]),
+        ("dnd-5e-2014", ["CON2", "CON0 REST4"]),
+        ("dnd-5e-2024", ["CON2", "CON0 REST4"]),
+        ("pathfinder-2e", ["REST8", "REST8"]),
+    ],
+)
+async def test_the_offered_rota_really_rests_everyone(table, dice, ruleset, stats, count):
+    dice.always = 1 if ruleset == "dark-heresy" else 20
+    await table.start(ruleset, {f"Watcher {n}": stats[n % 2] for n in range(count)})
+    await table.advance("6h")
+    await table.tap(
+        table.gm, await table.do(table.gm, "watch", who="party", duration="1h"), "Take that rota"
+    )
+    world, rested = (await table.game()).world, set()
+    for _ in range(world.clock, world.characters[0].watch.until + 2 * 60 + 1, 10):
+        await table.advance("10m", mode="auto")
+        awake = (await table.summary())["characters"]
+        rested |= {name for name, state in awake.items() if state["hours_awake"] < 0.2}
+    assert len(rested) == count

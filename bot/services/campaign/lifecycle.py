@@ -60,7 +60,10 @@ async def create(
             Line(work.rules.title, f"{work.moment(clock)} · {pace} play"),
             Line("GM", "", users=work.game.people.gms),
             Line("Players", f"join with /character add, and stats like {example}"),
-            Line("Then", "the GM moves time with /advance, and each player taps Roll mine"),
+            Line(
+                "Then",
+                "the GM moves time with /advance, or GM under /status. Players tap Roll mine",
+            ),
             *(house_rules.said_back(work) if fetch else ()),
         ]
         return work.plus(Acted("/campaign create")), Report(table.name, lines)

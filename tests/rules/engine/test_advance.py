@@ -1,7 +1,7 @@
 from msgspec.structs import replace
 
 from rules.engine.advance import Advance, play, summarise
-from rules.engine.dice import Roll, lowest_dice, no_dice
+from rules.engine.dice import Roll, luckiest_dice, no_dice
 from rules.gametime import DAY, HOUR, WEEK
 from tests.rules.table import JOHN, acolyte, narrator, seeded, spacer, told
 
@@ -53,10 +53,10 @@ def test_a_stored_die_too_large_for_its_test_is_asked_for_again():
 
 def test_fate_judges_later_dice_against_their_new_targets():
     dice = toughness(h21=99, h24=30)
-    before = played(acolyte(), 24, dice, lowest_dice)
+    before = played(acolyte(), 24, dice, luckiest_dice)
     assert [event.minute for event in before.failures] == [21 * HOUR, DAY]
     dice["1260 toughness"] = Roll((2,), replaces=(99,))
-    after = played(acolyte(), 24, dice, lowest_dice)
+    after = played(acolyte(), 24, dice, luckiest_dice)
     assert after.timeline.body.fatigue == 0
     assert "rolled 2 with Fate (was 99)" in told(after.timeline)[0]
 
@@ -65,13 +65,13 @@ def test_fate_rerolls_only_once_and_only_a_real_roll():
     again = {"1260 toughness": Roll((98,), entered=True, replaces=(99,))}
     for run in (
         run_of(acolyte(), 21, again),
-        run_of(acolyte("T0 WP9 Int9", 19 * HOUR), 1, fresh=lowest_dice),
+        run_of(acolyte("T0 WP9 Int9", 19 * HOUR), 1, fresh=luckiest_dice),
     ):
         assert (run.failed, run.has_failure_to_reroll) == (1, False)
 
 
 def test_other_suns_reports_stages_and_has_no_fate():
-    run = run_of(spacer(), 44, fresh=lowest_dice)
+    run = run_of(spacer(), 44, fresh=luckiest_dice)
     assert (run.rolled, run.alerted, run.has_failure_to_reroll) == (2, True, False)
 
 

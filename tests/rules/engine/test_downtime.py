@@ -3,7 +3,7 @@ from unittest.mock import patch
 import pytest
 
 from rules.engine.character import Dose
-from rules.engine.dice import lowest_dice, no_dice
+from rules.engine.dice import luckiest_dice, no_dice
 from rules.engine.downtime import take_downtime
 from rules.engine.schedule import stand_watch, start_routine
 from rules.gametime import DAY, HOUR, WEEK, YEAR
@@ -19,7 +19,7 @@ def worn_out(make):
 def relax(timeline, minutes):
     def dice(minute, test):
         assert test.rolled_by_bot
-        return lowest_dice(minute, test)
+        return luckiest_dice(minute, test)
 
     assert take_downtime(timeline, timeline.now + minutes, dice) is None
 
@@ -42,7 +42,7 @@ def test_the_first_sleep_may_outlast_the_downtime(make, needed):
 
 def test_a_coma_is_slept_to_its_end():
     mira = acolyte(awake=48 * HOUR - 1, coma="long")
-    mira.run(1, lowest_dice)
+    mira.run(1, luckiest_dice)
     relax(mira, WEEK)
     assert sleeps(mira)[0] == (1, 1 + 42 * HOUR)
 

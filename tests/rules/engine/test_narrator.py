@@ -30,14 +30,14 @@ def test_a_sleeper_and_a_collapse():
 
 
 def test_the_next_stage_then_the_next_die_then_nothing():
-    assert line(spacer()) == "0h sleep debt · stage 1 · END 20/20 · stage 2 at 18:00"
+    assert line(spacer()) == "0h sleep debt · stage 1 of 7 · END 20/20 · stage 2 at 18:00"
     human = spacer(awake=50 * HOUR)
     assert (line(human), coming(human)) == (
-        "50h sleep debt · stage 7 · END 20/20 · 1D6 for END spent at 01:00",
+        "50h sleep debt · stage 7 of 7 · END 20/20 · 1D6 END to lose at 01:00",
         HOUR,
     )
     human.adjust({"end": -20})
-    assert (line(human), coming(human)) == ("50h sleep debt · stage 7 · END 0/20", None)
+    assert (line(human), coming(human)) == ("50h sleep debt · stage 7 of 7 · END 0/20", None)
 
 
 def test_only_effects_still_running_change_the_next_target():

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rules.engine.character import Character, Identity
-from rules.engine.dice import lowest_dice
+from rules.engine.dice import luckiest_dice
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.gametime import DAY
@@ -241,8 +241,8 @@ def test_any_file_is_playable_or_refused(text):
     body = rules.sheet.create({field.key: field.low for field in fields}, DAY)
     timeline = Timeline(rules, Character(Identity(1, "Mira"), body), 0)
     timeline.adjust({"fatigue": 1})
-    timeline.run(DAY, lowest_dice)
+    timeline.run(DAY, luckiest_dice)
     timeline.sleep()
-    timeline.run(2 * DAY, lowest_dice)
+    timeline.run(2 * DAY, luckiest_dice)
     assert all([*told(timeline), narrator(timeline).status_line(timeline)])
     assert rules.presentation.passages()
