@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.services.core import events
-from bot.services.core.commit.timers import board_timer, deadline
+from bot.services.core.commit.timers import board_timer, deadline, needed
 from bot.services.core.stored.game import Game
 from bot.services.core.stored.records import OutboxItem, OutboxKind
 from bot.services.core.unit_of_work import UnitOfWork
@@ -29,6 +29,8 @@ def caused_by(work: UnitOfWork, pinged: list[int]) -> Iterator[OutboxItem]:
             new=called and not same_card,
             channel_id=world.card.channel_id,
         )
+    if _a_nudge_is_outdated(work):
+        yield item("answered", text=_instead_of_a_nudge(work, taken_back=bool(taken_back)))
     if _board_is_outdated(work):
         yield item("board")
     for index, fields in enumerate(_notes(work)):
@@ -102,6 +104,28 @@ def _on_card(game: Game) -> object:
         orders,
         runs,
     )
+
+
+def _a_nudge_is_outdated(work: UnitOfWork) -> bool:
+    """Whether one that has fallen due loses its timer."""
+    card, minutes, now = work.before.world.card, work.before.table.settings.nudge, work.caller.now
+    if not (
+        card and minutes and card.asked_at + minutes * 60 <= now and work.before.world.is_waiting
+    ):
+        return False
+    timers = needed(work.with_game(work.before))
+    gone_out = {timer.key for timer, due in timers if timer.kind == "nudge" and due <= now}
+    return bool(gone_out and gone_out.difference(timer.key for timer, _ in needed(work)))
+
+
+def _instead_of_a_nudge(work: UnitOfWork, *, taken_back: bool) -> str:
+    if taken_back:
+        return "This advance was taken back."
+    if work.all_of(events.DeadlinePassed):
+        return "I rolled these at the deadline."
+    if work.world.is_waiting:
+        return "This nudge is over. The card has the latest."
+    return "Done: nothing is left to roll."
 
 
 def _board_is_outdated(work: UnitOfWork) -> bool:

@@ -17,8 +17,9 @@ MARKS_PER_ENTRY = 1000
 # What an undo puts back: the parts that changed; the whole world; or the whole game.
 Scope = Literal["parts", "time", "import"]
 OutboxKind = Literal[
-    "card", "board", "ping", "alert", "nudge", "deadline", "arrived", "note", "tick", "erase"
-]
+    "card", "board", "ping", "alert", "nudge", "answered", "deadline", "arrived", "note", "tick",
+    "erase",
+]  # fmt: skip
 
 
 class Audience(IntEnum):
@@ -93,7 +94,7 @@ class OutboxItem(Struct, frozen=True, omit_defaults=True):
     user: int | None = None
     # The commit that caused it.
     revision: int = 0
-    # A note's words, or what a card says once its advance is gone.
+    # A note's words, or what a card or a nudge says once it is over.
     text: str = ""
     when: str = ""
     minute: int = 0
