@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from itertools import chain, groupby, islice
 from typing import cast
 
@@ -29,6 +30,9 @@ LATER_SECONDS = 5
 
 # Writes that are stored together or not at all.
 Unit = Sequence[Write]
+
+# A last check that the present task sets for its own commits. If it raises, nothing is stored.
+before_commit = ContextVar[Callable[[], Awaitable[None]] | None]("before_commit", default=None)
 
 _ORDER = {op: place for place, op in enumerate(Op)}
 
@@ -83,6 +87,8 @@ class Database:
         Raises `Conflict` or `StorageError`. Anything else that it raises is a bug in the writes.
         """
         if writes:
+            if check := before_commit.get():
+                await check()
             await self._commits.submit(writes)
 
     def commit_later(self, writes: Unit) -> None:

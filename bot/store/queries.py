@@ -8,13 +8,24 @@ from sqlalchemy import ColumnElement, Executable, bindparam, func, select, true
 
 from bot.store.batcher import Batcher
 from bot.store.database import AnyRow, Database
-from bot.store.tables import campaigns, log, messages, notices, people, receipts, reminders, steps
+from bot.store.tables import (
+    campaigns,
+    log,
+    messages,
+    notices,
+    nudges,
+    people,
+    receipts,
+    reminders,
+    steps,
+)
 
 Key = TypeVar("Key")
 
 # Far below a commit's size, so that a rush waits here, before its campaigns fill the memory.
 LARGEST_LOOKUP = 50
 STEPS_AT_ONCE = 50
+DUE_AT_ONCE = 2000
 
 _KEYS: Any = bindparam("keys", expanding=True)
 _BY_CHANNEL = select(campaigns).where(campaigns.c.channel_id.in_(_KEYS))
@@ -22,6 +33,8 @@ _BY_ID = select(campaigns).where(campaigns.c.id.in_(_KEYS))
 _MESSAGES = select(messages).where(
     messages.c.campaign_id.in_(_KEYS), messages.c.card_id.in_(bindparam("cards", expanding=True))
 )
+_OUTBOX = select(reminders).where(reminders.c.campaign_id.in_(_KEYS)).order_by(reminders.c.due)
+_NUDGES = select(nudges).where(nudges.c.campaign_id == bindparam("campaign"))
 
 
 class Shards(NamedTuple):
@@ -42,6 +55,10 @@ class Queries:
         self.campaign_in = _batched(partial(self._each, _BY_CHANNEL, "channel_id"))
         self.campaign = _batched(partial(self._each, _BY_ID, "id"))
         self.message = _batched(self._messages)
+        due, ours = reminders.c.due, self._ours(reminders.c.shard_key)
+        overdue = select(reminders).where(due <= bindparam("now"), ours)
+        self._overdue = overdue.order_by(due).limit(DUE_AT_ONCE)
+        self._upcoming = select(func.min(due)).where(due > bindparam("now"), ours)
 
     async def campaign_ids(self, guild_id: int) -> list[int]:
         rows = await self._read(select(campaigns.c.id).where(campaigns.c.guild_id == guild_id))
@@ -84,8 +101,18 @@ class Queries:
         rows = await self._read(query.order_by(log.c.book, log.c.position).limit(1))
         return int(rows[0].actor_id or 0) if rows else 0
 
-    async def outbox_of(self, campaign_id: int) -> Sequence[AnyRow]:
-        return await self._read(select(reminders).where(reminders.c.campaign_id == campaign_id))
+    async def latest_interaction(self, campaign_id: int) -> int:
+        """The id of the last one that changed the campaign, or 0."""
+        latest = select(func.max(receipts.c.interaction_id))
+        return int(
+            (await self._read(latest.where(receipts.c.campaign_id == campaign_id)))[0][0] or 0
+        )
+
+    async def outbox_of(self, *campaign_ids: int) -> Sequence[AnyRow]:
+        return await self._read(_OUTBOX, keys=campaign_ids)
+
+    async def nudges_of(self, campaign_id: int) -> Sequence[AnyRow]:
+        return await self._read(_NUDGES, campaign=campaign_id)
 
     async def log_page(
         self,
@@ -119,13 +146,11 @@ class Queries:
         return await self._read(query.order_by(log.c.position.desc()))
 
     async def outbox_due(self, now: float) -> Sequence[AnyRow]:
-        columns = (reminders.c.campaign_id, reminders.c.attempts, reminders.c.reminder)
-        query = select(*columns).where(reminders.c.due <= now, self._ours(reminders.c.shard_key))
-        return await self._read(query.order_by(reminders.c.due))
+        """A page of what is due on these shards, oldest first."""
+        return await self._read(self._overdue, now=now)
 
     async def next_due(self, after: float) -> float | None:
-        query = select(func.min(reminders.c.due)).where(reminders.c.due > after)
-        due: float | None = (await self._read(query.where(self._ours(reminders.c.shard_key))))[0][0]
+        due: float | None = (await self._read(self._upcoming, now=after))[0][0]
         return due
 
     async def notices(self, guild_id: int | None = None) -> Sequence[AnyRow]:

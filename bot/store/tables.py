@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     Double,
     ForeignKey,
@@ -97,6 +98,20 @@ messages = Table(
     Column("card_id", BigInteger, primary_key=True),
     Column("channel_id", BigInteger, nullable=False),
     Column("message_id", BigInteger, nullable=False),
+)
+
+# The nudges that have been posted and still wait for someone, with a row for each user named.
+nudges = Table(
+    "nudges",
+    metadata,
+    _campaign_id(),
+    Column("message_id", BigInteger, primary_key=True),
+    Column("user_id", BigInteger, primary_key=True),
+    Column("channel_id", BigInteger, nullable=False),
+    # Whether it is a direct message.
+    Column("direct", Boolean, nullable=False),
+    # The key of its timer, which the campaign keeps for as long as the nudge stands.
+    Column("timer", Text, nullable=False),
 )
 
 # What a campaign's GM will be told at their next command.

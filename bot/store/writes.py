@@ -38,6 +38,8 @@ class Op(Enum):
     )
     DROP_MESSAGE = _delete(tables.messages, "campaign_id", "card_id")
     ADD_MESSAGE = insert(tables.messages)
+    DROP_NUDGE = _delete(tables.nudges, "campaign_id", "message_id")
+    ADD_NUDGE = insert(tables.nudges)
     DROP_NOTICE = _delete(tables.notices, "campaign_id", "text")
     DROP_NOTICES_BY = _delete(tables.notices, "campaign_id", "author_id")
     ADD_NOTICE = insert(tables.notices)

@@ -1,4 +1,7 @@
-"""Games are upgraded as they load. Rights and players' own things are no longer undo steps."""
+"""Games are upgraded as they load, and posted nudges are remembered.
+
+Rights and players' own things are no longer undo steps.
+"""
 
 import json
 import zlib
@@ -17,6 +20,19 @@ UNDELIVERED = "Undelivered note: "
 
 def upgrade() -> None:
     op.add_column("notices", sa.Column("author_id", sa.BigInteger))
+    op.create_table(
+        "nudges",
+        sa.Column("campaign_id", sa.BigInteger, nullable=False),
+        sa.Column("message_id", sa.BigInteger, nullable=False),
+        sa.Column("user_id", sa.BigInteger, nullable=False),
+        sa.Column("channel_id", sa.BigInteger, nullable=False),
+        sa.Column("direct", sa.Boolean, nullable=False),
+        sa.Column("timer", sa.Text, nullable=False),
+        sa.PrimaryKeyConstraint("campaign_id", "message_id", "user_id", name="pk_nudges"),
+        sa.ForeignKeyConstraint(
+            ["campaign_id"], ["campaigns.id"], name="fk_nudges_campaign_id", ondelete="CASCADE"
+        ),
+    )
     connection = op.get_bind()
     _name_the_authors(connection)
     _drop_personal_steps(connection)

@@ -30,6 +30,7 @@ def family(key):
     """A campaign with a row in every other table, and its id wherever an id goes."""
     own = {"campaign_id": key}
     entry = {"book": key, "position": key, "actor_id": key, "character_id": 1, "audience": 0}
+    nudge = {"message_id": key, "user_id": key, "channel_id": key}
     return [
         campaign(key, key),
         receipt(key, key, key),
@@ -38,6 +39,7 @@ def family(key):
         Write(Op.ADD_STEP, own | {"depth": 1, "step": "{}", "ruleset": "any", "snapshot": b"\0"}),
         Write(Op.ADD_LOG, own | entry | {"entry": "Ünï 🌙"}),
         Write(Op.ADD_MESSAGE, own | {"card_id": key, "channel_id": key, "message_id": key}),
+        Write(Op.ADD_NUDGE, own | nudge | {"direct": True, "timer": "nudge"}),
         Write(Op.ADD_NOTICE, own | {"text": "'; DROP TABLE log; --", "author_id": key}),
     ]
 
