@@ -4,7 +4,6 @@ A mistake of the caller's, such as an unknown command or a disabled button, rais
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from discord import AppCommandOptionType, ComponentType, InteractionType
 
@@ -29,12 +28,11 @@ class Client:
 
     def __init__(self, commands: list[Json]) -> None:
         self._commands = commands
-        self.seconds_ahead = 0.0
 
     def slash(self, user: User, channel: Channel, command: str, /, **options: Value) -> Interaction:
         """Run a command such as "character add". An option that is None is left out."""
         data = self._command_data(channel, command, options, focused=None)
-        return self._interaction(InteractionType.application_command, user, channel, data)
+        return Interaction(InteractionType.application_command, user, channel, data)
 
     def autocomplete(
         self,
@@ -48,7 +46,7 @@ class Client:
     ) -> Interaction:
         """Type into one option, with the others already filled in."""
         data = self._command_data(channel, command, others | {option: typed}, focused=option)
-        return self._interaction(InteractionType.autocomplete, user, channel, data)
+        return Interaction(InteractionType.autocomplete, user, channel, data)
 
     def click(
         self,
@@ -66,7 +64,7 @@ class Client:
             buttons = [each for each in _enabled(message) if "style" in each]
             custom_id = _labelled(buttons, label or "")["custom_id"]
         data = {"custom_id": custom_id, "component_type": ComponentType.button.value}
-        return self._interaction(InteractionType.component, user, message.channel, data, message)
+        return Interaction(InteractionType.component, user, message.channel, data, message)
 
     def select(
         self, user: User, message: Message, *picks: Value, placeholder: str = ""
@@ -83,7 +81,7 @@ class Client:
         # discord.py reads the picks from `resolved` whenever it is present, even if empty.
         if resolved:
             data["resolved"] = resolved
-        return self._interaction(InteractionType.component, user, message.channel, data, message)
+        return Interaction(InteractionType.component, user, message.channel, data, message)
 
     def submit_modal(
         self, opened: Interaction, answers: Mapping[str, Value | list[Value]] | None = None
@@ -114,12 +112,9 @@ class Client:
             "components": components,
             "resolved": resolved,
         }
-        return self._interaction(
+        return Interaction(
             InteractionType.modal_submit, opened.user, opened.channel, data, opened.source
         )
-
-    def _interaction(self, *parts: Any) -> Interaction:
-        return Interaction(*parts, seconds_ahead=self.seconds_ahead)
 
     def _command_data(
         self, channel: Channel, command: str, values: Mapping[str, Value], focused: str | None

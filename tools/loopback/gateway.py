@@ -136,6 +136,7 @@ class Gateway:
         arrivals = [
             (guild, "GUILD_CREATE", json.dumps(guild.payload() | {"unavailable": False}))
             for guild in guilds
+            if not guild.unavailable
         ]
         session.send([(None, "READY", json.dumps(ready)), *arrivals])
         return session

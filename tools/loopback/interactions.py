@@ -42,10 +42,8 @@ class Interaction:
         channel: Channel,
         data: Json,
         source: Message | None = None,
-        *,
-        seconds_ahead: float = 0,
     ) -> None:
-        self.id = snowflake(seconds_ahead)
+        self.id = snowflake()
         self.kind, self.user, self.channel, self.source = kind, user, channel, source
         self.ack_seconds = ACK_SECONDS
         self.delivered_at: float | None = None
@@ -88,13 +86,11 @@ class Interaction:
         shown = self._reply or self.original
         return shown is not None and shown.private
 
-    def backdate(self, seconds: float) -> None:
-        """Before delivery: the user acted this long ago, as its id and its time limits show."""
-        self.id -= round(seconds * 1000) << 22
-        self.delivered_at = monotonic() - seconds
-        self.event = json.dumps(
-            json.loads(self.event) | {"id": str(self.id), "token": str(self.id)}
-        )
+    def date(self, seconds_ahead: float) -> None:
+        """At its first delivery: an id says when the user acted, however early it was prepared."""
+        self.delivered_at = self.delivered_at or monotonic()
+        draft, self.id = self.id, snowflake(seconds_ahead - self._age)
+        self.event = self.event.replace(f'"{draft}"', f'"{self.id}"')
 
     def expire(self) -> None:
         """Refuse the callback (10062) and the token (50027) from now on, even before delivery."""

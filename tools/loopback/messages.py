@@ -48,7 +48,8 @@ class Message:
     content: str = ""
     embeds: list[Json] = field(default_factory=list)
     rows: list[Json] = field(default_factory=list, repr=False)
-    # The buttons and selects that it was posted with, whatever edits came later.
+    # The text, buttons and selects that it was posted with, whatever edits came later.
+    first_text: str = field(default="", repr=False)
     first_controls: list[Json] = field(default_factory=list, repr=False)
     attachments: list[Attachment] = field(default_factory=list)
     loading: bool = False
@@ -80,7 +81,7 @@ class Message:
 
     def post(self, body: Json, files: list[Attachment]) -> None:
         self._write(body, files)
-        self.first_controls = self.controls
+        self.first_text, self.first_controls = self.text, self.controls
         self._notify()
         self.channel.history.append(self)
 

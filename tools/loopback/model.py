@@ -72,6 +72,7 @@ class Guild:
     name: str
     id: int
     has_bot: bool = True
+    unavailable: bool = False
     managers: Role = field(default_factory=lambda: Role("managers", MANAGE_SERVER), repr=False)
     roles: list[Role] = field(default_factory=list, repr=False)
     members: dict[User, list[Role]] = field(default_factory=dict, repr=False)

@@ -46,6 +46,7 @@ class FakeDiscord(World):
         self.select = self._delivering(self.prepare.select)
         self.submit_modal = self._delivering(self.prepare.submit_modal)
         self.autocomplete = self._delivering(self.prepare.autocomplete)
+        self._seconds_ahead = 0.0
         self._rest = Rest(self)
         self._runner = web.AppRunner(
             self._rest.application(),
@@ -73,11 +74,11 @@ class FakeDiscord(World):
         Pass one twice, or again later, to deliver it twice. With no bot on its shard, an
         interaction is never acknowledged, and nor is any while the app has an endpoint URL.
         """
-        now = monotonic()
         for interaction in interactions:
-            self.interactions[interaction.id] = interaction
-            interaction.ack_seconds = self.ack_seconds
-            interaction.delivered_at = interaction.delivered_at or now
+            if interaction.id not in self.interactions:
+                interaction.date(self._seconds_ahead)
+                interaction.ack_seconds = self.ack_seconds
+                self.interactions[interaction.id] = interaction
         if not self.application["interactions_endpoint_url"]:
             self.gateway.dispatch(
                 *((each.channel.guild, "INTERACTION_CREATE", each.event) for each in interactions)
@@ -89,13 +90,13 @@ class FakeDiscord(World):
         Past `ack_seconds` their callbacks get 10062, and past 15 minutes their tokens get 50027.
         """
         for interaction in interactions:
-            interaction.backdate(age)
+            interaction.delivered_at = monotonic() - age
         with self.gateway.outage():
             self.deliver(*interactions)
 
     def skip(self, seconds: float) -> None:
         """Date later interactions this much further ahead, to match a bot whose clock was moved."""
-        self.prepare.seconds_ahead += seconds
+        self._seconds_ahead += seconds
 
     def limit_requests(self, per_second: int | None = GLOBAL_LIMIT) -> None:
         """Turn on the global limit, or turn it off with None.

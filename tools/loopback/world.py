@@ -152,6 +152,12 @@ class World:
         guild.has_bot = True
         self._emit(guild, "GUILD_CREATE", guild.payload())
 
+    def set_unavailable(self, guild: Guild, unavailable: bool = True) -> None:
+        """An outage of one server: READY lists it, and no GUILD_CREATE follows until it is over."""
+        guild.unavailable = unavailable
+        name, data = ("GUILD_DELETE", {}) if unavailable else ("GUILD_CREATE", guild.payload())
+        self._emit(guild, name, data | {"id": str(guild.id), "unavailable": unavailable})
+
     def forget_nonces(self) -> None:
         """Act as if the few minutes for which Discord remembers a nonce had passed."""
         self.nonces.clear()
