@@ -1,5 +1,6 @@
 """Puts the bot together. `create_bot()` returns it configured, and not yet connected."""
 
+import asyncio
 import logging
 from functools import partial
 
@@ -19,6 +20,7 @@ from bot.command_sync import sync_if_changed
 from bot.delivery import discord_io
 from bot.delivery.coordinator import Coordinator
 from bot.delivery.dispatcher import Dispatcher
+from bot.delivery.pacing import PER_SECOND, Pacer
 from bot.pausing import pause
 from bot.services.notifications import gm_notices
 from bot.services.wiring import campaigns_in
@@ -58,10 +60,12 @@ class Longwatch(commands.AutoShardedBot):
         self.settings = settings
         self.database = Database(settings.database_url.get_secret_value(), partial(pause, self))
         self.campaigns = campaigns_in(self.database, shards)
-        self.coordinator = Coordinator(self, self.campaigns)
-        self.dispatcher = Dispatcher(self, self.campaigns.queries, self.coordinator.deliver)
+        pacer = Pacer(PER_SECOND * (len(set(shards.ids)) / shards.total if shards else 1))
+        self.coordinator = Coordinator(self, self.campaigns, pacer)
+        self.dispatcher = Dispatcher(self, self.campaigns.queries, self.coordinator.deliver, pacer)
         self.campaigns.on_outbox_item = self.dispatcher.expect
-        self.responder = Responder(self.coordinator, settings.commands_per_minute)
+        self.coordinator.on_leftovers = self.dispatcher.hurry
+        self.responder = Responder(self.coordinator, settings.commands_per_minute, PERMISSIONS)
         self.tree.error(self._on_command_error)
 
     async def setup_hook(self) -> None:
@@ -69,13 +73,21 @@ class Longwatch(commands.AutoShardedBot):
         await gm_notices.load_guilds(self.campaigns)
         for cog in (CampaignCog, CharacterCog, TimeCog, SleepCog, InformationCog, ButtonsCog):
             await self.add_cog(cog(self.responder, self.settings), override=True)
-        await self.add_cog(ServersCog(self, self.campaigns), override=True)
+        await self.add_cog(ServersCog(self.coordinator.access, self.campaigns), override=True)
         self.dispatcher.start()
         if self.shard_ids is None or 0 in self.shard_ids:
             try:
                 await sync_if_changed(self.tree)
             except discord_io.SEND_ERRORS as error:
                 log.error("Could not update the slash commands, so the old ones stay: %r", error)
+
+    async def connect(self, *, reconnect: bool = True) -> None:
+        # Not in `setup_hook`: SimCord never connects, and would tick through every virtual day.
+        watch = asyncio.create_task(self.dispatcher.watch_clock())
+        try:
+            await super().connect(reconnect=reconnect)
+        finally:
+            watch.cancel()
 
     async def close(self) -> None:
         await self.responder.drain(GRACE_SECONDS)

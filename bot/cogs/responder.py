@@ -10,16 +10,18 @@ import discord
 from cachetools import LRUCache
 from discord import app_commands
 
-from bot.delivery import discord_io
+from bot.delivery import access, discord_io
 from bot.delivery.coordinator import Coordinator
-from bot.delivery.reply import Reply
+from bot.delivery.reply import ClockSkew, Expired, Reply
 from bot.delivery.results import show_result
+from bot.services.campaign import data_removal
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.errors import AlreadyDone, Damaged, WhichCharacter
 from bot.services.core.report import Report
 from bot.services.core.use_case import Request
 from bot.services.notifications import gm_notices, outbox
+from bot.store.database import before_commit
 from bot.store.errors import StorageError
 from bot.views import buttons, refusals, reports
 from bot.views.message import Message
@@ -33,6 +35,11 @@ Shown = Message | discord.ui.Modal
 
 # How many users' rates, interaction ids and unfinished forms are remembered.
 MEMORY = 10_000
+TOO_LATE = "That reached me too late, so nothing was changed. Please try again."
+
+
+class NoBotUser(Exception):
+    """The app was added to the server without its bot."""
 
 
 class Continuation(NamedTuple):
@@ -42,11 +49,16 @@ class Continuation(NamedTuple):
 
 
 class Responder:
-    def __init__(self, coordinator: Coordinator, commands_per_minute: int) -> None:
+    def __init__(
+        self, coordinator: Coordinator, commands_per_minute: int, permissions: discord.Permissions
+    ) -> None:
+        """`permissions` are what its invite link asks for."""
         self.campaigns: Campaigns = coordinator.campaigns
-        self._coordinator = coordinator
-        self._commands_per_minute = commands_per_minute
+        self._coordinator, self._access = coordinator, coordinator.access
+        self._commands_per_minute, self._permissions = commands_per_minute, permissions
+        self._skew = ClockSkew()
         self._rates = LRUCache[int, app_commands.Cooldown](MEMORY)
+        # False for one that was dropped as too late.
         self._seen = LRUCache[int, bool](MEMORY)
         self._continuations = LRUCache[str, Continuation](MEMORY)
         self._answering: set[asyncio.Task[Any]] = set()
@@ -66,17 +78,22 @@ class Responder:
         if task := asyncio.current_task():
             self._answering.add(task)
             task.add_done_callback(self._answering.discard)
-        caller, reply = caller_of(interaction, picked), Reply(interaction)
+        caller, reply = caller_of(interaction, picked), Reply(interaction, self._skew)
         result: T | None = None
         try:
             self._count_against(caller)
-            result = await request(self.campaigns, caller)
+            result = await self._carry_out(request, caller, reply)
             shown = view(result)
             if isinstance(shown, Message) and shown.finish:
                 await asyncio.to_thread(shown.finish, shown)
         except AlreadyDone:
             reply.abandon()
             return
+        except Expired:
+            log.info("Interaction %s came too late, and was dropped", interaction.id)
+            self._seen[interaction.id], shown = False, refusals.private_text(TOO_LATE)
+        except NoBotUser:
+            shown = access.invitation(interaction, self._permissions)
         except WhichCharacter as question:
 
             async def again(pick: Interaction) -> None:
@@ -118,10 +135,24 @@ class Responder:
         if continuation.once:
             del self._continuations[token]
         await continuation.resume(interaction)
+        if self._seen.get(interaction.id) is False:
+            self._continuations[token] = continuation
 
     async def drain(self, grace: float) -> None:
         if self._answering:
             await asyncio.wait(self._answering, timeout=grace)
+
+    async def _carry_out(self, request: Request[T], caller: Caller, reply: Reply) -> T:
+        if caller.guild_id and not (is_member := self._access.is_member(caller.guild_id)):
+            # Its campaigns are in use, so any countdown to erasing them starts again.
+            await data_removal.left_server(self.campaigns, caller.guild_id, caller.now)
+            if is_member is False:
+                raise NoBotUser
+        usual = before_commit.set(reply.require_acknowledged_if_late)
+        try:
+            return await request(self.campaigns, caller)
+        finally:
+            before_commit.reset(usual)
 
     def _count_against(self, caller: Caller) -> None:
         user, limit = caller.user_id or 0, self._commands_per_minute
@@ -143,6 +174,10 @@ class Responder:
         else:
             await reply.send(shown)
         await reply.follow_up(shown.then)
+        if isinstance(result, Done):
+            warning = self._access.warning(interaction, result)
+            if warning and await reply.follow_up(refusals.private_text(warning)):
+                self._access.note_warned(interaction, warning, gm=result.is_gm)
         if caller.guild_id in self.campaigns.guilds_with_notices:
             lines, receipts = await gm_notices.waiting_for(self.campaigns, caller)
             report = Report("For the GM", lines, private=True)

@@ -4,20 +4,28 @@ import discord
 from discord.ext import commands
 
 from bot.delivery import discord_io
+from bot.delivery.access import Access
 from bot.services.campaign import data_removal
 from bot.services.core.campaigns import Campaigns
 
 
 class ServersCog(commands.Cog):
-    def __init__(self, client: discord.Client, campaigns: Campaigns) -> None:
-        self._client, self._campaigns = client, campaigns
+    def __init__(self, access: Access, campaigns: Campaigns) -> None:
+        self._access, self._campaigns = access, campaigns
 
     @commands.Cog.listener()
     async def on_ready(self) -> None:
-        def is_member(guild_id: int) -> bool:
-            return self._client.get_guild(guild_id) is not None
-
+        is_member = self._access.is_member
         await data_removal.reconcile_servers(self._campaigns, is_member, discord_io.now())
+
+    @commands.Cog.listener()
+    async def on_shard_disconnect(self, shard_id: int) -> None:
+        self._access.offline_shards.add(shard_id)
+
+    @commands.Cog.listener("on_shard_connect")
+    @commands.Cog.listener("on_shard_resumed")
+    async def on_shard_back(self, shard_id: int) -> None:
+        self._access.offline_shards.discard(shard_id)
 
     @commands.Cog.listener()
     async def on_guild_join(self, guild: discord.Guild) -> None:

@@ -1,38 +1,62 @@
-"""Sleeps until the earliest outbox item is due, and never polls the database."""
+"""Sleeps until the earliest outbox item is due, and never polls the database.
+
+Campaigns wait here as bare ids. One is read only once there is room to send for it.
+"""
 
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from itertools import chain, islice
 from math import inf
+from typing import NamedTuple
 
 import discord
 
 from bot.delivery import discord_io
+from bot.delivery.pacing import UNLIMITED, Pacer
 from bot.services.core.commit.transaction import REPLY_SECONDS
 from bot.services.notifications import outbox
 from bot.services.notifications.outbox import Due, read_due
 from bot.store.database import AnyRow
-from bot.store.queries import Queries
+from bot.store.queries import DUE_AT_ONCE, Queries
 
 log = logging.getLogger(__name__)
 
 # Campaigns started between two turns of the event loop, so that commands get their share of it.
 STARTS_AT_ONCE = 50
+# Each holds its campaign in memory, for as long as Discord or the database keeps it waiting.
+MOST_DELIVERIES = 500
+CLOCK_CHECK_SECONDS = 10
+# A timer and the clock round differently.
+ROUNDING_SECONDS = 0.0005
 
-Deliver = Callable[[int, list[Due]], Awaitable[None]]
-Read = Callable[[float], Awaitable[Sequence[AnyRow]]]
+# True if the campaign's turn ended with more to send.
+Deliver = Callable[[int, list[Due]], Awaitable[bool | None]]
+
+
+class Turn(NamedTuple):
+    # Messages that were stored for up to this time are due, whatever the clock has done since.
+    until: float
+    live: bool = False
 
 
 class Dispatcher:
     """Hands each campaign's due items to a task of their own, so no channel delays another."""
 
-    def __init__(self, client: discord.Client, queries: Queries, deliver: Deliver) -> None:
+    def __init__(
+        self, client: discord.Client, queries: Queries, deliver: Deliver, pacer: Pacer | None = None
+    ) -> None:
         self._client, self._queries, self._deliver = client, queries, deliver
+        self._pacer = pacer or Pacer(UNLIMITED)
         self._alarm = inf
         self._loop: asyncio.Task[None] | None = None
         self._deliveries: dict[int, asyncio.Task[None]] = {}
-        # Campaigns with more due, which had to wait for their delivery to end.
+        # Campaigns where someone has just played, and the others in this round of turns.
+        self._live: dict[int, Turn] = {}
+        self._round: dict[int, Turn] = {}
+        # Campaigns with more due, which have to wait for their delivery to end.
         self._backlog: set[int] = set()
 
     @property
@@ -41,6 +65,7 @@ class Dispatcher:
 
     def start(self) -> None:
         if not self.is_running:
+            self._alarm = -inf
             self._loop = asyncio.create_task(self._run(), name="dispatcher")
 
     async def stop(self, grace: float) -> None:
@@ -56,62 +81,109 @@ class Dispatcher:
         """An item was stored for this time."""
         if due < self._alarm:
             self._alarm = due
-            self._client.dispatch("outbox_item")
+            self._wake()
+
+    def hurry(self, campaign_id: int, due: float) -> None:
+        """A command has just left items for this time. They go before all others."""
+        self._live[campaign_id] = Turn(due, live=True)
+        self._wake()
+
+    async def watch_clock(self) -> None:
+        """Timers stand still while the host sleeps, so look at the clock itself now and then."""
+        while True:
+            await asyncio.sleep(CLOCK_CHECK_SECONDS)
+            self._wake()
+
+    def _wake(self) -> None:
+        self._client.dispatch("outbox_item")
 
     async def _run(self) -> None:
-        now, read = discord_io.now(), self._due_at_start
+        # The last process will never reply, so what was kept back for its replies is due too.
+        kept_back = _now() + REPLY_SECONDS
         while True:
-            self._alarm = inf
             try:
-                await self._start_deliveries(now, read)
-                upcoming = await self._queries.next_due(after=now)
+                if not self._round and self._alarm <= (now := _now()):
+                    await self._begin_round(now, max(now, kept_back))
+                    kept_back = -inf
+                if not await self._start_deliveries():
+                    await self._sleep()
             except Exception:
                 log.exception("Could not read the outbox")
-                upcoming = discord_io.now() + outbox.STORAGE_RETRY_SECONDS
-            self._alarm = min(self._alarm, upcoming or inf)
-            now, read = await self._sleep(), self._queries.outbox_due
+                self._round.clear()
+                self._alarm = _now() + outbox.STORAGE_RETRY_SECONDS
+                await self._sleep()
 
-    async def _due_at_start(self, now: float) -> Sequence[AnyRow]:
-        """The last process will never reply, so what was kept back for its replies is due too."""
-        overdue = await self._queries.outbox_due(now)
-        if (await self._queries.next_due(after=now) or inf) > now + REPLY_SECONDS:
-            return overdue
-        known, soon = set(overdue), await self._queries.outbox_due(now + REPLY_SECONDS)
-        return [r for r in soon if r in known or read_due(r).item.kind not in outbox.TIMERS]
+    async def _begin_round(self, now: float, until: float) -> None:
+        self._alarm, turn = inf, Turn(until)
+        rows = await self._queries.outbox_due(until)
+        due = dict.fromkeys((row.campaign_id for row in rows), turn)
+        self._backlog.update(due.keys() & self._deliveries.keys())
+        self._round = {key: turn for key in due if key not in self._deliveries}
+        has_next_page = len(rows) == DUE_AT_ONCE and self._round
+        upcoming = -inf if has_next_page else await self._queries.next_due(after=now)
+        self._alarm = min(self._alarm, upcoming or inf)
 
-    async def _sleep(self) -> float:
-        while (delay := self._alarm - discord_io.now()) > 0:
-            try:
-                await self._client.wait_for("outbox_item", timeout=None if delay == inf else delay)
-            except TimeoutError:
-                return max(self._alarm, discord_io.now())
-        return discord_io.now()
+    def _next_in_line(self) -> list[tuple[int, Turn]]:
+        room = min(STARTS_AT_ONCE, MOST_DELIVERIES - len(self._deliveries))
+        live = (entry for entry in self._live.items() if entry[0] not in self._deliveries)
+        others = (entry for entry in self._round.items() if entry[0] not in self._live)
+        return list(islice(chain(live, others), room))
 
-    async def _start_deliveries(self, now: float, read: Read) -> None:
-        # What is read about a campaign during its delivery may be out of date by now.
-        busy = set(self._deliveries)
+    async def _start_deliveries(self) -> bool:
+        turns = {}
+        for campaign_id, turn in self._next_in_line():
+            if not self._pacer.reserve(campaign_id):
+                break
+            turns[campaign_id] = turn
+            self._live.pop(campaign_id, None)
+            self._round.pop(campaign_id, None)
+        if not turns:
+            return False
         rows: dict[int, list[AnyRow]] = defaultdict(list)
-        for row in await read(now):
+        for row in await self._queries.outbox_of(*turns):
             rows[row.campaign_id].append(row)
-        for count, (campaign_id, due) in enumerate(rows.items(), 1):
-            if campaign_id in self._deliveries:
-                self._backlog.add(campaign_id)
-            elif campaign_id in busy:
-                self.expect(now)
-            else:
-                self._deliveries[campaign_id] = asyncio.create_task(self._attend(campaign_id, due))
-            if count % STARTS_AT_ONCE == 0:
-                await asyncio.sleep(0)
+        for key, turn in turns.items():
+            self._deliveries[key] = asyncio.create_task(self._attend(key, rows[key], turn))
+        return True
 
-    async def _attend(self, campaign_id: int, rows: list[AnyRow]) -> None:
+    async def _sleep(self) -> None:
+        delay = inf if self._round else self._alarm - discord_io.now()
+        if self._next_in_line():
+            delay = min(delay, self._pacer.seconds_to_wait())
+        if self._round or self._alarm > _now():
+            with suppress(TimeoutError):
+                await self._client.wait_for("outbox_item", timeout=None if delay == inf else delay)
+
+    async def _attend(self, campaign_id: int, rows: list[AnyRow], turn: Turn) -> None:
         try:
-            await self._deliver(campaign_id, [read_due(row) for row in rows])
+            due = self._due_among(rows, turn)
+            unfinished = bool(due and await self._deliver(campaign_id, due))
         except Exception:
             log.exception("Could not deliver the outbox of campaign %s", campaign_id)
+            self._pacer.release(campaign_id)
             await asyncio.sleep(outbox.STORAGE_RETRY_SECONDS)
-            self._backlog.add(campaign_id)
+            unfinished = True
         finally:
+            self._pacer.release(campaign_id)
             del self._deliveries[campaign_id]
-        if campaign_id in self._backlog:
-            self._backlog.remove(campaign_id)
-            self.expect(discord_io.now())
+        if unfinished and turn.live:
+            self._live.setdefault(campaign_id, turn)
+        if unfinished or campaign_id in self._backlog:
+            self._backlog.discard(campaign_id)
+            self.expect(-inf)
+        if self._live or self._round:
+            self._wake()
+
+    def _due_among(self, rows: list[AnyRow], turn: Turn) -> list[Due]:
+        now, due = _now(), []
+        for row in rows:
+            one = read_due(row)
+            if row.due <= now or (row.due <= turn.until and one.item.kind not in outbox.TIMERS):
+                due.append(one)
+            else:
+                self.expect(row.due)
+        return due
+
+
+def _now() -> float:
+    return discord_io.now() + ROUNDING_SECONDS

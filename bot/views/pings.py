@@ -4,46 +4,58 @@ from collections.abc import Iterator, Sequence
 
 from bot.services.characters import status
 from bot.services.core.caller import Caller
-from bot.services.core.stored.game import Campaign
+from bot.services.core.stored.game import Campaign, Game
 from bot.services.core.stored.records import OutboxItem
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.views import card, reports
 from bot.views.buttons import link
 from bot.views.message import Message, embed
-from bot.views.text import DESCRIPTION, bold, fitted, mentions, pages, plain
-from rules.wording import listed
+from bot.views.text import CONTENT, DESCRIPTION, bold, fitted, length, mentions, pages, plain
+from rules.wording import dotted, listed
+
+
+def calls(
+    campaign: Campaign, items: Sequence[OutboxItem], card_url: str
+) -> Iterator[tuple[Sequence[OutboxItem], Message]]:
+    """The pings, nudges and arrivals in as few messages as hold them all."""
+    while items:
+        for count in range(min(len(items), card.MAX_PINGS), 0, -1):
+            message = call(campaign, items[:count], card_url)
+            if length(message.content) <= CONTENT:
+                break
+        yield items[:count], message
+        items = items[count:]
 
 
 def call(campaign: Campaign, items: Sequence[OutboxItem], card_url: str) -> Message:
     """One message for everyone who is being pinged, nudged or told of an arrival."""
     game, posted = campaign.game, campaign.game.world.card
     assert posted is not None
-    awaited = _users(items, "ping", "nudge")
+    awaited, rolled_for = _users(items, "ping", "nudge"), _users(items, "arrived")
     alerted = [user for user in _users(items, "alert") if user not in awaited]
     lead = "Waiting for" if _users(items, "ping") else "Still waiting for"
-    lines, told = [card.waiting_line(game, awaited, lead), card.alert_line(alerted)], []
+    lines, gms = [card.waiting_line(game, awaited, lead), card.alert_line(alerted)], []
     if arrivals := [item for item in items if item.kind == "arrived"]:
-        # A GM by role is in no list, but started the advance.
-        gms = (*game.people.gms, posted.started_by) if any(not a.user for a in arrivals) else ()
-        told = list(dict.fromkeys(filter(None, (*gms, *_users(items, "arrived")))))
-        now = plain(game.table.calendar.moment(game.world.clock))
-        lines.append(f"{mentions(told)} {arrivals[0].text} It is now {now}.".strip())
+        if any(not arrival.user for arrival in arrivals):
+            # A GM by role is in no list, but started the advance.
+            every = dict.fromkeys((*game.people.gms, posted.started_by))
+            gms = [gm for gm in every if gm and gm not in rolled_for]
+        news = _rolled_for(mentions(rolled_for)) if rolled_for else arrivals[0].text
+        lines.append(f"{mentions(gms)} {news} {plain(_time_now(game))}".strip())
     place = card.where(campaign)
     rows = [*(card.answer_rows(game, place) if awaited else ()), [link("Open the card", card_url)]]
-    return Message("\n".join(filter(None, lines)), rows=rows, pings=[*awaited, *alerted, *told])
+    pinged = [*awaited, *alerted, *gms, *rolled_for]
+    return Message("\n".join(filter(None, lines)), rows=rows, pings=pinged)
 
 
 def direct(campaign: Campaign, items: Sequence[OutboxItem], card_url: str) -> Message:
     game, user = campaign.game, items[0].user
-    runs = (
-        [r for r in game.world.advance.runs if r.start.identity.owner == user]
-        if game.world.advance
-        else []
-    )
+    every = game.world.advance.runs if game.world.advance else ()
+    runs = [run for run in every if run.start.owner == user]
     if due := [run.start.name for run in runs if run.waiting_at is not None]:
         text = f"Tests are due for {listed(due, most=5)}."
-    elif arrival := next((item for item in items if item.kind == "arrived"), None):
-        text = arrival.text
+    elif any(item.kind == "arrived" for item in items):
+        text = f"{_rolled_for('you')} {_time_now(game)}"
     else:
         tired = [run.start.name for run in runs if run.alerted]
         text = f"Growing more tired: {listed(tired, most=5)}."
@@ -53,20 +65,24 @@ def direct(campaign: Campaign, items: Sequence[OutboxItem], card_url: str) -> Me
     )
 
 
+def nudge_over(campaign: Campaign, text: str, *, direct: bool) -> Message:
+    """What a nudge becomes once it waits for nobody."""
+    return Message(dotted(bold(campaign.game.table.name) if direct else "", plain(text)))
+
+
 def notes(
     campaign: Campaign, items: Sequence[OutboxItem]
 ) -> Iterator[tuple[Sequence[OutboxItem], Message]]:
     """The notes in as few messages as hold them all."""
     left = sorted(items, key=lambda item: item.minute)
-    for page in pages(f"⏰ {bold(note.when)} · {plain(note.text)}" for note in left[:]):
-        told, left = left[: len(page)], left[len(page) :]
-        authors = (
-            _users(told, "note")[: card.MAX_PINGS] if campaign.game.people.importer is None else []
-        )
-        yield (
-            told,
-            Message(mentions(authors), embed("", "\n".join(dict.fromkeys(page))), pings=authors),
-        )
+    while left:
+        page = next(pages(f"⏰ {bold(note.when)} · {plain(note.text)}" for note in left))
+        while len(authors := _users(left[: len(page)], "note")) > card.MAX_PINGS:
+            page.pop()
+        authors = authors if campaign.game.people.importer is None else []
+        body = embed("", "\n".join(dict.fromkeys(page)))
+        yield left[: len(page)], Message(mentions(authors), body, pings=authors)
+        left = left[len(page) :]
 
 
 def board(campaign: Campaign, now: float) -> Message:
@@ -83,3 +99,11 @@ def board(campaign: Campaign, now: float) -> Message:
 
 def _users(items: Sequence[OutboxItem], *kinds: str) -> list[int]:
     return list(dict.fromkeys(r.user for r in items if r.kind in kinds and r.user))
+
+
+def _rolled_for(players: str) -> str:
+    return f"The deadline passed, so I rolled for {players}."
+
+
+def _time_now(game: Game) -> str:
+    return f"It is now {game.table.calendar.moment(game.world.clock)}."

@@ -1,26 +1,23 @@
 """Stored reminders: when they go out, how often they are tried, and what an outage leaves."""
 
+import asyncio
+
 import pytest
 
-from bot.delivery import results
+from bot.delivery import discord_io, dispatcher, results
 from bot.services.core.commit import transaction
 from bot.services.notifications import outbox
+from bot.store import queries
 from bot.store.database import Database
 from bot.store.errors import StorageError
+from tests.delivery.sending import SEND, sends
 from tests.table import text
-
-SEND = ("POST", "/channels/*/messages")
 
 
 @pytest.fixture
 async def vigil(table):
     await table.start(characters={"Mira": "T30 WP30 Int30"})
     return table
-
-
-def sends(table):
-    requests = table.env.http_requests
-    return [r for r in requests if r.method == "POST" and r.path.startswith("/channels/")]
 
 
 def saying(table, words):
@@ -65,6 +62,41 @@ async def test_a_start_posts_at_once_what_the_last_process_never_showed(vigil, m
     await vigil.restart()
     assert len(saying(vigil, "to roll")) == 1
     assert vigil.pings() == [[vigil.ann.id]]
+
+
+async def test_a_running_clock_outlives_a_step_back_of_the_hosts_clock(vigil, monkeypatch):
+    await vigil.do(vigil.gm, "remind", every="1h", note="The bell")
+    await vigil.do(vigil.gm, "clock", rate="60")
+    now = discord_io.now
+    monkeypatch.setattr(discord_io, "now", lambda: now() - 1)
+    await vigil.wait(3 * 60 + 2)
+    assert len(saying(vigil, "The bell")) == 3
+
+
+async def test_reminders_catch_up_after_the_host_has_slept(vigil, monkeypatch):
+    await vigil.do(vigil.gm, "campaign settings", pace="post")
+    await vigil.advance("30h")
+    await vigil.wait(60)
+    now = discord_io.now
+    monkeypatch.setattr(discord_io, "now", lambda: now() + 3 * 24 * 3600)
+    monkeypatch.setattr(dispatcher, "CLOCK_CHECK_SECONDS", 0)
+    watch = asyncio.create_task(vigil.env.bot.dispatcher.watch_clock())
+    for _ in range(3):
+        await asyncio.sleep(0)
+    watch.cancel()
+    await vigil.env.settle()
+    assert len(saying(vigil, "deadline passed")) == 1
+
+
+async def test_more_than_a_page_of_overdue_items_all_go(table, monkeypatch):
+    monkeypatch.setattr(queries, "DUE_AT_ONCE", 2)
+    monkeypatch.setattr(dispatcher, "DUE_AT_ONCE", 2)
+    await table.restart()
+    for table.channel in [table.guild.create_text_channel(name) for name in "abcde"]:
+        await table.start(characters={"Mira": "T30 WP30 Int30"})
+        await table.advance("30h")
+    await table.wait(300)
+    assert len(sends(table)) == 5
 
 
 async def test_a_start_does_not_bring_a_timer_forward(vigil):

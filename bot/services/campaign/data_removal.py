@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 
 ERASE = OutboxItem("erase", "erase")
 GUILDS_AT_ONCE = 1000
+SECONDS_KEPT = DAYS_KEPT_AFTER_LEAVING * 24 * 60 * 60
 
 
 class Forgotten(NamedTuple):
@@ -60,7 +61,8 @@ async def forget_caller(campaigns: Campaigns, caller: Caller) -> Forgotten:
 
 
 async def left_server(campaigns: Campaigns, guild_id: int, now: float) -> None:
-    due = now + DAYS_KEPT_AFTER_LEAVING * 24 * 60 * 60
+    """Start the countdown to erasing its campaigns, or start it again."""
+    due = now + SECONDS_KEPT
     for key in await campaigns.queries.campaign_ids(guild_id):
         writes = [rows.drop_item(key, ERASE.key), rows.add_item(key, guild_id, ERASE, due)]
         await outbox.save(campaigns, writes)
@@ -73,14 +75,17 @@ async def joined_server(campaigns: Campaigns, guild_id: int) -> None:
 
 
 async def reconcile_servers(
-    campaigns: Campaigns, is_member: Callable[[int], bool], now: float
+    campaigns: Campaigns, is_member: Callable[[int], bool | None], now: float
 ) -> None:
-    """Catch up on the servers that removed the bot, or took it back, while it was offline."""
+    """Catch up on the servers that removed the bot, or took it back, while it was offline.
+
+    `is_member` gives None where it can't tell.
+    """
     leaving, last = await campaigns.queries.guilds_with_item(ERASE.key), 0
     for guild_id in filter(is_member, leaving):
         await joined_server(campaigns, guild_id)
     while guild_ids := await campaigns.queries.guild_ids(last, GUILDS_AT_ONCE):
-        gone = [key for key in guild_ids if key not in leaving and not is_member(key)]
+        gone = [key for key in guild_ids if key not in leaving and is_member(key) is False]
         await asyncio.gather(*(left_server(campaigns, key, now) for key in gone))
         last = guild_ids[-1]
 

@@ -42,6 +42,14 @@ class Retry(NamedTuple):
     attempts: int
 
 
+class PostedNudge(NamedTuple):
+    channel_id: int
+    message_id: int
+    direct: bool
+    # The key of each user's timer.
+    timers: dict[int, str]
+
+
 def read_due(row: AnyRow) -> Due:
     return Due(from_json(OutboxItem, row.reminder), row.attempts)
 
@@ -70,7 +78,7 @@ def still_stands(campaign: Campaign, item: OutboxItem) -> bool:
     world = campaign.game.world
     same_card = world.card_id == item.card_id and campaign.game.people.importer is None
     match item.kind:
-        case "card" | "board":
+        case "card" | "board" | "answered":
             return True
         case "note":
             return item.minute <= world.reminded_until and item.user in (
@@ -108,6 +116,22 @@ def placed(campaign_id: int, card_id: int, channel_id: int, message_id: int) -> 
     return [Write(Op.DROP_MESSAGE, key), Write(Op.ADD_MESSAGE, row)]
 
 
+async def posted_nudges(campaigns: Campaigns, campaign_id: int) -> list[PostedNudge]:
+    posted: dict[int, PostedNudge] = {}
+    for row in await campaigns.queries.nudges_of(campaign_id):
+        nudge = PostedNudge(row.channel_id, row.message_id, bool(row.direct), {})
+        posted.setdefault(row.message_id, nudge).timers[row.user_id] = row.timer
+    return list(posted.values())
+
+
+def remember_nudge(campaign_id: int, nudge: PostedNudge) -> list[Write]:
+    """Keep it for later edits or, if it has no timers left, let it go."""
+    key = {"campaign_id": campaign_id, "message_id": nudge.message_id}
+    place = key | {"channel_id": nudge.channel_id, "direct": nudge.direct}
+    users = (place | {"user_id": user, "timer": timer} for user, timer in nudge.timers.items())
+    return [Write(Op.DROP_NUDGE, key), *(Write(Op.ADD_NUDGE, row) for row in users)]
+
+
 async def save(campaigns: Campaigns, writes: Sequence[Write]) -> None:
     # A conflict means that the campaign has been deleted, and these rows with it.
     with suppress(Conflict):
@@ -124,17 +148,15 @@ async def record(campaigns: Campaigns, writes: Sequence[Write]) -> None:
             await asyncio.sleep(STORAGE_RETRY_SECONDS)
 
 
+def moved(campaign_id: int, items: Iterable[OutboxItem], retry: Retry) -> list[Write]:
+    return [rows.move_item(campaign_id, item.key, *retry) for item in items]
+
+
 async def postpone(
-    campaigns: Campaigns,
-    campaign_id: int,
-    items: Sequence[OutboxItem],
-    retry: Retry,
-    writes: Sequence[Write] = (),
+    campaigns: Campaigns, campaign_id: int, items: Iterable[OutboxItem], retry: Retry
 ) -> None:
-    moves = [rows.move_item(campaign_id, item.key, *retry) for item in items]
-    await record(campaigns, [*writes, *moves])
-    if items:
-        campaigns.on_outbox_item(retry.due)
+    await record(campaigns, moved(campaign_id, items, retry))
+    campaigns.on_outbox_item(retry.due)
 
 
 def next_try(failed: Sequence[Due], planned: Retry | None, now: float) -> Retry:
