@@ -120,7 +120,8 @@ class Delivery:
 
     async def _refused(self, items: Sequence[OutboxItem], error: BaseException) -> None:
         shut_out = not discord_io.is_bug(error)
-        known = shut_out and self.shared.access.gm_knows(self._channel_id or 0)
+        deleted = getattr(error, "code", 0) == discord_io.UNKNOWN_CHANNEL
+        known = shut_out and not deleted and self.shared.access.gm_knows(self._channel_id or 0)
         await self.give_up(items, None if known else access.cause(error))
         # A note has a channel only if it was set in a thread, where the game is not played.
         if shut_out and not all(item.kind == "note" and item.channel_id for item in items):

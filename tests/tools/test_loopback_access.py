@@ -26,6 +26,18 @@ async def test_an_app_without_its_bot_gets_commands_and_can_only_reply(toy):
     assert ((await toy.where(channel))["member"], await toy.post(channel)) == (True, "done")
 
 
+async def test_a_server_that_is_down_is_listed_at_a_start_without_its_channels(toy):
+    toy.fake.set_unavailable(toy.guild)
+    await toy.bot.kill()
+    await toy.bot.start()
+    await toy.bot.ready()
+    facts = await toy.where(toy.channel)
+    assert (facts["member"], facts["cached"]) == (True, False)
+
+    toy.fake.set_unavailable(toy.guild, False)
+    assert (await toy.where(toy.channel))["cached"]
+
+
 async def test_a_private_channel_shows_in_the_apps_permissions(toy):
     channel = toy.fake.add_channel(toy.guild, private=True)
     for place in (channel, toy.fake.add_thread(channel)):

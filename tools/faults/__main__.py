@@ -39,6 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         found = (len(tally.findings[kind]) for kind in KINDS)
         figures = (tally.faults, tally.changes, *found, tally.repeats, round(tally.seconds))
         _print_line(row.name, figures, _verdict(row, tally, plan))
+    measured = [f"{row.name}: {figure}" for row, tally in results for figure in tally.measured]
+    if measured and not plan.planted:
+        print("", *measured, sep="\n")
     failed = [(row, tally) for row, tally in results if not passes(tally, planted=plan.planted)]
     for row, tally in failed:
         _explain(row, tally)
@@ -61,7 +64,7 @@ def _verdict(row: Row, tally: Tally, plan: Plan) -> str:
 
 
 def _print_line(name: str, figures: Sequence[object], verdict: str) -> None:
-    print(f"{name:32}{''.join(f'{figure:>8}' for figure in figures)}  {verdict}".rstrip())
+    print(f"{name:36}{''.join(f'{figure:>8}' for figure in figures)}  {verdict}".rstrip())
 
 
 def _explain(row: Row, tally: Tally) -> None:

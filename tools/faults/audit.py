@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 
+from bot.services.core.stored.codec import unpack
 from bot.services.core.stored.game import Campaign
 from rules.gametime import HOUR
 
@@ -33,6 +34,11 @@ async def audit_changes(table: Table, *, undone: int = 0) -> None:
     advances = sum(advance.id in receipts for advance in table.advances) - undone
     heading_to = game.world.advance.end if game.world.advance else game.world.clock
     tally.count(heading_to - table.start, advances * ADVANCE_HOURS * HOUR, "minutes advanced")
+    await audit_records(table)
+
+
+async def audit_records(table: Table) -> None:
+    campaign = await table.campaign()
     await _audit_wholeness(table, campaign)
     await _audit_dice(table, campaign)
 
@@ -59,18 +65,26 @@ async def _audit_wholeness(table: Table, campaign: Campaign) -> None:
 
 
 async def _audit_dice(table: Table, campaign: Campaign) -> None:
-    """Each die of the latest advance was rolled once, or once more for a Fate point."""
-    advance, rolled = campaign.game.world.advance, Counter()
-    for character, text in await table.stage.stored.of(table.id, "log", "character_id, entry"):
+    """Each die of every advance was rolled once, or once more for a Fate point."""
+    stored, tally, rolled = table.stage.stored, table.stage.tally, Counter()
+    for book, character, text in await stored.of(table.id, "log", "book, character_id, entry"):
         entry = json.loads(text)
-        if entry["action"] != "spent Fate":
+        if book == campaign.game.table.log_epoch and entry["action"] != "spent Fate":
             for event in entry.get("events", ()):
                 if event.get("roll_key") and not event.get("withdrawn"):
                     rolled[character, event["roll_key"]] += 1
-    for run in advance.runs if advance else ():
-        for key, die in run.rolls.items():
-            if die.faces and not die.replaces:
-                table.stage.tally.count(rolled[run.start.id, key], 1, f"rolls of {key} in the log")
+    # Each earlier advance is in the undo step of the one that followed it.
+    steps = await stored.of(table.id, "steps", "ruleset, snapshot")
+    worlds = [campaign.game.world, *(unpack(*step).world for step in steps)]
+    kept = {
+        (run.start.id, key)
+        for world in worlds
+        for run in (world.advance.runs if world.advance else ())
+        for key, die in run.rolls.items()
+        if die.faces and not die.replaces
+    }
+    for character, key in kept | rolled.keys():
+        tally.count(rolled[character, key], 1, f"rolls of {key} in the log")
 
 
 async def _audit_messages(table: Table, nudges: int) -> None:

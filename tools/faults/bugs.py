@@ -3,24 +3,34 @@
 import asyncio
 import copy
 import secrets
+import time
 from contextlib import suppress
+from math import inf
+from types import SimpleNamespace
 
+import discord
 import filelock
 from msgspec.structs import replace
 from sqlalchemy import Engine, event
 
+from bot import app
 from bot.app import Longwatch
-from bot.delivery import discord_io, reply
+from bot.delivery import discord_io, dispatcher, outbox_sender, pacing, reply
+from bot.delivery.access import Access
 from bot.delivery.coordinator import Coordinator
-from bot.delivery.outbox_sender import OutboxSender
-from bot.services.advance import rolling
+from bot.delivery.delivery import Delivery
+from bot.delivery.dispatcher import Dispatcher
+from bot.services.advance import catching_up, rolling, size
+from bot.services.campaign import data_removal
+from bot.services.core import workers
 from bot.services.core.campaigns import Campaigns
-from bot.services.core.commit import rows
+from bot.services.core.commit import rows, timers, undo_steps
 from bot.services.notifications import outbox
 from bot.store.database import Database
 from bot.store.errors import Conflict, StorageError
 from bot.store.queries import Queries
 from bot.store.writes import Op
+from bot.views import pings
 
 from .migrating import changes_schema
 
@@ -40,19 +50,20 @@ def _set(owner: object, name: str, value: object) -> None:
     setattr(owner, name, value)
 
 
-def log_is_committed_separately() -> None:
+def log_is_committed_separately(seconds_apart: float = 0.05, least: int = 0) -> None:
     @_wrap(Database, "commit")
     async def _(commit, database, writes):
+        log = [write for write in writes if write.op is Op.ADD_LOG]
         await commit(database, [write for write in writes if write.op is not Op.ADD_LOG])
-        await asyncio.sleep(0.05)
-        await commit(database, [write for write in writes if write.op is Op.ADD_LOG])
+        await asyncio.sleep(seconds_apart if len(log) >= least else 0)
+        await commit(database, log)
 
 
 def reminders_are_removed_before_sending() -> None:
-    @_wrap(OutboxSender, "_attempt")
-    async def _(attempt, sender, reminders, *rest):
-        await outbox.save(sender._campaigns, outbox.done_with(sender._campaign.id, reminders))
-        await attempt(sender, reminders, *rest)
+    @_wrap(Delivery, "attempt")
+    async def _(attempt, delivery, items, *rest):
+        await outbox.save(delivery.campaigns, outbox.done_with(delivery.campaign.id, items))
+        await attempt(delivery, items, *rest)
 
 
 def migration_is_not_atomic() -> None:
@@ -118,6 +129,7 @@ def failed_replies_count_as_shown() -> None:
 
 def nothing_is_deferred() -> None:
     _set(reply, "DEFER_AFTER", 3600)
+    _set(reply, "LATE_AFTER", 3600)
 
 
 def channels_share_one_queue() -> None:
@@ -126,7 +138,7 @@ def channels_share_one_queue() -> None:
     @_wrap(Coordinator, "deliver")
     async def _(deliver, *args):
         async with queue:
-            await deliver(*args)
+            return await deliver(*args)
 
 
 def failed_edits_count_as_shown() -> None:
@@ -140,10 +152,10 @@ def gm_is_not_told() -> None:
 
 
 def closed_dms_swallow_the_ping() -> None:
-    @_wrap(OutboxSender, "_write_directly")
-    async def _(write, sender, reminders, message):
-        await write(sender, reminders, message)
-        await sender._finish(reminders)
+    @_wrap(outbox_sender, "_write_directly")
+    async def _(write, delivery, items, message):
+        await write(delivery, items, message)
+        await delivery.finish(items)
 
 
 def deadline_rolls_nothing() -> None:
@@ -175,3 +187,113 @@ def shards_are_ignored() -> None:
     @_wrap(Queries, "__init__")
     def _(init, queries, database, _shards):
         init(queries, database, None)
+
+
+def nothing_is_paced() -> None:
+    _set(app, "PER_SECOND", pacing.UNLIMITED)
+
+
+def each_process_takes_the_whole_limit() -> None:
+    _set(app, "Pacer", lambda _share: pacing.Pacer(pacing.PER_SECOND))
+
+
+def live_play_joins_the_queue() -> None:
+    _set(Dispatcher, "hurry", lambda self, _campaign_id, due: self.expect(due))
+
+
+def timers_are_trusted_over_the_clock() -> None:
+    _set(dispatcher, "discord_io", SimpleNamespace(now=time.time))
+
+    @_wrap(outbox, "run_timers")
+    async def _(run, *args):
+        return replace(await run(*args), timers=())
+
+
+def clock_is_not_watched() -> None:
+    _set(dispatcher, "CLOCK_CHECK_SECONDS", 3600)
+
+
+def clock_cards_are_not_merged() -> None:
+    _set(catching_up, "_card_to_add_to", lambda *_: None)
+
+
+def idle_clocks_run_on() -> None:
+    _set(timers, "IDLE_REAL_DAYS", 10_000)
+    _set(timers, "IDLE_GAME_DAYS", 10_000)
+
+
+def commands_do_not_put_off_erasure() -> None:
+    @_wrap(data_removal, "left_server")
+    async def _(leave, campaigns, guild_id, now):
+        if guild_id not in await campaigns.queries.guilds_with_item(data_removal.ERASE.key):
+            await leave(campaigns, guild_id, now)
+
+
+def unavailable_servers_count_as_left() -> None:
+    @_wrap(Access, "is_member")
+    def _(is_member, access, guild_id):
+        return is_member(access, guild_id) and not access._client.get_guild(guild_id).unavailable
+
+
+def access_is_not_checked() -> None:
+    _set(Access, "warning", lambda *_: None)
+
+
+def every_refusal_is_discords_fault() -> None:
+    _set(discord_io, "is_bug", lambda error: False)
+
+
+def late_interactions_count() -> None:
+    _set(reply.Reply, "require_acknowledged_if_late", lambda _: asyncio.sleep(0))
+
+
+def files_go_with_the_acknowledgement() -> None:
+    _set(reply, "SLOW_UPLINK", inf)
+
+
+def edits_mention_nobody() -> None:
+    @_wrap(discord_io, "to_edit")
+    def _(to_edit, message):
+        return to_edit(message) | {"allowed_mentions": discord.AllowedMentions.none()}
+
+
+def calls_are_not_split() -> None:
+    _set(pings, "CONTENT", inf)
+
+
+def nudges_are_not_remembered() -> None:
+    _set(outbox, "remember_nudge", lambda *_: [])
+
+
+def follow_ups_are_public() -> None:
+    @_wrap(discord.Webhook, "send")
+    def _(send, *args, **options):
+        return send(*args, **options | {"ephemeral": False})
+
+
+def import_is_committed_in_parts() -> None:
+    log_is_committed_separately(seconds_apart=3, least=10)
+
+
+def undo_history_keeps_the_user() -> None:
+    _set(data_removal, "_scrub_steps", lambda *_: [])
+
+
+def dead_logs_stay() -> None:
+    @_wrap(Database, "commit")
+    def _(commit, database, writes):
+        return commit(database, [write for write in writes if write.op is not Op.DROP_LATER_LOGS])
+
+
+def every_step_keeps_the_world() -> None:
+    @_wrap(undo_steps, "snapshot")
+    def _(snapshot, before, work, _scope):
+        return snapshot(before, work, "time")
+
+
+def heavy_work_runs_on_the_loop() -> None:
+    _set(workers, "STEPS_ON_THE_LOOP", 10**9)
+
+
+def sleeps_are_not_counted() -> None:
+    _set(size.limits, "MAX_ROUTINE_SLEEPS", inf)

@@ -12,6 +12,7 @@ from bot import cli
 from bot.app import Longwatch
 from bot.delivery import discord_io, reply
 from bot.services.notifications import outbox
+from bot.store import database
 
 from . import bugs, migrating
 
@@ -23,7 +24,7 @@ CLOCK_FILE = "skipped-seconds"
 
 def prepare(arguments: list[str]) -> int:
     _follow_clock_file()
-    outbox.STORAGE_RETRY_SECONDS = 0.2
+    outbox.STORAGE_RETRY_SECONDS = database.LATER_SECONDS = 0.2
     if seconds := os.environ.get(TIME_OUT):
         discord_io.SEND_SECONDS = reply.ANSWER_SECONDS = float(seconds)
     migrating.prepare()
@@ -46,6 +47,7 @@ def _follow_clock_file() -> None:
             bot.dispatch("outbox_item")
 
         asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, skip)
+        asyncio.get_running_loop().add_signal_handler(signal.SIGUSR2, read_clock)
         read_clock()
         await set_up(bot)
 

@@ -17,7 +17,7 @@ from .stage import Stage
 from .tally import Stuck, Tally
 
 # Most rows spend their time waiting for a back-off or a restart.
-ROWS_AT_ONCE = 4
+ROWS_AT_ONCE = 5
 # Under the 60 seconds of a send, so that waiting behind a hung one counts as a loss.
 PATIENCE = 45
 # A planted bug makes its row wait in vain.

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import os
 import signal
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -54,6 +55,17 @@ class Stage:
         """The time by the bot's clock."""
         return time() + self._skipped
 
+    @property
+    def cpu_seconds(self) -> float:
+        """What the bot has used. Unlike the time of day, a busy machine hardly stretches it."""
+        fields = Path(f"/proc/{self.bot.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    @property
+    def resident_mebibytes(self) -> float:
+        pages = int(Path(f"/proc/{self.bot.pid}/statm").read_text().split()[1])
+        return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+
     def size(self, full: int, short: int) -> int:
         return short if self.short else full
 
@@ -83,14 +95,15 @@ class Stage:
         await self.bot.kill()
         await self.start(self.bot)
 
-    def skip(self, seconds: float) -> None:
-        """Move the clock of every bot forward."""
+    def skip(self, seconds: float, *, unnoticed: bool = False) -> None:
+        """Move Discord's clock and every bot's. If `unnoticed`, no bot's timer moves with it."""
         self._skipped += seconds
+        self.fake.skip(seconds)
         draft = self.directory / f"{CLOCK_FILE}.new"
         draft.write_text(str(self._skipped))
         draft.replace(self.directory / CLOCK_FILE)
         for bot in self.bots:
-            bot.send_signal(signal.SIGUSR1)
+            bot.send_signal(signal.SIGUSR2 if unnoticed else signal.SIGUSR1)
 
     async def eventually(self, look: Callable[[], Any], promise: str, kind: Kind = "lost") -> Any:
         """Wait until `look`, which may be async, gives something true, and return that."""

@@ -2,12 +2,15 @@
 
 import json
 import sqlite3
+import zlib
 from contextlib import closing
 from pathlib import Path
 
 from bot.services.core.stored.codec import read_campaign
 from bot.services.core.stored.game import Campaign
 from tools.loopback import Channel
+
+_SNAPSHOTS = "SELECT snapshot FROM steps"
 
 
 class Stored:
@@ -35,3 +38,9 @@ class Stored:
     async def reminders(self, campaign_id: int) -> list[dict]:
         rows = await self.of(campaign_id, "reminders", "reminder, due")
         return [json.loads(reminder) | {"due": due} for reminder, due in rows]
+
+    def everything(self) -> str:
+        """Every value in a SQLite database, with the snapshots unpacked."""
+        with closing(sqlite3.connect(f"{self.file.as_uri()}?mode=ro", uri=True)) as database:
+            snapshots = [zlib.decompress(data) for (data,) in database.execute(_SNAPSHOTS)]
+            return repr([*database.iterdump(), *snapshots])

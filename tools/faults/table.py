@@ -1,6 +1,7 @@
 """A campaign's GM and players, who keep a record of all they did and were promised."""
 
 import asyncio
+import re
 from typing import Self
 
 from bot.services.core.stored.game import Campaign
@@ -10,7 +11,12 @@ from tools.loopback import Channel, Interaction, Message, User
 from .stage import Stage, together
 
 NAMES = ("Ash", "Bel", "Cyr")
+STATS = "T30 WP30 Int30"
 ADVANCE_HOURS = 8
+# The tags of an advance's buttons, which work from any message, whether it shows them or not.
+ROLL_MINE, ROLL_ONE, SPEND_FATE, ROLL_THE_REST = "mine", "one", "fate", "rest"
+# A button on a card: the card's id, and the revision that it shows.
+_ON_A_CARD = re.compile(r"lw:\w+:(\d+):(\d+):1")
 
 
 def answers(interaction: Interaction) -> list[Message]:
@@ -31,18 +37,23 @@ def custom_ids(controls: list[dict]) -> list[str]:
 
 
 def offers_rolls(message: Message) -> bool:
-    return any(control.get("label") == "Roll mine" for control in message.controls)
+    return any(each.startswith(f"lw:{ROLL_MINE}:") for each in custom_ids(message.controls))
+
+
+def drawing(controls: list[dict]) -> tuple[int, int] | None:
+    """The card that has these controls, and the revision at which it was drawn."""
+    match = next(filter(None, map(_ON_A_CARD.fullmatch, custom_ids(controls))), None)
+    return match and (int(match[1]), int(match[2]))
 
 
 class Table:
-    def __init__(self, stage: Stage, *, thread: bool = False) -> None:
+    def __init__(self, stage: Stage, channel: Channel | None = None, players: int = 3) -> None:
         fake = self.fake = stage.fake
-        self.stage, self.guild = stage, fake.add_guild()
-        self.channel = fake.add_channel(self.guild)
-        if thread:
-            self.channel = fake.add_thread(self.channel)
+        self.channel = channel or fake.add_channel(fake.add_guild())
+        self.stage, self.guild = stage, self.channel.guild
         self.gm = fake.add_user(self.guild, "GM")
-        self.players = [fake.add_user(self.guild, name) for name in NAMES]
+        names = [*NAMES, *(f"Extra {number}" for number in range(players))][:players]
+        self.players = [fake.add_user(self.guild, name) for name in names]
         self.id = self.start = 0
         # Every interaction that asked for a change, and those that asked for an advance or note.
         self.changes: list[Interaction] = []
@@ -54,15 +65,21 @@ class Table:
         self.unrecorded: set[int] = set()
 
     @classmethod
-    async def seated(cls, stage: Stage, *, thread: bool = False, **settings: str) -> Self:
-        """Three characters who have been up for so long that the next advance calls for tests."""
-        table = cls(stage, thread=thread)
-        await table.do(table.gm, "campaign create", name="Vigil", ruleset="dark-heresy")
+    async def seated(
+        cls,
+        stage: Stage,
+        channel: Channel | None = None,
+        *,
+        players: int = 3,
+        ruleset: str = "dark-heresy",
+        **settings: object,
+    ) -> Self:
+        """Characters who have been up for so long that the next advance calls for tests."""
+        table = cls(stage, channel, players)
+        await table.do(table.gm, "campaign create", name="Vigil", ruleset=ruleset)
         await table.do(table.gm, "campaign settings", **{"nudge": "off"} | settings)
         for player in table.players:
-            await table.do(
-                player, "character add", name=player.name, stats="T30 WP30 Int30", awake="22h"
-            )
+            await table.do(player, "character add", name=player.name, stats=STATS, awake="22h")
         campaign = await table.campaign()
         table.id, table.start = campaign.id, campaign.game.world.clock
         return table
@@ -75,8 +92,10 @@ class Table:
         self.changes.append(self.fake.prepare.slash(user, self.channel, command, **options))
         return self.changes[-1]
 
-    def tap(self, user: User, message: Message, label: str) -> Interaction:
-        self.changes.append(self.fake.prepare.click(user, message, label))
+    def tap(self, user: User, card: Message, tag: str) -> Interaction:
+        card_id, seen = drawing(card.controls) or drawing(card.first_controls)
+        custom_id = f"lw:{tag}:{card_id}:{seen}:1"
+        self.changes.append(self.fake.prepare.click(user, card, custom_id=custom_id))
         return self.changes[-1]
 
     def advance(self, gm: User | None = None) -> Interaction:
@@ -128,15 +147,27 @@ class Table:
 
         await self.stage.eventually(delivered, "every reminder that is due is dealt with")
 
-    def cards(self, card_id: int) -> list[Message]:
-        """Every message that was posted as this card, oldest first."""
-        return [m for m in self._about(card_id) if "lw:secrets" in str(m.first_controls)]
+    def cards(self, card_id: int | None = None) -> list[Message]:
+        """Every message that was posted as this card, or as any, oldest first."""
+        messages = self._about(card_id) if card_id else self.channel.messages
+        return [message for message in messages if drawing(message.first_controls)]
 
     def pings(self, card_id: int, user_id: int) -> list[Message]:
         return [m for m in self._about(card_id) if user_id in m.pinged_user_ids]
 
     def saying(self, text: str) -> list[Message]:
-        return [message for message in self.channel.messages if text in message.text]
+        """The public messages that were posted with these words."""
+        return [message for message in self.channel.messages if text in message.first_text]
+
+    def private_words(self, text: str) -> list[Message]:
+        """The private replies and follow-ups on this server that have these words."""
+        said = (message for channel in self.guild.channels for message in channel.history)
+        return [message for message in said if message.private and text in message.text]
+
+    async def export(self) -> bytes:
+        [answer] = await self.send(self.fake.prepare.slash(self.gm, self.channel, "export"))
+        self.stage.tally.require(answer.attachments, f"a file, but: {answer.text}", "lost")
+        return answer.attachments[0].data
 
     async def play(self) -> None:
         """Play as fast as the bot allows, from wherever the campaign stands, until cancelled."""
@@ -146,9 +177,9 @@ class Table:
             if game.world.is_waiting:
                 self.asked.setdefault(game.world.card.id, tuple(game.world.awaited))
                 awaited = [player for player in self.players if player.id in game.world.awaited]
-                label = self.stage.random.choice(["Roll mine", "Roll one"])
+                tag = self.stage.random.choice([ROLL_MINE, ROLL_ONE])
                 if offers_rolls(card):
-                    await self.send(*(self.tap(player, card, label) for player in awaited))
+                    await self.send(*(self.tap(player, card, tag) for player in awaited))
                 else:
                     await asyncio.sleep(0.03)
             else:

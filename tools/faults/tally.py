@@ -19,6 +19,8 @@ class Tally:
     # Cards that came twice in the one way that docs/reliability.md allows.
     repeats: int = 0
     findings: dict[Kind, list[str]] = field(default_factory=lambda: defaultdict(list))
+    # Figures for the reader, which pass or fail nothing.
+    measured: list[str] = field(default_factory=list)
     # The scenario itself failed, which says nothing about the bot either way.
     error: str = ""
     log: str = ""

@@ -88,7 +88,6 @@ class Interaction:
 
     def date(self, seconds_ahead: float) -> None:
         """At its first delivery: an id says when the user acted, however early it was prepared."""
-        self.delivered_at = self.delivered_at or monotonic()
         draft, self.id = self.id, snowflake(seconds_ahead - self._age)
         self.event = self.event.replace(f'"{draft}"', f'"{self.id}"')
 

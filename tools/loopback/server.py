@@ -68,14 +68,18 @@ class FakeDiscord(World):
         self.gateway.drop()
         await self._runner.cleanup()
 
-    def deliver(self, *interactions: Interaction) -> None:
+    def deliver(self, *interactions: Interaction, age: float = 0) -> None:
         """Send interactions in a single write to each shard, and start their three seconds.
 
         Pass one twice, or again later, to deliver it twice. With no bot on its shard, an
         interaction is never acknowledged, and nor is any while the app has an endpoint URL.
+
+        `age` is how long ago the user acted. Past `ack_seconds` the callbacks get 10062, and past
+        15 minutes the tokens get 50027.
         """
         for interaction in interactions:
             if interaction.id not in self.interactions:
+                interaction.delivered_at = interaction.delivered_at or monotonic() - age
                 interaction.date(self._seconds_ahead)
                 interaction.ack_seconds = self.ack_seconds
                 self.interactions[interaction.id] = interaction
@@ -85,14 +89,9 @@ class FakeDiscord(World):
             )
 
     def replay(self, *interactions: Interaction, age: float) -> None:
-        """Deliver prepared interactions by a resume, as if after an outage of `age` seconds.
-
-        Past `ack_seconds` their callbacks get 10062, and past 15 minutes their tokens get 50027.
-        """
-        for interaction in interactions:
-            interaction.delivered_at = monotonic() - age
+        """Deliver prepared interactions by a resume, as if after an outage of `age` seconds."""
         with self.gateway.outage():
-            self.deliver(*interactions)
+            self.deliver(*interactions, age=age)
 
     def skip(self, seconds: float) -> None:
         """Date later interactions this much further ahead, to match a bot whose clock was moved."""

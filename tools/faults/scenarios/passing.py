@@ -1,5 +1,6 @@
 """Discord fails for a while. Everything still arrives, once."""
 
+import json
 import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -8,14 +9,15 @@ from itertools import pairwise
 from tools.loopback import Fault, Interaction, Message
 from tools.loopback.faults import Effect
 
-from .audit import audit
-from .prelude import TIME_OUT
-from .stage import Stage, together
-from .table import Table, seat_tables
+from ..audit import audit
+from ..prelude import TIME_OUT
+from ..stage import Stage, together
+from ..table import ROLL_MINE, ROLL_THE_REST, STATS, Table, offers_rolls, seat_tables
 
 REPLY = ("callback", "followup")
 # discord.py gives up on a 429 after this many tries.
 LIBRARY_TRIES = 5
+UPLOAD_SECONDS = 4
 
 
 async def _advance_through(
@@ -26,7 +28,7 @@ async def _advance_through(
     await table.must(table.remind())
     fault = stage.fake.inject(effect, route=route, channel=table.channel, times=times)
     stage.fake.deliver(table.advance())
-    await stage.eventually(lambda: table.saying("heading to"), "the card arrives")
+    await stage.eventually(table.cards, "the card arrives")
     await table.settle()
     await table.do(table.gm, "roll", who="party")
     await table.settle()
@@ -111,7 +113,7 @@ async def dropped_gateway(stage: Stage) -> None:
         if not resumable:
             await stage.eventually(lambda n=identifies: gateway.identifies > n, "it reconnects")
         await stage.eventually(lambda t=table: t.saying("Still waiting"), "the nudge arrives")
-        await table.must(table.tap(table.players[0], card, "Roll mine"))
+        await table.must(table.tap(table.players[0], card, ROLL_MINE))
         await table.settle()
         stage.tally.count(len(table.saying("Still waiting")), 1, "nudges")
         await audit(table, nudges=1)
@@ -129,12 +131,60 @@ async def expired_interactions(stage: Stage) -> None:
 
     adjust = table.command(table.gm, "adjust", who="Ash", note="a bad dream")
     await unanswerable(adjust, lambda: table.saying("a bad dream"), "the table sees the change")
-    await unanswerable(table.advance(), lambda: table.saying("heading to"), "the card is posted")
-    [card] = table.saying("heading to")
-    rest = table.tap(table.gm, card, "Roll the rest")
-    await unanswerable(rest, lambda: "heading to" not in card.text, "the card is redrawn")
+    await unanswerable(table.advance(), table.cards, "the card is posted")
+    [card] = table.cards()
+    rest = table.tap(table.gm, card, ROLL_THE_REST)
+    await unanswerable(rest, lambda: not offers_rolls(card), "the card is redrawn")
     await audit(table)
     stage.tally.count(len(table.saying("a bad dream")), 1, "reports of the change")
+
+
+async def late_interactions(stage: Stage) -> None:
+    """Users retype what seemed to fail, and then Discord delivers what it had held back."""
+    await stage.open()
+    fake, tally, table = stage.fake, stage.tally, await Table.seated(stage)
+    too_late = fake.ack_seconds + 10
+
+    async def expires(change: Interaction) -> None:
+        tally.faults += 1
+        await stage.eventually(lambda: change.late, "an attempt to acknowledge it", "wrong")
+        # Another change waits its turn behind it.
+        await table.do(table.gm, "campaign settings", name=f"Vigil {tally.faults}")
+        receipts = await stage.stored.of(table.id, "receipts", "interaction_id")
+        tally.require((change.id,) not in receipts, "an expired one changes nothing", "doubled")
+
+    fake.replay(unanswered := table.advance(), age=too_late)
+    await expires(unanswered)
+    fake.deliver(retyped := table.advance(), age=2.5)
+    tally.faults += 1
+    card = await table.answered(retyped)
+    tally.expect(retyped.response.name.startswith("deferred"), "a late one is acknowledged first")
+    fake.deliver(tap := table.tap(table.gm, card, ROLL_THE_REST), age=too_late)
+    await expires(tap)
+    await table.must(table.tap(table.gm, card, ROLL_THE_REST))
+
+    form = fake.slash(table.gm, table.channel, "character add", name="Vex")
+    await stage.eventually(lambda: form.modal, "a form")
+    typed = {field["label"]: "30" for field in form.modal["components"][:3]}
+    fake.deliver(submitted := fake.prepare.submit_modal(form, typed), age=too_late)
+    await expires(submitted)
+    await table.must(fake.prepare.submit_modal(form, typed))
+    await audit(table)
+
+
+async def slow_uplink(stage: Stage) -> None:
+    await stage.open()
+    table = await Table.seated(stage)
+    await table.do(table.gm, "character add", name="Guard", stats=STATS, npc=True, copies=20)
+    await table.do(table.gm, "advance", time=f"{stage.size(200, 20)}d", mode="auto")
+    size = len(await table.export())
+    stage.fake.limit_uploads(size / UPLOAD_SECONDS)
+    stage.tally.faults += 1
+    exported = await table.export()
+    stage.tally.measured.append(f"an export of {size:,} bytes, over {UPLOAD_SECONDS} s")
+    last = list(stage.fake.interactions.values())[-1]
+    stage.tally.expect(last.response.name.startswith("deferred"), "it defers first", "lost")
+    stage.tally.expect(last.private and json.loads(exported), "the file is private and whole")
 
 
 async def slow_commands(stage: Stage) -> None:
@@ -158,7 +208,7 @@ async def slow_commands(stage: Stage) -> None:
     fault = stage.fake.inject("cut", route="callback", times=1)
     card = await slowly(table.advance())
     _count(stage, fault)
-    await slowly(table.tap(table.gm, card, "Roll the rest"))
+    await slowly(table.tap(table.gm, card, ROLL_THE_REST))
     await audit(table)
 
 

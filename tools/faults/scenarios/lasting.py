@@ -5,16 +5,18 @@ from collections.abc import Callable
 from bot.services.core.stored.limits import DAYS_KEPT_AFTER_LEAVING
 from tools.loopback import Channel, Message
 
-from .audit import audit, audit_changes
-from .stage import Stage
-from .table import Table, answers, offers_rolls
+from ..audit import audit, audit_changes
+from ..stage import Stage
+from ..table import ROLL_MINE, ROLL_THE_REST, Table, offers_rolls
 
 HOUR = 60 * 60
 DAY = 24 * HOUR
 
 
 async def _waiting_table(stage: Stage, *, thread: bool = False) -> tuple[Table, Message]:
-    table = await Table.seated(stage, thread=thread, nudge="10m", deadline="1h")
+    channel = stage.fake.add_channel(stage.fake.add_guild())
+    channel = stage.fake.add_thread(channel) if thread else channel
+    table = await Table.seated(stage, channel, nudge="10m", deadline="1h")
     return table, await table.open_advance()
 
 
@@ -47,15 +49,10 @@ async def _gm_is_told(table: Table, cause: str, where: Channel | None = None) ->
 
     await table.status(table.players[0], where)
     await table.status(table.gm, where)
-    await stage.eventually(lambda: _notices(table, cause), f"the GM is told: {cause}")
+    await stage.eventually(lambda: table.private_words(cause), f"the GM is told: {cause}")
     await stage.eventually(forgotten, "a notice is given once", "doubled")
-    told = [message.only_for for message in _notices(table, cause)]
+    told = [message.only_for for message in table.private_words(cause)]
     stage.tally.expect(told == [table.gm], "only the GM is told, privately")
-
-
-def _notices(table: Table, cause: str) -> list[Message]:
-    here = [i for i in table.fake.interactions.values() if i.channel.guild is table.guild]
-    return [message for i in here for message in answers(i)[1:] if cause in message.text]
 
 
 async def _card_is_replaced(table: Table, spoil: Callable[[], None]) -> None:
@@ -69,7 +66,7 @@ async def _card_is_replaced(table: Table, spoil: Callable[[], None]) -> None:
     stage.tally.count(len(new), 1, "new cards")
     for card in new:
         stage.tally.expect(not card.pinged_user_ids, "a replacement pings nobody", "doubled")
-        await table.must(table.tap(table.gm, card, "Roll the rest"))
+        await table.must(table.tap(table.gm, card, ROLL_THE_REST))
         stage.tally.expect(not offers_rolls(card), "the new card works")
     await audit_changes(table)
 
@@ -106,14 +103,19 @@ async def locked_thread(stage: Stage) -> None:
 
 async def lost_permissions(stage: Stage) -> None:
     await stage.open()
-    for permission in ("view_channel", "send_messages", "embed_links"):
+    causes = {
+        "view_channel": "can't get into",
+        "send_messages": "lack a permission",
+        "embed_links": "lack a permission",
+    }
+    for permission, cause in causes.items():
         table, _ = await _waiting_table(stage)
         await _shut_out(table, lambda t=table, p=permission: stage.fake.deny(t.channel, p))
-        await _gm_is_told(table, "Send Messages")
+        await _gm_is_told(table, cause)
     # A note that can't be posted reaches the GM instead.
     await table.must(table.remind())
     await table.open_advance()
-    await _gm_is_told(table, next(iter(table.notes)))
+    await _gm_is_told(table, f"Undelivered note: {next(iter(table.notes))}")
 
 
 async def closed_direct_messages(stage: Stage) -> None:
@@ -161,7 +163,7 @@ async def player_who_left(stage: Stage) -> None:
     del table.guild.members[leaver]
     stage.tally.faults += 1
     for player in others:
-        await table.must(table.tap(player, card, "Roll mine"))
+        await table.must(table.tap(player, card, ROLL_MINE))
     await _pass(table, HOUR)
     stage.tally.expect(
         not (await table.campaign()).game.world.is_waiting, "the deadline rolls", "lost"

@@ -8,10 +8,10 @@ import asyncpg
 
 from tools.postgres import postgres_available, throwaway_postgres
 
-from .audit import audit
+from ..audit import audit
+from ..stage import Stage, together
+from ..table import Table, seat_tables
 from .crashes import kill, kill_under_load, playing
-from .stage import Stage, together
-from .table import Table, seat_tables
 
 
 async def two_processes(stage: Stage) -> None:

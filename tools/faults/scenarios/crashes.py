@@ -8,10 +8,10 @@ from itertools import count
 
 from tools.loopback import BotExited, BotProcess
 
-from .audit import audit, note_unrecorded
-from .migrating import KILL_AFTER, LATER_RELEASE
-from .stage import Stage, together
-from .table import Table, seat_tables
+from ..audit import audit, note_unrecorded
+from ..migrating import KILL_AFTER, LATER_RELEASE
+from ..stage import Stage, together
+from ..table import Table, seat_tables
 
 TABLES = 6
 # A life is counted in changes, so that a slow machine tries as much as a fast one.
@@ -68,7 +68,7 @@ async def kills_in_mid_send(stage: Stage) -> None:
         [("hang", "send")],
         [("lose_answer", "send")],
         # The reply fails, so the dispatcher is cut off in posting the card.
-        [(400, reply), ("lose_answer", "send")],
+        [(404, reply), ("lose_answer", "send")],
     ]
     for cut in cuts:
         table = await Table.seated(stage)

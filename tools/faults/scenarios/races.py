@@ -4,9 +4,18 @@ import asyncio
 
 from tools.loopback import Interaction
 
-from .audit import audit, audit_changes
-from .stage import Stage
-from .table import Table, offers_rolls, seat_tables, was_accepted
+from ..audit import audit, audit_changes
+from ..stage import Stage
+from ..table import (
+    ROLL_MINE,
+    ROLL_ONE,
+    SPEND_FATE,
+    Table,
+    drawing,
+    offers_rolls,
+    seat_tables,
+    was_accepted,
+)
 
 
 async def _tables(stage: Stage, **settings: str) -> list[Table]:
@@ -29,18 +38,18 @@ async def double_taps(stage: Stage) -> None:
         # One failure, so that Spend Fate has nothing to ask.
         await table.do(cyr, "roll", dice="99")
         await table.settle()
-        for player, label in ((ash, "Roll mine"), (bel, "Roll one"), (cyr, "Spend Fate")):
+        for player, tag in ((ash, ROLL_MINE), (bel, ROLL_ONE), (cyr, SPEND_FATE)):
             before = (await table.campaign()).revision
-            await _race(table, table.tap(player, card, label), table.tap(player, card, label))
+            await _race(table, table.tap(player, card, tag), table.tap(player, card, tag))
             effects = (await table.campaign()).revision - before
-            stage.tally.count(effects, 1, f"effects of a double tap on {label}")
+            stage.tally.count(effects, 1, f"effects of a double tap on {tag}")
         await audit_changes(table)
 
 
 async def taps_at_the_deadline(stage: Stage) -> None:
     for table in await _tables(stage, deadline="1h"):
         card = await table.open_advance()
-        tap = table.tap(table.players[0], card, "Roll mine")
+        tap = table.tap(table.players[0], card, ROLL_MINE)
         [deadline] = await table.reminders("deadline")
         stage.skip(deadline["due"] - stage.now - 0.1)
         await asyncio.sleep(0.1 + stage.random.uniform(-0.005, 0.005))
@@ -58,9 +67,10 @@ async def two_gms(stage: Stage) -> None:
         accepted = await _race(table, table.advance(), table.advance(second))
         stage.tally.count(accepted, 2, "advances accepted")
         await audit_changes(table)
-        cards = table.cards((await table.campaign()).game.world.card.id)
+        campaign, cards = await table.campaign(), table.cards()
         stage.tally.count(len(cards), 1, "cards")
-        stage.tally.expect(all("16h from" in c.text for c in cards), "the card shows both advances")
+        shown = [drawing(card.controls)[1] for card in cards]
+        stage.tally.expect(shown == [campaign.revision], "the card shows both advances")
 
 
 async def undo_against_a_roll(stage: Stage) -> None:
@@ -68,7 +78,7 @@ async def undo_against_a_roll(stage: Stage) -> None:
         before = (await table.campaign()).game.world.characters
         card = await table.open_advance()
         await _race(
-            table, table.command(table.gm, "undo"), table.tap(table.players[0], card, "Roll mine")
+            table, table.command(table.gm, "undo"), table.tap(table.players[0], card, ROLL_MINE)
         )
         await audit_changes(table, undone=1)
         after = (await table.campaign()).game.world.characters
@@ -91,7 +101,7 @@ async def repeated_interactions(stage: Stage) -> None:
         advance = table.advance()
         await _race(table, advance, advance)
         card = await table.answered(advance)
-        tap = table.tap(table.players[0], card, "Roll one")
+        tap = table.tap(table.players[0], card, ROLL_ONE)
         await _race(table, tap, tap)
     await deliver_again()
     for table in tables:

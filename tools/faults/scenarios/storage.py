@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager
 
 from tools.loopback import BotExited, BotProcess
 
-from .audit import audit
-from .stage import Stage
-from .table import Table, was_accepted
+from ..audit import audit
+from ..stage import Stage
+from ..table import Table, was_accepted
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""What each row does to the bot, and what it then expects."""
