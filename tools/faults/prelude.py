@@ -36,19 +36,14 @@ def prepare(arguments: list[str]) -> int:
 def _follow_clock_file() -> None:
     file, set_up = Path(CLOCK_FILE), Longwatch.setup_hook
 
-    def read_clock() -> None:
-        ahead = timedelta(seconds=float(file.read_text()) if file.exists() else 0)
-        discord.utils.utcnow = lambda: datetime.now(UTC) + ahead
+    def now() -> datetime:
+        # Read each time, since a command can overtake a signal.
+        ahead = float(file.read_text()) if file.exists() else 0
+        return datetime.now(UTC) + timedelta(seconds=ahead)
 
     async def listen(bot: Longwatch) -> None:
-        def skip() -> None:
-            read_clock()
-            # The dispatcher then works out afresh how long to sleep.
-            bot.dispatch("outbox_item")
-
-        asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, skip)
-        asyncio.get_running_loop().add_signal_handler(signal.SIGUSR2, read_clock)
-        read_clock()
+        # At this signal the dispatcher works out afresh how long to sleep.
+        asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, bot.dispatch, "outbox_item")
         await set_up(bot)
 
-    Longwatch.setup_hook = listen
+    discord.utils.utcnow, Longwatch.setup_hook = now, listen

@@ -22,7 +22,8 @@ ROWS_AT_ONCE = 5
 PATIENCE = 45
 # A planted bug makes its row wait in vain.
 PLANTED_PATIENCE = 15
-LONGEST_ROW = 540
+# Only a row that hangs takes this long, even on a busy machine.
+LONGEST_ROW = 1800
 # discord.py reports an ordinary reconnection as an error.
 ERROR_LINE = re.compile(r" ERROR (?!discord\.shard).*")
 

@@ -102,8 +102,8 @@ class Stage:
         draft = self.directory / f"{CLOCK_FILE}.new"
         draft.write_text(str(self._skipped))
         draft.replace(self.directory / CLOCK_FILE)
-        for bot in self.bots:
-            bot.send_signal(signal.SIGUSR2 if unnoticed else signal.SIGUSR1)
+        for bot in () if unnoticed else self.bots:
+            bot.send_signal(signal.SIGUSR1)
 
     async def eventually(self, look: Callable[[], Any], promise: str, kind: Kind = "lost") -> Any:
         """Wait until `look`, which may be async, gives something true, and return that."""
