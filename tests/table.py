@@ -20,6 +20,8 @@ ON_MORE = (
     "Forecast",
     "Details",
 )
+# The answer to a tap that edits its message.
+UPDATE_MESSAGE = 7
 
 
 def text(message):
@@ -188,7 +190,8 @@ class Table:
             body = request.json if isinstance(request.json, dict) else {}
             allowed = body.get("data", body).get("allowed_mentions") or {}
             assert not allowed.get("parse"), "a message may ping whomever its text names"
-            if request.method == "POST" and allowed.get("users"):
+            is_edit = request.method != "POST" or body.get("type") == UPDATE_MESSAGE
+            if allowed.get("users") and not is_edit:
                 pings.append([int(user) for user in allowed["users"]])
         return pings
 

@@ -79,6 +79,8 @@ class Reply:
     async def send(self, message: Message | discord.ui.Modal) -> int | None:
         """Show it, and return the message's id, or None if Discord wouldn't take it."""
         self._timer.cancel()
+        if isinstance(message, Message) and message.panel:
+            await self.send(message.panel)
         if isinstance(message, discord.ui.Modal):
             message.stop()
             message = Message(NO_FORM, private=True) if self._deferral else message

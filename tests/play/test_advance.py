@@ -234,7 +234,7 @@ async def test_a_second_tap_an_old_card_or_a_strangers_tap_changes_nothing(table
     assert "already counted" in await table.refused(table.tap(table.ben, stale, "Roll one"))
     await table.tap(table.gm, card, "Roll the rest")
     await table.advance("24h")
-    assert "over or undone" in await table.refused(table.tap(table.ben, nudge, "Roll mine"))
+    assert "over or undone" in await table.refused(table.tap(table.ben, stale, "Roll mine"))
 
 
 async def test_next_goes_to_the_next_test_or_waking(table):
