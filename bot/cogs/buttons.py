@@ -18,14 +18,15 @@ from bot.services.characters import called_tests, editing, effects, forecasting,
 from bot.services.core.use_case import Request
 from bot.services.history import log, undo
 from bot.services.transfer import importing
-from bot.views import advance_replies, buttons, forms, history, refusals, reports, rulebook
+from bot.views import buttons, forms, history, refusals, reports, rulebook
 from bot.views import panels as panel_views
+from bot.views.advance import advance_replies
 from bot.views.buttons import Place
-from bot.views.charts import MAX_CHARTED
-from bot.views.forecast import forecast_card
 from bot.views.help import help_card
 from bot.views.message import Message
-from rules.engine.typed_dice import Mistyped
+from bot.views.pictures.charts import MAX_CHARTED
+from bot.views.pictures.forecast import forecast_card
+from rules.engine.text.typed_dice import Mistyped
 from rules.errors import Refusal
 
 

@@ -14,8 +14,8 @@ from bot.services.characters import forecasting, status
 from bot.services.core.stored.limits import MAX_ADJUSTMENT
 from bot.services.history import log, undo
 from bot.views import buttons, history, refusals, reports, rulebook
-from bot.views.forecast import forecast_card
 from bot.views.help import help_card
+from bot.views.pictures.forecast import forecast_card
 
 # A log page's buttons carry `who`, inside a custom id of 100 characters.
 MAX_LOG_WHO = 70

@@ -11,7 +11,8 @@ from bot.services.advance import advancing, rerolling, rolling, running_clock
 from bot.services.characters import called_tests
 from bot.services.core.use_case import Request
 from bot.services.notifications import reminders
-from bot.views import advance_replies, reports
+from bot.views import reports
+from bot.views.advance import advance_replies
 
 
 class TimeCog(Cog):

@@ -11,7 +11,7 @@ from bot.services.core.stored.records import OutboxItem
 from bot.services.notifications import outbox
 from bot.services.notifications.outbox import BOARD
 from bot.store.writes import Write
-from bot.views import card, pings
+from bot.views.advance import card, pings
 from bot.views.message import Message
 
 # What became of a card: "found" is one that an earlier try had posted, and now is edited.

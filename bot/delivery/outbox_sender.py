@@ -9,7 +9,7 @@ from bot.delivery.delivery import Delivery
 from bot.services.core.stored.records import OutboxItem
 from bot.services.notifications import outbox
 from bot.services.notifications.outbox import PostedNudge
-from bot.views import pings
+from bot.views.advance import pings
 from bot.views.message import Message
 
 CALLS = ("ping", "alert", "nudge", "arrived")

@@ -11,10 +11,11 @@ from bot.services.advance.rerolling import key
 from bot.services.characters.joining import StatsForm
 from bot.services.core.campaigns import Done
 from bot.services.core.unit_of_work import narrator_of
-from bot.views import buttons, card
+from bot.views import buttons
+from bot.views.advance import card
 from bot.views.text import clip
 from rules.engine.advance import Run
-from rules.engine.narrator import Narrator
+from rules.engine.text.narrator import Narrator
 
 MAX_FIELDS = 5
 

@@ -10,8 +10,9 @@ from bot.services.core.unit_of_work import narrator_of
 from bot.services.history.log import Page, Trails
 from bot.services.history.undo import Rewound
 from bot.services.transfer.exporting import Exported
-from bot.views import buttons, charts, reports
+from bot.views import buttons, reports
 from bot.views.message import GREY, File, Message, embed
+from bot.views.pictures import charts
 from bot.views.text import DESCRIPTION, bold, clip, fitted, mentions, plain, under
 from rules.errors import Refusal
 from rules.wording import dotted

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from bot.services.core.report import Caution, Mend
 from bot.services.core.stored.game import Campaign
-from bot.views import buttons, card
+from bot.views import buttons
+from bot.views.advance import card
 from bot.views.message import Row
 from rules.wording import listed
 

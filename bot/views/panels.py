@@ -6,13 +6,14 @@ from typing import Any, TypeVar
 from bot.services.core.campaigns import Done
 from bot.services.core.unit_of_work import narrator_of
 from bot.services.panels import GmPanel, PlayerPanel
-from bot.views import buttons, card, reports
+from bot.views import buttons, reports
+from bot.views.advance import card
 from bot.views.buttons import Button, Place
 from bot.views.message import Message, Row, embed
 from bot.views.text import DESCRIPTION, bold, fitted, plain
 from rules.engine.character import Character
 from rules.engine.facts import Event
-from rules.engine.narrator import Narrator
+from rules.engine.text.narrator import Narrator
 from rules.wording import listed
 
 T = TypeVar("T")

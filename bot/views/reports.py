@@ -10,7 +10,8 @@ from bot.services.campaign.data_removal import Forgotten
 from bot.services.core.campaigns import Done
 from bot.services.core.report import Line, Report
 from bot.services.core.stored.game import Campaign
-from bot.views import buttons, card, mending
+from bot.views import buttons, mending
+from bot.views.advance import card
 from bot.views.message import File, Message, embed
 from bot.views.text import DESCRIPTION, bold, fitted, length, mentions, pages, plain
 from rules.wording import counted, dotted

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from rules.engine.narrator import Narrator
+from rules.engine.text.narrator import Narrator
 from rules.forecast.odds import HALF, Spread
 from rules.forecast.outlook import Advice, Forecast
 from rules.gametime import Calendar, hours

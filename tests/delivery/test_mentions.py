@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.delivery import discord_io
 from bot.services.core.stored.records import OutboxItem
-from bot.views import pings
+from bot.views.advance import pings
 from bot.views.message import Message
 from bot.views.text import CONTENT, length, mentions
 from tests.delivery.sending import edits, may_mention, roll_mine

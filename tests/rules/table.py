@@ -4,7 +4,7 @@ from zlib import crc32
 
 from rules.engine.character import Character, Identity
 from rules.engine.dice import Roll
-from rules.engine.narrator import Narrator
+from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
 from rules.registry import ruleset
 from rules.stats import read_stats

@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from rules.engine.character import Character, Dose, Identity
 from rules.engine.dice import Dice, Roll
 from rules.engine.dice import Test as Trial
-from rules.engine.narrator import Narrator
 from rules.engine.ruleset import Outcome, Reading, Ruleset, Simulation
 from rules.engine.schedule import stand_watch, start_routine
+from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.forecast import MAX_FORECAST, forecast, forecast_lines, odds, percent, walk

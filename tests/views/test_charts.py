@@ -8,11 +8,11 @@ from io import BytesIO
 import pytest
 from PIL import Image, ImageColor
 
-from bot.views.chart_strips import TINT
-from bot.views.charts import MAX_ALT, MAX_CHARTED, forecast_chart, timeline_chart
+from bot.views.pictures.chart_strips import TINT
+from bot.views.pictures.charts import MAX_ALT, MAX_CHARTED, forecast_chart, timeline_chart
 from rules.engine.character import Character, Identity
 from rules.engine.facts import Mark
-from rules.engine.narrator import Narrator
+from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
 from rules.forecast import forecast
 from rules.gametime import DAY, HOUR, LONGEST, Calendar
@@ -44,7 +44,7 @@ def tinted_pixels(chart):
 
 
 def test_matplotlib_waits_for_the_first_chart():
-    check = "import sys, bot.views.charts; sys.exit('matplotlib' in sys.modules)"
+    check = "import sys, bot.views.pictures.charts; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 

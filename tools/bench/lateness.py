@@ -29,7 +29,7 @@ from bot.services.core.stored.records import OutboxItem
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.notifications import outbox
 from bot.store.tables import campaigns as campaigns_table
-from bot.views import pings
+from bot.views.advance import pings
 from tools.bench import samples
 from tools.bench.figures import Figure, Trial
 from tools.bench.stock_orm import make_durable

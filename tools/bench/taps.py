@@ -6,7 +6,7 @@ from time import monotonic
 
 from bot.delivery import discord_io
 from bot.services.notifications import outbox
-from bot.views.card import card
+from bot.views.advance.card import card
 from tools.bench import samples, stalls
 from tools.bench.figures import Figure, Trial
 from tools.loopback import BotProcess, FakeDiscord, Interaction, Message

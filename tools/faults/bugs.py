@@ -30,7 +30,7 @@ from bot.store.database import Database
 from bot.store.errors import Conflict, StorageError
 from bot.store.queries import Queries
 from bot.store.writes import Op
-from bot.views import pings
+from bot.views.advance import pings
 
 from .migrating import changes_schema
 

@@ -4,7 +4,7 @@ from collections import deque
 
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.dice import Roll, Test
-from rules.engine.typed_dice import Mistyped, read_dice, sides_named
+from rules.engine.text.typed_dice import Mistyped, read_dice, sides_named
 from rules.errors import Refusal
 
 

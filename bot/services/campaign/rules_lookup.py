@@ -9,9 +9,9 @@ from bot.services.core.stored.game import Table
 from bot.services.core.unit_of_work import rules_of
 from bot.services.core.use_case import service
 from rules.engine.character import Character, Identity
-from rules.engine.narrator import Narrator
-from rules.engine.rule_text import COMMON_PASSAGES
 from rules.engine.ruleset import Ruleset
+from rules.engine.text.narrator import Narrator
+from rules.engine.text.rule_text import COMMON_PASSAGES
 from rules.engine.timeline import Timeline
 from rules.engine.upcoming import upcoming
 from rules.errors import Refusal

@@ -11,8 +11,8 @@ from bot.services.core.table_text import clock_state
 from bot.services.core.unit_of_work import UNCONFIRMED, UnitOfWork
 from bot.services.core.use_case import query
 from rules.engine.character import Character
-from rules.engine.narrator import Narrator
 from rules.engine.schedule import with_lengths
+from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
 from rules.engine.upcoming import upcoming
 from rules.gametime import hours

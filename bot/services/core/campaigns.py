@@ -107,6 +107,15 @@ class Campaigns:
                     await self.refuse_repeat(caller)
         raise Refusal("This campaign is too busy just now, and nothing changed. Try again.")
 
+    async def look(self, caller: Caller, act: Act[T]) -> Done[T]:
+        """For what changes nothing. It takes no turn, so a long forecast holds up nobody."""
+        campaign = await self.find(caller)
+        if campaign is None or _is_behind(campaign):
+            campaign = (
+                await self.run(caller, lambda work: (work, None), campaign=campaign)
+            ).campaign
+        return await self.commit(UnitOfWork.on(campaign, caller), act)
+
     async def commit(self, start: UnitOfWork, act: Act[T], *, slow: bool = False) -> Done[T]:
         """Run a use case, and store what it did if it has any events."""
 
@@ -134,12 +143,16 @@ class Campaigns:
 
     async def _caught_up(self, campaign: Campaign, now: float) -> Campaign:
         """Events on the way are saved at once. Mere time is saved only with the next change."""
-        world = campaign.game.world
-        more = bool(world.running or (world.advance and world.advance.unchecked))
+        more = _is_behind(campaign)
         while more:
             done = await self.commit(UnitOfWork.on(campaign, Caller(None, now)), self._catch_up)
             campaign, more = done.campaign, done.result
         return campaign
+
+
+def _is_behind(campaign: Campaign) -> bool:
+    world = campaign.game.world
+    return bool(world.running or (world.advance and world.advance.unchecked))
 
 
 def _decode(row: AnyRow) -> Campaign:

@@ -15,8 +15,8 @@ from bot.services.core.stored.game import Campaign, Game, Reminder, Table, World
 from bot.services.core.stored.records import Scope
 from rules.engine.character import Character
 from rules.engine.effort import Effort
-from rules.engine.narrator import Narrator
 from rules.engine.ruleset import Ruleset
+from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.gametime.grammar import Reader

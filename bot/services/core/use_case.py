@@ -1,6 +1,7 @@
 """Declares use cases. Calling one with its options gives a `Request`, for a cog to answer."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 from bot.services.core.caller import Caller
@@ -15,24 +16,29 @@ Request = Callable[[Campaigns, Caller], Awaitable[T]]
 Change = tuple[UnitOfWork, T]
 
 
+Runner = Callable[[Campaigns, Caller, Act[T]], Awaitable[Done[T]]]
+
+
 class UseCase(Generic[P, T]):
     """A pure function of the channel's campaign, once a running clock has caught up."""
 
-    def __init__(self, act: Callable[Concatenate[UnitOfWork, P], Change[T]], slow: bool = False):
-        self.act, self._slow = act, slow
+    def __init__(self, act: Callable[Concatenate[UnitOfWork, P], Change[T]], run: Runner[T]):
+        self.act, self._run = act, run
 
     def __call__(self, *args: P.args, **options: P.kwargs) -> Request[Done[T]]:
-        act: Act[T] = lambda work: self.act(work, *args, **options)  # noqa: E731
-        return lambda campaigns, caller: campaigns.run(caller, act, slow=self._slow)
+        def act(work: UnitOfWork) -> Change[T]:
+            return self.act(work, *args, **options)
+
+        return lambda campaigns, caller: self._run(campaigns, caller, act)
 
 
 def use_case(act: Callable[Concatenate[UnitOfWork, P], Change[T]]) -> UseCase[P, T]:
-    return UseCase(act)
+    return UseCase(act, Campaigns.run)
 
 
 def slow_use_case(act: Callable[Concatenate[UnitOfWork, P], Change[T]]) -> UseCase[P, T]:
     """For work that `Effort` doesn't count, such as reading a file."""
-    return UseCase(act, slow=True)
+    return UseCase(act, partial(Campaigns.run, slow=True))
 
 
 def query(look: Callable[Concatenate[UnitOfWork, P], T]) -> UseCase[P, T]:
@@ -41,7 +47,7 @@ def query(look: Callable[Concatenate[UnitOfWork, P], T]) -> UseCase[P, T]:
     def act(work: UnitOfWork, /, *args: P.args, **options: P.kwargs) -> Change[T]:
         return work, look(work, *args, **options)
 
-    return UseCase(act)
+    return UseCase(act, Campaigns.look)
 
 
 def service(

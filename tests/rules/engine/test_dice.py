@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from rules.engine.dice import Dice, Roll, chances, result_of
 from rules.engine.dice import Test as Check
-from rules.engine.typed_dice import read_dice
+from rules.engine.text.typed_dice import read_dice
 from rules.errors import Refusal
 from tests.rules.scripts import examples
 

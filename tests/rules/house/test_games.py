@@ -63,7 +63,7 @@ def test_forecasts_equal_icepool(key, days):
 
 def test_2014_saves_are_at_a_disadvantage_from_level_3():
     hero = tired("dnd-5e-2014", "CON2", 3, 23 * HOUR)
-    assert "Constitution save DC 10, worse of two at" in narrator(hero).status_line(hero)
+    assert "Constitution save DC 10, worse of two at" in narrator(hero).next_up(hero)
     play(hero, HOUR, (15, 7))
     assert told(hero)[-1] == (
         "Constitution save DC 10: d20 +2 CON, worse of two · rolled 15, 7"
@@ -83,7 +83,7 @@ def test_2024_saves_lose_2_a_level():
 @pytest.mark.parametrize("key", DND)
 def test_death_is_final_until_the_gm_lowers_the_level(key):
     hero = tired(key, "CON2", 6)
-    assert (told(hero, "turning"), narrator(hero).consequence(hero)) == (["dies"], "dead")
+    assert (told(hero, "turning"), narrator(hero).consequence(hero)) == (["dies"], "Dead")
     hero.sleep()
     assert not play(hero, 9 * DAY)
     assert hero.simulation.is_out(hero.body)
@@ -115,7 +115,7 @@ def test_in_pathfinder_that_takes_10h40(minutes, everyone):
 def test_pathfinder_is_fine_at_16h00_and_fatigued_at_16h01():
     hero = seat("pathfinder-2e", "REST8")
     assert not play(hero, 16 * HOUR)
-    assert narrator(hero).status_line(hero) == "16h awake · fine · Fatigue at 16:01"
+    assert narrator(hero).standing(hero) == "16h awake · fine\nNext: Fatigue at 16:01"
     assert not play(hero, 1)
     assert narrator(hero).status_line(hero) == "16h01 awake · Fatigued"
     assert told(hero, "alert") == ["Fatigue, with no roll · Fatigued"]

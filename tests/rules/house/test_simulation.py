@@ -5,9 +5,9 @@ from msgspec.structs import replace
 
 from rules.engine.character import CalledTest, Dose
 from rules.engine.downtime import take_downtime
-from rules.engine.narrator import Narrator
 from rules.engine.ruleset import Situation
 from rules.engine.schedule import stand_watch
+from rules.engine.text.narrator import Narrator
 from rules.engine.upcoming import upcoming
 from rules.errors import Refusal
 from rules.forecast import forecast, odds
@@ -73,7 +73,7 @@ def test_a_sustaining_effect_lifts_the_penalty_and_holds_off_the_knockout():
     mira = under(night_shift(reroll='\nworst_of_two = "level"'), awake=19 * HOUR)
     mira.take(Dose("Stimm", 2 * HOUR, modifier=2, sustains=True))
     mira.adjust({"fatigue": 3})
-    assert narrator(mira).consequence(mira) == "no penalty for now; then passes out"
+    assert narrator(mira).consequence(mira) == "No penalty for now; then passes out"
     ((_, test),) = play(mira, 2 * HOUR, 1)
     assert (test.modifiers, test.target, test.dice.of_two) == ((("Stimm", 2),), 14, None)
     assert mira.activity.knockout_until == 8 * HOUR

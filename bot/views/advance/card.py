@@ -6,8 +6,8 @@ from bot.services.core.commit.timers import deadline
 from bot.services.core.stored.game import Campaign, Game
 from bot.services.core.unit_of_work import narrator_of, rules_of
 from bot.views import buttons
+from bot.views.advance.card_text import summary, worth_showing
 from bot.views.buttons import Place
-from bot.views.card_text import summary, worth_showing
 from bot.views.message import AMBER, GREY, NIGHT_BLUE, Message, Row, embed
 from bot.views.text import mentions, plain
 from rules.engine.advance import Advance

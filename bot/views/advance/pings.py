@@ -7,7 +7,8 @@ from bot.services.core.caller import Caller
 from bot.services.core.stored.game import Campaign, Game
 from bot.services.core.stored.records import OutboxItem
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.views import card, reports
+from bot.views import reports
+from bot.views.advance import card
 from bot.views.buttons import link
 from bot.views.message import Message, embed
 from bot.views.text import CONTENT, DESCRIPTION, bold, fitted, length, mentions, pages, plain

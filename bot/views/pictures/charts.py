@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from rules.engine.facts import Mark
-from rules.engine.narrator import Narrator
+from rules.engine.text.narrator import Narrator
 from rules.forecast import Forecast, percent
 from rules.gametime import Calendar
 from rules.wording import counted
@@ -26,7 +26,7 @@ class Chart(NamedTuple):
 
 def forecast_chart(narrator: Narrator, forecasts: Sequence[Forecast]) -> Chart:
     """Each character's chance of the downfall over time. There must be at least one."""
-    from bot.views.chart_strips import DRAWING, MUTED, STRIP, Strips
+    from bot.views.pictures.chart_strips import DRAWING, MUTED, STRIP, Strips
 
     shown, calendar = forecasts[:MAX_CHARTED], narrator.calendar
     start, end = min(f.now for f in shown), max(f.until for f in shown)
@@ -75,7 +75,7 @@ def timeline_chart(
     end: int,
 ) -> Chart:
     """Who was awake, asleep and how tired. A strip is blank before its first mark."""
-    from bot.views.chart_strips import DRAWING, INK, RULE, Strips
+    from bot.views.pictures.chart_strips import DRAWING, INK, RULE, Strips
 
     shown = [(name, _within(marks, start, end)) for name, marks in trails[:MAX_CHARTED]]
     title, cut = f"Sleep and {gauge_name}", _cut(len(trails))

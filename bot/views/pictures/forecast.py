@@ -3,8 +3,8 @@
 from bot.services.characters.forecasting import Outlook
 from bot.services.core.campaigns import Done
 from bot.services.core.unit_of_work import narrator_of
-from bot.views import charts
 from bot.views.message import File, Message, embed
+from bot.views.pictures import charts
 from bot.views.text import DESCRIPTION, bold, fitted, plain, under
 from rules.forecast import forecast_lines
 

@@ -9,9 +9,10 @@ from bot.services.advance.rolling import Rolled
 from bot.services.core.campaigns import Done
 from bot.services.core.report import Report, about
 from bot.services.core.unit_of_work import narrator_of
-from bot.views import buttons, card, forms, refusals, reports
+from bot.views import buttons, forms, refusals, reports
+from bot.views.advance import card
+from bot.views.advance.card_text import summary, worth_showing
 from bot.views.buttons import Place
-from bot.views.card_text import summary, worth_showing
 from bot.views.message import Message, Row, embed
 from bot.views.text import plain
 from rules.wording import counted, listed

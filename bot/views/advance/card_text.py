@@ -9,7 +9,7 @@ from bot.services.core.stored.game import World
 from bot.views.text import DESCRIPTION, bold, fitted, length, phone_lines, plain, unbroken
 from rules.engine.advance import TURNING_POINTS_KEPT, Advance, Run
 from rules.engine.facts import ROLLS, Event
-from rules.engine.narrator import Narrator
+from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
 from rules.wording import counted, dotted, sentence
 

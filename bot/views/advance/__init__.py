@@ -1,0 +1,1 @@
+"""An advance on Discord: its card, the replies around it, and the pings for it."""

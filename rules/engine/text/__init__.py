@@ -1,0 +1,1 @@
+"""The engine's facts into words, and typed names and dice into its values."""
