@@ -48,7 +48,7 @@ class OtherSunsPresentation(Presentation[Spacer]):
         return "asleep"
 
     def challenge(self, test: Test) -> str:
-        return f"1D{test.dice.sides} END to lose" if test.dice else test.name
+        return f"1D{test.dice.sides} END loss" if test.dice else test.name
 
     def working(self, test: Test) -> str:
         if test.key == "stage":

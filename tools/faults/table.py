@@ -46,6 +46,12 @@ def drawing(controls: list[dict]) -> tuple[int, int] | None:
     return match and (int(match[1]), int(match[2]))
 
 
+def arrival(message: Message) -> str | None:
+    """The title of a card that had arrived when it was posted, and so may have no id on it."""
+    titles = re.findall(r"^Now .*", message.first_text, re.MULTILINE)
+    return titles[0] if titles and "lw:sleep:0" in custom_ids(message.first_controls) else None
+
+
 class Table:
     def __init__(self, stage: Stage, channel: Channel | None = None, players: int = 3) -> None:
         fake = self.fake = stage.fake
@@ -61,6 +67,8 @@ class Table:
         self.notes: dict[str, Interaction] = {}
         # Whom each card was seen to wait for.
         self.asked: dict[int, tuple[int, ...]] = {}
+        # The title that each card has on arrival.
+        self.titles: dict[int, str] = {}
         # The cards that a kill left sent as a reply, and unrecorded.
         self.unrecorded: set[int] = set()
 
@@ -85,7 +93,10 @@ class Table:
         return table
 
     async def campaign(self) -> Campaign:
-        return await self.stage.stored.campaign(self.channel)
+        campaign = await self.stage.stored.campaign(self.channel)
+        if campaign and (card := (game := campaign.game).world.card):
+            self.titles[card.id] = f"Now {game.table.calendar.moment(game.world.advance.end)}"
+        return campaign
 
     def command(self, user: User, command: str, /, **options: object) -> Interaction:
         """A change, ready for `deliver`."""
@@ -150,7 +161,9 @@ class Table:
     def cards(self, card_id: int | None = None) -> list[Message]:
         """Every message that was posted as this card, or as any, oldest first."""
         messages = self._about(card_id) if card_id else self.channel.messages
-        return [message for message in messages if drawing(message.first_controls)]
+        return [
+            message for message in messages if drawing(message.first_controls) or arrival(message)
+        ]
 
     def pings(self, card_id: int, user_id: int) -> list[Message]:
         return [m for m in self._about(card_id) if user_id in m.pinged_user_ids]
@@ -198,6 +211,7 @@ class Table:
             message
             for message in self.channel.messages
             if any(f":{card_id}:" in each for each in custom_ids(message.first_controls))
+            or arrival(message) == self.titles.get(card_id, "")
         ]
 
 

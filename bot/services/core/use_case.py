@@ -1,11 +1,10 @@
 """Declares use cases. Calling one with its options gives a `Request`, for a cog to answer."""
 
 from collections.abc import Awaitable, Callable
-from functools import partial
-from typing import Concatenate, Generic, ParamSpec, TypeVar
+from typing import Concatenate, Generic, Literal, ParamSpec, TypeVar
 
 from bot.services.core.caller import Caller
-from bot.services.core.campaigns import Act, Campaigns, Done
+from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.unit_of_work import UnitOfWork
 
 P = ParamSpec("P")
@@ -16,29 +15,32 @@ Request = Callable[[Campaigns, Caller], Awaitable[T]]
 Change = tuple[UnitOfWork, T]
 
 
-Runner = Callable[[Campaigns, Caller, Act[T]], Awaitable[Done[T]]]
-
-
 class UseCase(Generic[P, T]):
     """A pure function of the channel's campaign, once a running clock has caught up."""
 
-    def __init__(self, act: Callable[Concatenate[UnitOfWork, P], Change[T]], run: Runner[T]):
-        self.act, self._run = act, run
+    def __init__(
+        self,
+        act: Callable[Concatenate[UnitOfWork, P], Change[T]],
+        kind: Literal["change", "slow change", "query"] = "change",
+    ) -> None:
+        self.act, self._kind = act, kind
 
     def __call__(self, *args: P.args, **options: P.kwargs) -> Request[Done[T]]:
         def act(work: UnitOfWork) -> Change[T]:
             return self.act(work, *args, **options)
 
-        return lambda campaigns, caller: self._run(campaigns, caller, act)
+        if self._kind == "query":
+            return lambda campaigns, caller: campaigns.look(caller, act)
+        return lambda campaigns, caller: campaigns.run(caller, act, slow=self._kind != "change")
 
 
 def use_case(act: Callable[Concatenate[UnitOfWork, P], Change[T]]) -> UseCase[P, T]:
-    return UseCase(act, Campaigns.run)
+    return UseCase(act)
 
 
 def slow_use_case(act: Callable[Concatenate[UnitOfWork, P], Change[T]]) -> UseCase[P, T]:
     """For work that `Effort` doesn't count, such as reading a file."""
-    return UseCase(act, partial(Campaigns.run, slow=True))
+    return UseCase(act, "slow change")
 
 
 def query(look: Callable[Concatenate[UnitOfWork, P], T]) -> UseCase[P, T]:
@@ -47,7 +49,7 @@ def query(look: Callable[Concatenate[UnitOfWork, P], T]) -> UseCase[P, T]:
     def act(work: UnitOfWork, /, *args: P.args, **options: P.kwargs) -> Change[T]:
         return work, look(work, *args, **options)
 
-    return UseCase(act, Campaigns.look)
+    return UseCase(act, "query")
 
 
 def service(

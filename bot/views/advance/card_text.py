@@ -118,8 +118,8 @@ def _headlines(narrator: Narrator, advance: Advance, runs: Sequence[Run]) -> Ite
     news = sorted(one for run in runs for one in _news(narrator, run))
     has_grave_news = bool(news) and -news[0].mildness > MILD
     for place, one in enumerate(news[:MOST_HEADLINES]):
-        short = f"⚠️ {bold(one.text)}"
-        line = f"{short} · {_when(narrator, advance, one.minute)}"
+        line = f"⚠️ {bold(one.text)} · {_when(narrator, advance, one.minute)}"
+        short = f"⚠️ {bold(one.text)} · {plain(narrator.calendar.date(one.minute, short=True))}"
         if one.is_further or (has_grave_news and -one.mildness <= MILD):
             yield Part(line, Need.LESSER_NEWS)
         else:

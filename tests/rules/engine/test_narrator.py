@@ -33,7 +33,7 @@ def test_the_next_stage_then_the_next_die_then_nothing():
     assert line(spacer()) == "0h sleep debt · stage 1 of 7 · END 20/20 · stage 2 at 18:00"
     human = spacer(awake=50 * HOUR)
     assert (line(human), coming(human)) == (
-        "50h sleep debt · stage 7 of 7 · END 20/20 · 1D6 END to lose at 01:00",
+        "50h sleep debt · stage 7 of 7 · END 20/20 · 1D6 END loss at 01:00",
         HOUR,
     )
     human.adjust({"end": -20})
