@@ -24,10 +24,11 @@ def percent(chance: Fraction) -> str:
 def forecast_lines(narrator: Narrator, forecast: Forecast) -> list[str]:
     """Up to five lines, without the character's name."""
     measures = [_likely(name, spread) for name, spread in forecast.odds.measures.items()]
+    when = "in the end, or as they go down" if forecast.odds.chance else "in the end"
     lines = (
         _headline(narrator, forecast),
         _timing(narrator.calendar, forecast),
-        f"in the end: {dotted(*measures)}" if measures else "",
+        f"{when}: {dotted(*measures)}" if measures else "",
         _stages(narrator.calendar, forecast),
         _advice(narrator.calendar, forecast),
     )

@@ -15,7 +15,7 @@ from rules.house.file_format import Rule
 from rules.house.rule_text import dice_name
 from rules.house.simulation import AT_LIMIT, FULL_REST
 from rules.house.targets import judge
-from rules.wording import number, terms
+from rules.wording import number, signed, terms
 
 _OF_TWO = {None: "", "worst": ", worse of two", "best": ", better of two"}
 
@@ -60,7 +60,9 @@ class HousePresentation(Presentation[Sleeper]):
             return f"{test.name} {verb} with no roll"
         dice, target = dice_name(test.dice), number(test.target)
         if test.roll_high:
-            goal = f"DC {target}" if dice == "d20" else f"{dice} for {target}+"
+            bonus = sum(value for _, value in test.modifiers)
+            roll = f"{dice} {signed(bonus)}" if bonus else dice
+            goal = f"DC {target}: {roll}" if dice == "d20" else f"{roll} for {target}+"
         else:
             goal = f"{dice} vs {target}"
         return f"{test.name} {goal}{_OF_TWO[test.dice.of_two]}"

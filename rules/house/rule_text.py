@@ -21,7 +21,7 @@ from rules.wording import listed, number, signed
 
 Statement = tuple[Authority, str]
 
-_SIGNS = {"//": "÷", "*": "×", "-": "−", ">=": "≥", "<=": "≤", "==": "=", "!=": "≠"}
+_SIGNS = {"*": "×", "-": "−", ">=": "≥", "<=": "≤", "==": "=", "!=": "≠"}
 _SIGN = re.compile("|".join(map(re.escape, _SIGNS)))
 
 
@@ -198,4 +198,5 @@ def _step(values: list[int]) -> int:
 
 def _spelt(formula: Formula) -> str:
     text = re.sub(r"\bn\b", "test number", _SIGN.sub(lambda sign: _SIGNS[sign[0]], formula.text))
-    return f"{text} (rounded down)" if "÷" in text else text
+    # In a longer formula, words would hide where the rounding happens.
+    return re.sub(r"^([\w ]+?) *// *(\w+)$", r"\1 ÷ \2 (rounded down)", text)

@@ -219,7 +219,7 @@ def test_a_third_ruleset_forecasts_unchanged():
     assert lines(begin(vigil, (0, 0)), 4)[:3] == [
         "Chance of nodding off by 04:00: 68.8%",
         "First risk at 02:00 · likelier than not from 04:00",
-        "In the end: yawns likely 2 (1–2)",
+        "In the end, or as they go down: yawns likely 2 (1–2)",
     ]
 
 
@@ -227,7 +227,7 @@ def test_dark_heresy_in_words():
     assert lines(acolyte(50, awake=20), 33) == [
         "Chance of collapse or coma by Day 2 09:00: 78.3%",
         "First risk at 23:00 · likelier than not from Day 2 09:00",
-        "In the end: Fatigue likely 5 (4–5) · Int lost likely 10 (0–20)",
+        "In the end, or as they go down: Fatigue likely 5 (4–5) · Int lost likely 10 (0–20)",
         "Risk if they sleep now: 44.8% after 3h (a nap), 0% after 5h (a short sleep), "
         "0% after 10h (a full sleep)",
     ]

@@ -182,11 +182,12 @@ def _odds_by_day(typical: Timeline) -> list[str]:
             if start.effort.left >= 0:
                 raise
             continue
-        lines: dict[int, str] = {}
+        lines: dict[str, str] = {}
         for day in range(1, days + 1):
             weight = sum(w for minute, w in downfalls.weights.items() if minute <= day * DAY)
-            line = f"By {hours(day * DAY)}: {percent(Fraction(weight, downfalls.total))}"
+            chance = percent(Fraction(weight, downfalls.total))
+            line = f"By {hours(day * DAY)}: {chance}"
             # Of the days that add nothing, only the last safe one is worth a line.
-            lines[weight] = lines.get(weight, line) if weight else line
+            lines[chance] = lines.get(chance, line) if weight else line
         return list(lines.values())
     return ["Too much work to give by day. The rule plays as usual: /forecast a few hours."]

@@ -93,10 +93,10 @@ async def rulebook(
             Line("", text if authority == "Source" else f"{authority}: {text}")
         )
     name = list(topics)[topic if topic < len(topics) else 0]
-    legend = "A Ruling or an Option is our reading of a gap."
-    page = Report(
-        dotted(rules.title, name), topics[name], f"{rules.credit} {legend}".strip(), private=True
-    )
+    has_rulings = any(line.text.startswith(("Ruling", "Option")) for line in topics[name])
+    legend = "A Ruling fills a gap in the source, and the GM can switch an Option."
+    footer = dotted(rules.credit.rstrip("."), legend if has_rulings else "")
+    page = Report(dotted(rules.title, name), topics[name], footer, private=True)
     others = {} if table else {other: ruleset(other).title for other in RULESETS if other != key}
     return Rulebook(key, list(topics), page, bool(rules.rule_file), others)
 

@@ -76,9 +76,10 @@ def sleep_longer(work: UnitOfWork) -> Change[Report]:
 
 def can_take_orders(work: UnitOfWork, character: Character) -> bool:
     """While an advance is open, that takes having finished rolling."""
-    advance = work.world.open_advance
-    if advance is None:
-        return not character.benched
+    if character.benched or work.rules.simulation.is_out(character.body):
+        return False
+    if (advance := work.world.open_advance) is None:
+        return True
     busy = {run.start.id for run in advance.waiting}.union(work.world.obeyed)
     return character.id in work.world.amendable - busy
 
@@ -99,6 +100,8 @@ def _lasting(work: UnitOfWork, order: Order, duration: str | None) -> Order:
 
 def _give(work: UnitOfWork, names: str | None, order: Order) -> Change[Report]:
     characters = who.controlled(work, names)
+    if out := [c.name for c in characters if work.rules.simulation.is_out(c.body)]:
+        raise Refusal(f"Out of play: {listed(out)}. The GM can bring them back with /adjust.")
     if work.world.is_waiting and not all(can_take_orders(work, c) for c in characters):
         work.require_arrived()
     timelines = [work.timeline(character, work.world.destination) for character in characters]

@@ -16,6 +16,7 @@ from rules.wording import dotted
 
 # A message's content holds about 90 mentions.
 MAX_PINGS = 80
+ALL_ROLLS = "More has every roll"
 
 # A button's card, the revision that its message shows, and what kind of message that is.
 Where = tuple[int, int, Place]
@@ -32,12 +33,13 @@ def card(campaign: Campaign, pings: Sequence[int] = ()) -> Message:
     if advance.destination == advance.start:
         # The GM has called for a test, which concerns nobody else.
         visible = [run for run in visible if run.rolls or run.waiting_at is not None]
+    is_long = sum(len(run.rolls) for run in visible) > 1
     body = embed(
         _title(game.table.calendar, advance),
         summary(
             narrator_of(game.table), game.world, visible, worth_showing(advance, advance.recent)
         ),
-        _footer(game.table.calendar, advance),
+        dotted(_footer(game.table.calendar, advance), ALL_ROLLS if is_long else ""),
         AMBER if game.world.is_waiting else NIGHT_BLUE,
     )
     awaited = game.world.awaited[:MAX_PINGS]
@@ -105,7 +107,7 @@ def _footer(calendar: Calendar, advance: Advance) -> str:
         return mode
     if advance.waiting:
         now, end = map(calendar.near_moment, (advance.clock, advance.end))
-        return f"Now {now}. Arrival is at {end}, once all have rolled."
+        return f"Now {now}. Arrival is at {end}, once all have rolled"
     length, stopped = (
         calendar.span(advance.end - advance.start, advance.start),
         advance.stopped_at is not None,

@@ -148,6 +148,8 @@ class Narrator:
     def activity(self, timeline: Timeline, seen_from: int | None = None) -> str:
         """`27h awake · on watch`, or `asleep until 06:00`."""
         words, activity, now = self.rules.presentation, timeline.activity, timeline.now
+        if self.rules.simulation.is_out(timeline.body):
+            return "out of play"
         if activity.asleep:
             state = words.knocked_out(activity.knockout) if activity.knocked_out(now) else "asleep"
             until = self.calendar.moment(

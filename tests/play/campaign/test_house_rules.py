@@ -254,3 +254,12 @@ async def test_a_rules_texts_stay_text(table, dice):
     assert {user for users in table.pings() for user in users} <= {table.ann.id}
     template = await table.do(table.gm, "character import")
     assert b",@" not in await template.attachments[0].read()
+
+
+async def test_one_who_is_out_of_play_takes_no_orders(table):
+    await table.start("dnd-5e-2014", {"Brann": "CON2"})
+    await table.do(table.gm, "adjust", who="Brann", fatigue=6)
+    status = await table.do(table.ann, "status")
+    assert "Brann · out of play · Exhaustion 6/6" in text(status)
+    assert "Out of play" in await table.refused(table.tap(table.ann, status, "Sleep"))
+    assert "Sleep" not in labels(await table.panel(table.ann, status, "More"))

@@ -63,7 +63,7 @@ def test_forecasts_equal_icepool(key, days):
 
 def test_2014_saves_are_at_a_disadvantage_from_level_3():
     hero = tired("dnd-5e-2014", "CON2", 3, 23 * HOUR)
-    assert "Constitution save DC 10, worse of two at" in narrator(hero).next_up(hero)
+    assert "Constitution save DC 10: d20 +2, worse of two at" in narrator(hero).next_up(hero)
     play(hero, HOUR, (15, 7))
     assert told(hero)[-1] == (
         "Constitution save DC 10: d20 +2 CON, worse of two · rolled 15, 7"
