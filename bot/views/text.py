@@ -10,21 +10,28 @@ CONTENT = 2000
 PHONE_WIDTH, WRAPPED_WIDTH = 36, 32
 
 # discord.utils.escape_markdown leaves mentions, timestamps, emoji codes and links alive.
+# It starts with a plain set of characters, which `re` finds several times faster.
 _MARKUP = re.compile(
     r"""
-      [\\*_~`|<>\[\]\#]
-    | :(?=//|[\w+-]*[a-z_+][\w+-]*:|\d{3,}:|-1:)  # links and emoji codes, but not 06:00:
-    | (?<=discord)\.                            # invites, which need no https://
+    [\\*_~`|<>\[\]\#:.]
+    (?i:
+        (?<![:.])                                        # any of the others
+      | (?<=:)(?=//|[\w+-]*[a-z_+][\w+-]*:|\d{3,}:|-1:)  # links and emoji codes, but not 06:00:
+      | (?<=discord\.)                                   # invites, which need no https://
+    )
     """,
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE,
 )
 _LIST_MARKER = re.compile(r"^[ \t]*(?:(?=-|\+(?:\s|$))|\d+(?=[.)](?:\s|$)))", re.MULTILINE)
-_BEFORE_A_NUMBER = re.compile(r"(?<=[A-Za-z0-9]) (?=[0-9])")
+_BEFORE_A_NUMBER = re.compile(r" (?<=[A-Za-z0-9] )(?=[0-9])")
 
 
 def plain(text: str) -> str:
     """Text that shows as typed, and can't ping, link or format."""
-    text = _LIST_MARKER.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", text))
+    if _MARKUP.search(text):
+        text = _MARKUP.sub(r"\\\g<0>", text)
+    if "\n" in text or _LIST_MARKER.match(text):
+        text = _LIST_MARKER.sub(r"\g<0>\\", text)
     return text.replace("@", "@\u200b")
 
 
@@ -53,8 +60,11 @@ def length(text: str) -> int:
 
 def phone_lines(markdown: str) -> int:
     """About how many lines it takes on a phone."""
-    widths = (len(line) - line.count("*") for line in markdown.splitlines())
-    return sum(1 if width <= PHONE_WIDTH else -(-width // WRAPPED_WIDTH) for width in widths)
+    lines = 0
+    for line in markdown.splitlines():
+        width = len(line) - line.count("*")
+        lines += 1 if width <= PHONE_WIDTH else -(-width // WRAPPED_WIDTH)
+    return lines
 
 
 def clip(text: str, limit: int) -> str:
