@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from bot.services.core.stored.game import World
 from bot.views.text import DESCRIPTION, bold, fitted, length, phone_lines, plain, unbroken
@@ -11,6 +12,7 @@ from rules.engine.advance import TURNING_POINTS_KEPT, Advance, Run
 from rules.engine.facts import ROLLS, Event
 from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
+from rules.gametime import Calendar
 from rules.wording import counted, dotted, sentence
 
 # A phone's 32, less the mentions, the title, the footer and the buttons.
@@ -44,14 +46,14 @@ class Need(IntEnum):
     WHAT_COMES = 9
 
 
-class Part(NamedTuple):
+class Part(Struct, frozen=True):
     text: str
     need: Need = Need.ALWAYS
     # What stands in its place if there is no room.
     otherwise: str = ""
 
 
-class News(NamedTuple):
+class News(Struct, frozen=True, order=True):
     """A kind of turning point that came to one character. The most pressing sorts first."""
 
     # The character has worse news.
@@ -61,16 +63,29 @@ class News(NamedTuple):
     text: str
 
 
+class Times(dict[int, str]):
+    """Each minute of an advance in words, made when it is first asked for."""
+
+    def __init__(self, calendar: Calendar, advance: Advance) -> None:
+        is_one_day = calendar.day(advance.start) == calendar.day(advance.end)
+        self._write = calendar.time if is_one_day else calendar.near_moment
+
+    def __missing__(self, minute: int) -> str:
+        return self.setdefault(minute, plain(self._write(minute)))
+
+
 def summary(narrator: Narrator, world: World, runs: Sequence[Run], events: Events) -> str:
     advance = world.advance
     assert advance is not None
-    rolls = _rolls(narrator, advance, events)
-    blocks = [list(_headlines(narrator, advance, runs))]
+    times = Times(narrator.calendar, advance)
+    rolls = _rolls(narrator, times, advance, events)
+    blocks = [list(_headlines(narrator, times, runs))]
     blocks += [
-        [*_block(narrator, world, advance, run, rolls.get(run.start.id, ()))] for run in runs
+        [*_block(narrator, times, world, advance, run), *rolls.get(run.start.id, ())]
+        for run in runs
     ]
     most = _most_that_fits([part for block in blocks for part in block], len(blocks))
-    chosen = ((p.text if p.need <= most else p.otherwise for p in block) for block in blocks)
+    chosen = ([p.text if p.need <= most else p.otherwise for p in block] for block in blocks)
     lead, *texts = ("\n".join(filter(None, lines)) for lines in chosen)
     gap, room = "\n" * (most >= Need.GAPS), DESCRIPTION - length(lead) - 2
     if length(whole := f"\n{gap}".join(texts)) > room:
@@ -101,28 +116,31 @@ def worth_showing(advance: Advance, events: Events) -> Events:
 def _most_that_fits(parts: Sequence[Part], blocks: int) -> Need:
     heights = [0] * len(Need)
     heights[Need.GAPS] = blocks - 1
-    for text, need, otherwise in parts:
-        least = phone_lines(otherwise)
-        heights[Need.ALWAYS] += least
-        heights[need] += phone_lines(text) - least
+    for part in parts:
+        heights[part.need] += phone_lines(part.text)
+        if part.otherwise:
+            least = phone_lines(part.otherwise)
+            heights[Need.ALWAYS] += least
+            heights[part.need] -= least
     used = heights[Need.ALWAYS]
     room = ROOM if blocks <= MOST_HEADLINES + 1 else max(ROOM, used + blocks + EXTRA_ROOM)
-    for need in list(Need)[1:]:
+    for need in range(1, len(heights)):
         if (used := used + heights[need]) > room:
             return Need(need - 1)
     return Need.WHAT_COMES
 
 
-def _headlines(narrator: Narrator, advance: Advance, runs: Sequence[Run]) -> Iterator[Part]:
+def _headlines(narrator: Narrator, times: Times, runs: Sequence[Run]) -> Iterator[Part]:
     """Each character's worst news, the gravest first, and then any other kinds."""
-    news = sorted(one for run in runs for one in _news(narrator, run))
+    news = sorted(one for run in runs if run.turning_points for one in _news(narrator, run))
     has_grave_news = bool(news) and -news[0].mildness > MILD
     for place, one in enumerate(news[:MOST_HEADLINES]):
-        line = f"⚠️ {bold(one.text)} · {_when(narrator, advance, one.minute)}"
-        short = f"⚠️ {bold(one.text)} · {plain(narrator.calendar.date(one.minute, short=True))}"
+        headline = f"⚠️ {bold(one.text)}"
+        line = f"{headline} · {times[one.minute]}"
         if one.is_further or (has_grave_news and -one.mildness <= MILD):
             yield Part(line, Need.LESSER_NEWS)
         else:
+            short = f"{headline} · {plain(narrator.calendar.date(one.minute, short=True))}"
             yield Part(line, Need.TIMES_OF_NEWS if place else Need.ALWAYS, short)
     if others := sum(not one.is_further for one in news[MOST_HEADLINES:]):
         yield Part(f"…and {others:,} more {IN_DETAILS}")
@@ -138,7 +156,9 @@ def _news(narrator: Narrator, run: Run) -> Iterator[News]:
         yield News(place > 0, -gravity, times[0], f"{run.start.name} {text}{again}")
 
 
-def _rolls(narrator: Narrator, advance: Advance, events: Events) -> dict[int, list[Part]]:
+def _rolls(
+    narrator: Narrator, times: Times, advance: Advance, events: Events
+) -> dict[int, list[Part]]:
     parts: dict[int, list[Part]] = {}
     tests = [(key, event) for key, event in events if event.kind in ROLLS and not event.withdrawn]
     roller = next((key for key, event in reversed(tests) if event.roll_key), None)
@@ -151,19 +171,19 @@ def _rolls(narrator: Narrator, advance: Advance, events: Events) -> dict[int, li
         die = dice.get(event.roll_key or "") if key == roller else None
         if (die and (die.replaces or die.mistyped)) or (event is last and len(dice) <= SHORT_RUN):
             need = Need.LAST_ROLL
-        line = f"- {_when(narrator, advance, event.minute)} · {said}"
+        line = f"- {times[event.minute]} · {said}"
         parts.setdefault(key, []).append(Part(line, need))
     return parts
 
 
 def _block(
-    narrator: Narrator, world: World, advance: Advance, run: Run, rolls: Sequence[Part]
+    narrator: Narrator, times: Times, world: World, advance: Advance, run: Run
 ) -> Iterator[Part]:
-    """What the advance has done to a character, where that leaves them, and then the rolls."""
+    """What the advance has done to a character, and where that leaves them."""
     name, waits = bold(run.start.name), run.waiting_at is not None
     minute = advance.end if run.waiting_at is None else run.waiting_at
     timeline = Timeline(narrator.rules, run.end, minute, narrator.calendar)
-    condition = plain(narrator.rules.presentation.condition(run.end.body))
+    condition = narrator.rules.presentation.condition(run.end.body)
     consequence = plain(narrator.consequence(timeline))
     sign, tally = (
         "🎲 " if waits else "🥱 " if run.alerted and not run.turning_points else "",
@@ -172,14 +192,14 @@ def _block(
     if waits:
         test = plain(narrator.challenge(run.waiting_for)) if run.waiting_for else ""
         yield Part(sign + dotted(f"{name} to roll", tally))
-        yield Part(dotted(test, _when(narrator, advance, minute)))
+        yield Part(dotted(test, times[minute]))
         if consequence:
-            yield Part(f"By then: {condition}\n{consequence}", Need.STATE_SO_FAR)
+            yield Part(f"By then: {plain(condition)}\n{consequence}", Need.STATE_SO_FAR)
     else:
         whole = plain(narrator.status_line(timeline, advance.start if advance.waiting else None))
         long, short = (
             _state(sign + name, tally, state, later=bool(advance.waiting))
-            for state in (whole, condition)
+            for state in (whole, plain(condition))
         )
         yield Part(long, Need.ALWAYS if run.end.activity.asleep else Need.HOURS_AWAKE, short)
         orders = [narrator.order(o) for o in world.orders if o.character_id == run.start.id]
@@ -189,7 +209,6 @@ def _block(
             coming := narrator.next_up(timeline)
         ):
             yield Part(f"Next: {plain(coming)}", Need.WHAT_COMES)
-    yield from rolls
 
 
 def _state(name: str, tally: str, state: str, *, later: bool) -> str:
@@ -210,10 +229,3 @@ def _tally(narrator: Narrator, run: Run) -> str:
     return dotted(
         rolls, plain(f"{before.name} {before.value} → {after.value}") if before != after else ""
     )
-
-
-def _when(narrator: Narrator, advance: Advance, minute: int) -> str:
-    calendar = narrator.calendar
-    if calendar.day(advance.start) == calendar.day(advance.end):
-        return calendar.time(minute)
-    return plain(calendar.near_moment(minute))
