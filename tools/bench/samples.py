@@ -41,9 +41,15 @@ class Sample:
     """A campaign played in memory, with the rows that its commands would have stored."""
 
     def __init__(
-        self, chance: Random, ruleset: str, size: int = PARTY, pace: Pace = "live"
+        self,
+        chance: Random,
+        ruleset: str,
+        size: int = PARTY,
+        pace: Pace = "live",
+        stats: Values | None = None,
     ) -> None:
-        self._chance = chance
+        """Everyone has the `stats` that are given, and random ones for the rest."""
+        self._chance, self._stats = chance, stats or {}
         self.gm, *self.players = (chance.getrandbits(60) for _ in range(size + 1))
         rule_file = registry.ruleset(ruleset).rule_file
         table = Table("Vigil", ruleset, settings=paced(Settings(), pace), rule_file=rule_file)
@@ -67,7 +73,8 @@ class Sample:
     def _recruit(self, work: UnitOfWork) -> tuple[UnitOfWork, None]:
         for number, player in enumerate(self.players, 1):
             new = joining.NewCharacter(f"Hero {number}", player)
-            work, _ = joining.add.act(work, new, random_stats(self._chance, work.rules))
+            stats = random_stats(self._chance, work.rules) | self._stats
+            work, _ = joining.add.act(work, new, stats)
         return work, None
 
 
@@ -82,14 +89,16 @@ def random_stats(chance: Random, rules: Ruleset) -> Values:
     }
 
 
-def awaiting_rolls(chance: Random, count: int, pace: Pace = "live") -> list[Sample]:
-    """Parties of each ruleset that has dice in turn, whose GM has just advanced time."""
+def awaiting_rolls(
+    chance: Random, count: int, pace: Pace = "live", players: int = 1
+) -> list[Sample]:
+    """Parties of each ruleset with dice in turn, whose advance waits for at least so many."""
     samples: list[Sample] = []
     keys = cycle(RULESETS)
     while len(samples) < count:
         sample = Sample(chance, next(keys), pace=pace)
         sample.play(sample.gm, lambda work: advancing.advance.act(work, USUAL_ADVANCE))
-        if sample.campaign.game.world.is_waiting:
+        if len(sample.campaign.game.world.awaited) >= players:
             samples.append(sample)
     return samples
 

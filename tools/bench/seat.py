@@ -1,24 +1,29 @@
 """A seat at a sample's table on the loopback Discord, which times all that is done from it."""
 
 import asyncio
+import gc
+import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from time import monotonic
 from typing import NamedTuple
 
+from bot.views import buttons
+from tools.bench import stalls
 from tools.bench.figures import Trial
 from tools.bench.samples import DATABASE, Sample, store
-from tools.bench.stalls import PROBE
 from tools.loopback import BotProcess, FakeDiscord, Interaction, Message, User
 from tools.loopback.client import Value
 
 # After a reply the bot may still edit a card, and any stall from that belongs to the same action.
-AFTERMATH_SECONDS = 0.04
+AFTERMATH_SECONDS = 0.01
 PATIENCE = 120
 
 
 class Timing(NamedTuple):
     action: str
+    # The kind of button, menu or form, if it was one.
+    kind: type[buttons.Button] | None
     campaign: str
     start: float
     milliseconds: float
@@ -40,52 +45,91 @@ class Seat:
     async def slash(self, command: str, user: User | None = None, **options: Value) -> Message:
         return (await self.open(command, user, **options)).original
 
-    async def open(self, command: str, user: User | None = None, **options: Value) -> Interaction:
+    async def open(
+        self, command: str, user: User | None = None, *, may_refuse: bool = False, **options: Value
+    ) -> Interaction:
         typed = (
-            f"{key}: {value}" if isinstance(value, str) else key for key, value in options.items()
+            f"{key}: {value[:20]}" if isinstance(value, str) else key
+            for key, value in options.items()
         )
         sent = self.fake.prepare.slash(user or self.gm, self.channel, command, **options)
-        return await self.time(" ".join([f"/{command}", *typed]), sent)
+        return await self.time(" ".join([f"/{command}", *typed]), sent, may_refuse=may_refuse)
 
     async def tap(self, message: Message, label: str, user: User | None = None) -> Interaction:
-        return await self.time(label, self.fake.prepare.click(user or self.gm, message, label))
+        user = user or message.only_for or self.gm
+        return await self.time(label, self.fake.prepare.click(user, message, label))
 
-    async def time(self, action: str, sent: Interaction) -> Interaction:
-        """Time it until its whole reply is there. `original` is then that reply."""
+    async def panel(self, message: Message, player: User | None = None) -> Message:
+        """A player's **More**, or else **GM**."""
+        return (await self.tap(message, "More" if player else "GM", player)).original
+
+    async def pick(self, message: Message, menu: str, choice: Value | None = None) -> Interaction:
+        """The last choice, unless one is given."""
+        (control,) = (each for each in message.controls if menu in each.get("placeholder", ""))
+        choice = choice or control["options"][-1]["value"]
+        sent = self.fake.prepare.select(message.only_for, message, choice, placeholder=menu)
+        return await self.time(f"the menu {menu}", sent)
+
+    async def submit(self, name: str, form: Interaction, answers: dict) -> Interaction:
+        return await self.time(f"the {name} form", self.fake.prepare.submit_modal(form, answers))
+
+    async def complete(self, command: str, option: str, typed: str) -> None:
+        sent = self.fake.prepare.autocomplete(self.gm, self.channel, command, option, typed)
+        await self.time(f"autocomplete of /{command} {option}", sent)
+
+    async def follow_up(self, sent: Interaction) -> Message:
+        return (await self.fake.until(lambda: sent.followups))[-1]
+
+    def awaited(self, card: Message) -> list[User]:
+        waiting = card.content.partition("Waiting for")[2].partition("\n")[0]
+        return [player for player in self.players if f"<@{player.id}>" in waiting]
+
+    async def time(
+        self, action: str, sent: Interaction, *, may_refuse: bool = False
+    ) -> Interaction:
+        """Time it until its reply is there, past any deferral. `original` is then that reply."""
         self.fake.deliver(sent)
         if not await sent.acknowledged():
             raise AssertionError(f"{action} was not acknowledged")
-        if sent.modal is None and sent.choices is None:
-            reply = await sent.reply(PATIENCE)
-        else:
-            reply = None
-        taken = 1000 * (monotonic() - sent.delivered_at)
+        has_reply = sent.modal is None and sent.choices is None
+        reply = await sent.reply(PATIENCE) if has_reply else None
         if reply and reply.content == "Done.":
-            reply = (await self.fake.until(lambda: sent.followups))[0]
-        if reply and _is_refusal(reply) and action != "Remove my data":
-            raise AssertionError(f"{action} was refused: {reply.text}")
+            await self.follow_up(sent)
+            reply = sent.followups[0]
+        taken = 1000 * (monotonic() - sent.delivered_at)
+        campaign = f"{self.game.table.ruleset}, {len(self.players)}"
+        if reply and _is_refusal(reply) and not may_refuse:
+            raise AssertionError(f"{action} was refused ({campaign}): {reply.text}")
         sent.original = reply
         await asyncio.sleep(AFTERMATH_SECONDS)
-        campaign = f"{self.game.table.ruleset}, {len(self.game.world.characters)}"
-        self.timings.append(Timing(action, campaign, sent.delivered_at, taken, monotonic()))
+        button = buttons.read(json.loads(sent.event)["data"].get("custom_id", ""))
+        kind = None if button is None else type(button)
+        self.timings.append(Timing(action, kind, campaign, sent.delivered_at, taken, monotonic()))
         return sent
 
 
 @asynccontextmanager
 async def seated(
-    trial: Trial, tables: Sequence[Sample]
+    trial: Trial, tables: Sequence[Sample], seat: type[Seat] = Seat
 ) -> AsyncIterator[tuple[BotProcess, list[Seat]]]:
     """A fresh bot whose event loop is watched, and a seat at each of these tables."""
     await store(trial.directory / DATABASE, tables)
-    async with FakeDiscord() as fake:
-        seats = [Seat(fake, table) for table in tables]
-        async with BotProcess(fake, trial.directory, prelude=PROBE) as bot:
-            yield bot, seats
+    # The fake keeps all that it has seen, and its own pauses would count against the bot.
+    gc.disable()
+    try:
+        async with FakeDiscord() as fake:
+            seats = [seat(fake, table) for table in tables]
+            async with stalls.watched(fake, trial) as bot:
+                yield bot, seats
+    finally:
+        gc.enable()
 
 
 def offers(message: Message, label: str) -> bool:
-    return any(control.get("label") == label for control in message.controls)
+    names = (each.get("label") or each.get("placeholder", "") for each in message.controls)
+    return any(name.startswith(label) for name in names)
 
 
 def _is_refusal(reply: Message) -> bool:
-    return reply.private and not (reply.embeds or reply.attachments or reply.controls)
+    is_bare = not (reply.embeds or reply.attachments or reply.controls)
+    return reply.private and (is_bare or reply.content.startswith("An advance is open"))

@@ -1,28 +1,39 @@
-"""Reads what `probe` logged: each time that the bot's event loop was held."""
+"""Starts a bot with `probe` in it, and reads each time that its event loop was held."""
 
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from tools.bench.figures import Figure, Trial
+from tools.loopback import BotProcess, FakeDiscord
+
 LONGEST_MS = 50
-PROBE = f"{__package__}.probe"
 
 
 class Stall(NamedTuple):
-    """Times are `time.monotonic()` readings, which processes share."""
+    """`start` and `end` are `time.monotonic()` readings, which processes share."""
 
     start: float
     end: float
+    cpu_seconds: float
+
+
+def watched(fake: FakeDiscord, trial: Trial, **options: str) -> BotProcess:
+    env = {"BENCH_PLANTED": trial.planted}
+    return BotProcess(fake, trial.directory, env=env, prelude=f"{__package__}.probe", **options)
 
 
 def read(log: str) -> list[Stall]:
     if " ERROR " in log:
         raise AssertionError(f"The bot logged an error:\n{log[log.index(' ERROR ') :][:4000]}")
-    return [Stall(*map(float, times)) for times in re.findall(r"held (\S+) (\S+);", log)]
+    return [Stall(*map(float, times)) for times in re.findall(r"held (\S+) (\S+) (\S+);", log)]
 
 
 def longest(stalls: Iterable[Stall], start: float, end: float) -> float:
     """The milliseconds of the longest that falls between these times."""
-    return 1000 * max(
-        (s.end - s.start for s in stalls if start <= s.end and s.start <= end), default=0
-    )
+    within = (stall for stall in stalls if start <= stall.end and stall.start <= end)
+    return 1000 * max((stall.cpu_seconds for stall in within), default=0)
+
+
+def figure(when: str, bot: BotProcess, start: float, end: float) -> Figure:
+    return Figure(f"longest stall {when}", longest(read(bot.log), start, end), LONGEST_MS, "ms")

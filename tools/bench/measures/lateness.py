@@ -31,8 +31,8 @@ from bot.services.notifications import outbox
 from bot.store.tables import campaigns as campaigns_table
 from bot.views.advance import pings
 from tools.bench import samples
+from tools.bench.baselines.stock_orm import make_durable
 from tools.bench.figures import Figure, Trial
-from tools.bench.stock_orm import make_durable
 from tools.loopback import Channel, Message
 from tools.loopback.model import Json
 

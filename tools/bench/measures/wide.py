@@ -1,22 +1,25 @@
 """Rows that play through Discord's interface, on a fresh process with its event loop watched."""
 
 from rules.registry import RULESETS
-from tools.bench import stalls
-from tools.bench.figures import Figure, Trial
-from tools.bench.samples import LARGE, Sample, small_and_large
+from tools.bench import heavy, stalls
+from tools.bench.figures import IN_TIME_MS, Figure, Trial, cpu_seconds
+from tools.bench.samples import LARGE, PARTY, Sample, small_and_large
 from tools.bench.seat import Timing, seated
-from tools.bench.tour import tour
-from tools.loopback.interactions import ACK_SECONDS
+from tools.bench.tour import left_out, tour
 
-IN_TIME_MS = 1000 * ACK_SECONDS
 FORECAST_MS = 2000
-LISTING = "{:>9}{:>9}  {:<18}{}"
+HEAVIEST_FORECAST_SECONDS = 2
+LISTING = "{:>9}{:>9}  {:<20}{}"
 
 
 async def everything(trial: Trial) -> list[Figure]:
     async with seated(trial, small_and_large(trial.chance)) as (bot, seats):
         for seat in seats:
             await tour(seat)
+    for size in (PARTY, LARGE):
+        timings = [timing for s in seats if len(s.players) == size for timing in s.timings]
+        if missing := left_out(seats[0].fake.commands, timings):
+            raise AssertionError(f"With {size} characters, the tour leaves out {missing}")
     held = stalls.read(bot.log)
     stalled = {t: stalls.longest(held, t.start, t.end) for seat in seats for t in seat.timings}
     _list_worst_first(stalled)
@@ -28,16 +31,19 @@ async def everything(trial: Trial) -> list[Figure]:
 
 
 async def forecast(trial: Trial) -> list[Figure]:
-    first, later = [], []
-    for key in RULESETS:
-        async with seated(trial, [Sample(trial.chance, key)]) as (_, (seat,)):
-            for times in (first, later):
-                if not (await seat.slash("forecast", time="7d")).attachments:
-                    raise AssertionError("The forecast came without its chart")
-                times.append(seat.timings[-1].milliseconds)
+    tables = [heavy.tireless(trial.chance), *(Sample(trial.chance, key) for key in RULESETS)]
+    async with seated(trial, tables) as (bot, (tireless, *seats)):
+        for seat in (seats[0], *seats):
+            if not (await seat.slash("forecast", time="7d")).attachments:
+                raise AssertionError("The forecast came without its chart")
+        cpu = cpu_seconds(bot.pid)
+        await tireless.open("forecast", time="30d", may_refuse=True)
+        cpu = cpu_seconds(bot.pid) - cpu
+    first, *later = (timing.milliseconds for seat in seats for timing in seat.timings)
     return [
-        Figure("a week's forecast, first of its process", max(first), FORECAST_MS, "ms"),
+        Figure("a week's forecast, first of its process", first, FORECAST_MS, "ms"),
         Figure("a week's forecast, later", max(later), FORECAST_MS, "ms"),
+        Figure("CPU for 30 days of 12 with END 999", cpu, HEAVIEST_FORECAST_SECONDS, "s", 1.5),
     ]
 
 

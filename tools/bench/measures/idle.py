@@ -3,18 +3,23 @@
 import asyncio
 import sys
 from asyncio.subprocess import PIPE
-from pathlib import Path
 
 import simcord
 from sqlalchemy import Engine, event
 
 from bot.app import create_bot
 from bot.settings import Settings
-from tools.bench import growth, samples
-from tools.bench.figures import Figure, Trial
-from tools.loopback import BotProcess, FakeDiscord
+from tools.bench import samples, stalls
+from tools.bench.figures import Figure, Trial, resident_mebibytes
+from tools.bench.measures import growth
+from tools.loopback import FakeDiscord
 
-BARE = "import discord, sqlalchemy; print(flush=True); input()"
+# Those that load on first use, such as Matplotlib and Alembic, are left out.
+LIBRARIES = (
+    "aiosqlite, cachetools, discord.ext.commands, filelock, msgspec, pydantic_settings,"
+    " sqlalchemy.dialects.sqlite, sqlalchemy.ext.asyncio"
+)
+BARE = f"import {LIBRARIES}; print(flush=True); input()"
 SETTLE_SECONDS = 2
 HOUR = 3600
 
@@ -25,15 +30,15 @@ async def memory(trial: Trial) -> list[Figure]:
         for table in tables:
             guild = fake.add_guild(id=table.campaign.guild_id)
             channel = fake.add_channel(guild, id=table.campaign.channel_id)
-        async with BotProcess(fake, trial.directory) as bot:
+        async with stalls.watched(fake, trial) as bot:
             await fake.slash(fake.add_user(guild), channel, "status").reply()
             await asyncio.sleep(SETTLE_SECONDS)
-            ours = _resident(bot.pid)
+            ours = resident_mebibytes(bot.pid)
     bare = await asyncio.create_subprocess_exec(sys.executable, "-c", BARE, stdin=PIPE, stdout=PIPE)
     await bare.stdout.readline()
-    theirs = _resident(bare.pid)
+    theirs = resident_mebibytes(bare.pid)
     await bare.communicate(b"\n")
-    return [Figure("idle memory, beside the bare imports", ours, theirs, "MiB", 1.3)]
+    return [Figure("idle memory, beside importing the libraries", ours, theirs, "MiB", 1.2)]
 
 
 async def hour(trial: Trial) -> list[Figure]:
@@ -43,14 +48,14 @@ async def hour(trial: Trial) -> list[Figure]:
     await samples.store(file, tables)
     statements = []
 
-    def count(_connection, _cursor, statement, *_):
-        statements.append(statement)
+    def trace(connection, _record):
+        connection.run_async(lambda driver: driver.set_trace_callback(statements.append))
 
     bot = create_bot(Settings(database_url=f"sqlite:///{file}", _env_file=None))
-    event.listen(Engine, "before_cursor_execute", count)
+    event.listen(Engine, "connect", trace)
     async with simcord.run(bot) as env:
         await env.advance_time(1)
-        if not (statements and bot.dispatcher.is_running):
+        if not (any("FROM reminders" in each for each in statements) and bot.dispatcher.is_running):
             raise AssertionError("The bot did not start, or its queries are not being counted")
         statements.clear()
         for _ in range(HOUR // 10):
@@ -58,9 +63,5 @@ async def hour(trial: Trial) -> list[Figure]:
         queries = len(statements)
         await bot.dispatcher.stop(grace=1)
         await bot.database.close()
-    event.remove(Engine, "before_cursor_execute", count)
+    event.remove(Engine, "connect", trace)
     return [Figure("an idle hour", queries, 0, "queries")]
-
-
-def _resident(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/status").read_text().partition("VmRSS:")[2].split()[0]) / 1024

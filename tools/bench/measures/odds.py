@@ -13,6 +13,7 @@ from rules.engine.timeline import Timeline
 from rules.forecast import odds
 from rules.gametime import DAY, HOUR, WEEK
 from rules.registry import ruleset
+from tools.bench.figures import Figure, Trial
 
 PARTY = 6
 REPEATS = 7
@@ -23,6 +24,14 @@ DISADVANTAGE = icepool.d20.lowest(2)
 Stats = Mapping[str, int]
 # The chances of each minute of dropping, and of each value of the ruleset's measures.
 Answer = tuple[dict[int, Fraction], ...]
+
+
+async def parties(trial: Trial) -> list[Figure]:
+    times = {key: measure(key, trial.chance.getrandbits(32)) for key in GAMES}
+    return [
+        Figure(f"a party's odds beside icepool, {key}", 1 / ours, 1 / theirs, "/s", 2, True)
+        for key, (ours, theirs) in times.items()
+    ]
 
 
 def measure(key: str, seed: int) -> tuple[float, float]:

@@ -1,0 +1,147 @@
+"""Many tables play ordinary evenings on one process: how fast, and whether its memory is flat."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager
+from itertools import count, cycle, islice
+from random import Random
+from time import monotonic
+
+from rules.registry import RULESETS
+from tools.bench import stalls
+from tools.bench.figures import IN_TIME_MS, Figure, Trial, cpu_seconds, resident_mebibytes
+from tools.bench.samples import Sample
+from tools.bench.seat import Seat, Timing, seated
+from tools.loopback import BotProcess, Interaction
+
+# With about 15 actions to an evening, one in 75 draws a chart.
+EVENINGS_TO_A_CHART = 5
+
+SOAK_TABLES, SOAK_RATE, SOAK_MINUTES = 300, 77, 5
+
+SUSTAINED_TABLES = 1000
+# First this many tables play flat out. The bot must then hold a share of their rate.
+FLAT_OUT_TABLES, FLAT_OUT_SECONDS = 40, 8
+HELD_SHARE, HELD_SECONDS = 0.7, 60
+LEAST_RATE = 100
+
+
+class PacedSeat(Seat):
+    """Each action waits for the next of the `slots`, which all seats share, and counts from it."""
+
+    slots: Iterator[float] | None = None
+
+    async def time(self, action: str, sent: Interaction, **options: bool) -> Interaction:
+        if self.slots:
+            sent.delivered_at = next(self.slots)
+            await asyncio.sleep(sent.delivered_at - monotonic())
+        return await super().time(action, sent, **options)
+
+
+async def sustained(trial: Trial) -> list[Figure]:
+    seconds = HELD_SECONDS / 12 if trial.planted else HELD_SECONDS
+    tables = _tables(trial.chance, FLAT_OUT_TABLES + SUSTAINED_TABLES)
+    async with seated(trial, tables, PacedSeat) as (bot, seats):
+        first, rest = seats[:FLAT_OUT_TABLES], seats[FLAT_OUT_TABLES:]
+        await first[0].slash("forecast")
+        async with _playing(trial.chance, first):
+            await asyncio.sleep(FLAT_OUT_SECONDS)
+        rate = HELD_SHARE * len(_timings(first)) / FLAT_OUT_SECONDS
+        seats[0].fake.limit_requests()
+        started, cpu = monotonic(), cpu_seconds(bot.pid)
+        async with _playing(trial.chance, rest, rate):
+            await asyncio.sleep(seconds)
+        timings, cpu = _timings(rest), cpu_seconds(bot.pid) - cpu
+        _describe("sustained", bot, timings, cpu / seconds)
+    slowest = max(timing.milliseconds for timing in timings)
+    return [
+        Figure("mixed play held for a minute", len(timings) / seconds, LEAST_RATE, "/s", 1, True),
+        Figure("slowest whole reply in that minute", slowest, IN_TIME_MS, "ms"),
+        stalls.figure("in that minute", bot, started, monotonic()),
+    ]
+
+
+async def soak(trial: Trial) -> list[Figure]:
+    minute = 6 if trial.planted else 60
+    async with seated(trial, _tables(trial.chance, SOAK_TABLES), PacedSeat) as (bot, seats):
+        await seats[0].slash("forecast")
+        started, cpu, sizes = monotonic(), cpu_seconds(bot.pid), []
+        async with _playing(trial.chance, seats, SOAK_RATE):
+            for _ in range(SOAK_MINUTES):
+                await asyncio.sleep(minute)
+                sizes.append(resident_mebibytes(bot.pid))
+        busy = (cpu_seconds(bot.pid) - cpu) / (monotonic() - started)
+        _describe("soak", bot, _timings(seats), busy)
+    return [
+        Figure("memory after five minutes of play, beside one", sizes[-1], sizes[0], "MiB", 1.15),
+        stalls.figure("in those minutes", bot, started, monotonic()),
+    ]
+
+
+def _tables(chance: Random, number: int) -> list[Sample]:
+    return [Sample(chance, key) for key in islice(cycle(RULESETS), number)]
+
+
+@asynccontextmanager
+async def _playing(
+    chance: Random, seats: Sequence[PacedSeat], rate: float | None = None
+) -> AsyncIterator[None]:
+    """At `rate` actions a second however the bot keeps up, or else as fast as it answers."""
+    slots = count(monotonic(), 1 / rate) if rate else None
+    async with asyncio.TaskGroup() as group:
+        for seat in seats:
+            seat.slots = slots
+        tables = [group.create_task(_play(seat, Random(chance.random()))) for seat in seats]
+        yield
+        for table in tables:
+            table.cancel()
+
+
+async def _play(seat: Seat, chance: Random) -> None:
+    """Scenes come in any order, so that the tables don't keep in step."""
+    scenes = [_stay_up, _sleep, _look, _slip, _chart]
+    while True:
+        chance.shuffle(scenes)
+        for scene in scenes:
+            await scene(seat, chance)
+
+
+async def _stay_up(seat: Seat, chance: Random) -> None:
+    card = await seat.slash("advance", time=f"{chance.randint(20, 40)}h")
+    for player in seat.awaited(card):
+        await seat.tap(card, "Roll mine", player)
+    await seat.panel(card, chance.choice(seat.players))
+
+
+async def _sleep(seat: Seat, chance: Random) -> None:
+    await seat.complete("sleep", "who", "par")
+    await seat.open("sleep", who="party", may_refuse=True)
+    await seat.slash("advance", time=f"{chance.randint(8, 16)}h", mode="auto")
+
+
+async def _look(seat: Seat, chance: Random) -> None:
+    await seat.panel(await seat.slash("status"))
+    await seat.slash("log", chance.choice(seat.players))
+
+
+async def _slip(seat: Seat, chance: Random) -> None:
+    await seat.slash("adjust", chance.choice(seat.players), awake=f"{chance.randint(1, 9)}h")
+    await seat.slash("undo")
+
+
+async def _chart(seat: Seat, chance: Random) -> None:
+    if not chance.randrange(EVENINGS_TO_A_CHART):
+        await seat.slash("forecast", who="Hero 1, Hero 2, Hero 3, Hero 4, Hero 5, Hero 6")
+
+
+def _timings(seats: Sequence[Seat]) -> list[Timing]:
+    return [timing for seat in seats for timing in seat.timings]
+
+
+def _describe(row: str, bot: BotProcess, timings: Sequence[Timing], busy: float) -> None:
+    charts = sum(timing.action.startswith("/forecast") for timing in timings)
+    print(
+        f"{row:<11}{len(timings):,} actions with {charts} charts, on {busy:.0%} of a core"
+        f" and {resident_mebibytes(bot.pid):.0f} MiB",
+        flush=True,
+    )

@@ -1,0 +1,61 @@
+"""Durable rolls a second through the service, beside one ORM unit of work a command."""
+
+import asyncio
+import shutil
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from statistics import median
+
+from bot.services.advance import rolling
+from bot.services.core.caller import Caller
+from tools.bench import samples
+from tools.bench.baselines.stock_orm import StockOrm
+from tools.bench.figures import Figure, Trial, milliseconds
+
+ROUNDS = 3
+AT_ONCE = 100
+# Tables for the rolls that come at once, and for those that come alone.
+CROWD, LONERS = 600, 150
+
+Roll = tuple[Caller, Callable]
+
+
+async def measure(trial: Trial) -> list[Figure]:
+    tables = samples.awaiting_rolls(trial.chance, CROWD + LONERS, players=ROUNDS)
+    our_file, their_file = trial.directory / "ours.db", trial.directory / "theirs.db"
+    await samples.store(our_file, tables)
+    shutil.copy(our_file, their_file)
+    orm = StockOrm(their_file)
+    async with samples.opened(our_file) as campaigns:
+
+        async def rates(tables: Sequence[samples.Sample], at_once: int) -> tuple[float, float]:
+            ours, theirs = [], []
+            for turn in range(ROUNDS):
+                rolls = [_roll(table, turn) for table in tables]
+                ours.append(await _rate(campaigns.run, rolls, at_once))
+                theirs.append(await _rate(orm.play, rolls, at_once))
+            return median(ours), median(theirs)
+
+        alone, together = await rates(tables[CROWD:], 1), await rates(tables[:CROWD], AT_ONCE)
+    await orm.engine.dispose()
+    return [
+        Figure("lone durable rolls, beside a stock ORM", *alone, "/s", 1.5, True),
+        Figure("100 rolls at once, beside a stock ORM", *together, "/s", 5, True),
+    ]
+
+
+def _roll(table: samples.Sample, turn: int) -> Roll:
+    """In each round, one more player at the table taps Roll mine."""
+    world = table.campaign.game.world
+    return table.caller(world.awaited[turn]), partial(rolling.roll_mine.act, card_id=world.card.id)
+
+
+async def _rate(play: Callable[..., Awaitable], rolls: Sequence[Roll], at_once: int) -> float:
+    left = iter(rolls)
+
+    async def keep_rolling() -> None:
+        for caller, act in left:
+            await play(caller, act)
+
+    taken = await milliseconds(asyncio.gather(*(keep_rolling() for _ in range(at_once))))
+    return 1000 * len(rolls) / taken

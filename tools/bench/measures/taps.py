@@ -1,0 +1,112 @@
+"""Taps of Roll mine on a real process, alone and a thousand in a second, beside the floor bot."""
+
+import asyncio
+import gc
+from collections.abc import Sequence
+from statistics import median
+from time import monotonic
+
+from bot.delivery import discord_io
+from bot.services.notifications import outbox
+from bot.views.advance.card import card
+from tools.bench import samples, stalls
+from tools.bench.figures import IN_TIME_MS, Figure, Trial, cpu_seconds
+from tools.loopback import BotProcess, FakeDiscord, Interaction, Message
+
+FLOOR = "tools.bench.baselines.floor_bot:main"
+TAPS = 1000
+SECONDS = 1
+ROUNDS = 3
+LONE_TAPS = 100
+LONE_PAUSE = 0.005
+CPU_GUARD = 3.5
+
+
+class Side:
+    """One bot on a fake of its own, and the tables whose players tap there."""
+
+    bot: BotProcess
+
+    def __init__(self, fake: FakeDiscord, tables: Sequence[samples.Sample]) -> None:
+        self._fake = fake
+        self.cards = [_post_card(fake, table) for table in tables]
+        self._players = [
+            [fake.add_user(posted.channel.guild, id=player) for player in world.awaited]
+            for posted, world in zip(
+                self.cards, (t.campaign.game.world for t in tables), strict=True
+            )
+        ]
+        self.lone_ms, self.cpu_ms, self.slowest_ms = [], [], []
+
+    async def tap_alone(self, table: int) -> Interaction:
+        self._fake.deliver(tap := self._next_tap(table))
+        await _redrawn(tap)
+        await asyncio.sleep(LONE_PAUSE)
+        return tap
+
+    async def rush(self) -> None:
+        taps = [self._next_tap(table) for table in range(TAPS)]
+        started, cpu = monotonic(), cpu_seconds(self.bot.pid)
+        for number, tap in enumerate(taps):
+            # Counted from its place in the second, even if this process sends it late.
+            tap.delivered_at = started + SECONDS * number / TAPS
+            if (early := tap.delivered_at - monotonic()) > 0:
+                await asyncio.sleep(early)
+            self._fake.deliver(tap)
+        for tap in taps:
+            await _redrawn(tap)
+        # What the bot has put off goes with its next commit.
+        await self.tap_alone(TAPS)
+        self.cpu_ms.append(1000 * (cpu_seconds(self.bot.pid) - cpu) / (TAPS + 1))
+        self.slowest_ms.append(1000 * max(tap.ack_latency for tap in taps))
+
+    def _next_tap(self, table: int) -> Interaction:
+        return self._fake.prepare.click(self._players[table].pop(0), self.cards[table], "Roll mine")
+
+
+async def measure(trial: Trial) -> list[Figure]:
+    """The sides take turns, so that the machine's moods fall on both."""
+    tables = samples.awaiting_rolls(trial.chance, TAPS + 1 + LONE_TAPS, players=ROUNDS)
+    async with FakeDiscord() as our_fake, FakeDiscord() as floor_fake:
+        if trial.planted:
+            our_fake.ack_seconds = 60
+        ours, floor = sides = Side(our_fake, tables), Side(floor_fake, tables)
+        for table, posted in zip(tables, ours.cards, strict=True):
+            campaign = table.campaign
+            where = campaign.game.world.card.id, campaign.channel_id, posted.id
+            table.writes += outbox.placed(campaign.id, *where)
+        await samples.store(trial.directory / samples.DATABASE, tables)
+        gc.disable()
+        async with (
+            stalls.watched(our_fake, trial) as ours.bot,
+            stalls.watched(floor_fake, trial._replace(planted=""), entry=FLOOR) as floor.bot,
+        ):
+            started = monotonic()
+            for _ in range(ROUNDS):
+                for side in sides:
+                    for table in range(TAPS + 1, len(tables)):
+                        side.lone_ms.append(1000 * (await side.tap_alone(table)).ack_latency)
+                    await side.rush()
+    cpu, lone = (median(s.cpu_ms) for s in sides), (median(s.lone_ms) for s in sides)
+    return [
+        Figure("CPU for a tap among 1,000, beside the floor", *cpu, "ms", 2.5, guard=CPU_GUARD),
+        Figure("a lone tap to its answer, beside the floor", *lone, "ms", 4),
+        Figure("slowest of 1,000 taps in a second", median(ours.slowest_ms), IN_TIME_MS, "ms"),
+        stalls.figure("among those taps", ours.bot, started, monotonic()),
+    ]
+
+
+async def _redrawn(tap: Interaction) -> None:
+    if await tap.reply(within=30) is not tap.source:
+        raise AssertionError(f"A tap did not redraw its card: {tap.reply_text}")
+
+
+def _post_card(fake: FakeDiscord, table: samples.Sample) -> Message:
+    """Put the table on the fake Discord, with its card as the bot draws it."""
+    campaign = table.campaign
+    guild = fake.add_guild(id=campaign.guild_id)
+    posted = Message(fake.add_channel(guild, id=campaign.channel_id))
+    drawn = discord_io.to_edit(card(campaign))
+    body = {"embeds": [drawn["embed"].to_dict()], "components": drawn["view"].to_components()}
+    posted.post(body | {"content": drawn["content"]}, [])
+    return posted

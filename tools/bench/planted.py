@@ -1,0 +1,48 @@
+"""The slowdowns and leaks that `--planted` patches into the bot, one for each row to catch."""
+
+from collections.abc import Callable
+from importlib import import_module
+from math import inf
+from time import thread_time
+
+from bot.cogs.responder import Responder
+from bot.services.core import campaigns, workers
+
+_kept: list[object] = []
+
+
+def _before(owner: object, name: str, waste: Callable[[], object]) -> None:
+    original = getattr(owner, name)
+
+    def wasteful(*arguments: object, **options: object) -> object:
+        waste()
+        return original(*arguments, **options)
+
+    setattr(owner, name, wasteful)
+
+
+def _compute(milliseconds: float) -> None:
+    until = thread_time() + milliseconds / 1000
+    while thread_time() < until:
+        pass
+
+
+def each_commit_takes_3_ms_more() -> None:
+    _before(campaigns.Campaigns, "commit", lambda: _compute(3))
+
+
+def each_answer_takes_20_ms_more() -> None:
+    _before(Responder, "answer", lambda: _compute(20))
+
+
+def each_answer_leaks_20_kb() -> None:
+    _before(Responder, "answer", lambda: _kept.append(bytearray(b"x") * 20_000))
+
+
+def charts_load_at_start() -> None:
+    import_module("bot.views.pictures.chart_strips")
+
+
+def heavy_work_stays_on_the_loop() -> None:
+    assert workers.STEPS_ON_THE_LOOP
+    workers.STEPS_ON_THE_LOOP = inf
