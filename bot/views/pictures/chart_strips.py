@@ -5,11 +5,13 @@ Nothing is told by colour alone.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from io import BytesIO
 from itertools import count
 from threading import Lock
 from typing import Any, Literal
 
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
@@ -17,7 +19,7 @@ from matplotlib.textpath import text_to_path
 
 from rules.gametime import HOUR, Calendar
 
-# Matplotlib shares its caches between figures, so one chart is drawn at a time.
+# All charts share one figure, so one is drawn at a time.
 DRAWING = Lock()
 
 INK, MUTED, RULE, PAPER, TINT = "#1c1e26", "#4f5462", "#b9bdc8", "#f0f1f5", "#f2a65a"
@@ -32,6 +34,12 @@ TITLE, NOTE, LABEL, STRIP, UNDER_STRIP, AXIS = 0.36, 0.16, 0.25, 0.4, 0.15, 0.42
 
 # From this minute on, this share of the strip's height.
 Level = tuple[int, float]
+
+# A figure is full of cycles, so one for each chart would keep its megabytes until a rare full
+# garbage collection. One bare Axes for every strip draws several times faster than one for each.
+_FIGURE = FigureCanvasAgg(Figure(dpi=DPI, facecolor="white")).figure
+_AXES = _FIGURE.add_axes((MARGIN / WIDTH, 0, 1 - 2 * MARGIN / WIDTH, 1))
+_AXES.set_axis_off()
 
 
 class Strips:
@@ -54,11 +62,10 @@ class Strips:
         self._header = TITLE + NOTE * len(notes)
         self._row = LABEL + STRIP + (UNDER_STRIP if banded else 0.02)
         floor = self._header + self._row * rows
-        self._figure = Figure((WIDTH, floor + AXIS), DPI, facecolor="white")
-        # One bare Axes for every strip draws several times faster than one for each.
-        self._axes = self._figure.add_axes((MARGIN / WIDTH, 0, 1 - 2 * MARGIN / WIDTH, 1))
-        self._axes.set(xlim=(start, end), ylim=(floor + AXIS, 0))
-        self._axes.set_axis_off()
+        for earlier in [*_AXES.collections, *_AXES.lines, *_AXES.texts]:
+            earlier.remove()
+        _FIGURE.set_size_inches(WIDTH, floor + AXIS)
+        _AXES.set(xlim=(start, end), ylim=(floor + AXIS, 0))
         self.write(start, 0.25, _fitted(title, 11, WIDTH - 2 * MARGIN), size=11, weight="bold")
         for line, note in enumerate(notes):
             self.write(
@@ -93,13 +100,13 @@ class Strips:
         if levels:
             outline = [(levels[0][0], foot), *self._steps(levels, foot, height), (self.end, foot)]
             area = PolyCollection([outline], facecolor=colour, linewidth=0, snap=False)
-            self._axes.add_collection(area, autolim=False)
+            _AXES.add_collection(area, autolim=False)
 
     def lines(self, lines: Sequence[Sequence[tuple[float, float]]], **style: Any) -> None:
-        self._axes.add_collection(LineCollection(lines, clip_on=False, **style), autolim=False)
+        _AXES.add_collection(LineCollection(lines, clip_on=False, **style), autolim=False)
 
     def dot(self, minute: int, y: float) -> None:
-        self._axes.plot(minute, y, "o", color=INK, markeredgecolor="white", clip_on=False)
+        _AXES.plot(minute, y, "o", color=INK, markeredgecolor="white", clip_on=False)
 
     def write(
         self,
@@ -110,11 +117,11 @@ class Strips:
         **style: Any,
     ) -> None:
         style = {"size": 8, "color": INK, **style}
-        self._axes.text(minute, y, text, ha=align, family=FONT, parse_math=False, **style)
+        _AXES.text(minute, y, text, ha=align, family=FONT, parse_math=False, **style)
 
     def png(self) -> bytes:
         file = BytesIO()
-        self._figure.savefig(file, format="png", pil_kwargs={"compress_level": 3})
+        _FIGURE.savefig(file, format="png", pil_kwargs={"compress_level": 3})
         return file.getvalue()
 
     def _steps(
@@ -179,6 +186,7 @@ def _fitted(text: str, size: int, room: float) -> str:
     return fitted
 
 
+@lru_cache(maxsize=1024)
 def _width(text: str, size: int) -> float:
     """In inches, and in bold, which leaves plain text a little air."""
     return text_to_path.get_text_width_height_descent(text, _bold(size), ismath=False)[0] / 72
