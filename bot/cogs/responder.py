@@ -85,7 +85,8 @@ class Responder:
             result = await self._carry_out(request, caller, reply)
             shown = view(result)
             if isinstance(shown, Message) and shown.finish:
-                await asyncio.to_thread(shown.finish, shown)
+                loop = asyncio.get_running_loop()
+                await loop.run_in_executor(shown.finisher, shown.finish, shown)
         except AlreadyDone:
             reply.abandon()
             return
