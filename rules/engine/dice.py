@@ -19,7 +19,7 @@ Faces = Annotated[tuple[Face, ...], Meta(max_length=2 * MAX_COUNT)]
 Modifiers = tuple[tuple[Label, int], ...]
 
 
-class Dice(Struct, frozen=True, omit_defaults=True):
+class Dice(Struct, frozen=True, omit_defaults=True, gc=False):
     sides: Face
     count: Annotated[int, Meta(ge=1, le=MAX_COUNT)] = 1
     # Roll them all twice, and keep this result.
@@ -30,7 +30,7 @@ class Dice(Struct, frozen=True, omit_defaults=True):
         return 2 * self.count if self.of_two else self.count
 
 
-class Test(Struct, frozen=True, omit_defaults=True):
+class Test(Struct, frozen=True, omit_defaults=True, gc=False):
     """Something that falls due. With no `dice` it simply happens."""
 
     key: Label
@@ -50,7 +50,7 @@ class Test(Struct, frozen=True, omit_defaults=True):
     roll_high: bool = False
 
 
-class Roll(Struct, frozen=True, omit_defaults=True):
+class Roll(Struct, frozen=True, omit_defaults=True, gc=False):
     """The answer to a test. A foregone test's may have no faces."""
 
     faces: Faces = ()

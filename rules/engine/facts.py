@@ -17,7 +17,7 @@ Kind = Literal["routine", "note", "alert", "turning", "passed", "failed", "rolle
 ROLLS: tuple[Kind, ...] = ("passed", "failed", "rolled")
 
 
-class _Fact(Struct, frozen=True, omit_defaults=True, tag=str.lower, tag_field="is"):
+class _Fact(Struct, frozen=True, omit_defaults=True, gc=False, tag=str.lower, tag_field="is"):
     pass
 
 
@@ -105,7 +105,7 @@ Fact = (
 )
 
 
-class Event(Struct, frozen=True, omit_defaults=True):
+class Event(Struct, frozen=True, omit_defaults=True, gc=False):
     minute: Moment
     kind: Kind
     facts: Annotated[tuple[Fact, ...], Meta(min_length=1, max_length=20)]
