@@ -10,6 +10,7 @@ from rules.engine.dice import Roll, Test, chances, result_of, roll_key
 from rules.engine.facts import Fact, Kind
 from rules.engine.orders import Order, obey
 from rules.engine.ruleset import Outcome, Simulation, Situation
+from rules.engine.silent import SilentTimeline
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.forecast.futures import NO_TALLY, Futures, Route, Setting, Weights
@@ -47,8 +48,8 @@ class Settled(NamedTuple):
 NOTHING_SETTLED = Settled()
 
 
-class Walker(Timeline):
-    """One silent timeline that is moved from future to future, on one allowance of steps."""
+class Walker(SilentTimeline):
+    """One timeline that is moved from future to future, on one allowance of steps."""
 
     def __init__(self, start: Timeline, until: int, settled: Settled = NOTHING_SETTLED) -> None:
         if not 0 < until - start.now <= MAX_FORECAST:
@@ -95,12 +96,6 @@ class Walker(Timeline):
         with suppress(Refusal):
             obey(self, order)
         return True
-
-    def tell(self, fact: Fact, kind: Kind = "note") -> None:
-        """Nobody reads what happens in a future."""
-
-    def _mark(self) -> None:
-        """Nor charts it."""
 
     def _apply(
         self, outcome: Outcome, kind: Kind, cause: Fact | None = None, key: str = ""

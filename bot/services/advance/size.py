@@ -5,6 +5,7 @@ from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.advance import Advance, play
 from rules.engine.dice import passing_dice
 from rules.engine.effort import Effort, OutOfEffort
+from rules.engine.silent import SilentTimeline
 from rules.errors import Refusal
 from rules.gametime import DAY, LONGEST
 
@@ -44,11 +45,12 @@ def _by_estimate(work: UnitOfWork, planned: Advance, minutes: int) -> str:
 def _by_trial(work: UnitOfWork, planned: Advance) -> str:
     """Passing keeps a character going longest, so it makes about the most work."""
     allowance, rolls = Effort(limits.MAX_ADVANCE_STEPS, within=work.effort), 0
+    rules, calendar = work.rules, work.table.calendar
+    passing = passing_dice(rules.simulation.judge)
     try:
         for run in planned.runs:
-            timeline = work.timeline(run.start, planned.start)
-            timeline.effort = allowance
-            rolls += len(play(timeline, planned, {}, passing_dice(timeline.simulation.judge)).rolls)
+            timeline = SilentTimeline(rules, run.start, planned.start, calendar, allowance)
+            rolls += len(play(timeline, planned, {}, passing).rolls)
             if rolls > limits.MAX_ADVANCE_DICE:
                 return f"{limits.MAX_ADVANCE_DICE:,} dice"
     except OutOfEffort:
