@@ -177,11 +177,11 @@ class Dispatcher:
     def _due_among(self, rows: list[AnyRow], turn: Turn) -> list[Due]:
         now, due = _now(), []
         for row in rows:
-            one = read_due(row)
-            if row.due <= now or (row.due <= turn.until and one.item.kind not in outbox.TIMERS):
-                due.append(one)
+            at = row.due
+            if at <= now or (at <= turn.until and read_due(row).item.kind not in outbox.TIMERS):
+                due.append(read_due(row))
             else:
-                self.expect(row.due)
+                self.expect(at)
         return due
 
 
