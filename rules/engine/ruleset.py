@@ -140,7 +140,10 @@ class Simulation(Protocol[Body]):
         """Let at most `quiet_for` minutes pass. A knockout takes a test, and never comes here."""
 
     def due(self, body: Body, situation: Situation) -> Test | None:
-        """The first thing to settle in this minute. A key comes at most once a minute."""
+        """The first thing to settle in this minute.
+
+        A key comes at most once a minute. One who stays awake has at most six tests an hour.
+        """
 
     def upcoming(self, body: Body, situation: Situation) -> Sequence[Upcoming]:
         """The next test of each kind for one who stays awake, the worse kind first."""

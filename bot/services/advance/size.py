@@ -3,24 +3,33 @@
 from bot.services.core.stored import limits
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.advance import Advance, play
+from rules.engine.character import Character
 from rules.engine.dice import passing_dice
 from rules.engine.effort import Effort, OutOfEffort
 from rules.engine.silent import SilentTimeline
 from rules.errors import Refusal
 from rules.gametime import DAY, LONGEST
 
-# Even if something happened in every minute, this many would stay within the limits.
+# This many happenings stay within the limits, whatever they are.
 ALWAYS_SMALL = limits.MAX_ADVANCE_DICE // 2
+# One who is awake and has no plans meets a test at most this often, in minutes.
+CALM_GAP = 10
 
 
 def check_size(work: UnitOfWork, planned: Advance) -> None:
     minutes = planned.destination - planned.start
     if minutes > LONGEST:
         raise Refusal("One advance spans ten years at most. Finish this one first.")
-    if planned.mode == "downtime" or len(planned.runs) * minutes <= ALWAYS_SMALL:
+    happenings = sum(minutes / CALM_GAP if _is_calm(run.start) else minutes for run in planned.runs)
+    if planned.mode == "downtime" or happenings <= ALWAYS_SMALL:
         return
     if limit := _by_estimate(work, planned, minutes) or _by_trial(work, planned):
         raise Refusal(f"One advance plays at most {limit}. Split it, or use mode: downtime.")
+
+
+def _is_calm(character: Character) -> bool:
+    plans = character.routine, character.watch, character.rota, character.called_tests
+    return character.activity.posture == "awake" and not any(plans)
 
 
 def _by_estimate(work: UnitOfWork, planned: Advance, minutes: int) -> str:
