@@ -1,6 +1,7 @@
 """One character moving through game time, from each event straight to the next."""
 
 from collections.abc import Callable, Mapping
+from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import replace
@@ -21,7 +22,7 @@ from rules.engine.character import (
 from rules.engine.dice import Roll, Roller, Test, result_of, roll_key
 from rules.engine.effort import Effort
 from rules.engine.facts import Event, Fact, Kind, Mark
-from rules.engine.ruleset import Outcome, Ruleset, Situation
+from rules.engine.ruleset import Outcome, Reading, Ruleset, Situation
 from rules.errors import Refusal
 from rules.gametime import HOUR, Calendar
 from rules.names import name_key
@@ -30,6 +31,7 @@ PLAIN_DAYS = Calendar()
 ASLEEP_ON_WATCH = facts.Remark("asleep on watch")
 # Setting the time awake may pass over many tests.
 STEPS_TO_SET_THE_CLOCK = 50
+_SUSTAINS = attrgetter("dose.sustains")
 
 
 class Timeline:
@@ -73,10 +75,13 @@ class Timeline:
         posture, on_watch = self.activity.posture, self.watch is not None
         if not self.effects:
             return Situation(posture, on_watch)
-        doses = [effect.dose for effect in self.effects]
-        modifiers = tuple((dose.name, dose.modifier) for dose in doses if dose.modifier)
-        suspended = any(e.dose.suspends and e.is_running_at(self.now + 1) for e in self.effects)
-        return Situation(posture, on_watch, suspended, modifiers, self._is_sustained())
+        modifiers, suspended = [], False
+        for effect in self.effects:
+            if effect.dose.modifier:
+                modifiers.append((effect.dose.name, effect.dose.modifier))
+            if effect.dose.suspends and effect.is_running_at(self.now + 1):
+                suspended = True
+        return Situation(posture, on_watch, suspended, tuple(modifiers), self._is_sustained())
 
     def fork(self) -> "Timeline":
         """A copy from here on, for looking ahead."""
@@ -285,7 +290,7 @@ class Timeline:
         return True
 
     def _is_sustained(self) -> bool:
-        return any(effect.dose.sustains for effect in self.effects)
+        return any(map(_SUSTAINS, self.effects))
 
     def _resolver(self, test: Test) -> Callable[[Any, Test, int], Outcome]:
         """What settles this test. One that the GM called makes way for its next at once."""
@@ -354,7 +359,8 @@ class Timeline:
         awake = sheet.minutes_awake(before), sheet.minutes_awake(self.body)
         if awake[0] != awake[1] and kind != "alert":
             told.append(facts.ClockMoved(*awake))
-        for old, new in zip(sheet.readings(before), sheet.readings(self.body), strict=True):
+        readings = sheet.readings(self.body)
+        for old, new in zip(sheet.readings(before), readings, strict=True):
             if old.value != new.value:
                 told.append(facts.Changed(new.name, old.value, new.value, new.high))
         if told:
@@ -364,10 +370,10 @@ class Timeline:
             turning += (outcome.knockout, ASLEEP_ON_WATCH) if on_watch else (outcome.knockout,)
         if turning:
             self.events.append(Event(self.now, "turning", turning))
-        self._mark()
+        self._mark(readings[0])
 
-    def _mark(self) -> None:
-        gauge = self.rules.sheet.readings(self.body)[0]
+    def _mark(self, gauge: Reading | None = None) -> None:
+        gauge = gauge or self.rules.sheet.readings(self.body)[0]
         tiredness = 100 * (gauge.value - gauge.low) // (gauge.high - gauge.low)
         state = (self.activity.asleep, max(0, min(100, tiredness)))
         if not self.marks or self.marks[-1][1:] != state:
