@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from fractions import Fraction
+from functools import lru_cache, partial
 from math import ceil, floor
 from typing import NamedTuple
 
@@ -107,7 +108,13 @@ def _bounded(function: Callable[..., int], bounds: Bounds, *, reads_stats: bool)
             result = 0
         return low if result < low else high if result > high else result
 
-    return value
+    return partial(_remembered, value) if reads_stats else value
+
+
+@lru_cache(maxsize=4096)
+def _remembered(value: Value, stats: Stats, level: int, n: int) -> int:
+    """A rest's length is asked for at every step. One cache for all files bounds the memory."""
+    return value(stats, level, n)
 
 
 def near(word: str, known: list[str]) -> str | None:
