@@ -24,7 +24,7 @@ from bot.store.writes import Op, Write
 
 log = logging.getLogger(__name__)
 
-ROWS_AT_ONCE = 128
+ROWS_AT_ONCE = 512
 LARGEST_COMMIT = 200
 LATER_SECONDS = 5
 

@@ -1,6 +1,7 @@
 """SQLAlchemy's statements as SQLite's text and values, and SQLite's tuples as SQLAlchemy's rows."""
 
 import re
+import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,8 @@ from bot.store.drivers import AnyRow, Parameters, Query
 
 # A statement, and the values for each time that it runs.
 Sql = tuple[str, list[list[Any]]]
+
+MOST_VALUES = 32_766 if sqlite3.sqlite_version_info >= (3, 32) else 999
 
 _PLAIN_INSERT = re.compile(r"INSERT [^?]+ VALUES (\([?, ]+\))")
 
@@ -84,7 +87,7 @@ def _many_to_an_insert(insert: re.Match[str], values: list[list[Any]]) -> Iterat
     """After each statement, sqlite3 queues for the GIL behind any thread that is computing."""
     while values:
         # Powers of two keep the texts few enough for sqlite3's cache of prepared statements.
-        count = 1 << (len(values).bit_length() - 1)
+        count = 1 << (min(len(values), MOST_VALUES // len(values[0])).bit_length() - 1)
         text = ", ".join([insert[0], *[insert[1]] * (count - 1)])
         yield text, [[value for row in values[:count] for value in row]]
         values = values[count:]
