@@ -116,7 +116,7 @@ def _gm_panel(work: UnitOfWork) -> GmPanel:
         advance is not None and advance.stopped_at is not None and world.clock < advance.destination
     )
     return GmPanel(
-        can_stop=movable and not arrived,
+        can_stop=movable and world.clock < world.destination,
         stops=advance.stops if advance and movable else (),
         can_continue=stopped and arrived,
         can_correct=bool(rerolling.with_entered_dice(work)),

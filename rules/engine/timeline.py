@@ -269,7 +269,9 @@ class Timeline:
             if not effect.is_running_at(now + 1):
                 self.end_effect(effect)
                 return True
-        if watch and watch.sleeps and watch.sleeps[0][0] <= now:
+        if watch and self.simulation.is_out(self.body):
+            self.watch = None
+        elif watch and watch.sleeps and watch.sleeps[0][0] <= now:
             self.watch = replace(watch, sleeps=watch.sleeps[1:])
             self.sleep(max(0, watch.sleeps[0][1] - now), "routine" if self.rota else "note")
         elif watch and watch.until <= now:

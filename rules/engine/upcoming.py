@@ -41,7 +41,22 @@ def upcoming(timeline: Timeline) -> list[Coming]:
                 test = simulation.upcoming(then.body, then.situation)[index].test
             coming.append(Coming(minute, test, grave))
     coming += [Coming(c.due, at(c.due).test_for(c), False) for c in timeline.called_tests]
+    if (fall := _held_off(timeline)) is not None:
+        coming.append(fall)
     return sorted(coming, key=lambda one: one.minute)
+
+
+def _held_off(timeline: Timeline) -> Coming | None:
+    """The first knockout that the end of an effect brings by itself."""
+    ending = [e for e in timeline.effects if e.until and (e.dose.crash or e.dose.sustains)]
+    later = timeline.fork() if ending else timeline
+    for effect in sorted(ending, key=lambda effect: effect.until or 0):
+        later.now = effect.until or later.now
+        later.end_effect(effect)
+        if later.activity.knocked_out(later.now) and not timeline.activity.knocked_out(later.now):
+            state = timeline.rules.presentation.knocked_out(later.activity.knockout)
+            return Coming(later.now, Test("crash", f"{state} as {effect.dose.name} ends"), True)
+    return None
 
 
 def next_bedtime(timeline: Timeline) -> int | None:

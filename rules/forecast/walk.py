@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from math import lcm
 from typing import Any, NamedTuple
 
@@ -92,8 +91,7 @@ class Walker(Timeline):
         if not self._orders or self.now < self._settled.arrival:
             return False
         order, self._orders = self._orders[0], self._orders[1:]
-        with suppress(Refusal):
-            obey(self, order)
+        obey(self, order)
         return True
 
     def tell(self, fact: Fact, kind: Kind = "note") -> None:

@@ -75,13 +75,20 @@ def stop_there(work: UnitOfWork, card_id: int, minute: int | None = None) -> Cha
 
 
 def begin(
-    work: UnitOfWork, destination: int, mode: Mode, cast: Sequence[Character]
+    work: UnitOfWork,
+    destination: int,
+    mode: Mode,
+    cast: Sequence[Character],
+    *,
+    stopped: bool = False,
 ) -> Change[replay.News]:
     """Start a new advance from the campaign clock, with a card of its own."""
     caller, runs = work.caller, tuple(Run(character, character) for character in cast)
     channel_id = caller.channel_id or work.campaign.channel_id
     card = Card(work.campaign.tag(work.revision), channel_id, caller.user_id, asked_at=caller.now)
-    planned = Advance(work.world.clock, destination, mode, runs)
+    planned = Advance(
+        work.world.clock, destination, mode, runs, work.world.clock if stopped else None
+    )
     return _play_on(work.with_world(card=card, clock_rolls=(), orders=(), obeyed=()), planned)
 
 

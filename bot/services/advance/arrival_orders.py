@@ -6,7 +6,6 @@ from bot.services.core.events import Happened
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.facts import Event, Remark
 from rules.engine.orders import Order, obey
-from rules.errors import Refusal
 
 
 def queue(work: UnitOfWork, orders: Sequence[Order]) -> UnitOfWork:
@@ -29,10 +28,7 @@ def settled(work: UnitOfWork, replayed: Collection[int]) -> UnitOfWork:
     timelines = {c.id: work.timeline(c, world.advance.end) for c in world.characters if c.id in due}
     for order in world.orders:
         if timeline := timelines.get(order.character_id):
-            try:
-                obey(timeline, order)
-            except Refusal as refusal:
-                timeline.tell(Remark(f"their order lapsed. {refusal}"))
+            obey(timeline, order)
     stories = [Happened(each.character, each.events, each.marks) for each in timelines.values()]
     work = work.with_characters([story.character for story in stories]).plus(*stories)
     return work.with_world(obeyed=(*obeyed, *timelines))

@@ -61,8 +61,10 @@ def under_new_day_length(work: UnitOfWork, old: Calendar) -> UnitOfWork:
     def following(character: Character) -> Character:
         routine, rota = character.routine, character.rota
         if routine and routine.pattern == "nightly":
-            routine = replace(routine, bedtime=moved(routine.bedtime))
-        if rota:
+            bedtime = moved(routine.bedtime)
+            routine = replace(routine, at=new.minute_of_day(bedtime), bedtime=bedtime)
+        # One that goes round the clock keeps its hours, or a longer day would leave a gap.
+        if rota and rota.every > rota.length:
             every = max(rota.length, stretched(rota.every, rota.next_start))
             rota = replace(rota, next_start=moved(rota.next_start), every=every)
         return replace(character, routine=routine, rota=rota)

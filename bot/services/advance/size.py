@@ -13,7 +13,7 @@ ALWAYS_SMALL = limits.MAX_ADVANCE_DICE // 2
 
 
 def check_size(work: UnitOfWork, planned: Advance) -> None:
-    minutes = planned.destination - planned.start
+    minutes = planned.end - planned.start
     if minutes > LONGEST:
         raise Refusal("One advance spans ten years at most. Finish this one first.")
     if planned.mode == "downtime" or len(planned.runs) * minutes <= ALWAYS_SMALL:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from bot.services.advance import advancing, replay
 from bot.services.characters.character_commands import carry_out, subjects
+from bot.services.core import who
 from bot.services.core.report import Report
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
@@ -38,6 +39,7 @@ def call(work: UnitOfWork, names: str, typed: TypedTest) -> Change[Report | adva
     name = clean_text(typed.name, MAX_NAME, "test's name") if typed.name else ""
     if typed.times == 0 or (typed.every and means_off(typed.every)):
         return _end(work, timelines, name)
+    who.require_in_play(work, [timeline.character for timeline in timelines])
     test = _checked(work, timelines, typed, name)
     if test.every:
         return carry_out(work, "/test", timelines, lambda timeline: _schedule(work, timeline, test))
@@ -51,7 +53,10 @@ def call(work: UnitOfWork, names: str, typed: TypedTest) -> Change[Report | adva
     visible = [timeline.character.name for timeline in timelines if not timeline.character.hidden]
     work = work.with_characters([timeline.character for timeline in timelines])
     work = work.as_step(dotted(f"/test {listed(visible, most=5)}", name), "time")
-    work, news = advancing.begin(work, work.world.clock, "play", work.world.playing)
+    # A stopped advance can still be continued afterwards.
+    now, last = work.world.clock, work.world.advance
+    onward = max(now, last.destination) if last and last.stopped_at is not None else now
+    work, news = advancing.begin(work, onward, "play", work.world.playing, stopped=onward > now)
     return work, advancing.Advanced(0, news)
 
 

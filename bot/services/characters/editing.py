@@ -112,8 +112,10 @@ def _edited(work: UnitOfWork, character: Character, change: Edit) -> Timeline:
         character = replace(character, body=sheet.restat(character.body, stats))
         told.append(write_stats(sheet.stats, stats))
     if change.bench and character.benched_at is None:
-        character = replace(character, benched_at=now)
-        told.append("is benched")
+        # Their shifts would come round again out of step with the others'.
+        on_rota = character.watch or character.rota
+        told.append("is benched, so nobody stands their shifts" if on_rota else "is benched")
+        character = replace(character, benched_at=now, watch=None, rota=None)
     elif change.bench is False and character.benched_at is not None:
         character = shifted(character, character.benched_at, now, work.table.calendar)
         character = replace(character, benched_at=None)

@@ -10,6 +10,7 @@ from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import query
 from rules.engine.character import Character
 from rules.engine.effort import Effort, OutOfEffort
+from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.forecast import Forecast, Settled, forecast
 from rules.gametime import DAY
@@ -44,7 +45,7 @@ def look_ahead(
     try:
         for timeline in replay.at_clock(work, shown):
             timeline.effort = allowance
-            forecasts.append(forecast(timeline, until, _settled(work, timeline.character)))
+            forecasts.append(_forecast(work, timeline, until))
     except OutOfEffort:
         if allowance.left >= 0:
             raise
@@ -55,11 +56,23 @@ def look_ahead(
     return Outlook(forecasts, private, len(characters) - len(shown))
 
 
-def _settled(work: UnitOfWork, character: Character) -> Settled | None:
-    if (advance := work.world.open_advance) is None:
-        return None
-    orders = tuple(order for order in work.world.orders if order.character_id == character.id)
-    return Settled(advance.rolls_of(character.id), advance.end, orders)
+def _forecast(work: UnitOfWork, timeline: Timeline, until: int) -> Forecast:
+    world, key = work.world, timeline.character.id
+    if (advance := world.open_advance) is None:
+        return forecast(timeline, until)
+    settled = Settled(advance.rolls_of(key), advance.end, tuple(world.orders_of(key)))
+    is_unchanged = key in world.amendable and key not in world.obeyed
+    if is_unchanged or until <= advance.end:
+        return forecast(timeline, until, settled)
+    # They were changed on arrival, and then someone's re-roll opened the advance again.
+    if (
+        timeline.now < advance.end
+        and (so_far := forecast(timeline.fork(), advance.end, settled)).odds.chance
+    ):
+        return so_far
+    arrived = work.timeline(world.character(key) or timeline.character, advance.end)
+    arrived.effort = timeline.effort
+    return forecast(arrived, until, settled)
 
 
 def _subjects(work: UnitOfWork, names: str | None) -> list[Character]:

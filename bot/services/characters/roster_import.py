@@ -104,7 +104,8 @@ def admit(work: UnitOfWork, upload: Upload, *, update: bool = False) -> Change[R
     updates = (_updated(work, known[r.name], r.stats) for r in recruits if r.name in known)
     updated = [timeline for timeline in updates if timeline.events]
     if not (new or updated):
-        raise Refusal(f"This campaign already has {listed(list(known))}, with just these stats.")
+        there = f"This campaign already has {listed(list(known))}, with just these stats."
+        raise Refusal(f"{there} To change a player, use /character edit.")
     if updated and not update:
         return work, NeedsTap(upload, _preview(work, updated, new))
 

@@ -1,6 +1,7 @@
 """`/sleep`, `/wake`, `/rest` and `/routine`. They start now, or when an open advance arrives."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Literal
 
 from msgspec.structs import replace
@@ -64,14 +65,18 @@ def routine(
 
 @use_case
 def sleep_longer(work: UnitOfWork) -> Change[Report]:
-    """The same routine, with each sleep lasting until rested."""
-    first = who.controlled(work, None)[0]
-    waiting = (o for o in work.world.orders if (o.character_id, o.command) == (first.id, "routine"))
-    habit = next(waiting, first.routine) if work.world.is_waiting else first.routine
-    if habit is None or habit.pattern is None:
-        raise Refusal(f"{first.name} keeps no routine now. /routine starts one.")
-    pattern = "cycle" if habit.pattern == "catnap" else habit.pattern
-    return _give(work, None, Order(0, "routine", pattern=pattern, at=habit.at, awake=habit.awake))
+    """The same routines, with each sleep lasting until rested."""
+    orders = work.world.orders if work.world.is_waiting else ()
+    waiting, longer = {o.character_id: o for o in orders if o.command == "routine"}, []
+    for character in who.controlled(work, None):
+        habit = waiting.get(character.id, character.routine)
+        if habit is None or habit.pattern is None:
+            raise Refusal(f"{character.name} keeps no routine now. /routine starts one.")
+        pattern = "cycle" if habit.pattern == "catnap" else habit.pattern
+        longer.append(
+            Order(character.id, "routine", pattern=pattern, at=habit.at, awake=habit.awake)
+        )
+    return _give_each(work, None, longer)
 
 
 def can_take_orders(work: UnitOfWork, character: Character) -> bool:
@@ -88,54 +93,80 @@ def _lasting(work: UnitOfWork, order: Order, duration: str | None) -> Order:
     if tidy(duration or "") in ("", "until rested", "rested"):
         return order
     minutes, is_end = work.reader(work.world.destination).length_or_end(duration or "")
-    # An end is read again on arrival, which an extension may have moved.
-    words = tidy(duration or "")
-    until = words if words.startswith(("until", "till")) else f"until {words.removeprefix('to ')}"
-    return (
-        replace(order, until=until)
-        if is_end and work.world.is_waiting
-        else replace(order, minutes=minutes)
-    )
+    if is_end and work.world.is_waiting:
+        return replace(order, until=work.world.destination + minutes)
+    return replace(order, minutes=minutes)
 
 
 def _give(work: UnitOfWork, names: str | None, order: Order) -> Change[Report]:
-    characters = who.controlled(work, names)
-    if out := [c.name for c in characters if work.rules.simulation.is_out(c.body)]:
-        raise Refusal(f"Out of play: {listed(out)}. The GM can bring them back with /adjust.")
-    if work.world.is_waiting and not all(can_take_orders(work, c) for c in characters):
+    work.require_confirmed()
+    apt = _apt(work, order)
+    mine = [character.id for character in who.owned(work)]
+    if mine and not (names or work.caller.picked) and set(mine).isdisjoint(apt):
+        work.require_arrived()
+    characters = who.controlled(work, names, prefer=apt)
+    return _give_each(work, names, [replace(order, character_id=c.id) for c in characters])
+
+
+def _apt(work: UnitOfWork, order: Order) -> list[int]:
+    """Those for whom it would do something, so that a picker offers nobody else."""
+    ordered = {o.character_id for o in work.world.orders} if work.world.is_waiting else set()
+    idle = {"sleep": "asleep", "wake": "awake"}.get(order.command)
+    return [
+        c.id
+        for c in who.known(work)
+        if can_take_orders(work, c) and (c.activity.posture != idle or c.watch or c.id in ordered)
+    ]
+
+
+def _give_each(work: UnitOfWork, names: str | None, given: Sequence[Order]) -> Change[Report]:
+    """The orders are all of one command."""
+    orders, kind = {o.character_id: replace(o, by_gm=work.is_gm) for o in given}, given[0].command
+    by_id = {character.id: character for character in work.world.characters}
+    characters = [by_id[key] for key in orders]
+    who.require_in_play(work, characters)
+    if not all(can_take_orders(work, character) for character in characters):
         work.require_arrived()
     timelines = [work.timeline(character, work.world.destination) for character in characters]
-    skipped = _not_to_be_roused(work, names, timelines) if order.command in ("wake", "rest") else {}
+    skipped = _not_to_be_roused(work, names, timelines) if kind in ("wake", "rest") else {}
     timelines = [timeline for timeline in timelines if timeline.character.id not in skipped]
     checked = [(timeline.fork(), timeline) for timeline in timelines[: cautions.MOST_CHECKED]]
-    order, command = replace(order, by_gm=work.is_gm), f"/{order.command}"
     if work.world.is_waiting:
-        work, report = _queue(work, timelines, order, command)
+        work, report = _queue(work, timelines, orders)
     else:
-        work, report = carry_out(work, command, timelines, lambda timeline: obey(timeline, order))
+        work, report = carry_out(
+            work, f"/{kind}", timelines, lambda one: obey(one, orders[one.character.id])
+        )
     if not (report.lines or skipped):
         awake = listed([character.name for character in characters])
         raise Refusal(f"Already awake: {awake}. /sleep sends them to sleep.")
     report.private = not report.lines
     report.lines += skipped.values()
-    found = (one for before, after in checked for one in cautions.about_order(order, before, after))
-    return cautions.cautioned(work, report, found)
+    found = (cautions.about_order(orders[was.character.id], was, now) for was, now in checked)
+    return cautions.cautioned(work, report, chain.from_iterable(found))
 
 
 def _queue(
-    work: UnitOfWork, timelines: Sequence[Timeline], order: Order, command: str
+    work: UnitOfWork, timelines: Sequence[Timeline], orders: Mapping[int, Order]
 ) -> Change[Report]:
     for timeline in timelines:
-        obey(timeline, order)
+        obey(timeline, orders[timeline.character.id])
     # To one who has an order already, /wake takes its place.
     ordered = {other.character_id for other in work.world.orders if other.command != "routine"}
     takers = [one.character for one in timelines if one.events or one.character.id in ordered]
     if not takers:
         return work, Report()
-    work = arrival_orders.queue(work, [replace(order, character_id=taker.id) for taker in takers])
-    text = f"on arrival, at {work.moment(work.world.destination)}, {work.narrator().order(order)}"
-    report = Report("", [about(taker, text) for taker in takers], FOR_ARRIVAL)
-    return work.as_step_for(f"{command} on arrival ·", takers), report
+    taken, arrival = [orders[taker.id] for taker in takers], work.world.destination
+    lines = [
+        about(
+            taker, f"on arrival, at {work.moment(arrival)}, {work.narrator().order(order, arrival)}"
+        )
+        for taker, order in zip(takers, taken, strict=True)
+    ]
+    work = arrival_orders.queue(work, taken).as_step_for(
+        f"/{taken[0].command} on arrival ·", takers
+    )
+    return work, Report("", lines, FOR_ARRIVAL)
 
 
 def _not_to_be_roused(

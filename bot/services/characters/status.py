@@ -39,7 +39,8 @@ def overview(work: UnitOfWork, characters: Sequence[Character]) -> Report:
     footer = [f"Clock {clock_state(work)}." if work.world.running else ""]
     if advance := work.world.open_advance:
         awaited = listed([run.start.name for run in advance.waiting])
-        footer.append(f"Heading to {work.moment(advance.end)}, and waiting for {awaited}.")
+        heading = f"Heading to {work.moment(advance.end)}, and waiting"
+        footer.append(f"{heading if work.world.clock < advance.end else 'Waiting'} for {awaited}.")
     if work.game.people.importer is not None:
         footer.append(UNCONFIRMED)
     if all(line.hidden for line in lines):
@@ -60,13 +61,12 @@ def standing(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> str:
         coming.append(
             f"⚠️ Already rolled: {narrator.headline(worst)[1]} at {moment(worst.minute, now)}"
         )
-    if run.waiting_at is None:
-        coming.append(
-            f"On arrival: {narrator.status_line(work.timeline(run.end, advance.end), now)}"
-        )
-    else:
+    if run.waiting_at is not None:
         coming.append(f"🎲 To roll: {narrator.awaited(run, now)}")
-    coming += [f"Then {narrator.order(o)}" for o in work.world.orders if o.character_id == key]
+    elif now < advance.end:
+        arrived = work.timeline(work.world.character(key) or run.end, advance.end)
+        coming.append(f"On arrival: {narrator.status_line(arrived, now)}")
+    coming += [f"Then {narrator.order(order, advance.end)}" for order in work.world.orders_of(key)]
     return narrator.standing(timeline, "\n".join(coming))
 
 

@@ -102,7 +102,7 @@ def _post(
         timelines.append(timeline)
         report.lines.append(told(work, timeline))
     if length <= work.table.calendar.day_length(now):
-        report.cautions += _offer(work, teams, length if all_rested else None, every)
+        report.cautions += _offer(work, teams, length, every, all_rested=all_rested)
     work = work.keeping(timelines).as_step_for("/watch", list(watchers.values()))
     return cautions.cautioned(work, report, cautions.about_state(work, timelines))
 
@@ -113,8 +113,7 @@ def _check(work: UnitOfWork, watchers: Sequence[Character], length: int, every: 
             "The gaps in that rota would give a hidden NPC away. "
             "Give the hidden ones a rota of their own, or reveal them first."
         )
-    if out := [c.name for c in watchers if work.rules.simulation.is_out(c.body)]:
-        raise Refusal(f"Out of play, so in no rota: {listed(out)}.")
+    who.require_in_play(work, watchers)
     if every and every < max(length, HOUR):
         raise Refusal(f"This rota can repeat every {hours(max(length, HOUR))} at the soonest.")
 
@@ -169,32 +168,24 @@ def _line(
     return line._replace(text=dotted(line.text, missed, prospect)), best == "full" and not falls
 
 
-def _offer(work: UnitOfWork, teams: Teams, to_beat: int | None, every: int | None) -> list[Caution]:
+def _offer(
+    work: UnitOfWork, teams: Teams, length: int, every: int | None, *, all_rested: bool
+) -> list[Caution]:
     best = best_rota([[work.timeline(character) for character in team] for team in teams])
     none = "No night of up to a day gives everyone a full sleep."
     if len(teams) == 1:
         return [Caution(f"{none} With one shift, nobody sleeps.", mild=True)]
-    if best is None or (to_beat is not None and (best.short or best.minutes >= to_beat)):
+    if best is None or (all_rested and (best.short or best.minutes >= length)):
         return []
-    ordered, short = (
-        [teams[index] for index in best.order],
-        [c.name for i in best.short for c in teams[i]],
-    )
-    plan = f"{hours(best.minutes)}, in the order " + ", ".join(
-        " + ".join(c.name for c in t) for t in ordered
-    )
-    if not best.minutes:
+    ordered = [teams[index] for index in best.order]
+    if not best.minutes or (best.short and (best.minutes, ordered) == (length, list(teams))):
         return [Caution(none, mild=True)]
-    if short:
+    order = ", ".join(" + ".join(character.name for character in team) for team in ordered)
+    plan = f"{hours(best.minutes)}, in the order {order}"
+    if short := [character.name for index in best.short for character in teams[index]]:
         text = f"{none} The best is {plan}, which leaves {listed(short)} short."
     else:
         text = f"The shortest night with a full sleep for everyone is {plan}."
     ids = ",".join("+".join(str(character.id) for character in team) for team in ordered)
-    fits = every is None or best.minutes <= every
-    return [
-        Caution(
-            text,
-            Mend("rota", offer=f"{best.minutes}/{every or 0}/{ids}") if fits else None,
-            mild=True,
-        )
-    ]
+    taking = Mend("rota", offer=f"{best.minutes}/{every or 0}/{ids}")
+    return [Caution(text, taking if every is None or best.minutes <= every else None, mild=True)]

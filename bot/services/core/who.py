@@ -85,6 +85,11 @@ def controlled(
     return characters
 
 
+def require_in_play(work: UnitOfWork, characters: Sequence[Character]) -> None:
+    if out := [c.name for c in characters if work.rules.simulation.is_out(c.body)]:
+        raise Refusal(f"Out of play: {listed(out)}. The GM can bring them back with /adjust.")
+
+
 def suggestions(work: UnitOfWork, typed: str) -> list[str]:
     """Ways to finish the last entry of a list."""
     characters = known(work)
@@ -112,7 +117,7 @@ def _default(work: UnitOfWork, prefer: Sequence[int], benched_too: bool) -> list
     if len(mine) == 1:
         return mine
     if choices := mine or (party(work) if work.is_gm else []):
-        raise WhichCharacter(choices)
+        raise WhichCharacter([choice for choice in choices if choice.id in prefer] or choices)
     raise Refusal("You have no character in this campaign. Add one with /character add.")
 
 

@@ -57,6 +57,12 @@ def restore(
         work = _with_world(work, current, other.world, undoing=undoing)
     advance = work.world.advance
     rules_changed = covers.scope == "parts" and work.table.mechanics != work.before.table.mechanics
+    if advance and rules_changed:
+        runs = (
+            replace(run, is_history=run.is_history != (run.start.id in covers.histories))
+            for run in advance.runs
+        )
+        work = work.with_world(advance=replace(advance, runs=tuple(runs)))
     if advance and (rules_changed or advance.unchecked):
         work = recheck(work)
     return _with_card_here(work, current), news

@@ -112,6 +112,8 @@ def _rolled(done: Done[Rolled]) -> Message:
     narrator = narrator_of(game.table, secrets=private)
     awaited = listed([run.start.name for run in game.world.advance.waiting], most=6)
     now = f"It is now {narrator.calendar.moment(game.world.clock)}."
+    if (end := game.world.advance.end) < game.world.clock:
+        now = f"That was at {narrator.calendar.moment(end)}, and I rolled any tests since. {now}"
     footer = " ".join([f"Waiting for {awaited}." if awaited else now, *_notes(done.result)])
     text = summary(narrator, game.world, runs, worth_showing(game.world.advance, told))
     if any(run.waiting_at is not None for run in runs):

@@ -30,7 +30,7 @@ def card(campaign: Campaign, pings: Sequence[int] = ()) -> Message:
         [run for run in advance.runs if not run.start.hidden],
         where(campaign, Place.CARD),
     )
-    if advance.destination == advance.start:
+    if advance.end == advance.start:
         # The GM has called for a test, which concerns nobody else.
         visible = [run for run in visible if run.rolls or run.waiting_at is not None]
     is_long = sum(len(run.rolls) for run in visible) > 1
@@ -103,7 +103,9 @@ def _title(calendar: Calendar, advance: Advance) -> str:
 
 def _footer(calendar: Calendar, advance: Advance) -> str:
     mode = {"play": "", "auto": "rolled for everyone", "downtime": "downtime"}[advance.mode]
-    if advance.end - advance.start <= 1 and advance.stopped_at is None:
+    if advance.end == advance.start or (
+        advance.end - advance.start == 1 and advance.stopped_at is None
+    ):
         return mode
     if advance.waiting:
         now, end = map(calendar.near_moment, (advance.clock, advance.end))

@@ -9,6 +9,7 @@ from bot.services.core.stored.game import World
 from bot.views.text import DESCRIPTION, bold, fitted, length, phone_lines, plain, unbroken
 from rules.engine.advance import TURNING_POINTS_KEPT, Advance, Run
 from rules.engine.facts import ROLLS, Event
+from rules.engine.orders import obey
 from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
 from rules.wording import counted, dotted, sentence
@@ -160,36 +161,46 @@ def _block(
     narrator: Narrator, world: World, advance: Advance, run: Run, rolls: Sequence[Part]
 ) -> Iterator[Part]:
     """What the advance has done to a character, where that leaves them, and then the rolls."""
-    name, waits = bold(run.start.name), run.waiting_at is not None
-    minute = advance.end if run.waiting_at is None else run.waiting_at
-    timeline = Timeline(narrator.rules, run.end, minute, narrator.calendar)
-    condition = plain(narrator.rules.presentation.condition(run.end.body))
-    consequence = plain(narrator.consequence(timeline))
-    sign, tally = (
-        "🎲 " if waits else "🥱 " if run.alerted and not run.turning_points else "",
-        _tally(narrator, run),
-    )
-    if waits:
-        test = plain(narrator.challenge(run.waiting_for)) if run.waiting_for else ""
-        yield Part(sign + dotted(f"{name} to roll", tally))
-        yield Part(dotted(test, _when(narrator, advance, minute)))
-        if consequence:
-            yield Part(f"By then: {condition}\n{consequence}", Need.STATE_SO_FAR)
-    else:
-        whole = plain(narrator.status_line(timeline, advance.start if advance.waiting else None))
-        long, short = (
-            _state(sign + name, tally, state, later=bool(advance.waiting))
-            for state in (whole, condition)
-        )
-        yield Part(long, Need.ALWAYS if run.end.activity.asleep else Need.HOURS_AWAKE, short)
-        orders = [narrator.order(o) for o in world.orders if o.character_id == run.start.id]
-        lines = (consequence, *(plain(f"Then {order}") for order in orders))
-        yield from (Part(line) for line in lines if line)
-        if not (orders or advance.waiting or advance.mode == "downtime") and (
-            coming := narrator.next_up(timeline)
-        ):
-            yield Part(f"Next: {plain(coming)}", Need.WHAT_COMES)
+    yield from (_finished if run.waiting_at is None else _awaited)(narrator, world, advance, run)
     yield from rolls
+
+
+def _awaited(narrator: Narrator, world: World, advance: Advance, run: Run) -> Iterator[Part]:
+    assert run.waiting_at is not None and run.waiting_for is not None
+    timeline = Timeline(narrator.rules, run.end, run.waiting_at, narrator.calendar)
+    test, when = (
+        plain(narrator.challenge(run.waiting_for)),
+        _when(narrator, advance, run.waiting_at),
+    )
+    yield Part(dotted(f"🎲 {bold(run.start.name)} to roll", _tally(narrator, run)))
+    yield Part(dotted(test, when))
+    if consequence := narrator.consequence(timeline):
+        condition = narrator.rules.presentation.condition(run.end.body)
+        yield Part(plain(f"By then: {condition}\n{consequence}"), Need.STATE_SO_FAR)
+
+
+def _finished(narrator: Narrator, world: World, advance: Advance, run: Run) -> Iterator[Part]:
+    key, later = run.start.id, advance.clock < advance.end
+    # An advance that a re-roll has opened again must not hide what was done on arrival.
+    character = (world.character(key) if advance.waiting else None) or run.end
+    timeline = Timeline(narrator.rules, character, advance.end, narrator.calendar)
+    orders = [order for order in world.orders if order.character_id == key]
+    for order in () if advance.waiting else orders:
+        obey(timeline, order)
+    name = f"{'🥱 ' if run.alerted and not run.turning_points else ''}{bold(run.start.name)}"
+    whole = narrator.status_line(timeline, advance.start if later else None)
+    forms = (whole, narrator.rules.presentation.condition(timeline.body))
+    long, short = (_state(name, _tally(narrator, run), plain(form), later=later) for form in forms)
+    yield Part(long, Need.ALWAYS if timeline.activity.asleep else Need.HOURS_AWAKE, short)
+    if consequence := narrator.consequence(timeline):
+        yield Part(plain(consequence))
+    for order in orders:
+        if order in world.orders_of(key) or order.lapses_by(advance.end):
+            yield Part(plain(f"Then {narrator.order(order, advance.end)}"))
+    if not (advance.waiting or advance.mode == "downtime") and (
+        coming := narrator.next_up(timeline)
+    ):
+        yield Part(f"Next: {plain(coming)}", Need.WHAT_COMES)
 
 
 def _state(name: str, tally: str, state: str, *, later: bool) -> str:

@@ -11,7 +11,11 @@ from rules.forecast import forecast_lines
 
 def forecast_card(done: Done[Outlook]) -> Message:
     (forecasts, private, left_out), narrator = done.result, narrator_of(done.campaign.game.table)
-    now, until, calendar = forecasts[0].now, forecasts[0].until, narrator.calendar
+    now, until, calendar = (
+        done.campaign.game.world.clock,
+        max(one.until for one in forecasts),
+        narrator.calendar,
+    )
     blocks = [
         under(bold(one.name), [plain(line) for line in forecast_lines(narrator, one)])
         for one in forecasts

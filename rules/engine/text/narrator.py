@@ -52,17 +52,26 @@ class Narrator:
             f"{text} on watch" if ruled and ASLEEP_ON_WATCH in turning_point.facts else text,
         )
 
-    def order(self, order: Order) -> str:
-        """What a character will do on arrival."""
-        length = order.until or (order.minutes and f"for {hours(order.minutes)}")
+    def order(self, order: Order, arrival: int) -> str:
+        """What a character will do then."""
+        length = f"for {hours(order.minutes)}" if order.minutes else ""
+        if order.until is not None:
+            length = f"until {self.calendar.moment(order.until, arrival)}"
         match order.command:
+            case _ if order.lapses_by(arrival):
+                return f"stays up, as it is too late to {order.command} {length}"
             case "sleep":
                 return f"sleeps {length or 'until rested'}"
             case "rest":
                 return f"rests {length or 'until roused'}"
             case "wake":
-                return "wakes"
-        return f"takes up a {order.pattern} routine" if order.pattern else "drops their routine"
+                return "is up"
+        bedtime = "" if order.at is None else f" at {time_of_day(order.at)}"
+        return (
+            f"takes up a {order.pattern} routine{bedtime}"
+            if order.pattern
+            else "drops their routine"
+        )
 
     def fact(self, fact: Fact, now: int) -> str:
         words, reveal = self.rules.presentation, self.shows_secret_rolls
@@ -70,10 +79,8 @@ class Narrator:
             case facts.Tested(test, roll, result):
                 if roll.secret and not reveal:
                     verdict = "" if test.target is None else "passed" if result else "failed"
-                    return dotted(test.reason, test.name, verdict)
-                return dotted(
-                    test.reason, words.working(test), self.roll(roll), words.verdict(fact)
-                )
+                    return dotted(_for(test, test.name), verdict)
+                return dotted(_for(test, words.working(test)), self.roll(roll), words.verdict(fact))
             case facts.Changed():
                 return words.change(fact)
             case facts.ClockMoved(_, after):
@@ -184,7 +191,7 @@ class Narrator:
 
     def next_up(self, timeline: Timeline) -> str:
         """The worst that comes before bedtime, and anything that comes sooner."""
-        if timeline.activity.asleep:
+        if timeline.activity.asleep or timeline.simulation.is_out(timeline.body):
             return ""
         bedtime, moment, now = next_bedtime(timeline), self.calendar.moment, timeline.now
         coming = [one for one in upcoming(timeline) if bedtime is None or one.minute <= bedtime]
@@ -213,4 +220,4 @@ class Narrator:
 
 
 def _for(test: Test, words: str) -> str:
-    return f"{test.reason}: {words}" if test.reason else words
+    return f"{test.reason}: {words}" if test.reason not in ("", test.name) else words

@@ -90,3 +90,26 @@ async def test_a_player_records_harm_in_public_and_nothing_that_helps(table):
     assert not harm.ephemeral and "−10 to all tests; 2 from collapse" in text(harm)
     for change in ({"fatigue": -1}, {"awake": "-1h"}, {"fatigue": 1, "who": "John"}):
         assert "GM" in await table.refused(table.slash(table.ann, "adjust", **change))
+
+
+async def test_an_extension_past_its_end_lapses_it_and_the_card_says_so(table, card):
+    await table.do(table.ann, "sleep", duration="until 07:20")
+    await table.advance("30m")
+    lapse = "Then stays up, as it is too late to sleep until 07:20"
+    assert lapse in text(card)
+    await table.tap(table.ben, card, "Roll mine")
+    assert lapse in text(card) and not (await table.character("Mira")).activity.asleep
+
+
+async def test_the_arrived_card_shows_the_order_carried_out(table, card):
+    await table.do(table.ann, "sleep", duration="4h")
+    await table.tap(table.ben, card, "Roll mine")
+    assert "Asleep until 11:00" in text(card) and "Then" not in text(card)
+
+
+async def test_the_picker_leaves_out_those_who_are_still_to_roll(table):
+    await table.start(characters=PAIR)
+    await table.do(table.ann, "character add", name="Kell", stats="T90 WP30 Int30")
+    card = await table.advance("22h")
+    await table.tap(table.ann, card, "Sleep")
+    assert [order.character_id for order in (await table.game()).world.orders] == [3]

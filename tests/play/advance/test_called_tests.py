@@ -86,3 +86,13 @@ async def test_other_suns_points_to_adjust(table):
     table.channel = table.guild.create_text_channel("ship")
     await table.start("other-suns", {"Tal": "Human CON12 END20"})
     assert "/adjust" in await table.refused(table.slash(table.gm, "test", who="Tal"))
+
+
+async def test_a_stopped_advance_can_be_continued_after_it(table, dice):
+    dice.always = 100
+    await table.tap(table.gm, await table.advance("3d", mode="auto"), "Stop there")
+    card = await table.do(table.gm, "test", who="John")
+    await table.tap(table.ben, card, "Roll mine")
+    assert (await table.game()).world.clock == 480 + 27 * 60
+    await table.tap(table.gm, card, "Continue to Day 4 08:00")
+    assert (await table.game()).world.destination == 480 + 72 * 60

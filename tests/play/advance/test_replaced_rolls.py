@@ -52,3 +52,20 @@ async def test_a_typo_in_enter_dice_keeps_what_was_typed(table):
     assert again.modal["components"][0]["component"]["value"] == "41 9o 12"
     await table.ann.submit_modal(again, {"1": "1d100 (41) 1d100 (9) 1d100 (12)"})
     assert "3 tests passed" in text(card)
+
+
+async def test_a_reroll_that_opens_the_advance_again_hides_nobodys_later_change(table, dice):
+    dice.always = 1
+    await table.start(characters=MIRA | {"John": "T50 WP22 Int30"})
+    card = await table.advance("34h")
+    await table.do(table.ann, "roll", dice="99 99 99 99")
+    await table.do(table.ben, "roll")
+    await table.do(table.ben, "adjust", fatigue=4)
+    risk = "by Day 3 02:00: 80%"
+    assert risk in text(await table.do(table.ben, "forecast", time="Day 3 02:00"))
+
+    await table.do(table.ann, "roll", fate=True, dice="2")
+    assert (await table.game()).world.is_waiting
+    for screen in (card, await table.do(table.ben, "status")):
+        assert "On arrival: 34h awake · Fatigue 4/5" in text(screen)
+    assert risk in text(await table.do(table.ben, "forecast", time="Day 3 02:00"))

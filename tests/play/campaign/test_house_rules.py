@@ -6,7 +6,7 @@ import pytest
 
 from rules.registry import ruleset
 from tests.rules.house.files import NIGHT_SHIFT, night_shift
-from tests.table import markdown, text
+from tests.table import labels, markdown, text
 
 MIRA = {"Mira": "GRIT12"}
 
@@ -263,3 +263,25 @@ async def test_one_who_is_out_of_play_takes_no_orders(table):
     assert "Brann · out of play · Exhaustion 6/6" in text(status)
     assert "Out of play" in await table.refused(table.tap(table.ann, status, "Sleep"))
     assert "Sleep" not in labels(await table.panel(table.ann, status, "More"))
+
+
+async def test_one_who_dies_on_a_rota_leaves_it_and_is_called_to_no_test(table):
+    await table.start("dnd-5e-2024", {"Brann": "CON2", "Pip": "CON0"})
+    await table.do(table.gm, "watch", who="party", every="1d")
+    await table.do(table.gm, "adjust", who="Brann", fatigue=6)
+    assert "Brann · out of play · Exhaustion 6/6\nDead" in text(await table.advance("5h"))
+    assert not (await table.character("Brann")).activity.asleep
+    assert "Out of play" in await table.refused(table.slash(table.gm, "test", who="Brann"))
+
+
+async def test_undoing_a_new_file_gives_the_reroll_back(table):
+    await table.start("dnd-5e-2024", {"Brann": "CON2"})
+    card = await table.advance("24h")
+    await table.do(table.ann, "roll", dice="1")
+    harder = ruleset("dnd-5e-2024").rule_file.replace("5 + 5 * n", "6 + 5 * n")
+    await table.do(table.gm, "campaign rules", file=("harder.toml", harder.encode()))
+    assert "Spend Inspiration" not in labels(card)
+    undone = await table.do(table.gm, "undo")
+    assert "Spend Inspiration" in labels(card)
+    await table.tap(table.gm, undone, "Redo")
+    assert "Spend Inspiration" not in labels(card)

@@ -74,3 +74,12 @@ async def test_an_import_that_replaced_a_campaign(table):
     assert "This replaced the campaign that was here, Vigil" in text(reply)
     await table.tap(table.gm, reply, "Undo")
     assert (await table.summary())["clock"] == 540
+
+
+async def test_sleeping_longer_keeps_each_ones_own_hour(table):
+    await table.start(characters=MIRA | {"Vex": MIRA["Mira"]})
+    reply = await table.do(table.gm, "routine", who="party", pattern="nightly", asleep="5h")
+    await table.do(table.ben, "routine", pattern="nightly", at="04:00", asleep="5h")
+    await table.tap(table.gm, reply, "Sleep longer")
+    routines = [character.routine for character in (await table.game()).world.characters]
+    assert [(routine.at, routine.asleep) for routine in routines] == [(1320, None), (240, None)]

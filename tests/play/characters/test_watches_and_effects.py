@@ -117,3 +117,28 @@ async def test_the_offered_rota_really_rests_everyone(table, dice, ruleset, stat
         awake = (await table.summary())["characters"]
         rested |= {name for name, state in awake.items() if state["hours_awake"] < 0.2}
     assert len(rested) == count
+
+
+async def test_next_and_its_warning_know_when_a_held_off_collapse_comes(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "effect", who="Mira", name="Stimm", duration="2h", sustain=True)
+    reply = text(await table.do(table.ann, "adjust", fatigue=3))
+    assert "Next: collapsed as Stimm ends at 10:00" in reply and "certain by 10:00" in reply
+    assert "Now Day 1 10:00" in text(await table.advance("next"))
+
+
+async def test_benching_takes_a_character_off_the_rota(table):
+    await table.start(characters=FOUR)
+    await table.do(table.gm, "watch", who="Mira, John", shift="12h", every="1d")
+    await table.do(table.ann, "character edit", bench=True)
+    assert "nobody stands their shifts" in text(await table.do(table.ann, "log"))
+    mira = await table.character("Mira")
+    assert (mira.watch, mira.rota) == (None, None)
+
+
+async def test_a_longer_day_leaves_no_gap_in_a_rota_round_the_clock(table):
+    await table.start(characters=dict.fromkeys(("Mira", "John"), "T32 WP45 Int30"))
+    await table.do(table.gm, "watch", who="party", shift="12h", every="1d")
+    await table.do(table.gm, "campaign calendar", day_length="31h")
+    await table.advance("26h")
+    assert await asleep(table) == ["John"]

@@ -75,6 +75,8 @@ class Reference:
             if effect[1].sustains:
                 self.drop()
             self.pay()
+        if self.keys.get("final") and self.level == self.limit:
+            self.rota_end, self.naps = None, []
         if self.naps and self.naps[0][0] == self.now:
             self.sleep(self.naps.pop(0)[1] - self.now)
         if self.rota_end == self.now:

@@ -91,7 +91,10 @@ def _on_card(game: Game) -> object:
     if not (advance and card):
         return None
     runs = [run for run in advance.runs if not run.start.hidden]
-    waiting = (table.settings, deadline(game), card.channel_id) if advance.waiting else None
+    visible = [character for character in game.world.characters if not character.hidden]
+    waiting = (
+        (table.settings, deadline(game), card.channel_id, visible) if advance.waiting else None
+    )
     ids = {run.start.id for run in runs}
     orders = [order for order in game.world.orders if order.character_id in ids]
     return (

@@ -37,6 +37,7 @@ def snapshot(before: Game, work: UnitOfWork, scope: Scope) -> Snapshot:
         tuple(changed),
         tuple(reminder for reminder in now if reminder not in was),
         tuple(order for order in after.world.orders if order not in before.world.orders),
+        histories=tuple(sorted(_histories(before) ^ _histories(after))),
         running_clock=_setting(before.world.running) != _setting(after.world.running),
         importer=before.people.importer != after.people.importer,
     )
@@ -50,6 +51,11 @@ def drop_undone(work: UnitOfWork) -> list[Write]:
     dead_logs = {"campaign_id": campaign.id, "epoch": work.before.table.log_epoch}
     steps = [rows.drop_step(campaign.id, number) for number in campaign.undone_steps]
     return [*steps, Write(Op.DROP_LATER_LOGS, dead_logs)]
+
+
+def _histories(game: Game) -> set[int]:
+    runs = game.world.advance.runs if game.world.advance else ()
+    return {run.start.id for run in runs if run.is_history}
 
 
 def _setting(clock: RunningClock | None) -> tuple[float, bool] | None:

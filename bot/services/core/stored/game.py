@@ -173,6 +173,14 @@ class World(Struct, Generic[Body], frozen=True, omit_defaults=True):
     def playing(self) -> list[Character[Body]]:
         return [character for character in self.characters if not character.benched]
 
+    def character(self, character_id: int) -> Character[Body] | None:
+        return next((one for one in self.characters if one.id == character_id), None)
+
+    def orders_of(self, character_id: int) -> list[Order]:
+        """Those that still wait for the arrival."""
+        theirs = [order for order in self.orders if order.character_id == character_id]
+        return [] if character_id in self.obeyed else theirs
+
     @property
     def amendable(self) -> set[int]:
         """Who is unchanged since the advance, so that their part in it can be played again."""

@@ -67,6 +67,8 @@ class Coverage(Struct, frozen=True, omit_defaults=True):
     # These reminders and orders are to be removed, and the snapshot's own added.
     reminders: tuple[Reminder, ...] = ()
     orders: tuple[Order, ...] = ()
+    # Whose part in the latest advance became history, or stopped being that.
+    histories: tuple[int, ...] = ()
     running_clock: bool = False
     importer: bool = False
     # The GMs and GM roles on the near side of an import.
