@@ -17,7 +17,7 @@ CALM_GAP = 10
 
 
 def check_size(work: UnitOfWork, planned: Advance) -> None:
-    minutes = planned.destination - planned.start
+    minutes = planned.end - planned.start
     if minutes > LONGEST:
         raise Refusal("One advance spans ten years at most. Finish this one first.")
     happenings = sum(minutes / CALM_GAP if _is_calm(run.start) else minutes for run in planned.runs)
