@@ -10,10 +10,10 @@ from typing import Annotated, Any, ClassVar, Literal
 
 import discord
 import msgspec
-from discord import ButtonStyle
+from discord import ButtonStyle, ComponentType
 from msgspec.structs import astuple
 
-from bot.views.message import Row
+from bot.views.message import Control, Row
 from bot.views.text import clip
 
 PREFIX = "lw"
@@ -23,7 +23,6 @@ MAX_CUSTOM_ID = 100
 Number = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 # Characters, as `picking` writes them.
 Picked = Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,9}\+[0-9a-f]+$")]
-Control = discord.ui.Button[Any]
 
 
 class Place(IntEnum):
@@ -48,16 +47,17 @@ class Button(msgspec.Struct, frozen=True, array_like=True):
 
     def drawn(self, label: str = "") -> Control:
         label = clip(label or self.label, 80)
-        return discord.ui.Button(label=label, style=self.style, custom_id=self.custom_id)
+        # A card is drawn at every tap, and a `ui.Button` takes ten times as long to make.
+        kind, style = ComponentType.button.value, self.style.value
+        return {"type": kind, "style": style, "label": label, "custom_id": self.custom_id}
 
     def menu(self, prompt: str, choices: Sequence[tuple[str, str, str]], most: int = 1) -> Row:
         offered = options(choices)
         most = min(most, len(offered))
-        return [
-            discord.ui.Select(
-                custom_id=self.custom_id, placeholder=prompt, options=offered, max_values=most
-            )
-        ]
+        menu = discord.ui.Select[Any](
+            custom_id=self.custom_id, placeholder=prompt, options=offered, max_values=most
+        )
+        return [menu.to_component_dict()]
 
 
 class OnAdvance(Button, frozen=True):
@@ -307,4 +307,4 @@ def options(choices: Sequence[tuple[str, str, str]]) -> list[discord.SelectOptio
 
 
 def link(label: str, url: str) -> Control:
-    return discord.ui.Button(label=label, url=url)
+    return discord.ui.Button(label=label, url=url).to_component_dict()

@@ -1,6 +1,6 @@
 """What a view makes: a message, before anyone decides how it is sent."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,7 +13,9 @@ NIGHT_BLUE = 0x5865F2
 AMBER = 0xF0B232
 GREY = 0x80848E
 
-Row = Sequence[discord.ui.Item[Any]]
+# A button or a menu, in Discord's JSON.
+Control = Mapping[str, Any]
+Row = Sequence[Control]
 
 
 class File(NamedTuple):

@@ -9,7 +9,7 @@ from bot.services.panels import GmPanel, PlayerPanel
 from bot.views import buttons, reports
 from bot.views.advance import card
 from bot.views.buttons import Button, Place
-from bot.views.message import Message, Row, embed
+from bot.views.message import Control, Message, Row, embed
 from bot.views.text import DESCRIPTION, bold, fitted, plain
 from rules.engine.character import Character
 from rules.engine.facts import Event
@@ -147,5 +147,5 @@ def _stop(narrator: Narrator, character: Character, event: Event) -> str:
     return f"{character.name} {news}, {narrator.calendar.near_moment(event.minute)}"
 
 
-def _offered(*candidates: tuple[Button, bool]) -> list[buttons.Control]:
+def _offered(*candidates: tuple[Button, bool]) -> list[Control]:
     return [button.drawn() for button, applies in candidates if applies]

@@ -8,7 +8,7 @@ from bot.services.core.unit_of_work import narrator_of, rules_of
 from bot.views import buttons
 from bot.views.advance.card_text import summary, worth_showing
 from bot.views.buttons import Place
-from bot.views.message import AMBER, GREY, NIGHT_BLUE, Message, Row, embed
+from bot.views.message import AMBER, GREY, NIGHT_BLUE, Control, Message, Row, embed
 from bot.views.text import mentions, plain
 from rules.engine.advance import Advance
 from rules.gametime import Calendar
@@ -87,7 +87,7 @@ def table_row(game: Game, reroll_at: Where | None = None) -> Row:
     return [buttons.Sleep().drawn(), *reroll, buttons.More().drawn(), buttons.Gm().drawn()]
 
 
-def reroll_button(game: Game, place: Where) -> buttons.Control:
+def reroll_button(game: Game, place: Where) -> Control:
     return buttons.Reroll(*place).drawn(f"Spend {rules_of(game.table).presentation.reroll}")
 
 
