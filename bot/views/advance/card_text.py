@@ -11,8 +11,8 @@ from bot.views.text import DESCRIPTION, bold, fitted, length, phone_lines, plain
 from rules.engine.advance import TURNING_POINTS_KEPT, Advance, Run
 from rules.engine.facts import ROLLS, Event
 from rules.engine.orders import obey
+from rules.engine.silent import SilentTimeline
 from rules.engine.text.narrator import Narrator
-from rules.engine.timeline import Timeline
 from rules.gametime import Calendar
 from rules.wording import counted, dotted, sentence
 
@@ -188,7 +188,7 @@ def _block(
 
 def _awaited(narrator: Narrator, times: Times, run: Run) -> Iterator[Part]:
     assert run.waiting_at is not None and run.waiting_for is not None
-    timeline = Timeline(narrator.rules, run.end, run.waiting_at, narrator.calendar)
+    timeline = SilentTimeline(narrator.rules, run.end, run.waiting_at, narrator.calendar)
     yield Part(dotted(f"🎲 {bold(run.start.name)} to roll", _tally(narrator, run)))
     yield Part(dotted(plain(narrator.challenge(run.waiting_for)), times[run.waiting_at]))
     if consequence := narrator.consequence(timeline):
@@ -200,7 +200,7 @@ def _finished(narrator: Narrator, world: World, advance: Advance, run: Run) -> I
     key, later = run.start.id, advance.clock < advance.end
     # An advance that a re-roll has opened again must not hide what was done on arrival.
     character = (world.character(key) if advance.waiting else None) or run.end
-    timeline = Timeline(narrator.rules, character, advance.end, narrator.calendar)
+    timeline = SilentTimeline(narrator.rules, character, advance.end, narrator.calendar)
     orders = [order for order in world.orders if order.character_id == key]
     for order in () if advance.waiting else orders:
         obey(timeline, order)
