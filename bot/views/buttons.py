@@ -47,7 +47,7 @@ class Button(msgspec.Struct, frozen=True, array_like=True):
 
     def drawn(self, label: str = "") -> Control:
         label = clip(label or self.label, 80)
-        # A card is drawn at every tap, and a `ui.Button` takes ten times as long to make.
+        # A card is drawn at every tap, and a `ui.Button` takes several times as long to make.
         kind, style = ComponentType.button.value, self.style.value
         return {"type": kind, "style": style, "label": label, "custom_id": self.custom_id}
 
