@@ -1,16 +1,16 @@
 """Many tables play ordinary evenings on one process: how fast, and whether its memory is flat."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager
-from itertools import count, cycle, islice
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import count, cycle, islice, takewhile
 from random import Random
 from time import monotonic
 
 from rules.registry import RULESETS
 from tools.bench import stalls
 from tools.bench.figures import IN_TIME_MS, Figure, Trial, cpu_seconds, resident_mebibytes
-from tools.bench.samples import Sample
+from tools.bench.samples import PARTY, Sample
 from tools.bench.seat import Seat, Timing, seated
 from tools.loopback import BotProcess, Interaction
 
@@ -26,15 +26,20 @@ HELD_SHARE, HELD_SECONDS = 0.7, 60
 LEAST_RATE = 100
 
 
+class TimeUp(Exception):
+    pass
+
+
 class PacedSeat(Seat):
     """Each action waits for the next of the `slots`, which all seats share, and counts from it."""
 
-    slots: Iterator[float] | None = None
+    slots: Iterator[float] = iter(monotonic, None)
 
     async def time(self, action: str, sent: Interaction, **options: bool) -> Interaction:
-        if self.slots:
-            sent.delivered_at = next(self.slots)
-            await asyncio.sleep(sent.delivered_at - monotonic())
+        if (slot := next(self.slots, None)) is None:
+            raise TimeUp
+        sent.delivered_at = slot
+        await asyncio.sleep(slot - monotonic())
         return await super().time(action, sent, **options)
 
 
@@ -44,19 +49,16 @@ async def sustained(trial: Trial) -> list[Figure]:
     async with seated(trial, tables, PacedSeat) as (bot, seats):
         first, rest = seats[:FLAT_OUT_TABLES], seats[FLAT_OUT_TABLES:]
         await first[0].slash("forecast")
-        async with _playing(trial.chance, first):
-            await asyncio.sleep(FLAT_OUT_SECONDS)
-        rate = HELD_SHARE * len(_timings(first)) / FLAT_OUT_SECONDS
         seats[0].fake.limit_requests()
+        flat_out = await _play(trial.chance, first, FLAT_OUT_SECONDS)
+        rate = HELD_SHARE * len(flat_out) / FLAT_OUT_SECONDS
         started, cpu = monotonic(), cpu_seconds(bot.pid)
-        async with _playing(trial.chance, rest, rate):
-            await asyncio.sleep(seconds)
-        timings, cpu = _timings(rest), cpu_seconds(bot.pid) - cpu
-        _describe("sustained", bot, timings, cpu / seconds)
+        timings = await _play(trial.chance, rest, seconds, rate)
+        _describe("sustained", bot, timings, (cpu_seconds(bot.pid) - cpu) / seconds)
     slowest = max(timing.milliseconds for timing in timings)
     return [
         Figure("mixed play held for a minute", len(timings) / seconds, LEAST_RATE, "/s", 1, True),
-        Figure("slowest whole reply in that minute", slowest, IN_TIME_MS, "ms"),
+        Figure("slowest reply in that minute", slowest, IN_TIME_MS, "ms"),
         stalls.figure("in that minute", bot, started, monotonic()),
     ]
 
@@ -65,15 +67,15 @@ async def soak(trial: Trial) -> list[Figure]:
     minute = 6 if trial.planted else 60
     async with seated(trial, _tables(trial.chance, SOAK_TABLES), PacedSeat) as (bot, seats):
         await seats[0].slash("forecast")
-        started, cpu, sizes = monotonic(), cpu_seconds(bot.pid), []
-        async with _playing(trial.chance, seats, SOAK_RATE):
-            for _ in range(SOAK_MINUTES):
-                await asyncio.sleep(minute)
-                sizes.append(resident_mebibytes(bot.pid))
-        busy = (cpu_seconds(bot.pid) - cpu) / (monotonic() - started)
-        _describe("soak", bot, _timings(seats), busy)
+        started, cpu, seconds = monotonic(), cpu_seconds(bot.pid), SOAK_MINUTES * minute
+        playing = asyncio.create_task(_play(trial.chance, seats, seconds, SOAK_RATE))
+        await asyncio.sleep(minute)
+        early = resident_mebibytes(bot.pid)
+        timings = await playing
+        late = resident_mebibytes(bot.pid)
+        _describe("soak", bot, timings, (cpu_seconds(bot.pid) - cpu) / seconds)
     return [
-        Figure("memory after five minutes of play, beside one", sizes[-1], sizes[0], "MiB", 1.15),
+        Figure("memory after five minutes of play, beside one", late, early, "MiB", 1.15),
         stalls.figure("in those minutes", bot, started, monotonic()),
     ]
 
@@ -82,28 +84,27 @@ def _tables(chance: Random, number: int) -> list[Sample]:
     return [Sample(chance, key) for key in islice(cycle(RULESETS), number)]
 
 
-@asynccontextmanager
-async def _playing(
-    chance: Random, seats: Sequence[PacedSeat], rate: float | None = None
-) -> AsyncIterator[None]:
+async def _play(
+    chance: Random, seats: Sequence[PacedSeat], seconds: float, rate: float | None = None
+) -> list[Timing]:
     """At `rate` actions a second however the bot keeps up, or else as fast as it answers."""
-    slots = count(monotonic(), 1 / rate) if rate else None
-    async with asyncio.TaskGroup() as group:
-        for seat in seats:
-            seat.slots = slots
-        tables = [group.create_task(_play(seat, Random(chance.random()))) for seat in seats]
-        yield
-        for table in tables:
-            table.cancel()
+    end = monotonic() + seconds
+    times = count(monotonic(), 1 / rate) if rate else iter(monotonic, None)
+    slots = takewhile(lambda slot: slot < end, times)
+    for seat in seats:
+        seat.slots = slots
+    await asyncio.gather(*(_evenings(seat, Random(chance.random())) for seat in seats))
+    return [timing for seat in seats for timing in seat.timings]
 
 
-async def _play(seat: Seat, chance: Random) -> None:
+async def _evenings(seat: Seat, chance: Random) -> None:
     """Scenes come in any order, so that the tables don't keep in step."""
     scenes = [_stay_up, _sleep, _look, _slip, _chart]
-    while True:
-        chance.shuffle(scenes)
-        for scene in scenes:
-            await scene(seat, chance)
+    with suppress(TimeUp):
+        while True:
+            chance.shuffle(scenes)
+            for scene in scenes:
+                await scene(seat, chance)
 
 
 async def _stay_up(seat: Seat, chance: Random) -> None:
@@ -125,17 +126,13 @@ async def _look(seat: Seat, chance: Random) -> None:
 
 
 async def _slip(seat: Seat, chance: Random) -> None:
-    await seat.slash("adjust", chance.choice(seat.players), awake=f"{chance.randint(1, 9)}h")
+    await seat.slash("adjust", who=f"Hero {chance.randint(1, PARTY)}", awake=f"{chance.randint(1, 9)}h")
     await seat.slash("undo")
 
 
 async def _chart(seat: Seat, chance: Random) -> None:
     if not chance.randrange(EVENINGS_TO_A_CHART):
         await seat.slash("forecast", who="Hero 1, Hero 2, Hero 3, Hero 4, Hero 5, Hero 6")
-
-
-def _timings(seats: Sequence[Seat]) -> list[Timing]:
-    return [timing for seat in seats for timing in seat.timings]
 
 
 def _describe(row: str, bot: BotProcess, timings: Sequence[Timing], busy: float) -> None:
