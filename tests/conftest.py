@@ -94,4 +94,4 @@ async def table(simcord_env, settings, dice, caplog):
     await simcord_env.bot.dispatcher.stop(grace=1)
     await simcord_env.bot.database.close()
     errors = [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
-    assert not errors, errors
+    assert not errors, "\n".join(map(logging.Formatter().format, errors))

@@ -1,6 +1,8 @@
 """Any statement gives through the store's drivers what it gives through SQLAlchemy alone."""
 
 import asyncio
+import sqlite3
+from contextlib import closing
 from datetime import date
 from itertools import pairwise
 
@@ -10,7 +12,7 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from bot.store.drivers import Batch
 from bot.store.drivers.postgres import PostgresDriver
-from bot.store.drivers.sqlite import SqliteDriver
+from bot.store.drivers.sqlite import SqliteDriver, _WriterConnection
 from bot.store.engines import parse_url, sqlite_file
 from tests.store.rows import directly
 
@@ -107,3 +109,19 @@ async def test_long_reads_are_whole_and_cancelled_ones_cost_no_connection(driver
         reading.cancel()
 
     assert [row.id for row in await driver.read(query, {})] == list(range(100, 5000))
+
+
+def test_a_transaction_outlasts_the_freeing_of_the_last_ones_cursor():
+    """The event loop frees it, at any moment. Here that is just before the statement runs."""
+    insert = "INSERT INTO dice VALUES (?)"
+    with closing(sqlite3.connect(":memory:", factory=_WriterConnection)) as writer:
+        writer.execute("CREATE TABLE dice (face)")
+        handed_back = [writer.executescript([(insert, [[1]])])]
+
+        class Two:
+            def __conform__(self, _protocol):
+                handed_back.clear()
+                return 2
+
+        writer.executescript([(insert, [[Two()], [3]])])
+        assert writer.execute("SELECT face FROM dice").fetchall() == [(1,), (2,), (3,)]

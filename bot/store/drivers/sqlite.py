@@ -7,6 +7,7 @@ statement. So it only opens the connections and compiles the statements, once ea
 import asyncio
 import sqlite3
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from functools import lru_cache
 from typing import Any
 
@@ -26,8 +27,8 @@ class _WriterConnection(sqlite3.Connection):
     """Its script is a transaction with values, which aiosqlite then passes on in one call."""
 
     def executescript(self, script: Iterable[Sql]) -> sqlite3.Cursor:  # type: ignore[override]
-        cursor = self.execute("BEGIN IMMEDIATE")
-        with self:
+        # An open cursor resets its last statement when another thread frees it, even in mid-use.
+        with closing(self.execute("BEGIN IMMEDIATE")) as cursor, self:
             for text, values in script:
                 cursor.executemany(text, values)
         return cursor
