@@ -23,7 +23,7 @@ from rules.errors import Refusal
 from rules.forecast import MAX_FORECAST, forecast, forecast_lines, odds, percent, walk
 from rules.gametime import DAY, HOUR, WEEK
 from rules.registry import ruleset
-from tools.bench.odds import dark_heresy, our_answer
+from tools.bench.measures.odds import dark_heresy, our_answer
 
 HERESY, SUNS = ruleset("dark-heresy"), ruleset("other-suns")
 seeded = settings(derandomize=True, deadline=None, max_examples=40, database=None)

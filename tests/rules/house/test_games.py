@@ -12,7 +12,7 @@ from rules.gametime import DAY, HOUR
 from rules.registry import RULESETS, ruleset
 from tests.rules.house.files import play
 from tests.rules.table import narrator, seat, told
-from tools.bench.odds import GAMES, our_answer
+from tools.bench.measures.odds import GAMES, our_answer
 
 DND = ["dnd-5e-2014", "dnd-5e-2024"]
 FILES = [key for key, blueprint in RULESETS.items() if blueprint.rule_file]

@@ -126,7 +126,9 @@ async def _look(seat: Seat, chance: Random) -> None:
 
 
 async def _slip(seat: Seat, chance: Random) -> None:
-    await seat.slash("adjust", who=f"Hero {chance.randint(1, PARTY)}", awake=f"{chance.randint(1, 9)}h")
+    await seat.slash(
+        "adjust", who=f"Hero {chance.randint(1, PARTY)}", awake=f"{chance.randint(1, 9)}h"
+    )
     await seat.slash("undo")
 
 
