@@ -8,7 +8,7 @@ from collections import deque
 import pytest
 
 from bot.app import create_bot
-from bot.services.core import dice as bot_dice
+from bot.services.core.dice import BotDice
 from bot.settings import Settings
 from tests.table import Table
 from tools.postgres import postgres_available, throwaway_postgres
@@ -38,15 +38,15 @@ class LoadedDice:
     def __init__(self):
         self.queue, self.always, self._random = deque(), None, random.Random(1)
 
-    def randint(self, low, high):
+    def face(self, sides):
         face = self.queue.popleft() if self.queue else self.always
-        return min(face, high) if face else self._random.randint(low, high)
+        return min(face, sides) if face else self._random.randint(1, sides)
 
 
 @pytest.fixture
 def dice(monkeypatch):
     loaded = LoadedDice()
-    monkeypatch.setattr(bot_dice, "_random", loaded)
+    monkeypatch.setattr(BotDice, "face", loaded.face)
     return loaded
 
 

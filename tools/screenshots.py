@@ -18,7 +18,7 @@ from playwright.async_api import BrowserType
 from bot.demo.samples import SAMPLES, Member
 from bot.demo.table import Table, simulation
 from bot.demo.transcript import readable
-from bot.services.core import dice
+from bot.services.core.dice import BotDice
 from bot.views.text import phone_lines
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
@@ -44,8 +44,8 @@ class FixedDice(random.Random):
         super().__init__(1)
         self._faces = iter(faces)
 
-    def randint(self, low, high):
-        return min(next(self._faces, None) or super().randint(low, high), high)
+    def face(self, sides):
+        return min(next(self._faces, None) or self.randint(1, sides), sides)
 
 
 @asynccontextmanager
@@ -54,7 +54,7 @@ async def scene(sample, folder, faces=(), prefix=""):
     # SimCord's screenshots have no setting for the browser.
     launch = partialmethod(BrowserType.launch, executable_path=shutil.which("chromium"))
     with (
-        patch.object(dice, "_random", FixedDice(faces)),
+        patch.object(BotDice, "face", FixedDice(faces).face),
         patch.object(BrowserType, "launch", launch),
     ):
         async with simulation() as env:

@@ -73,7 +73,8 @@ def gm(done: Done[GmPanel]) -> Message:
         )
     if advance and panel.can_continue:
         ending.append(buttons.Continue(*place).drawn(f"Continue to {moment(advance.destination)}"))
-    stops = [(f"{e.minute}/{n}", _stop(narrator, c, e), "") for n, (c, e) in enumerate(panel.stops)]
+    earliest = enumerate(panel.stops[: buttons.MAX_CHOICES])
+    stops = [(f"{e.minute}/{n}", _stop(narrator, c, e), "") for n, (c, e) in earliest]
     menu: Row = []
     if stops:
         character, event = next(
@@ -131,10 +132,12 @@ def _gm_text(done: Done[GmPanel], narrator: Narrator) -> str:
         lines.append(
             plain(f"Heading to {narrator.calendar.moment(advance.end)}, and waiting for {awaited}.")
         )
-    stops = [
-        f"⚠️ {plain(_stop(narrator, *stop))}{' (hidden)' * stop[0].hidden}" for stop in panel.stops
-    ]
-    lines += [fitted(stops, DESCRIPTION // 2, "in GM details", MOST_STOPS_LISTED)] if stops else []
+    if stops := [
+        f"⚠️ {plain(_stop(narrator, character, event))}{' (hidden)' if character.hidden else ''}"
+        for character, event in panel.stops[:MOST_STOPS_LISTED]
+    ]:
+        later = len(panel.stops) - len(stops)
+        lines.append(fitted(stops, DESCRIPTION // 2, "in GM details", later))
     if panel.can_go_to_next:
         lines.append(f"{bold('Next')} goes to the next test, waking or shift.")
     if panel.to_undo:

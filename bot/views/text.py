@@ -46,7 +46,7 @@ def unbroken(text: str) -> str:
 
 def under(heading: str, lines: Sequence[str]) -> str:
     """A list beneath its heading, so that each line starts visibly when they wrap."""
-    return "\n- ".join([heading, *lines]) + "\n" * bool(lines)
+    return "\n- ".join([heading, *lines]) + "\n" if lines else heading
 
 
 def mentions(users: Iterable[int], roles: Iterable[int] = ()) -> str:
@@ -89,10 +89,9 @@ def pages(lines: Iterable[str], limit: int = DESCRIPTION) -> Iterator[list[str]]
     yield page
 
 
-def fitted(lines: Sequence[str], limit: int, where: str, most: int | None = None) -> str:
-    """As many lines as fit, or `most` of them, then a count of the rest and `where` they are."""
-    shown = lines[:most]
-    if len(shown) == len(lines) and length(whole := "\n".join(lines)) <= limit:
+def fitted(lines: Sequence[str], limit: int, where: str, left_out: int = 0) -> str:
+    """As many lines as fit, then a count of the rest and `where` they are."""
+    if not left_out and length(whole := "\n".join(lines)) <= limit:
         return whole
-    page = next(pages(shown, limit - len(where) - 30))
-    return "\n".join([*page, f"…and {len(lines) - len(page):,} more {where}"])
+    page = next(pages(lines, limit - len(where) - 30))
+    return "\n".join([*page, f"…and {left_out + len(lines) - len(page):,} more {where}"])

@@ -265,6 +265,8 @@ class Ruleset(Generic[Body]):
     presentation: Presentation[Body]
     # The TOML that it was built from, if it was.
     rule_file: str = ""
+    # How many steps of `Effort` one of its own is worth.
+    step_cost: int = 1
 
 
 class Blueprint(NamedTuple):

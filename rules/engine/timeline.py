@@ -99,7 +99,7 @@ class Timeline:
     def next_test(self, until: int) -> Test | None:
         """Go on to the next test that has dice, or to `until` if none comes by then."""
         while True:
-            self.effort.spend(1)
+            self.effort.spend(self.rules.step_cost)
             if test := self.due():
                 if test.dice:
                     return test

@@ -185,7 +185,7 @@ class Walker(SilentTimeline):
             self._futures.add(self.now, outcome.body, setting, route)
 
     def _spend(self, steps: int) -> None:
-        self.effort.spend(steps)
+        self.effort.spend(steps * self.rules.step_cost)
         self._steps_left -= steps
         if self._steps_left < 0:
             raise Refusal(

@@ -12,6 +12,8 @@ from rules.engine.ruleset import Blueprint, Ruleset
 from rules.house.body import Sleeper
 from rules.stats import Values
 
+OPERATIONS_PER_STEP = 15
+
 
 def game(name: str) -> Blueprint:
     """The ruleset that starts from `games/<name>.toml`."""
@@ -27,7 +29,9 @@ def _build(options: Values, text: str) -> Ruleset[Sleeper]:
 
     rule = read_rule(text)
     parts = HouseSheet(rule), HouseSimulation(rule), HousePresentation(rule, text)
-    return Ruleset(rule.title, rule.credit, *parts, text)
+    return Ruleset(
+        rule.title, rule.credit, *parts, text, 1 + rule.operations // OPERATIONS_PER_STEP
+    )
 
 
 def _check(text: str, effort: Effort) -> None:

@@ -227,9 +227,13 @@ class Rule(Section):
         for section, entries in sections:
             yield from ((f"{section}.{k}", v) for k, v in entries if isinstance(v, Formula))
 
+    @property
+    def operations(self) -> int:
+        return sum(formula.operations for _, formula in self.formulas())
+
     @model_validator(mode="after")
     def _quick_enough(self) -> Self:
-        if (count := sum(f.operations for _, f in self.formulas())) > MAX_FILE_OPERATIONS:
+        if (count := self.operations) > MAX_FILE_OPERATIONS:
             raise ValueError(
                 f"has {count} operations in its formulas, and can have {MAX_FILE_OPERATIONS}"
             )

@@ -64,5 +64,5 @@ def test_pages_keep_every_line_in_order():
 
 def test_fitted_counts_what_it_leaves_out():
     assert fitted(["a", "b"], 100, "in Details") == "a\nb"
-    assert fitted(["a", "b", "c"], 100, "in Details", 1) == "a\n…and 2 more in Details"
+    assert fitted(["a"], 100, "in Details", 2) == "a\n…and 2 more in Details"
     assert fitted(["a" * 50] * 9, 100, "in Details") == "a" * 50 + "\n…and 8 more in Details"

@@ -23,7 +23,12 @@ from rules.wording import dotted
 class Advanced(NamedTuple):
     # The minutes added to an advance that was already open, or 0 for a new one.
     extended_by: int
-    news: replay.News
+    # The turning points of hidden NPCs, which the card leaves out.
+    secrets: replay.News
+
+    @classmethod
+    def of(cls, news: replay.News, extended_by: int = 0) -> "Advanced":
+        return cls(extended_by, [(c, e) for c, e in news if e.kind == "turning" and c.hidden])
 
 
 class Stopped(NamedTuple):
@@ -58,7 +63,7 @@ def stop_here(work: UnitOfWork, card_id: int, minute: int | None = None) -> Chan
     if not work.world.is_waiting:
         raise Refusal(f"This advance has already arrived, at {work.moment(before.end)}.")
     minute = max(before.start, min(before.clock, before.clock if minute is None else minute))
-    return _stop(work, before, minute, replay.everyone(before, replay.random_dice))
+    return _stop(work, before, minute, replay.everyone(before, work.dice.roll))
 
 
 @use_case
@@ -135,11 +140,11 @@ def _head_for(work: UnitOfWork, destination: int, mode: Mode) -> Change[Advanced
     work = work.as_step(dotted(action, "" if mode == "play" else mode), "time")
     if opened is None:
         work, news = begin(work, destination, mode, work.world.playing)
-        return work, Advanced(0, news)
+        return work, Advanced.of(news)
     work, news = _play_on(
         work, replace(opened, destination=destination, stopped_at=None, mode=mode)
     )
-    return work, Advanced(destination - origin, news)
+    return work, Advanced.of(news, destination - origin)
 
 
 def _play_on(work: UnitOfWork, planned: Advance) -> Change[replay.News]:

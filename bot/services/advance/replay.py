@@ -6,7 +6,6 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bot.services.advance import arrival_orders
-from bot.services.core.dice import roll_die
 from bot.services.core.events import Happened
 from bot.services.core.stored.game import Game
 from bot.services.core.unit_of_work import UnitOfWork
@@ -29,11 +28,6 @@ class Rerun(NamedTuple):
     outdated: Collection[Event] = ()
 
 
-def random_dice(minute: int, test: Test) -> Roll:
-    assert test.dice is not None
-    return Roll(tuple(roll_die(test.dice.sides) for _ in range(test.dice.needed)))
-
-
 def rolls_itself(game: Game, character: Character) -> bool:
     return character.owner is None or game.player(character.owner).roll_for_me
 
@@ -47,7 +41,7 @@ def roller(work: UnitOfWork, answer: Roller, *, automatic: bool) -> Roller:
             return Roll()
         roll = None if test.rolled_by_bot else answer(minute, test)
         if roll is None and (automatic or test.rolled_by_bot):
-            roll = random_dice(minute, test)
+            roll = work.dice.roll(minute, test)
         return replace(roll, secret=True) if roll and secret else roll
 
     return fresh

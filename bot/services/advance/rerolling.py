@@ -151,7 +151,7 @@ def _reroll(
         typed = " ".join(map(str, entered.left)) if entered else ""
         return work, WouldDiscard(key(character, failure), typed, minute)
     asked = failure.minute, first.test
-    roll = (entered and entered(*asked)) or replay.random_dice(*asked)
+    roll = (entered and entered(*asked)) or work.dice.roll(*asked)
     secret = first.roll.secret or work.table.settings.secret_rolls
     action = f"spent {work.rules.presentation.reroll}"
     work = work.plus(Acted(action, True)) if character.hidden else with_answer_noted(work, action)

@@ -35,14 +35,14 @@ def roll(work: UnitOfWork, names: str | None, dice: str | None = None) -> Change
         raise Refusal("Dice are for one character at a time. Name just one with who.")
     if dice:
         require_allowed(work)
-    answer = EnteredDice(work, dice) if dice else replay.random_dice
+    answer = EnteredDice(work, dice) if dice else work.dice.roll
     waiting = _waiting(work, current(work, None), characters)
     return _answer(work, {run.start.id: answer for run in waiting})
 
 
 @use_case
 def roll_mine(work: UnitOfWork, card_id: int) -> Change[Rolled]:
-    return _answer(work, {run.start.id: replay.random_dice for run in _mine(work, card_id)})
+    return _answer(work, {run.start.id: work.dice.roll for run in _mine(work, card_id)})
 
 
 @use_case
@@ -52,7 +52,7 @@ def roll_one(work: UnitOfWork, card_id: int, seen: int) -> Change[Rolled]:
 
     def first_only(minute: int, test: Test) -> Roll | None:
         is_first = (minute, test) == (earliest.waiting_at, earliest.waiting_for)
-        return replay.random_dice(minute, test) if is_first else None
+        return work.dice.roll(minute, test) if is_first else None
 
     return _answer(work, {earliest.start.id: first_only})
 
@@ -85,20 +85,20 @@ def roll_the_rest(work: UnitOfWork, card_id: int) -> Change[Rolled]:
     advance = current(work, card_id)
     if not advance.waiting:
         raise Refusal(f"Nothing is left to roll: it arrived at {work.moment(advance.end)}.")
-    return _answer(work, _for_all(advance), "rolled the rest")
+    return _answer(work, _for_all(work, advance), "rolled the rest")
 
 
 def roll_at_deadline(work: UnitOfWork) -> UnitOfWork:
     if advance := work.world.open_advance:
         work = work.plus(DeadlinePassed(work.world.awaited))
-        return _answer(work, _for_all(advance), "rolled the rest at the deadline")[0]
+        return _answer(work, _for_all(work, advance), "rolled the rest at the deadline")[0]
     return work
 
 
 def roll_for(work: UnitOfWork, user: int) -> UnitOfWork:
     """Answer for a user who will no longer be asked."""
     waiting = work.world.advance.waiting if work.world.advance else ()
-    answers = {run.start.id: replay.random_dice for run in waiting if run.start.owner == user}
+    answers = {run.start.id: work.dice.roll for run in waiting if run.start.owner == user}
     return _answer(work, answers)[0] if answers else work
 
 
@@ -114,8 +114,8 @@ def require_fresh_tap(work: UnitOfWork, seen: int) -> None:
         raise Refusal("Your last tap already counted. Use the advance's card to go on.")
 
 
-def _for_all(advance: Advance) -> dict[int, Roller]:
-    return {run.start.id: replay.random_dice for run in advance.waiting}
+def _for_all(work: UnitOfWork, advance: Advance) -> dict[int, Roller]:
+    return {run.start.id: work.dice.roll for run in advance.waiting}
 
 
 def _mine(work: UnitOfWork, card_id: int) -> list[Run]:

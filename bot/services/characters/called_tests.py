@@ -57,7 +57,7 @@ def call(work: UnitOfWork, names: str, typed: TypedTest) -> Change[Report | adva
     now, last = work.world.clock, work.world.advance
     onward = max(now, last.destination) if last and last.stopped_at is not None else now
     work, news = advancing.begin(work, onward, "play", work.world.playing, stopped=onward > now)
-    return work, advancing.Advanced(0, news)
+    return work, advancing.Advanced.of(news)
 
 
 @use_case

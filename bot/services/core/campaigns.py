@@ -13,7 +13,7 @@ from bot.services.core.commit.transaction import Transaction, prepare
 from bot.services.core.errors import AlreadyDone, Damaged
 from bot.services.core.events import GmTold
 from bot.services.core.stored.codec import Unreadable, read_campaign
-from bot.services.core.stored.game import Campaign
+from bot.services.core.stored.game import Campaign, World
 from bot.services.core.stored.records import OutboxItem
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.workers import Workers
@@ -29,6 +29,8 @@ U = TypeVar("U")
 Act = Callable[[UnitOfWork], tuple[UnitOfWork, T]]
 
 ATTEMPTS = 5
+# In characters. It takes about 10 ms to read.
+LARGE_DOCUMENT = 500_000
 NO_CAMPAIGN = "There is no campaign in this channel. Start one with /campaign create."
 
 
@@ -65,11 +67,11 @@ class Campaigns:
         row = await self.queries.campaign_in(caller.channel_id)
         if row is None and caller.parent_id:
             row = await self.queries.campaign_in(caller.parent_id)
-        return _decode(row) if row and row.guild_id == caller.guild_id else None
+        return await _decode(row) if row and row.guild_id == caller.guild_id else None
 
     async def load(self, campaign_id: int) -> Campaign | None:
         row = await self.queries.campaign(campaign_id)
-        return _decode(row) if row else None
+        return await _decode(row) if row else None
 
     async def load_if_readable(self, campaign_id: int) -> Campaign | None:
         """For going through many campaigns, of which a damaged one must not stop the rest."""
@@ -120,8 +122,8 @@ class Campaigns:
         """Run a use case, and store what it did if it has any events."""
 
         def job(effort: Effort) -> tuple[UnitOfWork, T, Transaction | None]:
-            effort.spend(2 * len(start.world.characters))
-            work, result = act(UnitOfWork.on(start.campaign, start.caller, effort))
+            effort.spend(_steps_to_store(start.world))
+            work, result = act(start.afresh(effort))
             return work, result, prepare(work) if work.events else None
 
         by_timer, guild_id = start.caller.user_id is None, start.campaign.guild_id
@@ -155,8 +157,15 @@ def _is_behind(campaign: Campaign) -> bool:
     return bool(world.running or (world.advance and world.advance.unchecked))
 
 
-def _decode(row: AnyRow) -> Campaign:
+def _steps_to_store(world: World) -> int:
+    runs = world.advance.runs if world.advance else ()
+    return 2 * len(world.characters) + sum(len(run.rolls) for run in runs) // 4
+
+
+async def _decode(row: AnyRow) -> Campaign:
     try:
+        if len(row.document) > LARGE_DOCUMENT:
+            return await asyncio.to_thread(read_campaign, row.ruleset, row.document)
         return read_campaign(row.ruleset, row.document)
     except Unreadable as error:
         raise Damaged(row.id, row.guild_id, row.channel_id, row.document) from error

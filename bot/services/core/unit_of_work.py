@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.services.core.caller import Caller
-from bot.services.core.dice import roll_die
+from bot.services.core.dice import BotDice
 from bot.services.core.errors import AdvanceOpen
 from bot.services.core.events import Acted, Happened, Happening
 from bot.services.core.stored import limits
@@ -45,13 +45,19 @@ class UnitOfWork(Struct, frozen=True):
     caller: Caller
     game: Game
     effort: Effort
+    dice: BotDice
     # The dice in typed times, such as `1d5 hours`, as `reader` rolls them.
     time_rolls: list[TimeRoll]
     events: tuple[Happening, ...] = ()
 
     @classmethod
-    def on(cls, campaign: Campaign, caller: Caller, effort: Effort | None = None) -> "UnitOfWork":
-        return cls(campaign, caller, campaign.game, effort or Effort(), [])
+    def on(cls, campaign: Campaign, caller: Caller) -> "UnitOfWork":
+        return cls(campaign, caller, campaign.game, Effort(), BotDice(), [])
+
+    def afresh(self, effort: Effort) -> "UnitOfWork":
+        """For one try at a use case. Every try gets the same dice."""
+        self.dice.rewind()
+        return replace(self, effort=effort, time_rolls=[])
 
     @property
     def before(self) -> Game:
@@ -86,7 +92,7 @@ class UnitOfWork(Struct, frozen=True):
 
     def reader(self, now: int | None = None) -> Reader:
         now = self.world.clock if now is None else now
-        return Reader(self.table.calendar, now, roll_die, self.time_rolls)
+        return Reader(self.table.calendar, now, self.dice.face, self.time_rolls)
 
     def timeline(self, character: Character, now: int | None = None) -> Timeline:
         if now is None:

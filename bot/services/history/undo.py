@@ -23,6 +23,7 @@ from bot.store.queries import Queries
 from rules.engine.facts import ROLLS
 from rules.errors import Refusal
 
+PACKED_BYTES_PER_STEP = 50
 NOT_YOURS = (
     "You can undo your own change while it is the campaign's latest, and never a roll. "
     "For anything else, ask the GM to /undo."
@@ -100,6 +101,7 @@ async def _latest_undone(queries: Queries, work: UnitOfWork) -> AnyRow | None:
 
 
 def _swap(work: UnitOfWork, row: AnyRow, *, undoing: bool) -> Change[Rewound]:
+    work.effort.spend(len(row.snapshot) // PACKED_BYTES_PER_STEP)
     before, step, other = work.before, read_step(row), unpack(row.ruleset, row.snapshot)
     covers = coverage_of(other, work, step)
     gms = before.people.gms + before.people.gm_roles

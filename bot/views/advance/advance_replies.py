@@ -35,8 +35,7 @@ def advanced(done: Done[Advanced]) -> Message:
     message = _extended(done, pings) if done.result.extended_by else card.card(done.campaign, pings)
     secrets = [
         about(character, f"{narrator.event(event)} · {narrator.calendar.moment(event.minute)}")
-        for character, event in done.result.news
-        if character.hidden and event.kind == "turning"
+        for character, event in done.result.secrets
     ]
     if secrets:
         message.then = reports.message_for(Report("Hidden NPCs", secrets[:HIDDEN_TURNING_POINTS]))

@@ -88,7 +88,8 @@ def summary(narrator: Narrator, world: World, runs: Sequence[Run], events: Event
     most = _most_that_fits([part for block in blocks for part in block], len(blocks))
     chosen = ([p.text if p.need <= most else p.otherwise for p in block] for block in blocks)
     lead, *texts = ("\n".join(filter(None, lines)) for lines in chosen)
-    gap, room = "\n" * (most >= Need.GAPS), DESCRIPTION - length(lead) - 2
+    gap = "\n" if most >= Need.GAPS else ""
+    room = DESCRIPTION - length(lead) - 2
     if length(whole := f"\n{gap}".join(texts)) > room:
         # Whoever just rolled, and those still to roll, must not be the ones left out.
         ranks = ((run.start.id not in rolls, run.waiting_at is None) for run in runs)

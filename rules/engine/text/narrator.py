@@ -44,13 +44,11 @@ class Narrator:
 
     def headline(self, turning_point: Event) -> tuple[int, str]:
         """How grave it is, and the fewest words for it."""
-        words = self.rules.presentation
         ruled = [fact for fact in turning_point.facts if isinstance(fact, facts.Ruled)]
-        gravity, text = max(map(words.headline, ruled), default=(0, self.event(turning_point)))
-        return (
-            gravity,
-            f"{text} on watch" if ruled and ASLEEP_ON_WATCH in turning_point.facts else text,
-        )
+        if not ruled:
+            return 0, self.event(turning_point)
+        gravity, text = max(map(self.rules.presentation.headline, ruled))
+        return gravity, f"{text} on watch" if ASLEEP_ON_WATCH in turning_point.facts else text
 
     def order(self, order: Order, arrival: int) -> str:
         """What a character will do then."""
