@@ -108,10 +108,8 @@ class CharacterCog(Cog):
         if file is None:
             await self.answer(interaction, roster_import.blank_roster(), rosters.template)
         else:
-            download, find = (
-                partial(fetch, file, MAX_ROSTER_BYTES),
-                partial(members.find, interaction.guild),
-            )
+            download = partial(fetch, file, MAX_ROSTER_BYTES)
+            find = partial(members.find, interaction.guild)
             request = roster_import.import_file(download, find)
             await self.answer(interaction, request, partial(self._imported, interaction))
 

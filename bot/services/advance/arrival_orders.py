@@ -35,10 +35,8 @@ def settled(work: UnitOfWork, replayed: Collection[int]) -> UnitOfWork:
 
 
 def lapsed(work: UnitOfWork, minute: int) -> UnitOfWork:
-    ids, note = (
-        {order.character_id for order in work.world.orders},
-        Remark("their order lapsed with the stop"),
-    )
+    ids = {order.character_id for order in work.world.orders}
+    note = Remark("their order lapsed with the stop")
     told = [
         Happened(c, [Event(minute, "note", (note,))]) for c in work.world.characters if c.id in ids
     ]

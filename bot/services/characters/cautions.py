@@ -52,10 +52,8 @@ def about_state(work: UnitOfWork, timelines: Sequence[Timeline]) -> Iterator[Fou
         if worst is None or is_down or not 0 < worst.minute - timeline.now <= MAX_FORECAST:
             continue
         if (worst.grave or worst.test.foregone) and odds(timeline, worst.minute).chance == 1:
-            when, downfall = (
-                work.table.calendar.moment(worst.minute, timeline.now),
-                work.rules.presentation.downfall,
-            )
+            when = work.table.calendar.moment(worst.minute, timeline.now)
+            downfall = work.rules.presentation.downfall
             text = f"{downfall} is certain by {when}, unless they sleep first."
             yield timeline, Caution(text, Mend("sleep"), for_gm=secret and not worst.grave)
 

@@ -67,10 +67,8 @@ def edit(work: UnitOfWork, who_text: str | None, change: Edit) -> Change[Report]
 
 @use_case
 def remove(work: UnitOfWork, who_text: str) -> Change[Report]:
-    leaving, farewell = (
-        _editable(work, who_text),
-        Event(work.world.clock, "note", (Remark(LEAVES),)),
-    )
+    leaving = _editable(work, who_text)
+    farewell = Event(work.world.clock, "note", (Remark(LEAVES),))
     ids = {character.id for character in leaving}
     work = work.with_world(characters=tuple(c for c in work.world.characters if c.id not in ids))
     work = work.plus(*(Happened(character, [farewell]) for character in leaving))

@@ -58,11 +58,9 @@ def take_offer(work: UnitOfWork, offer: str) -> Change[Report]:
             work, caller=replace(work.caller, picked=tuple(k for team in ids for k in team))
         )
         by_id = {timeline.character.id: timeline.character for timeline in subjects(picking, None)}
-        teams, minutes, interval = (
-            [[by_id[key] for key in team] for team in ids],
-            int(length),
-            int(every),
-        )
+        teams = [[by_id[key] for key in team] for team in ids]
+        minutes = int(length)
+        interval = int(every)
     except (ValueError, KeyError):
         raise Refusal("That offer is out of date. Give /watch again.") from None
     return _post(work, teams, minutes, None, interval or None)

@@ -155,10 +155,8 @@ def _rolls_beyond(work: UnitOfWork, later: World, earlier: World) -> Iterator[Ha
     shared = earlier.advance if earlier.card_id == later.card_id else None
     had = {run.start.id: run.rolls for run in shared.runs} if shared else {}
     for run in (run for run in later.advance.runs if not run.is_history):
-        timeline, known = (
-            replay.replay(work, later.advance, run).timeline,
-            had.get(run.start.id, ()),
-        )
+        timeline = replay.replay(work, later.advance, run).timeline
+        known = had.get(run.start.id, ())
         rolls = [
             event for event in timeline.events if event.roll_key and event.roll_key not in known
         ]

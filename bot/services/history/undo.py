@@ -114,10 +114,8 @@ def _swap(work: UnitOfWork, row: AnyRow, *, undoing: bool) -> Change[Rewound]:
     if not work.is_gm and any(event.kind in ROLLS for _, event in meanwhile):
         raise Refusal("The clock has run on, and tests would have come since. Ask the GM.")
 
-    campaign, step = (
-        work.campaign,
-        replace(step, undone_by=work.caller.user_id if undoing else None),
-    )
+    campaign = work.campaign
+    step = replace(step, undone_by=work.caller.user_id if undoing else None)
     this_side = undo_steps.snapshot(before, work, covers.scope)
     writes = [
         rows.drop_step(campaign.id, row.depth),

@@ -26,10 +26,8 @@ def card(campaign: Campaign, pings: Sequence[int] = ()) -> Message:
     game = campaign.game
     advance, posted = game.world.advance, game.world.card
     assert advance is not None and posted is not None
-    visible, place = (
-        [run for run in advance.runs if not run.start.hidden],
-        where(campaign, Place.CARD),
-    )
+    visible = [run for run in advance.runs if not run.start.hidden]
+    place = where(campaign, Place.CARD)
     if advance.end == advance.start:
         # The GM has called for a test, which concerns nobody else.
         visible = [run for run in visible if run.rolls or run.waiting_at is not None]
@@ -110,9 +108,7 @@ def _footer(calendar: Calendar, advance: Advance) -> str:
     if advance.waiting:
         now, end = map(calendar.near_moment, (advance.clock, advance.end))
         return f"Now {now}. Arrival is at {end}, once all have rolled"
-    length, stopped = (
-        calendar.span(advance.end - advance.start, advance.start),
-        advance.stopped_at is not None,
-    )
+    length = calendar.span(advance.end - advance.start, advance.start)
+    stopped = advance.stopped_at is not None
     short = f"stopped short of {calendar.near_moment(advance.destination)}" if stopped else ""
     return dotted(f"{length} since {calendar.moment(advance.start)}", mode, short)

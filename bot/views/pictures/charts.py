@@ -43,10 +43,8 @@ def forecast_chart(narrator: Narrator, forecasts: Sequence[Forecast]) -> Chart:
         for row, forecast in enumerate(shown):
             weights, total = forecast.odds.downfalls
             running = (weight / total for weight in accumulate(weights.values()))
-            levels, verdict = (
-                [(start, 0.0), *zip(weights, running, strict=True)],
-                percent(forecast.odds.chance),
-            )
+            levels = [(start, 0.0), *zip(weights, running, strict=True)]
+            verdict = percent(forecast.odds.chance)
             if (rises := forecast.down_until) is not None:
                 then = [level for minute, level in levels if minute <= rises][-1]
                 levels = [(start, 1.0), (rises, then), *(one for one in levels if one[0] > rises)]

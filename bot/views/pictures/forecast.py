@@ -11,11 +11,9 @@ from rules.forecast import forecast_lines
 
 def forecast_card(done: Done[Outlook]) -> Message:
     (forecasts, private, left_out), narrator = done.result, narrator_of(done.campaign.game.table)
-    now, until, calendar = (
-        done.campaign.game.world.clock,
-        max(one.until for one in forecasts),
-        narrator.calendar,
-    )
+    now = done.campaign.game.world.clock
+    until = max(one.until for one in forecasts)
+    calendar = narrator.calendar
     blocks = [
         under(bold(one.name), [plain(line) for line in forecast_lines(narrator, one)])
         for one in forecasts
@@ -28,10 +26,8 @@ def forecast_card(done: Done[Outlook]) -> Message:
 
     def draw(message: Message) -> None:
         chart = charts.forecast_chart(narrator, forecasts)
-        message.files, message.content = (
-            [File("forecast.png", chart.png, chart.alt)],
-            plain(chart.key),
-        )
+        message.files = [File("forecast.png", chart.png, chart.alt)]
+        message.content = plain(chart.key)
 
     title = f"Forecast to {calendar.moment(until)}, in {calendar.span(until - now, now)}"
     body = embed(title, fitted(blocks, DESCRIPTION, "by name, with who"), footer)

@@ -29,10 +29,8 @@ def read_name_list(
     index = {key: Match(members, key) for key, members in groups.items()}
     index |= {name_key(character.name): Match([character]) for character in characters}
     # Entries and separators in turn. A name may hold separators, so the longest match wins.
-    parts, longest = (
-        _SEPARATOR.split(text),
-        max((len(_SEPARATOR.split(key)) for key in index), default=1),
-    )
+    parts = _SEPARATOR.split(text)
+    longest = max((len(_SEPARATOR.split(key)) for key in index), default=1)
     wanted: list[Match] = []
     excepted: list[Match] | None = None
     at = 0

@@ -58,11 +58,9 @@ def _of_effect(effect: Effect, name: str, bonus_part: str) -> Iterator[Modifier]
         key = _KEY.fullmatch(change.key.strip())
         if not key or key[2] in _DISPLAY:
             continue
-        part, sign, amount = (
-            key[2],
-            _SIGNS.get(whole_number(change.mode) or str(change.mode)),
-            whole_number(change.value),
-        )
+        part = key[2]
+        sign = _SIGNS.get(whole_number(change.mode) or str(change.mode))
+        amount = whole_number(change.value)
         is_plain = part in _PARTS + bonus_parts + _SUMS
         yield Modifier(
             quoted(name) if name else "an effect",
