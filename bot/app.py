@@ -8,10 +8,13 @@ import discord
 from discord import app_commands
 from discord.ext import commands
 
+from bot.background_sleep import pause
 from bot.cogs.buttons import ButtonsCog
 from bot.cogs.campaign import CampaignCog
 from bot.cogs.character import CharacterCog
+from bot.cogs.history import HistoryCog
 from bot.cogs.information import InformationCog
+from bot.cogs.me import MeCog
 from bot.cogs.responder import Interaction, Responder, apology
 from bot.cogs.servers import ServersCog
 from bot.cogs.sleep import SleepCog
@@ -21,7 +24,6 @@ from bot.delivery import discord_io
 from bot.delivery.coordinator import Coordinator
 from bot.delivery.dispatcher import Dispatcher
 from bot.delivery.pacing import PER_SECOND, Pacer
-from bot.pausing import pause
 from bot.services.notifications import gm_notices
 from bot.services.wiring import campaigns_in
 from bot.settings import Settings
@@ -37,6 +39,7 @@ PERMISSIONS = discord.Permissions(
     embed_links=True,
     attach_files=True,
 )
+COGS = CampaignCog, CharacterCog, TimeCog, SleepCog, InformationCog, HistoryCog, MeCog, ButtonsCog
 # How long a stop waits for replies, and then for reminders, that are on their way.
 GRACE_SECONDS = 4
 
@@ -71,7 +74,7 @@ class Longwatch(commands.AutoShardedBot):
     async def setup_hook(self) -> None:
         await self.database.open()
         await gm_notices.load_guilds(self.campaigns)
-        for cog in (CampaignCog, CharacterCog, TimeCog, SleepCog, InformationCog, ButtonsCog):
+        for cog in COGS:
             await self.add_cog(cog(self.responder, self.settings), override=True)
         await self.add_cog(ServersCog(self.coordinator.access, self.campaigns), override=True)
         self.dispatcher.start()

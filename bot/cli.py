@@ -94,13 +94,13 @@ def _run(_arguments: argparse.Namespace) -> int:
 
 def _demo(arguments: argparse.Namespace) -> int:
     try:
-        from bot.demo import pages, transcript
+        from bot.demo import server, transcript
     except ModuleNotFoundError as missing:
         raise CannotStart(
             f"The demo needs {missing.name}, which comes with the demo extra.\n"
             "In a clone of Longwatch, run: pip install '.[demo]'"
         ) from None
-    return transcript.tell() if arguments.transcript else pages.serve()
+    return transcript.tell() if arguments.transcript else server.serve()
 
 
 def _backup(arguments: argparse.Namespace) -> int:

@@ -25,7 +25,7 @@ from bot.views.buttons import Place
 from bot.views.help import help_card
 from bot.views.message import Message
 from bot.views.pictures.charts import MAX_CHARTED
-from bot.views.pictures.forecast import forecast_card
+from bot.views.pictures.forecast_card import forecast_card
 from rules.engine.text.typed_dice import Mistyped
 from rules.errors import Refusal
 

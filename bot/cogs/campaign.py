@@ -11,7 +11,7 @@ from bot.cogs.base import Choices, Cog, choices, fetch
 from bot.cogs.responder import Interaction, caller_of
 from bot.services.campaign import calendars, gms, house_rules, lifecycle, settings
 from bot.services.transfer import exporting, importing
-from bot.services.transfer.export_splitter import MAX_EXPORT_BYTES
+from bot.services.transfer.export_parts import MAX_EXPORT_BYTES
 from bot.views import history, refusals, reports
 from bot.views.buttons import MAX_CHOICES
 from rules.gametime.change import Kind

@@ -11,9 +11,9 @@ from cachetools import LRUCache
 from discord import app_commands
 
 from bot.delivery import access, discord_io
+from bot.delivery.command_results import show_result
 from bot.delivery.coordinator import Coordinator
 from bot.delivery.reply import ClockSkew, Expired, Reply
-from bot.delivery.results import show_result
 from bot.services.campaign import data_removal
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done

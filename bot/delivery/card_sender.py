@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from bot.delivery import discord_io
-from bot.delivery.delivery import Delivery
+from bot.delivery.campaign_turn import Delivery
 from bot.services.core.stored.records import OutboxItem
 from bot.services.notifications import outbox
 from bot.services.notifications.outbox import BOARD

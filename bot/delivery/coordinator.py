@@ -11,7 +11,7 @@ from cachetools import LRUCache
 
 from bot.delivery import card_sender, discord_io, outbox_sender
 from bot.delivery.access import Access
-from bot.delivery.delivery import MEMORY, Delivery, Shared, TurnOver
+from bot.delivery.campaign_turn import MEMORY, Delivery, Shared, TurnOver
 from bot.delivery.pacing import UNLIMITED, Pacer
 from bot.services.campaign import data_removal
 from bot.services.campaign.lifecycle import erasure

@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from rules.dark_heresy.profile import NOTATION, TB, WPB
+from rules.dark_heresy.profile_notation import NOTATION, TB, WPB
 from rules.gametime import DAY, HOUR, Minutes
 from rules.stats import Field
 

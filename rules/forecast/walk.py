@@ -9,7 +9,7 @@ from rules.engine.dice import Roll, Test, chances, result_of, roll_key
 from rules.engine.facts import Fact, Kind
 from rules.engine.orders import Order, obey
 from rules.engine.ruleset import Outcome, Simulation, Situation
-from rules.engine.silent import SilentTimeline
+from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.forecast.futures import NO_TALLY, Futures, Route, Setting, Weights

@@ -11,7 +11,7 @@ from rules.gametime.dates import Custom, Dates, Days, Gregorian, Imperial
 from rules.gametime.grammar import Reader
 from rules.gametime.read_dates import read_date, read_time
 from rules.gametime.simple_calendar import read_simple_calendar
-from rules.gametime.spelling import one_line, tidy
+from rules.gametime.typed_text import one_line, tidy
 from rules.gametime.units import YEAR, hours, time_of_day
 from rules.gametime.years import Month, Years
 

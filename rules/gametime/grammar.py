@@ -20,7 +20,7 @@ from rules.gametime.read_lengths import (
     number,
     read_length,
 )
-from rules.gametime.spelling import Ambiguous, tidy
+from rules.gametime.typed_text import Ambiguous, tidy
 from rules.gametime.units import HOUR, LONGEST, hours, time_of_day
 
 # Well short of what a campaign can store, so that play can go on from any date.

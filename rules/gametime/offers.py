@@ -10,7 +10,7 @@ from rules.gametime.calendar import Calendar
 from rules.gametime.dates import WEEKDAYS, Gregorian, WithMonths
 from rules.gametime.grammar import Reader
 from rules.gametime.read_dates import LEAD, NAMED_TIMES
-from rules.gametime.spelling import ARROW, MAX_TIME_TEXT, Ambiguous, fold
+from rules.gametime.typed_text import ARROW, MAX_TIME_TEXT, Ambiguous, fold
 
 MAX_OFFERS = 25
 

@@ -10,7 +10,7 @@ from rules.errors import Refusal, quoted
 from rules.gametime.calendar import Calendar, NamedTime
 from rules.gametime.dates import WEEKDAYS, Days, Gregorian, Imperial, WithMonths, near_days
 from rules.gametime.read_lengths import IN_HOURS, UNITS
-from rules.gametime.spelling import Ambiguous, fold
+from rules.gametime.typed_text import Ambiguous, fold
 from rules.gametime.units import HOUR
 from rules.wording import listed
 

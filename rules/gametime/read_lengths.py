@@ -11,7 +11,7 @@ from msgspec import Struct
 from rules.errors import Refusal, quoted
 from rules.gametime.calendar import Calendar
 from rules.gametime.dates import Imperial, WithMonths
-from rules.gametime.spelling import Ambiguous
+from rules.gametime.typed_text import Ambiguous
 from rules.gametime.units import HOUR, YEAR, hours
 from rules.wording import counted
 

@@ -7,7 +7,7 @@ import msgspec
 
 from rules.errors import Refusal, quoted
 from rules.gametime.dates import Custom, Season
-from rules.gametime.spelling import one_line
+from rules.gametime.typed_text import one_line
 from rules.gametime.units import HOUR, hours
 from rules.gametime.years import MAX_MONTHS, Month, Years
 from rules.wording import counted, listed

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from rules.errors import quoted
-from rules.gametime.spelling import ARROW, fold
+from rules.gametime.typed_text import ARROW, fold
 
 MAX_MONTHS = 100
 MAX_MONTH_NAME = 40

@@ -13,7 +13,7 @@ from typing import cast
 from rules.engine.dice import Dice
 from rules.engine.ruleset import Authority, Passage, by_topic
 from rules.gametime import hours
-from rules.gametime.spelling import one_line
+from rules.gametime.typed_text import one_line
 from rules.house.body import FREE_WATCH, MAX_LEVEL, MAX_N
 from rules.house.file_format import Rule
 from rules.house.formula import Formula

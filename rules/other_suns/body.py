@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from rules.gametime import HOUR, Minutes
-from rules.other_suns.profile import NOTATION
+from rules.other_suns.profile_notation import NOTATION
 from rules.other_suns.species import SPECIES, TICKS_PER_MINUTE
 from rules.stats import Field
 

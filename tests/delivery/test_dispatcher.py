@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.delivery import discord_io, dispatcher, results
+from bot.delivery import command_results, discord_io, dispatcher
 from bot.services.core.commit import transaction
 from bot.services.notifications import outbox
 from bot.store import queries
@@ -110,14 +110,14 @@ async def test_a_start_does_not_bring_a_timer_forward(vigil):
 
 async def test_a_reply_slower_than_its_reminders_is_not_repeated(vigil, monkeypatch):
     monkeypatch.setattr(transaction, "REPLY_SECONDS", 0)
-    send = results.Reply.send
+    send = command_results.Reply.send
 
     async def send_once_the_dispatcher_has_looked(reply, message):
         for _ in range(5):
             await vigil.rows("reminders")
         return await send(reply, message)
 
-    monkeypatch.setattr(results.Reply, "send", send_once_the_dispatcher_has_looked)
+    monkeypatch.setattr(command_results.Reply, "send", send_once_the_dispatcher_has_looked)
     await vigil.advance("30h")
     assert vigil.pings() == [[vigil.ann.id]]
 

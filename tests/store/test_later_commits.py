@@ -8,7 +8,7 @@ import pytest
 import simcord
 from sqlalchemy import Engine, event
 
-from bot.pausing import pause
+from bot.background_sleep import pause
 from bot.store import tables
 from bot.store.database import LATER_SECONDS, Database
 from bot.store.errors import Conflict, StorageError

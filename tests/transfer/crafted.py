@@ -11,7 +11,7 @@ import threading
 import time
 from pathlib import Path
 
-from bot.services.transfer import export_splitter as limits
+from bot.services.transfer import export_parts as limits
 from bot.services.transfer.export_reader import read_export
 from rules.errors import Refusal
 

@@ -6,7 +6,7 @@ from itertools import cycle, islice
 
 import pytest
 
-from bot.services.transfer import export_splitter, exporting
+from bot.services.transfer import export_parts, exporting
 from tests.table import text
 from tests.transfer.play import carried, exported, importing, with_everything
 
@@ -39,10 +39,10 @@ async def test_a_log_past_a_limit_loses_only_its_oldest_entries(table, sample, m
     whole = await exported(table)
     sizes = {
         "MAX_EXPORT_BYTES": len(whole) - 300,
-        "MAX_EXPORT_MARKS": export_splitter.count_marks(whole) - 50,
+        "MAX_EXPORT_MARKS": export_parts.count_marks(whole) - 50,
         "MAX_LOG_ENTRIES": len(sample["log"]) - 2,
     }
-    for module in (export_splitter, exporting):
+    for module in (export_parts, exporting):
         monkeypatch.setattr(module, limit, sizes[limit])
     await table.refused(importing(table, whole))
 

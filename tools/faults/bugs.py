@@ -17,8 +17,8 @@ from bot import app
 from bot.app import Longwatch
 from bot.delivery import discord_io, dispatcher, outbox_sender, pacing, reply
 from bot.delivery.access import Access
+from bot.delivery.campaign_turn import Delivery
 from bot.delivery.coordinator import Coordinator
-from bot.delivery.delivery import Delivery
 from bot.delivery.dispatcher import Dispatcher
 from bot.services.advance import catching_up, rolling, size
 from bot.services.campaign import data_removal

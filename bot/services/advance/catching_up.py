@@ -8,8 +8,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bot.services.advance import advancing, replay
+from bot.services.advance.between_advances import bring_forward, clock_rolls
 from bot.services.advance.changed_rules import recheck
-from bot.services.advance.elapsed_time import bring_forward, clock_rolls
 from bot.services.core.commit.timers import idle_from
 from bot.services.core.events import Acted, Announced, ClockRan, GmTold
 from bot.services.core.stored.limits import IDLE_GAME_DAYS, IDLE_REAL_DAYS, MAX_REMINDERS

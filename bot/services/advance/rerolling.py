@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.services.advance import replay
 from bot.services.advance.advancing import current
-from bot.services.advance.elapsed_time import bring_forward
+from bot.services.advance.between_advances import bring_forward
 from bot.services.advance.entered_dice import EnteredDice, require_allowed
 from bot.services.advance.rolling import Rolled, require_fresh_tap, with_answer_noted
 from bot.services.core import who

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from bot.services.core.events import GmTold
 from bot.services.core.report import Line, Report
+from bot.services.core.settings_lines import clock_state
 from bot.services.core.stored.game import RunningClock
 from bot.services.core.stored.limits import MAX_CLOCK_RATE
-from bot.services.core.table_text import clock_state
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
 from rules.engine.schedule import shifted

@@ -6,7 +6,7 @@ from rules.engine.advance import Advance, play
 from rules.engine.character import Character
 from rules.engine.dice import passing_dice
 from rules.engine.effort import Effort, OutOfEffort
-from rules.engine.silent import SilentTimeline
+from rules.engine.silent_timeline import SilentTimeline
 from rules.errors import Refusal
 from rules.gametime import DAY, LONGEST
 

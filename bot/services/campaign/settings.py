@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from bot.services.advance.changed_rules import recheck
 from bot.services.core.commit.timers import deadline
 from bot.services.core.report import Caution, Mend, Report
+from bot.services.core.settings_lines import settings_lines
 from bot.services.core.stored.game import Pace, Settings
-from bot.services.core.table_text import settings_lines
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
 from rules.errors import Refusal, quoted

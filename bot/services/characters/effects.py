@@ -12,7 +12,7 @@ from bot.services.core.use_case import Change, use_case
 from rules.engine.character import MAX_CRASH, MAX_MODIFIER, Dose
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal, quoted
-from rules.gametime.spelling import tidy
+from rules.gametime.typed_text import tidy
 from rules.names import MAX_NAME, clean_text, name_key
 
 UNTIL_ENDED = ("until ended", "permanent", "forever", "trait", "always")

@@ -18,7 +18,7 @@ from rules.engine.orders import Order, obey
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.gametime import HOUR
-from rules.gametime.spelling import tidy
+from rules.gametime.typed_text import tidy
 from rules.wording import listed
 
 BEDTIME_BEFORE_MIDNIGHT = 2 * HOUR

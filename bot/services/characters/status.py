@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bot.services.advance import replay
 from bot.services.core import who
 from bot.services.core.report import Line, Report, about
-from bot.services.core.table_text import clock_state
+from bot.services.core.settings_lines import clock_state
 from bot.services.core.unit_of_work import UNCONFIRMED, UnitOfWork
 from bot.services.core.use_case import query
 from rules.engine.character import Character

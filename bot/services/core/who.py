@@ -8,7 +8,7 @@ from bot.services.core.errors import WhichCharacter
 from bot.services.core.stored.limits import MAX_WHO_TEXT
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.character import Character
-from rules.engine.text.name_lists import Match, read_name_list
+from rules.engine.text.read_names import Match, read_name_list
 from rules.errors import Refusal, quoted
 from rules.names import RESERVED, name_key
 from rules.wording import listed

@@ -14,7 +14,7 @@ from bot.services.core.use_case import query, service
 from rules.engine.character import Character, Identity
 from rules.engine.downtime import CHARTED
 from rules.engine.facts import Mark
-from rules.engine.text.name_lists import read_name_list
+from rules.engine.text.read_names import read_name_list
 from rules.errors import Refusal
 from rules.gametime import HOUR
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from bot.services.advance import arrival_orders, replay
+from bot.services.advance.between_advances import bring_forward
 from bot.services.advance.changed_rules import recheck
-from bot.services.advance.elapsed_time import bring_forward
 from bot.services.characters.names import make_way
 from bot.services.core.commit import undo_steps
 from bot.services.core.events import AdvanceUndone, Happened, RollsCalled

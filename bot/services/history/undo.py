@@ -12,9 +12,9 @@ from bot.services.core.campaigns import Act, Campaigns, Done
 from bot.services.core.commit import rows, undo_steps
 from bot.services.core.events import Acted, Stored
 from bot.services.core.report import Line, Report, about
+from bot.services.core.settings_lines import table_lines
 from bot.services.core.stored.codec import from_json, unpack
 from bot.services.core.stored.records import Step
-from bot.services.core.table_text import table_lines
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, service
 from bot.services.history.restoring import coverage_of, restore

@@ -11,7 +11,7 @@ from msgspec import Raw, Struct
 from bot.services.core.stored.codec import Unreadable, read_entry, read_game
 from bot.services.core.stored.game import VERSION, Game
 from bot.services.core.stored.records import LogEntry
-from bot.services.transfer.export_splitter import MAX_EXPORT_BYTES, WHAT_WORKS, decode, split
+from bot.services.transfer.export_parts import MAX_EXPORT_BYTES, WHAT_WORKS, decode, split
 from rules.errors import Refusal, quoted
 from rules.registry import RULESETS
 

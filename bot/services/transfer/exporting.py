@@ -13,7 +13,7 @@ from bot.services.core.stored.codec import to_json
 from bot.services.core.stored.game import VERSION, Game
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import query, service
-from bot.services.transfer.export_splitter import (
+from bot.services.transfer.export_parts import (
     MAX_EXPORT_BYTES,
     MAX_EXPORT_MARKS,
     MAX_LOG_ENTRIES,

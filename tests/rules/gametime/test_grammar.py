@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from rules.errors import Refusal
 from rules.gametime.grammar import NeedsDice, Reader, means_next, real_delay, real_time_of_day
-from rules.gametime.spelling import Ambiguous
+from rules.gametime.typed_text import Ambiguous
 from rules.gametime.units import DAY, HOUR, LONGEST, WEEK, YEAR, hours
 from tests.rules.gametime.worlds import DAYS, EARTH, IMPERIUM, LONG, NOW, VALE, calendars, world
 from tests.rules.scripts import examples

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from bot.services.rosters.recruit import Recruit
 from bot.services.rosters.sheets.columns import AWAKE, GROUP, NAME, PROFILE, Columns
+from bot.services.rosters.sheets.csv_rows import Row
 from bot.services.rosters.sheets.header import Header
-from bot.services.rosters.sheets.rows import Row
 from rules.errors import Refusal, quoted
 from rules.gametime import Calendar
 from rules.gametime.grammar import Reader

@@ -2,9 +2,9 @@
 
 from bot.services.rosters.recruit import Roster
 from bot.services.rosters.sheets.columns import Columns
+from bot.services.rosters.sheets.csv_rows import csv_rows, filled_rows, split_sep_line
 from bot.services.rosters.sheets.header import candidates, no_header
-from bot.services.rosters.sheets.rows import csv_rows, filled_rows, split_sep_line
-from bot.services.rosters.sheets.table import read_table
+from bot.services.rosters.sheets.read_table import read_table
 
 
 def read_csv(columns: Columns, text: str) -> Roster:

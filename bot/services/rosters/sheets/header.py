@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from bot.services.rosters.sheets.columns import NAME, PROFILE, REPEATABLE, Column, Columns
-from bot.services.rosters.sheets.rows import Row, column_letter
+from bot.services.rosters.sheets.csv_rows import Row, column_letter
 from rules.errors import Refusal, quoted
 from rules.wording import listed
 

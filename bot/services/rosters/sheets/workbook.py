@@ -10,9 +10,9 @@ from bot.services.rosters.npc_words import side_of
 from bot.services.rosters.recruit import Recruit, Roster
 from bot.services.rosters.sheets import workbook_process as process
 from bot.services.rosters.sheets.columns import REPEATABLE, Columns
+from bot.services.rosters.sheets.csv_rows import filled_rows
 from bot.services.rosters.sheets.header import Header, candidates, no_header
-from bot.services.rosters.sheets.rows import filled_rows
-from bot.services.rosters.sheets.table import MAX_RECRUITS, naming, read_table
+from bot.services.rosters.sheets.read_table import MAX_RECRUITS, naming, read_table
 from rules.errors import Refusal, quoted
 from rules.names import name_key
 

@@ -19,8 +19,8 @@ from bot.services.rosters.sheets.columns import (
     VISIBLE,
     Column,
 )
+from bot.services.rosters.sheets.csv_rows import Row
 from bot.services.rosters.sheets.header import Header
-from bot.services.rosters.sheets.rows import Row
 from rules.errors import Refusal, quoted
 from rules.stats import fold
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from bot.services.rosters.recruit import Recruit, Roster
 from bot.services.rosters.sheets.cells import NO, NOTHING, read_row
 from bot.services.rosters.sheets.columns import NAME, PROFILE, Columns
+from bot.services.rosters.sheets.csv_rows import Row
 from bot.services.rosters.sheets.header import Header, refuse_repeats
-from bot.services.rosters.sheets.owners import Mark, Owners, divider_marks
-from bot.services.rosters.sheets.rows import Row
+from bot.services.rosters.sheets.pc_or_npc import Mark, Owners, divider_marks
 from rules.errors import Refusal, quoted
 from rules.names import name_key
 from rules.stats import read_stats
