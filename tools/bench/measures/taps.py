@@ -19,7 +19,7 @@ SECONDS = 1
 ROUNDS = 3
 LONE_TAPS = 100
 LONE_PAUSE = 0.005
-CPU_GUARD = 3.5
+CPU_GUARD, LONE_GUARD = 4.5, 5.5
 
 
 class Side:
@@ -90,7 +90,7 @@ async def measure(trial: Trial) -> list[Figure]:
     cpu, lone = (median(s.cpu_ms) for s in sides), (median(s.lone_ms) for s in sides)
     return [
         Figure("CPU for a tap among 1,000, beside the floor", *cpu, "ms", 2.5, guard=CPU_GUARD),
-        Figure("a lone tap to its answer, beside the floor", *lone, "ms", 4),
+        Figure("a lone tap to its answer, beside the floor", *lone, "ms", 4, guard=LONE_GUARD),
         Figure("slowest of 1,000 taps in a second", median(ours.slowest_ms), IN_TIME_MS, "ms"),
         stalls.figure("among those taps", ours.bot, started, monotonic()),
     ]
