@@ -16,6 +16,7 @@ _UNSEEN = re.compile(
     r"[\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u2060-\u2064\u2800\u3164\ufe00-\ufe0f\uffa0]"
 )
 _APOSTROPHES = re.compile(r"[’‘\u02bc]")
+_WORD_BREAK = re.compile(r"(?<=\w)[ \u2010-\u2014-](?=[^\W\d])")
 _INKLESS = ("Cf", "Me", "Mn", "Zs")
 # No character is composed of more code points than this.
 _LONGEST_COMPOSITION = 4
@@ -52,6 +53,11 @@ def name_key(text: str) -> str:
     if "," in text:  # Lists are split at commas, so stray ones must not tell names apart.
         text = ",".join(filter(None, map(str.strip, text.split(","))))
     return " ".join(text.casefold().split())
+
+
+def effect_key(text: str) -> str:
+    """Like `name_key`, and equal for `Re-caf`, `re caf` and `Recaf` too."""
+    return _WORD_BREAK.sub("", name_key(text))
 
 
 def means_off(text: str) -> bool:

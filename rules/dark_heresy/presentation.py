@@ -61,6 +61,8 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
     def working(self, test: Test) -> str:
         if test.target is None:
             return "Too long awake: a coma, with no roll" if test == COMA else test.name
+        if not test.modifiers:
+            return f"{test.name} vs {test.base}"
         change = test.target - test.base
         capped = change != sum(value for _, value in test.modifiers)
         cap = f" (capped at {signed(change)})" if capped else ""

@@ -50,7 +50,7 @@ def passages(options: Options) -> list[Passage]:
              f"Fatigue rising to TB, from any cause, means collapse: {collapse} hours asleep."),
             ("Source", "The GM can wake you from a collapse."),
             ("Ruling", "A sustaining effect holds off collapse and Fatigue's −10, but not a coma."),
-            ("Ruling", "Woken while still at TB, you stay up until Fatigue next rises."),
+            ("Ruling", "Woken at TB, or with TB lowered, you stay up until Fatigue next rises."),
             ("Ruling", "Collapsing while asleep keeps you asleep at least that long again."),
             ("Option", f"A coma takes no roll, and lasts {coma} hours."),
             ("Source", "Only injury or a dangerous stimulant ends a coma early."),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from rules.engine.character import Dose, Effect
+from rules.engine.character import Dose, Effect, RepeatingRota
 from rules.engine.dice import Roller, Test
 from rules.engine.timeline import Timeline
 from rules.gametime import DAY, HOUR, WEEK
@@ -32,9 +32,7 @@ def take_downtime(timeline: Timeline, until: int, roller: Roller) -> Test | None
 
     timeline.effects = tuple(effect for effect in timeline.effects if effect is not leisure)
     if rota:
-        timeline.rota = replace(
-            rota, next_start=until + 1 + (rota.next_start - until - 1) % rota.every
-        )
+        _rejoin(timeline, rota, until)
     if routine:
         if routine.pattern == "nightly":
             bedtime = timeline.calendar.next_time_of_day(routine.at or 0, until)
@@ -42,6 +40,16 @@ def take_downtime(timeline: Timeline, until: int, roller: Roller) -> Test | None
             bedtime = until + timeline.habit(routine)[0]
         timeline.routine = replace(routine, bedtime=bedtime)
     return waiting
+
+
+def _rejoin(timeline: Timeline, rota: RepeatingRota, now: int) -> None:
+    """The rota has kept its rhythm, so the character takes up whatever round is under way."""
+    start = now - (now - rota.next_start) % rota.every
+    timeline.rota = replace(rota, next_start=start + rota.every)
+    is_up = timeline.activity.posture == "awake" and not timeline.simulation.is_out(timeline.body)
+    if is_up and timeline.now == now < start + rota.length:
+        left = tuple((max(now, start + a), start + b) for a, b in rota.shifts if start + b > now)
+        timeline.stand_watch(left, start + rota.length, rota.first_watcher)
 
 
 def _stops(timeline: Timeline, until: int) -> Iterator[int]:

@@ -14,6 +14,7 @@ from rules.engine.dice import Modifiers, Test
 from rules.engine.effort import Effort
 from rules.engine.facts import Changed, Ruled, Tested
 from rules.stats import Field, Values
+from rules.wording import signed
 
 Shown = TypeVar("Shown", contravariant=True)
 Authority = Literal["Source", "Base", "Ruling", "Option"]
@@ -233,6 +234,14 @@ class Presentation(Protocol[Shown]):
 
     def knocked_out(self, knockout: str) -> str:
         """The state of one who has suffered it, as in "Mira is …"."""
+
+    def modifier(self, amount: int | None) -> str:
+        """What an effect's modifier does. None keeps its size secret."""
+        return "modifies tests" if amount is None else f"{signed(amount)} to tests"
+
+    def title(self, test: Test) -> str:
+        """A test's name alone, for secret rolls."""
+        return test.name
 
     def challenge(self, test: Test) -> str:
         """A test's name with its target or dice, in brief."""

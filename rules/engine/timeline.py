@@ -25,7 +25,7 @@ from rules.engine.facts import Event, Fact, Kind, Mark
 from rules.engine.ruleset import Outcome, Reading, Ruleset, Situation
 from rules.errors import Refusal
 from rules.gametime import HOUR, Calendar
-from rules.names import name_key
+from rules.names import effect_key
 
 PLAIN_DAYS = Calendar()
 ASLEEP_ON_WATCH = facts.Remark("asleep on watch")
@@ -118,7 +118,7 @@ class Timeline:
     def test_for(self, called: CalledTest) -> Test:
         situation = self.situation
         if called.modifier:
-            modifier = (called.name or "called", called.modifier)
+            modifier = (called.name or "from the GM", called.modifier)
             situation = replace(situation, modifiers=(modifier, *situation.modifiers))
         # An imported test that these rules can't make simply passes away.
         test = self.simulation.called_test(self.body, situation) or Test("", called.name)
@@ -230,7 +230,7 @@ class Timeline:
 
     def take(self, dose: Dose, *, secret: bool = False) -> None:
         """Start an effect. Another dose of one that is running renews it."""
-        others = [e for e in self.effects if name_key(e.dose.name) != name_key(dose.name)]
+        others = [e for e in self.effects if effect_key(e.dose.name) != effect_key(dose.name)]
         if len(others) >= MAX_EFFECTS:
             raise Refusal(f"A character can have {MAX_EFFECTS} effects at once. End one first.")
         was_sustained = self._is_sustained()

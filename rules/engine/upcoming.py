@@ -1,11 +1,16 @@
 """What comes next for a character, and when."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from rules.engine.dice import Test
+from rules.engine.dice import Test, passing_dice
+from rules.engine.facts import Ruled
+from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.timeline import Timeline
+
+# How far bedtime is looked for: that many starts and ends of rounds, and bedtimes missed.
+MOST_PLANS = 20
 
 
 class Coming(NamedTuple):
@@ -15,14 +20,15 @@ class Coming(NamedTuple):
 
 
 def upcoming(timeline: Timeline) -> list[Coming]:
-    """What staying awake brings, soonest first, under the effects that will be running then."""
+    """What staying awake brings, soonest first, with the effects and the rest had by then."""
     simulation, now, coming = timeline.simulation, timeline.now, []
 
     def at(minute: int) -> Timeline:
-        if all(effect.is_running_at(minute) for effect in timeline.effects):
+        running = tuple(effect for effect in timeline.effects if effect.is_running_at(minute))
+        if running == timeline.effects and timeline.activity.posture != "resting":
             return timeline
         later = timeline.fork()
-        later.effects = tuple(effect for effect in later.effects if effect.is_running_at(minute))
+        later.body, later.effects = _after_resting(timeline, minute - 1), running
         return later
 
     suspensions = [effect.until for effect in timeline.effects if effect.dose.suspends]
@@ -38,12 +44,23 @@ def upcoming(timeline: Timeline) -> list[Coming]:
                 minutes = min(minutes, unheld + max(0, watch.until - start))
             minute = start + minutes if minutes else now
             if (then := at(minute)) is not timeline:
-                test = simulation.upcoming(then.body, then.situation)[index].test
+                changed = (one.test for one in simulation.upcoming(then.body, then.situation))
+                test = next((other for other in changed if other.key == test.key), test)
             coming.append(Coming(minute, test, grave))
     coming += [Coming(c.due, at(c.due).test_for(c), False) for c in timeline.called_tests]
     if (fall := _held_off(timeline)) is not None:
         coming.append(fall)
     return sorted(coming, key=lambda one: one.minute)
+
+
+def _after_resting(timeline: Timeline, until: int) -> Any:
+    """The body, with what a rest under way has done for it by then."""
+    if timeline.activity.posture != "resting" or until <= timeline.now:
+        return timeline.body
+    later = SilentTimeline.held_still(timeline)
+    later.routine = later.rota = None
+    later.run(min(until, timeline.activity.until or until), passing_dice(later.simulation.judge))
+    return later.body
 
 
 def _held_off(timeline: Timeline) -> Coming | None:
@@ -54,15 +71,25 @@ def _held_off(timeline: Timeline) -> Coming | None:
         later.now = effect.until or later.now
         later.end_effect(effect)
         if later.activity.knocked_out(later.now) and not timeline.activity.knocked_out(later.now):
-            state = timeline.rules.presentation.knocked_out(later.activity.knockout)
-            return Coming(later.now, Test("crash", f"{state} as {effect.dose.name} ends"), True)
+            ruled = (fact for fact in later.events[-1].facts if isinstance(fact, Ruled))
+            _, fall = max(map(timeline.rules.presentation.headline, ruled))
+            return Coming(later.now, Test("crash", f"{fall} as {effect.dose.name} ends"), True)
     return None
 
 
 def next_bedtime(timeline: Timeline) -> int | None:
-    if timeline.watch:
-        return timeline.watch.sleeps[0][0] if timeline.watch.sleeps else None
-    return timeline.routine.bedtime if timeline.routine else None
+    """When a watch, a rota or a routine next sends them to sleep."""
+    if not (timeline.watch or timeline.rota):
+        return timeline.routine.bedtime if timeline.routine else None
+    later = SilentTimeline.held_still(timeline)
+    for _ in range(MOST_PLANS):
+        if (plan := later.next_plan()) is None:
+            break
+        later.now = max(later.now, plan)
+        while later.keep_appointment():
+            if later.activity.asleep:
+                return later.now
+    return None
 
 
 def next_moment(timeline: Timeline) -> int | None:

@@ -23,6 +23,8 @@ def percent(chance: Fraction) -> str:
 
 def forecast_lines(narrator: Narrator, forecast: Forecast) -> list[str]:
     """Up to five lines, without the character's name."""
+    if narrator.rules.simulation.is_out(forecast.character.body):
+        return ["Out of play"]
     measures = [_likely(name, spread) for name, spread in forecast.odds.measures.items()]
     when = "in the end, or as they go down" if forecast.odds.chance else "in the end"
     lines = (

@@ -26,6 +26,8 @@ class HousePresentation(Presentation[Sleeper]):
         name, most, dice = rule.track.name, rule.track.limit.fixed, rule.test.dice or Dice(6)
         self.reroll, self.crash_unit = rule.test.reroll, name
         self.downfall = name if most == 1 else f"{name} {most or 'at its limit'}"
+        if rule.track.final and most != 1:
+            self.downfall += f" ({rule.track.at_limit})"
         faces = (1 + dice.sides * (2 + 3 * die) // 5 % dice.sides for die in range(dice.count))
         self.dice_example = " ".join(map(str, faces))
         self.sustain = f"no {name} penalty{' or forced sleep' if rule.track.knockout else ''}"
@@ -43,7 +45,7 @@ class HousePresentation(Presentation[Sleeper]):
         track, level = self._rule.track, body.level
         at_limit = level >= body.limit
         if at_limit and track.final:
-            return track.levels[level - 1] if level <= len(track.levels) else "out of play"
+            return track.levels[level - 1] if level <= len(track.levels) else ""
         if level and situation.sustained:
             then = f"; then {track.at_limit}" if at_limit and track.knockout else ""
             return f"no penalty for now{then}"

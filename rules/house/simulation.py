@@ -86,7 +86,7 @@ class HouseSimulation(Simulation[Sleeper]):
 
     def fail_called_test(self, body: Sleeper) -> Outcome[Sleeper]:
         if self._schedule.is_spared(body):
-            return Outcome(body, (Ruled("spared"),))
+            return Outcome(body, (Ruled("spared"),), noteworthy=True)
         gain = self._schedule.failure(body.stats, body.level, 1) if self._test.dice else 0
         return self.crash(body, gain)
 

@@ -9,7 +9,7 @@ from rules.gametime import hours
 from rules.other_suns import rule_text
 from rules.other_suns.body import Spacer
 from rules.other_suns.options import Options
-from rules.wording import counted, terms
+from rules.wording import counted, signed, terms
 
 _STAGES = {
     2: "rest regains only 1D6 END per 30m",
@@ -46,6 +46,12 @@ class OtherSunsPresentation(Presentation[Spacer]):
 
     def knocked_out(self, knockout: str) -> str:
         return "asleep"
+
+    def modifier(self, amount: int | None) -> str:
+        return "modifies END loss" if amount is None else f"{signed(-amount)} to each END loss die"
+
+    def title(self, test: Test) -> str:
+        return "END loss die" if test.key == "spend" else test.name
 
     def challenge(self, test: Test) -> str:
         return f"1D{test.dice.sides} END loss" if test.dice else test.name

@@ -51,7 +51,8 @@ def roll_one(work: UnitOfWork, card_id: int, seen: int) -> Change[Rolled]:
     require_fresh_tap(work, seen)
 
     def first_only(minute: int, test: Test) -> Roll | None:
-        is_first = (minute, test) == (earliest.waiting_at, earliest.waiting_for)
+        awaited = earliest.waiting_for
+        is_first = awaited and (minute, test.key) == (earliest.waiting_at, awaited.key)
         return work.dice.roll(minute, test) if is_first else None
 
     return _answer(work, {earliest.start.id: first_only})

@@ -64,9 +64,9 @@ async def lookup(
         )
     ]
     falling = [one for one in upcoming(at(minutes - 1)) if one.minute == minutes] if minutes else []
-    lines += [Line(f"Now, at {hours(minutes)}", words.working(one.test)) for one in falling]
+    lines += [Line(f"Now, at {hours(minutes)}", narrator.working(one.test)) for one in falling]
     lines += [
-        Line(f"At {hours(minute)}, in {hours(minute - minutes)}", words.working(test))
+        Line(f"At {hours(minute)}, in {hours(minute - minutes)}", narrator.working(test))
         for minute, test, _ in narrator.worst_first(upcoming(timeline))
     ]
     needed = rules.simulation.sleep_needed(timeline.body)

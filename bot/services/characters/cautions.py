@@ -7,9 +7,10 @@ from bot.services.core.events import GmTold
 from bot.services.core.report import Caution, Mend, Report
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
-from rules.engine.character import Activity, Dose, Effect
+from rules.engine.character import Activity
 from rules.engine.dice import passing_dice
 from rules.engine.orders import Order
+from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.timeline import Timeline
 from rules.engine.upcoming import next_bedtime, upcoming
 from rules.forecast import MAX_FORECAST, odds
@@ -53,9 +54,16 @@ def about_state(work: UnitOfWork, timelines: Sequence[Timeline]) -> Iterator[Fou
             continue
         if (worst.grave or worst.test.foregone) and odds(timeline, worst.minute).chance == 1:
             when = work.table.calendar.moment(worst.minute, timeline.now)
-            downfall = work.rules.presentation.downfall
-            text = f"{downfall} is certain by {when}, unless they sleep first."
-            yield timeline, Caution(text, Mend("sleep"), for_gm=secret and not worst.grave)
+            text, sleeper = (
+                f"{work.rules.presentation.downfall} is certain by {when}",
+                timeline.fork(),
+            )
+            sleeper.sleep()
+            if odds(sleeper, worst.minute).chance == 1:
+                caution = Caution(f"{text}, and sleep would not help.")
+            else:
+                caution = Caution(f"{text}, unless they sleep first.", Mend("sleep"))
+            yield timeline, caution._replace(for_gm=secret and not worst.grave)
 
 
 def about_npcs(timelines: Sequence[Timeline]) -> Iterator[Found]:
@@ -74,9 +82,14 @@ def about_order(order: Order, before: Timeline, after: Timeline) -> Iterator[Fou
         return
     if _earned(after) == _earned(before, idle_until=_end_of(after)):
         slept = after.now - after.activity.since if after.activity.asleep else 0
-        full = hours(after.simulation.sleep_needed(after.body, slept))
-        text = f"this {order.command} will earn nothing. A full sleep takes {full}."
-        yield after, Caution(text, Mend("sleep"))
+        full, text = (
+            after.simulation.sleep_needed(after.body, slept),
+            f"this {order.command} will earn nothing",
+        )
+        if order.command == "sleep" and (after.activity.until or 0) - after.now >= full:
+            yield after, Caution(f"{text}, as they are rested already.")
+        else:
+            yield after, Caution(f"{text}. A full sleep takes {hours(full)}.", Mend("sleep"))
 
 
 def _about_routine(timeline: Timeline) -> Iterator[Found]:
@@ -100,9 +113,8 @@ def _end_of(timeline: Timeline) -> int:
 
 def _earned(timeline: Timeline, idle_until: int | None = None) -> object:
     """How they stand after it, or after idling so long. Clocks are held, so no test comes."""
-    later, until = timeline.fork(), idle_until or _end_of(timeline)
-    later.routine, later.rota, later.called_tests = None, None, ()
-    later.effects = (Effect(Dose("held", None, suspends=True), None),)
+    later, until = SilentTimeline.held_still(timeline), idle_until or _end_of(timeline)
+    later.routine = later.rota = None
     if idle_until:
         later.activity, later.watch = Activity(since=later.now), None
     passing = passing_dice(later.simulation.judge)

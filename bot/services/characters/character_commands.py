@@ -49,4 +49,10 @@ def told(
     if meaning and not character.activity.asleep:
         coming = narrator.next_up(timeline)
         lines += [narrator.consequence(timeline), coming and f"Next: {coming}"]
+    elif meaning and character.activity.knocked_out(timeline.now) and not _fell(timeline):
+        lines.append(f"Still {narrator.knockout(timeline)}")
     return about(character, "\n".join(filter(None, lines)))
+
+
+def _fell(timeline: Timeline) -> bool:
+    return any(event.kind == "turning" for event in timeline.events)

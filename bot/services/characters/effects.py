@@ -13,7 +13,7 @@ from rules.engine.character import MAX_CRASH, MAX_MODIFIER, Dose
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal, quoted
 from rules.gametime.typed_text import tidy
-from rules.names import MAX_NAME, clean_text, name_key
+from rules.names import MAX_NAME, clean_text, effect_key
 
 UNTIL_ENDED = ("until ended", "permanent", "forever", "trait", "always")
 
@@ -32,12 +32,12 @@ class TypedEffect(NamedTuple):
 
 @use_case
 def give(work: UnitOfWork, names: str | None, typed: TypedEffect, *, save: bool) -> Change[Report]:
-    allowed = [name_key(dose.name) for dose in work.table.presets if dose.for_players]
-    if save or typed != TypedEffect(typed.name) or name_key(typed.name) not in allowed:
+    allowed = [effect_key(dose.name) for dose in work.table.presets if dose.for_players]
+    if save or typed != TypedEffect(typed.name) or effect_key(typed.name) not in allowed:
         work.require_gm("give an effect, apart from the presets that players may take")
     if typed.players is not None and not save:
         raise Refusal("players is about a preset, so add save: True.")
-    dose = _dose(work, typed)
+    dose = _dose(work, typed, save=save)
     if save:
         presets = (*_other_presets(work, dose.name), dose)
         if len(presets) > MAX_PRESETS:
@@ -59,7 +59,7 @@ def end(work: UnitOfWork, names: str | None, name: str) -> Change[Report]:
 
     def wear_off(timeline: Timeline) -> None:
         for effect in timeline.effects:
-            if name_key(effect.dose.name) == name_key(name):
+            if effect_key(effect.dose.name) == effect_key(name):
                 timeline.end_effect(effect)
 
     work, report = carry_out(work, "/effect end", subjects(work, names), wear_off)
@@ -90,19 +90,29 @@ def known_names(work: UnitOfWork) -> list[str]:
 
 
 def _other_presets(work: UnitOfWork, name: str) -> tuple[Dose, ...]:
-    return tuple(dose for dose in work.table.presets if name_key(dose.name) != name_key(name))
+    return tuple(dose for dose in work.table.presets if effect_key(dose.name) != effect_key(name))
 
 
-def _dose(work: UnitOfWork, typed: TypedEffect) -> Dose:
+def _minutes(work: UnitOfWork, duration: str, *, save: bool) -> int | None:
+    if tidy(duration) in UNTIL_ENDED:
+        return None
+    minutes, is_end = work.reader().length_or_end(duration)
+    if save and (is_end or work.time_rolls):
+        raise Refusal(
+            f"A preset keeps one fixed length, and {quoted(duration)} would differ each time. "
+            "Save it with one such as 4h. A dose can then be given a duration of its own."
+        )
+    return minutes
+
+
+def _dose(work: UnitOfWork, typed: TypedEffect, *, save: bool) -> Dose:
     name, duration, modifier, suspend, crash, sustain, players = typed
     name = clean_text(name, MAX_NAME, "effect name")
     dose = next(
-        (dose for dose in work.table.presets if name_key(dose.name) == name_key(name)), None
+        (dose for dose in work.table.presets if effect_key(dose.name) == effect_key(name)), None
     )
     if duration:
-        is_trait = tidy(duration) in UNTIL_ENDED
-        minutes = None if is_trait else work.reader().length_or_end(duration).minutes
-        dose = replace(dose or Dose(name, None), duration=minutes)
+        dose = replace(dose or Dose(name, None), duration=_minutes(work, duration, save=save))
     if dose is None:
         raise Refusal(
             f"{quoted(name)} is not a preset, so it needs a duration, such as 4h or until ended."

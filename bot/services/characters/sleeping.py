@@ -100,11 +100,10 @@ def _lasting(work: UnitOfWork, order: Order, duration: str | None) -> Order:
 
 def _give(work: UnitOfWork, names: str | None, order: Order) -> Change[Report]:
     work.require_confirmed()
-    apt = _apt(work, order)
-    mine = [character.id for character in who.owned(work)]
-    if mine and not (names or work.caller.picked) and set(mine).isdisjoint(apt):
+    mine = [c for c in who.owned(work) if not (c.benched or work.rules.simulation.is_out(c.body))]
+    if mine and not (names or work.caller.picked or any(can_take_orders(work, c) for c in mine)):
         work.require_arrived()
-    characters = who.controlled(work, names, prefer=apt)
+    characters = who.controlled(work, names, prefer=_apt(work, order))
     return _give_each(work, names, [replace(order, character_id=c.id) for c in characters])
 
 
@@ -178,7 +177,7 @@ def _not_to_be_roused(
         character, activity = timeline.character, timeline.activity
         if not activity.knocked_out(timeline.now):
             continue
-        state = work.narrator().activity(timeline)
+        state = work.narrator().knockout(timeline)
         if not work.is_gm:
             raise Refusal(f"{character.name} is {state}, and only the GM can wake them.")
         if character.id in in_groups and activity.knockout in timeline.simulation.deep_knockouts:

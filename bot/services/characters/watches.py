@@ -156,7 +156,7 @@ def _line(
     ]
     line, activity, missed = told(work, timeline, events), timeline.activity, ""
     if activity.knocked_out(timeline.now) and shifts and shifts[0][0] < activity.knockout_until:
-        missed = f"⚠️ {work.narrator().activity(timeline)}, so nobody keeps watch for them till then"
+        missed = f"⚠️ {work.narrator().knockout(timeline)}, so nobody keeps watch for them till then"
     sleeps, best, falls = night_of(timeline, until)
     prospect = (
         f"{_SLEEPS[best]} ({listed([hours(n) for n in sleeps], most=3)})" if best else "no sleep"
@@ -169,6 +169,8 @@ def _line(
 def _offer(
     work: UnitOfWork, teams: Teams, length: int, every: int | None, *, all_rested: bool
 ) -> list[Caution]:
+    if len({character.id for team in teams for character in team}) < sum(map(len, teams)):
+        return []  # The search gives everyone one shift.
     best = best_rota([[work.timeline(character) for character in team] for team in teams])
     none = "No night of up to a day gives everyone a full sleep."
     if len(teams) == 1:

@@ -32,7 +32,8 @@ def named(work: UnitOfWork, who: str, *, benched_too: bool = False) -> list[Char
     """Everyone meant, once each, in the order named."""
     found = {c.id: c for match in _read(work, who, benched_too) for c in match.characters}
     if not found:
-        raise Refusal(f"There is nobody in {quoted(who)}. Add someone with /character add.")
+        hint = "" if known(work) else " Add someone with /character add."
+        raise Refusal(f"There is nobody in {quoted(who)}.{hint}")
     return list(found.values())
 
 
@@ -53,7 +54,7 @@ def teams(work: UnitOfWork, who: str) -> list[list[Character]]:
         is_team = len(matches) > 1 and match.group and match.group not in RESERVED
         if match.paired and found:
             found[-1] += [character for character in match.characters if character not in found[-1]]
-        elif is_team or following.paired:
+        elif is_team or following.paired or not match.group:
             found.append(list(match.characters))
         else:
             found += [[character] for character in match.characters if character.id not in seen]

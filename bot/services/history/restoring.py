@@ -101,7 +101,10 @@ def _with_orders(work: UnitOfWork, back: tuple[Order, ...], gone: tuple[Order, .
     ids = {order.character_id for order in (*back, *gone)}
     work = work.with_world(orders=tuple(order for order in world.orders if order not in gone))
     work = work.with_characters([run.end for run in world.advance.runs if run.start.id in ids])
-    work = arrival_orders.settled(arrival_orders.queue(work, back), ids)
+    # The log has told of the orders that stay.
+    work = replace(
+        arrival_orders.settled(arrival_orders.queue(work, back), ids), events=work.events
+    )
     return bring_forward(
         work, [c for c in work.world.characters if c.id in ids], world.advance.end
     )[0]

@@ -4,19 +4,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bot.services.advance import replay
-from bot.services.advance.replay import News
-from bot.services.core import who
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Act, Campaigns, Done
 from bot.services.core.commit import rows, undo_steps
 from bot.services.core.events import Acted, Stored
-from bot.services.core.report import Line, Report, about
-from bot.services.core.settings_lines import table_lines
+from bot.services.core.report import Report
 from bot.services.core.stored.codec import from_json, unpack
 from bot.services.core.stored.records import Step
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, service
+from bot.services.history import what_was_restored
 from bot.services.history.restoring import coverage_of, restore
 from bot.store.database import AnyRow
 from bot.store.queries import Queries
@@ -123,25 +120,9 @@ def _swap(work: UnitOfWork, row: AnyRow, *, undoing: bool) -> Change[Rewound]:
     ]
     others = tuple(number for number in campaign.undone_steps if number != row.depth)
     work = work.with_campaign(undone_steps=(*others, row.depth) if undoing else others)
-    report = _restored(work, meanwhile, secret=step.secret)
+    report = what_was_restored.report(work, meanwhile, secret=step.secret)
+    if covers.scope != "import":
+        work = work.plus(*what_was_restored.for_the_log(work))
     if undoing and covers.scope != "parts" and work.world.running:
         report.footer += " The running clock is paused: /clock action: resume."
     return work.plus(Stored(writes)), Rewound(step, undoing, report)
-
-
-def _restored(work: UnitOfWork, meanwhile: News, *, secret: bool) -> Report:
-    """`meanwhile` is what the bot rolled for the time that a running clock had added."""
-    then, world = work.with_game(work.before), work.world
-    earlier = table_lines(then)
-    lines = [line for line in table_lines(work) if line not in earlier]
-    was, ids = set(then.world.characters), {character.id for character in world.characters}
-    changed = [character for character in who.known(work) if character not in was]
-    for timeline in replay.at_clock(work, changed):
-        lines.append(about(timeline.character, work.narrator().standing(timeline, coming="")))
-    lines += [about(c, "is gone") for c in who.known(then) if c.id not in ids]
-    lines += [about(c, f"meanwhile {work.narrator().event(event)}") for c, event in meanwhile]
-    if work.world.orders != then.world.orders and not changed:
-        lines.append(Line("Orders for the arrival", "are as they were"))
-    moved = world.clock != then.world.clock
-    shown = [line for line in lines if secret or not line.hidden]
-    return Report("", shown, f"It is {work.moment(world.clock)}." if moved else "", secret)

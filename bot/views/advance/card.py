@@ -30,7 +30,7 @@ def card(campaign: Campaign, pings: Sequence[int] = ()) -> Message:
     place = where(campaign, Place.CARD)
     if advance.end == advance.start:
         # The GM has called for a test, which concerns nobody else.
-        visible = [run for run in visible if run.rolls or run.waiting_at is not None]
+        visible = [run for run in visible if run.event_count or run.waiting_at is not None]
     is_long = sum(len(run.rolls) for run in visible) > 1
     body = embed(
         _title(game.table.calendar, advance),

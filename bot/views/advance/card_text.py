@@ -236,6 +236,7 @@ def _tally(narrator: Narrator, run: Run) -> str:
     if run.waiting_at is not None:
         return rolls
     before, after = (narrator.rules.sheet.readings(c.body)[0] for c in (run.start, run.end))
-    return dotted(
-        rolls, plain(f"{before.name} {before.value} → {after.value}") if before != after else ""
-    )
+    # A gauge of one step is a state, which the line goes on to name.
+    if before == after or after.high - after.low == 1:
+        return rolls
+    return dotted(rolls, plain(f"{before.name} {before.value} → {after.value}"))

@@ -13,7 +13,7 @@ from rules.engine.ruleset import Ruleset
 from rules.engine.timeline import ASLEEP_ON_WATCH, Timeline
 from rules.engine.upcoming import Coming, next_bedtime, upcoming
 from rules.gametime import Calendar, hours, time_of_day
-from rules.wording import dotted, listed, sentence, signed
+from rules.wording import dotted, listed, sentence
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +77,7 @@ class Narrator:
             case facts.Tested(test, roll, result):
                 if roll.secret and not reveal:
                     verdict = "" if test.target is None else "passed" if result else "failed"
-                    return dotted(_for(test, test.name), verdict)
+                    return dotted(_for(test, words.title(test)), self._amendments(roll), verdict)
                 return dotted(_for(test, words.working(test)), self.roll(roll), words.verdict(fact))
             case facts.Changed():
                 return words.change(fact)
@@ -111,15 +111,13 @@ class Narrator:
             return ""
         all_faces = (roll.faces, roll.replaces, roll.mistyped)
         faces, was, mistyped = (", ".join(map(str, each)) for each in all_faces)
-        # The rule file may have lost its re-roll since.
-        spent = self.rules.presentation.reroll or "a re-roll"
-        again = f" with {spent} (was {was})" if was else ""
+        again = f" with {self._reroll} (was {was})" if was else ""
         fixed = f", corrected by the GM from {mistyped}" if mistyped else ""
         return f"{'entered' if roll.entered else 'rolled'} {faces}{again}{fixed}"
 
     def challenge(self, test: Test) -> str:
-        secret = test.dice and not self.shows_targets
-        return _for(test, test.name if secret else self.rules.presentation.challenge(test))
+        words, secret = self.rules.presentation, test.dice and not self.shows_targets
+        return _for(test, words.title(test) if secret else words.challenge(test))
 
     def awaited(self, run: Run, now: int | None = None) -> str:
         """The test that a run waits for, and when it falls."""
@@ -127,11 +125,17 @@ class Narrator:
         return f"{test}at {self.calendar.moment(run.waiting_at or 0, now)}"
 
     def working(self, test: Test) -> str:
-        secret = test.dice and not self.shows_targets
-        return _for(test, test.name if secret else self.rules.presentation.working(test))
+        """For a test that is still to come."""
+        if test.dice and not self.shows_targets:
+            return self.challenge(test)
+        working = _for(test, self.rules.presentation.working(test))
+        if test.dice and test.foregone:
+            passes = self.rules.simulation.judge(test, test.dice.count)
+            return f"{working}: {'passes' if passes else 'fails'} with no roll"
+        return working
 
     def dose(self, dose: Dose, now: int, *, shows_modifier: bool = True) -> str:
-        modifier = f"{signed(dose.modifier)} to tests" if shows_modifier else "modifies tests"
+        modifier = self.rules.presentation.modifier(dose.modifier if shows_modifier else None)
         length = f"for {self.calendar.span(dose.duration, now)}" if dose.duration else "until ended"
         crash = f"then a crash of {dose.crash} {self.rules.presentation.crash_unit}"
         return dotted(
@@ -156,13 +160,23 @@ class Narrator:
         if self.rules.simulation.is_out(timeline.body):
             return "out of play"
         if activity.asleep:
-            state = words.knocked_out(activity.knockout) if activity.knocked_out(now) else "asleep"
-            until = self.calendar.moment(
-                activity.until or now, now if seen_from is None else seen_from
+            waking, seen_from = activity.until or now, now if seen_from is None else seen_from
+            if not activity.knocked_out(now):
+                return f"asleep until {self.calendar.moment(waking, seen_from)}"
+            sleeps_on = (
+                f", then asleep until {self.calendar.moment(waking, activity.knockout_until)}"
             )
-            return f"{state} until {until}"
+            return self.knockout(timeline, seen_from) + (
+                sleeps_on if waking > activity.knockout_until else ""
+            )
         doing = "on watch" if timeline.watch else "resting" if activity.posture == "resting" else ""
         return dotted(words.awake(self.rules.sheet.minutes_awake(timeline.body)), doing)
+
+    def knockout(self, timeline: Timeline, seen_from: int | None = None) -> str:
+        """`collapsed until 06:00`."""
+        activity, now = timeline.activity, timeline.now if seen_from is None else seen_from
+        state = self.rules.presentation.knocked_out(activity.knockout)
+        return f"{state} until {self.calendar.moment(activity.knockout_until, now)}"
 
     def consequence(self, timeline: Timeline) -> str:
         """What their state does at the table now. It does nothing to a sleeper."""
@@ -208,6 +222,16 @@ class Narrator:
             return self.shows_targets and test.foregone and not judge(test, 1)
 
         return sorted(coming, key=lambda one: (not one.grave, not is_doomed(one.test)))
+
+    @property
+    def _reroll(self) -> str:
+        # The rule file may have lost its re-roll since.
+        return self.rules.presentation.reroll or "a re-roll"
+
+    def _amendments(self, roll: Roll) -> str:
+        """What became of a secret roll, without its numbers."""
+        again = f"again with {self._reroll}" if roll.replaces else ""
+        return dotted(again, "corrected by the GM" if roll.mistyped else "")
 
     def _shift(self, start: int, end: int, now: int, last: int) -> str:
         """Times alone would be ambiguous in a rota of over a day, so that one has dates."""

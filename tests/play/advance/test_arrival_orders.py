@@ -113,3 +113,17 @@ async def test_the_picker_leaves_out_those_who_are_still_to_roll(table):
     card = await table.advance("22h")
     await table.tap(table.ann, card, "Sleep")
     assert [order.character_id for order in (await table.game()).world.orders] == [3]
+
+
+async def test_undoing_one_order_does_not_log_the_other_again(table, card):
+    await table.do(table.ann, "sleep", duration="6h")
+    await table.do(table.ann, "routine", pattern="nightly")
+    await table.tap(table.ben, card, "Roll mine")
+    await table.do(table.gm, "undo")
+    mira = await table.character("Mira")
+    assert (mira.activity.asleep, mira.routine) == (True, None)
+    assert text(await table.do(table.ann, "log", who="Mira")).count("sleeps 6h") == 1
+
+
+async def test_an_order_that_would_do_nothing_says_why_and_not_that_others_are_awaited(table, card):
+    assert "Already awake: Mira" in await table.refused(table.slash(table.ann, "wake"))

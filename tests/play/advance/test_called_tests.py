@@ -42,7 +42,7 @@ async def test_one_that_repeats_steps_until_its_times_are_up(table, dice):
     assert "Forced march: Toughness vs 32 at 09:00" in text(await table.do(table.ann, "status"))
     await table.tap(table.ann, await table.advance("6h"), "Roll mine")
     log = text(await table.do(table.ann, "log"))
-    assert [f"= {target} " in log for target in (32, 22, 12, 2)] == [True, True, True, False]
+    assert [f" {target} · rolled" in log for target in (32, 22, 12, 2)] == [True, True, True, False]
     assert not (await table.character("Mira")).called_tests
 
 

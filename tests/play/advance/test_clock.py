@@ -407,3 +407,13 @@ async def test_a_slow_clock_pauses_after_14_real_days(table):
     await table.wait(15 * 86400)
     world = (await table.game()).world
     assert (world.clock, world.running.paused) == (480 + 27 * 1440, True)
+
+
+async def test_the_board_shows_that_a_running_clock_is_held_for_a_roll(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "campaign settings", board=True)
+    key = table.public()[-1].id
+    await table.do(table.gm, "clock", rate="60")
+    await table.wait(21 * 60 + 1)
+    board = next(text(message) for message in table.public() if message.id == key)
+    assert "Day 2 05:00" in board and "Waiting for Mira" in board

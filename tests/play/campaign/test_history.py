@@ -214,3 +214,31 @@ async def test_the_timeline_shows_the_nights_of_a_downtime(table):
     await table.advance("3w", mode="downtime")
     chart = (await table.tap(table.ann, await table.do(table.ann, "log"), "Timeline")).response
     assert "Mira: slept 2d 15h" in chart.attachments[0].description
+
+
+async def test_an_undo_says_what_a_status_line_would_not(table):
+    await table.start(characters=PAIR)
+    await table.do(table.gm, "character add", name="Spy", stats=PAIR["Mira"], npc=True)
+    await table.do(table.ann, "routine", pattern="nightly")
+
+    async def undone(command, **options):
+        await table.do(table.gm, command, **options)
+        return text(await table.do(table.gm, "undo"))
+
+    assert f"Mira's player · <@{table.ann.id}>" in await undone(
+        "character edit", who="Mira", player=table.cat
+    )
+    assert "each day at 22:00" in await undone("routine", who="Mira", pattern="none")
+    assert "Keeps no routine" in await undone("routine", who="John", pattern="nightly")
+    assert "T32" in await undone("character edit", who="Mira", stats="T45")
+    assert "Spy · is hidden again" in await undone("character edit", who="Spy", hidden=False)
+    await table.advance("30h")
+    assert "Heading to Day 2 14:00." in await undone("advance", time="2h")
+
+
+async def test_one_characters_log_shows_that_a_change_was_undone(table):
+    await table.start(characters=PAIR)
+    await table.do(table.ann, "adjust", fatigue=2)
+    await table.do(table.ann, "undo")
+    log = text(await table.do(table.ben, "log", who="Mira"))
+    assert "undid /adjust" in log and log.strip().endswith("back to Fatigue 0/3")

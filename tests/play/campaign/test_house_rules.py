@@ -285,3 +285,10 @@ async def test_undoing_a_new_file_gives_the_reroll_back(table):
     assert "Spend Inspiration" in labels(card)
     await table.tap(table.gm, undone, "Redo")
     assert "Spend Inspiration" not in labels(card)
+
+
+async def test_a_called_test_says_that_one_at_the_limit_is_spared(table):
+    rule = "\n".join(line for line in NIGHT_SHIFT.splitlines() if not line.startswith("knockout"))
+    await table.start("house", MIRA, rules=upload(rule))
+    await table.do(table.gm, "adjust", who="Mira", fatigue=20)
+    assert "skipped at the limit" in text(await table.do(table.gm, "test", who="Mira"))

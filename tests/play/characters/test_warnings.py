@@ -83,3 +83,41 @@ async def test_sleeping_longer_keeps_each_ones_own_hour(table):
     await table.tap(table.gm, reply, "Sleep longer")
     routines = [character.routine for character in (await table.game()).world.characters]
     assert [(routine.at, routine.asleep) for routine in routines] == [(1320, None), (240, None)]
+
+
+async def test_a_long_sleep_for_one_who_is_rested_is_not_told_to_be_longer(table):
+    await table.start(characters=MIRA)
+    reply = await table.do(table.ann, "sleep", duration="10h")
+    assert "will earn nothing, as they are rested already." in text(reply)
+    assert "Sleep until rested" not in labels(reply)
+
+
+async def test_a_collapse_is_told_apart_from_the_sleep_that_follows_it(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "adjust", who="Mira", fatigue=3)
+    assert "Still collapsed until 16:00" in text(await table.do(table.ann, "sleep", duration="14h"))
+    status = text(await table.do(table.ann, "status"))
+    assert "collapsed until 16:00, then asleep until 22:00" in status
+    assert "collapsed until 16:00, and only" in await table.refused(table.slash(table.ann, "wake"))
+
+
+async def test_the_next_target_counts_the_fatigue_that_a_rest_will_have_removed(table):
+    await table.start(characters=MIRA)
+    await table.do(table.ann, "adjust", fatigue=2)
+    assert "Next: Toughness vs 32" in text(await table.do(table.ann, "rest", duration="1h"))
+    assert "Next: Toughness vs 42" in text(await table.do(table.ann, "rest", duration="2h"))
+
+
+async def test_a_test_that_cannot_pass_says_so_beside_its_working(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "adjust", who="Mira", awake="37h")
+    assert "= −18: fails with no roll" in text(await table.do(table.ann, "status", who="Mira"))
+
+
+async def test_death_is_named_before_it_comes_and_needs_no_forecast_after(table):
+    await table.start("dnd-5e-2024", {"Bo": "CON 1"})
+    assert "Chance of Exhaustion 6 (dies)" in text(await table.do(table.ann, "forecast"))
+    await table.do(table.gm, "adjust", who="Bo", fatigue=6)
+    forecast = text(await table.do(table.ann, "forecast"))
+    assert "Out of play" in forecast and "%" not in forecast
+    assert "Out of play: Bo" in await table.refused(table.slash(table.ann, "sleep"))

@@ -123,7 +123,8 @@ async def test_next_and_its_warning_know_when_a_held_off_collapse_comes(table):
     await table.start(characters=MIRA)
     await table.do(table.gm, "effect", who="Mira", name="Stimm", duration="2h", sustain=True)
     reply = text(await table.do(table.ann, "adjust", fatigue=3))
-    assert "Next: collapsed as Stimm ends at 10:00" in reply and "certain by 10:00" in reply
+    assert "Next: collapses as Stimm ends at 10:00" in reply
+    assert "certain by 10:00, and sleep would not help." in reply
     assert "Now Day 1 10:00" in text(await table.advance("next"))
 
 
@@ -142,3 +143,58 @@ async def test_a_longer_day_leaves_no_gap_in_a_rota_round_the_clock(table):
     await table.do(table.gm, "campaign calendar", day_length="31h")
     await table.advance("26h")
     assert await asleep(table) == ["John"]
+
+
+async def test_next_knows_the_bedtime_of_a_rota_to_come_and_of_a_routine_after_a_watch(table):
+    await table.start(characters=FOUR)
+    await table.do(table.gm, "watch", who="Mira, John", duration="16h", every="1d")
+    await table.advance("17h", mode="auto")
+    assert "Next: sleeps at 08:00" in text(await table.do(table.ben, "status", who="John"))
+
+    await table.do(table.gm, "sleep", who="Vex")
+    await table.advance("15h", mode="auto")
+    await table.do(table.gm, "routine", who="Vex", pattern="nightly")
+    await table.do(table.gm, "watch", who="Vex", duration="1h")
+    assert "Next: sleeps at 22:00" in text(await table.do(table.cat, "status", who="Vex"))
+
+
+@pytest.mark.parametrize(
+    ("downtime", "sleepers"),
+    [("1w", ["Vex", "Kell"]), ("54h", ["Vex", "Kell"]), ("62h", ["Mira", "John"])],
+)
+async def test_a_rota_goes_on_after_downtime_from_where_its_round_stands(table, downtime, sleepers):
+    await table.start(characters=FOUR)
+    await table.do(table.gm, "watch", who="Mira + John, Vex + Kell", shift="12h", every="1d")
+    await table.advance(downtime, mode="downtime")
+    await table.advance("1h")
+    assert await asleep(table) == sleepers
+
+
+async def test_one_who_is_named_twice_stands_two_shifts_and_no_rota_is_offered(table):
+    await table.start(characters=FOUR)
+    reply = await table.do(table.gm, "watch", who="Mira, John, Vex, Mira")
+    assert "watches 08:00–10:00 and 14:00–16:00" in text(reply)
+    assert "Take that rota" not in labels(reply)
+
+
+@pytest.mark.parametrize("duration", ["3d10 minutes", "until dawn"])
+async def test_a_preset_refuses_a_length_that_would_differ_each_time(table, duration):
+    await table.start(characters=MIRA)
+    saving = table.slash(
+        table.gm, "effect", name="Stimm", duration=duration, modifier=10, save=True
+    )
+    assert "one fixed length" in await table.refused(saving)
+
+
+async def test_hyphens_and_spaces_make_no_new_effect_but_numbers_and_signs_do(table):
+    await table.start(characters=MIRA)
+    for name in ("Re-caf", "re caf", "Recaf", "Stim 1-2", "Stim 12", "Stim", "Stim-"):
+        await table.do(table.gm, "effect", who="Mira", name=name, duration="4h", modifier=1)
+    names = [effect.dose.name for effect in (await table.character("Mira")).effects]
+    assert names == ["Recaf", "Stim 1-2", "Stim 12", "Stim", "Stim-"]
+
+
+async def test_an_other_suns_effect_is_told_as_what_it_does_to_end(table):
+    await table.start("other-suns", {"Ada": "Human CON12 END20"})
+    reply = await table.do(table.gm, "effect", who="Ada", name="Stim", duration="4h", modifier=2)
+    assert "−2 to each END loss die" in text(reply)

@@ -231,3 +231,12 @@ async def test_a_roster_row_marked_npc_under_another_heading_stays_hidden(table)
     await table.do(table.gm, "character import", file=("r.csv", roster))
     assert (await table.character("The Informer")).hidden
     assert "Informer" not in "".join(map(text, table.public()))
+
+
+async def test_a_secret_reroll_that_fails_again_still_shows_that_fate_was_spent(table, dice):
+    await table.start(characters={"Mira": STATS})
+    await table.do(table.gm, "campaign settings", secret_rolls=True)
+    card, dice.always = await table.advance("22h"), 97
+    await table.tap(table.ann, card, "Roll mine")
+    await table.tap(table.ann, card, "Spend Fate")
+    assert "Toughness · again with Fate · failed" in text(card) and "97" not in text(card)

@@ -141,8 +141,8 @@ def _board_is_outdated(work: UnitOfWork) -> bool:
             return True
     if work.all_of(events.ClockRan):
         stories = (story for story in work.all_of(events.Happened) if not story.character.hidden)
-        paused = bool(work.world.running and work.world.running.paused)
-        return paused or any(story.events or story.marks[1:] for story in stories)
+        halted = work.world.is_waiting or bool(work.world.running and work.world.running.paused)
+        return halted or any(story.events or story.marks[1:] for story in stories)
     return _on_board(work.before) != _on_board(work.game) or bool(work.all_of(events.Moved))
 
 

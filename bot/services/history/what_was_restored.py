@@ -1,0 +1,80 @@
+"""What an undo or a Redo has put back, for its reply and for the log."""
+
+from collections.abc import Iterator
+
+from bot.services.advance import replay
+from bot.services.core import who
+from bot.services.core.events import Happened
+from bot.services.core.report import Line, Report, about
+from bot.services.core.settings_lines import table_lines
+from bot.services.core.unit_of_work import UnitOfWork
+from rules.engine.character import Character
+from rules.engine.facts import Event, Remark
+from rules.engine.schedule import with_lengths
+from rules.engine.timeline import Timeline
+from rules.stats import write_stats
+from rules.wording import dotted, sentence
+
+
+def report(work: UnitOfWork, meanwhile: replay.News, *, secret: bool) -> Report:
+    """`meanwhile` is what the bot rolled for the time that a running clock had added."""
+    then, world, narrator = work.with_game(work.before), work.world, work.narrator()
+    earlier, changed = table_lines(then), _changed(work)
+    lines = [line for line in table_lines(work) if line not in earlier]
+    was = {character.id: character for character in then.world.characters}
+    for timeline in changed:
+        character = timeline.character
+        old = was.get(character.id, character)
+        facts = sentence(dotted(*_differences(work, old, timeline)))
+        lines.append(about(character, f"{narrator.standing(timeline, coming='')}\n{facts}".strip()))
+        if character.owner and character.owner != old.owner:
+            lines.append(Line(f"{character.name}'s player", "", users=(character.owner,)))
+        if character.hidden and not (old.hidden or secret):
+            lines.append(about(old, "is hidden again"))
+    lines += [about(character, "is gone") for character in _gone(work)]
+    lines += [about(c, f"meanwhile {narrator.event(event)}") for c, event in meanwhile]
+    if world.orders != then.world.orders and not changed:
+        lines.append(Line("Orders for the arrival", "are as they were"))
+    footer = [f"It is {work.moment(world.clock)}."] if world.clock != then.world.clock else []
+    if world.is_waiting and world.destination != then.world.destination:
+        footer.append(f"Heading to {work.moment(world.destination)}.")
+    return Report("", [one for one in lines if secret or not one.hidden], " ".join(footer), secret)
+
+
+def for_the_log(work: UnitOfWork) -> Iterator[Happened]:
+    """Without these, one character's log would end on something that no longer holds."""
+    condition = work.rules.presentation.condition
+    told = [(one.character, f"back to {condition(one.body)}") for one in _changed(work)]
+    for character, text in [*told, *((gone, "is gone") for gone in _gone(work))]:
+        yield Happened(character, [Event(work.world.clock, "note", (Remark(text),))])
+
+
+def _changed(work: UnitOfWork) -> list[Timeline]:
+    was = set(work.before.world.characters)
+    return replay.at_clock(work, [one for one in who.known(work) if one not in was])
+
+
+def _gone(work: UnitOfWork) -> list[Character]:
+    ids = {character.id for character in work.world.characters}
+    return [one for one in who.known(work.with_game(work.before)) if one.id not in ids]
+
+
+def _differences(work: UnitOfWork, old: Character, timeline: Timeline) -> Iterator[str]:
+    """Those that a status line doesn't show."""
+    new, sheet = timeline.character, work.rules.sheet
+    same_rules = work.table.mechanics == work.before.table.mechanics
+    if same_rules and sheet.stats_of(new.body) != sheet.stats_of(old.body):
+        yield write_stats(sheet.stats, sheet.stats_of(new.body))
+    if new.routine and _habit(new) != _habit(old):
+        yield work.narrator().routine(with_lengths(timeline, new.routine), timeline.now)
+    elif old.routine and not new.routine:
+        yield "keeps no routine"
+    if bool(new.rota) != bool(old.rota):
+        yield "on a repeating rota" if new.rota else "on no repeating rota"
+    if new.identity.group != old.identity.group and not new.identity.npc:
+        yield f"group {new.identity.group or 'none'}"
+
+
+def _habit(character: Character) -> object:
+    routine = character.routine
+    return routine and (routine.pattern, routine.at, routine.awake, routine.asleep)
