@@ -93,6 +93,8 @@ class Longwatch(commands.AutoShardedBot):
             watch.cancel()
 
     async def close(self) -> None:
+        # First, so that no command is taken that there would be no time to answer.
+        await asyncio.gather(*(shard.disconnect() for shard in self.shards.values()))
         await self.responder.drain(GRACE_SECONDS)
         await self.dispatcher.stop(GRACE_SECONDS)
         await super().close()

@@ -4,9 +4,10 @@ import argparse
 import asyncio
 import http.client
 import io
+import os
 import sys
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -36,7 +37,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         if error.driver_message:
             print(f"The driver said: {error.driver_message}", file=sys.stderr)
         print("Check the database's URL, or see docs/hosting.md.", file=sys.stderr)
-    except (KeyboardInterrupt, BrokenPipeError):
+    except KeyboardInterrupt:
+        if arguments.command in (_run, _demo):
+            return 0
+        print("Interrupted before it was done. Run it again.", file=sys.stderr)
+    except BrokenPipeError:
         return 0
     else:
         return status
@@ -55,9 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     demo.set_defaults(command=_demo)
     backup = commands.add_parser("backup", help="copy the database, even while the bot runs")
-    backup.add_argument(
-        "target", nargs="?", type=Path, help="a new file or a folder (default: backups/)"
-    )
+    backup.add_argument("target", nargs="?", help="a new file or a folder (default: backups/)")
     backup.set_defaults(command=_backup)
     copy = commands.add_parser("copy", help="copy the SQLite database to PostgreSQL, and check it")
     copy.add_argument("url", metavar="URL", help="an empty database, as postgresql://...")
@@ -105,7 +108,12 @@ def _demo(arguments: argparse.Namespace) -> int:
 
 def _backup(arguments: argparse.Namespace) -> int:
     url = parse_url(_settings().database_url.get_secret_value())
-    print(asyncio.run(back_up(url, arguments.target)))
+    target = Path(arguments.target) if arguments.target else None
+    # A `Path` forgets its final slash, and would be taken for a new file.
+    if target and arguments.target.endswith(("/", os.sep)):
+        with suppress(OSError):  # The backup then fails there too, and says why.
+            target.mkdir(parents=True)
+    print(asyncio.run(back_up(url, target)))
     return 0
 
 

@@ -8,6 +8,7 @@ from collections import deque
 import pytest
 
 from bot.app import create_bot
+from bot.delivery.pacing import UNLIMITED
 from bot.services.core.dice import BotDice
 from bot.settings import Settings
 from tests.table import Table
@@ -82,7 +83,9 @@ def settings(database_url):
 
 
 @pytest.fixture
-def simcord_bot(settings):
+def simcord_bot(settings, monkeypatch):
+    # Its time stands still while a test plays, so a second would never end.
+    monkeypatch.setattr("bot.app.PER_SECOND", UNLIMITED)
     return create_bot(settings)
 
 

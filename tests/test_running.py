@@ -4,7 +4,9 @@ import asyncio
 import re
 import signal
 import socket
+import sqlite3
 import ssl
+from contextlib import closing
 from urllib.parse import parse_qs, urlsplit
 
 import discord
@@ -111,6 +113,22 @@ async def test_sigterm_lets_a_reply_finish_and_exits_with_0(process, fake, tmp_p
     assert await advance.acknowledged()
     assert bot.log.endswith("Stopped\n") and "Traceback" not in bot.log
     assert not (tmp_path / "longwatch.db-wal").exists()
+
+
+async def test_a_command_that_comes_while_it_stops_is_not_taken(process, fake, tmp_path):
+    async with process() as bot:
+        gm, channel = await create_campaign(fake)
+        fault = fake.inject("hang", route="callback")
+        early = fake.slash(gm, channel, "status")
+        await fault.hit(PATIENCE)
+        bot.send_signal(signal.SIGTERM)
+        await fake.until(lambda: not fake.gateway.is_connected)
+        late = fake.slash(gm, channel, "advance", time="1h")
+        fault.clear()
+        assert await bot.wait(PATIENCE) == 0
+    with closing(sqlite3.connect(tmp_path / "longwatch.db")) as stored:
+        assert (late.id,) not in stored.execute("SELECT interaction_id FROM receipts").fetchall()
+    assert await early.acknowledged() and "Traceback" not in bot.log
 
 
 async def test_an_error_has_one_id_on_discord_and_in_a_log_without_tokens(process, fake, tmp_path):

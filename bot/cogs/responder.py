@@ -4,6 +4,7 @@ import asyncio
 import logging
 import secrets
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import discord
@@ -22,7 +23,7 @@ from bot.services.core.report import Report
 from bot.services.core.use_case import Request
 from bot.services.notifications import gm_notices, outbox
 from bot.store.database import before_commit
-from bot.store.errors import StorageError
+from bot.store.errors import AnswerLost, StorageError
 from bot.views import buttons, refusals, reports
 from bot.views.message import Message
 from rules.errors import Refusal
@@ -35,6 +36,7 @@ Shown = Message | discord.ui.Modal
 
 # How many users' rates, interaction ids and unfinished forms are remembered.
 MEMORY = 10_000
+ARRIVAL_SECONDS = 0.01
 TOO_LATE = "That reached me too late, so nothing was changed. Please try again."
 
 
@@ -85,8 +87,9 @@ class Responder:
             result = await self._carry_out(request, caller, reply)
             shown = view(result)
             if isinstance(shown, Message) and shown.finish:
-                loop = asyncio.get_running_loop()
-                await loop.run_in_executor(shown.finisher, shown.finish, shown)
+                workers = self.campaigns.workers
+                lane = workers.charts if shown.has_chart else workers.brief
+                await lane.run(partial(shown.finish, shown), caller.guild_id, must=True)
         except AlreadyDone:
             reply.abandon()
             return
@@ -140,6 +143,8 @@ class Responder:
             self._continuations[token] = continuation
 
     async def drain(self, grace: float) -> None:
+        # What has just arrived needs a turn or two of the loop to get this far.
+        await asyncio.sleep(ARRIVAL_SECONDS)
         if self._answering:
             await asyncio.wait(self._answering, timeout=grace)
 
@@ -213,7 +218,9 @@ def apology(error: BaseException, *, saved: bool = False) -> Message:
     """Log an unexpected error under a short id, and tell the user that id."""
     incident = secrets.token_hex(3)
     log.error("Error %s", incident, exc_info=error)
-    if isinstance(error, StorageError):
+    if isinstance(error, AnswerLost):
+        text = f"I can't tell whether that was saved, because {error}. See /log before you retry."
+    elif isinstance(error, StorageError):
         text = f"That did not go through, because {error}."
     elif isinstance(error, Damaged):
         text = "I can't read this campaign. Its GM can /import a copy, or use /campaign delete."

@@ -116,7 +116,7 @@ class Delivery:
             yield self.shared.client
 
     def _may_go_on(self) -> bool:
-        return time.monotonic() < self._ends_at and self.shared.pacer.has_room(self.campaign.id)
+        return time.monotonic() < self._ends_at and self.shared.pacer.has_room()
 
     async def _refused(self, items: Sequence[OutboxItem], error: BaseException) -> None:
         shut_out = not discord_io.is_bug(error)

@@ -14,7 +14,7 @@ from bot.store import postgres_url
 from bot.store.errors import StorageError, cause_of
 
 BUSY_SECONDS = 5
-READ_SECONDS = 30
+STATEMENT_SECONDS = 30
 READERS = 4
 # On macOS a plain fsync stops at the drive's cache. Elsewhere `fullfsync` does nothing.
 DURABLE = ("PRAGMA synchronous=FULL", "PRAGMA fullfsync=ON")
@@ -110,7 +110,9 @@ def _postgres_engine(url: URL, role: Role, arguments: dict[str, object]) -> Asyn
         # Every read is one statement, so a transaction would only add trips.
         options = {"pool_size": READERS, "isolation_level": "AUTOCOMMIT"}
         options |= {"skip_autocommit_rollback": True}
-        arguments |= {"command_timeout": READ_SECONDS}
+    if role != "migrator":
+        # A connection that a network has dropped in silence would wait for ever.
+        arguments |= {"command_timeout": STATEMENT_SECONDS}
     try:
         engine = create_async_engine(
             URL.create(url.drivername),

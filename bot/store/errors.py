@@ -54,6 +54,10 @@ class StorageError(Exception):
         self.driver_message = driver_message
 
 
+class AnswerLost(StorageError):
+    """The connection broke during a commit, which may have been stored all the same."""
+
+
 class Conflict(Exception):
     """Someone else wrote first, and nothing was stored."""
 

@@ -33,11 +33,15 @@ def standardised(url: URL, name: str) -> URL:
     """With only libpq's options, each given once, and any password out of their number."""
     if "@" in f"{url.host}{url.database}":
         raise StorageError(f"{name} must have any @ in its password written as %40")
+    if not 0 <= (url.port or 0) < 2**16:
+        raise StorageError(f"{name} must have a port of 65535 at most")
     options = {key: values[-1] for key, values in url.normalized_query.items()}
     if mode := options.pop("sslmode", options.pop("ssl", None)):
         options["sslmode"] = _SSL_MODES.get(mode, mode)
     if not options.get("connect_timeout", "0").isdecimal():
         raise StorageError(f"{name} must give connect_timeout in whole seconds")
+    if options.get("schema") == "public":  # Prisma's way of naming the default.
+        del options["schema"]
     password = options.pop("password", url.password)
     return url.set(password=password, query=options).difference_update_query(_FOREIGN)
 

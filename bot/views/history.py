@@ -58,7 +58,7 @@ def timeline(done: Done[Trails]) -> Message:
     text = (
         f"Who was awake, asleep and how tired, {calendar.moment(start)} to {calendar.moment(end)}."
     )
-    return Message(plain(text), private=True, finish=draw, finisher=charts.CHART_THREAD)
+    return Message(plain(text), private=True, finish=draw, has_chart=True)
 
 
 def log_file(done: Done[bytes], limit: int) -> Message:

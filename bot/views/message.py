@@ -1,7 +1,6 @@
 """What a view makes: a message, before anyone decides how it is sent."""
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -42,8 +41,7 @@ class Message:
     then: "Message | None" = None
     # Slow work, such as drawing a chart, which completes the message in a thread.
     finish: "Callable[[Message], None] | None" = None
-    # Where that runs, if not in the usual pool.
-    finisher: Executor | None = None
+    has_chart: bool = False
 
 
 def embed(

@@ -54,7 +54,7 @@ async def test_a_slot_is_free_a_second_after_its_answer(clock):
     async with pacer.request(0):
         clock[0] = 0.5
     clock[0] = 1.25
-    assert (pacer.has_room(2), pacer.seconds_to_wait()) == (False, 0.25)
+    assert (pacer.has_room(), pacer.seconds_to_wait()) == (False, 0.25)
     clock[0] = 1.5
     assert reserved(pacer, range(2, 9)) == 1
 
@@ -73,19 +73,18 @@ async def test_a_share_of_less_than_one_a_second_is_kept(clock):
     async with pacer.request(0):
         pass
     clock[0] = 3.5
-    assert not pacer.has_room(1)
+    assert not pacer.has_room()
     clock[0] = 4
-    assert pacer.has_room(1)
+    assert pacer.has_room()
 
 
-async def test_a_lone_table_never_waits_until_another_wants_a_turn(clock):
+async def test_a_lone_table_is_held_to_the_rate_too(clock):
+    """Its direct messages each go to another channel, so nothing else slows them."""
     pacer = Pacer(2)
-    for _ in range(50):
-        assert pacer.reserve(0)
+    for _ in range(2):
         async with pacer.request(0):
             pass
-    assert not pacer.has_room(1)
-    assert not pacer.has_room(0)
+    assert not pacer.reserve(0)
 
 
 @pytest.mark.parametrize(("ids", "slots"), [(None, RATE), ([0, 1], RATE // 2), ([3], RATE // 4)])

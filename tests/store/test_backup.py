@@ -55,6 +55,24 @@ async def test_a_backup_is_private_and_replaces_nothing(database, backup, tmp_pa
     assert len(list(copy.parent.iterdir())) == 2
 
 
+async def test_a_final_slash_means_a_folder_even_if_it_is_new(database, backup, tmp_path):
+    status, printed = await backup("new/")
+    assert (status, Path(printed).parent.name) == (0, "new")
+
+
+async def test_an_interrupted_backup_is_no_success(backup, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("bot.cli.back_up", interrupt)
+    assert await backup() == (1, "Interrupted before it was done. Run it again.")
+
+
+async def test_a_port_out_of_range_is_named(longwatch):
+    status, printed = await longwatch("postgresql://127.0.0.1:99999/name", "backup")
+    assert status == 1 and "a port of 65535 at most" in printed
+
+
 async def test_a_failed_backup_says_why_and_leaves_no_file(longwatch, database_url, tmp_path):
     status, printed = await longwatch(f"{database_url}_missing".replace("@", ":hush@"), "backup")
 

@@ -45,7 +45,7 @@ def pooled_url(request, pgbouncer):
     [
         "sslmode=prefer&channel_binding=prefer&connect_timeout=15",
         "keepalives=1&keepalives_idle=30&gssencmode=disable&target_session_attrs=read-write",
-        "pgbouncer=true&connection_limit=1&supa=base-pooler.x&ssl=false&password=hush",
+        "pgbouncer=true&connection_limit=1&supa=base-pooler.x&ssl=false&password=hush&schema=public",
         "application_name=my%20bot&options=-c%20statement_timeout%3D9000",
     ],
 )

@@ -55,6 +55,10 @@ class Gateway:
         self._reachable = asyncio.Event()
         self._reachable.set()
 
+    @property
+    def is_connected(self) -> bool:
+        return any(not session.transport.is_closing() for session in self._sessions.values())
+
     def dispatch(self, *events: Event) -> None:
         """Send each shard its events in one write. A dropped shard gets them when it resumes."""
         for session in self._sessions.values():

@@ -18,7 +18,7 @@ from bot.services.core.stored.records import OutboxItem
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.workers import Workers
 from bot.store.database import AnyRow, Database
-from bot.store.errors import Conflict
+from bot.store.errors import AnswerLost, Conflict
 from bot.store.queries import Queries
 from rules.engine.effort import Effort
 from rules.errors import Refusal
@@ -132,7 +132,12 @@ class Campaigns:
             unsaved = replace(work.campaign, game=work.game)
             return Done(result, unsaved, work.is_gm, time_rolls=work.time_rolls)
         campaign, writes, announcements, earliest_due = transaction
-        await self.database.commit(writes)
+        try:
+            await self.database.commit(writes)
+        except AnswerLost:
+            # If it was stored, the dispatcher posts its card.
+            self.on_outbox_item(start.caller.now)
+            raise
         if work.all_of(GmTold):
             self.guilds_with_notices.add(guild_id)
         if earliest_due is not None:

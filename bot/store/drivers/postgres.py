@@ -7,6 +7,7 @@ from sqlalchemy.exc import DBAPIError
 
 from bot.store.drivers import AnyRow, Batch, Parameters, Query
 from bot.store.engines import create_engine
+from bot.store.errors import AnswerLost, cause_of
 
 
 class PostgresDriver:
@@ -24,9 +25,15 @@ class PostgresDriver:
         return await self._read(query, parameters)
 
     async def write(self, batches: Iterable[Batch]) -> None:
-        async with self._writer.begin() as connection:
+        async with self._writer.connect() as connection:
             for statement, rows in batches:
                 await connection.execute(statement, rows)
+            try:
+                await connection.commit()
+            except (DBAPIError, OSError) as error:
+                if connection.invalidated:
+                    raise AnswerLost(cause_of(error)) from error
+                raise
 
     async def close(self) -> None:
         await self._reader.dispose()

@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,8 +15,6 @@ from rules.wording import counted
 
 MAX_CHARTED = 12
 MAX_ALT = 1024
-# In the usual pool, waiting charts would take every thread, and each would keep fonts and buffers.
-CHART_THREAD = ThreadPoolExecutor(1, "charts")
 
 
 class Chart(NamedTuple):

@@ -31,4 +31,4 @@ def forecast_card(done: Done[Outlook]) -> Message:
 
     title = f"Forecast to {calendar.moment(until)}, in {calendar.span(until - now, now)}"
     body = embed(title, fitted(blocks, DESCRIPTION, "by name, with who"), footer)
-    return Message(embed=body, private=private, finish=draw, finisher=charts.CHART_THREAD)
+    return Message(embed=body, private=private, finish=draw, has_chart=True)
