@@ -1,6 +1,7 @@
 """A ruleset's stats and options, and how typed text becomes their values."""
 
 from rules.stats.fields import (
+    ABILITIES,
     Derived,
     Field,
     FoundrySystem,
@@ -16,6 +17,7 @@ from rules.stats.reading import MAX_STATS_TEXT, StatsReader, read_stats
 from rules.stats.writing import require_all, write_stats
 
 __all__ = [
+    "ABILITIES",
     "MAX_STATS_TEXT",
     "Derived",
     "Field",

@@ -11,6 +11,10 @@ from rules.wording import listed
 
 Values = Mapping[str, int | str]
 
+_ABILITIES = ("strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma")
+# The six scores of d20 games, in full and in short.
+ABILITIES = frozenset(name for full in _ABILITIES for name in (full, full[:3]))
+
 _WHOLE_NUMBER = re.compile(r"(?:\+|([-−–]))?(\d{1,6})(?:[.,]0{1,2})?")
 
 
@@ -78,6 +82,21 @@ class Field:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(filter(None, (self.short, self.label, self.key, *self.aliases)))
+
+    @property
+    def long_names(self) -> list[str]:
+        """`CON save`, `Constitution save` and so on, for `Constitution save bonus`."""
+        words = self.label.split()
+        return [
+            " ".join([first, *words[1:end]])
+            for end in range(2, len(words) + 1)
+            for first in (self.key, words[0])
+        ]
+
+    @property
+    def is_named_like_a_score(self) -> bool:
+        """A bonus whose key alone, such as CON, doesn't say that it is one."""
+        return self.low < 0 and bool(self.long_names) and fold(self.key) in ABILITIES
 
     def explained(self, value: int | str) -> str:
         meaning = dict(zip(self.choices, self.meanings, strict=False)).get(str(value))

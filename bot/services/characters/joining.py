@@ -88,7 +88,9 @@ def new_ids(work: UnitOfWork, count: int) -> Change[range]:
 def introduced(work: UnitOfWork, command: str, timelines: Sequence[Timeline]) -> Change[Report]:
     require_room(work)
     work = work.as_step_for(command, [timeline.character for timeline in timelines])
-    report = Report("", [_introduce(work, timeline) for timeline in timelines])
+    unclear = (field for field in work.rules.sheet.stats if field.is_named_like_a_score)
+    footer = " ".join(f"{field.key} is the {field.label}, not the score." for field in unclear)
+    report = Report("", [_introduce(work, timeline) for timeline in timelines], footer)
     return cautions.cautioned(work, report, cautions.about_state(work, timelines))
 
 

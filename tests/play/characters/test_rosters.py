@@ -79,3 +79,11 @@ async def test_every_skipped_column_is_named_in_private(table):
     file = roster("Mira,30,30,30,x,y", header="Name,T,WP,Int,Home world,Notes")
     (note,) = (await table.slash(table.ann, "character import", **file)).followups
     assert note.ephemeral and "Home world" in text(note) and "Notes" in text(note)
+
+
+async def test_the_reply_says_that_con_was_taken_as_a_bonus(table):
+    await table.start("dnd-5e-2014")
+    added = await table.do(table.ann, "character add", name="Cy", stats="CON 14")
+    edited = await table.do(table.ann, "character edit", stats="CON 12")
+    for reply in (added, edited):
+        assert "CON is the Constitution save bonus, not the score." in text(reply)

@@ -8,6 +8,7 @@ from bot.services.rosters.recruit import RosterRules
 from bot.services.rosters.sheets.columns import Columns
 from bot.services.rosters.sheets.csv_file import read_csv
 from rules.engine.ruleset import Adjustable
+from rules.errors import Refusal
 from rules.registry import RULESETS, ruleset
 from rules.stats import Field, usual_values
 
@@ -83,3 +84,32 @@ def test_a_level_is_headed_by_its_label(heading):
     rules = RosterRules("Toy", TOY.sheet.stats[:1], [Field("fatigue", "Exhaustion", high=6)])
     [ada] = read_csv(Columns(rules), f"Name,G,{heading}\nAda,3,2").recruits
     assert ada.changes == {"fatigue": 2}
+
+
+@pytest.mark.parametrize(
+    "heading", ["Con Save", "CON save bonus", "Constitution save", "Constitution save bonus"]
+)
+def test_a_heading_with_more_of_the_label_wins_over_the_bare_key(heading):
+    sheet = f"Name,STR,CON,{heading},Con Bonus\nB,10,14,+4,+2"
+    assert read_roster(ruleset("dnd-5e-2014"), sheet.encode()) == (
+        [Recruit("B", {"CON": 4})],
+        ["Skipped columns “STR”, “CON” and “Con Bonus”."],
+    )
+
+
+@pytest.mark.parametrize("heading", ["Con", "Con (total)"])
+def test_a_bare_key_among_ability_scores_is_not_taken_for_the_bonus(heading):
+    rules = ruleset("dnd-5e-2014")
+    with pytest.raises(Refusal, match=r"“Con.*” .* Constitution save bonus: .* headed “CON save”"):
+        read_roster(rules, f"Name,Str,Dex,{heading}\nB,10,12,14".encode())
+    assert read_roster(rules, b"Name,CON,Level\nB,4,5").recruits == [Recruit("B", {"CON": 4})]
+
+
+def test_a_stat_that_is_a_score_is_read_among_the_others():
+    rules = RosterRules("Toy", [Field("CON", "Constitution score", low=3, high=18)], [])
+    assert read_csv(Columns(rules), "Name,STR,CON\nB,10,14").recruits == [Recruit("B", {"CON": 14})]
+
+
+def test_a_heading_that_fits_two_labels_means_neither():
+    stats = [Field("WB", "Will save bonus"), Field("WD", "Will save DC")]
+    assert Columns(RosterRules("Toy", stats, [])).headed("Will save") is None

@@ -1,6 +1,7 @@
 """The columns that a roster can have, and the headings that people give them."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -69,6 +70,11 @@ class Columns:
         for name in (name for field in rules.stats for name in field.names):
             if meant := field_called(rules.stats, name):
                 self._by_heading[fold(name)] = self.stats[meant.key]
+        long = {(fold(name), field.key) for field in rules.stats for name in field.long_names}
+        stats_named = Counter(name for name, _ in long)
+        for name, key in long:
+            if stats_named[name] == 1:
+                self._by_heading.setdefault(name, self.stats[key])
 
     def headed(self, heading: str) -> Column | None:
         if len(heading) > MAX_HEADING:

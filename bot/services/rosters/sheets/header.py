@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bot.services.rosters.sheets.columns import NAME, PROFILE, REPEATABLE, Column, Columns
 from bot.services.rosters.sheets.csv_rows import Row, column_letter
 from rules.errors import Refusal, quoted
+from rules.stats import ABILITIES, fold
 from rules.wording import listed
 
 MAX_TITLE_ROWS = 20
@@ -36,6 +37,7 @@ def candidates(columns: Columns, rows: Iterable[Row]) -> Iterator[Header]:
     for row in islice(rows, MAX_TITLE_ROWS + 1):
         found = {at: column for at, cell in row.cells.items() if (column := columns.headed(cell))}
         if NAME in found.values():
+            found = _without_bare_keys(row, found)
             absent = [columns.heading(c) for c in columns.required if c not in found.values()]
             yield Header(row, found, absent)
 
@@ -62,3 +64,32 @@ def refuse_repeats(header: Header) -> None:
                 f"Row {header.row.number}: the columns {header.label(first)} and"
                 f" {header.label(at)} both mean {column.headings[0]}. Remove or rename one."
             )
+
+
+def refuse_scores(header: Header) -> None:
+    """Beside STR and DEX, a bare CON is a score, which no rule turns into the bonus."""
+    others = {fold(cell) for at, cell in header.row.cells.items() if at not in header.columns}
+    for at, column in header.columns.items():
+        field, is_bare = column.field, _is_bare_key(column, header.row.cells[at])
+        if field and is_bare and field.is_named_like_a_score and others & ABILITIES:
+            raise Refusal(
+                f"Row {header.row.number}: {header.label(at)} stands among ability scores, so I"
+                f" take it for a score. These rules need the {field.label}: give that in a column"
+                f" headed {quoted(field.long_names[0])}."
+            )
+
+
+def _without_bare_keys(row: Row, found: dict[int, Column]) -> dict[int, Column]:
+    """Where a sheet has both CON and Con Save, only the second is the stat."""
+    bare = {at for at, column in found.items() if _is_bare_key(column, row.cells[at])}
+    named_in_full = {column for at, column in found.items() if at not in bare}
+    return {at: c for at, c in found.items() if not (at in bare and c in named_in_full)}
+
+
+def _is_bare_key(column: Column, heading: str) -> bool:
+    """It is the key of a stat whose label says more."""
+    field = column.field
+    if not (field and field.long_names and column.gives == "stat"):
+        return False
+    parts = {fold(part) for part in (heading, *heading.split("("))}
+    return fold(field.key) in parts and parts.isdisjoint(map(fold, field.long_names))

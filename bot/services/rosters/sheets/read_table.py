@@ -6,7 +6,7 @@ from bot.services.rosters.recruit import Recruit, Roster
 from bot.services.rosters.sheets.cells import NO, NOTHING, read_row
 from bot.services.rosters.sheets.columns import NAME, PROFILE, Columns
 from bot.services.rosters.sheets.csv_rows import Row
-from bot.services.rosters.sheets.header import Header, refuse_repeats
+from bot.services.rosters.sheets.header import Header, refuse_repeats, refuse_scores
 from bot.services.rosters.sheets.pc_or_npc import Mark, Owners, divider_marks
 from rules.errors import Refusal, quoted
 from rules.names import name_key
@@ -26,6 +26,7 @@ def read_table(columns: Columns, header: Header, rows: Iterable[Row], name: str 
     below = [row for row in rows if row.number > header.row.number]
     header = _without_prose(columns, header, below)
     refuse_repeats(header)
+    refuse_scores(header)
     telling = header.positions(NAME, PROFILE, *columns.required)
     characters = [row for row in below if any(at in row.cells for at in telling)]
     if characters[MAX_RECRUITS:]:
