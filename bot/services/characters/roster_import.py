@@ -101,7 +101,7 @@ def admit(work: UnitOfWork, upload: Upload, *, update: bool = False) -> Change[R
     new = [recruit for recruit in recruits if recruit.name not in known]
     names.require_free(work, [recruit.name for recruit in new if not recruit.npc], hidden_too=False)
     names.require_free(work, [recruit.name for recruit in new if recruit.npc], hidden_too=True)
-    updates = (_updated(work, known[r.name], r.stats) for r in recruits if r.name in known)
+    updates = (_updated(work, known[r.name], r) for r in recruits if r.name in known)
     updated = [timeline for timeline in updates if timeline.events]
     if not (new or updated):
         there = f"This campaign already has {listed(list(known))}, with just these stats."
@@ -131,9 +131,11 @@ def _read(work: UnitOfWork, data: bytes) -> Change[Roster]:
     return work, read_roster(work.rules, data)
 
 
-def _updated(work: UnitOfWork, character: Character, stats: Values) -> Timeline:
+def _updated(work: UnitOfWork, character: Character, recruit: Recruit) -> Timeline:
     timeline, sheet = work.timeline(character), work.rules.sheet
-    timeline.body = sheet.restat(character.body, stats)
+    old = sheet.stats_of(character.body)
+    kept = {key: value for key, value in old.items() if key not in recruit.covered}
+    timeline.body = sheet.restat(character.body, {**kept, **recruit.stats})
     was, now = (
         write_stats(sheet.stats, sheet.stats_of(b)) for b in (character.body, timeline.body)
     )

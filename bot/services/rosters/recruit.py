@@ -1,6 +1,6 @@
 """What a file holds, and what its readers need to know of the campaign's rules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -28,6 +28,8 @@ class Recruit:
     revealed: bool = False
     # The stats to ask for, each with the reason. They are not in `stats`.
     unknown: Mapping[str, str] = field(default_factory=dict)
+    # The stats that the file has a place for. An update clears those that it leaves empty.
+    covered: Collection[str] = field(default=(), compare=False)
 
 
 class Roster(NamedTuple):

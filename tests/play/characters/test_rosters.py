@@ -1,5 +1,8 @@
 """`/character import`: players, updates, and totals that must be asked for."""
 
+import pytest
+
+from tests.services.rosters.test_foundry import ACTOR
 from tests.table import controls, labels, text
 
 
@@ -87,3 +90,37 @@ async def test_the_reply_says_that_con_was_taken_as_a_bonus(table):
     edited = await table.do(table.ann, "character edit", stats="CON 12")
     for reply in (added, edited):
         assert "CON is the Constitution save bonus, not the score." in text(reply)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "bonus"),
+    [
+        ("Name,T,WP,Int", "Mira,45,35,30", 8),
+        ("Name,Stats", "Mira,T45 WP35 Int30", 8),
+        ("Name,T,WP,Int,TB", "Mira,45,35,30,", None),
+        ("Name,T,WP,Int,Unnatural Toughness", "Mira,45,35,30,no", None),
+    ],
+)
+async def test_an_update_keeps_a_stat_with_no_column_and_clears_an_empty_one(
+    table, header, row, bonus
+):
+    await table.start(characters={"Mira": "T42 WP35 Int30 TB8"})
+    question = await table.do(table.ann, "character import", **roster(row, header=header))
+    await table.tap(table.ann, question, "Update")
+    sheet = (await table.character("Mira")).body.sheet
+    assert (sheet.toughness, sheet.toughness_bonus) == (45, bonus)
+
+
+async def test_an_update_keeps_a_house_stat_that_has_a_default(table):
+    await table.start("dnd-5e-2014", characters={"Mira": "CON2 REST4"})
+    question = await table.do(table.ann, "character import", **roster("Mira,3", header="Name,CON"))
+    await table.tap(table.ann, question, "Update")
+    assert dict((await table.character("Mira")).body.stats) == {"CON": 3, "REST": 4}
+
+
+async def test_a_foundry_actor_replaces_every_stat(table):
+    await table.start(characters={"Zoë Voss": "T42 WP35 Int30 WPB9"})
+    question = await table.do(table.ann, "character import", file=("zoe.json", ACTOR))
+    await table.tap(table.ann, question, "Update")
+    sheet = (await table.character("Zoë Voss")).body.sheet
+    assert (sheet.toughness_bonus, sheet.willpower_bonus) == (6, None)

@@ -56,7 +56,10 @@ def read_actor(rules: RosterRules, text: str) -> Roster:
     kind = origin.type.casefold()
     npc = "npc" in kind or side_of(kind, is_about_side=True) in (Side.NPC, Side.UNCLEAR)
     changes = dict(_levels(rules, actor))
-    recruit = Recruit(clean_name(actor.name), stats, npc=npc, changes=changes, unknown=unknown)
+    covered = [field.key for field in rules.stats]  # An actor is the whole sheet.
+    recruit = Recruit(
+        clean_name(actor.name), stats, npc=npc, changes=changes, unknown=unknown, covered=covered
+    )
     return Roster([recruit], remarks)
 
 

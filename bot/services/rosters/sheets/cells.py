@@ -63,7 +63,8 @@ def read_row(columns: Columns, header: Header, row: Row) -> Recruit:
     with blamed(row):
         stats = reader.values()
         require_all(columns.rules.stats, stats)
-    return Recruit(name, stats, awake, group=group, changes=changes)
+    covered = {c.field.key for c in header.columns.values() if c.field and c.gives != "level"}
+    return Recruit(name, stats, awake, group=group, changes=changes, covered=covered)
 
 
 def _read_awake(cell: str) -> int:
