@@ -116,7 +116,7 @@ class CharacterCog(Cog):
     def _imported(self, interaction: Interaction, done: Done[roster_import.Result]) -> Message:
         result, view = done.result, partial(self._imported, interaction)
         if isinstance(result, roster_import.NeedsTap):
-            request = roster_import.admit(result.upload, update=True)
+            request = roster_import.admit(result.upload, shown=result.changes)
             update = self.responder.later(
                 interaction, partial(self.answer, request=request, view=view)
             )

@@ -77,7 +77,8 @@ def complete(work: UnitOfWork, upload: Upload, typed: Values) -> Change[Result]:
 
 
 @use_case
-def admit(work: UnitOfWork, upload: Upload, *, update: bool = False) -> Change[Result]:
+def admit(work: UnitOfWork, upload: Upload, shown: Report | None = None) -> Change[Result]:
+    """`shown` is the preview on which the importer tapped **Update**."""
     work.require_confirmed()
     work.require_arrived()
     recruits, fields = upload.roster.recruits, work.rules.sheet.stats
@@ -106,8 +107,12 @@ def admit(work: UnitOfWork, upload: Upload, *, update: bool = False) -> Change[R
     if not (new or updated):
         there = f"This campaign already has {listed(list(known))}, with just these stats."
         raise Refusal(f"{there} To change a player, use /character edit.")
-    if updated and not update:
-        return work, NeedsTap(upload, _preview(work, updated, new))
+    preview = _preview(work, updated, new)
+    if shown and shown.lines != preview.lines:
+        preview.title = "The characters have changed since. Update like this?"
+        return work, NeedsTap(upload, preview)
+    if updated and not shown:
+        return work, NeedsTap(upload, preview)
 
     owners = [upload.players.get(recruit.player, work.caller.user_id) for recruit in new]
     first_id = work.campaign.last_character_id + 1

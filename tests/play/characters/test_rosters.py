@@ -124,3 +124,22 @@ async def test_a_foundry_actor_replaces_every_stat(table):
     await table.tap(table.ann, question, "Update")
     sheet = (await table.character("Zoë Voss")).body.sheet
     assert (sheet.toughness_bonus, sheet.willpower_bonus) == (6, None)
+
+
+@pytest.mark.parametrize(
+    ("change", "line", "names"),
+    [
+        ({"name": "Myra"}, "joins", ["Myra", "Mira"]),
+        ({"stats": "WP50"}, "T32 WP50 Int30 → T42 WP35 Int30", ["Mira"]),
+    ],
+)
+async def test_update_asks_again_if_its_preview_no_longer_holds(table, change, line, names):
+    await table.start(characters={"Mira": "T32 WP35 Int30"})
+    question = await table.do(table.ann, "character import", **roster("Mira,,42,35,30"))
+    await table.do(table.ann, "character edit", **change)
+    before = await table.game()
+    again = await table.tap(table.ann, question, "Update")
+    assert line in text(again) and await table.game() == before
+    await table.tap(table.ann, again, "Update")
+    assert list(await owners(table)) == names
+    assert (await table.character("Mira")).body.sheet.toughness == 42
