@@ -107,6 +107,8 @@ REFUSED = {
         lambda: xlsx_with(b't="n"><v>1.5</v>', b't="e"><v>#REF!</v>'),
         "column “Awake”.*#REF!",
     ),
+    "an empty result": (lambda: xlsx_with(b"<v>1.5</v>", b"<f>4*2</f><v/>"), "no saved result"),
+    "no result": (lambda: xlsx_with(b"<v>1.5</v>", b"<f>4*2</f>"), "no saved result"),
     "no header": (lambda: ods(Party=row("Mira,1,1,1")), "no Name heading.* any visible sheet"),
     "a near miss": (lambda: ods(Party=row("Name,T,WP")), "has no Intelligence column"),
     "a namesake": (lambda: ods(PCs=sheet("A"), NPCs=sheet("a")), "“A” is on two sheets"),
@@ -140,6 +142,11 @@ def test_an_unusable_workbook_is_explained(kind):
 def test_a_workbook_that_would_fill_memory_is_refused(kind):
     with pytest.raises(Refusal, match=TOO_LARGE):
         read_roster(RULES, BOMBS[kind]())
+
+
+def test_a_formula_that_gives_empty_text_is_an_empty_cell():
+    book = xlsx_with(b't="n"><v>1.5</v>', b't="str"><f>""</f><v></v>')
+    assert read_roster(RULES, book).recruits[-1].awake == 0
 
 
 def test_a_workbook_at_the_limit_is_read():

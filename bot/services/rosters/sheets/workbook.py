@@ -27,6 +27,10 @@ _CAUSES = {
         f" A1 to each sheet's last filled row and column. {_CSV_HINT}"
     ),
     process.LOCKED: "This workbook has a password. Save a copy without one, and import that.",
+    process.UNCALCULATED: (
+        "This workbook has a formula with no saved result, so I can't tell its value. Open it in a"
+        " spreadsheet, save it, and import that."
+    ),
     process.DAMAGED: f"This file is damaged, or is not an .xlsx or .ods workbook. {_CSV_HINT}",
 }
 

@@ -8,8 +8,10 @@ import io
 import json
 import re
 import sys
+import zipfile
 from datetime import time, timedelta
 from pathlib import Path
+from xml.etree import ElementTree
 
 MAX_MEMORY = 96 * 2**20
 MAX_SHEETS = 50
@@ -17,10 +19,11 @@ MAX_CELLS = 250_000
 MAX_TEXT = 2 * 2**20
 
 # Exit codes. Running out of memory inside calamine ends in a signal instead.
-DAMAGED, LOCKED, TOO_LARGE, CRASHED = 10, 11, 12, 13
+DAMAGED, LOCKED, TOO_LARGE, CRASHED, UNCALCULATED = 10, 11, 12, 13, 14
 
 # calamine leaves an .ods duration of a day or more as it is stored.
 _STORED_DURATION = re.compile(r"PT([0-9]+)H([0-9]{2})M([0-9]{2})(?:\.0+)?S")
+_XLSX_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 
 
 def main() -> int:
@@ -51,6 +54,8 @@ def main() -> int:
             if (text := text + sum(len(cell) for row in rows for cell in row)) > MAX_TEXT:
                 return TOO_LARGE
             sheets.append((about.name, rows))
+        if data.startswith(b"PK") and _has_formula_without_result(data):
+            return UNCALCULATED
         sys.stdout.write(json.dumps(sheets))
     except calamine.PasswordError:
         return LOCKED
@@ -59,6 +64,21 @@ def main() -> int:
     except BaseException:  # Out of memory, or a Rust panic, which is no Exception.
         return CRASHED
     return 0
+
+
+def _has_formula_without_result(data: bytes) -> bool:
+    """calamine reads such an .xlsx cell as an empty one, and shows no formulas."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    for part in filter(_XLSX_SHEET.fullmatch, archive.namelist()):
+        for _, element in ElementTree.iterparse(archive.open(part)):
+            if element.tag.endswith("}row"):
+                for cell in element.iterfind("*[{*}f]"):
+                    result = cell.findtext("{*}v")
+                    # Only a text result can be empty.
+                    if result is None or not (result or cell.get("t") == "str"):
+                        return True
+                element.clear()
+    return False
 
 
 def _limit_memory() -> None:
