@@ -163,6 +163,11 @@ def test_a_total_that_is_in_doubt_is_left_to_ask_for(kind):
     assert kest.stats["willpower"] == 35
 
 
+def test_a_doubt_names_the_character_and_the_stat():
+    [kest] = read(actor(toughness={"base": None})).recruits
+    assert kest.unknown == {T: "Kest's Toughness: The export has no base value for it."}
+
+
 def test_the_remarks_say_what_was_added_and_left_out():
     spare = item(HIDE, equipped=False) | {"name": "Spare"}
     document = actor(items=[item(modifiers=KEYED), spare], effects=[effect(change("total", -3))])

@@ -39,7 +39,7 @@ def read_actor(rules: RosterRules, text: str) -> Roster:
         labels = listed([field.label for field in rules.stats if field.required], "or")
         raise Refusal(f"This actor has no {labels}. {_OTHER_WAYS}")
     modifiers = [m for m in modifiers_of(actor, notation.bonus_part) if m.amount != 0]
-    stats, unknown = {}, {}
+    character, stats, unknown = clean_name(actor.name), {}, {}
     remarks: list[str] = []
     for field in rules.stats:
         name = names.get(field.derived.source if field.derived else field.key, "")
@@ -48,7 +48,7 @@ def read_actor(rules: RosterRules, text: str) -> Roster:
         try:
             number = _work_out(layout, field, stat if isinstance(stat, dict) else {}, own)
         except Unsure as reason:
-            unknown[field.key] = str(reason)
+            unknown[field.key] = f"{character}'s {field.label}: {reason}"
             continue
         if number is not None:
             stats[field.key] = _checked(field, number)
@@ -57,9 +57,7 @@ def read_actor(rules: RosterRules, text: str) -> Roster:
     npc = "npc" in kind or side_of(kind, is_about_side=True) in (Side.NPC, Side.UNCLEAR)
     changes = dict(_levels(rules, actor))
     covered = [field.key for field in rules.stats]  # An actor is the whole sheet.
-    recruit = Recruit(
-        clean_name(actor.name), stats, npc=npc, changes=changes, unknown=unknown, covered=covered
-    )
+    recruit = Recruit(character, stats, npc=npc, changes=changes, unknown=unknown, covered=covered)
     return Roster([recruit], remarks)
 
 
