@@ -23,7 +23,7 @@ Choices = list[app_commands.Choice[str]]
 MAX_CHOICE = 100
 WHO = "Names, a group, party or npcs"
 WHO_OR_MINE = f"{WHO}. Default: your character"
-_READINGS: dict[str, Reading] = {"time": "future", "duration": "length_or_end", "every": "duration"}
+_READINGS: dict[str, Reading] = {"time": "future", "duration": "length_or_end", "every": "interval"}
 _NEXT = Offer("next", "the next test, waking or shift")
 
 

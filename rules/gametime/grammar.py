@@ -5,11 +5,12 @@ of these forms, and none knows a made-up calendar, so this grammar is ours.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from rules.errors import Refusal, quoted
 from rules.gametime.calendar import Calendar, NamedTime
+from rules.gametime.dates import WithMonths
 from rules.gametime.read_dates import LEAD, TIME, TypedDate, read_date, read_time
 from rules.gametime.read_lengths import (
     NUMBER,
@@ -59,6 +60,23 @@ class Reader:
                 f"{quoted(text)} looks like a time of day, and I need a length, such as {clock[1]}."
             )
         return self._length(words, text, hint)
+
+    def interval(self, text: str) -> int:
+        """The time between repeats. It is kept as minutes, so it must be the same each time."""
+        calendar, dates = self.calendar, self.calendar.dates
+        # A new length of day holds by tomorrow at the latest.
+        tomorrow = calendar.next_time_of_day("midnight", self.now)
+        minutes = replace(self, now=tomorrow).duration(text)
+        if isinstance(dates, WithMonths):
+            units = read_length(_unsigned(tidy(text)), text, _LENGTH_HINT).units
+            even = {"month": dates.years.has_even_months, "year": dates.years.has_even_years}
+            if uneven := [unit for unit in even if unit in units and not even[unit]]:
+                raise Refusal(
+                    f"{uneven[0].capitalize()}s differ in length here, so a repeat of"
+                    f" {quoted(text)} would drift off its date. Use days or weeks, such as"
+                    f" {calendar.span(minutes, tomorrow)}."
+                )
+        return minutes
 
     def time_awake(self, text: str) -> int:
         """A duration that may be 0, and in which `22:00` is 22 hours."""
@@ -208,8 +226,7 @@ class Reader:
         if words.startswith("-"):
             raise Refusal(f"{quoted(text)} is negative, and time only runs forward. {hint}")
         length = read_length(words, text, hint)
-        units = [unit for _, unit in length.amounts] + [dice.unit for dice in length.dice]
-        if "month" in units and not has_months(self.calendar):
+        if "month" in length.units and not has_months(self.calendar):
             raise Refusal("Months have no set length here. Use days or weeks, such as 30d or 4w.")
 
         def measure(roll: Roll) -> tuple[int, list[TimeRoll]]:

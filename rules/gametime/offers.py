@@ -14,12 +14,12 @@ from rules.gametime.typed_text import ARROW, MAX_TIME_TEXT, Ambiguous, fold
 
 MAX_OFFERS = 25
 
-Reading = Literal["future", "length_or_end", "duration", "date"]
+Reading = Literal["future", "length_or_end", "interval", "date"]
 
 _USUAL: dict[Reading, tuple[str, ...]] = {
     "future": ("1h", "8h", "1d", "3d", "dawn", "noon", "dusk", "midnight", "1d5 hours"),
     "length_or_end": ("1h", "4h", "8h", "until dawn", "until noon", "until dusk", "1d5 hours"),
-    "duration": ("30m", "1h", "2h", "4h", "8h", "1d", "1w"),
+    "interval": ("30m", "1h", "2h", "4h", "8h", "1d", "1w"),
     "date": ("dawn", "noon", "dusk", "tomorrow"),
 }
 _UNITS = ("hours", "minutes", "days", "weeks", "months")
@@ -86,7 +86,7 @@ def _offer(calendar: Calendar, now: int, text: str, reading: Reading) -> Offer |
     except Refusal:
         return None
     results = [first, getattr(most, reading)(text)] if least.rolls else [first]
-    if reading == "duration":
+    if reading == "interval":
         return Offer(text, " to ".join(calendar.span(minutes, now) for minutes in results))
     ends = [now + period.minutes for period in results] if reading == "length_or_end" else results
     leads = [calendar.moment(ends[0]), *(calendar.moment(end, ends[0]) for end in ends[1:])]

@@ -89,6 +89,10 @@ class Length(NamedTuple):
     amounts: list[tuple[Fraction, str]]
     dice: list[Dice]
 
+    @property
+    def units(self) -> set[str]:
+        return {unit for _, unit in self.amounts} | {dice.unit for dice in self.dice}
+
     def minutes(self, calendar: Calendar, start: int, rolls: Iterable[TimeRoll]) -> int:
         of: dict[str, Fraction] = defaultdict(Fraction)
         for amount, unit in self.amounts + [(Fraction(roll.total), roll.unit) for roll in rolls]:

@@ -110,6 +110,16 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
     def has_months(self) -> bool:
         return all(self._month_starts)
 
+    @property
+    def has_even_years(self) -> bool:
+        return not self.leap_every or all(month.days == month.leap_days for month in self.months)
+
+    @property
+    def has_even_months(self) -> bool:
+        """Every month is as long as the next, with no festival between."""
+        is_plain = self.has_even_years and len(self.numbered) == len(self.months)
+        return is_plain and len({month.days for month in self.months}) == 1
+
     def parts(self, position: int) -> list[int]:
         return next(parts for parts in self.named.values() if position in parts)
 

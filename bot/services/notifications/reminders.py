@@ -27,7 +27,7 @@ def remind(
     if not text or not (time or every):
         raise Refusal("A reminder needs a note and a time, as in time: dawn note: The gates open.")
     caller, reader = work.caller, work.reader(max(work.world.clock, work.world.reminded_until))
-    interval = reader.duration(every) if every else None
+    interval = reader.interval(every) if every else None
     at = reader.future(time) if time else reader.now + (interval or 0)
     thread = caller.channel_id if caller.channel_id != work.campaign.channel_id else 0
     note = clean_text(text, limits.MAX_NOTE_TEXT, "note")

@@ -77,3 +77,10 @@ async def test_options_complete_in_the_campaigns_dates(table):
     await table.do(table.gm, "campaign calendar", **MONTHS)
     offers = await table.gm.autocomplete(table.channel, "advance", "time", "3 Th")
     assert any("3 Thaw" in offer["name"] for offer in offers)
+
+
+async def test_a_reminder_does_not_repeat_in_months_of_several_lengths(table):
+    await table.start()
+    await table.do(table.gm, "campaign calendar", **MONTHS)
+    monthly = table.slash(table.gm, "remind", note="Rent", every="1 month")
+    assert "Use days or weeks, such as 30d." in await table.refused(monthly)

@@ -365,3 +365,37 @@ def test_any_text_is_a_value_in_range_or_a_refusal(calendar, text):
         assert 1 <= reader.length_or_end(text).minutes <= LONGEST
     with suppress(Refusal):
         assert 1 <= real_delay(text) <= LONGEST
+
+
+@pytest.mark.parametrize(
+    ("calendar", "typed", "days"),
+    [
+        (world(months="Frost 30, Thaw 30"), "1 month", 30),
+        (world(months="Frost 30, Thaw 31"), "1 year", 61),
+        (DAYS, "1y", 365),
+        (IMPERIUM, "1y", 365),
+        (EARTH, "4w", 28),
+    ],
+)
+def test_a_repeat_is_always_as_long(calendar, typed, days):
+    assert Reader(calendar, NOW).interval(typed) == days * DAY
+
+
+@pytest.mark.parametrize(
+    ("calendar", "typed", "message"),
+    [
+        (EARTH, "1 month", "Months differ .* such as 29d"),
+        (EARTH, "1y", "Years differ .* such as 366d"),
+        (VALE, "1 year", "Years differ"),
+        (world(months="Frost 30, Thaw 31"), "1mo 2d", "Months differ"),
+        (world(months="Frost 30, Thaw 30, Midyear 1"), "1 month", "Months differ"),
+    ],
+)
+def test_a_repeat_that_would_drift_off_its_date_is_refused(calendar, typed, message):
+    with pytest.raises(Refusal, match=message):
+        Reader(calendar, NOW).interval(typed)
+
+
+def test_a_daily_repeat_takes_the_length_of_day_that_begins_tomorrow():
+    late = 22 * HOUR
+    assert Reader(world(late, day_length="20h"), late).interval("1d") == 20 * HOUR
