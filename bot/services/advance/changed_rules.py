@@ -55,8 +55,10 @@ def under_new_day_length(work: UnitOfWork, old: Calendar) -> UnitOfWork:
         return minute if minute <= now else max(now + 1, later)
 
     def stretched(minutes: int, at: int) -> int:
-        days, rest = divmod(minutes, old.day_length(at))
-        return minutes if rest else min(LONGEST, days * new.day_length(moved(at) + 1))
+        """Today may keep an older length than the days after it, so it is not the measure."""
+        tomorrow = old.day(now) + 1
+        days, rest = divmod(minutes, old.day_length(max(at, old.midnight(tomorrow))))
+        return minutes if rest else min(LONGEST, days * new.day_length(new.midnight(tomorrow)))
 
     def following(character: Character) -> Character:
         routine, rota = character.routine, character.rota

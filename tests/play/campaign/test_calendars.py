@@ -84,3 +84,14 @@ async def test_a_reminder_does_not_repeat_in_months_of_several_lengths(table):
     await table.do(table.gm, "campaign calendar", **MONTHS)
     monthly = table.slash(table.gm, "remind", note="Rent", every="1 month")
     assert "Use days or weeks, such as 30d." in await table.refused(monthly)
+
+
+async def test_daily_reminders_follow_a_length_of_day_that_begins_tomorrow(table):
+    await table.start(start="22:00")
+    for time in ("23:30", "09:30"):
+        await table.do(table.gm, "remind", time=time, note="Bell", every="1d")
+    for hours in (20, 21, 31):
+        await table.do(table.gm, "campaign calendar", day_length=f"{hours}h")
+        late, early = (await table.game()).table.reminders
+        assert (late.every, early.every) == (hours * 60, hours * 60)
+        assert late.at == 23 * 60 + 30
