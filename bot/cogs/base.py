@@ -63,7 +63,7 @@ class Cog(commands.Cog):
             found = offers(work.table.calendar, now, typed, reading)
             if command.name in ("advance", "forecast") and "next".startswith(typed.strip().lower()):
                 found.insert(0, _NEXT)
-            return [app_commands.Choice(name=o.label, value=o.text) for o in found[:MAX_CHOICES]]
+            return time_choices(found)
 
         command.autocomplete(option)(complete)
 
@@ -90,6 +90,10 @@ def choices(words: Iterable[str], typed: str = "") -> Choices:
         w for w in words if len(w) <= MAX_CHOICE and typed.casefold().strip() in w.casefold()
     ]
     return [app_commands.Choice(name=word, value=word) for word in fitting[:MAX_CHOICES]]
+
+
+def time_choices(found: list[Offer]) -> Choices:
+    return [app_commands.Choice(name=o.label, value=o.text) for o in found[:MAX_CHOICES]]
 
 
 async def fetch(file: discord.Attachment, limit: int) -> bytes:

@@ -7,7 +7,7 @@ import discord
 from discord import app_commands
 from discord.app_commands import describe
 
-from bot.cogs.base import Choices, Cog, choices, fetch
+from bot.cogs.base import Choices, Cog, choices, fetch, time_choices
 from bot.cogs.responder import Interaction, caller_of
 from bot.services.campaign import calendars, gms, house_rules, lifecycle, settings
 from bot.services.transfer import exporting, importing
@@ -15,6 +15,7 @@ from bot.services.transfer.export_parts import MAX_EXPORT_BYTES
 from bot.views import history, refusals, reports
 from bot.views.buttons import MAX_CHOICES
 from rules.gametime.change import Kind
+from rules.gametime.offers import offers_for_today
 from rules.gametime.simple_calendar import MAX_CALENDAR_BYTES
 from rules.registry import RULESETS
 
@@ -117,6 +118,16 @@ class CampaignCog(Cog):
         change = calendars.CalendarChange(kind, months, date, day_length, dawn, dusk)
         upload = partial(fetch, file, MAX_CALENDAR_BYTES) if file else None
         await self.answer(interaction, calendars.set_calendar(change, upload), reports.show)
+
+    @calendar.autocomplete("date")
+    async def _dates(self, interaction: Interaction, typed: str) -> Choices:
+        work, given = await self.peek(interaction), interaction.namespace
+        if work is None or given.file:  # A file's months are unknown until it is sent.
+            return []
+        now = work.world.clock_at(work.caller.now)
+        return time_choices(
+            offers_for_today(work.table.calendar, now, typed, given.kind, given.months or None)
+        )
 
     @campaign.command(description="Show the GMs, or change them (GM or Manage Server)")
     @describe(

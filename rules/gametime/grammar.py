@@ -104,10 +104,10 @@ class Reader:
             return Period(self._length(words, text, _END_HINT), is_end=False)
         return Period(end - self.now, is_end=True)
 
-    def date(self, text: str) -> int:
+    def date(self, text: str, hint: str = "") -> int:
         """Any moment from the campaign's start on. A date or a time left out stays as it is now."""
         calendar, words = self.calendar, tidy(text)
-        hint = f"Try 06:00, dawn or {self._example()}."
+        hint = hint or f"Try 06:00, dawn or {self._example()}."
         if TIME.fullmatch(time := LEAD.sub("", words)):
             return self.now - calendar.minute_of_day(self.now) + self._today(time, text, hint)
         if not (date := read_date(calendar, self.now, words, ahead=False)):

@@ -32,6 +32,10 @@ from rules.wording import listed
 T = TypeVar("T")
 
 DEFAULT_START = 8 * HOUR
+_START_HINT = (
+    "Try 22:00 or Day 3 14:00. For a date such as 2024-03-05, create the campaign and then use"
+    " /campaign calendar."
+)
 
 
 @service
@@ -46,7 +50,7 @@ async def create(
 ) -> Done[Report]:
     if ruleset not in RULESETS:
         raise Refusal(f"There is no ruleset {quoted(ruleset)}. Try {listed(list(RULESETS), 'or')}.")
-    clock = Reader(Calendar(), DEFAULT_START).date(start) if start else DEFAULT_START
+    clock = Reader(Calendar(), DEFAULT_START).date(start, _START_HINT) if start else DEFAULT_START
     # The options and the file are kept whole, so that no later release changes this campaign.
     options = usual_values(RULESETS[ruleset].options)
     table = Table(clean_text(name, MAX_NAME, "name"), ruleset, options, paced(Settings(), pace))

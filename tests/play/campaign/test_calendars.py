@@ -95,3 +95,20 @@ async def test_daily_reminders_follow_a_length_of_day_that_begins_tomorrow(table
         late, early = (await table.game()).table.reminders
         assert (late.every, early.every) == (hours * 60, hours * 60)
         assert late.at == 23 * 60 + 30
+
+
+async def test_the_calendars_own_date_completes(table):
+    await table.start()
+    await table.do(table.gm, "campaign calendar", **MONTHS)
+    offers = await table.gm.autocomplete(table.channel, "campaign calendar", "date", "3 Th")
+    assert [offer["name"] for offer in offers] == ["3 Thaw → 3 Thaw 1492 08:00"]
+    offers = await table.gm.autocomplete(
+        table.channel, "campaign calendar", "date", "3 Marc", kind="gregorian"
+    )
+    assert offers[-1]["value"] == "3 March"
+
+
+async def test_a_start_on_a_date_is_pointed_to_the_calendar(table):
+    options = {"name": "Vigil", "ruleset": "dark-heresy", "start": "2024-03-05"}
+    refusal = await table.refused(table.slash(table.gm, "campaign create", **options))
+    assert "create the campaign and then use /campaign calendar" in refusal

@@ -1,7 +1,7 @@
 import pytest
 
 from rules.gametime.grammar import Reader
-from rules.gametime.offers import offers
+from rules.gametime.offers import offers, offers_for_today
 from tests.rules.gametime.worlds import DAYS, EARTH, IMPERIUM, NOW, VALE, world
 
 
@@ -44,3 +44,37 @@ def test_nothing_is_offered_for_nonsense(typed):
 
 def test_no_repeat_is_offered_that_would_drift():
     assert offers(EARTH, NOW, "2 mo", "interval") == []
+
+
+@pytest.mark.parametrize(
+    ("calendar", "typed", "texts"),
+    [
+        (IMPERIUM, "3005000M42", ["3005000M42"]),
+        (VALE, "13 Thaw 1400", []),
+        (VALE, "13 Thaw 1500", ["13 Thaw 1500"]),
+        (VALE, "1 mont", ["1 month"]),
+        (VALE, "two mont", ["two months"]),
+        (DAYS, "1", ["1", "1h", "1d", "1d5 hours", "1 hour", "1 minute", "1 day", "1 week"]),
+    ],
+)
+def test_a_unit_is_offered_only_after_an_amount_and_agrees_with_it(calendar, typed, texts):
+    readings = ("future", "date")
+    found = [offer.text for one in readings for offer in offers(calendar, NOW, typed, one)]
+    assert set(found) == set(texts)
+
+
+@pytest.mark.parametrize(
+    ("calendar", "typed", "kind", "months", "labels"),
+    [
+        (VALE, "3 Fr", None, None, ["3 Frost → 3 Frost 1491 08:00"]),
+        (VALE, "3 Frost 12", None, None, ["3 Frost 12 → 3 Frost 12 08:00"]),
+        (VALE, "3 Fr", "gregorian", None, []),
+        (VALE, "2024-03-05", "gregorian", None, ["2024-03-05 → Tue 5 March 2024 08:00"]),
+        (DAYS, "3.412.815.M41", None, None, ["3.412.815.M41 → 3.412.815.M41 08:00"]),
+        (DAYS, "2 Ra", None, "Sun 90, Rain 90", ["2 Rain → 2 Rain 1 08:00"]),
+        (DAYS, "2 Ra", None, "Sun", []),
+        (DAYS, "dawn", None, None, []),
+    ],
+)
+def test_today_is_offered_in_the_calendar_being_chosen(calendar, typed, kind, months, labels):
+    assert [offer.label for offer in offers_for_today(calendar, NOW, typed, kind, months)] == labels
