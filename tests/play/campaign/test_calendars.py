@@ -77,3 +77,38 @@ async def test_options_complete_in_the_campaigns_dates(table):
     await table.do(table.gm, "campaign calendar", **MONTHS)
     offers = await table.gm.autocomplete(table.channel, "advance", "time", "3 Th")
     assert any("3 Thaw" in offer["name"] for offer in offers)
+
+
+async def test_a_reminder_does_not_repeat_in_months_of_several_lengths(table):
+    await table.start()
+    await table.do(table.gm, "campaign calendar", **MONTHS)
+    monthly = table.slash(table.gm, "remind", note="Rent", every="1 month")
+    assert "Use days or weeks, such as 30d." in await table.refused(monthly)
+
+
+async def test_daily_reminders_follow_a_length_of_day_that_begins_tomorrow(table):
+    await table.start(start="22:00")
+    for time in ("23:30", "09:30"):
+        await table.do(table.gm, "remind", time=time, note="Bell", every="1d")
+    for hours in (20, 21, 31):
+        await table.do(table.gm, "campaign calendar", day_length=f"{hours}h")
+        late, early = (await table.game()).table.reminders
+        assert (late.every, early.every) == (hours * 60, hours * 60)
+        assert late.at == 23 * 60 + 30
+
+
+async def test_the_calendars_own_date_completes(table):
+    await table.start()
+    await table.do(table.gm, "campaign calendar", **MONTHS)
+    offers = await table.gm.autocomplete(table.channel, "campaign calendar", "date", "3 Th")
+    assert [offer["name"] for offer in offers] == ["3 Thaw → 3 Thaw 1492 08:00"]
+    offers = await table.gm.autocomplete(
+        table.channel, "campaign calendar", "date", "3 Marc", kind="gregorian"
+    )
+    assert offers[-1]["value"] == "3 March"
+
+
+async def test_a_start_on_a_date_is_pointed_to_the_calendar(table):
+    options = {"name": "Vigil", "ruleset": "dark-heresy", "start": "2024-03-05"}
+    refusal = await table.refused(table.slash(table.gm, "campaign create", **options))
+    assert "create the campaign and then use /campaign calendar" in refusal
