@@ -104,9 +104,7 @@ class Longwatch(commands.AutoShardedBot):
         self, interaction: Interaction, error: app_commands.AppCommandError
     ) -> None:
         """For what fails before the responder is reached, such as an outdated command list."""
-        message = apology(error)
-        if not interaction.response.is_done():
-            await self.responder.say(interaction, message)
+        await self.responder.say(interaction, apology(error))
 
 
 def create_bot(settings: Settings | None = None) -> Longwatch:

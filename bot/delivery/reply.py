@@ -53,6 +53,8 @@ class Reply:
 
     def __init__(self, interaction: discord.Interaction[Any], skew: ClockSkew) -> None:
         self._interaction, self._skew = interaction, skew
+        # `interaction.response` would tie the two in a cycle, which only a full collection frees.
+        self._response = discord.InteractionResponse(interaction)
         self._age = discord_io.now() - interaction.created_at.timestamp()
         time_left = LATE_AFTER - skew.lateness(self._age)
         self._is_late = time_left < 0
@@ -92,7 +94,7 @@ class Reply:
             return None
         try:
             if isinstance(message, discord.ui.Modal):
-                await self._interaction.response.send_modal(message)
+                await self._response.send_modal(message)
                 return None
             return await self._send_whole(message)
         except discord_io.SEND_ERRORS as error:
@@ -119,7 +121,7 @@ class Reply:
         return await self._send(replace(message, content=NO_FILES, files=()))
 
     async def _send(self, message: Message) -> int | None:
-        interaction, response = self._interaction, self._interaction.response
+        interaction, response = self._interaction, self._response
         patience: float = ANSWER_SECONDS
         if message.files:
             patience += discord_io.SEND_SECONDS + _upload_seconds(message)
@@ -172,7 +174,7 @@ class Reply:
         private = coming is None or coming.private or bool(coming.pings)
         if self._interaction.message is None:
             self._thinking = "private" if private else "public"
-        answer = self._interaction.response.defer(ephemeral=private, thinking=bool(self._thinking))
+        answer = self._response.defer(ephemeral=private, thinking=bool(self._thinking))
         # Even if it seems to fail: either it arrived, or the time for a first answer is over.
         self._acknowledged = True
         try:

@@ -1,6 +1,7 @@
 """Replies that are late, large, refused, or whose answer from Discord is lost."""
 
 import asyncio
+import gc
 from datetime import timedelta
 from types import SimpleNamespace
 from unittest.mock import AsyncMock
@@ -18,8 +19,9 @@ CALLBACK = ("POST", "/interactions/*/*/callback")
 
 
 @pytest.fixture
-def interaction():
+def interaction(monkeypatch):
     lost = ConnectionResetError
+    monkeypatch.setattr(discord, "InteractionResponse", lambda parent: parent.response)
     return SimpleNamespace(
         id=7,
         message=None,
@@ -126,3 +128,13 @@ async def test_a_malformed_reply_is_logged_as_a_bug_and_owned_up_to(pair, caplog
     assert text(await pair.slash(pair.ann, "status")) == reply.MALFORMED
     assert "which is a bug" in caplog.text
     caplog.clear()
+
+
+async def test_an_answered_command_is_in_no_cycle_with_its_response(table):
+    """Full collections are rare, so whatever needs one piles up."""
+    await table.start()
+    await table.do(table.gm, "status")
+    interactions = [each for each in gc.get_objects() if type(each) is discord.Interaction]
+    responses = (gc.get_referents(each) for each in interactions if each.client is table.env.bot)
+    kinds = {type(held) for each in responses for held in each}
+    assert kinds and discord.InteractionResponse not in kinds

@@ -70,7 +70,7 @@ def end_all(work: UnitOfWork) -> Change[Report]:
 def _checked(
     work: UnitOfWork, timelines: Sequence[Timeline], typed: TypedTest, name: str
 ) -> CalledTest:
-    every = work.reader().duration(typed.every) if typed.every else None
+    every = work.reader().interval(typed.every) if typed.every else None
     if max(abs(typed.modifier), abs(typed.step)) > limits.MAX_MODIFIER:
         raise Refusal(f"modifier and step go from -{limits.MAX_MODIFIER} to {limits.MAX_MODIFIER}.")
     if typed.times is not None and not 1 <= typed.times <= limits.MAX_CALLED_TIMES:

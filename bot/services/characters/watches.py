@@ -39,7 +39,7 @@ def watch(
     if every and means_off(every):
         return _end(work, timelines)
     teams, turn = who.teams(work, names), reader.duration(shift) if shift else None
-    interval = reader.duration(every) if every else None
+    interval = reader.interval(every) if every else None
     if duration:
         length = reader.length_or_end(duration).minutes
     else:

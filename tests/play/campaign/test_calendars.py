@@ -112,3 +112,11 @@ async def test_a_start_on_a_date_is_pointed_to_the_calendar(table):
     options = {"name": "Vigil", "ruleset": "dark-heresy", "start": "2024-03-05"}
     refusal = await table.refused(table.slash(table.gm, "campaign create", **options))
     assert "create the campaign and then use /campaign calendar" in refusal
+
+
+async def test_no_rota_or_called_test_repeats_by_months_of_different_lengths(table):
+    await table.start(characters={"Mira": "T32 WP35 Int30"})
+    await table.do(table.gm, "campaign calendar", kind="gregorian", date="2024-03-05")
+    for command in ("watch", "test"):
+        asked = table.slash(table.gm, command, who="Mira", every="1 month")
+        assert "Months differ in length" in await table.refused(asked)
