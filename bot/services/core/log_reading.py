@@ -9,6 +9,9 @@ from bot.services.core.stored.game import Campaign
 from bot.services.core.stored.records import Audience, LogEntry
 from bot.store.queries import Queries
 
+# They are read, and often worded, in one turn of the event loop.
+AT_ONCE = 150
+
 
 async def entries(
     queries: Queries,
@@ -16,7 +19,7 @@ async def entries(
     audience: Audience = Audience.NOBODY,
     character_ids: Collection[int] | None = None,
     before: int = 0,
-    at_once: int = 500,
+    at_once: int = AT_ONCE,
 ) -> AsyncIterator[tuple[int, LogEntry]]:
     """Those for at most this audience, newest first, with their positions."""
     before = before or campaign.log_size

@@ -119,7 +119,10 @@ def _charted(work: UnitOfWork, names: str, most: int) -> tuple[list[Character], 
 
 
 def _readable(
-    campaigns: Campaigns, done: Done[Collection[int] | None], before: int = 0, at_once: int = 500
+    campaigns: Campaigns,
+    done: Done[Collection[int] | None],
+    before: int = 0,
+    at_once: int = log_reading.AT_ONCE,
 ) -> AsyncIterator[tuple[int, LogEntry]]:
     audience = Audience.GM if done.is_gm else Audience.EVERYONE
     queries, ids = campaigns.queries, done.result

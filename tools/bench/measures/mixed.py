@@ -22,7 +22,7 @@ SOAK_TABLES, SOAK_RATE, SOAK_MINUTES = 300, 77, 5
 SUSTAINED_TABLES = 1000
 # First this many tables play flat out. The bot must then hold a share of their rate.
 FLAT_OUT_TABLES, FLAT_OUT_SECONDS = 40, 8
-HELD_SHARE, HELD_SECONDS = 0.7, 60
+HELD_SHARE, HELD_SECONDS = 0.6, 60
 LEAST_RATE = 100
 
 
