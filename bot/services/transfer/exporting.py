@@ -1,5 +1,6 @@
 """`/export`: the whole campaign as one JSON file. `docs/export-format.md` describes it."""
 
+import asyncio
 import json
 from typing import NamedTuple
 
@@ -40,8 +41,11 @@ async def export(campaigns: Campaigns, caller: Caller) -> Done[Exported]:
             whole = False
             break
         entries.append(line)
-    log = b",\n".join(reversed(entries))
-    return done.giving(Exported(b"".join([head, log, tail]), whole))
+    lines = entries[::-1] or [b""]
+    lines[0] = head + lines[0]
+    lines[-1] += tail
+    # Copying tens of megabytes takes a while, and `join` lets the event loop run meanwhile.
+    return done.giving(Exported(await asyncio.to_thread(b",\n".join, lines), whole))
 
 
 def portable(game: Game) -> Game:

@@ -24,6 +24,8 @@ SUSTAINED_TABLES = 1000
 FLAT_OUT_TABLES, FLAT_OUT_SECONDS = 40, 8
 HELD_SHARE, HELD_SECONDS = 0.6, 60
 LEAST_RATE = 100
+# Charts queue for one thread, which gets only what the event loop leaves of the core.
+CHART_MS = 10_000
 
 
 class TimeUp(Exception):
@@ -55,10 +57,12 @@ async def sustained(trial: Trial) -> list[Figure]:
         started, cpu = monotonic(), cpu_seconds(bot.pid)
         timings = await _play(trial.chance, rest, seconds, rate)
         _describe("sustained", bot, timings, (cpu_seconds(bot.pid) - cpu) / seconds)
-    slowest = max(timing.milliseconds for timing in timings)
+    plain = max(timing.milliseconds for timing in timings if not _has_chart(timing))
+    chart = max((timing.milliseconds for timing in timings if _has_chart(timing)), default=0)
     return [
         Figure("mixed play held for a minute", len(timings) / seconds, LEAST_RATE, "/s", 1, True),
-        Figure("slowest reply in that minute", slowest, IN_TIME_MS, "ms"),
+        Figure("slowest reply with no chart in that minute", plain, IN_TIME_MS, "ms"),
+        Figure("slowest chart in that minute, deferred", chart, CHART_MS, "ms"),
         stalls.figure("in that minute", bot, started, monotonic()),
     ]
 
@@ -137,8 +141,12 @@ async def _chart(seat: Seat, chance: Random) -> None:
         await seat.slash("forecast", who="Hero 1, Hero 2, Hero 3, Hero 4, Hero 5, Hero 6")
 
 
+def _has_chart(timing: Timing) -> bool:
+    return timing.action.startswith("/forecast")
+
+
 def _describe(row: str, bot: BotProcess, timings: Sequence[Timing], busy: float) -> None:
-    charts = sum(timing.action.startswith("/forecast") for timing in timings)
+    charts = sum(map(_has_chart, timings))
     print(
         f"{row:<11}{len(timings):,} actions with {charts} charts, on {busy:.0%} of a core"
         f" and {resident_mebibytes(bot.pid):.0f} MiB",
