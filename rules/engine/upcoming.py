@@ -53,6 +53,10 @@ def upcoming(timeline: Timeline) -> list[Coming]:
     return sorted(coming, key=lambda one: one.minute)
 
 
+def upcoming_by(timeline: Timeline, bedtime: int | None) -> list[Coming]:
+    return [one for one in upcoming(timeline) if bedtime is None or one.minute <= bedtime]
+
+
 def _after_resting(timeline: Timeline, until: int) -> Any:
     """The body, with what a rest under way has done for it by then."""
     if timeline.activity.posture != "resting" or until <= timeline.now:

@@ -12,7 +12,7 @@ from rules.engine.dice import passing_dice
 from rules.engine.orders import Order
 from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.timeline import Timeline
-from rules.engine.upcoming import next_bedtime, upcoming
+from rules.engine.upcoming import next_bedtime, upcoming_by
 from rules.forecast import MAX_FORECAST, odds
 from rules.gametime import DAY, hours
 from rules.wording import listed
@@ -44,20 +44,17 @@ def about_state(work: UnitOfWork, timelines: Sequence[Timeline]) -> Iterator[Fou
     """A downfall that no die can prevent, at the next test."""
     narrator, secret = work.narrator(secrets=True), work.table.settings.secret_rolls
     for timeline in timelines[:MOST_CHECKED]:
-        character, bedtime = timeline.character, next_bedtime(timeline)
-        if character.activity.asleep or character.benched:
+        if timeline.activity.asleep or timeline.character.benched:
             continue
-        coming = [one for one in upcoming(timeline) if bedtime is None or one.minute <= bedtime]
+        coming = upcoming_by(timeline, next_bedtime(timeline))
         worst = next(iter(narrator.worst_first(coming)), None)
         is_down = timeline.simulation.is_down(timeline.body, timeline.activity)
         if worst is None or is_down or not 0 < worst.minute - timeline.now <= MAX_FORECAST:
             continue
         if (worst.grave or worst.test.foregone) and odds(timeline, worst.minute).chance == 1:
             when = work.table.calendar.moment(worst.minute, timeline.now)
-            text, sleeper = (
-                f"{work.rules.presentation.downfall} is certain by {when}",
-                timeline.fork(),
-            )
+            text = f"{work.rules.presentation.downfall} is certain by {when}"
+            sleeper = timeline.fork()
             sleeper.sleep()
             if odds(sleeper, worst.minute).chance == 1:
                 caution = Caution(f"{text}, and sleep would not help.")
@@ -82,10 +79,8 @@ def about_order(order: Order, before: Timeline, after: Timeline) -> Iterator[Fou
         return
     if _earned(after) == _earned(before, idle_until=_end_of(after)):
         slept = after.now - after.activity.since if after.activity.asleep else 0
-        full, text = (
-            after.simulation.sleep_needed(after.body, slept),
-            f"this {order.command} will earn nothing",
-        )
+        full = after.simulation.sleep_needed(after.body, slept)
+        text = f"this {order.command} will earn nothing"
         if order.command == "sleep" and (after.activity.until or 0) - after.now >= full:
             yield after, Caution(f"{text}, as they are rested already.")
         else:

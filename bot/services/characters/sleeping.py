@@ -81,7 +81,7 @@ def sleep_longer(work: UnitOfWork) -> Change[Report]:
 
 def can_take_orders(work: UnitOfWork, character: Character) -> bool:
     """While an advance is open, that takes having finished rolling."""
-    if character.benched or work.rules.simulation.is_out(character.body):
+    if not who.is_active(work, character):
         return False
     if (advance := work.world.open_advance) is None:
         return True
@@ -100,7 +100,7 @@ def _lasting(work: UnitOfWork, order: Order, duration: str | None) -> Order:
 
 def _give(work: UnitOfWork, names: str | None, order: Order) -> Change[Report]:
     work.require_confirmed()
-    mine = [c for c in who.owned(work) if not (c.benched or work.rules.simulation.is_out(c.body))]
+    mine = [c for c in who.owned(work) if who.is_active(work, c)]
     if mine and not (names or work.caller.picked or any(can_take_orders(work, c) for c in mine)):
         work.require_arrived()
     characters = who.controlled(work, names, prefer=_apt(work, order))

@@ -23,9 +23,13 @@ def owned(work: UnitOfWork) -> list[Character]:
     return [c for c in known(work) if c.owner == work.caller.user_id]
 
 
+def is_active(work: UnitOfWork, character: Character) -> bool:
+    """Neither on the bench nor out of play."""
+    return not (character.benched or work.rules.simulation.is_out(character.body))
+
+
 def party(work: UnitOfWork) -> list[Character]:
-    is_out = work.rules.simulation.is_out
-    return [c for c in known(work) if not (c.identity.npc or c.benched or is_out(c.body))]
+    return [c for c in known(work) if not c.identity.npc and is_active(work, c)]
 
 
 def named(work: UnitOfWork, who: str, *, benched_too: bool = False) -> list[Character]:
@@ -127,7 +131,7 @@ def _read(work: UnitOfWork, who: str, benched_too: bool) -> list[Match]:
         raise Refusal(f"who can be {MAX_WHO_TEXT:,} characters at most. Try a group, or party.")
     characters, groups = known(work), defaultdict[str, list[Character]](list, party=[], npcs=[])
     for character in characters:
-        if benched_too or not (character.benched or work.rules.simulation.is_out(character.body)):
+        if benched_too or is_active(work, character):
             groups["npcs" if character.identity.npc else "party"].append(character)
             if group := _group(work, character):
                 groups[name_key(group)].append(character)

@@ -120,9 +120,8 @@ def _swap(work: UnitOfWork, row: AnyRow, *, undoing: bool) -> Change[Rewound]:
     ]
     others = tuple(number for number in campaign.undone_steps if number != row.depth)
     work = work.with_campaign(undone_steps=(*others, row.depth) if undoing else others)
-    report = what_was_restored.report(work, meanwhile, secret=step.secret)
-    if covers.scope != "import":
-        work = work.plus(*what_was_restored.for_the_log(work))
+    same_log = covers.scope != "import"
+    work, report = what_was_restored.tell(work, meanwhile, secret=step.secret, logged=same_log)
     if undoing and covers.scope != "parts" and work.world.running:
         report.footer += " The running clock is paused: /clock action: resume."
     return work.plus(Stored(writes)), Rewound(step, undoing, report)

@@ -8,6 +8,7 @@ from bot.services.core.events import Happened
 from bot.services.core.report import Line, Report, about
 from bot.services.core.settings_lines import table_lines
 from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.core.use_case import Change
 from rules.engine.character import Character
 from rules.engine.facts import Event, Remark
 from rules.engine.schedule import with_lengths
@@ -16,10 +17,23 @@ from rules.stats import write_stats
 from rules.wording import dotted, sentence
 
 
-def report(work: UnitOfWork, meanwhile: replay.News, *, secret: bool) -> Report:
+def tell(work: UnitOfWork, meanwhile: replay.News, *, secret: bool, logged: bool) -> Change[Report]:
     """`meanwhile` is what the bot rolled for the time that a running clock had added."""
+    changed, gone = _changed(work), _gone(work)
+    report = _report(work, changed, gone, meanwhile, secret=secret)
+    return work.plus(*_for_the_log(work, changed, gone)) if logged else work, report
+
+
+def _report(
+    work: UnitOfWork,
+    changed: list[Timeline],
+    gone: list[Character],
+    meanwhile: replay.News,
+    *,
+    secret: bool,
+) -> Report:
     then, world, narrator = work.with_game(work.before), work.world, work.narrator()
-    earlier, changed = table_lines(then), _changed(work)
+    earlier = table_lines(then)
     lines = [line for line in table_lines(work) if line not in earlier]
     was = {character.id: character for character in then.world.characters}
     for timeline in changed:
@@ -31,7 +45,7 @@ def report(work: UnitOfWork, meanwhile: replay.News, *, secret: bool) -> Report:
             lines.append(Line(f"{character.name}'s player", "", users=(character.owner,)))
         if character.hidden and not (old.hidden or secret):
             lines.append(about(old, "is hidden again"))
-    lines += [about(character, "is gone") for character in _gone(work)]
+    lines += [about(character, "is gone") for character in gone]
     lines += [about(c, f"meanwhile {narrator.event(event)}") for c, event in meanwhile]
     if world.orders != then.world.orders and not changed:
         lines.append(Line("Orders for the arrival", "are as they were"))
@@ -41,11 +55,13 @@ def report(work: UnitOfWork, meanwhile: replay.News, *, secret: bool) -> Report:
     return Report("", [one for one in lines if secret or not one.hidden], " ".join(footer), secret)
 
 
-def for_the_log(work: UnitOfWork) -> Iterator[Happened]:
+def _for_the_log(
+    work: UnitOfWork, changed: list[Timeline], gone: list[Character]
+) -> Iterator[Happened]:
     """Without these, one character's log would end on something that no longer holds."""
     condition = work.rules.presentation.condition
-    told = [(one.character, f"back to {condition(one.body)}") for one in _changed(work)]
-    for character, text in [*told, *((gone, "is gone") for gone in _gone(work))]:
+    told = [(one.character, f"back to {condition(one.body)}") for one in changed]
+    for character, text in [*told, *((one, "is gone") for one in gone)]:
         yield Happened(character, [Event(work.world.clock, "note", (Remark(text),))])
 
 

@@ -11,7 +11,7 @@ from rules.engine.facts import Event, Fact
 from rules.engine.orders import Order
 from rules.engine.ruleset import Ruleset
 from rules.engine.timeline import ASLEEP_ON_WATCH, Timeline
-from rules.engine.upcoming import Coming, next_bedtime, upcoming
+from rules.engine.upcoming import Coming, next_bedtime, upcoming_by
 from rules.gametime import Calendar, hours, time_of_day
 from rules.wording import dotted, listed, sentence
 
@@ -206,7 +206,7 @@ class Narrator:
         if timeline.activity.asleep or timeline.simulation.is_out(timeline.body):
             return ""
         bedtime, moment, now = next_bedtime(timeline), self.calendar.moment, timeline.now
-        coming = [one for one in upcoming(timeline) if bedtime is None or one.minute <= bedtime]
+        coming = upcoming_by(timeline, bedtime)
         if not coming:
             return "" if bedtime is None else f"sleeps at {moment(bedtime, now)}"
         worst = self.worst_first(coming)[0]
