@@ -29,6 +29,8 @@ from bot.views.pictures.forecast_card import forecast_card
 from rules.engine.text.typed_dice import Mistyped
 from rules.errors import Refusal
 
+FIRST_TOPIC = 0
+
 
 class Route(NamedTuple):
     request: Request[Any]
@@ -99,9 +101,9 @@ def _on_advance(button: buttons.OnAdvance, interaction: Interaction, choice: str
         case buttons.RollTheRest():
             request = rolling.roll_the_rest(card)
         case buttons.StopHere():
-            request = advancing.stop_here(card, button.minute or None)
+            request = advancing.stop_here(card, button.minute)
         case buttons.StopThere():
-            request = advancing.stop_there(card, button.minute or _number(choice) or None)
+            request = advancing.stop_there(card, _number(choice) if choice else button.minute)
         case _:
             return _from_advance(button)
     if place in (Place.MORE, Place.GM):
@@ -163,8 +165,8 @@ def _mending(button: buttons.Button | None, choice: str) -> Route | None:
             return Route(ways[action], reports.show, buttons.picked(who))
         case buttons.TakeRota(offer):
             return Route(watches.take_offer(offer), reports.show)
-        case buttons.HandOver(who):
-            handed_over = editing.edit(None, editing.Edit(player=_number(choice)))
+        case buttons.HandOver(who) if (player := _number(choice)) is not None:
+            handed_over = editing.edit(None, editing.Edit(player=player))
             return Route(handed_over, reports.show, buttons.picked(who))
     return None
 
@@ -190,9 +192,8 @@ def _elsewhere(
                 log.download(who), partial(history.log_file, limit=interaction.filesize_limit)
             )
         case buttons.RuleTopic(key):
-            return Route(
-                rules_lookup.rulebook(key, _number(choice)), partial(rulebook.topic, replaces=True)
-            )
+            topic = _number(choice) or FIRST_TOPIC
+            return Route(rules_lookup.rulebook(key, topic), partial(rulebook.topic, replaces=True))
         case buttons.OtherRules():
             return Route(rules_lookup.rulebook(choice), partial(rulebook.topic, replaces=True))
         case buttons.RuleFile(key):
@@ -214,7 +215,7 @@ def _placed(place: Place, request: Request[Any], view: Callable[[Any], Any]) -> 
     return Route(panels.then(request, panel), partial(panel_views.after_tap, view=view))
 
 
-def _number(choice: str) -> int:
-    """What a menu's value starts with, or 0."""
+def _number(choice: str) -> int | None:
+    """The number that a menu's value starts with, if it has one."""
     digits = choice.partition("/")[0]
-    return int(digits) if digits.isdecimal() else 0
+    return int(digits) if digits.isdecimal() else None

@@ -10,7 +10,7 @@ from typing import Any
 import aiohttp
 import discord
 
-from bot.views.message import Message, Row
+from bot.views.message import Message
 from bot.views.text import CONTENT, clip, length
 
 log = logging.getLogger(__name__)
@@ -150,17 +150,13 @@ def _files(message: Message) -> list[discord.File]:
 
 def _view(message: Message) -> discord.ui.View | None:
     rows = [row for row in message.rows if row]
-    return _ReadyRows(rows) if rows else None
-
-
-class _ReadyRows(discord.ui.View):
-    """Taps are routed by custom id, so discord.py need only send these, and keep nothing."""
-
-    def __init__(self, rows: list[Row]) -> None:
-        super().__init__(timeout=None)
-        self._rows = rows
-        self.stop()
-
-    def to_components(self) -> list[dict[str, Any]]:
-        kind = discord.ComponentType.action_row.value
-        return [{"type": kind, "components": list(row)} for row in self._rows]
+    if not rows:
+        return None
+    view = discord.ui.View(timeout=None)
+    for number, row in enumerate(rows):
+        for control in row:
+            control.row = number
+            view.add_item(control)
+    # Taps are routed by custom id. Stopping the view keeps discord.py from holding it for ever.
+    view.stop()
+    return view

@@ -6,11 +6,11 @@ on a card happens at every roll.
 
 from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 import discord
 import msgspec
-from discord import ButtonStyle, ComponentType
+from discord import ButtonStyle, ui
 from msgspec.structs import astuple
 
 from bot.views.message import Control, Row
@@ -35,29 +35,32 @@ class Place(IntEnum):
 
 
 class Button(msgspec.Struct, frozen=True, array_like=True):
-    """A subclass's `tag` is on posted messages, and never changes."""
+    """A subclass's `tag` is on posted messages, and never changes.
+
+    Only the last field may be None. It is then left out of the custom id.
+    """
 
     label: ClassVar[str] = ""
     style: ClassVar[ButtonStyle] = ButtonStyle.secondary
 
     @property
     def custom_id(self) -> str:
-        values = (int(value) if isinstance(value, int) else value for value in astuple(self))
+        fields = (value for value in astuple(self) if value is not None)
+        values = (int(value) if isinstance(value, int) else value for value in fields)
         return ":".join(map(str, (PREFIX, self.__struct_config__.tag, *values)))
 
     def drawn(self, label: str = "") -> Control:
         label = clip(label or self.label, 80)
-        # A card is drawn at every tap, and a `ui.Button` takes several times as long to make.
-        kind, style = ComponentType.button.value, self.style.value
-        return {"type": kind, "style": style, "label": label, "custom_id": self.custom_id}
+        return ui.Button(style=self.style, label=label, custom_id=self.custom_id)
 
     def menu(self, prompt: str, choices: Sequence[tuple[str, str, str]], most: int = 1) -> Row:
         offered = options(choices)
         most = min(most, len(offered))
-        menu = discord.ui.Select[Any](
-            custom_id=self.custom_id, placeholder=prompt, options=offered, max_values=most
-        )
-        return [menu.to_component_dict()]
+        return [
+            ui.Select(
+                custom_id=self.custom_id, placeholder=prompt, options=offered, max_values=most
+            )
+        ]
 
 
 class OnAdvance(Button, frozen=True):
@@ -99,14 +102,14 @@ class RollTheRest(OnAdvance, frozen=True, tag="rest"):
 
 class StopHere(OnAdvance, frozen=True, tag="here"):
     label = "Stop here"
-    # What its label says. 0 is wherever time stands at the tap.
-    minute: Number = 0
+    # The minute that its label names. Without one, it stops wherever time stands at the tap.
+    minute: Number | None = None
 
 
 class StopThere(OnAdvance, frozen=True, tag="there"):
     label = "Stop there"
-    # 0 is the menu's choice, or else the first turning point.
-    minute: Number = 0
+    # The minute that its label names. A menu has none, because each choice names its own.
+    minute: Number | None = None
 
 
 class Continue(OnAdvance, frozen=True, tag="continue"):
@@ -214,6 +217,7 @@ class Redo(Button, frozen=True, tag="redo"):
 
 
 class LogPage(Button, frozen=True, tag="log"):
+    # Where the page starts, counted from 1. The newest page is 0.
     before: Number
     who: str
 
@@ -307,4 +311,4 @@ def options(choices: Sequence[tuple[str, str, str]]) -> list[discord.SelectOptio
 
 
 def link(label: str, url: str) -> Control:
-    return discord.ui.Button(label=label, url=url).to_component_dict()
+    return ui.Button(label=label, url=url)

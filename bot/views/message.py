@@ -1,6 +1,6 @@
 """What a view makes: a message, before anyone decides how it is sent."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,8 +12,8 @@ NIGHT_BLUE = 0x5865F2
 AMBER = 0xF0B232
 GREY = 0x80848E
 
-# A button or a menu, in Discord's JSON.
-Control = Mapping[str, Any]
+# A button or a menu.
+Control = discord.ui.Item[Any]
 Row = Sequence[Control]
 
 

@@ -59,4 +59,4 @@ def _who_is(done: Done[Imported], name: str) -> Row | None:
     menu = discord.ui.UserSelect[Any](
         custom_id=target, placeholder=clip(f"Who plays {played}?", 150)
     )
-    return [menu.to_component_dict()] if len(target) <= buttons.MAX_CUSTOM_ID else None
+    return [menu] if len(target) <= buttons.MAX_CUSTOM_ID else None

@@ -1,9 +1,11 @@
 """Playing from buttons alone."""
 
 import pytest
+from msgspec.structs import replace
 
+from bot.views import buttons
 from bot.views.text import phone_lines
-from tests.table import entries, labels, text
+from tests.table import controls, entries, labels, text
 
 PAIR = {"Mira": "T32 WP35 Int30", "John": "T50 WP22 Int30"}
 FIVE = ("Mira", "John", "Vex", "Kell", "Sister Oda")
@@ -102,6 +104,60 @@ async def test_stop_here_stops_where_its_label_says(table, dice):
     await table.tap(table.ann, card, "Roll mine")
     await table.tap(table.gm, panel, "Stop here: Day 2 05:00")
     assert text(card).startswith("Now Day 2 05:00")
+
+
+async def panel_after_collapses_at_minute_0(table, dice):
+    """John and Vex collapse in the campaign's first minute, and Mira has yet to roll."""
+    dice.always = 99
+    weak = "T5 WP30 Int30"
+    await table.start(characters={"Mira": PAIR["Mira"], "John": weak, "Vex": weak}, start="00:00")
+    card = await table.do(table.gm, "test", who="party")
+    await table.tap(table.ben, card, "Roll mine")
+    await table.tap(table.cat, card, "Roll mine")
+    await table.advance("8h")
+    return await table.panel(table.gm, card, "GM")
+
+
+async def test_the_gm_panel_offers_stops_at_minute_0(table, dice):
+    panel = await panel_after_collapses_at_minute_0(table, dice)
+    assert entries(panel) == ["John collapses, Day 1 00:00", "Vex collapses, Day 1 00:00"]
+    ids = [control["custom_id"] for control in controls(panel)]
+    assert len(set(ids)) == len(ids)
+
+
+@pytest.mark.parametrize("way", ["Stop there", "Stop here", "menu"])
+async def test_an_advance_stops_at_minute_0(table, dice, way):
+    panel = await panel_after_collapses_at_minute_0(table, dice)
+    if way == "menu":
+        await table.pick(table.gm, panel, "Vex collapses")
+    else:
+        await table.tap(table.gm, panel, way)
+    assert (await table.game()).world.destination == 0
+
+
+async def test_a_posted_menu_whose_id_ends_in_0_stops_at_what_is_picked(table, dice, monkeypatch):
+    """Menus that are already posted have the id of a button for minute 0."""
+    draw = buttons.StopThere.menu
+    monkeypatch.setattr(
+        buttons.StopThere, "menu", lambda menu, *rest: draw(replace(menu, minute=0), *rest)
+    )
+    dice.always = 99
+    await table.start(characters=PAIR)
+    card = await table.advance("2d", mode="auto")
+    await table.pick(table.gm, await table.panel(table.gm, card, "GM"), "John collapses")
+    assert text(card).startswith("Now Day 3 03:00")
+
+
+async def test_stop_here_at_minute_0_stops_there_after_time_has_moved_on(table, dice):
+    dice.always = 1
+    await table.start(characters=PAIR, start="00:00")
+    card = await table.do(table.gm, "test", who="Mira")
+    await table.advance("2d")
+    panel = await table.panel(table.gm, card, "GM")
+    await table.tap(table.ann, card, "Roll one")
+    assert (await table.game()).world.clock > 0
+    await table.tap(table.gm, panel, "Stop here: Day 1 00:00")
+    assert (await table.game()).world.clock == 0
 
 
 async def test_undo_on_an_outdated_panel_takes_back_nothing(table):

@@ -161,6 +161,12 @@ def test_an_id_from_an_earlier_card_keeps_its_meaning(custom_id):
     assert buttons.read(custom_id) == buttons.KINDS[tag](*map(int, numbers))
 
 
+@pytest.mark.parametrize("kind", [buttons.StopHere, buttons.StopThere])
+@pytest.mark.parametrize("minute", [None, 0, 480])
+def test_a_custom_id_tells_minute_0_from_no_minute(kind, minute):
+    assert buttons.read(kind(7, 3, buttons.Place.GM, minute).custom_id).minute == minute
+
+
 def test_a_crowd_fits_a_custom_id():
     ids = (*range(1000, 1250, 2), 1249)
     mend = buttons.MendFor("nightly", buttons.picking(ids))
