@@ -61,7 +61,8 @@ async def _copy(table: Table, reading: AsyncConnection, writing: AsyncConnection
     try:
         async for rows in _slices(table, reading, size):
             sent.add(rows)
-            await writing.execute(table.insert(), [row._asdict() for row in rows])
+            values = [dict(zip(table.c.keys(), row, strict=True)) for row in rows]
+            await writing.execute(table.insert(), values)
         async for rows in _slices(table, writing, size):
             arrived.add(rows)
     except DBAPIError as error:

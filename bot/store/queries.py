@@ -14,9 +14,9 @@ from bot.store.tables import (
     messages,
     notices,
     nudges,
+    outbox,
     people,
     receipts,
-    reminders,
     steps,
 )
 
@@ -33,7 +33,7 @@ _BY_ID = select(campaigns).where(campaigns.c.id.in_(_KEYS))
 _MESSAGES = select(messages).where(
     messages.c.campaign_id.in_(_KEYS), messages.c.card_id.in_(bindparam("cards", expanding=True))
 )
-_OUTBOX = select(reminders).where(reminders.c.campaign_id.in_(_KEYS)).order_by(reminders.c.due)
+_OUTBOX = select(outbox).where(outbox.c.campaign_id.in_(_KEYS)).order_by(outbox.c.due)
 _NUDGES = select(nudges).where(nudges.c.campaign_id == bindparam("campaign"))
 
 
@@ -55,8 +55,8 @@ class Queries:
         self.campaign_in = _batched(partial(self._each, _BY_CHANNEL, "channel_id"))
         self.campaign = _batched(partial(self._each, _BY_ID, "id"))
         self.message = _batched(self._messages)
-        due, ours = reminders.c.due, self._ours(reminders.c.shard_key)
-        overdue = select(reminders).where(due <= bindparam("now"), ours)
+        due, ours = outbox.c.due, self._ours(outbox.c.shard_key)
+        overdue = select(outbox).where(due <= bindparam("now"), ours)
         self._overdue = overdue.order_by(due).limit(DUE_AT_ONCE)
         self._upcoming = select(func.min(due)).where(due > bindparam("now"), ours)
 
@@ -75,8 +75,8 @@ class Queries:
         return [row.guild_id for row in await self._read(query.order_by(guild).limit(limit))]
 
     async def guilds_with_item(self, key: str) -> set[int]:
-        query = select(campaigns.c.guild_id).join(reminders).where(reminders.c.key == key)
-        rows = await self._read(query.where(self._ours(reminders.c.shard_key)).distinct())
+        query = select(campaigns.c.guild_id).join(outbox).where(outbox.c.key == key)
+        rows = await self._read(query.where(self._ours(outbox.c.shard_key)).distinct())
         return {row.guild_id for row in rows}
 
     async def has_receipt(self, interaction_id: int) -> bool:
@@ -84,21 +84,21 @@ class Queries:
             await self._read(select(receipts).where(receipts.c.interaction_id == interaction_id))
         )
 
-    async def step(self, campaign_id: int, depth: int) -> AnyRow | None:
-        query = select(steps).where(steps.c.campaign_id == campaign_id, steps.c.depth == depth)
+    async def step(self, campaign_id: int, number: int) -> AnyRow | None:
+        query = select(steps).where(steps.c.campaign_id == campaign_id, steps.c.number == number)
         return next(iter(await self._read(query)), None)
 
     async def steps_below(
-        self, campaign_id: int, depth: int, *, whole: bool = False
+        self, campaign_id: int, number: int, *, whole: bool = False
     ) -> Sequence[AnyRow]:
         """A page of them, the highest first. Only `whole` ones have their snapshots."""
-        query = select(steps) if whole else select(steps.c.depth, steps.c.step)
-        query = query.where(steps.c.campaign_id == campaign_id, steps.c.depth < depth)
-        return await self._read(query.order_by(steps.c.depth.desc()).limit(STEPS_AT_ONCE))
+        query = select(steps) if whole else select(steps.c.number, steps.c.step)
+        query = query.where(steps.c.campaign_id == campaign_id, steps.c.number < number)
+        return await self._read(query.order_by(steps.c.number.desc()).limit(STEPS_AT_ONCE))
 
     async def founder(self, campaign_id: int) -> int:
         query = select(log.c.actor_id).where(log.c.campaign_id == campaign_id)
-        rows = await self._read(query.order_by(log.c.book, log.c.position).limit(1))
+        rows = await self._read(query.order_by(log.c.epoch, log.c.position).limit(1))
         return int(rows[0].actor_id or 0) if rows else 0
 
     async def latest_interaction(self, campaign_id: int) -> int:
@@ -117,7 +117,7 @@ class Queries:
     async def log_page(
         self,
         campaign_id: int,
-        book: int,
+        epoch: int,
         *,
         before: int,
         audience: int,
@@ -127,7 +127,7 @@ class Queries:
         """Entries for at most this audience, newest first."""
         query = select(log.c.position, log.c.actor_id, log.c.entry).where(
             log.c.campaign_id == campaign_id,
-            log.c.book == book,
+            log.c.epoch == epoch,
             log.c.position < before,
             log.c.audience <= audience,
         )
@@ -137,9 +137,9 @@ class Queries:
             query = query.where(log.c.character_id.in_(character_ids))
         return await self._read(query.order_by(log.c.position.desc()).limit(limit))
 
-    async def last_entries(self, campaign_id: int, book: int, audience: int) -> Sequence[AnyRow]:
+    async def last_entries(self, campaign_id: int, epoch: int, audience: int) -> Sequence[AnyRow]:
         """Each character's newest entry for at most this audience."""
-        ours = (log.c.campaign_id == campaign_id, log.c.book == book)
+        ours = (log.c.campaign_id == campaign_id, log.c.epoch == epoch)
         newest = select(func.max(log.c.position)).where(*ours, log.c.audience <= audience)
         newest = newest.where(log.c.character_id.is_not(None)).group_by(log.c.character_id)
         query = select(log.c.character_id, log.c.entry).where(*ours, log.c.position.in_(newest))

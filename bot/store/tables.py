@@ -1,4 +1,7 @@
-"""The schema. A campaign's present is one JSON document; its past and its future are rows."""
+"""The schema. A campaign's present is one JSON document; its past and its future are rows.
+
+Where a column has a `key`, that is its name in Python. The database keeps the older name.
+"""
 
 from typing import Any
 
@@ -52,12 +55,12 @@ receipts = Table(
     Column("interaction_id", BigInteger, unique=True),
 )
 
-# Undo steps, numbered by `depth`. A snapshot is what lies on the other side of its step.
+# Undo steps, numbered from 1. A snapshot is what lies on the other side of its step.
 steps = Table(
     "steps",
     metadata,
     _campaign_id(),
-    Column("depth", Integer, primary_key=True),
+    Column("depth", Integer, key="number", primary_key=True),
     Column("step", Text, nullable=False),
     Column("ruleset", Text, nullable=False),
     Column("snapshot", LargeBinary, nullable=False),
@@ -67,18 +70,18 @@ log = Table(
     "log",
     metadata,
     _campaign_id(),
-    # The log's epoch.
-    Column("book", BigInteger, primary_key=True),
+    # An import starts a new epoch. The earlier one stays, so that undoing the import can show it.
+    Column("book", BigInteger, key="epoch", primary_key=True),
     Column("position", BigInteger, primary_key=True),
     Column("actor_id", BigInteger),
     Column("character_id", Integer),
     Column("audience", SmallInteger, nullable=False),
     Column("entry", Text, nullable=False),
-    Index("ix_log_character", "campaign_id", "book", "character_id", "position"),
+    Index("ix_log_character", "campaign_id", "epoch", "character_id", "position"),
 )
 
 # The outbox: everything that is still to be delivered, and the timers.
-reminders = Table(
+outbox = Table(
     "reminders",
     metadata,
     _campaign_id(),
@@ -87,7 +90,7 @@ reminders = Table(
     Column("shard_key", BigInteger, nullable=False),
     Column("due", Double, nullable=False, index=True),
     Column("attempts", Integer, nullable=False),
-    Column("reminder", Text, nullable=False),
+    Column("reminder", Text, key="item", nullable=False),
 )
 
 # Where the messages that get edited in place are: each advance's card, and the board.

@@ -12,7 +12,7 @@ def _delete(table: Table, *columns: str) -> Delete:
     return delete(table).where(*(table.c[name] == bindparam(name) for name in columns))
 
 
-_campaigns, _log, _reminders = tables.campaigns.c, tables.log.c, tables.reminders.c
+_campaigns, _log, _outbox = tables.campaigns.c, tables.log.c, tables.outbox.c
 
 
 class Op(Enum):
@@ -22,19 +22,19 @@ class Op(Enum):
     ADD_CAMPAIGN = insert(tables.campaigns)
     ADD_RECEIPT = insert(tables.receipts)
     SAVE_CAMPAIGN = update(tables.campaigns).where(_campaigns.id == bindparam("campaign"))
-    DROP_STEP = _delete(tables.steps, "campaign_id", "depth")
+    DROP_STEP = _delete(tables.steps, "campaign_id", "number")
     ADD_STEP = insert(tables.steps)
-    DROP_LATER_LOGS = _delete(tables.log, "campaign_id").where(_log.book > bindparam("epoch"))
+    DROP_LATER_LOGS = _delete(tables.log, "campaign_id").where(_log.epoch > bindparam("epoch"))
     ADD_LOG = insert(tables.log)
     FORGET_ACTOR = (
         update(tables.log)
         .where(_log.campaign_id == bindparam("campaign"), _log.actor_id == bindparam("user"))
         .values(actor_id=None)
     )
-    DROP_OUTBOX_ITEM = _delete(tables.reminders, "campaign_id", "key")
-    ADD_OUTBOX_ITEM = insert(tables.reminders)
-    MOVE_OUTBOX_ITEM = update(tables.reminders).where(
-        _reminders.campaign_id == bindparam("campaign"), _reminders.key == bindparam("name")
+    DROP_OUTBOX_ITEM = _delete(tables.outbox, "campaign_id", "key")
+    ADD_OUTBOX_ITEM = insert(tables.outbox)
+    MOVE_OUTBOX_ITEM = update(tables.outbox).where(
+        _outbox.campaign_id == bindparam("campaign"), _outbox.key == bindparam("name")
     )
     DROP_MESSAGE = _delete(tables.messages, "campaign_id", "card_id")
     ADD_MESSAGE = insert(tables.messages)

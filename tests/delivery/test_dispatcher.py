@@ -114,7 +114,7 @@ async def test_a_reply_slower_than_its_reminders_is_not_repeated(vigil, monkeypa
 
     async def send_once_the_dispatcher_has_looked(reply, message):
         for _ in range(5):
-            await vigil.rows("reminders")
+            await vigil.rows("outbox")
         return await send(reply, message)
 
     monkeypatch.setattr(command_results.Reply, "send", send_once_the_dispatcher_has_looked)
@@ -157,7 +157,7 @@ async def test_a_sent_nudge_that_cannot_be_recorded_is_not_sent_again(vigil, mon
         await pass_time(vigil, 1200, step=60)
     await vigil.wait(outbox.STORAGE_RETRY_SECONDS)
     assert len(sends(vigil)) == 1
-    assert await vigil.rows("reminders") == []
+    assert await vigil.rows("outbox") == []
 
 
 async def test_a_refused_repeating_note_leaves_one_notice(vigil):

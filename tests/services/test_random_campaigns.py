@@ -162,7 +162,7 @@ class RandomCampaign(RuleBasedStateMachine):
 
     @rule()
     def meet_the_deadline(self):
-        due = [outbox.read_due(row).item for row in self.rows(tables.reminders)]
+        due = [outbox.read_due(row).item for row in self.rows(tables.outbox)]
         due = [item for item in due if item.kind in ("deadline", "tick")]
         self.campaign = self.run(outbox.run_timers(self.campaigns, self.campaign, due, self.now))
 
@@ -211,7 +211,7 @@ class RandomCampaign(RuleBasedStateMachine):
     def timers_are_stored_exactly_while_they_are_needed(self):
         game = self.campaign.game
         kinds = ("nudge", "deadline", "tick")
-        stored = {row.key for row in self.rows(tables.reminders) if row.key.startswith(kinds)}
+        stored = {row.key for row in self.rows(tables.outbox) if row.key.startswith(kinds)}
         assert stored == set(self.campaign.timers)
         assert sum(key.startswith("nudge") for key in stored) == len(game.world.awaited)
 

@@ -21,22 +21,22 @@ def person(key, user_id):
     return Write(Op.ADD_PERSON, {"campaign_id": key, "user_id": user_id})
 
 
-def reminder(key, shard_key, due):
+def outbox_item(key, shard_key, due):
     row = {"campaign_id": key, "key": "ping", "shard_key": shard_key, "due": due}
-    return Write(Op.ADD_OUTBOX_ITEM, row | {"attempts": 0, "reminder": "{}"})
+    return Write(Op.ADD_OUTBOX_ITEM, row | {"attempts": 0, "item": "{}"})
 
 
 def family(key):
     """A campaign with a row in every other table, and its id wherever an id goes."""
     own = {"campaign_id": key}
-    entry = {"book": key, "position": key, "actor_id": key, "character_id": 1, "audience": 0}
+    entry = {"epoch": key, "position": key, "actor_id": key, "character_id": 1, "audience": 0}
     nudge = {"message_id": key, "user_id": key, "channel_id": key}
     return [
         campaign(key, key),
         receipt(key, key, key),
         person(key, key),
-        reminder(key, key >> 22, 1_800_000_000.125),
-        Write(Op.ADD_STEP, own | {"depth": 1, "step": "{}", "ruleset": "any", "snapshot": b"\0"}),
+        outbox_item(key, key >> 22, 1_800_000_000.125),
+        Write(Op.ADD_STEP, own | {"number": 1, "step": "{}", "ruleset": "any", "snapshot": b"\0"}),
         Write(Op.ADD_LOG, own | entry | {"entry": "Ünï 🌙"}),
         Write(Op.ADD_MESSAGE, own | {"card_id": key, "channel_id": key, "message_id": key}),
         Write(Op.ADD_NUDGE, own | nudge | {"direct": True, "timer": "nudge"}),
@@ -49,10 +49,11 @@ async def column(database, values):
 
 
 async def contents(database):
-    return {
-        name: [row._asdict() for row in await database.read(select(t).order_by(*t.primary_key))]
-        for name, t in tables.metadata.tables.items()
-    }
+    held = {}
+    for name, table in tables.metadata.tables.items():
+        rows = await database.read(select(table).order_by(*table.primary_key))
+        held[name] = [dict(zip(table.c.keys(), row, strict=True)) for row in rows]
+    return held
 
 
 async def directly(url, work):

@@ -8,7 +8,7 @@ from bot.store import tables
 from bot.store.errors import BrokenConstraint, Conflict, StorageError
 from bot.store.queries import Queries, Shards, shard_key
 from bot.store.writes import Op, Write
-from tests.store.rows import campaign, column, contents, family, person, receipt, reminder
+from tests.store.rows import campaign, column, contents, family, outbox_item, person, receipt
 
 pytestmark = pytest.mark.databases
 
@@ -92,7 +92,7 @@ async def test_a_process_sees_only_the_servers_of_its_shards(database, ids):
     # Low bits all set: rounding, or a float's precision, would move these to the next shard.
     guilds = [((2**41 - 20 + n) << 22) + 2**22 - 1 for n in range(15)]
     for key, guild in enumerate(guilds, 1):
-        await database.commit([campaign(key, guild), reminder(key, shard_key(guild), due=key)])
+        await database.commit([campaign(key, guild), outbox_item(key, shard_key(guild), due=key)])
     ours = {key: guild for key, guild in enumerate(guilds, 1) if (guild >> 22) % 5 in ids}
 
     queries = Queries(database, Shards(5, ids))

@@ -51,7 +51,7 @@ async def test_migrations_give_the_declared_tables(database, database_url):
     keys = await directly(database_url, lambda c: inspect(c).get_multi_pk_constraint())
     for name, table in tables.metadata.tables.items():
         assert keys[None, name]["name"] == table.primary_key.name
-        assert keys[None, name]["constrained_columns"] == table.primary_key.columns.keys()
+        assert keys[None, name]["constrained_columns"] == [c.name for c in table.primary_key]
 
 
 async def test_only_a_start_that_migrates_data_takes_a_backup(populated, connect, tmp_path):

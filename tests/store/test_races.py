@@ -57,7 +57,7 @@ async def test_fifty_increments_all_count(processes):
 
     assert sorted(done.result for done in outcomes) == list(range(1, 51))
     assert (await first.find(gm())).game.world.clock == 50
-    assert await column(first.database, tables.steps.c.depth) == list(range(1, 51))
+    assert await column(first.database, tables.steps.c.number) == list(range(1, 51))
     assert await column(first.database, tables.log.c.position) == list(range(51))
     assert (await undo.undo()(first, gm())).campaign.game.world.clock == 49
 

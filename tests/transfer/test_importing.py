@@ -102,7 +102,7 @@ async def test_until_confirmed_a_file_pings_nobody_runs_no_timer_and_grants_noth
     await table.do(stranger, "advance", time="1h")
     await table.wait(7 * 24 * 3600)
     assert table.pings() == pings
-    assert await table.rows("reminders") == []
+    assert await table.rows("outbox") == []
     assert (await table.game()).world.clock == before.world.clock
 
     await table.tap(stranger, reply, "Confirm players")

@@ -96,7 +96,7 @@ async def _traces(campaigns: Campaigns, campaign_id: int, user: int) -> list[Wri
     below = 2**31 - 1
     while page := await campaigns.queries.steps_below(campaign_id, below, whole=True):
         await campaigns.database.commit(await asyncio.to_thread(_scrub_steps, page, user))
-        below = page[-1].depth
+        below = page[-1].number
     items = (outbox.read_due(row).item for row in await campaigns.queries.outbox_of(campaign_id))
     theirs = [item for item in items if item.kind == "note" and item.user == user]
     return [
@@ -116,7 +116,7 @@ def _forget(work: UnitOfWork, user: int) -> UnitOfWork:
 def _scrub_steps(page: Iterable[AnyRow], user: int) -> list[Write]:
     writes = []
     for row in page:
-        writes.append(rows.drop_step(row.campaign_id, row.depth))
+        writes.append(rows.drop_step(row.campaign_id, row.number))
         try:
             snapshot, step = unpack(row.ruleset, row.snapshot), from_json(Step, row.step)
         except (Unreadable, ValueError):
@@ -131,7 +131,7 @@ def _scrub_steps(page: Iterable[AnyRow], user: int) -> list[Write]:
         step = replace(
             step, actor=_unless(step.actor, user), undone_by=_unless(step.undone_by, user)
         )
-        writes.append(rows.add_step(row.campaign_id, row.depth, step, snapshot))
+        writes.append(rows.add_step(row.campaign_id, row.number, step, snapshot))
     return writes
 
 

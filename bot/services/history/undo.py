@@ -67,7 +67,7 @@ async def redo(campaigns: Campaigns, caller: Caller, step_id: int) -> Done[Rewou
             work.require_gm("redo what someone else undid")
         # A secret step leaves Redo in place for the players' sake. The GM's could overwrite it.
         done = await latest_done(campaigns.queries, work)
-        if done and done.depth > row.depth:
+        if done and done.number > row.number:
             raise Refusal(NO_REDO)
         return lambda work: _swap(work, row, undoing=False)
 
@@ -83,9 +83,9 @@ async def latest_done(queries: Queries, work: UnitOfWork) -> AnyRow | None:
     number, undone = work.campaign.last_step + 1, set(work.campaign.undone_steps)
     while headings := await queries.steps_below(work.campaign.id, number):
         for row in headings:
-            if row.depth not in undone and (work.is_gm or not read_step(row).secret):
-                return await queries.step(work.campaign.id, row.depth)
-        number = headings[-1].depth
+            if row.number not in undone and (work.is_gm or not read_step(row).secret):
+                return await queries.step(work.campaign.id, row.number)
+        number = headings[-1].number
     return None
 
 
@@ -115,11 +115,11 @@ def _swap(work: UnitOfWork, row: AnyRow, *, undoing: bool) -> Change[Rewound]:
     step = replace(step, undone_by=work.caller.user_id if undoing else None)
     this_side = undo_steps.snapshot(before, work, covers.scope)
     writes = [
-        rows.drop_step(campaign.id, row.depth),
-        rows.add_step(campaign.id, row.depth, step, this_side),
+        rows.drop_step(campaign.id, row.number),
+        rows.add_step(campaign.id, row.number, step, this_side),
     ]
-    others = tuple(number for number in campaign.undone_steps if number != row.depth)
-    work = work.with_campaign(undone_steps=(*others, row.depth) if undoing else others)
+    others = tuple(number for number in campaign.undone_steps if number != row.number)
+    work = work.with_campaign(undone_steps=(*others, row.number) if undoing else others)
     same_log = covers.scope != "import"
     work, report = what_was_restored.tell(work, meanwhile, secret=step.secret, logged=same_log)
     if undoing and covers.scope != "parts" and work.world.running:

@@ -51,7 +51,7 @@ class PostedNudge(NamedTuple):
 
 
 def read_due(row: AnyRow) -> Due:
-    return Due(from_json(OutboxItem, row.reminder), row.attempts)
+    return Due(from_json(OutboxItem, row.item), row.attempts)
 
 
 async def run_timers(

@@ -25,7 +25,7 @@ async def test_five_players_stay_awake_72_hours_with_one_command_and_one_tap_eac
     assert "Now Day 4 08:00" in text(card)
     assert "Roll mine" not in labels(card)
     assert table.public()[-1].id == card.id
-    assert not await table.rows("reminders")
+    assert not await table.rows("outbox")
 
 
 async def test_a_crew_of_all_twelve_species_does_the_same(table, dice):
@@ -127,7 +127,7 @@ async def test_stop_here_rolls_what_is_due_in_that_minute(table):
     assert game.world.clock == 480 + 21 * 60
     assert [len(run.rolls) for run in game.world.advance.runs] == [1, 0]
     assert "Continue to Day 4 08:00" in labels(await table.panel(table.gm, card, "GM"))
-    assert not await table.rows("reminders")
+    assert not await table.rows("outbox")
 
 
 async def test_fate_judges_later_dice_again_and_can_reopen_the_advance(table, dice):

@@ -36,7 +36,7 @@ async def test_post_play_nudges_after_a_day_and_rolls_after_two_without_fate(tab
     assert all(not die.replaces for run in game.world.advance.runs for die in run.rolls.values())
     assert table.pings()[-1] == [table.gm.id, table.ann.id, table.ben.id]
     assert "Spend Fate" in labels(card)
-    assert not await table.rows("reminders")
+    assert not await table.rows("outbox")
 
 
 async def test_the_gm_is_told_when_the_last_answer_arrives_by_post(table):

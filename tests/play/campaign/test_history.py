@@ -197,16 +197,16 @@ async def test_a_step_stores_about_what_it_changed(table):
     await table.do(table.gm, "character add", name="G", stats=PAIR["Mira"], npc=True, copies=100)
     await table.advance("20d", mode="auto")
     await table.do(table.ann, "sleep", duration="20h")
-    assert len(max(await table.rows("steps"), key=lambda row: row.depth).snapshot) < 600
+    assert len(max(await table.rows("steps"), key=lambda row: row.number).snapshot) < 600
 
 
 async def test_the_log_of_an_undone_import_goes_once_it_cannot_be_redone(table):
     await table.start(characters=PAIR)
     await table.do(table.gm, "import", file=("v.json", await table.export()))
     await table.do(table.gm, "undo")
-    assert len({row.book for row in await table.rows("log")}) == 2
+    assert len({row.epoch for row in await table.rows("log")}) == 2
     await table.do(table.ann, "sleep")
-    assert {row.book for row in await table.rows("log")} == {0}
+    assert {row.epoch for row in await table.rows("log")} == {0}
 
 
 async def test_the_timeline_shows_the_nights_of_a_downtime(table):

@@ -240,7 +240,7 @@ async def test_a_campaign_moves_to_another_channel_and_is_deleted_only_on_a_tap(
     question = await table.slash(table.gm, "campaign delete", channel=other)
     assert await table.campaign(other)
     await table.tap(table.gm, question, "Delete")
-    for name in ("campaigns", "log", "steps", "receipts", "reminders", "messages", "people"):
+    for name in ("campaigns", "log", "steps", "receipts", "outbox", "messages", "people"):
         assert not await table.rows(name), name
 
 

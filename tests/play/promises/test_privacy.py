@@ -10,7 +10,9 @@ DAY = 24 * 3600
 
 
 async def dump(table):
-    rows = [row for name in metadata.tables for row in await table.rows(name)]
+    database = table.env.bot.database
+    await database.flush()
+    rows = [row for each in metadata.sorted_tables for row in await database.read(each.select())]
     return repr([zlib.decompress(v) if isinstance(v, bytes) else v for row in rows for v in row])
 
 

@@ -34,11 +34,11 @@ class LogRow(Base):
     __table__ = tables.log
 
 
-class ReminderRow(Base):
-    __table__ = tables.reminders
+class OutboxRow(Base):
+    __table__ = tables.outbox
 
 
-_ADDED = {Op.ADD_RECEIPT: ReceiptRow, Op.ADD_LOG: LogRow, Op.ADD_OUTBOX_ITEM: ReminderRow}
+_ADDED = {Op.ADD_RECEIPT: ReceiptRow, Op.ADD_LOG: LogRow, Op.ADD_OUTBOX_ITEM: OutboxRow}
 
 
 class StockOrm:

@@ -12,14 +12,14 @@ from bot.store.writes import Op, Write
 
 
 def add_step(campaign_id: int, number: int, step: Step, other_side: Snapshot) -> Write:
-    row = {"campaign_id": campaign_id, "depth": number, "step": to_json(step)}
+    row = {"campaign_id": campaign_id, "number": number, "step": to_json(step)}
     return Write(
         Op.ADD_STEP, row | {"ruleset": other_side.table.ruleset, "snapshot": pack(other_side)}
     )
 
 
 def drop_step(campaign_id: int, number: int) -> Write:
-    return Write(Op.DROP_STEP, {"campaign_id": campaign_id, "depth": number})
+    return Write(Op.DROP_STEP, {"campaign_id": campaign_id, "number": number})
 
 
 def add_entries(campaign: Campaign, epoch: int, entries: Iterable[LogEntry]) -> list[Write]:
@@ -28,7 +28,7 @@ def add_entries(campaign: Campaign, epoch: int, entries: Iterable[LogEntry]) -> 
             Op.ADD_LOG,
             {
                 "campaign_id": campaign.id,
-                "book": epoch,
+                "epoch": epoch,
                 "position": position,
                 # In a column and not in the entry, so that one statement can forget a user.
                 "actor_id": entry.actor,
@@ -43,7 +43,7 @@ def add_entries(campaign: Campaign, epoch: int, entries: Iterable[LogEntry]) -> 
 
 def add_item(campaign_id: int, guild_id: int, item: OutboxItem, due: float) -> Write:
     row = {"campaign_id": campaign_id, "key": item.key, "shard_key": shard_key(guild_id)}
-    return Write(Op.ADD_OUTBOX_ITEM, row | {"due": due, "attempts": 0, "reminder": to_json(item)})
+    return Write(Op.ADD_OUTBOX_ITEM, row | {"due": due, "attempts": 0, "item": to_json(item)})
 
 
 def drop_item(campaign_id: int, key: str) -> Write:

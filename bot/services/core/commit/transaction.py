@@ -56,7 +56,7 @@ def prepare(work: UnitOfWork) -> Transaction:
         snapshot = undo_steps.snapshot(work.before, work, acted.undo_scope)
         writes.append(rows.add_step(old.id, last_step + 1, step, snapshot))
 
-    log = rows.add_entries(old, work.table.log_epoch, log_entries.caused_by(work, acted))
+    entries = list(log_entries.caused_by(work, acted))
     newcomers = _named_users(work).difference(old.named_users)
     campaign = replace(
         old,
@@ -64,11 +64,11 @@ def prepare(work: UnitOfWork) -> Transaction:
         revision=work.revision,
         last_step=last_step + bool(acted.undo_scope),
         undone_steps=undone,
-        log_size=old.log_size + len(log),
+        log_size=old.log_size + len(entries),
         timers=tuple(wanted),
         named_users=(*old.named_users, *newcomers),
     )
-    writes += log
+    writes += rows.add_entries(old, work.table.log_epoch, entries)
     writes += [Write(Op.ADD_PERSON, {"campaign_id": old.id, "user_id": u}) for u in newcomers]
     for text in {event.text for event in work.all_of(GmTold)}:
         writes += rows.add_notice(old.id, text)
