@@ -3,20 +3,19 @@
 import asyncio
 import os
 import shutil
-import sqlite3
 import subprocess
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, func, select
+from sqlalchemy import URL, func, select, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.store.copying import copy_to_sqlite
-from bot.store.engines import DURABLE, sqlite_file, transaction
-from bot.store.errors import StorageError, cause_of
+from bot.store.engines import own_connection, sqlite_file, sqlite_url
+from bot.store.errors import StorageError
 from bot.store.postgres_url import libpq_address
 
 
@@ -25,24 +24,27 @@ async def back_up(url: URL, target: Path | None = None, label: str = "longwatch"
     if source := sqlite_file(url):
         if not source.exists():
             raise StorageError(f"there is no database at {source}")
-        with _new_file(target := _place(target, source.parent, label, "db")) as draft:
-            await asyncio.to_thread(_copy_sqlite, source, draft)
-        return target
-    async with transaction(url) as connection:
+        path = _backup_path(target, source.parent, label, "db")
+        with _draft_of(path) as draft:
+            await _copy_sqlite(url, sqlite_url(draft))
+        return path
+    async with own_connection(url) as connection:
         await connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        # pg_dump changes its session's settings, which a pooler would hand on to the bot.
-        if await _is_pooled(connection):
-            with _new_file(target := _place(target, Path.cwd(), label, "db")) as draft:
-                await copy_to_sqlite(
-                    connection, URL.create("sqlite+aiosqlite", database=str(draft))
-                )
-            return target
-    with _new_file(target := _place(target, Path.cwd(), label, "dump")) as draft:
+        # pg_dump changes its session's settings, and a pooler would pass that session to the bot.
+        # So behind a pooler, the backup is a SQLite file.
+        if await _is_behind_a_pooler(connection):
+            path = _backup_path(target, Path.cwd(), label, "db")
+            with _draft_of(path) as draft:
+                await copy_to_sqlite(connection, sqlite_url(draft))
+            return path
+    path = _backup_path(target, Path.cwd(), label, "dump")
+    with _draft_of(path) as draft:
         await asyncio.to_thread(_dump_postgres, url, draft)
-    return target
+    return path
 
 
-def _place(target: Path | None, home: Path, label: str, suffix: str) -> Path:
+def _backup_path(target: Path | None, home: Path, label: str, suffix: str) -> Path:
+    """`target` is a new file or a folder. With none, the folder is `backups` inside `home`."""
     if target is None or target.is_dir():
         name = f"{label}-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.{suffix}"
         return (target or home / "backups") / name
@@ -52,17 +54,18 @@ def _place(target: Path | None, home: Path, label: str, suffix: str) -> Path:
 
 
 @contextmanager
-def _new_file(target: Path) -> Iterator[Path]:
-    """A private draft, which takes the target's name only if all goes well."""
+def _draft_of(target: Path) -> Iterator[Path]:
+    """An empty file that only its owner can read. It becomes the target if all goes well."""
     draft = target.with_name(f"{target.name}.partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         draft.unlink(missing_ok=True)
         draft.touch(mode=0o600)
         yield draft
+        # Not every version of SQLite syncs the copy that it makes.
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
         draft.rename(target)
-    except sqlite3.Error as error:
-        raise StorageError(cause_of(error)) from error
     except OSError as error:
         raise StorageError(f"the backup failed at {error.filename}: {error.strerror}") from error
     finally:
@@ -70,25 +73,24 @@ def _new_file(target: Path) -> Iterator[Path]:
             draft.unlink()
 
 
-async def _is_pooled(connection: AsyncConnection) -> bool:
-    """A pooler greets its clients with a process id of its own making."""
+async def _is_behind_a_pooler(connection: AsyncConnection) -> bool:
+    """A pooler tells its clients a made-up process id, which differs from the server's own."""
     driver: Any = (await connection.get_raw_connection()).driver_connection
     return bool(driver.get_server_pid() != await connection.scalar(select(func.pg_backend_pid())))
 
 
-def _copy_sqlite(source: Path, target: Path) -> None:
-    with closing(sqlite3.connect(source)) as live, closing(sqlite3.connect(target)) as copy:
-        for setting in DURABLE:
-            copy.execute(setting)
-        live.backup(copy)
-        if copy.execute("PRAGMA quick_check").fetchone() != ("ok",):
+async def _copy_sqlite(url: URL, target: URL) -> None:
+    async with own_connection(url, "reader") as original:
+        await original.execute(text("VACUUM INTO :file"), {"file": str(sqlite_file(target))})
+    async with own_connection(target, "reader") as copy:
+        if await copy.scalar(text("PRAGMA quick_check")) != "ok":
             raise StorageError("the database file is corrupt")
 
 
 def _dump_postgres(url: URL, target: Path) -> None:
     if not shutil.which("pg_dump"):
         raise StorageError("a backup needs pg_dump, so install the PostgreSQL client")
-    # The password goes by the environment, where a process list doesn't show it.
+    # The password goes in the environment, because anyone can list a process's arguments.
     dump = subprocess.run(
         ["pg_dump", "--format=custom", "--no-password", f"--file={target}", libpq_address(url)],
         env=os.environ | ({"PGPASSWORD": url.password} if url.password else {}),

@@ -10,7 +10,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.store import revisions, tables
-from bot.store.engines import transaction
+from bot.store.engines import own_connection
 from bot.store.errors import StorageError
 
 ROWS_AT_ONCE = 1000
@@ -33,7 +33,7 @@ class _Checksum:
 
 async def copy_to_postgres(source: URL, target: URL) -> dict[str, int]:
     """Fill an empty database from an up-to-date SQLite file, all or nothing. Counts the rows."""
-    async with transaction(source) as reading, transaction(target) as writing:
+    async with own_connection(source) as reading, own_connection(target) as writing:
         await writing.run_sync(revisions.lock)
         await writing.run_sync(revisions.migrate)
         every = tables.metadata.sorted_tables
@@ -48,7 +48,7 @@ async def copy_to_sqlite(reading: AsyncConnection, target: URL) -> None:
     """Fill a new file with one moment of a database, in the schema that it has."""
     if (version := await reading.run_sync(revisions.current)) is None:
         raise StorageError("the database has no tables of Longwatch's")
-    async with transaction(target) as writing:
+    async with own_connection(target) as writing:
         await writing.run_sync(revisions.migrate, version)
         made = MetaData()
         await writing.run_sync(made.reflect, only=lambda name, _: name != "alembic_version")

@@ -1,42 +1,45 @@
-"""Engines for SQLite and PostgreSQL, set up so that no update is ever lost."""
+"""SQLAlchemy's engines for SQLite and PostgreSQL. The two databases' settings differ only here."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, Literal
 
-from sqlalchemy import URL, Connection, NullPool, event, make_url
-from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
+from sqlalchemy import URL, Connection, event, make_url
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from bot.store import postgres_url
 from bot.store.errors import StorageError, cause_of
 
+# How long a commit waits for a lock that another program holds.
 BUSY_SECONDS = 5
+# How long PostgreSQL may stay silent before its connection counts as broken.
 STATEMENT_SECONDS = 30
 READERS = 4
-# On macOS a plain fsync stops at the drive's cache. Elsewhere `fullfsync` does nothing.
-DURABLE = ("PRAGMA synchronous=FULL", "PRAGMA fullfsync=ON")
+
+# A reader runs single statements, outside any transaction. The writer makes the bot's commits.
+# A migrator works on the database as a whole: it migrates it, copies it or backs it up.
+Role = Literal["reader", "writer", "migrator"]
 
 _DRIVERS = {
     "sqlite": "sqlite+aiosqlite",
     "postgresql": "postgresql+asyncpg",
     "postgres": "postgresql+asyncpg",
 }
-
-Role = Literal["reader", "writer", "migrator"]
-
-
-class _HintingCompiler(SQLiteCompiler):
-    """SQLAlchemy writes table hints for other databases, and would drop SQLite's."""
-
-    def get_from_hint_text(self, table: object, text: str | None) -> str | None:
-        return text
+# A commit waits until its data is on the disk. On macOS that takes `fullfsync`, because a plain
+# sync stops at the drive's cache.
+_DURABLE = ("synchronous=FULL", "fullfsync=ON")
+_SQLITE_SETTINGS: dict[Role, tuple[str, ...]] = {
+    "reader": _DURABLE,
+    "writer": (*_DURABLE, "journal_mode=WAL", "foreign_keys=ON"),
+    # A migration rebuilds tables. With foreign keys on, that would delete all of their child rows.
+    "migrator": (*_DURABLE, "foreign_keys=OFF"),
+}
 
 
 def parse_url(text: str, name: str = "DATABASE_URL") -> URL:
-    """The URL with its async driver, whether or not it names one."""
+    """The URL with its async driver filled in. `name` is what an error calls the URL."""
     try:
         url = make_url(text)
         url = url.set(drivername=_DRIVERS[url.get_backend_name()])
@@ -49,87 +52,89 @@ def parse_url(text: str, name: str = "DATABASE_URL") -> URL:
     return url
 
 
+def sqlite_url(file: Path, *, read_only: bool = False) -> URL:
+    if read_only:
+        options = {"mode": "ro", "uri": "true"}
+        return URL.create(_DRIVERS["sqlite"], database=file.resolve().as_uri(), query=options)
+    return URL.create(_DRIVERS["sqlite"], database=str(file))
+
+
 def sqlite_file(url: URL) -> Path | None:
+    """The database's file, or None if it is on PostgreSQL."""
     return Path(url.database or "").resolve() if url.get_backend_name() == "sqlite" else None
 
 
-def create_engine(url: URL, role: Role, **arguments: object) -> AsyncEngine:
-    """`arguments` go to the driver's `connect`."""
+def create_engine(url: URL, role: Role) -> AsyncEngine:
+    options: dict[str, Any] = {
+        "pool_size": READERS if role == "reader" else 1,
+        "max_overflow": 0,
+        # The values are players' data, which must not reach the bot's log.
+        "hide_parameters": True,
+    }
+    if role == "reader":
+        options |= {"isolation_level": "AUTOCOMMIT", "skip_autocommit_rollback": True}
     build = _sqlite_engine if sqlite_file(url) else _postgres_engine
-    return build(url, role, arguments)
+    return build(url, role, options)
 
 
 @asynccontextmanager
-async def transaction(url: URL) -> AsyncIterator[AsyncConnection]:
-    """For work on a database as a whole, on a connection of its own. Raises `StorageError`."""
-    engine = create_engine(url, "migrator")
+async def own_connection(url: URL, role: Role = "migrator") -> AsyncIterator[AsyncConnection]:
+    """A connection for one job, which commits if the job ends well. Raises `StorageError`."""
+    engine = create_engine(url, role)
     try:
         async with engine.begin() as connection:
             yield connection
     # asyncpg refuses a malformed option with a ValueError.
     except (SQLAlchemyError, OSError, ValueError) as error:
-        said = str(getattr(error, "orig", error))
-        said = said.replace(url.password, "[password]") if url.password else said
-        raise StorageError(cause_of(error), said) from error
+        message = str(getattr(error, "orig", error))
+        message = message.replace(url.password, "[password]") if url.password else message
+        raise StorageError(cause_of(error), message) from error
     finally:
         await engine.dispose()
 
 
-def _sqlite_engine(url: URL, role: Role, arguments: dict[str, object]) -> AsyncEngine:
-    engine = create_async_engine(
-        url,
-        # With no isolation level, sqlite3 leaves it to us to begin a transaction.
-        connect_args=arguments | {"timeout": BUSY_SECONDS, "isolation_level": None},
-        poolclass=NullPool,
-        hide_parameters=True,
-    )
-    engine.dialect.statement_compiler = _HintingCompiler
+def _sqlite_engine(url: URL, role: Role, options: dict[str, Any]) -> AsyncEngine:
+    # With this level, sqlite3 runs BEGIN IMMEDIATE just before a transaction's first write.
+    arguments = {"timeout": BUSY_SECONDS, "isolation_level": "IMMEDIATE"}
+    engine = create_async_engine(url, connect_args=arguments, **options)
 
     @event.listens_for(engine.sync_engine, "connect")
     def configure(connection: Any, _record: object) -> None:
         cursor = connection.cursor()
-        for setting in DURABLE:
-            cursor.execute(setting)
-        # A migration rebuilds tables, and with foreign keys on that deletes every child row.
-        if role == "writer":
-            cursor.execute("PRAGMA journal_mode=WAL")
-            cursor.execute("PRAGMA foreign_keys=ON")
+        for setting in _SQLITE_SETTINGS[role]:
+            cursor.execute(f"PRAGMA {setting}")
         cursor.close()
 
+    # A migration also reads and changes the schema, for which sqlite3 would begin no transaction.
     if role == "migrator":
-        _at_begin(engine, "BEGIN IMMEDIATE")
+        _run_at_begin(engine, "BEGIN IMMEDIATE")
     return engine
 
 
-def _postgres_engine(url: URL, role: Role, arguments: dict[str, object]) -> AsyncEngine:
-    # A pooler may give each transaction another session, so nothing can be left in one:
-    # no setting, and no prepared statement with a name.
+def _postgres_engine(url: URL, role: Role, options: dict[str, Any]) -> AsyncEngine:
+    # A pooler such as PgBouncer may give each transaction a different session. So nothing may be
+    # left behind in a session: no setting, and no prepared statement that has a name.
+    arguments = postgres_url.asyncpg_arguments(url)
     arguments |= {"statement_cache_size": 0, "prepared_statement_name_func": lambda: ""}
-    options: dict[str, Any] = {"pool_size": 1, "pool_pre_ping": True}
-    if role == "reader":
-        # Every read is one statement, so a transaction would only add trips.
-        options = {"pool_size": READERS, "isolation_level": "AUTOCOMMIT"}
-        options |= {"skip_autocommit_rollback": True}
     if role != "migrator":
-        # A connection that a network has dropped in silence would wait for ever.
         arguments |= {"command_timeout": STATEMENT_SECONDS}
     try:
         engine = create_async_engine(
             URL.create(url.drivername),
-            connect_args=arguments | postgres_url.asyncpg_arguments(url),
-            max_overflow=0,
-            hide_parameters=True,
+            connect_args=arguments,
+            # A read on a broken connection is just run again. A write can't be, so it checks first.
+            pool_pre_ping=role != "reader",
             **options,
         )
     except ImportError:
         raise StorageError('PostgreSQL needs the extra: pip install ".[postgres]"') from None
-    # A starting process has no such limit, and waits for as long as another one's migration takes.
+    # A migrator has no such limit, because it must wait out another process's migration.
     if role == "writer":
-        _at_begin(engine, f"SET LOCAL lock_timeout = '{BUSY_SECONDS}s'")
+        _run_at_begin(engine, f"SET LOCAL lock_timeout = '{BUSY_SECONDS}s'")
     return engine
 
 
-def _at_begin(engine: AsyncEngine, statement: str) -> None:
+def _run_at_begin(engine: AsyncEngine, sql: str) -> None:
     @event.listens_for(engine.sync_engine, "begin")
     def run(connection: Connection) -> None:
-        connection.exec_driver_sql(statement)
+        connection.exec_driver_sql(sql)

@@ -16,7 +16,7 @@ _SQLITE_CAUSES = {
     "SQLITE_READONLY": "the database file is read-only",
     "SQLITE_CANTOPEN": "the database file can't be opened",
 }
-# By SQLSTATE.
+# The keys are PostgreSQL's SQLSTATE codes.
 _POSTGRES_CAUSES = {
     "53100": "the disk is full",
     "55P03": "another program has locked the database",
@@ -30,8 +30,9 @@ _POSTGRES_CAUSES = {
     "53300": "PostgreSQL has too many connections",
 }
 _DEADLOCK = "40P01"
-# What a lost race trips, as SQLite and then PostgreSQL word it: a receipt's keys, a channel's one
-# campaign, or a foreign key, all of which point to a campaign.
+# These broken constraints mean that someone else wrote first: they stored the same revision or
+# interaction, started a campaign in the same channel, or deleted the campaign. The first three are
+# in SQLite's words, and the rest in PostgreSQL's.
 _RACES = (
     "UNIQUE constraint failed: receipts.",
     "UNIQUE constraint failed: campaigns.channel_id",
@@ -41,8 +42,8 @@ _RACES = (
     '"uq_campaigns_channel_id"',
 )
 _MISSING_PARENT = "23503"
-# The values were at fault, and the database is well.
-_BAD_VALUES = (exc.DataError, sqlite3.DataError, sqlite3.ProgrammingError, sqlite3.InterfaceError)
+# How sqlite3 refuses a value of a type that it can't store.
+_UNSUPPORTED_VALUE = (sqlite3.ProgrammingError, sqlite3.InterfaceError)
 
 
 class StorageError(Exception):
@@ -68,16 +69,18 @@ class BrokenConstraint(Exception):
 
 @contextmanager
 def storage_errors() -> Iterator[None]:
+    """Turn the database's errors into `Conflict`, `BrokenConstraint` or `StorageError`."""
     try:
         yield
-    except _BAD_VALUES:
-        raise
-    except (exc.DBAPIError, exc.TimeoutError, sqlite3.Error, OSError) as error:
+    except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
         cause = getattr(error, "orig", error)
-        # In a deadlock, two processes' shared commits each hold a key that the other wants.
+        # A bad value is a bug in one caller's writes. It must not look like an outage to the rest.
+        if isinstance(error, exc.DataError) or isinstance(cause, _UNSUPPORTED_VALUE):
+            raise
+        # Two processes can deadlock when each has a batch with the same two campaigns in it.
         if getattr(cause, "sqlstate", "") in (_DEADLOCK, _MISSING_PARENT):
             raise Conflict from error
-        if isinstance(error, exc.IntegrityError | sqlite3.IntegrityError):
+        if isinstance(error, exc.IntegrityError):
             summary = str(cause).partition("\n")[0]
             if any(race in summary for race in _RACES):
                 raise Conflict from error
@@ -86,7 +89,9 @@ def storage_errors() -> Iterator[None]:
 
 
 def cause_of(error: BaseException) -> str:
+    """What went wrong, in words that are safe to show to any user."""
     error = getattr(error, "orig", error)
+    # An extended name such as SQLITE_IOERR_WRITE is cut down to its first two words.
     code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
     known = _SQLITE_CAUSES.get(code) or _POSTGRES_CAUSES.get(getattr(error, "sqlstate", ""))
     return known or f"the database can't be reached ({type(error).__name__})"

@@ -4,7 +4,18 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import ColumnElement, Executable, bindparam, func, select, true
+from sqlalchemy import (
+    ColumnElement,
+    CompoundSelect,
+    Executable,
+    Select,
+    bindparam,
+    desc,
+    func,
+    select,
+    true,
+    union_all,
+)
 
 from bot.store.batcher import Batcher
 from bot.store.database import AnyRow, Database
@@ -21,11 +32,14 @@ from bot.store.tables import (
 )
 
 Key = TypeVar("Key")
+AnySelect = Select[*tuple[Any, ...]]
+AnyUnion = CompoundSelect[*tuple[Any, ...]]
 
 # Far below a commit's size, so that a rush waits here, before its campaigns fill the memory.
 LARGEST_LOOKUP = 50
 STEPS_AT_ONCE = 50
 DUE_AT_ONCE = 2000
+MOST_CHARACTERS_LOOKED_UP = 20
 
 _KEYS: Any = bindparam("keys", expanding=True)
 _BY_CHANNEL = select(campaigns).where(campaigns.c.channel_id.in_(_KEYS))
@@ -131,11 +145,8 @@ class Queries:
             log.c.position < before,
             log.c.audience <= audience,
         )
-        if character_ids is not None:
-            # Left to itself, SQLite would read a whole log to find two newcomers' few entries.
-            query = query.with_hint(log, "INDEXED BY ix_log_character", "sqlite")
-            query = query.where(log.c.character_id.in_(character_ids))
-        return await self._read(query.order_by(log.c.position.desc()).limit(limit))
+        wanted = query if character_ids is None else _about(character_ids, query)
+        return await self._read(wanted.order_by(desc("position")).limit(limit))
 
     async def last_entries(self, campaign_id: int, epoch: int, audience: int) -> Sequence[AnyRow]:
         """Each character's newest entry for at most this audience."""
@@ -170,6 +181,18 @@ class Queries:
         rows = await self._read(_MESSAGES, keys=campaign_ids, cards=list(set(card_ids)))
         found = {(row.campaign_id, row.card_id): row for row in rows}
         return [found.get(key) for key in keys]
+
+
+def _about(character_ids: Collection[int], log_query: AnySelect) -> AnySelect | AnyUnion:
+    """Narrow a query of the log to these characters.
+
+    With IN, SQLite walks back through the whole log until it has enough rows. That is slow if
+    the characters have few entries, so a handful of them are each looked up in the index instead.
+    """
+    character = log.c.character_id
+    if 1 < len(character_ids) <= MOST_CHARACTERS_LOOKED_UP:
+        return union_all(*(log_query.where(character == key) for key in set(character_ids)))
+    return log_query.where(character.in_(character_ids))
 
 
 def _batched(

@@ -1,37 +1,35 @@
-"""Brings a database to this release's schema, after a backup, or refuses it untouched."""
+"""Brings a database to this release's schema after a backup, or refuses it and changes nothing."""
 
 import logging
 from pathlib import Path
 
-import sqlalchemy
-from sqlalchemy import URL, NullPool
+from sqlalchemy import URL
 
 import migrations
 from bot.store import revisions
 from bot.store.backup import back_up
-from bot.store.engines import sqlite_file, transaction
-from bot.store.errors import storage_errors
+from bot.store.engines import own_connection, sqlite_file, sqlite_url
 
 log = logging.getLogger(__name__)
 
 
 async def upgrade(url: URL) -> None:
-    if file := sqlite_file(url):
-        _check_after_crash(file)
-    async with transaction(url) as connection:
+    if (file := sqlite_file(url)) and _was_left_by_a_crash(file):
+        # Closing an ordinary connection copies the write-ahead log into the file. A newer
+        # release's file must stay exactly as it is, so it is first checked without writing.
+        async with own_connection(sqlite_url(file, read_only=True), "reader") as connection:
+            await connection.run_sync(revisions.current)
+    async with own_connection(url) as connection:
         await connection.run_sync(revisions.lock)
-        version = await connection.run_sync(revisions.current)
-        if version == migrations.REVISIONS[-1]:
+        revision = await connection.run_sync(revisions.current)
+        if revision == migrations.REVISIONS[-1]:
             return
-        if version is not None:
-            backup = await back_up(url, label=f"schema-{version}")
+        if revision is not None:
+            backup = await back_up(url, label=f"schema-{revision}")
             log.info("Backed up to %s before migrating", backup)
         await connection.run_sync(revisions.migrate)
 
 
-def _check_after_crash(file: Path) -> None:
-    """Closing a connection that may write would fold a leftover log into a newer release's file."""
-    if file.exists() and Path(f"{file}-wal").exists():
-        url = URL.create("sqlite", database=file.as_uri(), query={"mode": "ro", "uri": "true"})
-        with storage_errors(), sqlalchemy.create_engine(url, poolclass=NullPool).connect() as peek:
-            revisions.current(peek)
+def _was_left_by_a_crash(file: Path) -> bool:
+    """SQLite removes the write-ahead log when the last connection closes properly."""
+    return file.exists() and Path(f"{file}-wal").exists()

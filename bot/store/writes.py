@@ -18,6 +18,9 @@ _campaigns, _log, _outbox = tables.campaigns.c, tables.log.c, tables.outbox.c
 class Op(Enum):
     """A transaction runs these in the order given here, each once for all of its rows."""
 
+    # Most postponed writes are of this kind, and they run just before a commit's own. Putting it
+    # first lets both share one statement.
+    DROP_OUTBOX_ITEM = _delete(tables.outbox, "campaign_id", "key")
     DROP_CAMPAIGN = _delete(tables.campaigns, "id")
     ADD_CAMPAIGN = insert(tables.campaigns)
     ADD_RECEIPT = insert(tables.receipts)
@@ -31,7 +34,6 @@ class Op(Enum):
         .where(_log.campaign_id == bindparam("campaign"), _log.actor_id == bindparam("user"))
         .values(actor_id=None)
     )
-    DROP_OUTBOX_ITEM = _delete(tables.outbox, "campaign_id", "key")
     ADD_OUTBOX_ITEM = insert(tables.outbox)
     MOVE_OUTBOX_ITEM = update(tables.outbox).where(
         _outbox.campaign_id == bindparam("campaign"), _outbox.key == bindparam("name")
@@ -48,5 +50,7 @@ class Op(Enum):
 
 
 class Write(NamedTuple):
+    """A statement, and the values for its columns and its `bindparam`s."""
+
     op: Op
     row: dict[str, Any]

@@ -26,6 +26,11 @@ def outbox_item(key, shard_key, due):
     return Write(Op.ADD_OUTBOX_ITEM, row | {"attempts": 0, "item": "{}"})
 
 
+def log_row(key, position, character_id, audience=0):
+    row = {"campaign_id": key, "epoch": 0, "position": position, "actor_id": None, "entry": ""}
+    return Write(Op.ADD_LOG, row | {"character_id": character_id, "audience": audience})
+
+
 def family(key):
     """A campaign with a row in every other table, and its id wherever an id goes."""
     own = {"campaign_id": key}

@@ -113,8 +113,17 @@ async def test_a_process_sees_only_the_servers_of_its_shards(database, ids):
         Write(Op.DROP_PERSON, {"campaign_id": 1}),
         person(1, 2**64),
         campaign(9, document="\ud800"),
+        campaign(9, document=object()),
     ],
-    ids=["a key", "an id", "a null", "a missing value", "a huge number", "half a character"],
+    ids=[
+        "a key",
+        "an id",
+        "a null",
+        "a missing value",
+        "a huge number",
+        "half a character",
+        "a wrong type",
+    ],
 )
 async def test_a_bug_is_no_conflict_or_outage_and_fails_no_neighbour(database, bug):
     await database.commit(family(1))

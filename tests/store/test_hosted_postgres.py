@@ -134,7 +134,7 @@ async def test_busy_processes_share_a_pooler(connect, pooled_url):
 async def test_a_lock_is_named_through_a_pooler(connect, pooled_url, database_url, monkeypatch):
     monkeypatch.setattr(engines, "BUSY_SECONDS", 0.2)
     database = await connect(pooled_url)
-    async with engines.transaction(parse_url(database_url)) as other:
+    async with engines.own_connection(parse_url(database_url)) as other:
         await other.exec_driver_sql("LOCK TABLE campaigns IN EXCLUSIVE MODE")
         with pytest.raises(StorageError, match="another program has locked"):
             await database.commit([campaign(1)])

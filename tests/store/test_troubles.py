@@ -214,6 +214,22 @@ async def test_a_deadlock_is_a_conflict_to_retry_and_no_outage(database, databas
     assert database.failure is None
 
 
-async def test_every_connection_syncs_past_the_drives_cache(database_url):
-    assert (await directly(database_url, "PRAGMA synchronous")).scalar() == 2
-    assert (await directly(database_url, "PRAGMA fullfsync")).scalar() == 1
+@pytest.mark.parametrize("role", ["reader", "writer", "migrator"])
+async def test_every_connection_syncs_past_the_drives_cache(database, role):
+    async with engines.own_connection(database.url, role) as connection:
+        assert (await connection.exec_driver_sql("PRAGMA synchronous")).scalar() == 2
+        assert (await connection.exec_driver_sql("PRAGMA fullfsync")).scalar() == 1
+
+
+async def test_a_commit_that_sqlite_refuses_is_not_stored_by_the_next_one(database, database_url):
+    """A foreign key that is checked at COMMIT makes SQLite refuse, and keep the transaction."""
+    late_key = "REFERENCES campaigns (id) DEFERRABLE INITIALLY DEFERRED"
+    await directly(database_url, f"CREATE TABLE waiting (campaign_id {late_key})")
+    wait_for_2 = "WHEN NEW.id = 1 BEGIN INSERT INTO waiting VALUES (2); END"
+    await directly(database_url, f"CREATE TRIGGER t AFTER INSERT ON campaigns {wait_for_2}")
+
+    with pytest.raises(Conflict):
+        await database.commit([campaign(1)])
+    await database.commit([campaign(2)])
+
+    assert await column(database, tables.campaigns.c.id) == [2]
