@@ -9,14 +9,15 @@ MAX_NAME = 60
 MAX_GROUP = 30
 RESERVED = ("party", "npcs")
 
-# Controls, marks that reorder the text around them, stray byte-order marks and lone surrogates.
+# Removed: controls, marks that reorder nearby text, stray byte-order marks and lone surrogates.
 _UNWANTED = re.compile(r"(?!\s)[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
-# Joiners, selectors and fillers. Emoji and many scripts need them, but they tell no names apart.
+# Invisible characters that emoji and many scripts need. They are kept, but ignored in comparing.
 _UNSEEN = re.compile(
     r"[\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u2060-\u2064\u2800\u3164\ufe00-\ufe0f\uffa0]"
 )
 _APOSTROPHES = re.compile(r"[’‘\u02bc]")
 _WORD_BREAK = re.compile(r"(?<=\w)[ \u2010-\u2014-](?=[^\W\d])")
+# The Unicode categories of formatting, combining marks and spaces, which show nothing alone.
 _INKLESS = ("Cf", "Me", "Mn", "Zs")
 # No character is composed of more code points than this.
 _LONGEST_COMPOSITION = 4
@@ -33,7 +34,7 @@ def clean_group(text: str) -> str:
 def clean_text(text: str, limit: int, what: str) -> str:
     """One visible line of at most `limit` characters. `what` is a bare noun: `effect name`."""
     line = " ".join(_UNWANTED.sub("", text).split())
-    # Composing takes quadratic time on a pile of accents, so hopeless lengths skip it.
+    # Normalising a long pile of accents takes quadratic time, so text that can't fit skips it.
     if len(line) <= limit * _LONGEST_COMPOSITION:
         line = unicodedata.normalize("NFC", line)
     if len(line) > limit:
@@ -61,6 +62,7 @@ def effect_key(text: str) -> str:
 
 
 def means_off(text: str) -> bool:
+    """Whether an option was given a word that switches it off."""
     return text.strip().casefold() in ("off", "none", "never", "no", "0")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import discord
 from discord import app_commands
@@ -12,20 +12,31 @@ from bot.cogs import members
 from bot.cogs.base import WHO, WHO_OR_MINE, Cog, fetch
 from bot.cogs.responder import Interaction
 from bot.services.characters import editing, joining, roster_import
-from bot.services.core.campaigns import Done
+from bot.services.core.caller import Caller
+from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.use_case import Request
 from bot.services.rosters import MAX_ROSTER_BYTES
 from bot.views import buttons, forms, refusals, reports, rosters
 from bot.views.message import Message
 from rules.errors import Refusal
 from rules.registry import RULESETS, ruleset
-from rules.stats import Values, usual_values, write_stats
+from rules.stats import NumberKind, ScoreOrBonus, Values, usual_values, write_stats
 
+# The first two rulesets are the founding games, whose stats are the example.
 _FIELDS = [ruleset(key).sheet.stats for key in list(RULESETS)[:2]]
 STATS = ", or ".join(write_stats(fields, usual_values(fields)) for fields in _FIELDS)
 
-Save = Callable[[Values], Request[Done[Any]]]
+# Makes a command's request, given the answer to "score or bonus?" if that has been asked.
+RequestWithAnswer = Callable[[NumberKind | None], Request[Done[Any]]]
+# The same for a form, whose boxes come first.
+Save = Callable[[Values, NumberKind | None], Request[Done[Any]]]
 View = Callable[[Done[Any]], Message]
+
+
+class Question(NamedTuple):
+    about: ScoreOrBonus
+    # The characters who were chosen in a menu or a form, so that the answer applies to them.
+    picked: tuple[int, ...]
 
 
 class CharacterCog(Cog):
@@ -54,9 +65,11 @@ class CharacterCog(Cog):
     ) -> None:
         new = joining.NewCharacter(name, player.id if player else None, npc, group, awake, copies)
         if stats:
-            await self.answer(interaction, joining.add(new, stats), reports.show)
+            await self._answer_about_stats(
+                interaction, partial(joining.add, new, stats), reports.show
+            )
         else:
-            await self._ask(interaction, joining.blank_form(new), partial(joining.add, new))
+            await self._open_form(interaction, joining.blank_form(new), partial(joining.add, new))
 
     @character.command(description="Change a character. With no changes given, opens their stats")
     @describe(
@@ -85,12 +98,14 @@ class CharacterCog(Cog):
             name, player.id if player else None, group, bench, hidden, copies, stats
         )
         if change != editing.Edit():
-            await self.answer(interaction, editing.edit(who, change), reports.show)
+            await self._answer_about_stats(
+                interaction, partial(editing.edit, who, change), reports.show
+            )
         else:
-            await self._ask(
+            await self._open_form(
                 interaction,
                 editing.filled_form(who),
-                lambda s: editing.edit(None, editing.Edit(stats=s)),
+                lambda boxes, answer: editing.edit(None, editing.Edit(stats=boxes), answer),
             )
 
     @character.command(description="Take characters out of the campaign")
@@ -110,23 +125,54 @@ class CharacterCog(Cog):
         else:
             download = partial(fetch, file, MAX_ROSTER_BYTES)
             find = partial(members.find, interaction.guild)
-            request = roster_import.import_file(download, find)
-            await self.answer(interaction, request, partial(self._imported, interaction))
+            request = partial(roster_import.import_file, download, find)
+            await self._answer_about_stats(
+                interaction, request, partial(self._imported, interaction)
+            )
 
     def _imported(self, interaction: Interaction, done: Done[roster_import.Result]) -> Message:
+        """The reply to an import, which may be a preview or a call for more before it goes on."""
         result, view = done.result, partial(self._imported, interaction)
         if isinstance(result, roster_import.NeedsTap):
-            request = roster_import.admit(result.upload, shown=result.changes)
-            update = self.responder.later(
-                interaction, partial(self.answer, request=request, view=view)
-            )
-            return rosters.before_updating(done.giving(result), update)
+            admit = partial(roster_import.admit, result.upload, result.preview)
+            accept = self._button_for(interaction, admit(), view)
+            rename = self._button_for(interaction, admit(rename=True), view)
+            return rosters.preview(result, accept, rename)
         if isinstance(result, roster_import.NeedsStats):
             save = partial(roster_import.complete, result.upload)
-            return rosters.before_asking(result, self._opener(interaction, result.form, save, view))
+            opener = self._button_for_form(interaction, result.form, save, view)
+            return rosters.asking_for_totals(result, opener)
         return rosters.imported(done.giving(result))
 
-    async def _ask(
+    async def _answer_about_stats(
+        self,
+        interaction: Interaction,
+        request_with: RequestWithAnswer,
+        view: View,
+        *,
+        picked: tuple[int, ...] = (),
+        refused: Callable[[Refusal], Message] = refusals.refusal,
+    ) -> None:
+        """Run a command that reads stats. If a number could be a score or a bonus, ask which."""
+
+        async def request(campaigns: Campaigns, caller: Caller) -> Done[Any] | Question:
+            try:
+                return await request_with(None)(campaigns, caller)
+            except ScoreOrBonus as question:
+                return Question(question, caller.picked)
+
+        def result_or_question(result: Done[Any] | Question) -> Message:
+            if not isinstance(result, Question):
+                return view(result)
+            answers = {
+                kind: self._button_for(interaction, request_with(kind), view, result.picked)
+                for kind in result.about.results
+            }
+            return forms.score_or_bonus(result.about, answers)
+
+        await self.answer(interaction, request, result_or_question, picked=picked, refused=refused)
+
+    async def _open_form(
         self, interaction: Interaction, request: Request[Done[joining.StatsForm]], save: Save
     ) -> None:
         await self.answer(
@@ -135,11 +181,21 @@ class CharacterCog(Cog):
             lambda done: self._form(interaction, done.result, save, reports.show),
         )
 
-    def _opener(
+    def _button_for(
+        self,
+        interaction: Interaction,
+        request: Request[Done[Any]],
+        view: View,
+        picked: tuple[int, ...] = (),
+    ) -> buttons.Resume:
+        """A button that makes this request when the same user taps it."""
+        return self.responder.later(
+            interaction, partial(self.answer, request=request, view=view, picked=picked)
+        )
+
+    def _button_for_form(
         self, interaction: Interaction, form: joining.StatsForm, save: Save, view: View
     ) -> buttons.Resume:
-        """A button that opens the form."""
-
         async def open_form(tap: Interaction) -> None:
             await self.responder.say(tap, self._form(tap, form, save, view))
 
@@ -152,12 +208,12 @@ class CharacterCog(Cog):
             typed = forms.answers(submission)
 
             def refused(refusal: Refusal) -> Message:
-                return refusals.try_again(
-                    refusal, self._opener(submission, form._replace(values=typed), save, view)
-                )
+                again = self._button_for_form(submission, form._replace(values=typed), save, view)
+                return refusals.try_again(refusal, again)
 
-            # By id, since names can change while the form is open.
-            picked = (form.character_id,)
-            await self.answer(submission, save(typed), view, picked=picked, refused=refused)
+            # The character is picked by id, since their name can change while the form is open.
+            await self._answer_about_stats(
+                submission, partial(save, typed), view, picked=(form.character_id,), refused=refused
+            )
 
         return forms.stats_form(self.responder.later(interaction, submitted), form)

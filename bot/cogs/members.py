@@ -9,16 +9,17 @@ import discord
 
 from rules.names import name_key
 
-# Each is a request over the gateway, which allows 120 a minute for everything.
+# A name takes up to three requests over the gateway, which allows the whole bot 120 a minute.
 MOST_NAMES = 25
 MOST_FOUND = 100
 PATIENCE_SECONDS = 10
 
 _MENTION_OR_ID = re.compile(r"(?:<@!?)?([0-9]{15,19})>?")
+_APOSTROPHE = re.compile("['’‘\u02bc]")
 
 
 async def find(guild: discord.Guild | None, texts: Collection[str]) -> dict[str, int]:
-    """Those that mean exactly one member. Whoever imports is asked about the rest."""
+    """The member's id for each text that means exactly one. The GM is asked about the rest."""
     found: dict[str, int] = {}
     ids = {text: int(match[1]) for text in texts if (match := _MENTION_OR_ID.fullmatch(text))}
     if guild is None:
@@ -30,18 +31,19 @@ async def find(guild: discord.Guild | None, texts: Collection[str]) -> dict[str,
                 here = {member.id for member in members if not member.bot}
                 found |= {text: user for text, user in ids.items() if user in here}
             for text in sorted(set(texts).difference(ids))[:MOST_NAMES]:
-                if user := await _called(guild, text.removeprefix("@") or text):
+                if user := await _member_called(guild, text.removeprefix("@") or text):
                     found[text] = user
     return found
 
 
-async def _called(guild: discord.Guild, name: str) -> int | None:
-    members = await guild.query_members(name, limit=MOST_FOUND, cache=False)
-    matches = [
-        member.id
-        for member in members
-        if not member.bot
-        and name_key(name)
-        in map(name_key, filter(None, (member.name, member.global_name, member.nick)))
-    ]
-    return matches[0] if len(matches) == 1 else None
+async def _member_called(guild: discord.Guild, name: str) -> int | None:
+    """The id of the one member who has this username, display name or nickname."""
+    # Discord's search tells a straight apostrophe from the curly one that phones type.
+    spellings = {name, *(_APOSTROPHE.sub(apostrophe, name) for apostrophe in "'’")}
+    matches = set()
+    for spelling in spellings:
+        for member in await guild.query_members(spelling, limit=MOST_FOUND, cache=False):
+            known_as = filter(None, (member.name, member.global_name, member.nick))
+            if not member.bot and name_key(name) in map(name_key, known_as):
+                matches.add(member.id)
+    return matches.pop() if len(matches) == 1 else None

@@ -11,12 +11,15 @@ from bot.services.advance.rerolling import key
 from bot.services.characters.joining import StatsForm
 from bot.services.core.campaigns import Done
 from bot.services.core.unit_of_work import narrator_of
-from bot.views import buttons
+from bot.views import buttons, refusals
 from bot.views.advance import card
+from bot.views.message import Message
 from bot.views.text import clip
 from rules.engine.advance import Run
 from rules.engine.text.narrator import Narrator
+from rules.stats import NumberKind, ScoreOrBonus
 
+# Discord allows no more in one form.
 MAX_FIELDS = 5
 
 
@@ -39,6 +42,18 @@ def stats_form(target: buttons.Button, stats: StatsForm) -> ui.Modal:
             )
         form.add_item(ui.Label(text=field.label, component=entry))
     return form
+
+
+def score_or_bonus(question: ScoreOrBonus, targets: Mapping[NumberKind, buttons.Button]) -> Message:
+    """The question, with a button for each answer that says what it would give."""
+    message = refusals.private_text(str(question))
+    message.rows = [
+        [
+            targets[kind].drawn(f"{kind.capitalize()}: {result}")
+            for kind, result in question.results.items()
+        ]
+    ]
+    return message
 
 
 def dice_form(done: Done[list[Run]], place: buttons.Place, typed: Mapping[str, str]) -> ui.Modal:
@@ -71,6 +86,7 @@ def correction_form(done: Done[News], place: buttons.Place) -> ui.Modal:
 
 
 def roll_choices(narrator: Narrator, rolls: News) -> list[tuple[str, str, str]]:
+    """A menu entry for each roll: its value, its label and its description."""
     moment = narrator.calendar.near_moment
     return [(key(c, e), f"{moment(e.minute)} · {c.name}", narrator.brief(e)) for c, e in rolls]
 

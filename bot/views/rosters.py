@@ -20,39 +20,42 @@ def template(done: Done[bytes]) -> Message:
 
 
 def imported(done: Done[Imported]) -> Message:
-    """What joined, and then privately what was skipped and who couldn't be found."""
+    """Who joined, and then privately what was skipped and which players couldn't be found."""
     report, remarks, unmatched = done.result
-    message, notes = reports.show(done.giving(report)), [*remarks]
-    menus = [menu for name in unmatched if done.is_gm and (menu := _who_is(done, name))][
-        :MOST_MENUS
-    ]
+    message = reports.show(done.giving(report))
+    asked = [menu for name in unmatched if done.is_gm and (menu := _player_menu(done, name))]
+    menus, notes = asked[:MOST_MENUS], []
     if unmatched:
-        notes.insert(
-            0,
-            f"I couldn't find {listed(list(unmatched))} here, so their characters are yours.",
+        notes.append(
+            f"I couldn't find {listed(list(unmatched))} here, so their characters are yours."
         )
-        if len(menus) < len(unmatched):
-            notes.insert(1, "The GM can hand any over with /character edit player.")
-    if notes:
+    if len(menus) < len(unmatched):
+        notes.append("The GM can hand any over with /character edit player.")
+    if notes or remarks:
         last = message.then or message
-        last.then = refusals.private_text("\n".join(notes))
+        last.then = refusals.private_text("\n".join([*notes, *remarks]))
         last.then.rows = menus
     return message
 
 
-def before_updating(done: Done[NeedsTap], update: buttons.Button) -> Message:
-    message = reports.message_for(done.result.changes)
-    message.rows = [[update.drawn("Update")]]
+def preview(needs: NeedsTap, accept: buttons.Button, rename: buttons.Button) -> Message:
+    """What the file would change, with the buttons that go ahead."""
+    message = reports.message_for(needs.preview)
+    if needs.offers_renaming:
+        message.rows = [[rename.drawn("Rename"), accept.drawn("Add as new")]]
+    else:
+        message.rows = [[accept.drawn("Import" if needs.upload.roster.doubts else "Update")]]
     return message
 
 
-def before_asking(needs: NeedsStats, form: buttons.Button) -> Message:
+def asking_for_totals(needs: NeedsStats, form: buttons.Button) -> Message:
     message = refusals.private_text("\n".join([*needs.reasons, "Nothing is imported yet."]))
     message.rows = [[form.drawn("Enter the totals")]]
     return message
 
 
-def _who_is(done: Done[Imported], name: str) -> Row | None:
+def _player_menu(done: Done[Imported], name: str) -> Row | None:
+    """Asks who plays the characters of a player who wasn't found. None if they are too many."""
     ids = done.result.unmatched[name]
     target = buttons.HandOver(buttons.picking(ids)).custom_id
     played = listed([c.name for c in done.campaign.game.world.characters if c.id in ids], most=3)

@@ -27,5 +27,5 @@ NOTATION = Notation(
     bonus_part="unnatural",
 )
 
-TB = Derived("toughness", 10, ("Unnatural Toughness", "Unnatural T", "Unnat T", "UT"))
+TB = Derived("toughness", 10, ("Unnatural Toughness", "Unnatural T", "Unnat T", "UT"), lowest=1)
 WPB = Derived("willpower", 10, ("Unnatural Willpower", "Unnatural WP", "Unnat WP", "UWP"))

@@ -1,4 +1,4 @@
-"""Dark Heresy stats to a body and back."""
+"""Makes a Dark Heresy body from a character's stats, and reads their numbers off it."""
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
@@ -10,7 +10,7 @@ from rules.dark_heresy.body import STATS, Acolyte, Characteristics, fresh
 from rules.dark_heresy.options import Options
 from rules.engine.ruleset import Adjustable, Reading, Sheet
 from rules.gametime import HOUR
-from rules.stats import Values
+from rules.stats import Values, without_ordinary_bonuses
 
 
 class DarkHeresySheet(Sheet[Acolyte]):
@@ -23,16 +23,17 @@ class DarkHeresySheet(Sheet[Acolyte]):
         self._grace = options.grace
 
     def create(self, stats: Values, awake: int) -> Acolyte:
-        body = fresh(convert(stats, Characteristics), self._grace)
+        body = fresh(_characteristics(stats), self._grace)
         return body.with_clocks_moved(awake, self._grace) if awake else body
 
     def stats_of(self, body: Acolyte) -> Values:
         return dict(to_builtins(body.sheet))
 
     def restat(self, body: Acolyte, stats: Values) -> Acolyte:
-        return replace(body, sheet=convert(stats, Characteristics))
+        return replace(body, sheet=_characteristics(stats))
 
     def adopt(self, body: Acolyte, previous: Sheet[Acolyte]) -> Acolyte:
+        """A change to the hours before the first Toughness test moves the next test as far."""
         assert isinstance(previous, DarkHeresySheet)
         ladder = replace(body.ladder, due=max(0, body.ladder.due + self._grace - previous._grace))
         return replace(body, ladder=ladder).with_clocks_moved(0, self._grace)
@@ -52,3 +53,7 @@ class DarkHeresySheet(Sheet[Acolyte]):
             "fatigue": body.fatigue,
             "intelligence_loss": body.intelligence_loss,
         }
+
+
+def _characteristics(stats: Values) -> Characteristics:
+    return convert(without_ordinary_bonuses(STATS, stats), Characteristics)

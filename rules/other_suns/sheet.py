@@ -1,4 +1,4 @@
-"""Other Suns stats to a body and back."""
+"""Makes an Other Suns body from a character's stats, and reads their numbers off it."""
 
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
@@ -31,6 +31,7 @@ class OtherSunsSheet(Sheet[Spacer]):
         return {"species": body.species, "con": body.con, "max_end": body.max_end}
 
     def restat(self, body: Spacer, stats: Values) -> Spacer:
+        """They stay as tired as they were. Full END stays full, and lost END stays lost."""
         new = replace(self.create(stats, 0), clock_ticks=body.clock_ticks)
         end = new.end if body.end == body.max_end else min(body.end, new.end)
         strain = body.strain if self._options.stage(new) >= STRAIN_STAGE else 0

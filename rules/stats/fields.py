@@ -11,11 +11,20 @@ from rules.wording import listed
 
 Values = Mapping[str, int | str]
 
-_ABILITIES = ("strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma")
-# The six scores of d20 games, in full and in short.
-ABILITIES = frozenset(name for full in _ABILITIES for name in (full, full[:3]))
+# The six abilities of d20 games. Each is also known by its first three letters.
+ABILITIES = ("strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma")
+# Few characters have a lower score, and few have a bonus this high.
+LOWEST_LIKELY_SCORE = 8
 
-_WHOLE_NUMBER = re.compile(r"(?:\+|([-−–]))?(\d{1,6})(?:[.,]0{1,2})?")
+# A spreadsheet may write 32 as 32.0 or 32,00.
+_WHOLE_NUMBER = re.compile(r"(?:\+|(?P<minus>[-−–]))?(?P<digits>\d{1,6})(?:[.,]0{1,2})?")
+
+
+def whole_number(text: str) -> int | None:
+    """The number that the text holds, or None if it holds anything else."""
+    if not (found := _WHOLE_NUMBER.fullmatch(text.strip())):
+        return None
+    return -int(found["digits"]) if found["minus"] else int(found["digits"])
 
 
 def fold(text: str) -> str:
@@ -24,34 +33,42 @@ def fold(text: str) -> str:
 
 
 class Derived(NamedTuple):
-    """A bonus that is the stat `source` // `divisor`, unless a sheet gives another."""
+    """A bonus that is ordinarily the stat `source` divided by `divisor`, rounded down."""
 
     source: str
     divisor: int
-    # The names of the trait that multiplies it or adds to it.
+    # The names of the trait that multiplies it or adds to it, such as Unnatural Toughness.
     trait: tuple[str, ...] = ()
+    # In play, a lower bonus counts as this.
+    lowest: int = 0
+
+    def bonus(self, stat: int, written: int | str | None = None) -> int:
+        """The bonus of a sheet on which it is `written` as `8`, as `x2`, or not at all."""
+        if isinstance(written, int):
+            return written
+        return stat // self.divisor * (int(written.removeprefix("x")) if written else 1)
 
 
 class FoundrySystem(NamedTuple):
-    """What an actor's shape doesn't show about the Foundry VTT system that wrote it."""
+    """How a Foundry VTT system adds up a stat, where its exports don't show that."""
 
     id: str
     # It stores how many advances were bought, and not the points that they gave.
     counts_advances: bool = False
-    # It adds up a stat before active effects apply. Others add up what the effects leave.
+    # Its active effects change a stat's total. In other systems they change the total's parts.
     effects_change_totals: bool = False
 
 
 class Notation(NamedTuple):
     """How a game's own profiles are written."""
 
-    # What else a profile lists. These are skipped, while an unknown word is refused.
+    # The other names in a profile. These are skipped, while an unknown word is refused.
     unused: tuple[str, ...] = ()
     # The words for 0, 1, 2… advances in a stat, and what each advance adds.
     advances: tuple[str, ...] = ()
     advance_points: int = 0
     foundry: tuple[FoundrySystem, ...] = ()
-    # What those systems call the part of a stat that adds to its bonus.
+    # The key under which those Foundry systems store an addition to a stat's bonus.
     bonus_part: str = ""
 
 
@@ -84,21 +101,18 @@ class Field:
         return tuple(filter(None, (self.short, self.label, self.key, *self.aliases)))
 
     @property
-    def long_names(self) -> list[str]:
-        """`CON save`, `Constitution save` and so on, for `Constitution save bonus`."""
-        words = self.label.split()
-        return [
-            " ".join([first, *words[1:end]])
-            for end in range(2, len(words) + 1)
-            for first in (self.key, words[0])
-        ]
+    def ability(self) -> str | None:
+        """`constitution`, if this is a bonus whose key, such as CON, is also a score's name."""
+        if self.low >= 0 or " " not in self.label:
+            return None
+        return next((name for name in ABILITIES if fold(self.key) in (name, name[:3])), None)
 
     @property
-    def is_named_like_a_score(self) -> bool:
-        """A bonus whose key alone, such as CON, doesn't say that it is one."""
-        return self.low < 0 and bool(self.long_names) and fold(self.key) in ABILITIES
+    def is_save(self) -> bool:
+        return not {"save", "saves", "saving"}.isdisjoint(self.label.casefold().split())
 
     def explained(self, value: int | str) -> str:
+        """An option's value, with what it means in front of it if that is known."""
         meaning = dict(zip(self.choices, self.meanings, strict=False)).get(str(value))
         return f"{meaning} ({value})" if meaning else str(value)
 
@@ -106,24 +120,25 @@ class Field:
         return fold(word) in filter(None, map(fold, self.names))
 
     def choice(self, word: str) -> str | None:
+        """The choice that the word means, in its proper spelling."""
         return next((choice for choice in self.choices if fold(choice) == fold(word)), None)
 
     def read(self, text: str) -> int | str:
+        """The value that the text holds. Anything that the field can't have is refused."""
         if self.choices:
             if choice := self.choice(text):
                 return choice
             allowed = listed(self.choices, "or")
         else:
-            if number := _WHOLE_NUMBER.fullmatch(text.strip()):
-                value = -int(number[2]) if number[1] else int(number[2])
-                if self.low <= value <= self.high:
-                    return value
+            number = whole_number(text)
+            if number is not None and self.low <= number <= self.high:
+                return number
             allowed = f"a whole number from {self.low} to {self.high}"
         raise Refusal(f"{self.label} must be {allowed}, not {quoted(text)}.")
 
 
 def field_called(fields: Sequence[Field], word: str) -> Field | None:
-    """Where two fields share a word, a short name or a key counts before a label."""
+    """The field with that name. If it is one field's key and another's label, the key wins."""
     called = [field for field in fields if field.is_called(word)]
     return min(called, key=lambda f: fold(word) not in (fold(f.short), fold(f.key)), default=None)
 
@@ -133,10 +148,11 @@ def notation_of(fields: Sequence[Field]) -> Notation:
 
 
 def usual_values(fields: Sequence[Field]) -> dict[str, int | str]:
+    """A typical character's stats, or the options that a campaign starts with."""
     examples = {field.key: field.usual for field in fields if field.usual is not None}
     return with_defaults(fields, examples)
 
 
 def with_defaults(fields: Sequence[Field], values: Values) -> dict[str, int | str]:
-    """Readers leave defaults out, so that an edit changes only the stats that it names."""
+    """The values, with a default for each field that has one and was not given."""
     return {f.key: f.default for f in fields if f.default is not None} | dict(values)

@@ -1,4 +1,4 @@
-"""Splitting typed stats or a pasted profile into names and their values."""
+"""Splits typed stats or a pasted profile into names and their values."""
 
 import re
 import unicodedata
@@ -8,119 +8,167 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rules.errors import Refusal, quoted
-from rules.stats.fields import Field, field_called, fold, notation_of
+from rules.stats.fields import Field, fold
+from rules.stats.stat_names import Gives, StatName, stat_names
 from rules.stats.writing import hint
 
 _LETTER = r"[^\W\d_]"
 _NUMBER = r"[-−–+]?[0-9]+(?:\.[0-9]+)?"
 _BRACKET = r"\([^()]{1,12}\)"
-# `42`, `42 (8)` or `(8) 42`; what a trait gives, `(x2)` or `x2`; or the dash of a missing stat.
-_VALUE = (
-    rf"[x×*] ?[0-9]+|[0-9]+[x×](?!\w)"
-    rf"|(?:{_BRACKET} ?)?{_NUMBER}(?: ?{_BRACKET}(?![0-9]))?|{_BRACKET}|[-−–—]+"
+_VALUE = "|".join(
+    [
+        r"[x×*] ?[0-9]+|[0-9]+[x×](?!\w)",  # x2
+        rf"(?:{_BRACKET} ?)?{_NUMBER}(?: ?{_BRACKET}(?![0-9]))?",  # 42, 42 (8) or (8) 42
+        _BRACKET,  # (x2)
+        r"[-−–—]+",  # The dash that a profile prints for a missing stat.
+    ]
 )
 _SEPARATORS = r"\s,;/|·•:="
+_SAVES_HEADING = re.compile(r"(?<![a-z])(?:saving throws?|saves?)\b", re.IGNORECASE)
+# The `---|---` under a Markdown table's headings, which come before any number.
+_TABLE_DIVIDER = re.compile(r"^(?P<headings>\D*?):?[-–—]+:?(?: ?\| ?:?[-–—]+:?)+")
+_TWO_COLUMN_HEADINGS = re.compile(r"\W*(?:stat|characteristic|ability)s?\W+(?:value|score)s?", re.I)
 
 
-class Entry(NamedTuple):
-    """`field` is None for a name that the rules don't use."""
-
-    name: str
-    field: Field | None
-    is_trait: bool = False
-    value: str = ""
+class NamedValue(NamedTuple):
+    name: StatName
+    value: str
 
 
-def entries(fields: Sequence[Field], text: str) -> Iterator[Entry]:
+def named_values(fields: Sequence[Field], text: str) -> Iterator[NamedValue]:
     """Each name with its value, whether they alternate or all the names come first."""
-    names: list[Entry] = []
+    names: list[StatName] = []
     values: list[str] = []
+    is_under_saves = False
     for token in _tokens(fields, text):
-        if isinstance(token, str):
-            values.append(token)
-        elif token.value:
+        if isinstance(token, NamedValue):
             yield token
-        elif values:
-            yield from _paired(fields, names, values)
-            names, values = [token], []
+        elif isinstance(token, str):
+            values.append(token)
         else:
-            names.append(token)
-    yield from _paired(fields, names, values)
+            if values:
+                yield from _paired(fields, names, values, is_under_saves)
+                names, values = [], []
+            if token is None:
+                is_under_saves = True
+            else:
+                names.append(token)
+    yield from _paired(fields, names, values, is_under_saves)
 
 
 def split_bracket(value: str) -> tuple[str, str]:
-    """The `42` and the `8` of `42 (8)`."""
+    """The `42` and the `8` of `42 (8)`. A value that isn't in two parts comes back whole."""
     bracket = re.search(_BRACKET, value)
     number = f"{value[: bracket.start()]} {value[bracket.end() :]}".strip() if bracket else ""
     return (number, bracket[0][1:-1].strip()) if bracket and number else (value, "")
 
 
-def _tokens(fields: Sequence[Field], text: str) -> Iterator[Entry | str]:
-    """Names and values. A choice is a name that comes with its value."""
+def _tokens(fields: Sequence[Field], text: str) -> Iterator[StatName | str | NamedValue | None]:
+    """Names, values, choices such as `Human`, and None for the heading `Saving Throws`."""
     pattern, meanings = _vocabulary(tuple(fields))
-    for token in pattern.finditer(_tidy(text)):
+    for token in pattern.finditer(_tidy(_without_markdown(text))):
         if token["value"]:
             yield token["value"]
-            continue
-        entry = meanings.get(fold(token["name"] or ""))
-        # A sheet may repeat a name in brackets, in short.
-        echo = meanings.get(fold(token["echo"])) if token["echo"] else entry
-        if entry is None or echo is None or echo.field != entry.field:
+        elif token["saves"] and any(field.ability for field in fields):
+            yield None
+        elif not (meaning := _meaning_of(token, meanings)):
             raise Refusal(f"I don't know {quoted(token[0])}. {hint(fields)}")
-        if entry.value or not (entry.field and entry.field.choices):
-            yield entry
+        elif isinstance(meaning, NamedValue) or not (meaning.field and meaning.field.choices):
+            # A choice shows which stat it is for, so a name such as Species is passed over.
+            yield meaning
 
 
-def _paired(fields: Sequence[Field], names: list[Entry], values: list[str]) -> list[Entry]:
+def _meaning_of(
+    token: re.Match[str], meanings: dict[str, StatName | NamedValue]
+) -> StatName | NamedValue | None:
+    """A bracket may finish a name, as in `Con (save)`, or repeat it, as in `Toughness (T)`."""
+    if not token["name"]:
+        return None
+    if whole := meanings.get(fold(token[0])):
+        return whole
+    name, repeat = meanings.get(fold(token["name"])), meanings.get(fold(token["bracket"] or ""))
+    if isinstance(name, StatName) and isinstance(repeat, StatName) and name.field == repeat.field:
+        return name
+    return None
+
+
+def _paired(
+    fields: Sequence[Field], names: list[StatName], values: list[str], is_under_saves: bool
+) -> list[NamedValue]:
     if len(names) > 1 and len(values) > 1 and len(names) != len(values):
         raise Refusal(
-            f"There are {len(names)} names from {names[0].name} to {names[-1].name}, but"
+            f"There are {len(names)} names from {names[0].label} to {names[-1].label}, but"
             f" {len(values)} numbers after them. Give each one number. {hint(fields)}"
         )
     if len(names) > len(values):
-        raise Refusal(f"{names[0].name} needs a number. {hint(fields)}")
+        raise Refusal(f"{names[0].label} needs a number. {hint(fields)}")
     if len(values) > len(names):
         raise Refusal(f"I don't know what {quoted(values[len(names)])} is for. {hint(fields)}")
-    paired = [name._replace(value=value) for name, value in zip(names, values, strict=True)]
-    # Books print a bonus before its number, so in a row of numbers it may be the next one's.
-    sources = {field.derived.source for field in fields if field.derived}
-    for left, right in pairwise(paired):
-        may_own = right.field and right.field.key in sources and "(" not in right.value
-        if may_own and " (" in left.value:
+    pairs = list(map(NamedValue, names, values))
+    _refuse_loose_bracket(fields, pairs)
+    return list(map(_as_save, pairs)) if is_under_saves else pairs
+
+
+def _refuse_loose_bracket(fields: Sequence[Field], pairs: list[NamedValue]) -> None:
+    """Some books print a bonus before its number, so in `35 (8) 42` the 8 could go with either."""
+    with_bonus = {field.derived.source for field in fields if field.derived}
+    for left, right in pairwise(pairs):
+        field = right.name.field
+        if field and field.key in with_bonus and " (" in left.value and "(" not in right.value:
             raise Refusal(
                 f"The bracket in {quoted(f'{left.value} {right.value}')} could belong to"
-                f" {left.name} or to {right.name}. Join it to its number, as in 42(8)."
+                f" {left.name.label} or to {right.name.label}. Join it to its number, as in 42(8)."
             )
-    return paired
+
+
+def _as_save(pair: NamedValue) -> NamedValue:
+    """After `Saving Throws`, `Con +5` is the save. A number with no sign may still be a score."""
+    name, value = pair
+    if name.gives is not Gives.SCORE_OR_BONUS or value[0] not in "+-−–":
+        return pair
+    if name.field and name.field.is_save:
+        return NamedValue(name._replace(gives=Gives.VALUE), value)
+    return NamedValue(StatName(name.label, Gives.NOTHING), value)
 
 
 @lru_cache(maxsize=64)
-def _vocabulary(fields: tuple[Field, ...]) -> tuple[re.Pattern[str], dict[str, Entry]]:
-    """The pattern of one token, and what each folded name means. Later meanings win."""
-    words = [(name, Entry(name, None)) for name in notation_of(fields).unused]
-    for field in fields:
-        trait = field.derived.trait if field.derived else ()
-        words += [(name, Entry(trait[0], field, is_trait=True)) for name in trait]
-        words += [(choice, Entry(field.label, field, value=choice)) for choice in field.choices]
-    for name in (name for field in fields for name in field.names):
-        if meant := field_called(fields, name):
-            words.append((name, Entry(meant.label, meant)))
-    names = "|".join(map(_spellings, sorted((w for w, _ in words), key=len, reverse=True)))
+def _vocabulary(
+    fields: tuple[Field, ...],
+) -> tuple[re.Pattern[str], dict[str, StatName | NamedValue]]:
+    """The pattern that finds the next token, and what each folded word means."""
+    words: dict[str, StatName | NamedValue] = {
+        choice: NamedValue(StatName(field.label, Gives.VALUE, field), choice)
+        for field in fields
+        for choice in field.choices
+    }
+    words |= stat_names(fields)
+    names = "|".join(map(_name_pattern, sorted(words, key=len, reverse=True)))
     pattern = (
-        rf"(?P<name>{names})(?!{_LETTER})(?: ?\((?P<echo>{_LETTER}+)\))?"
-        rf"|(?P<value>{_VALUE})|[^{_SEPARATORS}]+"
+        rf"(?P<name>{names})(?:(?!{_LETTER})|(?=x[0-9]))(?: ?\((?P<bracket>{_LETTER}+)\))?"
+        rf"|(?P<value>{_VALUE})|(?P<saves>{_SAVES_HEADING.pattern})|[^{_SEPARATORS}]+"
     )
-    return re.compile(pattern, re.IGNORECASE), {fold(word): entry for word, entry in words}
+    meanings = {fold(word): meaning for word, meaning in words.items()}
+    return re.compile(pattern, re.IGNORECASE), meanings
 
 
-def _spellings(name: str) -> str:
-    """A pattern for the name as it stands, or with other gaps between its words."""
+def _name_pattern(name: str) -> str:
+    """Matches the name as it stands, or with other gaps between its words."""
     name = _tidy(name)
     loose = "[ _-]?".join(re.findall(r"[^\W_]+", name)) or re.escape(name)
     return f"(?:{re.escape(name)}|{loose}){'(?![0-9])' if name[-1:].isdigit() else ''}"
 
 
+def _without_markdown(text: str) -> str:
+    text = text.replace("**", "")
+    if not (table := _TABLE_DIVIDER.match(text)):
+        return text
+    headings = _TWO_COLUMN_HEADINGS.sub("", table["headings"], count=1)
+    # A bracket at the end of a cell belongs to that cell's number, so it is joined to it.
+    cells = re.sub(rf" (?={_BRACKET} *\|)", "", text[table.end() :])
+    return f"{headings} {cells}"
+
+
 def _tidy(text: str) -> str:
-    """One line, without apostrophes. A raised digit is a bonus, and not part of its number."""
+    """One line, without apostrophes. A raised digit is a bonus, so `42⁸` becomes `42(8)`."""
     text = re.sub("[⁰¹²³⁴-⁹]+", r"(\g<0>)", text)
     return " ".join(re.sub(r"['’‘\u02bc`]", "", unicodedata.normalize("NFKC", text)).split())

@@ -1,117 +1,150 @@
-"""One character's stats, from typed text or from the cells of a row."""
+"""One character's stats, from typed text, a form or the cells of a row."""
 
-import re
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from rules.errors import Refusal, quoted
-from rules.stats.fields import Derived, Field
-from rules.stats.profiles import entries, split_bracket
+from rules.stats.bonuses import (
+    bonus_from_trait,
+    given_twice,
+    read_multiple,
+    require_bonuses_in_range,
+)
+from rules.stats.fields import Field, Values
+from rules.stats.profiles import named_values, split_bracket
+from rules.stats.scores import NumberKind, ability_bonus
+from rules.stats.stat_names import Gives, StatName
 from rules.stats.writing import hint
 
 MAX_STATS_TEXT = 1000
 
-_TIMES = re.compile(r"[x×*]([0-9]{1,2})|([0-9]{1,2})[x×]")
-# The multipliers that people write without an x.
-_USUAL_MULTIPLIERS = (2, 3)
+
+class GivenStats(NamedTuple):
+    values: dict[str, int | str]
+    # What the reply should say about how they were read.
+    notes: list[str]
 
 
 def read_stats(fields: Sequence[Field], text: str) -> dict[str, int | str]:
     """The stats in typed text or a pasted profile, in any order and case."""
-    reader = StatsReader(fields)
-    reader.add_text(text)
-    if values := reader.values():
-        return values
-    raise Refusal(f"No stats were given that these rules use. {hint(fields)}")
+    return StatsReader(fields).read(text).values
 
 
 class StatsReader:
-    """Gathers stats piece by piece, since a bonus can depend on a stat that comes later."""
+    """Gathers one character's stats piece by piece, since a piece can depend on a later one.
 
-    def __init__(self, fields: Sequence[Field]) -> None:
-        self._fields = fields
-        self._bonuses = {field.derived.source: field for field in fields if field.derived}
+    `answer` is the user's reply to an earlier `ScoreOrBonus` about the same input.
+    """
+
+    def __init__(self, fields: Sequence[Field], answer: NumberKind | None = None) -> None:
+        self._fields, self._answer = fields, answer
+        self._bonus_of = {field.derived.source: field for field in fields if field.derived}
         self._values: dict[str, int | str] = {}
         self._traits: list[tuple[Field, str]] = []
+        self._abilities: dict[Field, dict[Gives, str]] = defaultdict(dict)
+        # What was given for any of the six abilities, where it could be a score.
+        self._possible_scores: list[tuple[Field | None, str]] = []
+
+    def read(self, typed: str | Values) -> GivenStats:
+        """The stats in a line of text, or in a form's boxes, by the key of each box."""
+        if not isinstance(typed, str):
+            self._add_form(typed)
+            return self.finish()
+        self.add_text(typed)
+        stats = self.finish()
+        if not stats.values:
+            raise Refusal(f"No stats were given that these rules use. {hint(self._fields)}")
+        return stats
 
     def add_text(self, text: str) -> None:
         if len(text) > MAX_STATS_TEXT:
             raise Refusal(
                 f"Stats can be {MAX_STATS_TEXT:,} characters at most. {hint(self._fields)}"
             )
-        for entry in entries(self._fields, text):
-            if entry.field:
-                (self.add_trait if entry.is_trait else self.add_stat)(entry.field, entry.value)
+        for name, value in named_values(self._fields, text):
+            self.add(name, value)
 
-    def add_stat(self, field: Field, text: str) -> None:
-        """A value. In a game with bonuses, it may have its bonus in brackets."""
-        may_have_bonus = self._bonuses and not field.derived
-        number, bracket = split_bracket(text) if may_have_bonus else (text, "")
+    def add(self, name: StatName, text: str) -> None:
+        """Take one value, as it was written beside that name or under it."""
+        field = name.field
+        if name.gives in (Gives.SCORE, Gives.SCORE_OR_BONUS):
+            self._possible_scores.append((field, text))
+        if field is None:
+            return
+        if field.ability:
+            earlier = self._abilities[field].setdefault(name.gives, text)
+            if earlier != text:
+                raise given_twice(name.label, earlier, text)
+        elif name.gives is Gives.TRAIT:
+            self._traits.append((field, text))
+        elif field.derived:
+            self._add_bonus(field, text)
+        else:
+            self._add_stat(field, text)
+
+    def finish(self) -> GivenStats:
+        """All that was added. Stats that weren't given are left out, even if they have defaults."""
+        for field, text in self._traits:
+            self._apply_trait(field, text)
+        require_bonuses_in_range(self._fields, self._values)
+        notes = []
+        for field, given in self._abilities.items():
+            others = [text for other, text in self._possible_scores if other != field]
+            self._values[field.key], note = ability_bonus(field, given, others, self._answer)
+            notes += [note] if note else []
+        return GivenStats(self._values, notes)
+
+    def _add_form(self, boxes: Values) -> None:
+        for field in self._fields:
+            # People type their score into the box, whatever its label asks for.
+            gives = Gives.SCORE_OR_BONUS if field.ability else Gives.VALUE
+            if field.key in boxes:
+                self.add(StatName(field.label, gives, field), str(boxes[field.key]))
+
+    def _add_stat(self, field: Field, text: str) -> None:
+        """`42`. In a game with bonuses, also `42 (8)` or `42 (x2)`."""
+        number, bracket = split_bracket(text) if self._bonus_of else (text, "")
         value = field.read(number)
         self._keep(field, value)
-        bonus = self._bonuses.get(field.key)
+        bonus = self._bonus_of.get(field.key)
         if not (bracket and bonus and bonus.derived):
             return
-        plain = int(value) // bonus.derived.divisor
-        if _TIMES.fullmatch(_squeezed(bracket)):
-            self.add_trait(bonus, bracket)
-        elif bracket.isdecimal() and int(bracket) >= plain:
-            self._keep(bonus, bonus.read(bracket))
-        else:
+        ordinary = bonus.derived.bonus(int(value))
+        if not (read_multiple(bracket) or (bracket.isdecimal() and int(bracket) >= ordinary)):
             raise Refusal(
                 f"The bracket in {quoted(text)} must hold the whole {bonus.label}, which is"
-                f" {plain} or more. Write it like {value} ({2 * plain})."
+                f" {ordinary} or more. Write it like {value} ({2 * ordinary})."
             )
+        self._add_bonus(bonus, bracket)
 
-    def add_trait(self, bonus: Field, text: str) -> None:
-        """What a trait does to a bonus: `x2`, `+4` or `(4)`."""
-        self._traits.append((bonus, text))
+    def _add_bonus(self, field: Field, text: str) -> None:
+        """`8`, `x2` or `8 (x2)`."""
+        number, bracket = split_bracket(text)
+        if read_multiple(text):
+            self._traits.append((field, text))
+        elif read_multiple(bracket):
+            self._keep(field, field.read(number))
+            self._traits.append((field, bracket))
+        else:
+            self._keep(field, field.read(text))
 
-    def values(self) -> dict[str, int | str]:
-        for bonus, text in self._traits:
-            if bonus.derived:
-                self._apply_trait(bonus, bonus.derived, text)
-        return self._values
+    def _apply_trait(self, field: Field, text: str) -> None:
+        assert field.derived
+        source = field.derived.source
+        if source in self._values:
+            stat, given = int(self._values[source]), self._values.get(field.key)
+            self._values[field.key] = bonus_from_trait(field, text, stat, given)
+        elif multiple := read_multiple(text):
+            self._values[field.key] = multiple
+        else:
+            label = next(other.label for other in self._fields if other.key == source)
+            raise Refusal(
+                f"{field.derived.trait[0]} needs {label} beside it. Give that too, or the"
+                f" {field.label}."
+            )
 
     def _keep(self, field: Field, value: int | str) -> None:
-        if (earlier := self._values.setdefault(field.key, value)) != value:
-            raise Refusal(f"{field.label} is given twice, as {earlier} and as {value}. Keep one.")
-
-    def _apply_trait(self, bonus: Field, derived: Derived, text: str) -> None:
-        trait = derived.trait[0]
-        if derived.source not in self._values:
-            source = next(field.label for field in self._fields if field.key == derived.source)
-            raise Refusal(f"{trait} needs {source} beside it. Give that too, or the {bonus.label}.")
-        plain = int(self._values[derived.source]) // derived.divisor
-        readings = _readings(_squeezed(text), plain)
-        given = self._values.get(bonus.key)
-        if readings == {plain} or given in readings or (given is not None and not readings):
-            return
-        if len(readings) != 1:
-            raise Refusal(
-                f"I can't tell what {trait} {quoted(text)} does, since editions differ. Write x2"
-                f" to double the {bonus.label}, or +2 to add 2. A spreadsheet drops a plus sign,"
-                f" so there give the {bonus.label} a column."
-            )
-        self._keep(bonus, bonus.read(str(*readings)))
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.casefold().split())
-
-
-def _readings(text: str, plain: int) -> set[int]:
-    """Every bonus that a trait's text could mean, where it would otherwise be `plain`."""
-    inner = text.removeprefix("(").removesuffix(")")
-    if times := _TIMES.fullmatch(inner):
-        return {plain * max(1, int(times[1] or times[2]))}
-    if not (added := re.fullmatch(r"(\+)?([0-9]{1,3})(?:[.,]0{1,2})?", inner)):
-        return set()
-    number = int(added[2])
-    readings = {plain + number}
-    if not added[1] and inner == text:
-        if number in _USUAL_MULTIPLIERS:
-            readings.add(plain * number)
-        # A 1 may be a tick, and twice the plain bonus may be the result.
-        if number in (1, 2 * plain):
-            readings.add(2 * plain)
-    return readings
+        earlier = self._values.setdefault(field.key, value)
+        if earlier != value:
+            raise given_twice(field.label, earlier, value)

@@ -12,6 +12,7 @@ from rules.stats import (
     require_all,
     usual_values,
     with_defaults,
+    without_ordinary_bonuses,
     write_stats,
 )
 from tests.rules.scripts import examples, values
@@ -47,12 +48,20 @@ PROFILE = "T42 WP36 Int27"
         (HERESY, f"{HEADINGS} 30 28 (6)35 (8)42 31 27 33 36 22", f"{PROFILE} TB8"),
         (HERESY, f"{HEADINGS} 30 28 35(6) 42 31 27 33 36 22", PROFILE),
         (HERESY, "T 42 (8) WP 36 Int 27", f"{PROFILE} TB8"),
-        (HERESY, "T (8) 42 WP 36 (x2)", "T42 WP36 TB8 WPB6"),
+        (HERESY, "T (8) 42 WP 36 (x2)", "T42 WP36 TB8 WPB6 (x2)"),
         (HERESY, "T 12²", "T12 TB2"),
-        (HERESY, f"{PROFILE} Unnatural Toughness (x2)", f"{PROFILE} TB8"),
-        (HERESY, "Unnatural Strength (×2), unnatural toughness ×3, T42", "T42 TB12"),
+        (HERESY, f"{PROFILE} Unnatural Toughness (x2)", f"{PROFILE} TB8 (x2)"),
+        (HERESY, "Unnatural Strength (×2), unnatural toughness ×3, T42", "T42 TB12 (x3)"),
         (HERESY, "T42 Unnatural Toughness (2)", "T42 TB6"),
-        (HERESY, "T42 (8) Unnatural Toughness 2", "T42 TB8"),
+        (HERESY, "T42 (8) Unnatural Toughness 2", "T42 TB8 (x2)"),
+        (HERESY, "T42 TB8 (x2)", "T42 TB8 (x2)"),
+        (HERESY, "TBx2 T42", "T42 TB8 (x2)"),
+        (HERESY, "Unnatural Toughness (x2)", "TBx2"),
+        (HERESY, "| T | WP | Int |\n|---|---|---|\n| 42 | 36 | 27 |", PROFILE),
+        (HERESY, "| **T** | **WP** | **Int** | |:-:|:-:|:-:| | 42 | 36 | 27 |", PROFILE),
+        (HERESY, "T | WP | Int --- | --- | --- 42 (8) | 36 | 27", f"{PROFILE} TB8"),
+        (HERESY, "|WS|BS|T|WP|Int| |-|-|-|-|-| |--|--|42|36|27|", PROFILE),
+        (HERESY, "| Stat | Value | |---|---| | T | 42 | | WP | 36 | | Int | 27 |", PROFILE),
         (HERESY, "WP36 Unnatural Willpower +2", "WP36 WPB5"),
         (SUNS, "Korli STR 9 INT 14 WIL 11 CON 12 END 20 DEX 15 BLD 8", "Korli CON12 END20"),
         (SUNS, "Species STR CON END DEX Korli 9 12 20 15", "Korli CON12 END20"),
@@ -90,12 +99,15 @@ def test_stats_as_people_type_them(fields, text, tidy):
         (HERESY, "T42 (6) Unnatural Toughness (x2)", "given twice, as 6 and as 8"),
         (HERESY, "T42 Unnatural Toughness 2", "can't tell.* x2 .* [+]2"),
         (HERESY, "T42 Unnatural Toughness", "Unnatural Toughness needs a number"),
-        (HERESY, "Unnatural Toughness (x2)", "needs Toughness beside it"),
+        (HERESY, "Unnatural Toughness (4)", "needs Toughness beside it"),
+        (HERESY, "T150 (x3)", "Toughness Bonus must be .* 40, not “45”"),
+        (HERESY, "T42 TB9 (x2)", "given twice, as 9 and as 8"),
         (HERESY, "T32 " * 251, "1,000 characters"),
         (SUNS, "Human CON12 END 20 (15)", "END must be a whole number"),
         (HOUSE, "CON-6", "from -5 to 20"),
         (HOUSE, "CON - 1", "“1”"),
-        (HOUSE, "REST4", "Constitution save is missing.* CON2 REST8"),
+        (HOUSE, "REST4", "Constitution save is missing.* CON2"),
+        (HOUSE, "elf CON2", "“elf”.* 8 unless you add one, as in REST4"),
         (SUNS, "Elf CON12 END20", "“Elf”.*Altani"),
         (SUNS, "Human Korli", "Species is given twice"),
         (SUNS, "CON12 END20", "Species is missing"),
@@ -120,7 +132,9 @@ def test_stats_survive_a_body_and_being_written(key, data):
     rules = ruleset(key)
     stats = data.draw(values(rules.sheet.stats))
     written = write_stats(rules.sheet.stats, rules.sheet.stats_of(rules.sheet.create(stats, 0)))
-    assert read_stats(rules.sheet.stats, written) == with_defaults(rules.sheet.stats, stats)
+    assert read_stats(rules.sheet.stats, written) == without_ordinary_bonuses(
+        rules.sheet.stats, with_defaults(rules.sheet.stats, stats)
+    )
 
 
 def test_a_default_makes_a_stat_optional():
@@ -164,4 +178,6 @@ def test_any_text_is_valid_stats_or_a_refusal(text):
             stats = read_stats(fields, text)
             for field in fields:
                 allowed = field.choices or range(field.low, field.high + 1)
+                if field.derived:
+                    allowed = [*allowed, *(f"x{times}" for times in range(1, 100))]
                 assert stats.get(field.key, allowed[0]) in allowed

@@ -16,12 +16,20 @@ from rules.engine.facts import Remark
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.names import clean_group, clean_name
-from rules.stats import Field, Values, read_stats, require_all, write_stats
+from rules.stats import (
+    Field,
+    NumberKind,
+    StatsReader,
+    Values,
+    changed_bonuses,
+    require_all,
+    write_stats,
+)
 from rules.wording import dotted
 
 
 class NewCharacter(NamedTuple):
-    """`/character add` as typed, but for the stats."""
+    """The options of `/character add` as they were typed, apart from the stats."""
 
     name: str
     player: int | None = None
@@ -34,41 +42,67 @@ class NewCharacter(NamedTuple):
 class StatsForm(NamedTuple):
     title: str
     fields: Sequence[Field]
+    # What each box starts with, by its field's key.
     values: Values
+    # Whose stats these are, if they have joined already.
     character_id: int = 0
-    # Fields that must be filled in this once, though they are optional.
+    # The keys of optional fields that must be filled in this time.
     required: tuple[str, ...] = ()
 
 
 @query
 def blank_form(work: UnitOfWork, new: NewCharacter) -> StatsForm:
-    """All but the stats are checked first, so that nobody fills in a form in vain."""
-    return StatsForm(_checked(work, new).name, work.rules.sheet.stats, {})
+    """The other options are checked first, so that nobody fills in a form in vain."""
+    return StatsForm(_recruit_without_stats(work, new).name, work.rules.sheet.stats, {})
 
 
 @use_case
-def add(work: UnitOfWork, new: NewCharacter, stats: str | Values) -> Change[Report]:
-    recruit = dataclasses.replace(_checked(work, new), stats=stats_from(work, stats))
-    require_all(work.rules.sheet.stats, recruit.stats)
-    recruits = [recruit]
-    if new.copies is not None:
-        group = recruit.group or group_for(recruit.name)
-        names = numbered(work, recruit.name, new.copies)
-        recruits = [dataclasses.replace(recruit, name=name, group=group) for name in names]
-    return enlist(
-        work, "/character add", [(one, new.player or work.caller.user_id) for one in recruits]
-    )
+def add(
+    work: UnitOfWork, new: NewCharacter, stats: str | Values, answer: NumberKind | None = None
+) -> Change[Report]:
+    """`stats` is a line of text or a form's boxes. `answer` is the reply to "score or bonus?"."""
+    recruit = _recruit_without_stats(work, new)
+    given = StatsReader(work.rules.sheet.stats, answer).read(stats)
+    require_all(work.rules.sheet.stats, given.values)
+    recruits = _copies_of(work, dataclasses.replace(recruit, stats=given.values), new.copies)
+    work, joined = enlist(work, [(one, new.player or work.caller.user_id) for one in recruits])
+    return announce(work, "/character add", joined=joined, notes=given.notes)
 
 
-def stats_from(work: UnitOfWork, stats: str | Values) -> Values:
-    """Stats as one line of text, or as typed into the fields of a form."""
-    fields = work.rules.sheet.stats
-    if isinstance(stats, str):
-        return read_stats(fields, stats)
-    return {field.key: field.read(str(stats[field.key])) for field in fields if field.key in stats}
+def enlist(
+    work: UnitOfWork, recruits: Sequence[tuple[Recruit, int | None]]
+) -> Change[list[Timeline]]:
+    """Put these recruits into the game, each with their player's id, which an NPC ignores."""
+    pcs = [recruit for recruit, _ in recruits if not recruit.npc]
+    work = make_way(work, [pc.name for pc in pcs], [pc.group for pc in pcs])
+    work, ids = new_ids(work, len(recruits))
+    joined = [
+        _joining(work, recruit, character_id, player)
+        for character_id, (recruit, player) in zip(ids, recruits, strict=True)
+    ]
+    return work.keeping(joined), joined
+
+
+def announce(
+    work: UnitOfWork,
+    command: str,
+    edited: Sequence[Timeline] = (),
+    joined: Sequence[Timeline] = (),
+    notes: Sequence[str] = (),
+) -> Change[Report]:
+    """Finish a command that added or edited characters: one undo step, and a line for each."""
+    require_room(work)
+    timelines = [*joined, *edited]
+    work = work.as_step_for(command, [timeline.character for timeline in timelines])
+    before = {character.id: character for character in work.before.world.characters}
+    lines = [_line(work, timeline, before.get(timeline.character.id)) for timeline in timelines]
+    report = Report("", lines, footer=" ".join(notes))
+    work, report = cautions.cautioned(work, report, cautions.about_state(work, timelines))
+    return cautions.cautioned(work, report, cautions.about_npcs(joined))
 
 
 def require_room(work: UnitOfWork) -> None:
+    """Refuse a change that has left the campaign with too many characters."""
     npcs = sum(character.identity.npc for character in work.world.characters)
     if len(work.world.characters) - npcs > MAX_PLAYER_CHARACTERS:
         limit = f"{MAX_PLAYER_CHARACTERS} player characters"
@@ -80,77 +114,71 @@ def require_room(work: UnitOfWork) -> None:
 
 
 def new_ids(work: UnitOfWork, count: int) -> Change[range]:
-    """The count is outside the game, so that no id is given out again after an undo."""
+    """Ids for new characters. An undo doesn't wind them back, so none is ever given out twice."""
     last = work.campaign.last_character_id
     return work.with_campaign(last_character_id=last + count), range(last + 1, last + count + 1)
 
 
-def introduced(work: UnitOfWork, command: str, timelines: Sequence[Timeline]) -> Change[Report]:
-    require_room(work)
-    work = work.as_step_for(command, [timeline.character for timeline in timelines])
-    unclear = (field for field in work.rules.sheet.stats if field.is_named_like_a_score)
-    footer = " ".join(f"{field.key} is the {field.label}, not the score." for field in unclear)
-    report = Report("", [_introduce(work, timeline) for timeline in timelines], footer)
-    return cautions.cautioned(work, report, cautions.about_state(work, timelines))
+def _recruit_without_stats(work: UnitOfWork, new: NewCharacter) -> Recruit:
+    _require_allowed(work, new)
+    name = clean_name(new.name)
+    if new.copies is None:
+        require_free(work, [name], hidden_too=new.npc)
+    minutes = work.reader().time_awake(new.awake) if new.awake else 0
+    return Recruit(name, {}, minutes, new.npc, clean_group(new.group) if new.group else "")
 
 
-def _introduce(work: UnitOfWork, timeline: Timeline) -> Line:
-    character, sheet = timeline.character, work.rules.sheet
-    identity, narrator = character.identity, work.narrator(secrets=character.hidden)
-    text = dotted(
-        write_stats(sheet.stats, sheet.stats_of(character.body)),
-        "hidden NPC" if identity.hidden else "NPC" if identity.npc else "",
-        identity.group if identity.hidden or not identity.npc else "",
-    )
-    state = narrator.standing(timeline)
-    return about(character, text)._replace(
-        below=state, users=(identity.owner,) if identity.owner else ()
-    )
-
-
-def _checked(work: UnitOfWork, new: NewCharacter) -> Recruit:
-    name, player, npc, group, awake, copies = new
+def _require_allowed(work: UnitOfWork, new: NewCharacter) -> None:
     work.require_confirmed()
-    if npc:
+    if new.npc:
         work.require_gm("add an NPC")
-    if player not in (None, work.caller.user_id):
+    if new.player not in (None, work.caller.user_id):
         work.require_gm("add a character for another player")
-    if npc and player:
+    if new.npc and new.player:
         raise Refusal("An NPC has no player. Leave out either npc or player.")
-    if copies is not None and not npc:
+    if new.copies is not None and not new.npc:
         raise Refusal("Only NPCs come in copies. Add npc: True.")
     work.require_arrived()
-    name = clean_name(name)
+
+
+def _copies_of(work: UnitOfWork, recruit: Recruit, copies: int | None) -> list[Recruit]:
+    """`Guard 1`, `Guard 2` and so on in one group, or just the recruit if no copies are wanted."""
     if copies is None:
-        require_free(work, [name], hidden_too=npc)
-    minutes = work.reader().time_awake(awake) if awake else 0
-    return Recruit(name, {}, minutes, npc, clean_group(group) if group else "")
+        return [recruit]
+    group = recruit.group or group_for(recruit.name)
+    names = numbered(work, recruit.name, copies)
+    return [dataclasses.replace(recruit, name=name, group=group) for name in names]
 
 
-def enlist(
-    work: UnitOfWork,
-    command: str,
-    recruits: Sequence[tuple[Recruit, int | None]],
-    updated: Sequence[Timeline] = (),
-) -> Change[Report]:
-    """Each recruit comes with their player. `updated` characters change in the same step."""
-    players = [recruit for recruit, _ in recruits if not recruit.npc]
-    work = make_way(work, [player.name for player in players], [player.group for player in players])
-    (work, ids), sheet, timelines = new_ids(work, len(recruits)), work.rules.sheet, []
-    for key, (recruit, owner) in zip(ids, recruits, strict=True):
-        npc, body = recruit.npc, sheet.create(recruit.stats, recruit.awake)
-        identity = Identity(
-            key,
-            recruit.name,
-            None if npc else owner,
-            npc,
-            npc and not recruit.revealed,
-            recruit.group,
-        )
-        timeline = work.timeline(Character(identity, body, Activity(since=work.world.clock)))
-        timeline.tell(Remark(f"joins with {write_stats(sheet.stats, recruit.stats)}"))
-        if recruit.changes:
-            timeline.adjust(recruit.changes, innate=True)
-        timelines.append(timeline)
-    work, report = introduced(work.keeping([*timelines, *updated]), command, [*timelines, *updated])
-    return cautions.cautioned(work, report, cautions.about_npcs(timelines))
+def _joining(work: UnitOfWork, recruit: Recruit, character_id: int, player: int | None) -> Timeline:
+    sheet = work.rules.sheet
+    identity = Identity(
+        id=character_id,
+        name=recruit.name,
+        owner=None if recruit.npc else player,
+        npc=recruit.npc,
+        hidden=recruit.npc and not recruit.revealed,
+        group=recruit.group,
+    )
+    body = sheet.create(recruit.stats, recruit.awake)
+    timeline = work.timeline(Character(identity, body, Activity(since=work.world.clock)))
+    timeline.tell(Remark(f"joins with {write_stats(sheet.stats, sheet.stats_of(body))}"))
+    if recruit.changes:
+        timeline.adjust(recruit.changes, innate=True)
+    return timeline
+
+
+def _line(work: UnitOfWork, timeline: Timeline, before: Character | None) -> Line:
+    character, sheet = timeline.character, work.rules.sheet
+    identity, stats = character.identity, sheet.stats_of(character.body)
+    text = dotted(
+        write_stats(sheet.stats, stats),
+        *(changed_bonuses(sheet.stats, sheet.stats_of(before.body), stats) if before else ()),
+        "hidden NPC" if identity.hidden else "NPC" if identity.npc else "",
+        # A revealed NPC's line is public, and their group could give away the others in it.
+        identity.group if identity.hidden or not identity.npc else "",
+    )
+    return about(character, text)._replace(
+        below=work.narrator(secrets=character.hidden).standing(timeline),
+        users=(identity.owner,) if identity.owner else (),
+    )

@@ -1,4 +1,7 @@
-"""Keeps characters' names apart, without a hidden one ever being in a player's way."""
+"""Keeps characters' names apart.
+
+A player is never told that a name is taken by a hidden NPC. The NPC is renamed instead.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
@@ -14,6 +17,7 @@ from rules.wording import listed
 
 
 def require_free(work: UnitOfWork, names: Sequence[str], *, hidden_too: bool, but: int = 0) -> None:
+    """Refuse names that anyone has, apart from the character whose id is `but`."""
     others = (c for c in work.world.characters if c.id != but and (hidden_too or not c.hidden))
     taken = {name_key(character.name) for character in others}
     if clashes := [quoted(name) for name in names if name_key(name) in taken]:
@@ -23,25 +27,27 @@ def require_free(work: UnitOfWork, names: Sequence[str], *, hidden_too: bool, bu
         )
 
 
-def make_way(
-    work: UnitOfWork, names: Sequence[str], groups: Sequence[str], but: int = 0
-) -> UnitOfWork:
-    """A hidden NPC or group with one of these names is renamed, and the GM is told."""
-    wanted = {name_key(name) for name in names}
-    # The GM may mean to put a character into a group of NPCs. A player can't.
-    claimed = wanted if work.is_gm else wanted | {name_key(group) for group in groups if group}
+def make_way(work: UnitOfWork, names: Sequence[str], groups: Sequence[str]) -> UnitOfWork:
+    """Free these names and groups for player characters, and tell the GM what was renamed."""
+    wanted_names = {name_key(name) for name in names}
+    # The GM may mean to put a character into a group of NPCs. A player doesn't know of it.
+    wanted_groups = set() if work.is_gm else {name_key(group) for group in groups if group}
     for npc in work.world.characters:
-        before = identity = npc.identity
-        if npc.hidden and npc.id != but and name_key(npc.name) in wanted:
-            name = next(n for n in _free_numbers(work, npc.name) if name_key(n) not in wanted)
+        identity, group = npc.identity, npc.identity.group
+        if npc.hidden and name_key(npc.name) in wanted_names:
+            name = next(n for n in _free_names(work, npc.name) if name_key(n) not in wanted_names)
             identity = replace(identity, name=name)
             work = work.plus(
                 GmTold(f"A character is now called {npc.name}, so your NPC is {name}.")
             )
-        if identity.npc and identity.group and name_key(identity.group) in claimed:
-            identity = replace(identity, group=f"{identity.group[: MAX_GROUP - 5].strip()} NPCs")
-            work = work.plus(GmTold(f"{before.group} is taken, so your group is {identity.group}."))
-        if identity is not before:
+        if (
+            identity.npc
+            and group
+            and (name_key(group) in wanted_names or name_key(group) in wanted_groups)
+        ):
+            identity = replace(identity, group=f"{group[: MAX_GROUP - len(' NPCs')].strip()} NPCs")
+            work = work.plus(GmTold(f"{group} is taken, so your group is {identity.group}."))
+        if identity != npc.identity:
             work = work.keeping([work.timeline(replace(npc, identity=identity))])
     return work
 
@@ -50,21 +56,23 @@ def numbered(work: UnitOfWork, name: str, copies: int) -> list[str]:
     """`Guard 1` to `Guard 12`, skipping the numbers in use."""
     if not 1 <= copies <= MAX_NPCS:
         raise Refusal(f"copies must be from 1 to {MAX_NPCS}, not {copies}.")
-    return list(islice(_free_numbers(work, name), copies))
+    return list(islice(_free_names(work, name), copies))
 
 
 def group_for(name: str) -> str:
-    group = _stem(name)[:MAX_GROUP].strip()
+    """The group for copies of that name, or "" if that would be a reserved word."""
+    group = _without_number(name)[:MAX_GROUP].strip()
     return "" if name_key(group) in RESERVED else group
 
 
-def _free_numbers(work: UnitOfWork, name: str) -> Iterator[str]:
+def _free_names(work: UnitOfWork, name: str) -> Iterator[str]:
+    """The name with each number after it that nobody has yet."""
     taken = {name_key(character.name) for character in work.world.characters}
-    stem = _stem(name)[: MAX_NAME - 5].strip()
+    stem = _without_number(name)[: MAX_NAME - 5].strip()
     names = (f"{stem} {number}" for number in count(1))
     return (name for name in names if name_key(name) not in taken)
 
 
-def _stem(name: str) -> str:
+def _without_number(name: str) -> str:
     stem, _, last = name.rpartition(" ")
     return stem if stem and last.isdigit() else name

@@ -1,47 +1,38 @@
-"""`/character import`: characters join from a file, or have their stats brought up to date."""
+"""`/character import`: characters join from a file, or are brought up to date by it."""
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from bot.services.characters import joining, names
-from bot.services.core import who
+from bot.services.characters import editing, joining, names, roster_changes
+from bot.services.characters.roster_changes import Changes, Update, Upload
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
-from bot.services.core.report import Line, Report
+from bot.services.core.report import Report
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, query, service, slow_use_case, use_case
 from bot.services.rosters import Recruit, Roster, read_roster, template
-from rules.engine.character import Character
-from rules.engine.facts import Remark
-from rules.engine.timeline import Timeline
 from rules.errors import Refusal
-from rules.names import name_key
-from rules.stats import Values, require_all, write_stats
+from rules.stats import NumberKind, StatsReader, Values, require_all, write_each
 from rules.wording import listed
 
 FindPlayers = Callable[[Collection[str]], Awaitable[Mapping[str, int]]]
 
 
-class Upload(NamedTuple):
-    roster: Roster
-    # The users that its Player cells were matched to.
-    players: Mapping[str, int]
-
-
 class Imported(NamedTuple):
     report: Report
     remarks: Collection[str]
-    # By each name that matched nobody, the ids of its characters. The importer has them for now.
+    # For each player who wasn't found, the ids of their characters. The importer has them for now.
     unmatched: Mapping[str, list[int]]
 
 
 class NeedsTap(NamedTuple):
-    """Some are here already. Nothing changes until the importer taps **Update**."""
+    """Nothing changes until the importer has seen this preview and tapped a button under it."""
 
     upload: Upload
-    changes: Report
+    preview: Report
+    offers_renaming: bool
 
 
 class NeedsStats(NamedTuple):
@@ -62,95 +53,116 @@ def blank_roster(work: UnitOfWork) -> bytes:
 
 @service
 async def import_file(
-    campaigns: Campaigns, caller: Caller, fetch: Callable[[], Awaitable[bytes]], find: FindPlayers
+    campaigns: Campaigns,
+    caller: Caller,
+    fetch: Callable[[], Awaitable[bytes]],
+    find: FindPlayers,
+    answer: NumberKind | None = None,
 ) -> Done[Result]:
-    roster = (await _read(await fetch())(campaigns, caller)).result
+    """`answer` is the importer's reply, if they were asked whether the file gives scores."""
+    roster = (await _read(await fetch(), answer)(campaigns, caller)).result
     players = await find({recruit.player for recruit in roster.recruits if recruit.player})
     return await admit(Upload(roster, players))(campaigns, caller)
 
 
 @use_case
-def complete(work: UnitOfWork, upload: Upload, typed: Values) -> Change[Result]:
-    (recruit,), stats = upload.roster.recruits, joining.stats_from(work, typed)
+def complete(
+    work: UnitOfWork, upload: Upload, typed: Values, answer: NumberKind | None = None
+) -> Change[Result]:
+    """Go on with an import once the form of `NeedsStats` has been filled in."""
+    (recruit,) = upload.roster.recruits
+    stats = StatsReader(work.rules.sheet.stats, answer).read(typed).values
     whole = dataclasses.replace(recruit, stats=stats, unknown={})
     return admit.act(work, upload._replace(roster=upload.roster._replace(recruits=[whole])))
 
 
 @use_case
-def admit(work: UnitOfWork, upload: Upload, shown: Report | None = None) -> Change[Result]:
-    """`shown` is the preview on which the importer tapped **Update**."""
+def admit(
+    work: UnitOfWork, upload: Upload, shown: Report | None = None, *, rename: bool = False
+) -> Change[Result]:
+    """`shown` is the preview that the importer has agreed to, with or without its renaming."""
+    _require_rights(work, upload)
+    if needs_stats := _needs_stats(work, upload):
+        return work, needs_stats
+    changes = roster_changes.changes_from(work, upload)
+    _require_free_names(work, [newcomer.recruit for newcomer in changes.newcomers])
+    _require_a_change(changes)
+    if shown or changes.needs_preview or upload.roster.doubts:
+        preview = roster_changes.preview(work, upload.roster, changes)
+        if shown is None or shown.lines != preview.lines:
+            if shown:
+                preview.title = "The characters have changed since. Update like this?"
+            return work, NeedsTap(upload, preview, changes.offers_renaming)
+    return _apply(work, upload, changes.with_renaming() if rename else changes)
+
+
+@slow_use_case
+def _read(work: UnitOfWork, data: bytes, answer: NumberKind | None) -> Change[Roster]:
     work.require_confirmed()
     work.require_arrived()
-    recruits, fields = upload.roster.recruits, work.rules.sheet.stats
-    if npcs := [recruit.name for recruit in recruits if recruit.npc]:
+    return work, read_roster(work.rules, data, answer)
+
+
+def _require_rights(work: UnitOfWork, upload: Upload) -> None:
+    work.require_confirmed()
+    work.require_arrived()
+    if npcs := [recruit.name for recruit in upload.roster.recruits if recruit.npc]:
         work.require_gm(f"import NPCs, and this file marks {listed(npcs, most=3)} so")
     if others := [name for name, user in upload.players.items() if user != work.caller.user_id]:
         work.require_gm(
             f"import other players' characters, and this file names {listed(others, most=3)}"
         )
-    for recruit in recruits:
+
+
+def _needs_stats(work: UnitOfWork, upload: Upload) -> NeedsStats | None:
+    """The form for totals that couldn't be worked out. Any other missing stat is refused."""
+    fields = work.rules.sheet.stats
+    for recruit in upload.roster.recruits:
         if recruit.unknown:
-            form = joining.StatsForm(
-                recruit.name, fields, recruit.stats, required=tuple(recruit.unknown)
-            )
-            return work, NeedsStats(upload, form, recruit.unknown.values())
+            known = write_each(fields, recruit.stats)
+            form = joining.StatsForm(recruit.name, fields, known, required=tuple(recruit.unknown))
+            return NeedsStats(upload, form, recruit.unknown.values())
         require_all(fields, recruit.stats)
+    return None
 
-    mine = who.known(work) if work.is_gm else who.owned(work)
-    here = {(name_key(character.name), character.identity.npc): character for character in mine}
-    known = {r.name: here[key] for r in recruits if (key := (name_key(r.name), r.npc)) in here}
-    new = [recruit for recruit in recruits if recruit.name not in known]
-    names.require_free(work, [recruit.name for recruit in new if not recruit.npc], hidden_too=False)
-    names.require_free(work, [recruit.name for recruit in new if recruit.npc], hidden_too=True)
-    updates = (_updated(work, known[r.name], r) for r in recruits if r.name in known)
-    updated = [timeline for timeline in updates if timeline.events]
-    if not (new or updated):
-        there = f"This campaign already has {listed(list(known))}, with just these stats."
-        raise Refusal(f"{there} To change a player, use /character edit.")
-    preview = _preview(work, updated, new)
-    if shown and shown.lines != preview.lines:
-        preview.title = "The characters have changed since. Update like this?"
-        return work, NeedsTap(upload, preview)
-    if updated and not shown:
-        return work, NeedsTap(upload, preview)
 
-    owners = [upload.players.get(recruit.player, work.caller.user_id) for recruit in new]
-    first_id = work.campaign.last_character_id + 1
-    work, report = joining.enlist(
-        work, "/character import", list(zip(new, owners, strict=True)), updated
-    )
+def _require_free_names(work: UnitOfWork, recruits: Sequence[Recruit]) -> None:
+    names.require_free(work, [one.name for one in recruits if not one.npc], hidden_too=False)
+    names.require_free(work, [one.name for one in recruits if one.npc], hidden_too=True)
+
+
+def _require_a_change(changes: Changes) -> None:
+    if changes.newcomers or any(update.changes_anything for update in changes.updates):
+        return
+    here = listed([update.before.name for update in changes.updates])
+    sentences = [f"This campaign already has {here}, with just these stats."]
+    if ignored := list(roster_changes.ignored_cells(changes.updates)):
+        sentences += [*ignored, "Use /adjust or /character edit for those."]
+    raise Refusal(" ".join(sentences))
+
+
+def _apply(work: UnitOfWork, upload: Upload, changes: Changes) -> Change[Result]:
+    updates = [update for update in changes.updates if update.changes_anything]
+    recruits = [newcomer.recruit for newcomer in changes.newcomers]
+    owners = [upload.players.get(recruit.player, work.caller.user_id) for recruit in recruits]
+    updated = [update.after for update in updates]
+    work = editing.save(work, updated)
+    work, joined = joining.enlist(work, list(zip(recruits, owners, strict=True)))
+    work, report = joining.announce(work, "/character import", updated, joined)
+
     unmatched = defaultdict(list)
-    for number, recruit in enumerate(new, first_id):
+    for recruit, timeline in zip(recruits, joined, strict=True):
         if recruit.player_lost or (recruit.player and recruit.player not in upload.players):
-            unmatched[recruit.player or f"the player of {recruit.name}"].append(number)
-    changed = {timeline.character.id for timeline in updated}
-    same = [character.name for character in known.values() if character.id not in changed]
-    remarks = [*upload.roster.remarks, *([f"Already up to date: {listed(same)}."] if same else [])]
-    return work, Imported(report, remarks, unmatched)
-
-
-@slow_use_case
-def _read(work: UnitOfWork, data: bytes) -> Change[Roster]:
-    work.require_confirmed()
-    work.require_arrived()
-    return work, read_roster(work.rules, data)
-
-
-def _updated(work: UnitOfWork, character: Character, recruit: Recruit) -> Timeline:
-    timeline, sheet = work.timeline(character), work.rules.sheet
-    old = sheet.stats_of(character.body)
-    kept = {key: value for key, value in old.items() if key not in recruit.covered}
-    timeline.body = sheet.restat(character.body, {**kept, **recruit.stats})
-    was, now = (
-        write_stats(sheet.stats, sheet.stats_of(b)) for b in (character.body, timeline.body)
+            unmatched[recruit.player or f"the player of {recruit.name}"].append(
+                timeline.character.id
+            )
+    return work, Imported(
+        report, [*upload.roster.remarks, *_left_alone(changes.updates)], unmatched
     )
-    if was != now:
-        timeline.tell(Remark(f"{was} → {now}"))
-    return timeline
 
 
-def _preview(work: UnitOfWork, updated: list[Timeline], new: list[Recruit]) -> Report:
-    lines = [Line(one.character.name, work.narrator().event(one.events[0])) for one in updated]
-    lines += [Line(recruit.name, "joins") for recruit in new]
-    footer = "Nothing has changed yet. Update keeps each one's tiredness, player and group."
-    return Report("Update from this file?", lines, footer, private=True)
+def _left_alone(updates: Sequence[Update]) -> list[str]:
+    """Sentences about the rows and cells that changed nothing."""
+    same = [u.before.name for u in updates if not (u.changes_anything or u.ignored)]
+    up_to_date = [f"Already up to date: {listed(same)}."] if same else []
+    return [*up_to_date, *roster_changes.ignored_cells(updates)]

@@ -7,11 +7,14 @@ from rules.stats import fold
 
 
 class Side(Enum):
+    """Whose a character is: a player's or the GM's."""
+
     PC = auto()
     NPC = auto()
     UNCLEAR = auto()
 
 
+# These match folded text, which has only lower-case letters and digits.
 _NPC = r"(?:gm|dm)?npcs?|[gd]mpcs?|nonplay(?:er|able)(?:characters?)?"
 _PC = r"pcs?|players?|playercharacters?"
 _GM = r"(?:the)?(?:gm|dm|games?master|dungeonmaster|referee)s?(?:only|run|controlled|characters?)?"
@@ -26,17 +29,22 @@ _PLAIN_NPC = re.compile(rf"(?:{_QUALIFIER}){{0,2}}(?:{_NPC})(?:roster|list|stats
 _PLAIN_PC = re.compile(_PC)
 _PLAIN_GM = re.compile(rf"(?:(?:run|played|controlled)by)?{_GM}")
 _PLAIN_FOE = re.compile(f"{_FOE}|{_SECRET}")
+_CHARACTERS = re.compile(rf"(?:the)?party|characters|roster|{_PC}|{_FOE}")
 _COMPANION = re.compile(r"all(?:y|ies)|contacts?|companions?|followers?|hirelings?|neutral")
 _MENTION = re.compile(
     r"(?<![a-z])(?:(?:[gd]m)?n\.?p\.?c|[gd]mpc|non[\W_]?play(?:er|able))s?(?![a-z])", re.I
 )
 _CLAUSES = re.compile(r"[,;:/()\[\]|\n]|\s[-–—]\s")
-# Nothing longer is a plain mark, though it may mention one.
+# A longer text is prose. It can mention an NPC, but can't plainly say that this is one.
 _LONGEST_MARK = 80
 
 
 def side_of(text: str, *, is_about_side: bool) -> Side | None:
-    """What a cell or a title says. Where it `is_about_side`, as under Type, less is enough."""
+    """Whose a cell or a title says a character is, or None if it doesn't say.
+
+    `is_about_side` is true for text that is expected to say so, as under a Type heading. There,
+    words such as Enemy count too.
+    """
     if len(text) > _LONGEST_MARK:
         return Side.UNCLEAR if mentions_npc(text) else None
     clauses = _clauses(text) if is_about_side or mentions_npc(text) else [fold(text)]
@@ -50,12 +58,17 @@ def side_of(text: str, *, is_about_side: bool) -> Side | None:
     return Side.PC if says_pc else None
 
 
+def names_characters(sheet: str) -> bool:
+    """Whether a sheet's name, such as `Party` or `NPCs`, says that its rows are characters."""
+    return bool(_CHARACTERS.fullmatch(fold(sheet))) or mentions_npc(sheet)
+
+
 def mentions_npc(text: str) -> bool:
     return bool(_MENTION.search(text))
 
 
 def names_gm(text: str) -> bool:
-    """As `GM` and `Dave (GM)` do."""
+    """True of `GM` and of `Dave (GM)`."""
     return len(text) <= _LONGEST_MARK and any(map(_PLAIN_GM.fullmatch, _clauses(text)))
 
 

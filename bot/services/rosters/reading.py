@@ -1,4 +1,4 @@
-"""From an uploaded file to the reader for its format."""
+"""Picks the reader for an uploaded file's format."""
 
 import json
 import re
@@ -10,6 +10,7 @@ from bot.services.rosters.sheets.csv_file import read_csv
 from bot.services.rosters.sheets.workbook import read_workbook
 from rules.engine.ruleset import Ruleset
 from rules.errors import Refusal
+from rules.stats import NumberKind
 
 MAX_ROSTER_BYTES = 2 * 2**20
 
@@ -24,22 +25,25 @@ _NOT_TEXT = (
 )
 
 
-def read_roster(rules: Ruleset, data: bytes) -> Roster:
-    """Every character in a file, or else a Refusal. It blocks, so call it in a thread."""
+def read_roster(rules: Ruleset, data: bytes, answer: NumberKind | None = None) -> Roster:
+    """Every character in a file, or else a Refusal. It blocks, so call it in a thread.
+
+    `answer` is the importer's reply, if an earlier try raised `ScoreOrBonus`.
+    """
     if len(data) > MAX_ROSTER_BYTES:
         raise Refusal(
             f"A file of characters can be {MAX_ROSTER_BYTES // 2**20} MiB at most. Remove the"
             f" columns or items that I don't need. {_EXPORT_HINT}"
         )
-    roster = _read(RosterRules.of(rules), data)
+    roster = _read(Columns(RosterRules.of(rules), answer), data)
     if not roster.recruits:
         raise Refusal("There are no characters below the header. Give each character a row.")
     return roster
 
 
-def _read(rules: RosterRules, data: bytes) -> Roster:
+def _read(columns: Columns, data: bytes) -> Roster:
     if data.startswith(_WORKBOOK_STARTS):
-        return read_workbook(Columns(rules), data)
+        return read_workbook(columns, data)
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
@@ -48,4 +52,4 @@ def _read(rules: RosterRules, data: bytes) -> Roster:
         raise Refusal(_NOT_TEXT)
     if not text.strip():
         raise Refusal("This file is empty. Attach a roster or a Foundry VTT actor export.")
-    return read_actor(rules, text) if _JSON_START.match(text) else read_csv(Columns(rules), text)
+    return read_actor(columns.rules, text) if _JSON_START.match(text) else read_csv(columns, text)

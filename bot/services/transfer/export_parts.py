@@ -4,6 +4,7 @@ Reading a whole file at once would hold all of it in memory, and keep the GIL un
 """
 
 import codecs
+import re
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -18,7 +19,9 @@ MAX_PART_MARKS = 1_500_000
 MAX_ENTRY_BYTES = 256 * 2**10
 
 WHAT_WORKS = "Send a file as /export made it."
+_FOR_CHARACTERS = "For a roster or a Foundry actor, use /character import."
 
+_STARTS_AN_OBJECT = re.compile(rb"\s*\{")
 _NOT_MARKS = bytes(set(range(256)).difference(b'{}[],"\\'))
 _AT_ONCE = 2**20
 
@@ -46,17 +49,20 @@ class _Log(msgspec.Struct):
 
 
 def count_marks(data: bytes) -> int:
-    """JSON's punctuation. It, more than length, decides the time and memory that reading takes."""
+    """How many quotes, commas and brackets there are. They, not size, make JSON slow."""
     pieces = (data[start : start + _AT_ONCE] for start in range(0, len(data), _AT_ONCE))
     return sum(len(piece.translate(None, _NOT_MARKS)) for piece in pieces)
 
 
 def split(data: bytes) -> Parts:
+    """An export's format, game and log entries, the last two still as JSON text."""
     _require_size(data, MAX_EXPORT_BYTES, MAX_EXPORT_MARKS, "An import, once unpacked,")
     data = data.removeprefix(codecs.BOM_UTF8)
+    if data and not _STARTS_AN_OBJECT.match(data):
+        raise Refusal(f"That file is not JSON in UTF-8 as /export writes it. {_FOR_CHARACTERS}")
     outline = decode(data, _Outline)
     if outline.format is None or not outline.game:
-        raise Refusal("That is not a Longwatch export. For characters, use /character import.")
+        raise Refusal(f"That is not a Longwatch export. {_FOR_CHARACTERS}")
     if outline.log is None:
         raise Refusal(f"That export has no log, not even an empty list. {WHAT_WORKS}")
     if len(outline.log) > MAX_LOG_ENTRIES:
@@ -69,6 +75,7 @@ def split(data: bytes) -> Parts:
 
 
 def decode(data: bytes, shape: type[T]) -> T:
+    """The JSON as that type, or else a refusal that says what is wrong with it."""
     try:
         return msgspec.json.decode(data, type=shape)
     except msgspec.ValidationError as error:

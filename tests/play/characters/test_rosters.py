@@ -84,14 +84,6 @@ async def test_every_skipped_column_is_named_in_private(table):
     assert note.ephemeral and "Home world" in text(note) and "Notes" in text(note)
 
 
-async def test_the_reply_says_that_con_was_taken_as_a_bonus(table):
-    await table.start("dnd-5e-2014")
-    added = await table.do(table.ann, "character add", name="Cy", stats="CON 14")
-    edited = await table.do(table.ann, "character edit", stats="CON 12")
-    for reply in (added, edited):
-        assert "CON is the Constitution save bonus, not the score." in text(reply)
-
-
 @pytest.mark.parametrize(
     ("header", "row", "bonus"),
     [
@@ -143,3 +135,146 @@ async def test_update_asks_again_if_its_preview_no_longer_holds(table, change, l
     await table.tap(table.ann, again, "Update")
     assert list(await owners(table)) == names
     assert (await table.character("Mira")).body.sheet.toughness == 42
+
+
+WITH_GROUP = "Name,Player,T,WP,Int,Group"
+
+
+async def test_a_changed_player_or_group_is_previewed_and_then_applied(table):
+    await table.start()
+    first = roster("Mira,Ann,32,35,30,Cell A", "Oda,Cat,40,35,30,Cell A", header=WITH_GROUP)
+    await table.do(table.gm, "character import", **first)
+    before = await table.game()
+    second = roster("Mira,Ben,32,35,30,Cell A", "Oda,Cat,40,35,30,Cell B", header=WITH_GROUP)
+    preview = await table.do(table.gm, "character import", **second)
+    assert f"Mira · new player · <@{table.ben.id}>" in text(preview)
+    assert "Oda · group Cell A → Cell B" in text(preview)
+    assert preview.ephemeral and await table.game() == before
+
+    await table.tap(table.gm, preview, "Update")
+    assert await owners(table) == {"Mira": table.ben.id, "Oda": table.cat.id}
+    assert (await table.character("Oda")).identity.group == "Cell B"
+    await table.do(table.gm, "undo")
+    assert await owners(table) == {"Mira": table.ann.id, "Oda": table.cat.id}
+
+
+async def test_cells_that_an_update_ignores_are_named(table):
+    await table.start(characters={"Mira": "T32 WP35 Int30"})
+    header = "Name,Player,T,WP,Int,Awake,Fatigue"
+    ignored = "“Awake”, “Fatigue” and the player “Zed” (not found on this server)"
+    same = table.slash(
+        table.gm, "character import", **roster("Mira,Zed,32,35,30,9,1", header=header)
+    )
+    assert ignored in await table.refused(same)
+
+    file = roster("Mira,Zed,42,35,30,9,1", header=header)
+    preview = await table.do(table.gm, "character import", **file)
+    assert ignored in text(preview)
+    await table.tap(table.gm, preview, "Update")
+    mira = await table.character("Mira")
+    assert (mira.owner, mira.body.awake, mira.body.fatigue) == (table.ann.id, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("answer", "fatigue"), [("Rename", {"Myra": 2}), ("Add as new", {"Mira": 2, "Myra": 0})]
+)
+async def test_a_newcomer_with_a_missing_characters_stats_and_player_is_asked_about(
+    table, answer, fatigue
+):
+    await table.start(characters={"Mira": "T32 WP35 Int30"})
+    await table.do(table.gm, "adjust", who="Mira", fatigue=2)
+    preview = await table.do(table.gm, "character import", **roster("Myra,Ann,32,35,30"))
+    assert preview.ephemeral and "Is this a new name for Mira?" in text(preview)
+    assert labels(preview) == ["Rename", "Add as new"]
+    await table.tap(table.gm, preview, answer)
+    assert {c.name: c.body.fatigue for c in (await table.game()).world.characters} == fatigue
+    (other,) = {"Rename", "Add as new"} - {answer}
+    assert "already has Myra" in await table.refused(table.tap(table.gm, preview, other))
+
+
+@pytest.mark.parametrize("row", ["Myra,Ben,32,35,30", "Myra,Ann,33,35,30", "Myra,,32,35,30"])
+async def test_a_newcomer_with_another_player_or_other_stats_just_joins(table, row):
+    await table.start(characters={"Mira": "T32 WP35 Int30"})
+    assert not (await table.do(table.gm, "character import", **roster(row))).ephemeral
+    assert list(await owners(table)) == ["Mira", "Myra"]
+
+
+async def test_nobody_is_renamed_where_a_row_fits_several(table):
+    await table.start(characters={"Mira": "T32 WP35 Int30"})
+    await table.do(table.ann, "character add", name="Oda", stats="T32 WP35 Int30")
+    preview = await table.do(table.ann, "character import", **roster("Myra,,32,35,30"))
+    assert "stats and player of Mira and Oda" in text(preview) and labels(preview) == ["Update"]
+
+
+@pytest.mark.parametrize("player", ["", "Ann"])
+async def test_a_row_that_names_a_hidden_npc_updates_them_in_private(table, player):
+    await table.start()
+    await table.do(table.gm, "character add", name="Lurker", stats="T32 WP35 Int30", npc=True)
+    posted = table.public()
+    preview = await table.do(table.gm, "character import", **roster(f"lurker,{player},48,35,30"))
+    assert "Lurker · stays an NPC · T32 WP35 Int30 → T48 WP35 Int30" in text(preview)
+    await table.tap(table.gm, preview, "Update")
+    (lurker,) = (await table.game()).world.characters
+    assert (lurker.hidden, lurker.owner, lurker.body.sheet.toughness) == (True, None, 48)
+    assert table.public() == posted and table.pings() == []
+
+
+async def test_new_rows_beside_an_unmarked_hidden_npc_wait_for_a_tap(table):
+    await table.start()
+    await table.do(table.gm, "character add", name="Lurker", stats="T32 WP35 Int30", npc=True)
+    file = roster("Lurker,,32,35,30", "Magus,,50,50,50")
+    preview = await table.do(table.gm, "character import", **file)
+    assert preview.ephemeral and list(await owners(table)) == ["Lurker"]
+
+
+@pytest.mark.parametrize("row", ["Lurker,,32,35,30", "Kell,,32,35,30"])
+async def test_a_players_import_is_the_same_with_or_without_a_hidden_npc(table, row):
+    await table.start(characters={"Mira": "T50 WP35 Int30"})
+
+    async def seen():
+        file = roster("Mira,,51,35,30", row)
+        preview = await table.do(table.ann, "character import", **file)
+        result = await table.tap(table.ann, preview, "Update")
+        return text(preview), labels(preview), text(result), list(map(text, result.followups))
+
+    without = await seen()
+    await table.do(table.ann, "undo")
+    await table.do(table.gm, "character add", name="Lurker", stats="T32 WP35 Int30", npc=True)
+    assert await seen() == without
+
+
+@pytest.mark.parametrize(("typed", "nick"), [("D'Arcy", "D’Arcy"), ("d’arcy", "D'Arcy")])
+async def test_either_apostrophe_finds_a_player(table, typed, nick):
+    await table.start()
+    darcy = table.join("fitz", nick=nick)
+    await table.do(table.gm, "character import", **roster(f"Mira,{typed},30,30,30"))
+    assert await owners(table) == {"Mira": darcy.id}
+
+
+@pytest.mark.parametrize(
+    "data", [b"Name,T,WP,Int\nMira,30,30,30", b"[Draft] Party\nName", b"PK\x03\x04\x14", ACTOR]
+)
+async def test_characters_sent_to_import_are_pointed_to_character_import(table, data):
+    await table.start()
+    sent = table.slash(table.gm, "import", file=("party", data))
+    assert "use /character import" in await table.refused(sent)
+
+
+async def test_rows_that_may_not_be_characters_get_a_preview(table):
+    await table.start("pathfinder-2e")
+    file = roster("Wren,sings", "Hob,snores", header="Name,Notes")
+    preview = await table.do(table.ann, "character import", **file)
+    assert preview.ephemeral and "Hob · joins" in text(preview) and not await owners(table)
+    await table.tap(table.ann, preview, "Import")
+    assert list(await owners(table)) == ["Wren", "Hob"]
+
+
+async def test_a_ticked_condition_joins_with_it(table):
+    await table.start("pathfinder-2e")
+    await table.do(
+        table.ann, "character import", **roster("Wren,yes", "Hob,no", header="Name,Fatigued")
+    )
+    assert {c.name: c.body.level for c in (await table.game()).world.characters} == {
+        "Wren": 1,
+        "Hob": 0,
+    }

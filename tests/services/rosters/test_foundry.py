@@ -44,7 +44,7 @@ def edited(path, value):
 @pytest.mark.parametrize("sample", EXPECTED)
 def test_each_system_and_layout_is_read(sample, encoding):
     data = (SAMPLES / sample).read_text("utf-8").encode(encoding)
-    assert read_roster(RULES, data) == ([EXPECTED[sample]], [])
+    assert read_roster(RULES, data)[:2] == ([EXPECTED[sample]], [])
 
 
 def actor(system="dark-heresy", toughness=None, shape=None, **more):
@@ -203,8 +203,26 @@ def test_an_unusable_actor_is_explained(path, value, message):
 
 
 def test_a_ruleset_without_those_stats_says_so():
-    with pytest.raises(Refusal, match=r"plays Other Suns.* no Foundry actors"):
+    with pytest.raises(Refusal, match=r"plays Other Suns.* no JSON files.* Human CON12 END20"):
         read_roster(ruleset("other-suns"), ACTOR)
+
+
+DND_ACTOR = {"name": "Tamsin", "type": "character", "system": {"abilities": {"con": {"value": 13}}}}
+PATHBUILDER = {"success": True, "build": {"name": "Wren", "class": "Bard", "level": 2}}
+
+
+@pytest.mark.parametrize("document", [DND_ACTOR, PATHBUILDER, [PATHBUILDER]])
+@pytest.mark.parametrize(
+    ("key", "advice"),
+    [
+        ("dnd-5e-2024", "Type /character add with their name and their Constitution save bonus"),
+        ("pathfinder-2e", "Type /character add with their name, which is all"),
+        ("dark-heresy", "type /character add with .* T32 WP35 Int30"),
+    ],
+)
+def test_another_tools_file_is_refused_with_what_to_type(document, key, advice):
+    with pytest.raises(Refusal, match=advice):
+        read_roster(ruleset(key), json.dumps(document).encode())
 
 
 def test_a_campaign_export_is_pointed_to_import():

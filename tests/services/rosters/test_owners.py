@@ -122,6 +122,6 @@ def test_a_player_is_passed_on_as_written(headings, cells, player):
     ["1.23457E+17", '"1,2e17"', "123456789012345000", f"{ID}.0", '"123,456,789,012,345,000"'],
 )
 def test_a_rounded_id_is_never_passed_on(cell):
-    [recruit], [remark] = roster("Player", cell)
+    [recruit], [remark], _ = roster("Player", cell)
     assert (recruit.player, recruit.player_lost) == ("", True)
     assert "rounded the player's id for “Char 0”" in remark

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from bot.services.rosters import MAX_ROSTER_BYTES, read_roster
 from rules.errors import Refusal
 from rules.registry import RULESETS, ruleset
-from rules.stats import with_defaults
+from rules.stats import with_defaults, without_ordinary_bonuses
 
 SAMPLES = [path.read_bytes() for path in sorted((Path(__file__).parent / "samples").glob("*.*"))]
 HEADER = b"Name,T,WP,Int\n"
@@ -96,4 +96,6 @@ def test_any_file_gives_playable_characters_or_a_refusal(files, data):
             body = rules.simulation.adjust(
                 rules.sheet.create(stats, recruit.awake), recruit.changes, innate=True
             ).body
-            assert rules.sheet.stats_of(body) == with_defaults(rules.sheet.stats, stats)
+            assert rules.sheet.stats_of(body) == without_ordinary_bonuses(
+                rules.sheet.stats, with_defaults(rules.sheet.stats, stats)
+            )

@@ -130,28 +130,31 @@ def test_a_file_holds_250_characters():
 @pytest.mark.parametrize(
     ("cell", "bonus"),
     [
-        *((cell, 8) for cell in ("x2", "×2", "(x2)", "X 2", "2x", "+4", "4", "(4)", "4.0")),
-        *(("x3", 12), ("+2", 6), ("(2)", 6), ("5", 9)),
+        *((cell, "x2") for cell in ("x2", "×2", "(x2)", "X 2", "2x")),
+        *((cell, 8) for cell in ("+4", "4", "(4)", "4.0")),
+        *(("x3", "x3"), ("+2", 6), ("(2)", 6), ("5", 9)),
         *((cell, None) for cell in ("", "no", "FALSE", "0", "-", "x1")),
     ],
 )
 def test_an_unnatural_bonus_is_read_where_it_is_plain(cell, bonus):
     [brute] = read(f"Name,Unnatural Toughness,T,WP,Int\nBrute,{cell},45,30,28")
-    assert brute.stats.get("toughness_bonus") == bonus
+    assert ruleset("dark-heresy").sheet.create(brute.stats, 0).sheet.toughness_bonus == bonus
 
 
-@pytest.mark.parametrize("cell", ["2", "1", "8", "yes", "TRUE", "x"])
-def test_an_unclear_unnatural_bonus_is_refused_unless_the_bonus_is_given(cell):
+@pytest.mark.parametrize(
+    ("cell", "bonus"), [("2", "x2"), ("1", "x2"), ("8", "x2"), ("yes", 8), ("TRUE", 8), ("x", 8)]
+)
+def test_an_unclear_unnatural_bonus_is_refused_unless_the_bonus_is_given(cell, bonus):
     sheet = f"{HEADER},Unnatural Toughness,TB\nBrute,45,30,28,{cell},"
     with pytest.raises(Refusal, match=f"Row 2: I can't tell what Unnatural Toughness “{cell}”"):
         read(sheet)
-    assert read(sheet + "8") == [Recruit("Brute", stats(45, 30, 28, toughness_bonus=8))]
+    assert read(sheet + "8") == [Recruit("Brute", stats(45, 30, 28, toughness_bonus=bonus))]
 
 
 def test_a_profile_in_a_cell_stands_in_for_the_columns():
     profile = "WS BS S T Ag Int Per WP Fel\n30 28 35 42 31 27 33 36 22"
     assert read(f'Name,Profile,Unnatural T\nBrute,"{profile}",x2') == [
-        Recruit("Brute", stats(42, 36, 27, toughness_bonus=8))
+        Recruit("Brute", stats(42, 36, 27, toughness_bonus="x2"))
     ]
     assert read(f"{HEADER},Stats\nA,1,2,3,\nB,,,,T4 WP5 Int6") == [
         Recruit("A", stats(1, 2, 3)),

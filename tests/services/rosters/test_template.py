@@ -4,17 +4,23 @@ from types import SimpleNamespace
 import pytest
 
 from bot.services.rosters import Recruit, read_roster, template
-from bot.services.rosters.recruit import RosterRules
+from bot.services.rosters.recruit import Level, RosterRules
 from bot.services.rosters.sheets.columns import Columns
 from bot.services.rosters.sheets.csv_file import read_csv
 from rules.engine.ruleset import Adjustable
-from rules.errors import Refusal
 from rules.registry import RULESETS, ruleset
 from rules.stats import Field, usual_values
 
+
+def sheet_of(stats, adjustable):
+    return SimpleNamespace(
+        stats=stats, adjustable=adjustable, create=lambda *_: None, readings=lambda _: ()
+    )
+
+
 TOY = SimpleNamespace(
     title="Toy",
-    sheet=SimpleNamespace(
+    sheet=sheet_of(
         stats=(
             Field("grit", "=Grit", "G", high=9, usual=3),
             Field("blood", "@Blood", choices=("-ve", "neutral"), usual="-ve"),
@@ -25,7 +31,7 @@ TOY = SimpleNamespace(
 # Every stat has the name of another column.
 CLASHING = SimpleNamespace(
     title="Clashing",
-    sheet=SimpleNamespace(
+    sheet=sheet_of(
         stats=(
             Field("NAME", "Name", low=-5, high=5, usual=-1),
             Field("NPC", "Group", high=9, usual=1),
@@ -42,7 +48,7 @@ CLASHING = SimpleNamespace(
 )
 def test_a_template_reads_back(rules):
     example = Recruit("Example", usual_values(rules.sheet.stats))
-    assert read_roster(rules, template(rules)) == ([example], [])
+    assert read_roster(rules, template(rules)) == ([example], [], [])
 
 
 def test_a_template_is_saved_as_excel_expects():
@@ -74,35 +80,16 @@ def test_a_stat_keeps_a_heading_that_it_shares(cell, value):
 def test_a_name_is_enough_where_every_stat_has_a_default():
     rules = SimpleNamespace(
         title="Restful",
-        sheet=SimpleNamespace(stats=[Field("REST", "Rest", high=24, default=8)], adjustable={}),
+        sheet=sheet_of(stats=[Field("REST", "Rest", high=24, default=8)], adjustable={}),
     )
     assert read_roster(rules, b"Name\nAda").recruits == [Recruit("Ada", {})]
 
 
 @pytest.mark.parametrize("heading", ["Exhaustion", "Exhaustion level", "Levels of exhaustion"])
 def test_a_level_is_headed_by_its_label(heading):
-    rules = RosterRules("Toy", TOY.sheet.stats[:1], [Field("fatigue", "Exhaustion", high=6)])
+    rules = RosterRules("Toy", TOY.sheet.stats[:1], [Level(Field("fatigue", "Exhaustion", high=6))])
     [ada] = read_csv(Columns(rules), f"Name,G,{heading}\nAda,3,2").recruits
     assert ada.changes == {"fatigue": 2}
-
-
-@pytest.mark.parametrize(
-    "heading", ["Con Save", "CON save bonus", "Constitution save", "Constitution save bonus"]
-)
-def test_a_heading_with_more_of_the_label_wins_over_the_bare_key(heading):
-    sheet = f"Name,STR,CON,{heading},Con Bonus\nB,10,14,+4,+2"
-    assert read_roster(ruleset("dnd-5e-2014"), sheet.encode()) == (
-        [Recruit("B", {"CON": 4})],
-        ["Skipped columns “STR”, “CON” and “Con Bonus”."],
-    )
-
-
-@pytest.mark.parametrize("heading", ["Con", "Con (total)"])
-def test_a_bare_key_among_ability_scores_is_not_taken_for_the_bonus(heading):
-    rules = ruleset("dnd-5e-2014")
-    with pytest.raises(Refusal, match=r"“Con.*” .* Constitution save bonus: .* headed “CON save”"):
-        read_roster(rules, f"Name,Str,Dex,{heading}\nB,10,12,14".encode())
-    assert read_roster(rules, b"Name,CON,Level\nB,4,5").recruits == [Recruit("B", {"CON": 4})]
 
 
 def test_a_stat_that_is_a_score_is_read_among_the_others():

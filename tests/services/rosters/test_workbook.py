@@ -65,7 +65,7 @@ def xlsx_reaching(column, number):
 def test_a_workbook_gives_what_its_csv_gives(kind):
     book = read_roster(RULES, (SAMPLES / f"party.{kind}").read_bytes())
     text = read_roster(RULES, (SAMPLES / "party.csv").read_bytes())
-    assert book == (text.recruits, [*text.remarks, "Skipped sheets “Notes” and “Old”."])
+    assert book == (text.recruits, [*text.remarks, "Skipped sheets “Notes” and “Old”."], [])
     assert [(r.awake, r.npc, r.player, r.player_lost) for r in book.recruits] == [
         (27 * 60 + 30, False, "123456789012345678", False),
         (7 * 60 + 20, False, "", True),
@@ -94,7 +94,56 @@ def test_every_sheet_that_says_whose_its_rows_are_is_read():
             "Skipped sheet “Cover”.",
             "With no Player or NPC column to go by, I skipped sheet “Cultists”.",
         ],
+        [],
     )
+
+
+def rows(*lines):
+    return "".join(map(row, lines))
+
+
+PARTY = rows("Name,Ancestry", "Wren,Gnome")
+GEAR = rows("Owner,Name,Bulk", "Wren,Lute,1", "Wren,Tent,2")
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {"Sheet1": PARTY, "Gear": GEAR},
+        {"Gear": GEAR, "Sheet1": PARTY},
+        {"Sheet1": PARTY, "Gear": rows("Name,Owned by", "Lute,Wren")},
+        {"Sheet1": PARTY, "Gear": rows("Name,Level,Hidden", "Trap,3,yes")},
+        {"Party": rows("Name,Notes", "Wren,sings"), "Gear": GEAR},
+    ],
+)
+def test_where_a_name_is_all_it_takes_a_sheet_of_things_is_skipped(sheets):
+    roster = read_roster(ruleset("pathfinder-2e"), ods(**sheets))
+    assert (roster.recruits, roster.doubts) == ([Recruit("Wren", {})], [])
+    assert roster.remarks[-1] == (
+        "With nothing to show that the rows are characters, I skipped sheet “Gear”."
+    )
+
+
+def test_where_a_name_is_all_it_takes_more_characters_are_still_read():
+    book = ods(
+        Party=PARTY,
+        NPCs=rows("Name", "Spy"),
+        Guests=rows("Name,Player", "Kell,Cy"),
+        Wren=rows("Name,Wren", "Class,Bard", "Level,2"),
+    )
+    roster = read_roster(ruleset("pathfinder-2e"), book)
+    assert [(r.name, r.npc) for r in roster.recruits] == [
+        ("Wren", False),
+        ("Spy", True),
+        ("Kell", False),
+    ]
+    assert not roster.doubts and "Skipped sheet “Wren”." in roster.remarks
+
+
+def test_a_later_sheet_that_only_names_players_is_in_doubt():
+    book = ods(Party=PARTY, Loot=rows("Player,Name,Bulk", "Ann,Lute,1"))
+    [doubt] = read_roster(ruleset("pathfinder-2e"), book).doubts
+    assert "sheet “Loot”" in doubt
 
 
 TOO_LARGE = "too large once unpacked"
@@ -151,7 +200,7 @@ def test_a_formula_that_gives_empty_text_is_an_empty_cell():
 
 def test_a_workbook_at_the_limit_is_read():
     book = ods(Party=sheet("Mira"), Tables=row("42", down=4_990, across=50))
-    assert read_roster(RULES, book) == ([Recruit("Mira", STATS)], ["Skipped sheet “Tables”."])
+    assert read_roster(RULES, book) == ([Recruit("Mira", STATS)], ["Skipped sheet “Tables”."], [])
 
 
 def test_the_bot_never_loads_the_workbook_library():

@@ -4,25 +4,29 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bot.services.rosters.foundry.schema import Actor, Effect, Item, whole_number
+from bot.services.rosters.foundry.schema import Actor, Effect, Item, Object, whole_number
 from rules.errors import quoted
 
 _KEY = re.compile(r"(?:system|data)\.characteristics\.(\w+)(?:\.(.+))?")
+# The modes of a change that add or subtract. Before Foundry 14, mode 2 meant add.
 _SIGNS = {2: 1, "add": 1, "subtract": -1}
-# What a sheet adds up, and the sums.
+# The parts that a sheet adds up, the sums that it makes of them, and keys that hold no number.
 _PARTS = ("base", "modifier", "itemBonus.valueBonus")
 _SUMS = ("total", "bonus")
 _DISPLAY = ("label", "short", "cost", "aptitudes")
 
 
 class Modifier(NamedTuple):
+    """One change to a characteristic. `source` names the item or effect, as a reply does."""
+
     source: str
     characteristic: str
+    # It changes the characteristic's bonus, and not its total.
     to_bonus: bool
     # None if it is not a plain addition, or may not apply.
     amount: int | None
     by_effect: bool = False
-    # It changes a finished sum, so a changed total leaves the bonus as it was.
+    # It changes a sum after that was added up, so a change to the total doesn't reach the bonus.
     to_sum: bool = False
     equipped: bool = True
 
@@ -30,7 +34,7 @@ class Modifier(NamedTuple):
 def modifiers_of(actor: Actor, bonus_part: str) -> Iterator[Modifier]:
     for effect in actor.effects:
         yield from _of_effect(effect, effect.name, bonus_part)
-    # Older Foundry copies an item's effects to the actor, where they are turned on and off.
+    # Older Foundry copies an item's effects to the actor. Those must not be counted twice.
     copied = {(effect.origin.rpartition(".")[2], effect.name) for effect in actor.effects}
     for item in actor.items:
         modifiers = list(_of_item(item, bonus_part))
@@ -45,7 +49,7 @@ def modifiers_of(actor: Actor, bonus_part: str) -> Iterator[Modifier]:
 
 
 def _may_be_idle(item: Item) -> bool:
-    """Some systems count these while they are merely carried, and some don't."""
+    """A drug or a loose implant. Some systems count one that is merely carried, and some don't."""
     is_loose = item.system.get("installed") in (False, "no")
     return is_loose or item.type in ("drug", "consumable") or bool(item.system.get("containerId"))
 
@@ -73,7 +77,7 @@ def _of_effect(effect: Effect, name: str, bonus_part: str) -> Iterator[Modifier]
 
 
 def _of_item(item: Item, bonus_part: str) -> Iterator[Modifier]:
-    """An item's own modifiers: a list, or an object keyed by characteristic."""
+    """The modifiers on the item itself, which are a list, or an object keyed by characteristic."""
     modifiers, source = item.system.get("modifiers"), quoted(item.name) if item.name else "an item"
     if not isinstance(modifiers, dict):
         return
@@ -81,15 +85,19 @@ def _of_item(item: Item, bonus_part: str) -> Iterator[Modifier]:
     if isinstance(found, list):
         found = dict(enumerate(found))
     for key, entry in found.items() if isinstance(found, dict) else ():
-        if not isinstance(entry, dict):
-            if entry:
-                yield Modifier(source, str(key), to_bonus=False, amount=None)
-            continue
-        name = entry.get("propertyKey") or entry.get("characteristic") or entry.get("id") or key
-        for part, value in entry.items():
-            if part in ("characteristicModifier", "valueBonus", "characteristicBonus"):
-                yield Modifier(source, str(name), to_bonus=False, amount=whole_number(value))
-            elif part in (f"{bonus_part}Modifier", f"{bonus_part}Bonus"):
-                yield Modifier(source, str(name), to_bonus=True, amount=whole_number(value))
-            elif whole_number(value):
-                yield Modifier(source, str(name), to_bonus=False, amount=None)
+        if isinstance(entry, dict):
+            yield from _of_entry(source, key, entry, bonus_part)
+        elif entry:
+            yield Modifier(source, str(key), to_bonus=False, amount=None)
+
+
+def _of_entry(source: str, key: object, entry: Object, bonus_part: str) -> Iterator[Modifier]:
+    """An item's entry for one characteristic. Each system has its own names for the parts."""
+    name = str(entry.get("propertyKey") or entry.get("characteristic") or entry.get("id") or key)
+    for part, value in entry.items():
+        if part in ("characteristicModifier", "valueBonus", "characteristicBonus"):
+            yield Modifier(source, name, to_bonus=False, amount=whole_number(value))
+        elif part in (f"{bonus_part}Modifier", f"{bonus_part}Bonus"):
+            yield Modifier(source, name, to_bonus=True, amount=whole_number(value))
+        elif whole_number(value):
+            yield Modifier(source, name, to_bonus=False, amount=None)

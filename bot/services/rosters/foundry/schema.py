@@ -8,8 +8,6 @@ from pydantic import Field as Key
 
 from rules.errors import Refusal, quoted
 
-EXPORT_HINT = "In Foundry's Actors tab, right-click a character and choose Export Data."
-
 Model = TypeVar("Model", bound=BaseModel)
 T = TypeVar("T")
 Object = dict[str, Any]
@@ -30,10 +28,16 @@ class Origin(BaseModel):
     format: object = None
     summary: object = None
 
+    @property
+    def system_id(self) -> str:
+        return self.system or self.exported_from or self.flagged
+
 
 class Change(BaseModel):
+    """One thing that an active effect does, such as adding 10 to Toughness."""
+
     key: Text = ""
-    # A number before Foundry 14, and a word since.
+    # Whether it adds, multiplies and so on: a number before Foundry 14, and a word since.
     mode: object = Key(None, validation_alias=AliasChoices("type", "mode"))
     value: object = None
 
@@ -69,14 +73,15 @@ class Actor(BaseModel):
 
 
 def whole_number(value: object) -> int | None:
-    """None for anything else. A box that was emptied on the sheet is saved as null or ""."""
+    """The whole number in a JSON value, or None. An emptied box, null or "", is 0."""
     if value is None or value == "":
         return 0
     number = re.fullmatch(r"\s*([-+]?[0-9]{1,6})(?:\.0*)?\s*", str(value))
     return int(number[1]) if number else None
 
 
-def parse(model: type[Model], text: str) -> Model:
+def parse(model: type[Model], text: str, advice: str) -> Model:
+    """The JSON as that model, or else a refusal that ends with `advice`."""
     try:
         return model.model_validate_json(text)
     except ValidationError as failure:
@@ -92,4 +97,4 @@ def parse(model: type[Model], text: str) -> Model:
         value = error["input"]
         shown = "empty" if value in (None, "") else quoted(str(value))
         cause = f"I can't use this actor's {place}, which is {shown}."
-    raise Refusal(f"{cause} {EXPORT_HINT}")
+    raise Refusal(f"{cause} {advice}")

@@ -18,7 +18,10 @@ class Unsure(Exception):
 
 
 class Layout:
-    """How an actor's system adds up. Forks keep their parent's shape, so that counts first."""
+    """How an actor's system adds up its characteristics.
+
+    This is told mostly from the export's shape, since a fork has a new id but the same shape.
+    """
 
     def __init__(self, notation: Notation, system_id: str, characteristics: Object) -> None:
         self._notation = notation
@@ -26,12 +29,16 @@ class Layout:
         stats = [stat for stat in characteristics.values() if isinstance(stat, dict)]
         advances = {whole_number(stat.get("advance")) or 0 for stat in stats}
         most = len(notation.advances) - 1
-        self._may_count = all("modifier" in s for s in stats) and max(advances, default=0) <= most
-        # Points come in whole advances, so any other number is a count of advances.
-        self._counts = bool(self._system and self._system.counts_advances) or (
-            self._may_count and any(advance % notation.advance_points for advance in advances)
+        # `advance` holds either the points gained, or how many advances were bought.
+        self._may_count_advances = (
+            all("modifier" in s for s in stats) and max(advances, default=0) <= most
         )
-        self._has_words = any(stat.get("advance") in notation.advances for stat in stats)
+        # Points come in fives, so any other number must be how many were bought.
+        self._counts_advances = bool(self._system and self._system.counts_advances) or (
+            self._may_count_advances
+            and any(advance % notation.advance_points for advance in advances)
+        )
+        self._has_worded_advances = any(stat.get("advance") in notation.advances for stat in stats)
 
     def total(self, stat: Object, modifiers: Sequence[Modifier]) -> int:
         if stat.get("base") in (None, ""):
@@ -41,7 +48,7 @@ class Layout:
             if part not in known and (number := whole_number(value)):
                 raise Unsure(f"I don't know what its {quoted(part)} of {number} does.")
         modifier = _number(stat, "modifier")
-        if modifier and not (self._counts or self._may_count):
+        if modifier and not (self._counts_advances or self._may_count_advances):
             raise Unsure(f"I can't tell whether its modifier of {modifier} counts.")
         added = self._added([m for m in modifiers if not m.to_bonus])
         return _number(stat, "base") + self._advance(stat) + modifier + added
@@ -51,11 +58,16 @@ class Layout:
         return total // divisor + self.extra_bonus(stat, modifiers)
 
     def extra_bonus(self, stat: Object, modifiers: Sequence[Modifier]) -> int:
+        """What Unnatural traits and items add to the ordinary bonus."""
         part = self._notation.bonus_part
         nested = stat.get(part)
         extra = _number(nested, "base") if isinstance(nested, dict) else _number(stat, part)
-        # Some forks of this layout multiply by it.
-        if extra and self._may_count and not (self._system and self._system.counts_advances):
+        # Among the systems that count advances, some forks multiply the bonus by this number.
+        if (
+            extra
+            and self._may_count_advances
+            and not (self._system and self._system.counts_advances)
+        ):
             raise Unsure(f"I can't tell whether this system adds its {extra} or multiplies by it.")
         return extra + self._added([m for m in modifiers if m.to_bonus])
 
@@ -64,23 +76,23 @@ class Layout:
         if stat.get("advance") in words:
             return words.index(stat["advance"]) * points
         advance = _number(stat, "advance")
-        if self._counts:
+        if self._counts_advances:
             return advance * points
-        if advance and (self._may_count or advance % points):
+        if advance and (self._may_count_advances or advance % points):
             raise Unsure(f"Its advance of {advance} may be points, or a count of advances.")
         return advance
 
     def _added(self, modifiers: Sequence[Modifier]) -> int:
         for modifier in modifiers:
-            if modifier.amount is None or (modifier.by_effect and not self._heeds(modifier)):
+            if modifier.amount is None or (modifier.by_effect and not self._applies(modifier)):
                 raise Unsure(f"I can't work out what {modifier.source} does to it.")
         return sum(modifier.amount or 0 for modifier in modifiers)
 
-    def _heeds(self, effect: Modifier) -> bool:
-        """A system heeds effects on its sums or on their parts, and never both."""
+    def _applies(self, effect: Modifier) -> bool:
+        """Whether the effect surely counts. A system applies them to sums or parts, never both."""
         if self._system:
             return effect.to_sum == self._system.effects_change_totals
-        return (self._counts or self._has_words) and not effect.to_sum
+        return (self._counts_advances or self._has_worded_advances) and not effect.to_sum
 
 
 def _number(stat: Object, part: str) -> int:

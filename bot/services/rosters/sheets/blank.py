@@ -1,4 +1,4 @@
-"""The roster that users start from."""
+"""The template that `/character import` gives when it has no file."""
 
 import csv
 import io
@@ -21,12 +21,12 @@ def template(rules: Ruleset) -> bytes:
     }
     sheet = io.StringIO()
     writer = csv.writer(sheet)
-    writer.writerow(_inert(columns.heading(column)) for column in examples)
-    writer.writerow(map(_inert, examples.values()))
+    writer.writerow(_not_a_formula(columns.heading(column)) for column in examples)
+    writer.writerow(map(_not_a_formula, examples.values()))
     return sheet.getvalue().encode("utf-8-sig")
 
 
-def _inert(value: int | str | None) -> int | str | None:
+def _not_a_formula(value: int | str | None) -> int | str | None:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"

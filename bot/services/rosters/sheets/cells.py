@@ -1,18 +1,27 @@
-"""What the cells of one row say about a character, apart from whether they are an NPC."""
+"""What the cells of one row say about a character, apart from whose they are."""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from bot.services.rosters.recruit import Recruit
-from bot.services.rosters.sheets.columns import AWAKE, GROUP, NAME, PROFILE, Columns
+from bot.services.rosters.recruit import Level, Recruit
+from bot.services.rosters.sheets.columns import (
+    AWAKE,
+    GROUP,
+    HIDDEN,
+    NAME,
+    PROFILE,
+    VISIBLE,
+    Column,
+    Columns,
+)
 from bot.services.rosters.sheets.csv_rows import Row
 from bot.services.rosters.sheets.header import Header
 from rules.errors import Refusal, quoted
 from rules.gametime import Calendar
 from rules.gametime.grammar import Reader
 from rules.names import clean_group, clean_name, name_key
-from rules.stats import MAX_STATS_TEXT, StatsReader, require_all
+from rules.stats import MAX_STATS_TEXT, Gives, StatsReader, require_all
 
 MAX_CELL = 200
 
@@ -22,30 +31,24 @@ NOTHING = ("", "-", "--", "–", "—", "n/a", "none", "nobody")
 
 
 @contextmanager
-def blamed(row: Row, column: str = "") -> Iterator[None]:
-    """Put the place in front of a refusal."""
+def naming_the_place(place: str) -> Iterator[None]:
+    """Put a place, such as `Row 5`, in front of any refusal. A question stays a question."""
     try:
         yield
     except Refusal as refusal:
-        place = f"Row {row.number}, column {column}" if column else f"Row {row.number}"
-        raise Refusal(f"{place}: {refusal}") from None
+        refusal.args = (f"{place}: {refusal}",)
+        raise
+
+
+def place_of(header: Header, row: Row, position: int) -> str:
+    return f"Row {row.number}, column {header.label(position)}"
 
 
 def read_row(columns: Columns, header: Header, row: Row) -> Recruit:
-    name, group, awake, changes = "", "", 0, {}
-    reader = StatsReader(columns.rules.stats)
-    has_profile = any(at in row.cells for at in header.positions(PROFILE))
-    needed = [NAME] if has_profile else [NAME, *columns.required]
-    for at, column in header.columns.items():
-        cell, field = row.cells.get(at, ""), column.field
-        with blamed(row, header.label(at)):
-            if len(cell) > (longest := MAX_STATS_TEXT if column is PROFILE else MAX_CELL):
-                raise Refusal(f"{quoted(cell)} is over {longest:,} characters long. Shorten it.")
-            if column in needed and not cell:
-                heading = columns.heading(column)
-                raise Refusal(f"The cell is empty. Fill in {heading} for every character.")
-            if column not in needed and cell.casefold() in NOTHING:
-                continue
+    name, group, awake, changes, starting_cells = "", "", 0, {}, []
+    stats = StatsReader(columns.rules.stats, columns.answer)
+    for at, column, cell in _filled_cells(columns, header, row):
+        with naming_the_place(place_of(header, row, at)):
             if column is NAME:
                 name = clean_name(cell)
             elif column is GROUP and name_key(cell) != "npcs":
@@ -53,18 +56,61 @@ def read_row(columns: Columns, header: Header, row: Row) -> Recruit:
             elif column is AWAKE:
                 awake = _read_awake(cell)
             elif column is PROFILE:
-                reader.add_text(cell)
-            elif field and column.gives == "stat":
-                reader.add_stat(field, cell)
-            elif field and column.gives == "trait" and cell.casefold() not in NO:
-                reader.add_trait(field, cell)
-            elif field and column.gives == "level" and (level := int(field.read(cell))):
-                changes[field.key] = level
-    with blamed(row):
-        stats = reader.values()
-        require_all(columns.rules.stats, stats)
-    covered = {c.field.key for c in header.columns.values() if c.field and c.gives != "level"}
-    return Recruit(name, stats, awake, group=group, changes=changes, covered=covered)
+                stats.add_text(cell)
+            elif column.level and (level := _read_level(column.level, cell)):
+                changes[column.level.field.key] = level
+            elif column.stat and not (column.stat.gives is Gives.TRAIT and cell.casefold() in NO):
+                stats.add(column.stat, cell)
+        if column.level or column in (AWAKE, HIDDEN, VISIBLE):
+            starting_cells.append(header.label(at))
+    with naming_the_place(f"Row {row.number}"):
+        given = stats.finish()
+        require_all(columns.rules.stats, given.values)
+    return Recruit(
+        name,
+        given.values,
+        awake,
+        group=group,
+        changes=changes,
+        notes=given.notes,
+        stats_in_file={column.field.key for column in header.columns.values() if column.field},
+        has_group_column=bool(header.positions(GROUP)),
+        starting_cells=starting_cells,
+    )
+
+
+def _filled_cells(columns: Columns, header: Header, row: Row) -> Iterator[tuple[int, Column, str]]:
+    """The position, column and text of each cell to read. A needed one must be filled."""
+    for at, column in header.columns.items():
+        cell = row.cells.get(at, "")
+        longest = MAX_STATS_TEXT if column is PROFILE else MAX_CELL
+        is_blank = cell.casefold() in NOTHING
+        is_needed = is_blank and _is_needed(header, row, column)
+        with naming_the_place(place_of(header, row, at)):
+            if len(cell) > longest:
+                raise Refusal(f"{quoted(cell)} is over {longest:,} characters long. Shorten it.")
+            if is_needed and not cell:
+                heading = columns.heading(column)
+                raise Refusal(f"The cell is empty. Fill in {heading} for every character.")
+        if is_needed or not is_blank:
+            yield at, column, cell
+
+
+def _is_needed(header: Header, row: Row, column: Column) -> bool:
+    """Whether the column gives the name, or a required stat that the row gives nowhere else."""
+    if not (column.field and column.field.required):
+        return column is NAME
+    others = header.positions(PROFILE) + header.positions_of_stats(column.field)
+    return all(row.cells.get(at, "").casefold() in NOTHING for at in others)
+
+
+def _read_level(level: Level, cell: str) -> int:
+    word = cell.casefold()
+    if word in NO:
+        return 0
+    if level.is_yes_or_no and (word in YES or word == level.field.label.casefold()):
+        return 1
+    return int(level.field.read(cell))
 
 
 def _read_awake(cell: str) -> int:

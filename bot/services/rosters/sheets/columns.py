@@ -1,25 +1,33 @@
 """The columns that a roster can have, and the headings that people give them."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
-from typing import Literal
 
-from bot.services.rosters.recruit import RosterRules
-from rules.stats import Field, field_called, fold
+from bot.services.rosters.recruit import Level, RosterRules
+from rules.stats import Field, Gives, NumberKind, StatName, fold, stat_names
 
 MAX_HEADING = 60
 
-# What may follow a heading in brackets without changing its meaning.
+# What may follow a heading in brackets without changing its meaning, once it is folded.
 _ASIDE = re.compile(r"yn|yesno|yesorno|optional|required|total")
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     headings: tuple[str, ...]
-    # For a column that the rules bring: the field, and what its cells say about it.
-    field: Field | None = None
-    gives: Literal["stat", "trait", "level", ""] = ""
+    # A column that belongs to the rules has one of these.
+    stat: StatName | None = None
+    level: Level | None = None
+
+    @property
+    def field(self) -> Field | None:
+        """The stat that its cells say something about."""
+        return self.stat.field if self.stat else None
+
+    @property
+    def is_unused(self) -> bool:
+        """A column such as Str, which is looked at only to tell whether Con is a score."""
+        return self.stat is not None and self.field is None
 
 
 def _column(*lines: str) -> Column:
@@ -31,10 +39,12 @@ NAME = _column(
     "PC name, NPC name",
 )
 PLAYER = _column(
-    "Player, Played by, Owner, Player name, Players name, Player id, Players, Owned by, Run by",
+    "Player, Played by, Player name, Players name, Player id, Players, Run by",
     "Controlled by, Controller, User, Username, User id, Discord, Discord id, Discord name",
     "Discord user, Discord username, Discord user id, Discord handle, Discord tag",
 )
+# It is read like Player, but a list of equipment can have it too.
+OWNER = _column("Owner, Owned by")
 AWAKE = _column(
     "Awake, Hours awake, Time awake, Awake hours, Awake h, Awake hrs, Hrs awake, Awake for",
     "Hours without sleep, Time without sleep, Hours since sleep, Hours since last sleep",
@@ -48,48 +58,60 @@ PC_OR_NPC = _column("PC/NPC, NPC/PC, PC or NPC, NPC or PC, Player/NPC, Player or
 HIDDEN = _column("Hidden, Is hidden, Hide, Hidden NPC, Hidden from players, GM only")
 VISIBLE = _column("Visible, Is visible, Visible to players, Revealed, Public")
 
-# A sheet may have several of each of these, such as Player and Discord ID.
-REPEATABLE = (PLAYER, NPC, PC, PC_OR_NPC, HIDDEN, VISIBLE)
+# These say whose a row is. A sheet may have several of each, such as Player and Discord ID.
+OWNERSHIP = (PLAYER, OWNER, NPC, PC, PC_OR_NPC, HIDDEN, VISIBLE)
 
 
 class Columns:
-    """One ruleset's columns. Where two share a heading, it means the stat."""
+    """The columns of one ruleset's rosters.
 
-    def __init__(self, rules: RosterRules) -> None:
-        self.rules = rules
-        self.stats = {f.key: Column((f.label, *f.names), f, "stat") for f in rules.stats}
-        self.levels = [Column(_level_headings(f), f, "level") for f in rules.levels]
-        self.required = [self.stats[f.key] for f in rules.stats if f.required]
-        traits = [Column(f.derived.trait, f, "trait") for f in rules.stats if f.derived]
-        common = (NAME, AWAKE, GROUP, PROFILE, *REPEATABLE)
+    `answer` is the importer's reply, if they were asked whether the file gives scores or bonuses.
+    """
+
+    def __init__(self, rules: RosterRules, answer: NumberKind | None = None) -> None:
+        self.rules, self.answer = rules, answer
+        self.stats = {
+            field.key: Column(
+                (field.label, *field.names), StatName(field.label, Gives.VALUE, field)
+            )
+            for field in rules.stats
+        }
+        self.levels = [Column(_level_headings(level.field), level=level) for level in rules.levels]
+        self.required = [field for field in rules.stats if field.required]
         self._by_heading = {
             fold(heading): column
-            for column in (*common, *self.levels, *traits)
+            for column in (NAME, AWAKE, GROUP, PROFILE, *OWNERSHIP, *self.levels)
             for heading in column.headings
         }
-        for name in (name for field in rules.stats for name in field.names):
-            if meant := field_called(rules.stats, name):
-                self._by_heading[fold(name)] = self.stats[meant.key]
-        long = {(fold(name), field.key) for field in rules.stats for name in field.long_names}
-        stats_named = Counter(name for name, _ in long)
-        for name, key in long:
-            if stats_named[name] == 1:
-                self._by_heading.setdefault(name, self.stats[key])
+        self._add_stat_headings()
 
     def headed(self, heading: str) -> Column | None:
+        """The column that a heading means, if any."""
         if len(heading) > MAX_HEADING:
             return None
         if column := self._by_heading.get(fold(heading)):
             return column
         # Both halves of "Grit (G)" must agree, so that "Grit (current)" is not Grit.
         first, _, aside = map(fold, heading.partition("("))
-        column = self._by_heading.get(first)
-        agrees = self._by_heading.get(aside) is column or _ASIDE.fullmatch(aside)
-        return column if agrees else None
+        column, other = self._by_heading.get(first), self._by_heading.get(aside)
+        is_same_stat = column and other and column.field and column.field == other.field
+        return column if other is column or is_same_stat or _ASIDE.fullmatch(aside) else None
 
     def heading(self, column: Column) -> str:
         """The first of a column's headings that no other column has taken."""
         return next((h for h in column.headings if self.headed(h) is column), column.headings[0])
+
+    def _add_stat_headings(self) -> None:
+        """A stat's own key or label wins over any other column that is called the same."""
+        columns = {(column.field, Gives.VALUE): column for column in self.stats.values()}
+        for name, meaning in stat_names(tuple(self.rules.stats)).items():
+            field, column = meaning.field, Column((meaning.label,), meaning)
+            if field:
+                column = columns.setdefault((field, meaning.gives), column)
+            if field and field.is_called(name):
+                self._by_heading[fold(name)] = column
+            elif meaning.gives is not Gives.NOTHING:
+                self._by_heading.setdefault(fold(name), column)
 
 
 def _level_headings(field: Field) -> tuple[str, ...]:

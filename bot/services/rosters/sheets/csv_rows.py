@@ -20,6 +20,7 @@ class Row(NamedTuple):
     number: int
     # The cells that hold something, by position.
     cells: dict[int, str]
+    # How many cells it has, empty ones included.
     width: int
 
 
@@ -30,6 +31,7 @@ def split_sep_line(text: str) -> tuple[str, str]:
 
 
 def csv_rows(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+    """Each row's cells. Broken quoting is refused if `strict`, and otherwise read past."""
     lines = io.StringIO(text, newline="")
     number = 1
     try:
@@ -44,6 +46,7 @@ def csv_rows(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
 
 
 def filled_rows(records: Iterable[Sequence[str]]) -> Iterator[Row]:
+    """The rows that hold anything. A table with too many rows or columns is refused."""
     filled: set[int] = set()
     for number, record in enumerate(records, 1):
         if number > MAX_ROWS:

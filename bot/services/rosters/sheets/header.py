@@ -1,95 +1,126 @@
-"""Finding a roster's header, below any title."""
+"""Finds a roster's header, below any title."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from bot.services.rosters.sheets.columns import NAME, PROFILE, REPEATABLE, Column, Columns
+from bot.services.rosters.sheets.columns import (
+    AWAKE,
+    NAME,
+    NPC,
+    OWNERSHIP,
+    PC,
+    PC_OR_NPC,
+    PROFILE,
+    Column,
+    Columns,
+)
 from bot.services.rosters.sheets.csv_rows import Row, column_letter
 from rules.errors import Refusal, quoted
-from rules.stats import ABILITIES, fold
+from rules.stats import Field, fold
 from rules.wording import listed
 
 MAX_TITLE_ROWS = 20
 
+# Headings that the rules don't use, but that only a list of characters has.
+_CHARACTER_HEADINGS = ("class", "ancestry", "heritage", "race", "species", "background", "career")
+# Headings that a list of characters shares with lists of spells, items and so on.
+_COMMON_HEADINGS = ("level", "hp", "hitpoints", "ac", "armorclass", "armourclass", "speed")
+
 
 class Header(NamedTuple):
     row: Row
+    # The columns that were recognised, by position.
     columns: dict[int, Column]
     # The headings of the required stats that it lacks.
     absent: list[str]
+    # The table is turned on its side: its headings run down the column under Name.
+    is_sideways: bool
 
     @property
-    def is_whole(self) -> bool:
-        return not self.absent or PROFILE in self.columns.values()
+    def is_usable(self) -> bool:
+        return not self.is_sideways and (not self.absent or PROFILE in self.columns.values())
+
+    @property
+    def shows_characters(self) -> bool:
+        """Whether it has a heading that a list of things, such as equipment, would not have."""
+        return any(fold(cell) in _CHARACTER_HEADINGS for cell in self.row.cells.values()) or any(
+            column.stat or column.level or column in (PROFILE, AWAKE, NPC, PC, PC_OR_NPC)
+            for column in self.columns.values()
+        )
 
     def positions(self, *columns: Column) -> list[int]:
         return [at for at, column in self.columns.items() if column in columns]
 
+    def positions_of_stats(self, *fields: Field) -> list[int]:
+        """One stat can have several columns, such as Con and Con Save."""
+        return [at for at, column in self.columns.items() if column.field in fields]
+
     def label(self, position: int) -> str:
-        """A column as a reply names it."""
+        """A column as a reply names it: by its heading, or else by its letter."""
         heading = self.row.cells.get(position)
         return quoted(heading) if heading else column_letter(position)
 
 
-def candidates(columns: Columns, rows: Iterable[Row]) -> Iterator[Header]:
+def possible_headers(columns: Columns, rows: Iterable[Row]) -> Iterator[Header]:
     """The rows near the top that have a Name heading."""
-    for row in islice(rows, MAX_TITLE_ROWS + 1):
+    top = list(islice(rows, MAX_TITLE_ROWS + 1))
+    for index, row in enumerate(top):
         found = {at: column for at, cell in row.cells.items() if (column := columns.headed(cell))}
         if NAME in found.values():
-            found = _without_bare_keys(row, found)
-            absent = [columns.heading(c) for c in columns.required if c not in found.values()]
-            yield Header(row, found, absent)
+            present = [column.field for column in found.values()]
+            absent = [_heading_of(columns, f) for f in columns.required if f not in present]
+            yield Header(row, found, absent, _is_sideways(columns, row, top[index + 1 :]))
 
 
-def no_header(columns: Columns, near_misses: Iterable[Header], where: str) -> Refusal:
-    headings = listed([columns.heading(column) for column in (NAME, *columns.required)])
-    if closest := min(near_misses, key=lambda header: len(header.absent), default=None):
+def no_header(columns: Columns, near_misses: Sequence[Header], where: str) -> Refusal:
+    """The refusal for a file with no usable header. `where` says where one was looked for."""
+    closest = min(near_misses, key=lambda header: len(header.absent), default=None)
+    if closest is None:
+        cause = f"This file has no {columns.heading(NAME)} heading near the top, {where}."
+    elif closest.is_sideways:
+        cause = (
+            "This table has a column for each character, and I need a row for each. Copy it, and"
+            " turn it with your spreadsheet's Paste Special, Transpose."
+        )
+    else:
         absent = listed(closest.absent, "or")
         cause = f"The header in row {closest.row.number} has no {absent} column."
-    else:
-        cause = f"This file has no {columns.heading(NAME)} heading near the top, {where}."
+    headings = [columns.heading(NAME), *(_heading_of(columns, f) for f in columns.required)]
     return Refusal(
-        f"{cause} A roster for {columns.rules.title} needs the headings {headings}."
+        f"{cause} A roster for {columns.rules.title} needs the"
+        f" {'headings' if headings[1:] else 'heading'} {listed(headings)}."
         " For a template, use /character import with no file."
     )
 
 
 def refuse_repeats(header: Header) -> None:
-    positions: dict[Column, int] = {}
+    first_positions: dict[Column, int] = {}
     for at, column in header.columns.items():
-        first = positions.setdefault(column, at)
-        if first != at and column not in REPEATABLE:
+        first = first_positions.setdefault(column, at)
+        if first != at and column not in OWNERSHIP and not column.is_unused:
             raise Refusal(
                 f"Row {header.row.number}: the columns {header.label(first)} and"
                 f" {header.label(at)} both mean {column.headings[0]}. Remove or rename one."
             )
 
 
-def refuse_scores(header: Header) -> None:
-    """Beside STR and DEX, a bare CON is a score, which no rule turns into the bonus."""
-    others = {fold(cell) for at, cell in header.row.cells.items() if at not in header.columns}
-    for at, column in header.columns.items():
-        field, is_bare = column.field, _is_bare_key(column, header.row.cells[at])
-        if field and is_bare and field.is_named_like_a_score and others & ABILITIES:
-            raise Refusal(
-                f"Row {header.row.number}: {header.label(at)} stands among ability scores, so I"
-                f" take it for a score. These rules need the {field.label}: give that in a column"
-                f" headed {quoted(field.long_names[0])}."
-            )
+def _heading_of(columns: Columns, field: Field) -> str:
+    return columns.heading(columns.stats[field.key])
 
 
-def _without_bare_keys(row: Row, found: dict[int, Column]) -> dict[int, Column]:
-    """Where a sheet has both CON and Con Save, only the second is the stat."""
-    bare = {at for at, column in found.items() if _is_bare_key(column, row.cells[at])}
-    named_in_full = {column for at, column in found.items() if at not in bare}
-    return {at: c for at, c in found.items() if not (at in bare and c in named_in_full)}
+def _is_sideways(columns: Columns, row: Row, below: Sequence[Row]) -> bool:
+    """Whether more headings stand under this row's first cell than beside it."""
 
+    def count_headings(cells: Iterable[str]) -> int:
+        return sum(
+            columns.headed(cell) not in (None, NAME)
+            or fold(cell) in _CHARACTER_HEADINGS + _COMMON_HEADINGS
+            for cell in cells
+        )
 
-def _is_bare_key(column: Column, heading: str) -> bool:
-    """It is the key of a stat whose label says more."""
-    field = column.field
-    if not (field and field.long_names and column.gives == "stat"):
-        return False
-    parts = {fold(part) for part in (heading, *heading.split("("))}
-    return fold(field.key) in parts and parts.isdisjoint(map(fold, field.long_names))
+    first = min(row.cells)
+    under = count_headings(other.cells.get(first, "") for other in below)
+    beside = count_headings(row.cells.values())
+    # A character's name can look like a heading, as Will does, so one beside Name is allowed.
+    return len(row.cells) > 1 and under > beside and beside <= 1

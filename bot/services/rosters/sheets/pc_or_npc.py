@@ -1,18 +1,22 @@
-"""Whose each row is: a player's or the GM's. An NPC that is missed here would be made public."""
+"""Decides whether each row is a player's character or an NPC.
+
+An NPC that is missed here would be posted for everyone to see, so any doubt is refused.
+"""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from bot.services.rosters.npc_words import Side, mentions_npc, names_gm, side_of
 from bot.services.rosters.recruit import Recruit
-from bot.services.rosters.sheets.cells import NO, NOTHING, YES, blamed
+from bot.services.rosters.sheets.cells import NO, NOTHING, YES, naming_the_place, place_of
 from bot.services.rosters.sheets.columns import (
     GROUP,
     HIDDEN,
     NAME,
     NPC,
+    OWNER,
     PC,
     PC_OR_NPC,
     PLAYER,
@@ -24,16 +28,16 @@ from bot.services.rosters.sheets.header import Header
 from rules.errors import Refusal, quoted
 from rules.stats import fold
 
-# What yes and no mean in each column. An NPC need not be hidden, but only an NPC can be.
-_ANSWERS = {
+# What yes and what no mean in each column. Only an NPC can be hidden, but anyone can be visible.
+_YES_AND_NO = {
     NPC: (Side.NPC, Side.PC),
     PC: (Side.PC, Side.NPC),
     HIDDEN: (Side.NPC, None),
     VISIBLE: (None, Side.NPC),
     PC_OR_NPC: (Side.UNCLEAR, Side.UNCLEAR),
 }
-# Headings that may say PC or NPC, but may as well hold a career or a home world.
-_KIND = re.compile(r"(?:character|char|actor)?(?:type|kind|category|role)|side|visibility")
+# Headings such as Type, whose cells may say PC or NPC, but may as well hold a career.
+_TYPE_HEADING = re.compile(r"(?:character|char|actor)?(?:type|kind|category|role)|side|visibility")
 _ID = re.compile(r"<@!?[0-9]{15,20}>|[0-9]{15,20}")
 # Spreadsheets keep 15 digits of a number, and write the rest as zeros or as an exponent.
 _ROUNDED_ID = re.compile(
@@ -42,47 +46,59 @@ _ROUNDED_ID = re.compile(
 )
 
 
-class Mark(NamedTuple):
+class Clue(NamedTuple):
+    """Something in the table that says whose a row is."""
+
     side: Side
-    # What says so, as a reply words it.
+    # Where it stands, as a refusal words it: “NPC” under “Type”.
     source: str
     player: str = ""
 
 
 class Owners:
-    """The marks of a whole table, since what one cell means can depend on its column's others."""
+    """Says whose each row of a table is. It needs them all: an empty cell under `NPC` is a clue.
+
+    `note_rows` holds the first words of each row that is not a character, by the row's number.
+    """
 
     def __init__(
-        self, header: Header, rows: Sequence[Row], sheet: str, titles: Sequence[str]
+        self,
+        header: Header,
+        rows: Sequence[Row],
+        sheet: str,
+        titles: Sequence[str],
+        note_rows: Mapping[int, str],
     ) -> None:
         self._header = header
-        self._kinds = {at for at, cell in header.row.cells.items() if _KIND.fullmatch(fold(cell))}
-        self._kinds -= header.columns.keys()
-        self._marks = {row.number: dict(self._read_marks(row)) for row in rows}
-        self._doubt_gaps(rows)
-        self._titles = list(_title_marks(titles))
-        if side := side_of(sheet, is_about_side=True):
-            self._titles.append(Mark(side, "the sheet's name"))
-        # A title such as "PCs and NPCs" leaves no doubt where the rows say which are which.
-        sides = {mark.side for marks in self._marks.values() for mark in marks.values()}
-        heeded = (Side.NPC,) if Side.NPC in sides else (Side.NPC, Side.UNCLEAR)
-        self._titles = [mark for mark in self._titles if mark.side in heeded]
+        self._type_columns = {
+            at
+            for at, cell in header.row.cells.items()
+            if _TYPE_HEADING.fullmatch(fold(cell)) and at not in header.columns
+        }
+        # By row number, and then by position in the row.
+        self._clues = {row.number: dict(self._clues_in(row)) for row in rows}
+        for at in (*self._type_columns, *header.positions(PC_OR_NPC, PC, PLAYER, OWNER)):
+            self._doubt_unmarked_cells(at, rows)
+        self._table_clues = self._clues_for_whole_table(sheet, titles)
+        self._npc_section = _first_npc_section(note_rows)
 
-    def marked(self, position: int) -> bool:
-        """Whether a column says whose any row is."""
-        return any(position in marks for marks in self._marks.values())
+    def has_clues_in(self, position: int) -> bool:
+        return any(position in clues for clues in self._clues.values())
 
-    def assign(self, recruit: Recruit, row: Row, dividers: Sequence[Mark]) -> Recruit:
-        own = self._marks[row.number].values()
-        with blamed(row):
-            if _is_npc({mark.side: mark for mark in (*dividers, *self._titles, *own)}):
-                return replace(recruit, npc=True, revealed=self._is_shown(row))
-        players = [mark.player for mark in own if mark.player]
-        whole = [player for player in players if not _ROUNDED_ID.fullmatch(player)]
-        player = min(whole, key=lambda player: not _ID.fullmatch(player), default="")
+    def assign(self, recruit: Recruit, row: Row) -> Recruit:
+        """The recruit as an NPC, or with the player whom their row names."""
+        own = self._clues[row.number].values()
+        section = [clue for start, clue in self._npc_section if start < row.number]
+        with naming_the_place(f"Row {row.number}"):
+            if _is_npc({clue.side: clue for clue in (*section, *self._table_clues, *own)}):
+                return replace(recruit, npc=True, revealed=self._is_revealed(row))
+        players = [clue.player for clue in own if clue.player]
+        usable = [player for player in players if not _ROUNDED_ID.fullmatch(player)]
+        # An id is surer than a name.
+        player = min(usable, key=lambda player: not _ID.fullmatch(player), default="")
         return replace(recruit, player=player, player_lost=bool(players) and not player)
 
-    def _is_shown(self, row: Row) -> bool:
+    def _is_revealed(self, row: Row) -> bool:
         answers = [
             row.cells.get(at, "").casefold() in (NO if column is HIDDEN else YES)
             for at, column in self._header.columns.items()
@@ -90,29 +106,31 @@ class Owners:
         ]
         return bool(answers) and all(answers)
 
-    def _read_marks(self, row: Row) -> Iterator[tuple[int, Mark]]:
+    def _clues_in(self, row: Row) -> Iterator[tuple[int, Clue]]:
         for at, cell in row.cells.items():
-            column, label = self._header.columns.get(at), self._header.label(at)
             if cell.casefold() in NOTHING:
                 continue
-            if column is PLAYER:
+            column, player = self._header.columns.get(at), ""
+            side: Side | None
+            if column in (PLAYER, OWNER):
                 side, player = _read_player(cell)
-                yield at, Mark(side, f"{quoted(cell)} under {label}", player)
-                continue
-            with blamed(row, label):
-                said = _answer(column, cell) if column in _ANSWERS else self._aside(at, cell)
-            if said:
-                yield at, Mark(said, f"{quoted(cell)} under {label}")
+            elif column in _YES_AND_NO:
+                with naming_the_place(place_of(self._header, row, at)):
+                    side = _read_yes_or_no(column, cell)
+            else:
+                side = self._side_in_other_column(at, cell)
+            if side:
+                yield at, Clue(side, f"{quoted(cell)} under {self._header.label(at)}", player)
 
-    def _aside(self, at: int, cell: str) -> Side | None:
-        """What a cell says of its owner, in a column that is not meant for that."""
+    def _side_in_other_column(self, at: int, cell: str) -> Side | None:
+        """What a cell says in a column that is meant for something else, such as Name or Notes."""
         column, heading = self._header.columns.get(at), self._header.row.cells.get(at, "")
         if column is NAME:
             text = heading if mentions_npc(heading) else cell
             return side_of(text, is_about_side=False) if mentions_npc(text) else None
         if column not in (None, GROUP):
             return None
-        side = side_of(cell, is_about_side=at in self._kinds)
+        side = side_of(cell, is_about_side=at in self._type_columns)
         if column is GROUP:  # An NPC may well travel in a group called Players.
             return None if side is Side.PC else side
         # A tick says what its heading says, such as "GM-controlled".
@@ -122,41 +140,55 @@ class Owners:
             return Side.NPC if side_of(heading, is_about_side=False) is Side.PC else None
         return side or (Side.UNCLEAR if mentions_npc(heading) else None)
 
-    def _doubt_gaps(self, rows: Sequence[Row]) -> None:
-        """In a column that marks player characters, a row that it doesn't mark may be an NPC."""
-        for at in (*self._kinds, *self._header.positions(PC_OR_NPC, PC, PLAYER)):
-            column = [self._marks[row.number].get(at) for row in rows]
-            if not any(mark and mark.side is Side.PC for mark in column):
+    def _doubt_unmarked_cells(self, at: int, rows: Sequence[Row]) -> None:
+        """In a column that marks some rows as players', a row that it doesn't may be an NPC."""
+        clues = [self._clues[row.number].get(at) for row in rows]
+        if not any(clue and clue.side is Side.PC for clue in clues):
+            return
+        label, side_above = self._header.label(at), None
+        for row, clue in zip(rows, clues, strict=True):
+            if clue:
+                side_above = clue.side
                 continue
-            label, above = self._header.label(at), None
-            for row, mark in zip(rows, column, strict=True):
-                cell = row.cells.get(at, "")
-                # A merged cell is saved in its first row alone.
-                is_gap = above is Side.NPC or self._header.columns.get(at) is PC
-                if not mark and (is_gap or cell.casefold() not in NOTHING):
-                    source = f"{quoted(cell) if cell else 'the empty cell'} under {label}"
-                    self._marks[row.number][at] = Mark(Side.UNCLEAR, source)
-                above = mark.side if mark else above
+            cell = row.cells.get(at, "")
+            # A merged cell is saved in its first row alone, so an empty one may continue `NPC`.
+            blank_may_mean_npc = side_above is Side.NPC or self._header.columns.get(at) is PC
+            if blank_may_mean_npc or cell.casefold() not in NOTHING:
+                source = f"{quoted(cell) if cell else 'the empty cell'} under {label}"
+                self._clues[row.number][at] = Clue(Side.UNCLEAR, source)
+
+    def _clues_for_whole_table(self, sheet: str, titles: Sequence[str]) -> list[Clue]:
+        clues = [clue for title in titles if (clue := _clue_in_title(title))]
+        if side := side_of(sheet, is_about_side=True):
+            clues.append(Clue(side, "the sheet's name"))
+        # A title such as "PCs and NPCs" leaves no doubt if the rows say which are the NPCs.
+        rows_mark_npcs = any(
+            clue.side is Side.NPC for in_row in self._clues.values() for clue in in_row.values()
+        )
+        heeded = (Side.NPC,) if rows_mark_npcs else (Side.NPC, Side.UNCLEAR)
+        return [clue for clue in clues if clue.side in heeded]
 
 
-def divider_marks(number: int, opening: str) -> list[Mark]:
-    """A row that is no character may head a section of NPCs, and then opens by saying so."""
-    return [Mark(Side.UNCLEAR, f"{m.source} in row {number}") for m in _title_marks([opening])]
+def _first_npc_section(note_rows: Mapping[int, str]) -> list[tuple[int, Clue]]:
+    """The first row such as `NPCs` between the characters, if any. It casts doubt on all below."""
+    for number, words in note_rows.items():
+        if clue := _clue_in_title(words):
+            return [(number, Clue(Side.UNCLEAR, f"{clue.source} in row {number}"))]
+    return []
 
 
-def _title_marks(titles: Iterable[str]) -> Iterator[Mark]:
-    for title in titles:
-        # The GM of "GM | Dave" is a credit, and hides nobody.
-        is_credit = names_gm(title) and "only" not in title.casefold() and not mentions_npc(title)
-        side = None if is_credit else side_of(title, is_about_side=False)
-        if side and side is not Side.PC:
-            yield Mark(side, f"the title {quoted(title)}")
+def _clue_in_title(title: str) -> Clue | None:
+    # A title such as "GM: Dave" only says who runs the game, while "GM only" hides the rows.
+    if names_gm(title) and "only" not in title.casefold() and not mentions_npc(title):
+        return None
+    side = side_of(title, is_about_side=False)
+    return Clue(side, f"the title {quoted(title)}") if side and side is not Side.PC else None
 
 
-def _answer(column: Column, cell: str) -> Side | None:
-    word = cell.casefold()
-    if word in YES + NO:
-        return _ANSWERS[column][word in NO]
+def _read_yes_or_no(column: Column, cell: str) -> Side | None:
+    if_yes, if_no = _YES_AND_NO[column]
+    if cell.casefold() in YES + NO:
+        return if_yes if cell.casefold() in YES else if_no
     if (side := side_of(cell, is_about_side=True)) in (Side.PC, Side.NPC):
         return side
     answers = "PC or NPC" if column is PC_OR_NPC else "yes or no"
@@ -175,15 +207,15 @@ def _read_player(cell: str) -> tuple[Side, str]:
     return side or Side.PC, guarded[1] if guarded else cell
 
 
-def _is_npc(marks: dict[Side, Mark]) -> bool:
-    if Side.NPC in marks and Side.PC in marks:
+def _is_npc(clues: dict[Side, Clue]) -> bool:
+    if Side.NPC in clues and Side.PC in clues:
         raise Refusal(
-            f"This is an NPC by {marks[Side.NPC].source}, but a player's character by"
-            f" {marks[Side.PC].source}. Change one, or empty it."
+            f"This is an NPC by {clues[Side.NPC].source}, but a player's character by"
+            f" {clues[Side.PC].source}. Change one, or empty it."
         )
-    if marks.keys() == {Side.UNCLEAR}:
+    if clues.keys() == {Side.UNCLEAR}:
         raise Refusal(
-            f"I can't tell from {marks[Side.UNCLEAR].source} whether this is an NPC. Write PC or"
+            f"I can't tell from {clues[Side.UNCLEAR].source} whether this is an NPC. Write PC or"
             " NPC for this row, in a column headed PC/NPC."
         )
-    return Side.NPC in marks
+    return Side.NPC in clues

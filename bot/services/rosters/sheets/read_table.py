@@ -1,16 +1,18 @@
 """One table: a header, then one character a row."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from bot.services.rosters.npc_words import names_characters
 from bot.services.rosters.recruit import Recruit, Roster
 from bot.services.rosters.sheets.cells import NO, NOTHING, read_row
-from bot.services.rosters.sheets.columns import NAME, PROFILE, Columns
+from bot.services.rosters.sheets.columns import NAME, OWNER, PROFILE, Columns
 from bot.services.rosters.sheets.csv_rows import Row
-from bot.services.rosters.sheets.header import Header, refuse_repeats, refuse_scores
-from bot.services.rosters.sheets.pc_or_npc import Mark, Owners, divider_marks
+from bot.services.rosters.sheets.header import Header, refuse_repeats
+from bot.services.rosters.sheets.pc_or_npc import Owners
 from rules.errors import Refusal, quoted
 from rules.names import name_key
-from rules.stats import read_stats
+from rules.stats import ScoreOrBonus, read_stats
 from rules.wording import listed
 
 MAX_RECRUITS = 250
@@ -19,46 +21,56 @@ NAMES_PER_REMARK = 12
 _SUMMARIES = ("total", "totals", "subtotal", "grand total", "sum", "average", "avg", "mean")
 
 
-def read_table(columns: Columns, header: Header, rows: Iterable[Row], name: str = "") -> Roster:
-    """`name` is that of a workbook's sheet."""
+def read_table(columns: Columns, header: Header, rows: Iterable[Row], sheet: str = "") -> Roster:
+    """`rows` is the whole table, titles and header included. `sheet` is its name in a workbook."""
     rows = [row for row in rows if row.cells != header.row.cells]
     titles = [cell for row in rows if row.number < header.row.number for cell in row.cells.values()]
     below = [row for row in rows if row.number > header.row.number]
     header = _without_prose(columns, header, below)
     refuse_repeats(header)
-    refuse_scores(header)
-    telling = header.positions(NAME, PROFILE, *columns.required)
-    characters = [row for row in below if any(at in row.cells for at in telling)]
-    if characters[MAX_RECRUITS:]:
-        raise Refusal(
-            f"A file can hold {MAX_RECRUITS} characters at most, and row"
-            f" {characters[MAX_RECRUITS].number} is one more. Import fewer."
-        )
-    owners = Owners(header, characters, name, titles)
+    characters, note_rows = _characters_and_notes(columns, header, below)
+    owners = Owners(header, characters, sheet, titles, note_rows)
     recruits: dict[int, Recruit] = {}
-    dividers: list[Mark] = []
-    notes = []
-    for row in below:
-        if any(at in row.cells for at in telling):
-            _check_shape(header, row, needs_stats=bool(columns.required))
-            recruits[row.number] = owners.assign(read_row(columns, header, row), row, dividers)
-        elif words := [cell for cell in row.cells.values() if cell.casefold() not in NO + NOTHING]:
-            dividers = dividers or divider_marks(row.number, words[0])
-            notes.append(str(row.number))
+    for row in characters:
+        _refuse_odd_row(header, row, needs_stats=bool(columns.required))
+        recruits[row.number] = owners.assign(read_row(columns, header, row), row)
     _refuse_namesakes(recruits)
-    remarks = [*_column_remarks(header, characters, owners), *_row_remarks(recruits, notes)]
-    return Roster(list(recruits.values()), remarks)
+    remarks = [
+        *_stat_remarks(recruits.values()),
+        *_column_remarks(header, characters, owners),
+        *_row_remarks(recruits.values(), note_rows),
+    ]
+    return Roster(list(recruits.values()), remarks, _doubts(header, sheet))
 
 
-def naming(opening: str, noun: str, names: Sequence[str]) -> Iterator[str]:
-    """Sentences of a readable length that, between them, give every name."""
+def sentences_naming(opening: str, noun: str, names: Sequence[str]) -> Iterator[str]:
+    """`Skipped columns A and B.`, in as many short sentences as it takes to give every name."""
     for start in range(0, len(names), NAMES_PER_REMARK):
         some = names[start : start + NAMES_PER_REMARK]
         yield f"{opening} {noun}{'s' if some[1:] else ''} {listed(some, most=len(some))}."
 
 
+def _characters_and_notes(
+    columns: Columns, header: Header, rows: Sequence[Row]
+) -> tuple[list[Row], dict[int, str]]:
+    """The rows with a name or a stat, and the first words of each other row, by its number."""
+    name_and_stats = header.positions(NAME, PROFILE) + header.positions_of_stats(*columns.required)
+    characters, notes = [], {}
+    for row in rows:
+        if any(at in row.cells for at in name_and_stats):
+            characters.append(row)
+        elif words := [cell for cell in row.cells.values() if cell.casefold() not in NO + NOTHING]:
+            notes[row.number] = words[0]
+    if characters[MAX_RECRUITS:]:
+        raise Refusal(
+            f"A file can hold {MAX_RECRUITS} characters at most, and row"
+            f" {characters[MAX_RECRUITS].number} is one more. Import fewer."
+        )
+    return characters, notes
+
+
 def _without_prose(columns: Columns, header: Header, rows: Sequence[Row]) -> Header:
-    """Beside a column for each stat, a Profile column may hold a biography or a link."""
+    """Drops a Profile column that holds no stats, such as a biography, if none are needed there."""
     if header.absent:
         return header
     prose = [
@@ -72,12 +84,12 @@ def _without_prose(columns: Columns, header: Header, rows: Sequence[Row]) -> Hea
 def _is_stats(columns: Columns, cell: str) -> bool:
     try:
         read_stats(columns.rules.stats, cell)
-    except Refusal:
-        return False
+    except Refusal as refusal:
+        return isinstance(refusal, ScoreOrBonus)
     return True
 
 
-def _check_shape(header: Header, row: Row, *, needs_stats: bool) -> None:
+def _refuse_odd_row(header: Header, row: Row, *, needs_stats: bool) -> None:
     name = row.cells.get(header.positions(NAME)[0], "")
     is_alone = needs_stats and len(row.cells) == 1
     if name and (is_alone or name.casefold().rstrip(":") in _SUMMARIES):
@@ -104,19 +116,37 @@ def _refuse_namesakes(recruits: dict[int, Recruit]) -> None:
             )
 
 
+def _doubts(header: Header, sheet: str) -> list[str]:
+    """Where the rules need no stat, any table with a Name column could pass for a roster."""
+    has_other_headings = len(header.row.cells) > len(header.columns) or header.positions(OWNER)
+    if header.shows_characters or names_characters(sheet) or not has_other_headings:
+        return []
+    table = f"sheet {quoted(sheet)}" if sheet else "this table"
+    return [f"Nothing shows that the rows of {table} are characters, so check these names."]
+
+
+def _stat_remarks(recruits: Iterable[Recruit]) -> Iterator[str]:
+    names_by_note = defaultdict(list)
+    for recruit in recruits:
+        for note in recruit.notes:
+            names_by_note[note].append(recruit.name)
+    return (f"For {listed(names)}: {note}" for note, names in names_by_note.items())
+
+
 def _column_remarks(header: Header, rows: Sequence[Row], owners: Owners) -> Iterator[str]:
     filled = {at for row in (header.row, *rows) for at in row.cells}
-    others = sorted(filled - header.columns.keys())
-    skipped = [header.label(at) for at in others if not owners.marked(at)]
-    marking = [header.label(at) for at in others if owners.marked(at)]
-    yield from naming("Skipped", "column", skipped)
-    yield from naming("Read only who is an NPC from", "column", marking)
+    others = sorted(filled - {at for at, column in header.columns.items() if not column.is_unused})
+    skipped = [header.label(at) for at in others if not owners.has_clues_in(at)]
+    marking = [header.label(at) for at in others if owners.has_clues_in(at)]
+    yield from sentences_naming("Skipped", "column", skipped)
+    yield from sentences_naming("Read only who is an NPC from", "column", marking)
 
 
-def _row_remarks(recruits: dict[int, Recruit], notes: Sequence[str]) -> Iterator[str]:
-    if notes:
-        yield f"Skipped {'rows' if notes[1:] else 'row'} {listed(notes)}, with no name or stats."
-    if lost := [quoted(recruit.name) for recruit in recruits.values() if recruit.player_lost]:
+def _row_remarks(recruits: Iterable[Recruit], note_rows: Collection[int]) -> Iterator[str]:
+    if numbers := [str(number) for number in note_rows]:
+        noun = "rows" if numbers[1:] else "row"
+        yield f"Skipped {noun} {listed(numbers)}, with no name or stats."
+    if lost := [quoted(recruit.name) for recruit in recruits if recruit.player_lost]:
         yield (
             f"The spreadsheet has rounded the player's id for {listed(lost)}. To keep ids whole,"
             " format their column as text before you paste them."

@@ -4,15 +4,18 @@ import json
 import os
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from bot.services.rosters.npc_words import side_of
+from bot.services.rosters.npc_words import names_characters, side_of
 from bot.services.rosters.recruit import Recruit, Roster
 from bot.services.rosters.sheets import workbook_process as process
-from bot.services.rosters.sheets.columns import REPEATABLE, Columns
+from bot.services.rosters.sheets.cells import naming_the_place
+from bot.services.rosters.sheets.columns import OWNER, OWNERSHIP, PLAYER, Columns
 from bot.services.rosters.sheets.csv_rows import filled_rows
-from bot.services.rosters.sheets.header import Header, candidates, no_header
-from bot.services.rosters.sheets.read_table import MAX_RECRUITS, naming, read_table
+from bot.services.rosters.sheets.header import Header, no_header, possible_headers
+from bot.services.rosters.sheets.read_table import MAX_RECRUITS, read_table, sentences_naming
 from rules.errors import Refusal, quoted
 from rules.names import name_key
 
@@ -35,27 +38,69 @@ _CAUSES = {
 }
 
 
+class Table(NamedTuple):
+    """A sheet that has a roster's header."""
+
+    name: str
+    header: Header
+    records: list[list[str]]
+
+    @property
+    def shows_characters(self) -> bool:
+        return self.header.shows_characters or names_characters(self.name)
+
+
 def read_workbook(columns: Columns, data: bytes) -> Roster:
+    sheets = _sheets(data)
+    tables = _tables(columns, sheets)
     rosters: dict[str, Roster] = {}
-    near_misses: list[Header] = []
-    skipped, unmarked = [], []
-    for name, records in _sheets(data):
-        try:
-            headers = list(candidates(columns, filled_rows(records or ())))
-            header = next((header for header in headers if header.is_whole), None)
-            near_misses += headers
-            if header is None:
-                skipped.append(quoted(name))
-            elif any(r.recruits for r in rosters.values()) and not _says_whose(name, header):
-                unmarked.append(quoted(name))
-            else:
-                rosters[name] = read_table(columns, header, filled_rows(records or ()), name)
-        except Refusal as refusal:
-            raise Refusal(f"Sheet {quoted(name)}: {refusal}") from None
+    left_out: dict[str, list[str]] = defaultdict(list)
+    # A list of equipment may come before the party, so sheets that look like one are tried last.
+    for table in sorted(tables, key=_looks_like_belongings):
+        has_party = any(roster.recruits for roster in rosters.values())
+        if has_party and (reason := _reason_to_skip(table)):
+            left_out[reason].append(quoted(table.name))
+            continue
+        with naming_the_place(f"Sheet {quoted(table.name)}"):
+            rows = filled_rows(table.records)
+            rosters[table.name] = read_table(columns, table.header, rows, table.name)
         if sum(len(roster.recruits) for roster in rosters.values()) > MAX_RECRUITS:
             raise Refusal(f"A file can hold {MAX_RECRUITS} characters at most. Import fewer.")
-    if not rosters:
+    others = [quoted(name) for name in sheets if all(name != table.name for table in tables)]
+    remarks = list(sentences_naming("Skipped", "sheet", others))
+    for reason, names in left_out.items():
+        remarks += sentences_naming(f"{reason}, I skipped", "sheet", names)
+    return _joined(rosters, remarks)
+
+
+def _tables(columns: Columns, sheets: Mapping[str, list[list[str]]]) -> list[Table]:
+    tables, near_misses = [], []
+    for name, records in sheets.items():
+        with naming_the_place(f"Sheet {quoted(name)}"):
+            headers = list(possible_headers(columns, filled_rows(records)))
+        near_misses += headers
+        if header := next((header for header in headers if header.is_usable), None):
+            tables.append(Table(name, header, records))
+    if not tables:
         raise no_header(columns, near_misses, "on any visible sheet")
+    return tables
+
+
+def _looks_like_belongings(table: Table) -> bool:
+    return bool(table.header.positions(OWNER)) and not table.shows_characters
+
+
+def _reason_to_skip(table: Table) -> str:
+    """Why a further sheet is not read, or "" if it is."""
+    if not (table.shows_characters or table.header.positions(PLAYER)):
+        return "With nothing to show that the rows are characters"
+    # A sheet such as "Cultists" is often the GM's own, and its rows must not join in public.
+    if not (table.header.positions(*OWNERSHIP) or side_of(table.name, is_about_side=True)):
+        return "With no Player or NPC column to go by"
+    return ""
+
+
+def _joined(rosters: Mapping[str, Roster], about_sheets: Sequence[str]) -> Roster:
     recruits = [recruit for roster in rosters.values() for recruit in roster.recruits]
     _refuse_namesakes(recruits)
     remarks = [
@@ -63,14 +108,8 @@ def read_workbook(columns: Columns, data: bytes) -> Roster:
         for name, roster in rosters.items()
         for remark in roster.remarks
     ]
-    remarks += naming("Skipped", "sheet", skipped)
-    remarks += naming("With no Player or NPC column to go by, I skipped", "sheet", unmarked)
-    return Roster(recruits, remarks)
-
-
-def _says_whose(name: str, header: Header) -> bool:
-    """A further sheet, such as "Cultists", is often the GM's own."""
-    return bool(header.positions(*REPEATABLE) or side_of(name, is_about_side=True))
+    doubts = [doubt for roster in rosters.values() for doubt in roster.doubts]
+    return Roster(recruits, [*remarks, *about_sheets], doubts)
 
 
 def _refuse_namesakes(recruits: list[Recruit]) -> None:
@@ -79,8 +118,8 @@ def _refuse_namesakes(recruits: list[Recruit]) -> None:
         raise Refusal(f"{quoted(twice[0])} is on two sheets. Remove one, or hide its sheet.")
 
 
-def _sheets(data: bytes) -> list[tuple[str, list[list[str]] | None]]:
-    """Each sheet's name and rows. A hidden sheet or a chart has no rows."""
+def _sheets(data: bytes) -> dict[str, list[list[str]]]:
+    """Each sheet's rows, by its name. A hidden sheet or a chart has no rows."""
     try:
         done = subprocess.run(
             [sys.executable, "-P", process.__file__],
@@ -95,4 +134,7 @@ def _sheets(data: bytes) -> list[tuple[str, list[list[str]] | None]]:
         raise RuntimeError(done.stderr.decode(errors="replace"))
     if done.returncode:
         raise Refusal(_CAUSES.get(done.returncode, _CRASHED))
-    return [(name, rows) for name, rows in json.loads(done.stdout)]
+    sheets = json.loads(done.stdout)
+    if len(dict(sheets)) < len(sheets):  # No spreadsheet gives two sheets one name.
+        raise Refusal(_CAUSES[process.DAMAGED])
+    return dict(sheets)

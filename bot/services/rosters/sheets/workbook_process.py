@@ -21,42 +21,32 @@ MAX_TEXT = 2 * 2**20
 # Exit codes. Running out of memory inside calamine ends in a signal instead.
 DAMAGED, LOCKED, TOO_LARGE, CRASHED, UNCALCULATED = 10, 11, 12, 13, 14
 
-# calamine leaves an .ods duration of a day or more as it is stored.
+# calamine gives an .ods duration of a day or more as the text that is stored: PT27H30M00S.
 _STORED_DURATION = re.compile(r"PT([0-9]+)H([0-9]{2})M([0-9]{2})(?:\.0+)?S")
 _XLSX_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 
 
+Rows = list[list[str]]
+
+
+class TooLarge(Exception):
+    """The workbook is past one of the limits above."""
+
+
 def main() -> int:
+    """Returns the exit code."""
+    # Imported here, since the bot imports this module for its constants and needs no calamine.
     import python_calamine as calamine
 
     data = sys.stdin.buffer.read()
     _limit_memory()
-    sheets: list[tuple[str, list[list[str]] | None]] = []
-    cells = text = 0
     try:
-        book = calamine.load_workbook(io.BytesIO(data))
-        if len(book.sheets_metadata) > MAX_SHEETS:
-            return TOO_LARGE
-        for about in book.sheets_metadata:
-            is_grid = about.typ == calamine.SheetTypeEnum.WorkSheet
-            if not is_grid or about.visible != calamine.SheetVisibleEnum.Visible:
-                sheets.append((about.name, None))
-                continue
-            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
-            last_row, last_column = sheet.end or (0, 0)
-            if (cells := cells + (last_row + 1) * (last_column + 1)) > MAX_CELLS:
-                return TOO_LARGE
-            grid = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            rows = [
-                [c.value if isinstance(c, calamine.CellError) else _as_text(c) for c in row]
-                for row in grid
-            ]
-            if (text := text + sum(len(cell) for row in rows for cell in row)) > MAX_TEXT:
-                return TOO_LARGE
-            sheets.append((about.name, rows))
+        sheets = _read_sheets(data)
         if data.startswith(b"PK") and _has_formula_without_result(data):
             return UNCALCULATED
         sys.stdout.write(json.dumps(sheets))
+    except TooLarge:
+        return TOO_LARGE
     except calamine.PasswordError:
         return LOCKED
     except calamine.CalamineError as error:
@@ -64,6 +54,36 @@ def main() -> int:
     except BaseException:  # Out of memory, or a Rust panic, which is no Exception.
         return CRASHED
     return 0
+
+
+def _read_sheets(data: bytes) -> list[tuple[str, Rows]]:
+    """Each sheet's name and rows. A hidden sheet or a chart gets no rows."""
+    import python_calamine as calamine
+
+    book = calamine.load_workbook(io.BytesIO(data))
+    if len(book.sheets_metadata) > MAX_SHEETS:
+        raise TooLarge
+    sheets: list[tuple[str, Rows]] = []
+    cell_count = text_length = 0
+    for about in book.sheets_metadata:
+        is_grid = about.typ == calamine.SheetTypeEnum.WorkSheet
+        if not is_grid or about.visible != calamine.SheetVisibleEnum.Visible:
+            sheets.append((about.name, []))
+            continue
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+        last_row, last_column = sheet.end or (0, 0)
+        cell_count += (last_row + 1) * (last_column + 1)
+        if cell_count > MAX_CELLS:
+            raise TooLarge
+        rows = [
+            [cell.value if isinstance(cell, calamine.CellError) else _as_text(cell) for cell in row]
+            for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        ]
+        text_length += sum(len(cell) for row in rows for cell in row)
+        if text_length > MAX_TEXT:
+            raise TooLarge
+        sheets.append((about.name, rows))
+    return sheets
 
 
 def _has_formula_without_result(data: bytes) -> bool:

@@ -1,0 +1,217 @@
+"""What a roster would change in a campaign, and the preview that says so."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from bot.services.characters import editing
+from bot.services.core import who
+from bot.services.core.report import Line, Report
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.rosters import Recruit, Roster
+from rules.engine.character import Character
+from rules.engine.timeline import Timeline
+from rules.errors import quoted
+from rules.names import name_key
+from rules.stats import changed_bonuses, changed_stats, without_ordinary_bonuses, write_stats
+from rules.wording import dotted, listed
+
+
+class Upload(NamedTuple):
+    roster: Roster
+    # The id of the member that each Player cell names, where one was found.
+    players: Mapping[str, int]
+
+
+class Update(NamedTuple):
+    """A row of the file, the character whom it describes, and what they would become."""
+
+    recruit: Recruit
+    before: Character
+    after: Timeline
+    # The row's cells that the update doesn't use, as the preview names them.
+    ignored: list[str]
+
+    @property
+    def changes_anything(self) -> bool:
+        return self.after.character != self.before
+
+    @property
+    def new_player(self) -> int | None:
+        owner = self.after.character.owner
+        return owner if owner != self.before.owner else None
+
+
+class Newcomer(NamedTuple):
+    """A row whose name nobody has."""
+
+    recruit: Recruit
+    # The characters missing from the file who have this row's stats and player.
+    lookalikes: list[Character]
+    # If only this row fits only one of them, the update that gives them the row's name.
+    renaming: Update | None
+
+
+class Changes(NamedTuple):
+    updates: list[Update]
+    newcomers: list[Newcomer]
+
+    @property
+    def needs_preview(self) -> bool:
+        # If the file names an NPC without marking them, its new rows may be NPCs too.
+        misses_an_npc = any(u.before.identity.npc and not u.recruit.npc for u in self.updates)
+        return (
+            misses_an_npc
+            or any(update.changes_anything for update in self.updates)
+            or any(newcomer.lookalikes for newcomer in self.newcomers)
+        )
+
+    @property
+    def offers_renaming(self) -> bool:
+        return any(newcomer.renaming for newcomer in self.newcomers)
+
+    def with_renaming(self) -> "Changes":
+        renamed = [newcomer.renaming for newcomer in self.newcomers if newcomer.renaming]
+        return Changes(self.updates + renamed, [n for n in self.newcomers if not n.renaming])
+
+
+def changes_from(work: UnitOfWork, upload: Upload) -> Changes:
+    """Matches rows by name to the characters whom the caller may edit."""
+    editable = who.known(work) if work.is_gm else who.owned(work)
+    unmatched = {name_key(character.name): character for character in editable}
+    updates, new_rows = [], []
+    for recruit in upload.roster.recruits:
+        character = unmatched.get(name_key(recruit.name))
+        if character and _may_describe(recruit, character):
+            del unmatched[name_key(recruit.name)]
+            updates.append(_update(work, upload, recruit, character))
+        else:
+            new_rows.append(recruit)
+    missing = list(unmatched.values())
+    return Changes(updates, _newcomers(work, upload, new_rows, missing, is_reimport=bool(updates)))
+
+
+def preview(work: UnitOfWork, roster: Roster, changes: Changes) -> Report:
+    lines = [
+        _update_line(work, update)
+        for update in changes.updates
+        if update.changes_anything or update.ignored or update.before.hidden
+    ]
+    lines += [_newcomer_line(work, newcomer) for newcomer in changes.newcomers]
+    lines += [Line("", text) for text in (*roster.doubts, *roster.remarks)]
+    title = "Update from this file?" if changes.updates else "Import this file?"
+    footer = "Nothing has changed yet. Those already here stay as tired as they are."
+    return Report(title, lines, footer, private=True)
+
+
+def ignored_cells(updates: Sequence[Update]) -> Iterator[str]:
+    """A sentence for each set of cells that these updates leave unused."""
+    for cells in dict.fromkeys(tuple(update.ignored) for update in updates if update.ignored):
+        names = [update.before.name for update in updates if tuple(update.ignored) == cells]
+        yield f"Ignored for {listed(names)}: {listed(cells)}."
+
+
+def _may_describe(recruit: Recruit, character: Character) -> bool:
+    """A row with no NPC mark can mean an NPC, who stays one. An NPC's row can't mean a PC."""
+    return character.identity.npc or not recruit.npc
+
+
+def _update(
+    work: UnitOfWork, upload: Upload, recruit: Recruit, character: Character, name: str = ""
+) -> Update:
+    sheet, ignored = work.rules.sheet, list(recruit.starting_cells)
+    player = upload.players.get(recruit.player)
+    if recruit.player and character.identity.npc:
+        # Handing an NPC over would reveal them, which takes more than a cell.
+        player = None
+        ignored.append(f"the player {quoted(recruit.player)} (an NPC has none)")
+    elif recruit.player and not player:
+        ignored.append(f"the player {quoted(recruit.player)} (not found on this server)")
+    is_regrouped = recruit.has_group_column and recruit.group != character.identity.group
+    change = editing.Edit(
+        name=name or None,
+        player=player if player != character.owner else None,
+        group=recruit.group if is_regrouped else None,
+    )
+    old = sheet.stats_of(character.body)
+    stats = changed_stats(sheet.stats, old, recruit.stats, cleared=recruit.stats_in_file)
+    return Update(recruit, character, editing.edited(work, character, change, stats), ignored)
+
+
+def _newcomers(
+    work: UnitOfWork,
+    upload: Upload,
+    recruits: Sequence[Recruit],
+    missing: Sequence[Character],
+    *,
+    is_reimport: bool,
+) -> list[Newcomer]:
+    sheet = work.rules.sheet
+    stats_by_id = {character.id: sheet.stats_of(character.body).items() for character in missing}
+
+    def lookalikes_of(recruit: Recruit) -> list[Character]:
+        stats = without_ordinary_bonuses(sheet.stats, recruit.stats).items()
+        return [
+            character
+            for character in missing
+            if stats <= stats_by_id[character.id]
+            and _has_same_player(work, upload, recruit, character, is_reimport=is_reimport)
+        ]
+
+    found = [lookalikes_of(recruit) for recruit in recruits]
+    rows_that_fit = Counter(character.id for lookalikes in found for character in lookalikes)
+    newcomers = []
+    for recruit, lookalikes in zip(recruits, found, strict=True):
+        is_clear = len(lookalikes) == 1 and rows_that_fit[lookalikes[0].id] == 1
+        renaming = _update(work, upload, recruit, lookalikes[0], recruit.name) if is_clear else None
+        newcomers.append(Newcomer(recruit, lookalikes, renaming))
+    return newcomers
+
+
+def _has_same_player(
+    work: UnitOfWork, upload: Upload, recruit: Recruit, character: Character, *, is_reimport: bool
+) -> bool:
+    if recruit.npc:
+        return character.identity.npc
+    if recruit.player in upload.players:
+        return character.owner == upload.players[recruit.player]
+    # The file doesn't say who plays them, and the GM may have handed them over since last time.
+    return is_reimport or character.owner == work.caller.user_id
+
+
+def _update_line(work: UnitOfWork, update: Update) -> Line:
+    text = dotted("stays an NPC" if update.before.identity.npc else "", *_differences(work, update))
+    if not update.changes_anything:
+        text = dotted(text, "no change")
+    return Line(
+        update.before.name,
+        text,
+        users=(update.new_player,) if update.new_player else (),
+        below=f"Ignored: {listed(update.ignored)}." if update.ignored else "",
+    )
+
+
+def _differences(work: UnitOfWork, update: Update) -> Iterator[str]:
+    sheet, before, after = work.rules.sheet, update.before, update.after.character
+    old, new = sheet.stats_of(before.body), sheet.stats_of(after.body)
+    if old != new:
+        yield f"{write_stats(sheet.stats, old)} → {write_stats(sheet.stats, new)}"
+        yield from changed_bonuses(sheet.stats, old, new)
+    if before.identity.group != after.identity.group:
+        yield f"group {before.identity.group or 'none'} → {after.identity.group or 'none'}"
+    if update.new_player:
+        yield "new player"
+
+
+def _newcomer_line(work: UnitOfWork, newcomer: Newcomer) -> Line:
+    recruit, lookalikes, renaming = newcomer
+    joins = "joins as an NPC" if recruit.npc else "joins"
+    if not lookalikes:
+        return Line(recruit.name, joins)
+    names = listed([character.name for character in lookalikes], most=3)
+    likeness = f"has the stats and player of {names}, whom this file leaves out"
+    if renaming:
+        if_renamed = dotted(f"Is this a new name for {names}?", *_differences(work, renaming))
+        return Line(recruit.name, likeness, below=if_renamed)
+    advice = "If this is only a new name, give it with /character edit first."
+    return Line(recruit.name, f"{joins}, but {likeness}", below=advice)
