@@ -1,1 +1,1 @@
-"""Tables, engines and transactions. The store keeps documents, and knows nothing of the game."""
+"""The database: its tables, reads and commits. It holds data, and knows nothing of the game."""

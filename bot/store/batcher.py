@@ -7,21 +7,24 @@ from typing import Generic, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Every caller who is woken runs in the event loop's next turn, which has to stay short.
-WAKE_AT_ONCE = 3
+# Everyone who is answered carries on in the event loop's next turn. Answering a whole batch at
+# once would make that turn so long that nothing else could run.
+ANSWERS_PER_TURN = 3
 
 
 class Batcher(Generic[Item, Result]):
-    """Runs one batch at a time. A lone caller goes at once; the rest queue for the next batch."""
+    """Runs one batch at a time. Callers who arrive meanwhile make up the next batch."""
 
     def __init__(
         self, handle: Callable[[list[Item]], Awaitable[Sequence[Result | Exception]]], largest: int
     ) -> None:
+        """`handle` is given at most `largest` items. It gives back a result or error for each."""
         self._handle, self._largest = handle, largest
         self._queue: list[tuple[Item, asyncio.Future[Result]]] = []
         self._worker: asyncio.Task[None] | None = None
 
     async def submit(self, item: Item) -> Result:
+        """Wait for this item's result. The item is still handled if the caller is cancelled."""
         future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
         self._queue.append((item, future))
         if self._worker is None or self._worker.done():
@@ -29,6 +32,7 @@ class Batcher(Generic[Item, Result]):
         return await future
 
     async def drain(self) -> None:
+        """Wait until no item is left."""
         if self._worker:
             await asyncio.wait([self._worker])
 
@@ -39,12 +43,16 @@ class Batcher(Generic[Item, Result]):
                 results = await self._handle([item for item, _ in batch])
             except Exception as error:
                 results = [error] * len(batch)
-            for woken, ((_, future), result) in enumerate(zip(batch, results, strict=True)):
-                if woken and woken % WAKE_AT_ONCE == 0:
+            for answered, ((_, future), result) in enumerate(zip(batch, results, strict=True)):
+                if answered and answered % ANSWERS_PER_TURN == 0:
                     await asyncio.sleep(0)
-                if future.cancelled():
-                    continue
-                if isinstance(result, Exception):
-                    future.set_exception(result)
-                else:
-                    future.set_result(result)
+                _answer(future, result)
+
+
+def _answer(future: asyncio.Future[Result], result: Result | Exception) -> None:
+    if future.cancelled():
+        return
+    if isinstance(result, Exception):
+        future.set_exception(result)
+    else:
+        future.set_result(result)

@@ -21,7 +21,7 @@ Rows = Sequence[Row[*tuple[Any, ...]]]
 
 @dataclass
 class _Checksum:
-    """It takes rows in any order, since the two databases sort text differently."""
+    """A sum of rows that ignores their order, because the two databases sort text differently."""
 
     count: int = 0
     total: int = 0
@@ -32,31 +32,35 @@ class _Checksum:
 
 
 async def copy_to_postgres(source: URL, target: URL) -> dict[str, int]:
-    """Fill an empty database from an up-to-date SQLite file, all or nothing. Counts the rows."""
+    """Fill an empty database from an up-to-date SQLite file, with all of its rows or none.
+
+    Gives the number of rows that were copied into each table.
+    """
     async with own_connection(source) as reading, own_connection(target) as writing:
         await writing.run_sync(revisions.lock)
         await writing.run_sync(revisions.migrate)
-        every = tables.metadata.sorted_tables
-        for table in every:
+        all_tables = tables.metadata.sorted_tables
+        for table in all_tables:
             await writing.exec_driver_sql(f'LOCK TABLE "{table.name}" IN EXCLUSIVE MODE')
             if (await writing.execute(select(table).limit(1))).first():
                 raise StorageError(f"the target is not empty: it has rows in {table.name}")
-        return {table.name: await _copy(table, reading, writing) for table in every}
+        return {table.name: await _copy(table, reading, writing) for table in all_tables}
 
 
 async def copy_to_sqlite(reading: AsyncConnection, target: URL) -> None:
-    """Fill a new file with one moment of a database, in the schema that it has."""
-    if (version := await reading.run_sync(revisions.current)) is None:
+    """Fill a new file with what `reading` sees. The file gets the same schema, even an old one."""
+    if (revision := await reading.run_sync(revisions.current)) is None:
         raise StorageError("the database has no tables of Longwatch's")
     async with own_connection(target) as writing:
-        await writing.run_sync(revisions.migrate, version)
-        made = MetaData()
-        await writing.run_sync(made.reflect, only=lambda name, _: name != "alembic_version")
-        for table in made.sorted_tables:
+        await writing.run_sync(revisions.migrate, revision)
+        schema = MetaData()
+        await writing.run_sync(schema.reflect, only=lambda name, _: name != "alembic_version")
+        for table in schema.sorted_tables:
             await _copy(table, reading, writing)
 
 
 async def _copy(table: Table, reading: AsyncConnection, writing: AsyncConnection) -> int:
+    """Copy one table, read it back to check it, and give its number of rows."""
     size, sent, arrived = await _rows_that_fit(table, reading), _Checksum(), _Checksum()
     try:
         async for rows in _slices(table, reading, size):
@@ -74,6 +78,7 @@ async def _copy(table: Table, reading: AsyncConnection, writing: AsyncConnection
 
 
 async def _rows_that_fit(table: Table, connection: AsyncConnection) -> int:
+    """How many rows to hold in memory at once, allowing for the table's longest values."""
     long = (column for column in table.c if isinstance(column.type, String | LargeBinary))
     widest = sum([await connection.scalar(select(func.max(func.length(c)))) or 0 for c in long])
     return max(1, min(ROWS_AT_ONCE, BYTES_AT_ONCE // (1 + widest)))

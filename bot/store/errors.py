@@ -51,7 +51,7 @@ class StorageError(Exception):
 
     def __init__(self, cause: str, driver_message: str = "") -> None:
         super().__init__(cause)
-        # For the operator alone, since it may name a host or an account.
+        # Only the bot's host may see this, because it can name a machine or an account.
         self.driver_message = driver_message
 
 

@@ -8,9 +8,10 @@ from bot.store.errors import StorageError
 
 CONNECT_SECONDS = 10
 
-# Hints for other frameworks, which neither of them knows.
-_FOREIGN = ("pgbouncer", "connection_limit", "pool_timeout", "supa")
-# libpq's options that asyncpg lacks. It would send them on as settings, which the server refuses.
+# Hosts add these options for frameworks such as Prisma. Both pg_dump and asyncpg refuse them.
+_FOR_OTHER_FRAMEWORKS = ("pgbouncer", "connection_limit", "pool_timeout", "supa")
+# These are options of libpq, PostgreSQL's own client, that asyncpg lacks. asyncpg would send them
+# to the server as settings, and be refused. Leaving out a safeguard earns the host a warning.
 _SAFEGUARDS = ("channel_binding", "gssencmode", "require_auth", "requirepeer", "sslcrldir")
 _TUNING = (
     "connect_timeout",
@@ -30,7 +31,7 @@ _SSL_MODES = {"true": "require", "no-verify": "require", "false": "disable"}
 
 
 def standardised(url: URL, name: str) -> URL:
-    """With only libpq's options, each given once, and any password out of their number."""
+    """The URL with only libpq's options, each given once, and its password in the usual place."""
     if "@" in f"{url.host}{url.database}":
         raise StorageError(f"{name} must have any @ in its password written as %40")
     if not 0 <= (url.port or 0) < 2**16:
@@ -43,7 +44,7 @@ def standardised(url: URL, name: str) -> URL:
     if options.get("schema") == "public":  # Prisma's way of naming the default.
         del options["schema"]
     password = options.pop("password", url.password)
-    return url.set(password=password, query=options).difference_update_query(_FOREIGN)
+    return url.set(password=password, query=options).difference_update_query(_FOR_OTHER_FRAMEWORKS)
 
 
 def libpq_address(url: URL) -> str:
@@ -64,7 +65,7 @@ def asyncpg_arguments(url: URL) -> dict[str, object]:
 
 
 def unmet_safeguards(url: URL) -> list[str]:
-    """What the URL asks for and asyncpg can't give, unless a checked certificate covers it."""
+    """The security options in the URL that asyncpg ignores. `verify-full` makes up for them."""
     if url.query.get("sslmode") == "verify-full":
         return []
     return [key for key in _SAFEGUARDS if url.query.get(key) not in (None, "disable", "prefer")]

@@ -14,13 +14,16 @@ _FAILED = "the migration failed, and was rolled back"
 
 
 def lock(connection: Connection) -> None:
-    """Keep other processes from migrating until this transaction ends. SQLite's already does."""
+    """Keep other processes from migrating until this transaction ends.
+
+    SQLite needs nothing more, because its transaction already holds the only write lock.
+    """
     if connection.dialect.name == "postgresql":
         connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
 
 
 def current(connection: Connection) -> str | None:
-    """The schema's revision, or None in a new database. One that this release lacks is refused."""
+    """The schema's revision, or None in a new database. Refuses a newer release's schema."""
     if not inspect(connection).has_table("alembic_version"):
         return None
     version: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
@@ -32,7 +35,7 @@ def current(connection: Connection) -> str | None:
 
 
 def migrate(connection: Connection, revision: str = "head") -> None:
-    # Alembic stays in memory for good, so only a start that needs it imports it.
+    # Alembic takes a lot of memory, so it is imported only when there is something to migrate.
     from alembic import command
     from alembic.config import Config
 

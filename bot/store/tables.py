@@ -1,4 +1,4 @@
-"""The schema. A campaign's present is one JSON document; its past and its future are rows.
+"""The tables. A campaign's present state is one JSON document, and all else is rows beside it.
 
 Where a column has a `key`, that is its name in Python. The database keeps the older name.
 """
@@ -31,6 +31,7 @@ metadata = MetaData(
 
 
 def _campaign_id() -> Column[Any]:
+    """The first column of every table whose rows are deleted with their campaign."""
     owner = ForeignKey("campaigns.id", ondelete="CASCADE")
     return Column("campaign_id", BigInteger, owner, primary_key=True)
 
@@ -38,7 +39,7 @@ def _campaign_id() -> Column[Any]:
 campaigns = Table(
     "campaigns",
     metadata,
-    # Random, so that an old button can never name a newer campaign.
+    # Ids are random. If they were reused, an old button could act on a newer campaign.
     Column("id", BigInteger, primary_key=True, autoincrement=False),
     Column("guild_id", BigInteger, nullable=False, index=True),
     Column("channel_id", BigInteger, nullable=False, unique=True),
@@ -46,7 +47,8 @@ campaigns = Table(
     Column("document", Text, nullable=False),
 )
 
-# One row per commit. Its keys refuse a write from a stale read, and a repeated interaction.
+# Every change to a campaign adds a receipt. Two commands that read the same revision both try to
+# add the next one, so only the first is stored. The same goes for an interaction that comes twice.
 receipts = Table(
     "receipts",
     metadata,
@@ -55,7 +57,8 @@ receipts = Table(
     Column("interaction_id", BigInteger, unique=True),
 )
 
-# Undo steps, numbered from 1. A snapshot is what lies on the other side of its step.
+# Undo steps, numbered from 1. A snapshot holds what its step changed, as it was before. Once the
+# step is undone, it holds what Redo would put back.
 steps = Table(
     "steps",
     metadata,
@@ -66,27 +69,30 @@ steps = Table(
     Column("snapshot", LargeBinary, nullable=False),
 )
 
+# A row holds a run of consecutive entries that have the same actor, character and audience.
 log = Table(
     "log",
     metadata,
     _campaign_id(),
     # An import starts a new epoch. The earlier one stays, so that undoing the import can show it.
-    Column("book", BigInteger, key="epoch", primary_key=True),
+    Column("epoch", BigInteger, primary_key=True),
+    # Entries are numbered from 0. This is the number of the row's first one.
     Column("position", BigInteger, primary_key=True),
     Column("actor_id", BigInteger),
     Column("character_id", Integer),
+    # Who may read it. A higher number is more secret.
     Column("audience", SmallInteger, nullable=False),
-    Column("entry", Text, nullable=False),
+    Column("entries", LargeBinary, nullable=False),
     Index("ix_log_character", "campaign_id", "epoch", "character_id", "position"),
 )
 
-# The outbox: everything that is still to be delivered, and the timers.
+# Messages that are still to be sent, and timers that are still to fire.
 outbox = Table(
     "reminders",
     metadata,
     _campaign_id(),
     Column("key", Text, primary_key=True),
-    # The guild id without its low 22 bits: modulo the shard count, it gives the shard.
+    # See `queries.shard_key`. It lets each process find its own items without a join.
     Column("shard_key", BigInteger, nullable=False),
     Column("due", Double, nullable=False, index=True),
     Column("attempts", Integer, nullable=False),
@@ -113,7 +119,7 @@ nudges = Table(
     Column("channel_id", BigInteger, nullable=False),
     # Whether it is a direct message.
     Column("direct", Boolean, nullable=False),
-    # The key of its timer, which the campaign keeps for as long as the nudge stands.
+    # The key of the timer that sent it. Once the campaign drops that key, the user has answered.
     Column("timer", Text, nullable=False),
 )
 
@@ -123,7 +129,7 @@ notices = Table(
     metadata,
     _campaign_id(),
     Column("text", Text, primary_key=True),
-    # The user whose words it quotes, so that it goes when they ask to be forgotten.
+    # The user whose words it quotes. The notice is deleted if they ask to be forgotten.
     Column("author_id", BigInteger),
 )
 

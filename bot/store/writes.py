@@ -9,6 +9,7 @@ from bot.store import tables
 
 
 def _delete(table: Table, *columns: str) -> Delete:
+    """Delete the rows that match a write in all of these columns."""
     return delete(table).where(*(table.c[name] == bindparam(name) for name in columns))
 
 
@@ -16,7 +17,10 @@ _campaigns, _log, _outbox = tables.campaigns.c, tables.log.c, tables.outbox.c
 
 
 class Op(Enum):
-    """A transaction runs these in the order given here, each once for all of its rows."""
+    """The kinds of write. A commit runs them in this order, whatever order it was given them in.
+
+    So dropping a row and adding one with the same key, in one commit, always replaces it.
+    """
 
     # Most postponed writes are of this kind, and they run just before a commit's own. Putting it
     # first lets both share one statement.

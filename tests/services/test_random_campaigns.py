@@ -20,7 +20,7 @@ from bot.services.campaign import lifecycle, player_settings
 from bot.services.campaign.settings import SettingsChange, change_settings
 from bot.services.characters import adjusting, editing, effects, joining, sleeping, status, watches
 from bot.services.core.caller import Caller
-from bot.services.core.stored.codec import read_entry
+from bot.services.core.stored.codec import read_entry, unpack_entries
 from bot.services.core.stored.records import Audience
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.history import undo
@@ -217,8 +217,8 @@ class RandomCampaign(RuleBasedStateMachine):
 
     def teardown(self):
         for row in self.rows(tables.log) if self.campaign else ():
-            entry = read_entry(row.entry)
-            assert entry.audience != Audience.EVERYONE or "Lurker" not in row.entry
+            for line in unpack_entries(row.entries):
+                assert read_entry(line).audience != Audience.EVERYONE or b"Lurker" not in line
 
     def dice(self):
         advance = self.campaign.game.world.advance

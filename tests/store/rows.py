@@ -27,7 +27,7 @@ def outbox_item(key, shard_key, due):
 
 
 def log_row(key, position, character_id, audience=0):
-    row = {"campaign_id": key, "epoch": 0, "position": position, "actor_id": None, "entry": ""}
+    row = {"campaign_id": key, "epoch": 0, "position": position, "actor_id": None, "entries": b""}
     return Write(Op.ADD_LOG, row | {"character_id": character_id, "audience": audience})
 
 
@@ -42,10 +42,10 @@ def family(key):
         person(key, key),
         outbox_item(key, key >> 22, 1_800_000_000.125),
         Write(Op.ADD_STEP, own | {"number": 1, "step": "{}", "ruleset": "any", "snapshot": b"\0"}),
-        Write(Op.ADD_LOG, own | entry | {"entry": "Ünï 🌙"}),
+        Write(Op.ADD_LOG, own | entry | {"entries": b"\0\xff"}),
         Write(Op.ADD_MESSAGE, own | {"card_id": key, "channel_id": key, "message_id": key}),
         Write(Op.ADD_NUDGE, own | nudge | {"direct": True, "timer": "nudge"}),
-        Write(Op.ADD_NOTICE, own | {"text": "'; DROP TABLE log; --", "author_id": key}),
+        Write(Op.ADD_NOTICE, own | {"text": "Ünï 🌙'; DROP TABLE log; --", "author_id": key}),
     ]
 
 

@@ -90,7 +90,7 @@ async def test_a_row_that_postgresql_refuses_leaves_nothing(source, copy, databa
 
 
 async def test_a_row_that_changes_on_the_way_leaves_nothing(source, copy, database, database_url):
-    spoil = "RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.entry = 1; RETURN NEW; END'"
+    spoil = "RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.audience = 1; RETURN NEW; END'"
     await directly(database_url, f"CREATE FUNCTION spoil() {spoil}")
     when = "BEFORE INSERT ON log FOR EACH ROW"
     await directly(database_url, f"CREATE TRIGGER t {when} EXECUTE FUNCTION spoil()")

@@ -18,6 +18,7 @@ from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Act, Campaigns
 from bot.services.core.commit.transaction import prepare
 from bot.services.core.events import Acted
+from bot.services.core.stored.codec import unpack_entries
 from bot.services.core.stored.game import Campaign, Game, Pace, People, Settings, Table, World
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.wiring import campaigns_in
@@ -116,9 +117,12 @@ def under_way(chance: Random, ruleset: str) -> Sample:
 def lengthen_log(table: Sample) -> None:
     """Repeat its entries until there are 100,000."""
     rows = cycle([row for op, row in table.writes if op is Op.ADD_LOG])
-    positions = range(table.campaign.log_size, LONG_LOG)
-    table.writes += [Write(Op.ADD_LOG, next(rows) | {"position": each}) for each in positions]
-    table.campaign = replace(table.campaign, log_size=LONG_LOG)
+    size = table.campaign.log_size
+    while size < LONG_LOG:
+        row = next(rows)
+        table.writes.append(Write(Op.ADD_LOG, row | {"position": size}))
+        size += len(unpack_entries(row["entries"]))
+    table.campaign = replace(table.campaign, log_size=size)
     table.play(table.gm, lambda work: (work.plus(Acted("")), None))
 
 

@@ -1,6 +1,5 @@
 """Compares what a table did, what it was told, what is stored and what Discord shows."""
 
-import json
 from collections import Counter
 
 from bot.services.core.stored.codec import unpack
@@ -56,10 +55,11 @@ async def _receipts(table: Table) -> dict[int, int]:
 async def _audit_wholeness(table: Table, campaign: Campaign) -> None:
     """The campaign counts its own rows, so a commit that was cut in two shows."""
     tally, stored = table.stage.tally, table.stage.stored
-    counted = {"receipts": campaign.revision, "log": campaign.log_size, "steps": campaign.last_step}
+    counted = {"receipts": campaign.revision, "steps": campaign.last_step}
     for name, wanted in counted.items():
         [(found,)] = await stored.of(table.id, name, "count(*)")
         tally.count(found, wanted, f"rows in {name}")
+    tally.count(len(await stored.log(table.id)), campaign.log_size, "entries in the log")
     deadlines = [key for key in campaign.timers if key.startswith("deadline")]
     tally.count(len(await table.reminders("deadline")), len(deadlines), "deadlines")
 
@@ -67,9 +67,8 @@ async def _audit_wholeness(table: Table, campaign: Campaign) -> None:
 async def _audit_dice(table: Table, campaign: Campaign) -> None:
     """Each die of every advance was rolled once, or once more for a Fate point."""
     stored, tally, rolled = table.stage.stored, table.stage.tally, Counter()
-    for book, character, text in await stored.of(table.id, "log", "book, character_id, entry"):
-        entry = json.loads(text)
-        if book == campaign.game.table.log_epoch and entry["action"] != "spent Fate":
+    for epoch, character, entry in await stored.log(table.id):
+        if epoch == campaign.game.table.log_epoch and entry["action"] != "spent Fate":
             for event in entry.get("events", ()):
                 if event.get("roll_key") and not event.get("withdrawn"):
                     rolled[character, event["roll_key"]] += 1

@@ -10,7 +10,7 @@ from bot.services.core.stored.codec import read_campaign
 from bot.services.core.stored.game import Campaign
 from tools.loopback import Channel
 
-_SNAPSHOTS = "SELECT snapshot FROM steps"
+_PACKED = "SELECT snapshot FROM steps UNION ALL SELECT entries FROM log"
 
 
 class Stored:
@@ -35,12 +35,21 @@ class Stored:
     async def of(self, campaign_id: int, table: str, columns: str) -> list[tuple]:
         return await self.rows(f"SELECT {columns} FROM {table} WHERE campaign_id = {campaign_id}")
 
+    async def log(self, campaign_id: int) -> list[tuple[int, int | None, dict]]:
+        """Each entry, with its epoch and its character."""
+        rows = await self.of(campaign_id, "log", "epoch, character_id, entries")
+        return [
+            (epoch, character, json.loads(line))
+            for epoch, character, packed in rows
+            for line in zlib.decompress(packed).splitlines()
+        ]
+
     async def reminders(self, campaign_id: int) -> list[dict]:
         rows = await self.of(campaign_id, "reminders", "reminder, due")
         return [json.loads(reminder) | {"due": due} for reminder, due in rows]
 
     def everything(self) -> str:
-        """Every value in a SQLite database, with the snapshots unpacked."""
+        """Every value in a SQLite database, with the snapshots and the log unpacked."""
         with closing(sqlite3.connect(f"{self.file.as_uri()}?mode=ro", uri=True)) as database:
-            snapshots = [zlib.decompress(data) for (data,) in database.execute(_SNAPSHOTS)]
-            return repr([*database.iterdump(), *snapshots])
+            unpacked = [zlib.decompress(data) for (data,) in database.execute(_PACKED)]
+            return repr([*database.iterdump(), *unpacked])

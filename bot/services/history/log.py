@@ -7,7 +7,6 @@ from typing import NamedTuple
 from bot.services.core import log_reading, who
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
-from bot.services.core.stored.codec import read_entry
 from bot.services.core.stored.records import Audience, LogEntry
 from bot.services.core.unit_of_work import UnitOfWork, narrator_of
 from bot.services.core.use_case import query, service
@@ -96,9 +95,10 @@ async def _subjects(
     except Refusal as refusal:
         campaign, here = done.campaign, {character.id for character in done.result}
         audience = Audience.GM if done.is_gm else Audience.EVERYONE
-        rows = await campaigns.queries.last_entries(campaign.id, work.table.log_epoch, audience)
-        last = (read_entry(row.entry) for row in rows if row.character_id not in here)
-        gone = [Character(Identity(e.character_id or 0, e.name), None) for e in last]
+        logged = await log_reading.last_names(campaigns.queries, campaign, audience)
+        gone = [
+            Character(Identity(key, name), None) for key, name in logged.items() if key not in here
+        ]
         try:
             matches = read_name_list(names, [*gone, *done.result], {})
         except Refusal:
@@ -122,8 +122,8 @@ def _readable(
     campaigns: Campaigns,
     done: Done[Collection[int] | None],
     before: int = 0,
-    at_once: int = log_reading.AT_ONCE,
+    rows_per_query: int = log_reading.ROWS_PER_QUERY,
 ) -> AsyncIterator[tuple[int, LogEntry]]:
     audience = Audience.GM if done.is_gm else Audience.EVERYONE
     queries, ids = campaigns.queries, done.result
-    return log_reading.entries(queries, done.campaign, audience, ids, before, at_once)
+    return log_reading.entries(queries, done.campaign, audience, ids, before, rows_per_query)

@@ -394,9 +394,9 @@ async def test_a_clock_left_alone_merges_its_cards_and_pauses_after_90_game_days
     assert (await table.campaign()).last_step - steps <= 13
     assert "nobody has played" in notes(table)[-1]
     assert table.pings() == [[table.gm.id]]
-    rolls = [row.entry.count('"roll_key"') for row in await table.rows("log")]
-    keys = re.findall(r'"roll_key":"([^"]+)"', "".join(r.entry for r in await table.rows("log")))
-    assert len(set(keys)) == sum(rolls) > 100
+    _, _, log = (await table.export()).partition(b'\n"log":')
+    keys = re.findall(rb'"roll_key":"([^"]+)"', log)
+    assert len(set(keys)) == len(keys) > 100
 
 
 async def test_a_slow_clock_pauses_after_14_real_days(table):

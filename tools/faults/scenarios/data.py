@@ -97,7 +97,7 @@ async def undone_imports(stage: Stage) -> None:
         stage.tally.faults += 1
     # Until the next change, Redo could bring the last one back.
     await table.do(table.gm, "sleep", who="Ash")
-    logs = await stage.stored.of(table.id, "log", "DISTINCT book")
+    logs = await stage.stored.of(table.id, "log", "DISTINCT epoch")
     stage.tally.count(len(logs), 1, "logs kept")
     [(size,)] = await stage.stored.of(table.id, "steps", "max(length(snapshot))")
     stage.tally.expect(size < SMALL_STEP_BYTES, f"no import's undo step is kept, but {size} bytes")

@@ -1,14 +1,19 @@
-"""Records as the writes that store or remove them."""
+"""Turns undo steps, log entries, outbox items and notices into the store's writes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from operator import attrgetter
 
 from msgspec.structs import replace
 
-from bot.services.core.stored.codec import pack, to_json
+from bot.services.core.stored.codec import pack, pack_entries, to_json
 from bot.services.core.stored.game import Campaign
 from bot.services.core.stored.records import LogEntry, OutboxItem, Snapshot, Step
 from bot.store.queries import shard_key
 from bot.store.writes import Op, Write
+
+# Longer runs compress little better, and a row is unpacked whole to read any entry in it.
+ENTRIES_PER_ROW = 32
 
 
 def add_step(campaign_id: int, number: int, step: Step, other_side: Snapshot) -> Write:
@@ -23,22 +28,29 @@ def drop_step(campaign_id: int, number: int) -> Write:
 
 
 def add_entries(campaign: Campaign, epoch: int, entries: Iterable[LogEntry]) -> list[Write]:
-    return [
-        Write(
-            Op.ADD_LOG,
-            {
-                "campaign_id": campaign.id,
-                "epoch": epoch,
-                "position": position,
-                # In a column and not in the entry, so that one statement can forget a user.
-                "actor_id": entry.actor,
-                "character_id": entry.character_id,
-                "audience": int(entry.audience),
-                "entry": to_json(replace(entry, actor=None)),
-            },
-        )
-        for position, entry in enumerate(entries, campaign.log_size)
-    ]
+    """Append to the log. There may be fewer writes than entries, since a row holds a run."""
+    writes, position = [], campaign.log_size
+    for run in _runs(entries):
+        row = {
+            "campaign_id": campaign.id,
+            "epoch": epoch,
+            "position": position,
+            # The actor is kept only in this column, so that one statement can forget a user.
+            "actor_id": run[0].actor,
+            "character_id": run[0].character_id,
+            "audience": int(run[0].audience),
+            "entries": pack_entries(replace(entry, actor=None) for entry in run),
+        }
+        writes.append(Write(Op.ADD_LOG, row))
+        position += len(run)
+    return writes
+
+
+def _runs(entries: Iterable[LogEntry]) -> Iterator[list[LogEntry]]:
+    """Neighbours can share a row if they agree on everything that the log is searched by."""
+    for _, alike in groupby(entries, attrgetter("actor", "character_id", "audience")):
+        while run := list(islice(alike, ENTRIES_PER_ROW)):
+            yield run
 
 
 def add_item(campaign_id: int, guild_id: int, item: OutboxItem, due: float) -> Write:

@@ -1,6 +1,7 @@
 """Stored values to and from JSON. What an earlier version wrote is upgraded as it is read."""
 
 import zlib
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -21,6 +22,8 @@ class Unreadable(Exception):
 
 
 class _Versioned(msgspec.Struct):
+    """Reads a stored value's version and skips the rest. Version 1 did not write its number."""
+
     version: int = 1
 
 
@@ -48,32 +51,49 @@ def read_entry(data: str | bytes, version: int | None = None) -> LogEntry:
     return cast(LogEntry, _read(LogEntry, None, data, version))
 
 
+def pack_entries(entries: Iterable[LogEntry]) -> bytes:
+    """One line of JSON for each, compressed together. A character's entries are much alike."""
+    return zlib.compress(b"\n".join(map(_encode, entries)))
+
+
+def unpack_entries(data: bytes) -> list[bytes]:
+    """The JSON of each packed entry, oldest first, for `read_entry`."""
+    return _decompress(data).split(b"\n")
+
+
 def pack(snapshot: Snapshot) -> bytes:
+    """A snapshot can run to megabytes, so it gets the quickest compression."""
     return zlib.compress(_encode(snapshot), level=1)
 
 
 def unpack(ruleset: str, data: bytes) -> Snapshot:
+    return cast(Snapshot, _read(Snapshot, ruleset, _decompress(data)))
+
+
+def _decompress(data: bytes) -> bytes:
     try:
-        return cast(Snapshot, _read(Snapshot, ruleset, zlib.decompress(data)))
+        return zlib.decompress(data)
     except zlib.error as error:
         raise Unreadable(error) from error
 
 
 def _read(model: Any, ruleset: str | None, data: str | bytes, version: int | None = None) -> Any:
+    """Decode a value, upgrading it if it is old. With no `version`, the data says its own."""
     try:
         decoder = _decoder(model, RULESETS[ruleset].body_type if ruleset else None)
         if version is None:
-            head = (
-                from_json(_Document, data).game
-                if model is Campaign
-                else from_json(_Versioned, data)
-            )
-            version = head.version
+            version = _version_of(model, data)
         if version != VERSION:
             data = _encode(upgrades.upgrade(model, msgspec.json.decode(data), version))
         return decoder.decode(data)
     except (ValueError, KeyError, RecursionError) as error:
         raise Unreadable(error) from error
+
+
+def _version_of(model: Any, data: str | bytes) -> int:
+    if model is Campaign:
+        return from_json(_Document, data).game.version
+    return from_json(_Versioned, data).version
 
 
 @cache
