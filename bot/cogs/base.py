@@ -15,7 +15,7 @@ from bot.services.core.unit_of_work import UnitOfWork
 from bot.settings import Settings
 from bot.views.buttons import MAX_CHOICES
 from rules.errors import Refusal
-from rules.gametime.offers import Offer, Reading, offers
+from rules.gametime.offers import Offer, TimeKind, offers
 from rules.registry import RULESETS
 
 Choices = list[app_commands.Choice[str]]
@@ -23,7 +23,11 @@ Choices = list[app_commands.Choice[str]]
 MAX_CHOICE = 100
 WHO = "Names, a group, party or npcs"
 WHO_OR_MINE = f"{WHO}. Default: your character"
-_READINGS: dict[str, Reading] = {"time": "future", "duration": "length_or_end", "every": "interval"}
+_TIME_KINDS: dict[str, TimeKind] = {
+    "time": "future",
+    "duration": "length_or_end",
+    "every": "repeat",
+}
 _NEXT = Offer("next", "the next test, waking or shift")
 
 
@@ -53,14 +57,14 @@ class Cog(commands.Cog):
         return UnitOfWork.on(campaign, caller) if campaign else None
 
     def complete_time(
-        self, command: app_commands.Command[Any, ..., Any], option: str, reading: Reading
+        self, command: app_commands.Command[Any, ..., Any], option: str, kind: TimeKind
     ) -> None:
         async def complete(interaction: Interaction, typed: str) -> Choices:
             if (work := await self.peek(interaction)) is None:
                 return []
             now = work.world.clock_at(work.caller.now)
             now = max(now, work.world.destination) if command.name == "advance" else now
-            found = offers(work.table.calendar, now, typed, reading)
+            found = offers(work.table.calendar, now, typed, kind)
             if command.name in ("advance", "forecast") and "next".startswith(typed.strip().lower()):
                 found.insert(0, _NEXT)
             return time_choices(found)
@@ -75,9 +79,9 @@ class Cog(commands.Cog):
 
         if command.get_parameter("who"):
             command.autocomplete("who")(complete_who)
-        for option, reading in _READINGS.items():
+        for option, kind in _TIME_KINDS.items():
             if command.get_parameter(option):
-                self.complete_time(command, option, reading)
+                self.complete_time(command, option, kind)
         if command.name == "clock":
             self.complete_time(command, "date", "date")
         if command.get_parameter("ruleset"):

@@ -18,11 +18,11 @@ LONGEST_DAY = 100 * HOUR
 MAX_STRETCHES = 200
 
 NamedTime = Literal["midnight", "dawn", "noon", "dusk"]
-_SHARES = {"midnight": 0, "dawn": 0.25, "noon": 0.5, "dusk": 0.75}
+_SHARE_OF_DAY = {"midnight": 0, "dawn": 0.25, "noon": 0.5, "dusk": 0.75}
 
 
 class Stretch(Struct, frozen=True, forbid_unknown_fields=True):
-    """Days of one length, from a day and the moment of its midnight until the next stretch."""
+    """A run of days of one `length`. It begins with `day`, at the moment `midnight`."""
 
     day: int
     midnight: int
@@ -38,16 +38,17 @@ class Stretch(Struct, frozen=True, forbid_unknown_fields=True):
         return self.midnight + (day - self.day) * self.length
 
 
-_USUAL = Stretch(0, 0, DAY)
+_DAYS_OF_24_HOURS = Stretch(0, 0, DAY)
 _BY_DAY, _BY_MIDNIGHT = attrgetter("day"), attrgetter("midnight")
 
 
 class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """A `minute` is a moment of game time. Day 0 begins at minute 0, unless a stretch is older."""
+    """Here a `minute` is a moment of game time, and a `day` is a count of days from day 0."""
 
     dates: Dates = Days()
     stretches: tuple[Stretch, ...] = ()  # Before the first, days have 24 hours.
-    dawn: int | None = None  # As the GM typed them. None follows the seasons and the day's length.
+    # Minutes after midnight, if the GM has fixed them. Otherwise they follow the seasons, if any.
+    dawn: int | None = None
     dusk: int | None = None
 
     def __post_init__(self) -> None:
@@ -59,7 +60,7 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
             all(one.day < other.day for one, other in pairwise(self.stretches))
             and all(
                 one.start_of(other.day) == other.midnight and abs(other.midnight) <= 10**14
-                for one, other in pairwise((_USUAL, *self.stretches))
+                for one, other in pairwise((_DAYS_OF_24_HOURS, *self.stretches))
             ),
             "Each length of day must begin at a midnight of the one before.",
         )
@@ -69,25 +70,25 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         )
 
     def day(self, minute: int) -> int:
-        return self._split(minute)[0]
+        return self._day_and_time(minute)[0]
 
     def minute_of_day(self, minute: int) -> int:
-        return self._split(minute)[1]
+        return self._day_and_time(minute)[1]
 
     def midnight(self, day: int) -> int:
         """The moment at which that day begins."""
         found = bisect_right(self.stretches, day, key=_BY_DAY)
-        return (self.stretches[found - 1] if found else _USUAL).start_of(day)
+        return (self.stretches[found - 1] if found else _DAYS_OF_24_HOURS).start_of(day)
 
     def day_length(self, minute: int) -> int:
-        return self._stretch(minute).length
+        return self._stretch_at(minute).length
 
     def on_day(self, day: int, time: int | NamedTime) -> int:
         """That time on that day. A time that the day is too short for is the midnight ending it."""
         midnight = self.midnight(day)
         length = self.day_length(midnight)
         if isinstance(time, str):
-            time = self._named(time, day, length)
+            time = self._minute_of_named_time(time, day, length)
         return midnight + min(time, length)
 
     def next_time_of_day(self, time: int | NamedTime, after: int) -> int:
@@ -102,18 +103,16 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return self.dates.week if isinstance(self.dates, Custom) else 7
 
     def moment(self, minute: int, seen_from: int | None = None) -> str:
-        """`15 Mirtul 1492 14:00`: without the year when seen from near, or the date on its day."""
-        day, time = self._split(minute)
-        short = False
-        if seen_from is not None:
-            away = abs(day - self._split(seen_from)[0])
-            if not away:
-                return time_of_day(time)
-            short = away <= near_days(self.dates)
-        dates = self.dates
-        return (
-            f"{dates.write(minute if type(dates) is Imperial else day, short)} {time_of_day(time)}"
-        )
+        """`15 Mirtul 1492 14:00`.
+
+        The year is left out if `seen_from` is a moment near it, and the date if it is that day.
+        """
+        if seen_from is None:
+            return f"{self.date(minute)} {self.time(minute)}"
+        days_away = abs(self.day(minute) - self.day(seen_from))
+        if not days_away:
+            return self.time(minute)
+        return f"{self.date(minute, short=days_away <= near_days(self.dates))} {self.time(minute)}"
 
     def near_moment(self, minute: int) -> str:
         """`15 Mirtul 14:00`, under a heading that gives the year."""
@@ -125,12 +124,12 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
     def time(self, minute: int) -> str:
         """`14:00`."""
-        return time_of_day(self._split(minute)[1])
+        return time_of_day(self._day_and_time(minute)[1])
 
     def span(self, minutes: int, at: int) -> str:
-        """Like `hours`, with this world's days from the second on, counted from `at`: `3d 4h`."""
-        first, time = self._split(at)
-        last, rest = self._split(at - time + minutes)
+        """A length: `30h`, or from two days up `3d 4h`, in the days that follow the moment `at`."""
+        first, time = self._day_and_time(at)
+        last, rest = self._day_and_time(at - time + minutes)
         if last - first < 2:
             return hours(minutes)
         return f"{last - first}d {hours(rest)}" if rest else f"{last - first}d"
@@ -142,8 +141,11 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         if coming := next((one for one in self.stretches if one.day > today), None):
             days += f", and of {hours(coming.length)} from {self.date(coming.midnight)}"
         dawn, dusk = (self.time(self.on_day(today, name)) for name in ("dawn", "dusk"))
+        # A Gregorian date shows its weekday already.
+        weekday = self.dates.weekday_name(today) if isinstance(self.dates, Custom) else ""
         return dotted(
             self._kind(),
+            f"today is {weekday}" if weekday else "",
             f"weeks of {counted(self.week, 'day')}" if self.week != 7 else "",
             days,
             f"dawn {dawn}, dusk {dusk}",
@@ -165,19 +167,19 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
             + (", with leap years" if years.leap_every else "")
         )
 
-    def _stretch(self, minute: int) -> Stretch:
+    def _stretch_at(self, minute: int) -> Stretch:
         found = bisect_right(self.stretches, minute, key=_BY_MIDNIGHT)
-        return self.stretches[found - 1] if found else _USUAL
+        return self.stretches[found - 1] if found else _DAYS_OF_24_HOURS
 
-    def _split(self, minute: int) -> tuple[int, int]:
+    def _day_and_time(self, minute: int) -> tuple[int, int]:
         if not self.stretches:
             return divmod(minute, DAY)
-        stretch = self._stretch(minute)
+        stretch = self._stretch_at(minute)
         days, time = divmod(minute - stretch.midnight, stretch.length)
         return stretch.day + days, time
 
-    def _named(self, name: NamedTime, day: int, length: int) -> int:
-        share = _SHARES[name]
+    def _minute_of_named_time(self, name: NamedTime, day: int, length: int) -> int:
+        share = _SHARE_OF_DAY[name]
         if name in ("dawn", "dusk"):
             typed = self.dawn if name == "dawn" else self.dusk
             if typed is not None:

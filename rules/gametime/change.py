@@ -9,7 +9,8 @@ from rules.errors import Refusal, quoted
 from rules.gametime.calendar import Calendar, Stretch
 from rules.gametime.dates import Custom, Dates, Days, Gregorian, Imperial
 from rules.gametime.grammar import Reader
-from rules.gametime.read_dates import read_date, read_time
+from rules.gametime.read_dates import TypedDate, read_date
+from rules.gametime.read_times import read_time
 from rules.gametime.simple_calendar import read_simple_calendar
 from rules.gametime.typed_text import one_line, tidy
 from rules.gametime.units import YEAR, hours, time_of_day
@@ -18,14 +19,15 @@ from rules.gametime.years import Month, Years
 MAX_MONTHS_TEXT = 6000
 
 Kind = Literal["days", "imperial", "gregorian"]
+_KINDS_WITH_YEARS: tuple[Kind, ...] = ("imperial", "gregorian")
 
 _MONTHS_HINT = "Give each a name and its days, such as Frost 30, Thaw 31, Midyear 1."
 _MONTH = re.compile(r"(.*?[^ :=])[ :=]+\(?([0-9]{1,9})(?: ?d(?:ays?)?)?\)?\.?", re.IGNORECASE)
 _LENGTH_HINT = "Give the hours in a day, such as 31h or 24h37."
-_UNDATED = "Give date to say what today is."
+_ASK_FOR_DATE = "Give date to say what today is."
 
 
-class Changed(NamedTuple):
+class ChangedCalendar(NamedTuple):
     calendar: Calendar
     remarks: list[str]
 
@@ -41,37 +43,41 @@ def change_calendar(
     day_length: str | None = None,
     dawn: str | None = None,
     dusk: str | None = None,
-) -> Changed:
+) -> ChangedCalendar:
     """The calendar with those options applied at the moment `now`. All else stays as it is."""
     if sum(option is not None for option in (kind, file, months)) > 1:
         raise Refusal("kind, file and months each give a whole calendar. Choose one of them.")
     remarks: list[str] = []
-    today = calendar.day(now)
     length = Reader(Calendar(), 0).duration(day_length, _LENGTH_HINT) if day_length else None
     try:
-        dates = calendar.dates
         if file is not None:
             dates, length, remarks = read_simple_calendar(file, date or "", length)
-            dates = replace(dates, offset=dates.offset - today)
-            if dates.seasons:
-                calendar = replace(calendar, dawn=None, dusk=None)
+            calendar = _with_dates_from_file(calendar, now, dates)
         elif kind or months is not None:
-            dates, dated = _of_kind(kind, calendar, now) if kind else _typed(months, calendar, now)
-            if not (dated or date):
-                remarks.append(_UNDATED)
-        calendar = replace(calendar, dates=dates)
+            new, is_today_known = (
+                _of_kind(kind, calendar, now) if kind else _from_typed_months(months, calendar, now)
+            )
+            calendar = replace(calendar, dates=new)
+            if not (is_today_known or date):
+                remarks.append(_ASK_FOR_DATE)
         if length:
             calendar = _with_length(calendar, now, length, remarks)
         if date:
             calendar = _with_date(calendar, now, date, remarks, any_kind=kind is None)
         calendar = _with_daylight(calendar, now, dawn, dusk, remarks)
-    except ValueError as error:  # From a part of the calendar, which checks its own limits.
+    except ValueError as error:  # A calendar's parts raise this when they break a limit.
         raise Refusal(str(error)) from None
-    return Changed(calendar, remarks)
+    return ChangedCalendar(calendar, remarks)
+
+
+def _with_dates_from_file(calendar: Calendar, now: int, dates: Custom) -> Calendar:
+    """Today becomes the file's current date. Its seasons replace a fixed dawn and dusk."""
+    calendar = replace(calendar, dates=replace(dates, offset=dates.offset - calendar.day(now)))
+    return replace(calendar, dawn=None, dusk=None) if dates.seasons else calendar
 
 
 def _of_kind(kind: Kind, calendar: Calendar, now: int) -> tuple[Dates, bool]:
-    """Dates of that kind, and whether today's is known."""
+    """Dates of that kind, and whether today's date in them is real and not just a default."""
     dates: Dates = Days()
     if kind == "imperial":
         dates = Imperial(40_815 * YEAR - now, check=0)
@@ -82,9 +88,12 @@ def _of_kind(kind: Kind, calendar: Calendar, now: int) -> tuple[Dates, bool]:
     return dates, kind == "days"
 
 
-def _typed(text: str | None, calendar: Calendar, now: int) -> tuple[Dates, bool]:
-    """Typed months. Today keeps its date if they still have it, and else its year."""
-    years, today, old = Years(_months(text or "")), calendar.day(now), calendar.dates
+def _from_typed_months(text: str | None, calendar: Calendar, now: int) -> tuple[Dates, bool]:
+    """Dates with the typed months, and whether today keeps its date in them.
+
+    If they don't have today's date, today becomes the first day of its year.
+    """
+    years, today, old = Years(_read_months(text or "")), calendar.day(now), calendar.dates
     year, day = 1, None
     if isinstance(old, Custom):
         year, position, within = old.years.date(today + old.offset)
@@ -94,7 +103,7 @@ def _typed(text: str | None, calendar: Calendar, now: int) -> tuple[Dates, bool]
     return Custom(start - today, years=years), day is not None
 
 
-def _months(text: str) -> tuple[Month, ...]:
+def _read_months(text: str) -> tuple[Month, ...]:
     if len(text) > MAX_MONTHS_TEXT:
         raise Refusal(f"months can be {MAX_MONTHS_TEXT:,} characters at most. {_MONTHS_HINT}")
     months = []
@@ -112,13 +121,14 @@ def _months(text: str) -> tuple[Month, ...]:
 
 
 def _with_length(calendar: Calendar, now: int, length: int, remarks: list[str]) -> Calendar:
+    """Days have that length from today, or from tomorrow if today has already run longer."""
     first = calendar.day(now)
     if calendar.minute_of_day(now) >= length:
         first += 1
         remarks.append(
             f"It is already {calendar.time(now)}, so days of {hours(length)} begin tomorrow."
         )
-    # Later changes are left from before the clock was set back.
+    # There can be stretches in the future if the clock was set back. The new length replaces them.
     kept = replace(calendar, stretches=tuple(one for one in calendar.stretches if one.day < first))
     midnight = kept.midnight(first)
     if kept.day_length(midnight) == length:
@@ -129,23 +139,13 @@ def _with_length(calendar: Calendar, now: int, length: int, remarks: list[str]) 
 def _with_date(
     calendar: Calendar, now: int, text: str, remarks: list[str], *, any_kind: bool
 ) -> Calendar:
-    options = [calendar]
-    if any_kind and isinstance(calendar.dates, Days):  # The date shows which kind is wanted.
-        kinds: tuple[Kind, ...] = ("imperial", "gregorian")
-        options += [replace(calendar, dates=_of_kind(kind, calendar, now)[0]) for kind in kinds]
-    for option in options:
-        if date := read_date(option, now, tidy(text), ahead=False):
-            break
-    else:
-        raise Refusal(
-            f"I can't read {quoted(text)} as a date. Write it like {calendar.date(now)}, or give"
-            " kind, file or months with it for another calendar."
-        )
-    dates, start, today = option.dates, date.starts[0], calendar.day(now)
+    """The calendar with its days renamed so that today has the typed date."""
+    dates, date = _read_new_date(calendar, now, text, any_kind=any_kind)
+    start, today = date.starts[0], calendar.day(now)
     if not isinstance(dates, Imperial):
         dates = replace(dates, offset=dates.offset + calendar.day(start) - today)
-    elif date.imperial:
-        dates = Imperial(dates.offset + start - now, date.check)
+    elif date.is_imperial:
+        dates = Imperial(dates.offset + start - now, date.check_digit)
     else:
         dates = replace(dates, offset=dates.offset + start - calendar.midnight(today))
     if date.time and read_time(date.time) != calendar.minute_of_day(now):
@@ -153,10 +153,27 @@ def _with_date(
     return replace(calendar, dates=dates)
 
 
+def _read_new_date(
+    calendar: Calendar, now: int, text: str, *, any_kind: bool
+) -> tuple[Dates, TypedDate]:
+    """The date, and the kind of dates it is in. On numbered days, `2024-03-05` picks its own."""
+    candidates = [calendar.dates]
+    if any_kind and isinstance(calendar.dates, Days):
+        candidates += [_of_kind(kind, calendar, now)[0] for kind in _KINDS_WITH_YEARS]
+    for dates in candidates:
+        if date := read_date(replace(calendar, dates=dates), now, tidy(text), ahead=False):
+            return dates, date
+    raise Refusal(
+        f"I can't read {quoted(text)} as a date. Write it like {calendar.date(now)}, or give"
+        " kind, file or months with it for another calendar."
+    )
+
+
 def _with_daylight(
     calendar: Calendar, now: int, dawn: str | None, dusk: str | None, remarks: list[str]
 ) -> Calendar:
-    # A new length of day holds by tomorrow at the latest.
+    """The calendar with the typed dawn and dusk. An old one that no longer fits is dropped."""
+    # A change to the length of the day starts tomorrow at the latest, so check against tomorrow.
     day = calendar.day(now) + 1
     reader = Reader(calendar, calendar.midnight(day))
     length = calendar.day_length(reader.now)

@@ -1,6 +1,7 @@
 """The kinds of date that a campaign can have, and how each is written.
 
-Each has an `offset`, which says where in its own count game time begins.
+Each has an `offset`: add it to a day of game time to get that day in the calendar's own count.
+Imperial dates count minutes, so theirs is added to a minute.
 """
 
 from bisect import bisect_right
@@ -9,6 +10,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from rules.gametime.units import YEAR
+from rules.gametime.weekdays import Weekdays
 from rules.gametime.years import MAX_MONTH_NAME, MAX_MONTHS, Month, Years, require
 
 MAX_OFFSET = 10**13
@@ -53,7 +55,7 @@ class Days(_Dates, frozen=True, tag="days"):
 class Imperial(_Dates, frozen=True, tag="imperial"):
     """`3.412.815.M41`. It runs on Terran time, so it counts minutes and not local days."""
 
-    check: int | None = None
+    check: int | None = None  # The first digit, which says how accurate the date is.
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -78,19 +80,23 @@ class Gregorian(_Dates, frozen=True, tag="gregorian"):
     """`Tue 5 March 2024`."""
 
     years: ClassVar[Years] = _GREGORIAN
+    weekdays: ClassVar[Weekdays] = Weekdays(WEEKDAYS, first=WEEKDAYS.index("Saturday"))
     prefix: ClassVar[str] = "AD"
     postfix: ClassVar[str] = "AD"
 
-    def weekday(self, day: int) -> int:
-        return (day + self.offset + WEEKDAYS.index("Saturday")) % 7
+    def weekday(self, day: int) -> int | None:
+        return self.weekdays.on(self.years, day + self.offset)
+
+    def weekday_name(self, day: int) -> str:
+        return self.weekdays.name_on(self.years, day + self.offset)
 
     def write(self, day: int, short: bool = False) -> str:
         year, month, within = self.years.date(day + self.offset)
         name = self.years.months[month].name
         if short:
             return f"{within + 1} {name[:3]}"
-        # Three digits tell the year 24 from a short way to write 2024.
-        return f"{WEEKDAYS[self.weekday(day)][:3]} {within + 1} {name} {year:03}"
+        # The year 24 is written 024, so that nobody takes it for 2024.
+        return f"{self.weekday_name(day)[:3]} {within + 1} {name} {year:03}"
 
 
 class Season(Struct, frozen=True, forbid_unknown_fields=True):
@@ -111,13 +117,18 @@ class Custom(_Dates, frozen=True, kw_only=True, tag="custom"):
 
     years: Years
     seasons: tuple[Season, ...] = ()
-    week: int = 7
+    week: int = 7  # In days.
+    weekdays: Weekdays | None = None
     prefix: str = ""
     postfix: str = ""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require(1 <= self.week <= MAX_WEEK, f"A week can have 1 to {MAX_WEEK} days.")
+        require(
+            not self.weekdays or self.weekdays.fits(self.week, self.years),
+            "The weekdays must fit the week and the months.",
+        )
         require(len(self.seasons) <= MAX_SEASONS, f"A year can have {MAX_SEASONS} seasons at most.")
         require(
             all(season.month < len(self.years.months) for season in self.seasons),
@@ -128,10 +139,17 @@ class Custom(_Dates, frozen=True, kw_only=True, tag="custom"):
             f"What stands before or after the year can be {MAX_MONTH_NAME} characters at most.",
         )
 
+    def weekday(self, day: int) -> int | None:
+        """Its position in the week. None if weekdays have no names, or the day is outside them."""
+        return self.weekdays.on(self.years, day + self.offset) if self.weekdays else None
+
+    def weekday_name(self, day: int) -> str:
+        return self.weekdays.name_on(self.years, day + self.offset) if self.weekdays else ""
+
     def write(self, day: int, short: bool = False) -> str:
         year, position, within = self.years.date(day + self.offset)
         month = self.years.months[position]
-        # A one-day festival needs no number, unless its year would be taken for one.
+        # A one-day festival needs no number, except in year 1: `Midwinter 1` reads as its day.
         alone = (
             month.festival and self.years.is_one_day(position) and (short or year != month.first)
         )

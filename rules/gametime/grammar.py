@@ -1,7 +1,9 @@
-"""Each option's reading of a typed time.
+"""Reads a typed time in the way that each kind of option needs: as a length, a moment or a repeat.
 
 The parsing libraries (pytimeparse, durationpy, dateparser) each reject or silently misread some
 of these forms, and none knows a made-up calendar, so this grammar is ours.
+
+In this package, `text` is what the user typed, for refusals to quote, and `words` is its tidy form.
 """
 
 import re
@@ -11,36 +13,47 @@ from typing import NamedTuple
 from rules.errors import Refusal, quoted
 from rules.gametime.calendar import Calendar, NamedTime
 from rules.gametime.dates import WithMonths
-from rules.gametime.read_dates import LEAD, TIME, TypedDate, read_date, read_time
+from rules.gametime.moments import Moments
+from rules.gametime.read_dates import TypedDate, read_date
 from rules.gametime.read_lengths import (
     NUMBER,
     UNITS,
-    Roll,
+    Length,
+    RollDie,
     TimeRoll,
     has_months,
     number,
     read_length,
+    without_filler,
 )
+from rules.gametime.read_month_dates import days_on_weekday
+from rules.gametime.read_repeats import repeat_as_length, repeat_weekday
+from rules.gametime.read_times import TIME, UNTIL, has_time_word, is_time_of_day, read_time
 from rules.gametime.typed_text import Ambiguous, tidy
-from rules.gametime.units import HOUR, LONGEST, hours, time_of_day
+from rules.gametime.units import LONGEST, TEN_YEARS, hours, time_of_day
 
 # Well short of what a campaign can store, so that play can go on from any date.
 LATEST = 10**12
 
 _LENGTH_HINT = "Try 90m, 1h30, 2d 4h or 3w; a bare number is hours."
+_REPEAT_HINT = "Try 90m, 2d, daily or weekly; a bare number is hours."
 _DELAY_HINT = "Try 5m, 2h or 1d."
 _END_HINT = "Try 4h, 90m, 1d5 hours, until dawn or until 06:00."
 _TIME_HINT = "Try 22:00, 10pm or dusk."
-_TEN_YEARS = f"ten years ({LONGEST // HOUR:,} hours)"
 
 
 class NeedsDice(Refusal):
-    """Dice, typed where nothing can roll them."""
+    """Dice were typed where nothing can roll them."""
 
 
 class Period(NamedTuple):
     minutes: int
     is_end: bool  # It was typed as the moment at which it ends, and not as a length.
+
+
+class Repeat(NamedTuple):
+    every: int  # In minutes.
+    first: int  # The moment at which it first happens.
 
 
 @dataclass
@@ -49,57 +62,63 @@ class Reader:
 
     calendar: Calendar
     now: int
-    roll: Roll | None = None
+    roll: RollDie | None = None
     rolls: list[TimeRoll] = field(default_factory=list)
 
     def duration(self, text: str, hint: str = _LENGTH_HINT) -> int:
         """Minutes in `90m`, `1h30`, `1,5h`, `2D 4H`, `an hour`, `1:30`, `1d5 hours` or `8`."""
-        words = tidy(text)
-        if clock := self._clock_or_length(words):
-            raise Refusal(
-                f"{quoted(text)} looks like a time of day, and I need a length, such as {clock[1]}."
-            )
-        return self._length(words, text, hint)
-
-    def interval(self, text: str) -> int:
-        """The time between repeats. It is kept as minutes, so it must be the same each time."""
-        calendar, dates = self.calendar, self.calendar.dates
-        # A new length of day holds by tomorrow at the latest.
-        tomorrow = calendar.next_time_of_day("midnight", self.now)
-        minutes = replace(self, now=tomorrow).duration(text)
-        if isinstance(dates, WithMonths):
-            units = read_length(_unsigned(tidy(text)), text, _LENGTH_HINT).units
-            even = {"month": dates.years.has_even_months, "year": dates.years.has_even_years}
-            if uneven := [unit for unit in even if unit in units and not even[unit]]:
-                raise Refusal(
-                    f"{uneven[0].capitalize()}s differ in length here, so a repeat of"
-                    f" {quoted(text)} would drift off its date. Use days or weeks, such as"
-                    f" {calendar.span(minutes, tomorrow)}."
-                )
-        return minutes
+        return self._duration(tidy(text), text, hint)
 
     def time_awake(self, text: str) -> int:
         """A duration that may be 0, and in which `22:00` is 22 hours."""
         return self._length(tidy(text), text, _LENGTH_HINT, least=0)
 
     def signed_duration(self, text: str) -> int:
+        """A duration that may be 0 or negative."""
         words = tidy(text)
         minutes = self._length(words.removeprefix("-"), text, "Try +2h, -90m or -1d.", least=0)
         return -minutes if words.startswith("-") else minutes
+
+    def repeat(self, text: str, time: str | None = None) -> Repeat:
+        """`2h`, `daily` or `Monday`, starting at the typed `time`, or else after one such wait.
+
+        A weekday's repeat starts on that weekday: at the hour that `time` has, or else at dawn.
+        """
+        calendar, dates = self.calendar, self.calendar.dates
+        every, weekday = self._interval_and_weekday(text)
+        start = self.future(time) if time else self.now
+        if weekday is None or not isinstance(dates, WithMonths):
+            return Repeat(every, start if time else start + every)
+        days = days_on_weekday(dates, weekday, calendar.day(start))
+        hour: int | NamedTime = calendar.minute_of_day(start) if time else "dawn"
+        moments = (calendar.on_day(day, hour) for day in days)
+        return Repeat(every, next(moment for moment in moments if moment > self.now))
+
+    def interval(self, text: str) -> int:
+        """Minutes between the repeats of something that starts now. A weekday must be today's."""
+        dates, today = self.calendar.dates, self.calendar.day(self.now)
+        every, weekday = self._interval_and_weekday(text)
+        if isinstance(dates, WithMonths) and weekday not in (None, dates.weekday(today)):
+            raise Refusal(
+                f"This starts now, and today is {dates.weekday_name(today)}, so it can't repeat on"
+                f" {quoted(text)}. Give it on that day, or use weekly."
+            )
+        return every
 
     def future(self, text: str) -> int:
         """The moment meant by a duration, the next such time of day, or a date."""
         words = tidy(text)
         hint = f"Try 90m, 2d 4h, 1d5 hours, 06:00, dawn or {self._example()}."
-        end = self._end(words, text, hint)
-        return self.now + self._length(words, text, hint) if end is None else end
+        moment = self._later_moment(words, text, hint)
+        return self.now + self._length(words, text, hint) if moment is None else moment
 
     def length_or_end(self, text: str) -> Period:
         """How long something lasts from now: `4h`, `7:30`, `dawn` or `until 22:00`."""
         words = tidy(text)
-        if clock := self._clock_or_length(words):
-            raise Ambiguous(text, f"until {clock[0]}", clock[1])
-        end = None if re.fullmatch("[0-9]+:[0-9]+", words) else self._end(words, text, _END_HINT)
+        if (time := self._time_as_a_clock_shows_it(words)) is not None:
+            raise Ambiguous(text, f"until {time_of_day(time)}", self._as_hours(time))
+        is_hours_and_minutes = re.fullmatch("[0-9]+:[0-9]+", words)
+        end = None if is_hours_and_minutes else self._later_moment(words, text, _END_HINT)
         if end is None:
             return Period(self._length(words, text, _END_HINT), is_end=False)
         return Period(end - self.now, is_end=True)
@@ -107,158 +126,137 @@ class Reader:
     def date(self, text: str, hint: str = "") -> int:
         """Any moment from the campaign's start on. A date or a time left out stays as it is now."""
         calendar, words = self.calendar, tidy(text)
-        hint = hint or f"Try 06:00, dawn or {self._example()}."
-        if TIME.fullmatch(time := LEAD.sub("", words)):
-            return self.now - calendar.minute_of_day(self.now) + self._today(time, text, hint)
+        moments = Moments(
+            calendar, self.now, text, hint or f"Try 06:00, dawn or {self._example()}."
+        )
+        present_time = calendar.minute_of_day(self.now)
+        if TIME.fullmatch(time := UNTIL.sub("", words)):
+            return self.now - present_time + moments.minute_of_today(time)
         if not (date := read_date(calendar, self.now, words, ahead=False)):
-            raise Refusal(f"I can't read {quoted(text)} as a date or a time of day. {hint}")
+            raise moments.unreadable()
         start = date.starts[0]
-        kept = min(calendar.minute_of_day(self.now), calendar.day_length(start) - 1)
-        minute = self._on(date, start, kept, hint)
-        if minute < 0 and not date.time and calendar.date(minute) == calendar.date(0):
+        moment = moments.on_date(date, start, min(present_time, calendar.day_length(start) - 1))
+        if moment < 0 and not date.time and calendar.date(moment) == calendar.date(0):
             return 0  # The campaign began partway through that Imperial date.
-        if minute < 0:
+        if moment < 0:
             raise Refusal(
-                f"{self._too_early(text)} To give today an earlier date, use /campaign calendar."
+                f"{moments.too_early()} To give today an earlier date, use /campaign calendar."
             )
-        if minute > LATEST:
+        if moment > LATEST:
             raise Refusal(f"{quoted(text)} is too far off. Give an earlier date.")
-        return minute
+        return moment
 
     def time_of_day(self, text: str) -> int:
         """Minutes after midnight. Where only a time can be meant, a bare `22` is 22:00."""
-        return self._today(LEAD.sub("", tidy(text)), text, _TIME_HINT)
+        moments = Moments(self.calendar, self.now, text, _TIME_HINT)
+        return moments.minute_of_today(UNTIL.sub("", tidy(text)))
 
-    def _today(self, words: str, text: str, hint: str) -> int:
-        calendar = self.calendar
-        time = self._time(words, text, self.now, hint)
-        if isinstance(time, str):
-            return calendar.minute_of_day(calendar.on_day(calendar.day(self.now), time))
-        return time % calendar.day_length(self.now)
-
-    def _time(self, words: str, text: str, on: int, hint: str) -> int | NamedTime:
-        """A time that the day holding the moment `on` has, up to the midnight that ends it."""
-        time, length = read_time(words), self.calendar.day_length(on)
-        if time is None:
-            raise Refusal(f"{quoted(text)} is not a time of day. {hint}")
-        if isinstance(time, int) and time > length:
-            ends = time_of_day(length)
-            raise Refusal(f"{quoted(text)} is not a time of day: the day ends at {ends}. {hint}")
-        return time
-
-    def _on(self, date: TypedDate, start: int, usual: int | NamedTime, hint: str) -> int:
-        if date.imperial:
-            return self._next(date.time, date.time, start - 1, hint) if date.time else start
-        time = self._time(date.time, date.time, start, hint) if date.time else usual
-        return self.calendar.on_day(self.calendar.day(start), time)
-
-    def _next(self, words: str, text: str, after: int, hint: str) -> int:
-        calendar, time = self.calendar, read_time(words)
-        today = calendar.day(after)
-        still_today = isinstance(time, int) and (
-            calendar.minute_of_day(after) < time <= calendar.day_length(after)
-        )
-        if isinstance(time, str) or still_today:
-            return calendar.next_time_of_day(self._time(words, text, after, hint), after)
-        tomorrow = calendar.midnight(today + 1)
-        return calendar.on_day(today + 1, self._time(words, text, tomorrow, hint))
-
-    def _end(self, words: str, text: str, hint: str) -> int | None:
-        """The later moment that the words name, or None if they can only be a length."""
-        time = LEAD.sub("", words)
-        clock = TIME.fullmatch(time)
-        if clock and (time != words or self._is_clock(clock, text)):
-            return self._next(time, text, self.now, hint)
-        if not (date := read_date(self.calendar, self.now, words, ahead=True)):
-            if time != words:
-                raise Refusal(f"I can't read {quoted(text)} as a date or a time of day. {hint}")
+    def _later_moment(self, words: str, text: str, hint: str) -> int | None:
+        """The moment that the words name, or None if they are a length."""
+        moments, bare = Moments(self.calendar, self.now, text, hint), UNTIL.sub("", words)
+        says_until, time = bare != words, TIME.fullmatch(bare)
+        if time and (says_until or is_time_of_day(time, text, self.calendar.day_length(self.now))):
+            return moments.next_time(bare, after=self.now)
+        if _is_plainly_a_length(words):
             return None
-        if (counted := re.fullmatch(r"[0-9]+ ?([a-z]+)", words)) and counted[1] in UNITS:
-            raise Ambiguous(text, f"until {words}", f"+{words}")  # A month may be called Year.
-        ends = [self._on(date, start, "dawn", hint) for start in date.starts]
-        end = next((end for end in ends if end > self.now), ends[0])
-        written = self.calendar.moment
-        if end < 0 <= self.now:
-            raise Refusal(f"{self._too_early(text)} Give a time after {written(self.now)}.")
-        if end <= self.now:
-            raise Refusal(
-                f"{written(end)} is not later than {written(self.now)}. Give a later time."
-            )
-        if end - self.now > LONGEST:
-            raise Refusal(f"{written(end)} is more than {_TEN_YEARS} away. Give an earlier time.")
-        return end
-
-    def _is_clock(self, clock: re.Match[str], text: str) -> bool:
-        """Whether something shaped like a time of day is one, where a length could be meant."""
-        words, hour, minute = clock[0], clock["hour"], clock["minute"]
-        if clock["name"] or clock["half"] or clock["oclock"]:
-            return True
-        if not minute:
-            return False
-        bare, time, mark = words[-1].isdigit(), read_time(words), clock["mark"]
-        if bare and (mark == ":" or (not mark and len(hour) == 2)):
-            return True
-        if not isinstance(time, int) or time > self.calendar.day_length(self.now):
-            return False
-        if len(hour) == 2 and hour < "10":
-            return True
-        until = f"until {time_of_day(time)}"
-        if not mark:
-            # Few people count past 500 in hours, and 1800h is how I write 75 days.
-            if (bare and hour >= "5") or re.fullmatch("[0-9]{4}h", words):
-                raise Ambiguous(text, until, f"+{hour}{minute}h")
-            return len(hour) == 2
-        if (bare or len(hour) == 2) and hour != "0" and f"{mark}{minute}" != ".25":
-            half = [f"{hour}.5h"] if f"{mark}{minute}" == ".50" else []
-            raise Ambiguous(text, until, hours(time), *half)
-        return False
-
-    def _clock_or_length(self, words: str) -> tuple[str, str] | None:
-        """Both spellings of `22:00` or `07:30`, which a clock would show. `7:30` is a length."""
-        if re.fullmatch("(?!1[0-2])[0-9]{2}:[0-9]{2}", words):
-            time = read_time(words)
-            if isinstance(time, int) and time <= self.calendar.day_length(self.now):
-                return time_of_day(time), hours(time or self.calendar.day_length(self.now))
+        if date := read_date(self.calendar, self.now, words, ahead=True):
+            if _unit_after_number(words):  # As in `5 Year`, if a month is called Year.
+                raise Ambiguous(text, f"until {words}", f"+{words}")
+            return moments.coming(date)
+        if date := self._date_some_days_ahead(bare, text, hint):
+            return moments.coming(date)
+        if says_until and bare.startswith("next "):
+            return self.now + self._length(bare, text, hint)
+        if says_until:
+            raise moments.unreadable()
         return None
 
+    def _date_some_days_ahead(self, words: str, text: str, hint: str) -> TypedDate | None:
+        """`in 3 days at 9am`, `next week 9am` or `9am in 3 days`."""
+        if not (found := _length_and_time(words)):
+            return None
+        length, time = found
+        if read_length(without_filler(length), text, hint).units & {"hour", "minute"}:
+            return None
+        day = self.calendar.day(self.now + self._length(length, text, hint))
+        return TypedDate((self.calendar.midnight(day),), time)
+
+    def _interval_and_weekday(self, text: str) -> tuple[int, int | None]:
+        weekday = repeat_weekday(self.calendar.dates, tidy(text))
+        words = repeat_as_length(tidy(text)) if weekday is None else "1 week"
+        # A change to the length of the day starts tomorrow at the latest, so measure from then.
+        tomorrow = replace(self, now=self.calendar.next_time_of_day("midnight", self.now))
+        minutes = tomorrow._duration(words, text, _REPEAT_HINT)
+        tomorrow._refuse_drift(
+            read_length(without_filler(words), text, _REPEAT_HINT), minutes, text
+        )
+        return minutes, weekday
+
+    def _refuse_drift(self, length: Length, minutes: int, text: str) -> None:
+        """A repeat is stored as minutes, so it can't follow months or years that differ."""
+        if not isinstance(self.calendar.dates, WithMonths):
+            return
+        years = self.calendar.dates.years
+        for unit, is_even in (("month", years.has_even_months), ("year", years.has_even_years)):
+            if unit in length.units and not is_even:
+                raise Refusal(
+                    f"{unit.capitalize()}s differ in length here, so a repeat of {quoted(text)}"
+                    " would drift off its date. Use days or weeks, such as"
+                    f" {self.calendar.span(minutes, self.now)}."
+                )
+
+    def _duration(self, words: str, text: str, hint: str) -> int:
+        if (time := self._time_as_a_clock_shows_it(words)) is not None:
+            raise Refusal(
+                f"{quoted(text)} looks like a time of day, and I need a length, such as"
+                f" {self._as_hours(time)}."
+            )
+        return self._length(words, text, hint)
+
+    def _time_as_a_clock_shows_it(self, words: str) -> int | None:
+        """The time of day in `22:00` or `07:30`. `7:30` and `12:30` are likelier to be lengths."""
+        time = read_time(words) if re.fullmatch("(?!1[0-2])[0-9]{2}:[0-9]{2}", words) else None
+        if isinstance(time, int) and time <= self.calendar.day_length(self.now):
+            return time
+        return None
+
+    def _as_hours(self, time: int) -> str:
+        """The length that has a time's digits: `22h` for 22:00, and a whole day for 00:00."""
+        return hours(time or self.calendar.day_length(self.now))
+
     def _length(self, words: str, text: str, hint: str, least: int = 1) -> int:
-        words = _unsigned(words)
+        """The minutes in a length from now, with any dice in it rolled."""
+        words = without_filler(words)
         if words.startswith("-"):
             raise Refusal(f"{quoted(text)} is negative, and time only runs forward. {hint}")
         length = read_length(words, text, hint)
+        self._require_in_range(length, text, least)
+        if length.dice and self.roll is None:
+            raise NeedsDice(f"I can't roll {quoted(text)} here. Give a set time, such as 3h.")
+        rolls = length.rolled(self.roll) if self.roll else []
+        self.rolls += rolls
+        return length.minutes(self.calendar, self.now, rolls)
+
+    def _require_in_range(self, length: Length, text: str, least: int) -> None:
+        """Dice are judged by all that they could show, so that no roll is made and then refused."""
         if "month" in length.units and not has_months(self.calendar):
             raise Refusal("Months have no set length here. Use days or weeks, such as 30d or 4w.")
-
-        def measure(roll: Roll) -> tuple[int, list[TimeRoll]]:
-            rolls = [dice.rolled(roll) for dice in length.dice]
-            return length.minutes(self.calendar, self.now, rolls), rolls
-
-        # The limits go by what the dice could show, so that no roll is ever refused.
         verb = "can be" if length.dice else "is"
-        if measure(lambda sides: sides)[0] > LONGEST:
-            raise Refusal(f"{quoted(text)} {verb} more than {_TEN_YEARS}, the longest span I take.")
-        minutes, rolls = measure(lambda _: 1)
-        if minutes < least:
+        if length.minutes(self.calendar, self.now, length.rolled(lambda sides: sides)) > LONGEST:
+            raise Refusal(f"{quoted(text)} {verb} more than {TEN_YEARS}, the longest span I take.")
+        if length.minutes(self.calendar, self.now, length.rolled(lambda _: 1)) < least:
             raise Refusal(
                 f"{quoted(text)} {verb} no time at all. Give at least one minute, such as 1m."
             )
-        if length.dice:
-            if self.roll is None:
-                raise NeedsDice(f"I can't roll {quoted(text)} here. Give a set time, such as 3h.")
-            minutes, rolls = measure(self.roll)
-        self.rolls += rolls
-        return minutes
 
     def _example(self) -> str:
+        """A moment in this calendar, for a hint: noon on the day after tomorrow."""
         return self.calendar.moment(self.calendar.on_day(self.calendar.day(self.now) + 2, "noon"))
-
-    def _too_early(self, text: str) -> str:
-        return f"There is no {quoted(text)}: the calendar starts at {self.calendar.moment(0)}."
 
 
 def real_delay(text: str) -> int:
     """Minutes of real time. There a bare number is as likely to be minutes as hours."""
-    if re.fullmatch(NUMBER, bare := _unsigned(tidy(text))) and (amount := number(bare)):
+    if re.fullmatch(NUMBER, bare := without_filler(tidy(text))) and (amount := number(bare)):
         if amount.denominator == 1:
             raise Ambiguous(text, f"{amount}m", f"{amount}h")
         raise Refusal(f"{quoted(text)} needs a unit. {_DELAY_HINT}")
@@ -266,6 +264,7 @@ def real_delay(text: str) -> int:
 
 
 def real_time_of_day(text: str) -> int:
+    """Minutes after midnight, in a real day of 24 hours."""
     return Reader(Calendar(), 0).time_of_day(text)
 
 
@@ -273,5 +272,24 @@ def means_next(text: str) -> bool:
     return tidy(text) == "next"
 
 
-def _unsigned(words: str) -> str:
-    return words.removeprefix("+").removeprefix("for ").removeprefix("in ").strip()
+def _unit_after_number(words: str) -> re.Match[str] | None:
+    found = re.fullmatch(r"(?P<count>[0-9]+) ?(?P<unit>[a-z]+)", words)
+    return found if found and found["unit"] in UNITS else None
+
+
+def _is_plainly_a_length(words: str) -> bool:
+    """`1 year`, `5 years` or `5y`: lengths even if a month is called that, unlike `5 year`."""
+    found = _unit_after_number(words)
+    return bool(found and (int(found["count"]) == 1 or found["unit"] not in UNITS.values()))
+
+
+def _length_and_time(words: str) -> tuple[str, str] | None:
+    """The two parts of `3 days at 9`. A word must mark the time, since `2d 120h` is a length."""
+    for gap in re.finditer(",? ", words):
+        before, after = words[: gap.start()], words[gap.end() :]
+        time = TIME.fullmatch(after)
+        if time and (after.startswith("at ") or has_time_word(time)):
+            return before, after
+        if TIME.fullmatch(before) and after.startswith(("in ", "next ")):
+            return after, before
+    return None

@@ -1,7 +1,7 @@
 """Autocomplete for times. Each offer says where it leads, so it is understood before it is sent."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -10,19 +10,20 @@ from typing import Literal, NamedTuple
 from rules.errors import Refusal
 from rules.gametime.calendar import Calendar
 from rules.gametime.change import Kind, change_calendar
-from rules.gametime.dates import WEEKDAYS, Gregorian, WithMonths
+from rules.gametime.dates import WithMonths
 from rules.gametime.grammar import Reader
-from rules.gametime.read_dates import LEAD, NAMED_TIMES
+from rules.gametime.read_times import NAMED_TIMES, UNTIL
 from rules.gametime.typed_text import ARROW, MAX_TIME_TEXT, Ambiguous, fold
 
 MAX_OFFERS = 25
 
-Reading = Literal["future", "length_or_end", "interval", "date"]
+# What an option wants. Each is the name of the `Reader` method that reads it.
+TimeKind = Literal["future", "length_or_end", "repeat", "date"]
 
-_USUAL: dict[Reading, tuple[str, ...]] = {
+_USUAL: dict[TimeKind, tuple[str, ...]] = {
     "future": ("1h", "8h", "1d", "3d", "dawn", "noon", "dusk", "midnight", "1d5 hours"),
     "length_or_end": ("1h", "4h", "8h", "until dawn", "until noon", "until dusk", "1d5 hours"),
-    "interval": ("30m", "1h", "2h", "4h", "8h", "1d", "1w"),
+    "repeat": ("30m", "1h", "2h", "4h", "8h", "1d", "1w", "daily", "weekly"),
     "date": ("dawn", "noon", "dusk", "tomorrow"),
 }
 _UNITS = ("hour", "minute", "day", "week", "month")
@@ -32,18 +33,18 @@ _LAST_AMOUNT = re.compile(r"(?:^| )([0-9.,dx×*+-]+|[a-z]+) $")
 
 class Offer(NamedTuple):
     text: str
-    leads: str
+    leads_to: str
 
     @property
     def label(self) -> str:
-        """Short enough for Discord, and read as `text` is."""
-        return f"{self.text} {ARROW} {self.leads}"[:MAX_TIME_TEXT]
+        """What the list shows. Discord may send this in place of `text`, and it reads the same."""
+        return f"{self.text} {ARROW} {self.leads_to}"[:MAX_TIME_TEXT]
 
 
-def offers(calendar: Calendar, now: int, typed: str, reading: Reading = "future") -> list[Offer]:
-    """What has been typed, and ways to finish it, that the `Reader` method `reading` takes."""
-    texts = _candidates(calendar, now, typed, reading)
-    return _taken(texts, partial(_leads, calendar, now, reading))
+def offers(calendar: Calendar, now: int, typed: str, kind: TimeKind = "future") -> list[Offer]:
+    """What has been typed so far and ways to finish it, leaving out any that would be refused."""
+    texts = _candidates(calendar, now, typed, kind)
+    return _readable(texts, partial(_where_it_leads, calendar, now, kind))
 
 
 def offers_for_today(
@@ -55,18 +56,18 @@ def offers_for_today(
     except Refusal:
         return []
 
-    def leads(text: str) -> str:
+    def leads_to(text: str) -> str:
         return change_calendar(chosen, now, kind=kind, date=text).calendar.moment(now)
 
-    return _taken(filter(None, _candidates(chosen, now, typed, "date")), leads)
+    return _readable(filter(None, _candidates(chosen, now, typed, "date")), leads_to)
 
 
-def _taken(texts: Iterable[str], leads: Callable[[str], str]) -> list[Offer]:
-    """The first texts that `leads` doesn't refuse."""
+def _readable(texts: Iterable[str], leads_to: Callable[[str], str]) -> list[Offer]:
+    """Offers for the first texts that `leads_to` doesn't refuse, without repeats."""
 
     def offer(text: str) -> Offer | None:
         try:
-            return Offer(text, leads(text))
+            return Offer(text, leads_to(text))
         except Refusal:
             return None
 
@@ -74,37 +75,53 @@ def _taken(texts: Iterable[str], leads: Callable[[str], str]) -> list[Offer]:
     return list(islice(filter(None, map(offer, unique.values())), MAX_OFFERS))
 
 
-def _candidates(calendar: Calendar, now: int, typed: str, reading: Reading) -> Iterator[str]:
+def _candidates(calendar: Calendar, now: int, typed: str, kind: TimeKind) -> Iterator[str]:
+    """Texts that may be worth offering, the best first. Many will turn out to be unreadable."""
     if len(typed) > MAX_TIME_TEXT:
         return
     typed = " ".join(typed.partition(ARROW)[0].split())
     yield typed
+    yield from _clear_spellings(calendar, now, typed, kind)
+    tomorrow = calendar.date(calendar.on_day(calendar.day(now) + 1, "dawn"))
+    yield from (text for text in (*_USUAL[kind], tomorrow) if fold(text).startswith(fold(typed)))
+    if typed:
+        yield from _with_last_word_finished(calendar, now, typed)
+        yield from _with_a_word_added(calendar, now, typed)
+
+
+def _clear_spellings(calendar: Calendar, now: int, typed: str, kind: TimeKind) -> Sequence[str]:
+    """A way to type each meaning, if what was typed has several."""
     try:
-        getattr(Reader(calendar, now), reading)(typed)
+        getattr(Reader(calendar, now), kind)(typed)
     except Refusal as refusal:
-        yield from refusal.spellings if isinstance(refusal, Ambiguous) else ()
-    usual = (*_USUAL[reading], calendar.date(calendar.on_day(calendar.day(now) + 1, "dawn")))
-    yield from (text for text in usual if fold(text).startswith(fold(typed)))
-    if not typed:
-        return
-    months = _months(calendar, now)
-    weekdays = WEEKDAYS if isinstance(calendar.dates, Gregorian) else ()
-    words = (*months, *weekdays, "tomorrow", *NAMED_TIMES)
+        return refusal.spellings if isinstance(refusal, Ambiguous) else ()
+    return ()
+
+
+def _with_last_word_finished(calendar: Calendar, now: int, typed: str) -> Iterator[str]:
+    dates, months = calendar.dates, _months(calendar, now)
+    weekdays = dates.weekdays.names if isinstance(dates, WithMonths) and dates.weekdays else ()
+    names = (*months, *weekdays, "tomorrow", "tonight", *NAMED_TIMES)
+    # A name can have several words, so it may have begun at any word that was typed.
     for start in (word.start() for word in re.finditer(r"\S+", typed)):
         head, tail = typed[:start], fold(typed[start:])
-        endings = (*_units(calendar, now, head), *words)
+        endings = (*_units(calendar, now, head), *names)
         for word in (word for word in endings if fold(word).startswith(tail)):
             yield head + word
             if word in months and not re.search(r"\d", head):
                 yield f"{head}{months[word]} {word}"
-    if LEAD.fullmatch(f"{fold(typed)} "):
+
+
+def _with_a_word_added(calendar: Calendar, now: int, typed: str) -> Iterator[str]:
+    if UNTIL.fullmatch(f"{fold(typed)} "):
         yield from (f"{typed} {time}" for time in dict.fromkeys(NAMED_TIMES.values()))
     if typed[-1].isdigit():
-        yield from (f"{typed} {word}" for word in (*_units(calendar, now, f"{typed} "), *months))
+        words = (*_units(calendar, now, f"{typed} "), *_months(calendar, now))
+        yield from (f"{typed} {word}" for word in words)
 
 
 def _units(calendar: Calendar, now: int, head: str) -> Iterator[str]:
-    """Those that make a length of `head`, which the end of a date may only look like."""
+    """The units that could follow `head`: hours after `3 `, but nothing after `Thaw 3 `."""
     amount = _LAST_AMOUNT.search(head.casefold())
     if not amount:
         return
@@ -116,7 +133,7 @@ def _units(calendar: Calendar, now: int, head: str) -> Iterator[str]:
 
 
 def _months(calendar: Calendar, now: int) -> dict[str, int]:
-    """Names from this month's on, with the number of each one's first day."""
+    """The number of each month's first day, by its name, starting with the present month."""
     dates = calendar.dates
     if not isinstance(dates, WithMonths):
         return {}
@@ -124,12 +141,14 @@ def _months(calendar: Calendar, now: int) -> dict[str, int]:
     return {month.name: month.first for month in months[this:] + months[:this]}
 
 
-def _leads(calendar: Calendar, now: int, reading: Reading, text: str) -> str:
-    least, most = Reader(calendar, now, lambda _: 1), Reader(calendar, now, lambda sides: sides)
-    first = getattr(least, reading)(text)
-    results = [first, getattr(most, reading)(text)] if least.rolls else [first]
-    if reading == "interval":
-        return " to ".join(calendar.span(minutes, now) for minutes in results)
-    ends = [now + period.minutes for period in results] if reading == "length_or_end" else results
-    leads = [calendar.moment(ends[0]), *(calendar.moment(end, ends[0]) for end in ends[1:])]
-    return " to ".join(leads)
+def _where_it_leads(calendar: Calendar, now: int, kind: TimeKind, text: str) -> str:
+    """`Day 2 16:00`, or for dice the range from their lowest roll to their highest."""
+    lowest, highest = Reader(calendar, now, lambda _: 1), Reader(calendar, now, lambda sides: sides)
+    results = [getattr(lowest, kind)(text)]
+    if lowest.rolls:
+        results.append(getattr(highest, kind)(text))
+    if kind == "repeat":
+        return " to ".join(calendar.span(repeat.every, now) for repeat in results)
+    ends = [now + period.minutes for period in results] if kind == "length_or_end" else results
+    first, *rest = ends
+    return " to ".join([calendar.moment(first), *(calendar.moment(end, first) for end in rest)])

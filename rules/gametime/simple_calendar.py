@@ -9,6 +9,7 @@ from rules.errors import Refusal, quoted
 from rules.gametime.dates import Custom, Season
 from rules.gametime.typed_text import one_line
 from rules.gametime.units import HOUR, hours
+from rules.gametime.weekdays import Weekdays, can_name_weekdays
 from rules.gametime.years import MAX_MONTHS, Month, Years
 from rules.wording import counted, listed
 
@@ -19,7 +20,7 @@ _HINT = "Attach the .json file that Simple Calendar 2 exports, or type the month
 
 
 class _Part(msgspec.Struct, frozen=True, rename="camel"):
-    """The module's names for things. It writes a number left blank as null."""
+    """A part of the file, under the module's own names. A number left blank is saved as null."""
 
 
 class _Month(_Part, frozen=True):
@@ -27,7 +28,14 @@ class _Month(_Part, frozen=True):
     number_of_days: int
     number_of_leap_year_days: int | None = None
     numeric_representation_offset: int | None = None
+    # It is a festival between months, and if so whether its days have weekdays.
     intercalary: bool = False
+    intercalary_include: bool | None = None
+    starting_weekday: int | None = None
+
+
+class _Weekday(_Part, frozen=True):
+    name: str | None = None
 
 
 class _LeapYear(_Part, frozen=True):
@@ -53,6 +61,8 @@ class _Year(_Part, frozen=True):
     numeric_representation: int = 1
     prefix: str = ""
     postfix: str = ""
+    year_zero: int | None = None
+    first_weekday: int | None = None
     year_names: tuple[Any, ...] = ()
 
 
@@ -70,7 +80,7 @@ class _Calendar(_Part, frozen=True):
     time: _Time = _Time()
     year: _Year = _Year()
     seasons: tuple[_Season, ...] = ()
-    weekdays: tuple[Any, ...] = ()
+    weekdays: tuple[_Weekday, ...] = ()
     moons: tuple[Any, ...] = ()
 
 
@@ -80,52 +90,68 @@ class _File(_Part, frozen=True):
     notes: Any = None
 
 
-class Imported(NamedTuple):
+class FileCalendar(NamedTuple):
     dates: Custom  # Its day 0 is the file's current date.
     day_length: int
     remarks: list[str]
 
 
-def read_simple_calendar(data: bytes, date: str = "", day_length: int | None = None) -> Imported:
+def read_simple_calendar(
+    data: bytes, date: str = "", day_length: int | None = None
+) -> FileCalendar:
     """A typed `date` chooses among several calendars, and a `day_length` replaces the file's.
 
-    A calendar that breaks a limit raises the ValueError of its part.
+    Raises ValueError, in words for the GM, if the calendar breaks a limit.
     """
     file = _decode(data)
+    chosen, remarks = _choose(file, date)
+    years = _years(chosen)
+    seasons = _seasons(chosen, remarks)
+    today = _today(chosen, years)
+    if today is None and not date:
+        remarks.append(
+            "The file's current date is not in its calendar. Give date to say what today is."
+        )
+    dates = Custom(
+        offset=years.day(_current_year(chosen), 0, 0) if today is None else today,
+        years=years,
+        seasons=seasons,
+        week=len(chosen.weekdays) or 7,
+        weekdays=_weekdays(chosen, years),
+        prefix=one_line(chosen.year.prefix),
+        postfix=one_line(chosen.year.postfix),
+    )
+    if left_out := _left_out(file, chosen, dates):
+        remarks.append(f"Left out of the file: {listed(left_out)}.")
+    return FileCalendar(dates, day_length or _day_length(chosen.time), remarks)
+
+
+def _choose(file: _File, date: str) -> tuple[_Calendar, list[str]]:
+    """The calendar with a month that `date` names, or else the first, and a remark on the rest."""
     calendars = (file.calendar,) if file.calendar else file.calendars
     if not calendars:
         raise Refusal(f"This file holds no calendar. {_HINT}")
     if len(calendars) > MAX_CALENDARS:
         raise Refusal(f"A file can hold {MAX_CALENDARS} calendars at most. Export only one.")
-    chosen = max(calendars, key=lambda calendar: _longest_name_in(calendar, date.casefold()))
-    remarks = []
-    if others := [quoted(other.name) for other in calendars if other is not chosen]:
-        remarks.append(
-            f"I took {quoted(chosen.name)}, and left out {listed(others, most=4)}. For another,"
-            " attach the file again with a date in one of its months."
-        )
-    years = _years(chosen)
-    seasons = _seasons(chosen, remarks)
-    dates = Custom(
-        _today(chosen, years, [] if date else remarks),
-        years=years,
-        seasons=seasons,
-        week=len(chosen.weekdays) or 7,
-        prefix=one_line(chosen.year.prefix),
-        postfix=one_line(chosen.year.postfix),
+    chosen = max(calendars, key=lambda calendar: _longest_month_named(calendar, date.casefold()))
+    others = [quoted(other.name) for other in calendars if other is not chosen]
+    remark = (
+        f"I took {quoted(chosen.name)}, and left out {listed(others, most=4)}. For another,"
+        " attach the file again with a date in one of its months."
     )
-    notes = any(file.notes.values()) if isinstance(file.notes, dict) else file.notes
-    extras = {
-        "moons": chosen.moons,
-        "notes": notes,
-        "the names of weekdays": chosen.weekdays,
-        "the names of seasons": chosen.seasons,
-        "the names of years": chosen.year.year_names,
-        "the time on its clock": chosen.current_date,
+    return chosen, [remark] if others else []
+
+
+def _left_out(file: _File, calendar: _Calendar, dates: Custom) -> list[str]:
+    is_present = {
+        "moons": calendar.moons,
+        "notes": any(file.notes.values()) if isinstance(file.notes, dict) else file.notes,
+        "the names of weekdays": calendar.weekdays and not dates.weekdays,
+        "the names of seasons": calendar.seasons,
+        "the names of years": calendar.year.year_names,
+        "the time on its clock": calendar.current_date,
     }
-    if left_out := [name for name, present in extras.items() if present]:
-        remarks.append(f"Left out of the file: {listed(left_out)}.")
-    return Imported(dates, day_length or _day_length(chosen.time), remarks)
+    return [name for name, present in is_present.items() if present]
 
 
 def _decode(data: bytes) -> _File:
@@ -145,7 +171,8 @@ def _decode(data: bytes) -> _File:
         raise Refusal(f"This file is not JSON, or is damaged ({error}). {_HINT}") from None
 
 
-def _longest_name_in(calendar: _Calendar, date: str) -> int:
+def _longest_month_named(calendar: _Calendar, date: str) -> int:
+    """The length of the longest month's name that is in the date, or 0 if none is."""
     names = (month.name.strip().casefold() for month in calendar.months)
     return max((len(name) for name in names if name in date), default=0)
 
@@ -171,29 +198,50 @@ def _years(calendar: _Calendar) -> Years:
     )
 
 
-def _today(calendar: _Calendar, years: Years, remarks: list[str]) -> int:
+def _weekdays(calendar: _Calendar, years: Years) -> Weekdays | None:
+    """Placed as the module places them: `firstWeekday` is the first day of the year `yearZero`."""
+    names = tuple(one_line(weekday.name or "") for weekday in calendar.weekdays)
+    if not can_name_weekdays(names):
+        return None
+    months = list(enumerate(calendar.months))
+    skipped = tuple(n for n, month in months if month.intercalary and not month.intercalary_include)
+    # The module numbers a month's starting weekday from 1.
+    starts = tuple((n, m.starting_weekday - 1) for n, m in months if m.starting_weekday)
+    year_zero = calendar.year.year_zero or 0
+    days_before = years.day(year_zero, 0, 0) - years.days_in(skipped, year_zero, before_month=0)
+    first = ((calendar.year.first_weekday or 0) - days_before) % len(names)
+    return Weekdays(names, first, skipped, starts)
+
+
+def _today(calendar: _Calendar, years: Years) -> int | None:
+    """The file's current day, unless it has none or its calendar has no such date."""
     today = calendar.current_date
     if today and 0 <= today.month < len(years.months):
         day = years.day(today.year, today.month, today.day)
         if years.date(day) == (today.year, today.month, today.day):
             return day
-    remarks.append(
-        "The file's current date is not in its calendar. Give date to say what today is."
-    )
-    return years.day(today.year if today else calendar.year.numeric_representation, 0, 0)
+    return None
+
+
+def _current_year(calendar: _Calendar) -> int:
+    today = calendar.current_date
+    return today.year if today else calendar.year.numeric_representation
 
 
 def _seasons(calendar: _Calendar, remarks: list[str]) -> tuple[Season, ...]:
+    """The seasons that give a dawn or a dusk. A remark is added if any had to be left out."""
     time, seasons = calendar.time, []
     seconds = time.hours_in_day * time.minutes_in_hour * time.seconds_in_minute
-    lit = [season for season in calendar.seasons if season.sunrise_time or season.sunset_time]
-    for season in lit:
+    with_times = [
+        season for season in calendar.seasons if season.sunrise_time or season.sunset_time
+    ]
+    for season in with_times:
         month, day = season.starting_month or 0, season.starting_day or 0
         dawn, dusk = season.sunrise_time or 0, season.sunset_time or 0
         within_day = 0 <= dawn <= seconds and 0 <= dusk <= seconds
         if within_day and 0 <= month < len(calendar.months) and day >= 0:
             seasons.append(Season(month, day, dawn / seconds, dusk / seconds))
-    if unfit := len(lit) - len(seasons):
+    if unfit := len(with_times) - len(seasons):
         remarks.append(
             f"I left out the dawn and dusk of {counted(unfit, 'season')}: the file puts them"
             " outside its year or its day."

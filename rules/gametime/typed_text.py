@@ -1,4 +1,4 @@
-"""What every reader of typed time shares: how text is tidied, and how two readings are refused."""
+"""What every reader of typed time shares: how text is tidied, and how an unclear one is refused."""
 
 import re
 import unicodedata
@@ -11,7 +11,7 @@ ARROW = "→"
 
 
 class Ambiguous(Refusal):
-    """Text with several readings. `spellings` has a clear way to type each."""
+    """Text with several meanings. `spellings` has a clear way to type each."""
 
     def __init__(self, text: str, *spellings: str) -> None:
         super().__init__(
@@ -28,7 +28,7 @@ def fold(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """A typed time, folded. Discord may send a suggestion's whole label: `8h → Day 1 16:00`."""
+    """A typed time, folded. Of a suggestion's label, `8h → Day 1 16:00`, only the `8h` is kept."""
     if len(text) > MAX_TIME_TEXT:
         raise Refusal(f"A time can be {MAX_TIME_TEXT} characters at most. Give a shorter one.")
     return fold(text.partition(ARROW)[0])

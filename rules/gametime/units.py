@@ -9,16 +9,17 @@ DAY = 24 * HOUR
 WEEK = 7 * DAY
 YEAR = 365 * DAY
 LONGEST = 10 * YEAR + 3 * DAY  # Ten years, leap days included.
+TEN_YEARS = f"ten years ({LONGEST // HOUR:,} hours)"
 
 # Far beyond any play: these bounds only keep absurd numbers out of an import. A moment can be
-# negative, since setting the date back carries a sleep's start along.
+# negative: setting the date back moves the start of a sleep back with it, perhaps past minute 0.
 Moment = Annotated[int, Meta(ge=-(10**13), le=10**13)]
 Minutes = Annotated[int, Meta(ge=0, le=10**13)]
 Duration = Annotated[int, Meta(ge=1, le=LONGEST)]
 
 
 def hours(minutes: int) -> str:
-    """`45m`, `27h` or `1h30`: the rules count in hours, however many."""
+    """`45m`, `27h` or `1h30`: never days, since the rules count in hours."""
     whole, rest = divmod(minutes, HOUR)
     if not rest:
         return f"{whole}h"
@@ -26,5 +27,5 @@ def hours(minutes: int) -> str:
 
 
 def time_of_day(minute_of_day: int) -> str:
-    """`06:00`, or `28:00` in a long day. `Calendar.time` gives a moment's."""
+    """`06:00`, or `28:00` in a long day. For the time of a moment, use `Calendar.time`."""
     return f"{minute_of_day // HOUR:02}:{minute_of_day % HOUR:02}"

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
@@ -18,7 +19,7 @@ MAX_LEAP_YEAR = 10**6
 
 
 def require(condition: object, message: str) -> None:
-    """A calendar's parts check themselves, in words that a GM can be shown."""
+    """Raise ValueError unless it holds. The message is shown to a GM whose calendar is faulty."""
     if not condition:
         raise ValueError(message)
 
@@ -26,7 +27,7 @@ def require(condition: object, message: str) -> None:
 class Month(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     name: str
     days: int
-    leap_days: int
+    leap_days: int  # Its days in a leap year.
     first: int = 1  # The number of its first day.
     festival: bool = False  # It stands between months, and `1 month` steps over it.
 
@@ -59,14 +60,16 @@ class Month(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 
 class Date(NamedTuple):
     year: int
-    month: int  # This and the day are positions, from 0.
+    # The month's position in the year, and the day's in the month, both from 0.
+    month: int
     day: int
 
 
 class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_fields=True):
-    """Day 0 is the first day of year 0."""
+    """A calendar's months and leap years. Days are counted from 0, the first day of year 0."""
 
     months: tuple[Month, ...]
+    # The years from one leap year to the next, or 0 if there are none, and any one leap year.
     leap_every: int | Literal["gregorian"] = 0
     leap_from: int = 0
 
@@ -74,9 +77,13 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
         require(len(self.months) <= MAX_MONTHS, f"A year can have {MAX_MONTHS} months at most.")
         require(min(self._year_days) > 0, "A year needs at least one month with days in it.")
         require(
-            0 < self._cycle <= MAX_LEAP_YEAR and abs(self.leap_from) <= MAX_LEAP_YEAR,
+            0 < self._leap_cycle <= MAX_LEAP_YEAR and abs(self.leap_from) <= MAX_LEAP_YEAR,
             f"Leap years can be up to {MAX_LEAP_YEAR:,} years apart, and start as far from year 0.",
         )
+        self._require_distinct_dates()
+
+    def _require_distinct_dates(self) -> None:
+        """Two parts of a month can't share a day's number, and `Frost 2` can't join `Frost`."""
         for key, parts in self.named.items():
             numbers = [self.months[part].numbers for part in parts]
             unnumbered = key.strip("0123456789 -")
@@ -90,7 +97,7 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
 
     @cached_property
     def named(self) -> dict[str, list[int]]:
-        """Months by folded name. One that a festival splits has several parts."""
+        """Each month's positions, by its folded name. One that a festival splits has several."""
         named: dict[str, list[int]] = {}
         for position, month in enumerate(self.months):
             named.setdefault(fold(month.name.replace(",", " ")), []).append(position)
@@ -98,12 +105,12 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
 
     @cached_property
     def numbered(self) -> list[list[int]]:
-        """The parts of the first month, of the second and so on, without the festivals."""
+        """The positions of the first month, of the second and so on. Festivals have no number."""
         return [parts for parts in self.named.values() if not self.months[parts[0]].festival]
 
     @cached_property
     def shortest(self) -> int:
-        """No date comes round again in fewer days."""
+        """The fewest days in which a date could come round again."""
         return sum(min(month.days, month.leap_days) for month in self.months)
 
     @property
@@ -121,6 +128,7 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
         return is_plain and len({month.days for month in self.months}) == 1
 
     def parts(self, position: int) -> list[int]:
+        """The positions of every part of the month at this position."""
         return next(parts for parts in self.named.values() if position in parts)
 
     def is_one_day(self, position: int) -> bool:
@@ -130,16 +138,19 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
         return self._leaps_before(year + 1) > self._leaps_before(year)
 
     def date(self, day: int) -> Date:
-        year, rest = self._split(day, self._year_days)
+        year, rest = self._year_and_rest(day, self._year_days)
         starts = self._day_starts[self.is_leap(year)]
         month = bisect_right(starts, rest) - 1
         return Date(year, month, rest - starts[month])
 
     def day(self, year: int, month: int, day: int) -> int:
-        """A day past its month's end is the last, and an empty month gives the day after it."""
+        """The inverse of `date`. A day past the month's end gives its last day.
+
+        A month with no days in that year gives the first day after it.
+        """
         leap = self.is_leap(year)
         within = max(0, min(day, self.months[month].length(leap) - 1))
-        return self._before(year, self._year_days) + self._day_starts[leap][month] + within
+        return self._total_before(year, self._year_days) + self._day_starts[leap][month] + within
 
     def find(self, year: int, parts: list[int], number: int) -> int | None:
         """The day with that number in a month, if that year has it."""
@@ -149,10 +160,17 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
                 return self.day(year, part, number - month.first)
         return None
 
+    def days_in(self, months: Sequence[int], year: int, *, before_month: int) -> int:
+        """The days in these months, from the start of year 0 to the start of a month in `year`."""
+        common, leap = (sum(self.months[m].length(kind) for m in months) for kind in (False, True))
+        is_leap = self.is_leap(year)
+        this_year = sum(self.months[m].length(is_leap) for m in months if m < before_month)
+        return self._total_before(year, (common, leap)) + this_year
+
     def around(self, year: int) -> list[int]:
-        """Last year, and enough of those to come to hold any date again, even a leap day."""
+        """The years in which to look for a date: from last year to the next two leap years."""
         leaps = self._leaps_before(year)
-        step = 8 if self.leap_every == "gregorian" else self._cycle
+        step = 8 if self.leap_every == "gregorian" else self._leap_cycle
         later = range(year, year + 2 * step + 1)
         next_leaps = (
             year + bisect_right(later, leaps + n, key=self._leaps_before) - 1 for n in (0, 1)
@@ -164,24 +182,35 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
         return self.day(date.year + count, date.month, date.day)
 
     def months_later(self, day: int, count: int) -> int:
-        """The day of the same number, or else the month's last. A festival counts as a last day."""
+        """The day with the same number so many months on, or else that month's last day.
+
+        From a festival, it is the last day of the month that is reached.
+        """
         if not count:
             return day
         year, position, within = self.date(day)
         month = self.months[position]
-        number = 2 * MAX_MONTH_DAYS if month.festival else month.first + within
-        sizes = len(self._month_starts[0]), len(self._month_starts[1])
-        passed = bisect_right(self._month_starts[self.is_leap(year)], position) - 1
-        year, passed = self._split(self._before(year, sizes) + passed + count, sizes)
-        start, end = [*self._month_starts[self.is_leap(year)], MAX_MONTHS][passed : passed + 2]
+        past_any_end = 2 * MAX_MONTH_DAYS
+        number = past_any_end if month.festival else month.first + within
+        year, index = self._month_after(year, position, count)
+        start, end = [*self._month_starts[self.is_leap(year)], MAX_MONTHS][index : index + 2]
+        # If a festival splits that month, take the last part that starts at or before the number.
         parts = (part for part in self.parts(start) if part < end)
         part = max([start, *(part for part in parts if self.months[part].first <= number)])
         return self.day(year, part, number - self.months[part].first)
 
-    # Each of these three is a pair: for a common year, then for a leap year.
+    def _month_after(self, year: int, position: int, count: int) -> tuple[int, int]:
+        """The year that is reached `count` months on, and how many of its months have passed."""
+        months_a_year = len(self._month_starts[0]), len(self._month_starts[1])
+        passed = bisect_right(self._month_starts[self.is_leap(year)], position) - 1
+        total = self._total_before(year, months_a_year) + passed + count
+        return self._year_and_rest(total, months_a_year)
+
+    # Each of the next three is a pair: for a common year, then for a leap year.
 
     @cached_property
     def _day_starts(self) -> list[list[int]]:
+        """How many of the year's days come before each month, and then all of them."""
         return [
             [0, *accumulate(month.length(leap) for month in self.months)] for leap in (False, True)
         ]
@@ -192,29 +221,34 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
 
     @cached_property
     def _month_starts(self) -> list[list[int]]:
+        """The position of each month that has days, leaving out festivals and later parts."""
         return [
             [parts[0] for parts in self.numbered if self.months[parts[0]].length(leap)]
             for leap in (False, True)
         ]
 
     @property
-    def _cycle(self) -> int:
+    def _leap_cycle(self) -> int:
+        """The years after which the pattern of leap years repeats."""
         return 400 if self.leap_every == "gregorian" else self.leap_every or 1
 
     def _leaps_before(self, year: int) -> int:
+        """A running count of leap years. Only the difference between two years' means anything."""
         last = year - 1 - self.leap_from
         if self.leap_every == "gregorian":
             return last // 4 - last // 100 + last // 400
         return last // self.leap_every if self.leap_every else 0
 
-    def _before(self, year: int, sizes: tuple[int, int]) -> int:
+    def _total_before(self, year: int, sizes: tuple[int, int]) -> int:
         """The days, or months, from year 0 to `year`, given how many each kind of year has."""
         common, leap = sizes
-        return year * common + (self._leaps_before(year) - self._leaps_before(0)) * (leap - common)
+        leap_years = self._leaps_before(year) - self._leaps_before(0)
+        return year * common + leap_years * (leap - common)
 
-    def _split(self, count: int, sizes: tuple[int, int]) -> tuple[int, int]:
-        """The inverse of `_before`: a year, and what is left over."""
-        first = count // self._before(self._cycle, sizes) * self._cycle
-        years = range(first, first + self._cycle)
-        year = years[bisect_right(years, count, key=lambda year: self._before(year, sizes)) - 1]
-        return year, count - self._before(year, sizes)
+    def _year_and_rest(self, count: int, sizes: tuple[int, int]) -> tuple[int, int]:
+        """The inverse of `_total_before`: a year, and what is left over."""
+        first = count // self._total_before(self._leap_cycle, sizes) * self._leap_cycle
+        years = range(first, first + self._leap_cycle)
+        following = bisect_right(years, count, key=lambda year: self._total_before(year, sizes))
+        year = years[following - 1]
+        return year, count - self._total_before(year, sizes)

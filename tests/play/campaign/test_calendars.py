@@ -120,3 +120,20 @@ async def test_no_rota_or_called_test_repeats_by_months_of_different_lengths(tab
     for command in ("watch", "test"):
         asked = table.slash(table.gm, command, who="Mira", every="1 month")
         assert "Months differ in length" in await table.refused(asked)
+
+
+async def test_a_files_weekdays_and_everyday_repeats_work_in_commands(table):
+    calendar = {
+        "currentDate": {"year": 12, "month": 0, "day": 0},
+        "months": [{"name": "Rain", "numberOfDays": 30}],
+        "weekdays": [{"name": name} for name in ("Wolfday", "Fairday", "Restday")],
+    }
+    await table.start()
+    file = ("coast.json", json.dumps({"calendar": calendar}).encode())
+    assert "today is Wolfday" in text(await table.do(table.gm, "campaign calendar", file=file))
+    await table.advance("Restday")
+    assert "3 Rain 12 06:00" in text(await table.do(table.ann, "status"))
+    reminder = await table.do(table.gm, "remind", every="weekly", note="Tithe")
+    assert "6 Rain 12 06:00 · every 3d" in text(reminder)
+    offers = await table.gm.autocomplete(table.channel, "remind", "every", "dai")
+    assert [offer["name"] for offer in offers] == ["daily → 24h"]

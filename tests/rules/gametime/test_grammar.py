@@ -8,7 +8,19 @@ from rules.errors import Refusal
 from rules.gametime.grammar import NeedsDice, Reader, means_next, real_delay, real_time_of_day
 from rules.gametime.typed_text import Ambiguous
 from rules.gametime.units import DAY, HOUR, LONGEST, WEEK, YEAR, hours
-from tests.rules.gametime.worlds import DAYS, EARTH, IMPERIUM, LONG, NOW, VALE, calendars, world
+from tests.rules.gametime.worlds import (
+    DAYS,
+    EARTH,
+    IMPERIUM,
+    LONG,
+    NOW,
+    VALE,
+    calendars,
+    file_of,
+    month,
+    vale,
+    world,
+)
 from tests.rules.scripts import examples
 
 READER = Reader(DAYS, NOW)
@@ -134,6 +146,30 @@ def test_signed_durations(text, minutes):
         ("d5 14", "Day 5 14:00"),
         ("noon on day 5", "Day 5 12:00"),
         ("8h → Day 1 16:00", "Day 2 16:00"),
+        ("6p", "Day 2 18:00"),
+        ("tomorrow at 6p", "Day 3 18:00"),
+        ("6:30a tomorrow", "Day 3 06:30"),
+        ("this evening", "Day 2 18:00"),
+        ("tonight", "Day 2 18:00"),
+        ("until tonight", "Day 2 18:00"),
+        ("tonight at 9", "Day 2 21:00"),
+        ("10:30 tonight", "Day 2 22:30"),
+        ("tonight 23:00", "Day 2 23:00"),
+        ("tonight at 12", "Day 3 00:00"),
+        ("midnight tonight", "Day 3 00:00"),
+        ("tonight at 2", "Day 3 02:00"),
+        ("tomorrow night", "Day 3 18:00"),
+        ("tomorrow night at 1am", "Day 4 01:00"),
+        ("in 3 days at 9am", "Day 5 09:00"),
+        ("in three days, at 7", "Day 5 07:00"),
+        ("3d dawn", "Day 5 06:00"),
+        ("9am in 3 days", "Day 5 09:00"),
+        ("3 days from now at noon", "Day 5 12:00"),
+        ("2 hours later", "Day 2 10:00"),
+        ("2d 120h", "Day 9 08:00"),
+        ("next week", "Day 9 08:00"),
+        ("until next week", "Day 9 08:00"),
+        ("next week at 6pm", "Day 9 18:00"),
     ],
 )
 def test_where_an_advance_heads(text, meant):
@@ -151,11 +187,32 @@ def test_where_an_advance_heads(text, meant):
         ("25:00", "not a time of day"),
         ("13pm", "not a time of day"),
         ("6:60", "not a time of day"),
+        ("in 3 days at 25:00", "not a time of day"),
+        ("in 3 hours at 9am", "can't read"),
+        ("this morning", "not later"),
+        ("the night", "can't read"),
     ],
 )
 def test_a_refused_destination_names_the_cause(text, cause):
     with pytest.raises(Refusal, match=cause):
         READER.future(text)
+
+
+@pytest.mark.parametrize(
+    ("hour", "text", "meant"), [(20, "tonight", "Day 3 00:00"), (1, "tonight at 3", "Day 2 03:00")]
+)
+def test_tonight_once_the_night_has_begun(hour, text, meant):
+    assert DAYS.moment(Reader(DAYS, DAY + hour * HOUR).future(text)) == meant
+
+
+def test_a_length_is_a_length_though_a_month_has_its_units_name():
+    months = [month("Eve", 1, intercalary=True), month("Year", 299, numericRepresentationOffset=1)]
+    today = {"year": 90, "month": 1, "day": 0}
+    reader = Reader(world(file=file_of(vale(months=months, currentDate=today))), NOW)
+    for text, days in [("1 year", 300), ("a year", 300), ("2 years", 600), ("next year", 300)]:
+        assert reader.future(text) == NOW + days * DAY
+    assert reader.future("until 5 Year") == reader.future("Year 5") == NOW + 3 * DAY - 2 * HOUR
+    assert Reader(world(months="Hours 30, Day 30"), NOW).future("5 hours") == NOW + 5 * HOUR
 
 
 def test_a_start_and_next():
@@ -341,6 +398,7 @@ PIECES = [
     *"0159 .,:-+/½²hdmwyax",
     *("00", "24", "an ", " and ", "half ", "day ", "pm", "dawn", "at ", "1d5", " hours", " month"),
     *(" thaw ", " mar ", "fri ", "2024", "412.", "m41", "leapfeast ", "tomorrow ", "9" * 20),
+    *("tonight ", " night", "next ", "week ", "in ", "every ", "daily"),
 ]
 
 
@@ -365,6 +423,9 @@ def test_any_text_is_a_value_in_range_or_a_refusal(calendar, text):
         assert 1 <= reader.length_or_end(text).minutes <= LONGEST
     with suppress(Refusal):
         assert 1 <= real_delay(text) <= LONGEST
+    with suppress(Refusal):
+        every, first = reader.repeat(text)
+        assert 1 <= every <= LONGEST and first > NOW
 
 
 @pytest.mark.parametrize(

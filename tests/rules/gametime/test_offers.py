@@ -14,7 +14,7 @@ from tests.rules.gametime.worlds import DAYS, EARTH, IMPERIUM, NOW, VALE, world
         (DAYS, "until", "future", "until dusk → Day 2 18:00"),
         (DAYS, "22:00", "length_or_end", "until 22:00 → Day 2 22:00"),
         (DAYS, "1d5", "future", "1d5 hours → Day 2 09:00 to 13:00"),
-        (DAYS, "2d10 mi", "interval", "2d10 minutes → 2m to 20m"),
+        (DAYS, "2d10 mi", "repeat", "2d10 minutes → 2m to 20m"),
         (VALE, "15", "future", "15 Thaw → 15 Thaw 1491 06:00"),
         (VALE, "15 mi", "date", "15 Midsun → 15 Midsun 1491 08:00"),
         (VALE, "mi", "future", "1 Midsun → 1 Midsun 1491 06:00"),
@@ -43,7 +43,7 @@ def test_nothing_is_offered_for_nonsense(typed):
 
 
 def test_no_repeat_is_offered_that_would_drift():
-    assert offers(EARTH, NOW, "2 mo", "interval") == []
+    assert offers(EARTH, NOW, "2 mo", "repeat") == []
 
 
 @pytest.mark.parametrize(
