@@ -20,8 +20,9 @@ from bot.cogs.servers import ServersCog
 from bot.cogs.sleep import SleepCog
 from bot.cogs.time import TimeCog
 from bot.command_sync import sync_if_changed
-from bot.delivery import discord_io
+from bot.delivery import discord_io, time_limit
 from bot.delivery.coordinator import Coordinator
+from bot.delivery.courier import DiscordCourier
 from bot.delivery.dispatcher import Dispatcher
 from bot.delivery.pacing import PER_SECOND, Pacer
 from bot.services.notifications import gm_notices
@@ -57,14 +58,18 @@ class Longwatch(commands.AutoShardedBot):
             allowed_contexts=app_commands.AppCommandContext(guild=True),
             allowed_installs=app_commands.AppInstallationType(guild=True),
             max_messages=None,
+            http_trace=time_limit.tracing(),
             shard_count=settings.shard_count or 1,
             shard_ids=settings.shard_ids,  # type: ignore[arg-type]
         )
         self.settings = settings
         self.database = Database(settings.database_url.get_secret_value(), partial(pause, self))
         self.campaigns = campaigns_in(self.database, shards)
-        pacer = Pacer(PER_SECOND * (len(set(shards.ids)) / shards.total if shards else 1))
-        self.coordinator = Coordinator(self, self.campaigns, pacer)
+        # Discord's limit is for the whole bot, so processes divide it as they do the shards.
+        share = len(set(shards.ids)) / shards.total if shards else 1
+        pacer = Pacer(PER_SECOND * share)
+        self.courier = DiscordCourier(self, pacer)
+        self.coordinator = Coordinator(self, self.campaigns, pacer, self.courier)
         self.dispatcher = Dispatcher(self, self.campaigns.queries, self.coordinator.deliver, pacer)
         self.campaigns.on_outbox_item = self.dispatcher.expect
         self.coordinator.on_leftovers = self.dispatcher.hurry
@@ -74,9 +79,9 @@ class Longwatch(commands.AutoShardedBot):
     async def setup_hook(self) -> None:
         await self.database.open()
         await gm_notices.load_guilds(self.campaigns)
-        for cog in COGS:
-            await self.add_cog(cog(self.responder, self.settings), override=True)
-        await self.add_cog(ServersCog(self.coordinator.access, self.campaigns), override=True)
+        await self.add_commands()
+        servers = ServersCog(self, self.coordinator.membership, self.campaigns)
+        await self.add_cog(servers, override=True)
         self.dispatcher.start()
         if self.shard_ids is None or 0 in self.shard_ids:
             try:
@@ -84,8 +89,13 @@ class Longwatch(commands.AutoShardedBot):
             except discord_io.SEND_ERRORS as error:
                 log.error("Could not update the slash commands, so the old ones stay: %r", error)
 
+    async def add_commands(self) -> None:
+        for cog in COGS:
+            await self.add_cog(cog(self.responder, self.settings), override=True)
+
     async def connect(self, *, reconnect: bool = True) -> None:
-        # Not in `setup_hook`: SimCord never connects, and would tick through every virtual day.
+        # Started here because SimCord never connects. In `setup_hook`, a test that skips a day
+        # would have to run each of that day's checks of the clock.
         watch = asyncio.create_task(self.dispatcher.watch_clock())
         try:
             await super().connect(reconnect=reconnect)
@@ -93,7 +103,7 @@ class Longwatch(commands.AutoShardedBot):
             watch.cancel()
 
     async def close(self) -> None:
-        # First, so that no command is taken that there would be no time to answer.
+        # Leave the gateway first, so that no command arrives that there is no time to answer.
         await asyncio.gather(*(shard.disconnect() for shard in self.shards.values()))
         await self.responder.drain(GRACE_SECONDS)
         await self.dispatcher.stop(GRACE_SECONDS)
@@ -108,6 +118,6 @@ class Longwatch(commands.AutoShardedBot):
 
 
 def create_bot(settings: Settings | None = None) -> Longwatch:
-    # The bot has no use for voice, so its libraries aren't missed.
+    # The bot has no use for voice, so discord.py need not warn that those libraries are missing.
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
     return Longwatch(settings or Settings())

@@ -62,11 +62,8 @@ def run(settings: Settings) -> int:
 
 
 def tune_interpreter() -> None:
-    """Keep the event loop's waits short."""
-    # Heavy work runs in threads, which must hand the interpreter back often.
+    """Heavy work runs in threads. Make them let the event loop in every millisecond."""
     sys.setswitchinterval(0.001)
-    # A full collection stops every thread, and games hold no cycles for it to find.
-    gc.set_threshold(5_000, 1, 500)
 
 
 async def _serve(bot: Longwatch, settings: Settings, token: str) -> int:

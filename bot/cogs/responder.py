@@ -149,7 +149,9 @@ class Responder:
             await asyncio.wait(self._answering, timeout=grace)
 
     async def _carry_out(self, request: Request[T], caller: Caller, reply: Reply) -> T:
-        if caller.guild_id and not (is_member := self._access.is_member(caller.guild_id)):
+        if caller.guild_id and not (
+            is_member := self._coordinator.membership.is_member(caller.guild_id)
+        ):
             # Its campaigns are in use, so any countdown to erasing them starts again.
             await data_removal.left_server(self.campaigns, caller.guild_id, caller.now)
             if is_member is False:

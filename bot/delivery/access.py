@@ -1,4 +1,7 @@
-"""Where the bot can't post, and what would let it. Replies work anywhere, so nobody would guess."""
+"""Tells people where the bot can't post, and what would let it.
+
+Replies to commands work in any channel, so nobody would guess why their reminders don't come.
+"""
 
 from typing import Any
 
@@ -7,29 +10,31 @@ from cachetools import LRUCache
 
 from bot.delivery import discord_io
 from bot.services.core.campaigns import Done
+from bot.services.core.stored.game import Campaign
 from bot.views.buttons import link
 from bot.views.message import Message
 from rules.wording import listed
 
-MEMORY = 10_000
-# Stands for all of a campaign's GMs, among those who have been told.
-_GM = 0
+CHANNELS_REMEMBERED = 10_000
+# Stands in for a user's id once any GM has been warned, after which nobody else need be.
+_ANY_GM = "GM"
 
 _NAMES = {
     "view_channel": "View Channel",
     "send_messages": "Send Messages",
     "send_messages_in_threads": "Send Messages in Threads",
     "embed_links": "Embed Links",
+    "attach_files": "Attach Files",
     "connect": "Connect",
 }
 _IN_A_CHANNEL = discord.Permissions(view_channel=True, send_messages=True, embed_links=True)
-_IN_A_THREAD = _IN_A_CHANNEL ^ discord.Permissions(
-    send_messages=True, send_messages_in_threads=True
+_IN_A_THREAD = discord.Permissions(
+    view_channel=True, send_messages_in_threads=True, embed_links=True
 )
 _IN_VOICE = _IN_A_CHANNEL | discord.Permissions(connect=True)
 
 _LOCKED = "its thread is locked. Unlock it, or use /campaign move"
-_CAUSES = {
+_CAUSES: dict[int | None, str] = {
     discord_io.UNKNOWN_CHANNEL: "its channel is deleted. Use /campaign move in another channel",
     discord_io.THREAD_ARCHIVED: _LOCKED,
     discord_io.THREAD_LOCKED: _LOCKED,
@@ -45,57 +50,63 @@ _CAUSES = {
 
 
 class Access:
-    def __init__(self, client: discord.Client) -> None:
-        self._client = client
-        # What these shards know of their servers may be out of date.
-        self.offline_shards: set[int] = set()
-        self._told = LRUCache[int, set[tuple[int, str]]](MEMORY)
+    """Remembers who has been warned about each channel, so that nobody hears it twice."""
 
-    def is_member(self, guild_id: int) -> bool | None:
-        """Whether the bot is in a server, or None while it can't know.
-
-        A server that is down stays in discord.py's cache, marked as unavailable.
-        """
-        if self._client.get_guild(guild_id):
-            return True
-        shard = (guild_id >> 22) % (self._client.shard_count or 1)
-        return False if self._client.is_ready() and shard not in self.offline_shards else None
+    def __init__(self) -> None:
+        # By channel: who was warned, and in which words.
+        self._warned = LRUCache[int, set[tuple[int | str, str]]](CHANNELS_REMEMBERED)
 
     def warning(self, interaction: discord.Interaction[Any], done: Done[Any]) -> str | None:
         """What keeps the campaign's messages out of this channel, if the caller is yet to hear."""
-        channel_id, game = interaction.channel_id or 0, done.campaign.game
+        channel_id = interaction.channel_id or 0
         if (cure := _cure(interaction)) is None:
-            self.forget(channel_id)
+            self.forget_warnings(channel_id)
             return None
-        used = [done.campaign.channel_id, game.world.card and game.world.card.channel_id]
-        if channel_id not in [*used, *(reminder.thread_id for reminder in game.table.reminders)]:
+        if channel_id not in _channels_posted_in(done.campaign):
             return None
         text = (
             f"I can't post here by myself, so reminders won't arrive and cards fall behind. {cure}"
         )
-        heard = {(_GM, text), (interaction.user.id, text)} & self._told.get(channel_id, set())
-        return None if heard else text
+        warned = self._warned.get(channel_id, set())
+        return None if (_ANY_GM, text) in warned or (interaction.user.id, text) in warned else text
 
     def note_warned(self, interaction: discord.Interaction[Any], text: str, *, gm: bool) -> None:
-        listener = _GM if gm else interaction.user.id
-        self._told.setdefault(interaction.channel_id or 0, set()).add((listener, text))
+        listener = _ANY_GM if gm else interaction.user.id
+        self._warned.setdefault(interaction.channel_id or 0, set()).add((listener, text))
 
-    def gm_knows(self, channel_id: int) -> bool:
-        return any(listener == _GM for listener, _ in self._told.get(channel_id, ()))
+    def gm_was_warned(self, channel_id: int | None) -> bool:
+        warned = self._warned.get(channel_id, ()) if channel_id else ()
+        return any(listener == _ANY_GM for listener, _ in warned)
 
-    def forget(self, channel_id: int) -> None:
-        """The bot can post there again, so the next trouble is news."""
-        self._told.pop(channel_id, None)
+    def forget_warnings(self, channel_id: int) -> None:
+        """The bot can post there again, so the next trouble is worth a new warning."""
+        self._warned.pop(channel_id, None)
 
 
 def cause(error: BaseException) -> str:
     """Why Discord refused a message for good, in words for a GM."""
     if discord_io.is_bug(error):
         return "Discord would not take what I wrote. Whoever hosts the bot has it in the log"
-    return _CAUSES.get(getattr(error, "code", 0), "Discord refused. /status there may say why")
+    return _CAUSES.get(discord_io.code_of(error), "Discord refused. /status there may say why")
+
+
+def needed_in(channel: object) -> discord.Permissions:
+    """What the bot needs to post its cards in this kind of channel."""
+    if isinstance(channel, discord.Thread):
+        return _IN_A_THREAD
+    is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
+    return _IN_VOICE if is_voice else _IN_A_CHANNEL
+
+
+def how_to_allow(channel: object, lacking: discord.Permissions) -> str:
+    """Where in Discord to give the bot these permissions."""
+    names = [name for key, name in _NAMES.items() if getattr(lacking, key)]
+    where = "this thread's channel" if isinstance(channel, discord.Thread) else "this channel"
+    return f"In the settings of {where}, under Permissions, allow me {listed(names)}."
 
 
 def invitation(interaction: discord.Interaction[Any], permissions: discord.Permissions) -> Message:
+    """The answer to any command in a server that has the app without its bot."""
     server = discord.Object(interaction.guild_id or 0)
     url = discord.utils.oauth_url(interaction.application_id, permissions=permissions, guild=server)
     text = (
@@ -105,19 +116,23 @@ def invitation(interaction: discord.Interaction[Any], permissions: discord.Permi
     return Message(text, rows=[[link("Add the bot", url)]], private=True)
 
 
+def _channels_posted_in(campaign: Campaign) -> set[int]:
+    card, reminders = campaign.game.world.card, campaign.game.table.reminders
+    channels = {campaign.channel_id, *(reminder.thread_id for reminder in reminders)}
+    return channels | {card.channel_id} if card else channels
+
+
 def _cure(interaction: discord.Interaction[Any]) -> str | None:
+    """What would let the bot post where this interaction is, or None if it already can."""
     channel, guild, held = interaction.channel, interaction.guild, interaction.app_permissions
-    thread = channel if isinstance(channel, discord.Thread) else None
-    voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
-    needed = _IN_A_THREAD if thread else _IN_VOICE if voice else _IN_A_CHANNEL
+    needed = needed_in(channel)
     if not (held >= needed or held.administrator):
-        names = [text for key, text in _NAMES.items() if getattr(needed & ~held, key)]
-        where = "this thread's channel" if thread else "this channel"
-        return f"In the settings of {where}, under Permissions, allow me {listed(names)}."
-    if thread and guild and not (guild.unavailable or held.manage_threads):
-        # Discord tells a bot only of the private threads that it is in.
-        if thread.is_private() and guild.get_thread(thread.id) is None:
-            return "Mention me in a message here, which adds me to this private thread."
-        if thread.locked:
-            return "Unlock this thread, or use /campaign move in another."
-    return None
+        return how_to_allow(channel, needed & ~held)
+    if not isinstance(channel, discord.Thread) or held.manage_threads:
+        return None
+    if guild is None or guild.unavailable:
+        return None
+    # Discord tells a bot only of the private threads that it is in.
+    if channel.is_private() and guild.get_thread(channel.id) is None:
+        return "Mention me in a message here, which adds me to this private thread."
+    return "Unlock this thread, or use /campaign move in another." if channel.locked else None

@@ -1,18 +1,20 @@
-"""One campaign's turn to send. An item is removed only once delivered, void or refused for good."""
+"""One campaign's turn to send what is due in its outbox.
 
-import logging
+An item is removed only once it is delivered, no longer true, or refused for good.
+"""
+
 import time
-from collections.abc import AsyncIterator, Coroutine, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Coroutine, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import discord
 from cachetools import LRUCache
 
 from bot.delivery import access, discord_io
 from bot.delivery.access import Access
+from bot.delivery.courier import Courier, Posted
 from bot.delivery.pacing import Pacer
+from bot.delivery.time_limit import HeldBack
 from bot.services.advance import running_clock
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns
@@ -24,112 +26,138 @@ from bot.services.notifications.outbox import Due, Retry
 from bot.store.writes import Write
 from bot.views.message import Message
 
-log = logging.getLogger(__name__)
-
-MEMORY = 20_000
-# After this long the campaign is read afresh, since someone may have rolled.
+# How many entries each cache in memory keeps. Forgetting one costs at most an extra message.
+CACHE_SIZE = 20_000
+# After this long the campaign is read again, since someone may have rolled.
 TURN_SECONDS = 2
 
 
 class TurnOver(Exception):
-    """What is left stays due, and goes in a later turn."""
+    """The turn has to end. What is left stays due, and goes in a later turn."""
 
 
 @dataclass(frozen=True)
 class Shared:
-    """What outlasts a turn."""
+    """What every turn uses, and what is remembered from one turn to the next."""
 
-    client: discord.Client
     campaigns: Campaigns
+    courier: Courier
     pacer: Pacer
     access: Access
-    retries: LRUCache[int, Retry] = field(default_factory=lambda: LRUCache(MEMORY))
-    # By campaign and key: items whose user refused them as a direct message.
-    not_direct: LRUCache[tuple[int, str], bool] = field(default_factory=lambda: LRUCache(MEMORY))
+    # The next retry that each campaign has planned.
+    retries: LRUCache[int, Retry] = field(default_factory=lambda: LRUCache(CACHE_SIZE))
+    # By campaign and item key: what a user would not take as a direct message.
+    refused_directly: LRUCache[tuple[int, str], bool] = field(
+        default_factory=lambda: LRUCache(CACHE_SIZE)
+    )
 
 
 class Delivery:
+    """One turn, as the senders see it.
+
+    A sender picks its items with `due`, and passes `attempt` a job for each message. The job
+    calls `post` or `edit`, and then `finish`. Failures are dealt with by `attempt`.
+    """
+
     def __init__(self, shared: Shared, campaign: Campaign, due: Sequence[Due]) -> None:
         self.shared, self.campaigns, self.campaign = shared, shared.campaigns, campaign
+        # By key: the items that are neither finished nor put off yet.
         self.left = {one.item.key: one for one in due}
         self._ends_at = time.monotonic() + TURN_SECONDS
-        # Where the latest request went. None until there has been one.
+        self._has_made_a_request = False
+        # Where the latest post or edit went, which is the channel to blame for a refusal.
         self._channel_id: int | None = None
 
     def due(self, *kinds: str) -> list[OutboxItem]:
         return [item for item, _ in self.left.values() if item.kind in kinds]
 
-    async def post(self, channel_id: int, message: Message, *identity: object) -> discord.Message:
-        async with self._request(channel_id) as client:
-            sent = await discord_io.post(client, channel_id, message, (self.campaign.id, identity))
-        self.shared.access.forget(channel_id)
-        return sent
+    async def post(self, channel_id: int, message: Message, *identity: object) -> Posted:
+        """`identity` must be the same at every try of one message, and differ between messages."""
+        self._has_made_a_request, self._channel_id = True, channel_id
+        campaign_id = self.campaign.id
+        posted = await self.shared.courier.post(
+            campaign_id, channel_id, message, (campaign_id, identity)
+        )
+        self.shared.access.forget_warnings(channel_id)
+        return posted
 
     async def edit(self, channel_id: int, message_id: int, message: Message) -> bool:
-        async with self._request(channel_id) as client:
-            return await discord_io.edit(client, channel_id, message_id, message)
+        """False if the message can't be edited any more, as when someone has deleted it."""
+        self._has_made_a_request, self._channel_id = True, channel_id
+        return await self.shared.courier.edit(self.campaign.id, channel_id, message_id, message)
 
     async def direct_channel(self, user_id: int) -> int:
-        async with self._request(0) as client:
-            return await discord_io.direct_channel(client, user_id)
+        self._has_made_a_request = True
+        return await self.shared.courier.direct_channel(self.campaign.id, user_id)
 
     async def attempt(
         self,
         items: Sequence[OutboxItem],
         job: Coroutine[Any, Any, object],
-        riders: Sequence[OutboxItem] = (),
+        retry_with: Sequence[OutboxItem] = (),
     ) -> None:
-        """Send one message. If it is to be tried again, its `riders` wait for that too."""
-        if self._channel_id is not None and not self._may_go_on():
+        """Run the job that sends one message, on behalf of these items.
+
+        If Discord refuses it for good, the items are given up. After any other failure they are
+        put off until a retry, and so are those in `retry_with`.
+        """
+        if self._has_made_a_request and not self._may_go_on():
             job.close()
             raise TurnOver
         try:
             await job
+        except HeldBack:
+            # Players may have acted during the wait. The next turn draws the message again.
+            raise TurnOver from None
         except discord_io.SEND_ERRORS as error:
             discord_io.log_failure(f"A message of campaign {self.campaign.id}", error)
             if discord_io.is_lasting(error):
-                await self._refused(items, error)
+                await self._handle_refusal(items, error)
             else:
-                await self._put_off([*items, *riders])
+                await self._put_off([*items, *retry_with])
 
     async def finish(self, items: Sequence[OutboxItem], writes: Sequence[Write] = ()) -> None:
+        """Remove the items from the outbox, in one commit with `writes`."""
         await outbox.record(self.campaigns, [*outbox.done_with(self.campaign.id, items), *writes])
         for item in items:
             self.left.pop(item.key, None)
 
     async def give_up(self, items: Sequence[OutboxItem], cause: str | None) -> None:
-        """Leave the GM a notice of the cause, if there is one, and of each note's words."""
-        campaign = self.campaign
-        # Without its time, so that a repeating note leaves one notice and not thousands.
-        notices = {f"Undelivered note: {r.text}": r.user for r in items if r.kind == "note"}
+        """Drop the items. Leave the GM a notice of the cause, if given, and of each note."""
+        writes = []
+        # A note's time is left out, so that a repeating note leaves one notice and not thousands.
+        authors = {item.text: item.user for item in items if item.kind == "note"}
+        for text, author in authors.items():
+            writes += rows.add_notice(self.campaign.id, f"Undelivered note: {text}", author)
         if cause:
-            notices[f"I could not post this campaign's cards or reminders: {cause}."] = None
-        writes = [w for text, by in notices.items() for w in rows.add_notice(campaign.id, text, by)]
+            notice = f"I could not post this campaign's cards or reminders: {cause}."
+            writes += rows.add_notice(self.campaign.id, notice)
         await self.finish(items, writes)
         if writes:
-            self.campaigns.guilds_with_notices.add(campaign.guild_id)
-
-    @asynccontextmanager
-    async def _request(self, channel_id: int) -> AsyncIterator[discord.Client]:
-        self._channel_id = channel_id
-        async with self.shared.pacer.request(self.campaign.id):
-            yield self.shared.client
+            self.campaigns.guilds_with_notices.add(self.campaign.guild_id)
 
     def _may_go_on(self) -> bool:
         return time.monotonic() < self._ends_at and self.shared.pacer.has_room()
 
-    async def _refused(self, items: Sequence[OutboxItem], error: BaseException) -> None:
-        shut_out = not discord_io.is_bug(error)
-        deleted = getattr(error, "code", 0) == discord_io.UNKNOWN_CHANNEL
-        known = shut_out and not deleted and self.shared.access.gm_knows(self._channel_id or 0)
-        await self.give_up(items, None if known else access.cause(error))
-        # A note has a channel only if it was set in a thread, where the game is not played.
-        if shut_out and not all(item.kind == "note" and item.channel_id for item in items):
+    async def _handle_refusal(self, items: Sequence[OutboxItem], error: BaseException) -> None:
+        if discord_io.is_bug(error):
+            await self.give_up(items, access.cause(error))
+            return
+        # A warning about permissions doesn't tell the GM that the channel has gone since.
+        is_deleted = discord_io.code_of(error) == discord_io.UNKNOWN_CHANNEL
+        gm_knows = not is_deleted and self.shared.access.gm_was_warned(self._channel_id)
+        await self.give_up(items, None if gm_knows else access.cause(error))
+        # A running clock must not play on where nobody can see it. A note with a channel of its
+        # own was set in a side thread, so its refusal says nothing about the table's channel.
+        if not all(item.kind == "note" and item.channel_id for item in items):
             bot = Caller(None, discord_io.now())
             await self.campaigns.run(bot, running_clock.pause_unheard, campaign=self.campaign)
 
     async def _put_off(self, items: Sequence[OutboxItem]) -> None:
-        if failed := [self.left.pop(item.key) for item in items if item.key in self.left]:
-            key, retries = self.campaign.id, self.shared.retries
-            retry = retries[key] = outbox.next_try(failed, retries.get(key), discord_io.now())
-            await outbox.postpone(self.campaigns, key, [due.item for due in failed], retry)
+        failed = [self.left.pop(item.key) for item in items if item.key in self.left]
+        if not failed:
+            return
+        campaign_id, retries = self.campaign.id, self.shared.retries
+        retry = outbox.next_try(failed, retries.get(campaign_id), discord_io.now())
+        retries[campaign_id] = retry
+        await outbox.postpone(self.campaigns, campaign_id, [due.item for due in failed], retry)

@@ -3,7 +3,10 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Literal
+from enum import Enum, auto
+from typing import NamedTuple
+
+import discord
 
 from bot.delivery import discord_io
 from bot.delivery.campaign_turn import Delivery
@@ -14,8 +17,22 @@ from bot.store.writes import Write
 from bot.views.advance import card, pings
 from bot.views.message import Message
 
-# What became of a card: "found" is one that an earlier try had posted, and now is edited.
-Shown = Literal["in place", "posted", "found"]
+# What an edit gets in a channel that is deleted, or in a thread that is locked.
+_CHANNEL_IS_CLOSED = (discord_io.UNKNOWN_CHANNEL, discord_io.THREAD_ARCHIVED)
+
+
+class Outcome(Enum):
+    # It was edited in place, or it is gone and no longer needed.
+    NOT_POSTED = auto()
+    POSTED = auto()
+    # A try whose answer was lost had posted it, and it has now been brought up to date.
+    POSTED_EARLIER = auto()
+
+
+class Shown(NamedTuple):
+    outcome: Outcome
+    # These record where a newly posted message is.
+    writes: Sequence[Write] = ()
 
 
 async def send_cards(delivery: Delivery) -> None:
@@ -23,9 +40,10 @@ async def send_cards(delivery: Delivery) -> None:
     for item in delivery.due("card"):
         by_card[item.card_id].append(item)
     for items in by_card.values():
-        # A new card that seems to fail may have arrived, and with it its pings.
-        riders = _channel_calls(delivery) if any(item.new for item in items) else []
-        await delivery.attempt(items, _draw_card(delivery, items), riders)
+        # A new card that seems to fail may have arrived, pings and all. Sending the pings by
+        # themselves in the meantime could notify people twice.
+        its_pings = _pings_for_the_channel(delivery) if any(item.new for item in items) else []
+        await delivery.attempt(items, _draw_card(delivery, items), retry_with=its_pings)
 
 
 async def send_board(delivery: Delivery) -> None:
@@ -34,56 +52,94 @@ async def send_board(delivery: Delivery) -> None:
 
 
 async def _draw_card(delivery: Delivery, items: Sequence[OutboxItem]) -> None:
-    world, latest = delivery.campaign.game.world, max(items, key=lambda item: item.revision)
-    calls, unseen = [], any(item.new for item in items)
-    if world.card and world.card.id == latest.card_id:
-        calls = _channel_calls(delivery)
-        users = list(dict.fromkeys(filter(None, (ping.user for ping in calls))))
-        message, channel_id = card.card(delivery.campaign, users), world.card.channel_id
-        wanted = unseen or world.is_waiting
+    """`items` are all about one card, so one drawing serves them all."""
+    current = delivery.campaign.game.world.card
+    if current and current.id == items[0].card_id:
+        await _draw_current_card(delivery, items, current.channel_id)
     else:
-        # A withdrawn card has no channel: if it was never posted, it never is.
-        message, channel_id = card.epitaph(latest.text), latest.channel_id
-        wanted = unseen and bool(channel_id)
-    shown, writes = await _show(delivery, latest.card_id, message, channel_id, post=wanted)
-    # An edit notifies nobody, so a card stands in only for the calls that it was posted with.
-    if shown == "found":
-        first = min(item.revision for item in items)
-        calls = [ping for ping in calls if ping.kind != "nudge" and ping.revision <= first]
-    notified = () if shown == "in place" else discord_io.notified_by(message)
-    await delivery.finish([*items, *(ping for ping in calls if ping.user in notified)], writes)
+        await _draw_past_card(delivery, items)
+
+
+async def _draw_current_card(
+    delivery: Delivery, items: Sequence[OutboxItem], channel_id: int
+) -> None:
+    due_pings = _pings_for_the_channel(delivery)
+    users = list(dict.fromkeys(ping.user for ping in due_pings if ping.user))
+    message = card.card(delivery.campaign, users)
+    needed = (
+        any(item.new for item in items)
+        or delivery.campaign.game.world.is_waiting
+        # The news of an arrival links to the card for the results.
+        or bool(delivery.due("arrived"))
+    )
+    shown = await _show(delivery, items[0].card_id, message, channel_id, needed=needed)
+    notified = discord_io.notified_by(message)
+    made = [ping for ping in _pings_made(shown.outcome, due_pings, items) if ping.user in notified]
+    await delivery.finish([*items, *made], shown.writes)
+
+
+async def _draw_past_card(delivery: Delivery, items: Sequence[OutboxItem]) -> None:
+    latest = max(items, key=lambda item: item.revision)
+    # A card that was taken back has no channel: if it was never posted, it never is.
+    needed = any(item.new for item in items) and bool(latest.channel_id)
+    message = card.epitaph(latest.text)
+    shown = await _show(delivery, latest.card_id, message, latest.channel_id, needed=needed)
+    await delivery.finish(items, shown.writes)
 
 
 async def _draw_board(delivery: Delivery, items: Sequence[OutboxItem]) -> None:
-    campaign, on = delivery.campaign, delivery.campaign.game.table.settings.board
-    message = (
-        await asyncio.to_thread(pings.board, campaign, discord_io.now())
-        if on
-        else card.epitaph("The board is off.")
-    )
-    _, writes = await _show(delivery, BOARD, message, campaign.channel_id, post=on)
-    await delivery.finish(items, writes)
+    campaign, is_on = delivery.campaign, delivery.campaign.game.table.settings.board
+    if is_on:
+        message = await asyncio.to_thread(pings.board, campaign, discord_io.now())
+    else:
+        message = card.epitaph("The board is off.")
+    shown = await _show(delivery, BOARD, message, campaign.channel_id, needed=is_on)
+    await delivery.finish(items, shown.writes)
 
 
 async def _show(
-    delivery: Delivery, card_id: int, message: Message, channel_id: int, *, post: bool
-) -> tuple[Shown, list[Write]]:
-    """Edit a message in place. If it isn't there, post it, and return where it now is."""
+    delivery: Delivery, card_id: int, message: Message, channel_id: int, *, needed: bool
+) -> Shown:
+    """Edit a message in place. If it is `needed` and is not in this channel, post it there."""
     campaign_id = delivery.campaign.id
     place = await delivery.campaigns.queries.message((campaign_id, card_id))
-    moved = place and post and place.channel_id != channel_id
-    if place and not moved:
-        post &= not await delivery.edit(place.channel_id, place.message_id, message)
-    if not post:
-        return "in place", []
-    sent = await delivery.post(channel_id, message, card_id, place and place.message_id)
-    writes = outbox.placed(campaign_id, card_id, channel_id, sent.id)
-    if discord_io.shows(sent, message):
-        return "posted", writes
-    await delivery.edit(channel_id, sent.id, message)
-    return "found", writes
+    if not needed:
+        if place:
+            await _edit_if_possible(delivery, place.channel_id, place.message_id, message)
+        return Shown(Outcome.NOT_POSTED)
+    is_here = place and place.channel_id == channel_id
+    if place and is_here and await delivery.edit(channel_id, place.message_id, message):
+        return Shown(Outcome.NOT_POSTED)
+    # With the id of the message that it replaces, Discord won't take it for a repeat of that one.
+    posted = await delivery.post(channel_id, message, card_id, place and place.message_id)
+    writes = outbox.placed(campaign_id, card_id, channel_id, posted.message_id)
+    if posted.is_current:
+        return Shown(Outcome.POSTED, writes)
+    await delivery.edit(channel_id, posted.message_id, message)
+    return Shown(Outcome.POSTED_EARLIER, writes)
 
 
-def _channel_calls(delivery: Delivery) -> list[OutboxItem]:
+async def _edit_if_possible(
+    delivery: Delivery, channel_id: int, message_id: int, message: Message
+) -> None:
+    """An old card may be in a channel that the game has left, which is no news for the GM."""
+    try:
+        await delivery.edit(channel_id, message_id, message)
+    except discord.HTTPException as error:
+        if error.code not in _CHANNEL_IS_CLOSED:
+            raise
+
+
+def _pings_for_the_channel(delivery: Delivery) -> list[OutboxItem]:
     game, due = delivery.campaign.game, delivery.due("ping", "alert", "nudge")
     return [item for item in due if not game.player(item.user).direct_messages]
+
+
+def _pings_made(
+    outcome: Outcome, due_pings: Sequence[OutboxItem], card_items: Sequence[OutboxItem]
+) -> Sequence[OutboxItem]:
+    """An edit notifies nobody, so a card makes only the pings that were due when it was posted."""
+    if outcome is Outcome.POSTED_EARLIER:
+        first = min(item.revision for item in card_items)
+        return [ping for ping in due_pings if ping.kind != "nudge" and ping.revision <= first]
+    return due_pings if outcome is Outcome.POSTED else []

@@ -1,6 +1,6 @@
-"""Sends a command's reply, and settles the outbox items that the reply has made unnecessary."""
+"""Sends a command's reply, and removes the outbox items that the reply has made unnecessary."""
 
-from contextlib import suppress
+from collections.abc import Iterator
 from typing import Any
 
 import discord
@@ -8,6 +8,7 @@ import discord
 from bot.delivery import discord_io
 from bot.delivery.coordinator import Coordinator
 from bot.delivery.reply import Reply
+from bot.delivery.time_limit import time_limit
 from bot.services.core.campaigns import Done
 from bot.services.core.stored.records import OutboxItem
 from bot.services.notifications import outbox
@@ -26,54 +27,61 @@ async def show_result(
     if done.time_rolls:
         _add_text(message, "\n".join(f"🎲 {roll.text}" for roll in done.time_rolls))
     if done.announcements or message.card_id:
-        message_id = await _announce(coordinator, channel_id, reply, message, done)
+        message_id = await _reply_and_update_outbox(coordinator, channel_id, reply, message, done)
     else:
-        # The campaign's reminders need not wait for this one, which may be a long upload.
+        # The campaign's reminders need not wait for this reply, which may be a long upload.
         message_id = await reply.send(message)
 
-    if (
-        message_id is None
-        and done.saved
-        and not (message.private or message.card_id or message.pings)
-    ):
+    outbox_has_it = message.card_id or message.pings
+    if message_id is None and done.saved and not (message.private or outbox_has_it):
         # The change stands, so the table must see it, or someone will make it again.
-        with suppress(*discord_io.SEND_ERRORS):
-            async with coordinator.pacer.request(done.campaign.id):
+        try:
+            async with coordinator.pacer.request(done.campaign.id), time_limit():
                 await discord_io.post(coordinator.client, channel_id, message, interaction.id)
+        except discord_io.SEND_ERRORS as error:
+            discord_io.log_failure(f"Posting the result of interaction {interaction.id}", error)
 
 
-async def _announce(
+async def _reply_and_update_outbox(
     coordinator: Coordinator, channel_id: int, reply: Reply, message: Message, done: Done[Any]
 ) -> int | None:
+    """Gives the id of the reply's message, or None if it didn't arrive."""
     campaigns, campaign_id = coordinator.campaigns, done.campaign.id
-    with coordinator.speaking(campaign_id) as earlier:
+    with coordinator.sending(campaign_id) as earlier:
         message_id = await reply.send(message)
-        notified = () if message.replaces else discord_io.notified_by(message)
-
-        def shown(item: OutboxItem) -> bool:
-            if item.kind == "card":
-                # An earlier drawing may still land on this one, so the dispatcher draws it again.
-                return item.card_id == message.card_id and not earlier
-            return item.kind in ("ping", "alert") and item.user in notified
-
-        told = [item for item in done.announcements if message_id and shown(item)]
-        coordinator.note_told(campaign_id, told)
-        writes = outbox.done_with(campaign_id, told)
+        shown = list(_shown_by(message, done, may_be_covered=bool(earlier))) if message_id else []
+        coordinator.note_shown(campaign_id, shown)
+        writes = outbox.done_with(campaign_id, shown)
         if message_id and message.card_id and not message.replaces:
             writes += outbox.placed(campaign_id, message.card_id, channel_id, message_id)
-        if left := [item for item in done.announcements if item not in told]:
-            at_once = outbox.Retry(discord_io.now(), 0)
+        if left := [item for item in done.announcements if item not in shown]:
+            at_once = outbox.Retry(discord_io.now(), attempts=0)
             await outbox.record(campaigns, writes + outbox.moved(campaign_id, left, at_once))
             coordinator.on_leftovers(campaign_id, at_once.due)
         elif message.replaces:
-            # If this is lost in a crash, the card is only drawn once more.
+            # This need not wait for the disk: if a crash loses it, the card is just drawn again.
             campaigns.database.commit_later(writes)
         else:
             await outbox.record(campaigns, writes)
     return message_id
 
 
+def _shown_by(message: Message, done: Done[Any], *, may_be_covered: bool) -> Iterator[OutboxItem]:
+    """The outbox items that a reply has dealt with.
+
+    A card `may_be_covered` by an older drawing that is still on its way. Its item then stays, and
+    the dispatcher draws the card again.
+    """
+    notified = () if message.replaces else discord_io.notified_by(message)
+    for item in done.announcements:
+        is_the_card = item.kind == "card" and item.card_id == message.card_id
+        is_a_ping_made = item.kind in ("ping", "alert") and item.user in notified
+        if is_a_ping_made or (is_the_card and not may_be_covered):
+            yield item
+
+
 def _add_text(message: Message, text: str) -> None:
+    """Add to the message's text or, if there is no room, send it in a message of its own."""
     whole = "\n".join(filter(None, [message.content, text]))
     if length(whole) <= CONTENT:
         message.content = whole

@@ -1,4 +1,7 @@
-"""Keeps replies and deliveries out of each other's way, so that nothing is said twice."""
+"""Runs each campaign's turn to send, and keeps it out of the way of replies to commands.
+
+A reply often shows what the outbox also holds, such as a new card. Nothing may be said twice.
+"""
 
 import asyncio
 import logging
@@ -11,10 +14,11 @@ from cachetools import LRUCache
 
 from bot.delivery import card_sender, discord_io, outbox_sender
 from bot.delivery.access import Access
-from bot.delivery.campaign_turn import MEMORY, Delivery, Shared, TurnOver
+from bot.delivery.campaign_turn import CACHE_SIZE, Delivery, Shared, TurnOver
+from bot.delivery.courier import Courier, DiscordCourier
+from bot.delivery.membership import Membership
 from bot.delivery.pacing import UNLIMITED, Pacer
 from bot.services.campaign import data_removal
-from bot.services.campaign.lifecycle import erasure
 from bot.services.core.campaigns import Campaigns
 from bot.services.core.errors import Damaged
 from bot.services.core.stored.game import Campaign
@@ -26,51 +30,71 @@ log = logging.getLogger(__name__)
 
 DAMAGED_RETRY_SECONDS = 24 * 60 * 60
 
+# Each sends its own kinds of outbox item. Cards go first, since other messages link to them.
+SENDERS = (
+    card_sender.send_cards,
+    outbox_sender.send_calls,
+    outbox_sender.update_nudges,
+    outbox_sender.send_notes,
+    card_sender.send_board,
+)
+
 
 class Coordinator:
     def __init__(
-        self, client: discord.Client, campaigns: Campaigns, pacer: Pacer | None = None
+        self,
+        client: discord.Client,
+        campaigns: Campaigns,
+        pacer: Pacer | None = None,
+        courier: Courier | None = None,
     ) -> None:
         self.client, self.campaigns = client, campaigns
-        self.pacer, self.access = pacer or Pacer(UNLIMITED), Access(client)
-        # Told of the campaign and the time, when a reply leaves items for the dispatcher.
+        self.pacer = pacer or Pacer(UNLIMITED)
+        self.access, self.membership = Access(), Membership(client)
+        # Called with a campaign's id and a due time, when a reply leaves items to the dispatcher.
         self.on_leftovers: Callable[[int, float], None] = lambda campaign_id, due: None
-        self._shared = Shared(client, campaigns, self.pacer, self.access)
-        self._speakers: dict[int, list[asyncio.Future[None]]] = defaultdict(list)
-        self._told = LRUCache[tuple[int, str], bool](MEMORY)
+        courier = courier or DiscordCourier(client, self.pacer)
+        self._shared = Shared(campaigns, courier, self.pacer, self.access)
+        # By campaign: a future for each reply or turn that is sending, in the order they began.
+        self._sending: dict[int, list[asyncio.Future[None]]] = defaultdict(list)
+        self._shown_by_replies = LRUCache[tuple[int, str], bool](CACHE_SIZE)
 
     @contextmanager
-    def speaking(self, campaign_id: int) -> Iterator[list[asyncio.Future[None]]]:
-        """Join those who are sending about a campaign, and get the ones who began earlier.
+    def sending(self, campaign_id: int) -> Iterator[list[asyncio.Future[None]]]:
+        """Mark the campaign as being sent about, and give the sends that began earlier.
 
-        A delivery waits for them, so that an older drawing of a card never lands on a newer one.
-        A reply has three seconds, and never waits.
+        A turn waits for those, so that an older drawing of a card never lands on a newer one.
+        A reply has only three seconds, so it never waits.
         """
         finished: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        speakers = self._speakers[campaign_id]
-        speakers.append(finished)
+        sends = self._sending[campaign_id]
+        sends.append(finished)
         try:
-            yield speakers[:-1]
+            yield sends[:-1]
         finally:
             finished.set_result(None)
-            speakers.remove(finished)
-            if not speakers:
-                del self._speakers[campaign_id]
+            sends.remove(finished)
+            if not sends:
+                del self._sending[campaign_id]
 
-    def note_told(self, campaign_id: int, told: Iterable[OutboxItem]) -> None:
-        """A reply showed these. If it was slow, the dispatcher has read them already."""
-        for item in told:
-            self._told[campaign_id, item.key] = True
+    def note_shown(self, campaign_id: int, items: Iterable[OutboxItem]) -> None:
+        """A reply has shown these. If it was slow, the dispatcher may have read them already."""
+        for item in items:
+            self._shown_by_replies[campaign_id, item.key] = True
 
     async def deliver(self, campaign_id: int, due: list[Due]) -> bool:
-        """One turn. True if it ended with more to send."""
-        with self.speaking(campaign_id) as earlier:
+        """Give the campaign one turn. True if the turn ended with more to send."""
+        with self.sending(campaign_id) as earlier:
             if earlier:
                 await asyncio.wait(earlier)
-            due = [one for one in due if (campaign_id, one.item.key) not in self._told]
-            for erase in [one for one in due if one.item.kind == "erase"]:
-                due.remove(erase)
-                await self._erase_if_abandoned(campaign_id, erase)
+            due = [one for one in due if (campaign_id, one.item.key) not in self._shown_by_replies]
+            # Before the campaign is read, so that a damaged one is erased too.
+            for countdown in [one for one in due if one.item.kind == "erase"]:
+                due.remove(countdown)
+                is_member, now = self.membership.is_member, discord_io.now()
+                await data_removal.end_countdown(
+                    self.campaigns, campaign_id, countdown, is_member, now
+                )
             try:
                 if due and (campaign := await self.campaigns.load(campaign_id)):
                     await self._send(campaign, due)
@@ -78,35 +102,17 @@ class Coordinator:
                 return True
             except Damaged as damaged:
                 log.error("Nothing can be delivered for a damaged campaign", exc_info=damaged)
-                retry = Retry(discord_io.now() + DAMAGED_RETRY_SECONDS, 0)
+                retry = Retry(discord_io.now() + DAMAGED_RETRY_SECONDS, attempts=0)
                 await outbox.postpone(self.campaigns, campaign_id, [one.item for one in due], retry)
         return False
 
     async def _send(self, campaign: Campaign, due: list[Due]) -> None:
         timers = [item for item, _ in due if item.kind in ("deadline", "tick")]
         campaign = await outbox.run_timers(self.campaigns, campaign, timers, discord_io.now())
+        # If the host's clock has stepped back, a timer is set again under the same key.
         set_again = [timer for timer in timers if timer.key in campaign.timers]
         due = [one for one in due if one.item not in set_again]
         delivery = Delivery(self._shared, campaign, due)
         await delivery.finish([item for item, _ in due if not outbox.still_stands(campaign, item)])
-        await card_sender.send_cards(delivery)
-        await outbox_sender.send_calls(delivery)
-        await outbox_sender.update_nudges(delivery)
-        await outbox_sender.send_notes(delivery)
-        await card_sender.send_board(delivery)
-
-    async def _erase_if_abandoned(self, campaign_id: int, due: Due) -> None:
-        """Only if the bot is known to be gone, and nobody has played all this time."""
-        campaigns, queries, now = self.campaigns, self.campaigns.queries, discord_io.now()
-        if (row := await queries.campaign(campaign_id)) is None:
-            return
-        played = discord.utils.snowflake_time(await queries.latest_interaction(campaign_id))
-        kept_until = played.timestamp() + data_removal.SECONDS_KEPT
-        is_member = self.access.is_member(row.guild_id)
-        if is_member:
-            await outbox.record(campaigns, outbox.done_with(campaign_id, [due.item]))
-        elif is_member is None or kept_until > now + 1:
-            retry = outbox.next_try([due], None, now) if is_member is None else Retry(kept_until, 0)
-            await outbox.postpone(campaigns, campaign_id, [due.item], retry)
-        else:
-            await outbox.record(campaigns, [erasure(campaign_id)])
+        for send in SENDERS:
+            await send(delivery)

@@ -1,10 +1,11 @@
-"""Where views and services meet discord.py: its arguments, its errors and its clock."""
+"""Where a view's `Message` meets discord.py: its arguments, its errors and its clock."""
 
-import asyncio
 import io
 import logging
 import re
+from collections.abc import Sequence
 from hashlib import blake2b
+from http import HTTPStatus
 from typing import Any
 
 import aiohttp
@@ -15,12 +16,15 @@ from bot.views.text import CONTENT, clip, length
 
 log = logging.getLogger(__name__)
 
-# What sending can raise. Only some of it is worth another try.
-SEND_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError, TimeoutError)
 
-# Short enough that Discord still knows the nonce at the next try.
-SEND_SECONDS = 60
+class Malformed(Exception):
+    """A view made a message that breaks Discord's limits, and discord.py would not send it."""
 
+
+# All that sending can raise. `is_lasting` says whether another try is worth making.
+SEND_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError, TimeoutError, Malformed)
+
+# Discord's error codes.
 UNKNOWN_CHANNEL = 10003
 UNKNOWN_MESSAGE = 10008
 ALREADY_ACKNOWLEDGED = 40060
@@ -32,63 +36,76 @@ THREAD_LOCKED = 160005
 
 MAX_MENTIONS = 100
 
-_NOBODY = discord.AllowedMentions.none()
-# Views escape users' text, so only their own mentions match.
+# A 401 is among them because the host can mend a token, and the reminders should wait for that.
+_WORTH_A_RETRY = (HTTPStatus.UNAUTHORIZED, HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+# Views escape users' text, so this finds only the mentions that a view meant to make.
 _MENTION = re.compile(r"<@(\d+)>")
 
 
 def now() -> float:
+    """The time of day. Take it from here, since tests move this clock and not `time.time`."""
     return discord.utils.utcnow().timestamp()
 
 
+def code_of(error: BaseException) -> int | None:
+    """Discord's code for the error, if it came from Discord."""
+    return error.code if isinstance(error, discord.HTTPException) else None
+
+
 def is_lasting(error: BaseException) -> bool:
-    status = error.status if isinstance(error, discord.HTTPException) else 500
-    return status < 500 and status not in (401, 408, 429)
+    """Whether trying again would only get the same refusal."""
+    if isinstance(error, discord.HTTPException):
+        return error.status < 500 and error.status not in _WORTH_A_RETRY
+    return isinstance(error, Malformed)
 
 
 def is_bug(error: BaseException) -> bool:
-    """Whether Discord found fault with the request itself, and not with where it was going."""
-    if not (isinstance(error, discord.HTTPException) and error.status == 400):
-        return False
-    return error.code not in (ALREADY_ACKNOWLEDGED, CANNOT_MESSAGE_USER, THREAD_ARCHIVED)
+    """Whether the fault is in the request itself, and not in where it was going."""
+    if isinstance(error, discord.HTTPException) and error.status == HTTPStatus.BAD_REQUEST:
+        return error.code not in (ALREADY_ACKNOWLEDGED, CANNOT_MESSAGE_USER, THREAD_ARCHIVED)
+    return isinstance(error, Malformed)
+
+
+def describe(error: BaseException) -> str:
+    """A network error gives only its name: its text may hold an interaction's secret token."""
+    is_safe = isinstance(error, discord.HTTPException | Malformed)
+    return str(error) if is_safe else type(error).__name__
 
 
 def log_failure(what: str, error: BaseException) -> None:
-    # Any other error's text may hold an address with an interaction's token in it.
-    detail = str(error) if isinstance(error, discord.HTTPException) else type(error).__name__
     if is_bug(error):
-        log.error("%s was malformed, which is a bug: %s", what, detail)
+        log.error("%s was malformed, which is a bug: %s", what, describe(error))
     else:
-        log.warning("%s failed: %s", what, detail)
+        log.warning("%s failed: %s", what, describe(error))
 
 
 async def post(
-    client: discord.Client, channel_id: int, message: Message, identity: object
+    client: discord.Client,
+    channel_id: int,
+    message: Message,
+    identity: object,
+    *,
+    quietly: bool = False,
 ) -> discord.Message:
-    """A second try with the same `identity` is safe: Discord returns the first one's message."""
+    """A second try with the same `identity` is safe: Discord returns the first one's message.
+
+    Sent `quietly`, it notifies nobody, not even those who follow every message in the channel.
+    """
     nonce = blake2b(repr((channel_id, identity)).encode(), digest_size=12).hexdigest()
-    async with asyncio.timeout(SEND_SECONDS):
-        return await client.get_partial_messageable(channel_id).send(
-            **to_send(message), nonce=nonce
-        )
+    channel = client.get_partial_messageable(channel_id)
+    return await channel.send(**to_send(message, mention=not quietly), nonce=nonce, silent=quietly)
 
 
 async def edit(client: discord.Client, channel_id: int, message_id: int, message: Message) -> bool:
-    """False if the message is gone, or frozen in an archived thread."""
+    """False if the message has been deleted."""
     old = client.get_partial_messageable(channel_id).get_partial_message(message_id)
     try:
-        async with asyncio.timeout(SEND_SECONDS):
-            await old.edit(**to_edit(message))
+        await old.edit(**to_edit(message))
     except discord.HTTPException as error:
-        if error.code not in (UNKNOWN_MESSAGE, UNKNOWN_CHANNEL, THREAD_ARCHIVED):
+        if error.code != UNKNOWN_MESSAGE:
             raise
         return False
     return True
-
-
-async def direct_channel(client: discord.Client, user_id: int) -> int:
-    async with asyncio.timeout(SEND_SECONDS):
-        return (await client.create_dm(discord.Object(user_id))).id
 
 
 def shows(sent: discord.Message, message: Message) -> bool:
@@ -97,44 +114,43 @@ def shows(sent: discord.Message, message: Message) -> bool:
     return _words(sent.embeds) == _words(wanted)
 
 
-def _words(embeds: list[discord.Embed]) -> list[str]:
-    return [word for e in embeds for word in f"{e.title or ''} {e.description or ''}".split()]
-
-
 def notified_by(message: Message) -> list[int]:
-    """Those of its pings that fit in it."""
+    """The users whom posting it notifies: those of its pings that fit in its text."""
     if not message.pings:
         return []
     named = _mentioned(_content(message))
     return [user for user in dict.fromkeys(message.pings) if user in named]
 
 
-def to_send(message: Message) -> dict[str, Any]:
-    parts = _parts(message, notified_by(message)) | {"files": _files(message) or None}
-    return {key: value for key, value in parts.items() if value is not None}
+def to_send(message: Message, *, mention: bool = True) -> dict[str, Any]:
+    """The keyword arguments for any of discord.py's ways to send a message."""
+    users = notified_by(message) if mention else []
+    arguments = _arguments(message, users) | {"files": _files(message) or None}
+    return {name: value for name, value in arguments.items() if value is not None}
 
 
-def to_edit(message: Message) -> dict[str, Any]:
-    """Every part is given, so that nothing of the old message stays.
+def to_edit(message: Message, *, mention: bool = True) -> dict[str, Any]:
+    """The keyword arguments for an edit. Every part is given, so nothing of the old one stays.
 
-    An edit notifies nobody, but takes the highlight from anyone whom it may not mention.
+    An edit notifies nobody. But a user keeps their highlight only if the edit may mention them.
     """
-    return _parts(message, _mentioned(_content(message))) | {"attachments": _files(message)}
+    users = _mentioned(_content(message)) if mention else []
+    return _arguments(message, users) | {"attachments": _files(message)}
 
 
-def _parts(message: Message, mentions: list[int]) -> dict[str, Any]:
-    users = [discord.Object(user) for user in mentions]
-    allowed = discord.AllowedMentions(everyone=False, roles=False, replied_user=False, users=users)
+def _arguments(message: Message, may_mention: Sequence[int]) -> dict[str, Any]:
+    allowed = discord.AllowedMentions.none()
+    allowed.users = [discord.Object(user) for user in may_mention] or False
     return {
         "content": _content(message) or None,
         "embed": message.embed,
         "view": _view(message),
-        "allowed_mentions": allowed if users else _NOBODY,
+        "allowed_mentions": allowed,
     }
 
 
 def _content(message: Message) -> str:
-    """A view should keep within the limit. If one doesn't, Discord would refuse all of it."""
+    """Cut a text that is too long, since Discord would refuse all of it. No half mention stays."""
     if length(message.content) <= CONTENT:
         return message.content
     return re.sub(r"<@?\d*…$", "…", clip(message.content, CONTENT))
@@ -144,8 +160,17 @@ def _mentioned(content: str) -> list[int]:
     return list(dict.fromkeys(map(int, _MENTION.findall(content))))[:MAX_MENTIONS]
 
 
+def _words(embeds: Sequence[discord.Embed]) -> list[str]:
+    """Discord trims the white space of what it stores, so texts are compared word by word."""
+    texts = (f"{embed.title or ''} {embed.description or ''}" for embed in embeds)
+    return [word for text in texts for word in text.split()]
+
+
 def _files(message: Message) -> list[discord.File]:
-    return [discord.File(io.BytesIO(f.data), f.name, description=f.alt) for f in message.files]
+    return [
+        discord.File(io.BytesIO(file.data), file.name, description=file.alt)
+        for file in message.files
+    ]
 
 
 def _view(message: Message) -> discord.ui.View | None:
@@ -153,10 +178,13 @@ def _view(message: Message) -> discord.ui.View | None:
     if not rows:
         return None
     view = discord.ui.View(timeout=None)
-    for number, row in enumerate(rows):
-        for control in row:
-            control.row = number
-            view.add_item(control)
+    try:
+        for number, row in enumerate(rows):
+            for control in row:
+                control.row = number
+                view.add_item(control)
+    except ValueError as error:
+        raise Malformed(error) from error
     # Taps are routed by custom id. Stopping the view keeps discord.py from holding it for ever.
     view.stop()
     return view

@@ -1,6 +1,7 @@
 """Sleeps until the earliest outbox item is due, and never polls the database.
 
-Campaigns wait here as bare ids. One is read only once there is room to send for it.
+It then starts a round, in which each campaign with something due gets one turn to send. Campaigns
+wait in line as bare ids, and one is read only once there is room to send for it.
 """
 
 import asyncio
@@ -24,21 +25,24 @@ from bot.store.queries import DUE_AT_ONCE, Queries
 
 log = logging.getLogger(__name__)
 
-# Campaigns started between two turns of the event loop, so that commands get their share of it.
+# After starting this many turns the dispatcher lets other tasks run, so commands don't wait.
 STARTS_AT_ONCE = 50
-# Each holds its campaign in memory, for as long as Discord or the database keeps it waiting.
+# Each turn holds its campaign in memory for as long as Discord or the database keeps it waiting.
 MOST_DELIVERIES = 500
 CLOCK_CHECK_SECONDS = 10
-# A timer and the clock round differently.
+# A timer can ring a hair before the clock shows its time. That must still count as due.
 ROUNDING_SECONDS = 0.0005
+# As a time for the alarm, this is always in the past.
+AT_ONCE = -inf
 
-# True if the campaign's turn ended with more to send.
+# Gives a campaign its turn, and returns True if that ended with more to send.
 Deliver = Callable[[int, list[Due]], Awaitable[bool | None]]
 
 
 class Turn(NamedTuple):
-    # Messages that were stored for up to this time are due, whatever the clock has done since.
+    # Messages stored for this time or earlier are due, even if the clock has since stepped back.
     until: float
+    # Someone has just played there, so it goes before the round.
     live: bool = False
 
 
@@ -50,14 +54,15 @@ class Dispatcher:
     ) -> None:
         self._client, self._queries, self._deliver = client, queries, deliver
         self._pacer = pacer or Pacer(UNLIMITED)
+        # When the next round is to start.
         self._alarm = inf
         self._loop: asyncio.Task[None] | None = None
         self._deliveries: dict[int, asyncio.Task[None]] = {}
-        # Campaigns where someone has just played, and the others in this round of turns.
+        # The two lines of campaigns that wait for a turn. The live ones go first.
         self._live: dict[int, Turn] = {}
         self._round: dict[int, Turn] = {}
-        # Campaigns with more due, which have to wait for their delivery to end.
-        self._backlog: set[int] = set()
+        # Campaigns that missed a round because their last turn had not ended.
+        self._missed_round: set[int] = set()
 
     @property
     def is_running(self) -> bool:
@@ -65,7 +70,7 @@ class Dispatcher:
 
     def start(self) -> None:
         if not self.is_running:
-            self._alarm = -inf
+            self._alarm = AT_ONCE
             self._loop = asyncio.create_task(self._run(), name="dispatcher")
 
     async def stop(self, grace: float) -> None:
@@ -78,7 +83,7 @@ class Dispatcher:
                 task.cancel()
 
     def expect(self, due: float) -> None:
-        """An item was stored for this time."""
+        """Make sure of a round at this time, for which an item has been stored."""
         if due < self._alarm:
             self._alarm = due
             self._wake()
@@ -95,16 +100,18 @@ class Dispatcher:
             self._wake()
 
     def _wake(self) -> None:
+        # Not an `asyncio.Event`: SimCord can tell that the bot is idle only in `wait_for`.
         self._client.dispatch("outbox_item")
 
     async def _run(self) -> None:
-        # The last process will never reply, so what was kept back for its replies is due too.
-        kept_back = _now() + REPLY_SECONDS
+        # A command's messages are stored a little ahead, to let its reply show them first. The
+        # process before this one will never reply, so the first round takes those too.
+        first_round_until = _now() + REPLY_SECONDS
         while True:
             try:
                 if not self._round and self._alarm <= (now := _now()):
-                    await self._begin_round(now, max(now, kept_back))
-                    kept_back = -inf
+                    await self._begin_round(now, max(now, first_round_until))
+                    first_round_until = -inf
                 if not await self._start_deliveries():
                     await self._sleep()
             except Exception:
@@ -114,13 +121,13 @@ class Dispatcher:
                 await self._sleep()
 
     async def _begin_round(self, now: float, until: float) -> None:
-        self._alarm, turn = inf, Turn(until)
+        self._alarm = inf
         rows = await self._queries.outbox_due(until)
-        due = dict.fromkeys((row.campaign_id for row in rows), turn)
-        self._backlog.update(due.keys() & self._deliveries.keys())
-        self._round = {key: turn for key in due if key not in self._deliveries}
+        due = {row.campaign_id: Turn(until) for row in rows}
+        self._missed_round.update(due.keys() & self._deliveries.keys())
+        self._round = {key: turn for key, turn in due.items() if key not in self._deliveries}
         has_next_page = len(rows) == DUE_AT_ONCE and self._round
-        upcoming = -inf if has_next_page else await self._queries.next_due(after=now)
+        upcoming = AT_ONCE if has_next_page else await self._queries.next_due(after=now)
         self._alarm = min(self._alarm, upcoming or inf)
 
     def _next_in_line(self) -> list[tuple[int, Turn]]:
@@ -130,6 +137,7 @@ class Dispatcher:
         return list(islice(chain(live, others), room))
 
     async def _start_deliveries(self) -> bool:
+        """Start as many turns as there is room for. False if that was none."""
         turns = {}
         for campaign_id, turn in self._next_in_line():
             if not self._pacer.reserve(campaign_id):
@@ -143,7 +151,7 @@ class Dispatcher:
         for row in await self._queries.outbox_of(*turns):
             rows[row.campaign_id].append(row)
         for key, turn in turns.items():
-            self._deliveries[key] = asyncio.create_task(self._attend(key, rows[key], turn))
+            self._deliveries[key] = asyncio.create_task(self._take_turn(key, rows[key], turn))
         return True
 
     async def _sleep(self) -> None:
@@ -154,7 +162,7 @@ class Dispatcher:
             with suppress(TimeoutError):
                 await self._client.wait_for("outbox_item", timeout=None if delay == inf else delay)
 
-    async def _attend(self, campaign_id: int, rows: list[AnyRow], turn: Turn) -> None:
+    async def _take_turn(self, campaign_id: int, rows: list[AnyRow], turn: Turn) -> None:
         try:
             due = self._due_among(rows, turn)
             unfinished = bool(due and await self._deliver(campaign_id, due))
@@ -168,21 +176,25 @@ class Dispatcher:
             del self._deliveries[campaign_id]
         if unfinished and turn.live:
             self._live.setdefault(campaign_id, turn)
-        if unfinished or campaign_id in self._backlog:
-            self._backlog.discard(campaign_id)
-            self.expect(-inf)
+        if unfinished or campaign_id in self._missed_round:
+            self._missed_round.discard(campaign_id)
+            self.expect(AT_ONCE)
         if self._live or self._round:
             self._wake()
 
     def _due_among(self, rows: list[AnyRow], turn: Turn) -> list[Due]:
+        """Also sets the alarm for the rest. A timer never goes early, whatever the turn says."""
         now, due = _now(), []
         for row in rows:
-            at = row.due
-            if at <= now or (at <= turn.until and read_due(row).item.kind not in outbox.TIMERS):
+            if row.due <= now or (row.due <= turn.until and not _is_timer(row)):
                 due.append(read_due(row))
             else:
-                self.expect(at)
+                self.expect(row.due)
         return due
+
+
+def _is_timer(row: AnyRow) -> bool:
+    return read_due(row).item.kind in outbox.TIMERS
 
 
 def _now() -> float:

@@ -12,10 +12,12 @@ from bot.services.notifications.outbox import PostedNudge
 from bot.views.advance import pings
 from bot.views.message import Message
 
+# The kinds of item that call on someone to look at the card.
 CALLS = ("ping", "alert", "nudge", "arrived")
 
 
 async def send_calls(delivery: Delivery) -> None:
+    """By direct message to those who asked for that, and then in the channel to everyone left."""
     campaign, items = delivery.campaign, delivery.due(*CALLS)
     if not (items and (posted := campaign.game.world.card)):
         return
@@ -25,31 +27,34 @@ async def send_calls(delivery: Delivery) -> None:
             theirs = [item for item in items if item.user == user]
             letter = pings.direct(campaign, theirs, url)
             await delivery.attempt(theirs, _write_directly(delivery, theirs, letter))
-    for told, message in pings.calls(campaign, delivery.due(*CALLS), url):
-        await delivery.attempt(told, _announce(delivery, posted.channel_id, told, message))
+    for batch, message in pings.calls(campaign, delivery.due(*CALLS), url):
+        await delivery.attempt(batch, _announce(delivery, posted.channel_id, batch, message))
 
 
 async def update_nudges(delivery: Delivery) -> None:
+    """Edit each posted nudge that names someone who is no longer awaited."""
     if not (items := delivery.due("answered")):
         return
     ending = max(items, key=lambda item: item.revision).text
     for nudge in await outbox.posted_nudges(delivery.campaigns, delivery.campaign.id):
-        standing = {u: key for u, key in nudge.timers.items() if key in delivery.campaign.timers}
-        if standing != nudge.timers:
-            await delivery.attempt(
-                items, _redraw(delivery, nudge._replace(timers=standing), ending)
-            )
-    # Those that were put off are no longer among them.
+        timers = delivery.campaign.timers
+        awaited = {user: key for user, key in nudge.timers.items() if key in timers}
+        if awaited != nudge.timers:
+            job = _redraw_nudge(delivery, nudge._replace(timers=awaited), ending)
+            await delivery.attempt(items, job)
+    # If an edit failed, its items were put off. `due` then leaves them out, and they stay stored.
     await delivery.finish(delivery.due("answered"))
 
 
 async def send_notes(delivery: Delivery) -> None:
-    for notes in outbox.in_batches(d for d in delivery.left.values() if d.item.kind == "note"):
-        for told, message in pings.notes(delivery.campaign, notes):
-            await delivery.attempt(told, _post_notes(delivery, told, message))
+    due = [one for one in delivery.left.values() if one.item.kind == "note"]
+    for batch in outbox.in_batches(due):
+        for notes, message in pings.notes(delivery.campaign, batch):
+            await delivery.attempt(notes, _post_notes(delivery, notes, message))
 
 
-async def _redraw(delivery: Delivery, nudge: PostedNudge, ending: str) -> None:
+async def _redraw_nudge(delivery: Delivery, nudge: PostedNudge, ending: str) -> None:
+    """`ending` is what the nudge says if it now waits for nobody."""
     campaign = delivery.campaign
     if nudge.timers:
         items = [OutboxItem("nudge", key, user=user) for user, key in nudge.timers.items()]
@@ -61,7 +66,7 @@ async def _redraw(delivery: Delivery, nudge: PostedNudge, ending: str) -> None:
     except discord.HTTPException as error:
         if not discord_io.is_lasting(error):
             raise
-        # It has done its job, so this is nothing to tell the GM of.
+        # The nudge has done its job, so the GM needs no notice of this.
         discord_io.log_failure(f"A nudge's edit in campaign {campaign.id}", error)
         editable = False
     kept = nudge if editable else nudge._replace(timers={})
@@ -82,8 +87,8 @@ async def _post_notes(delivery: Delivery, notes: Sequence[OutboxItem], message: 
 async def _write_directly(
     delivery: Delivery, items: Sequence[OutboxItem], message: Message
 ) -> bool:
-    """If their user refuses direct messages, the items stay, and go to the channel."""
-    refused, key = delivery.shared.not_direct, (delivery.campaign.id, items[0].key)
+    """False if the user takes no direct messages. The items then stay due, for the channel."""
+    refused, key = delivery.shared.refused_directly, (delivery.campaign.id, items[0].key)
     if key in refused:
         return False
     try:
@@ -106,15 +111,16 @@ async def _announce(
     *,
     direct: bool = False,
 ) -> None:
-    sent = await delivery.post(channel_id, message, *sorted(item.key for item in items))
+    """Post the message that tells of these items. A nudge is remembered, to be edited later."""
+    posted = await delivery.post(channel_id, message, *sorted(item.key for item in items))
     timers = {item.user: item.key for item in items if item.kind == "nudge" and item.user}
-    nudge = PostedNudge(channel_id, sent.id, direct, timers)
-    await delivery.finish(
-        items, outbox.remember_nudge(delivery.campaign.id, nudge) if timers else ()
-    )
+    nudge = PostedNudge(channel_id, posted.message_id, direct, timers)
+    writes = outbox.remember_nudge(delivery.campaign.id, nudge) if timers else []
+    await delivery.finish(items, writes)
 
 
 async def _card_url(delivery: Delivery) -> str:
+    """A link to the current card or, if that is not posted yet, to its channel."""
     campaign, posted = delivery.campaign, delivery.campaign.game.world.card
     assert posted is not None
     place = await delivery.campaigns.queries.message((campaign.id, posted.id))

@@ -7,11 +7,11 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from math import inf
 
-# Of Discord's 50, across all processes. The rest are for logging in and for lookups.
+# Discord allows 50, across all processes. The rest are for logging in and for `longwatch check`.
 PER_SECOND = 45
 UNLIMITED = 1_000_000
-# A request that hangs, or that discord.py keeps trying, gives up its slot after this long.
-LONGEST_HOLD = 5
+# A campaign that is slow to make its first request loses its reservation after this long.
+RESERVED_SECONDS = 6
 
 
 @dataclass(slots=True)
@@ -20,23 +20,33 @@ class _Slot:
 
 
 class Pacer:
-    """A request holds a slot until a second after its answer, whenever Discord counted it."""
+    """Has one slot for each request that may be made in a second.
+
+    Discord may count a request at any moment between its sending and its answer. So a request
+    keeps its slot until a second after the answer, however long that takes. If slots were freed
+    sooner, a stalled link would collect several seconds' requests and deliver them all at once.
+    """
 
     def __init__(self, per_second: float) -> None:
-        self._size, self._window = max(1, int(per_second)), max(1, 1 / per_second)
+        self._size = max(1, int(per_second))
+        # A share of less than one request a second is one slot, kept for longer.
+        self._seconds_kept = max(1, 1 / per_second)
         self._taken: list[_Slot] = []
         self._reserved: dict[int, _Slot] = {}
-        # Requests in the middle of a message, which go before any new one.
+        # Requests that are waiting for a slot. They go before any new reservation.
         self._queued = 0
+        # Requests that timed out since the last one that didn't. They may still reach Discord.
+        self._unanswered = 0
 
     def has_room(self) -> bool:
-        return self._fits(self._queued)
+        return self._free_slots() > self._queued
 
     def reserve(self, campaign_id: int) -> bool:
-        """Keep a slot for the campaign's next request, if there is one."""
-        if room := self.has_room():
-            self._reserved[campaign_id] = self._take()
-        return room
+        """Keep a slot for the campaign's next request. False if none is free."""
+        if not self.has_room():
+            return False
+        self._reserved[campaign_id] = self._take(for_seconds=RESERVED_SECONDS)
+        return True
 
     def release(self, campaign_id: int) -> None:
         """Give back a reserved slot that went unused."""
@@ -44,36 +54,53 @@ class Pacer:
             slot.free_at = -inf
 
     def seconds_to_wait(self) -> float:
-        """After a refusal: when to ask again."""
+        """When to ask again, after finding no room."""
         soonest = min((slot.free_at for slot in self._taken), default=inf) - time.monotonic()
-        return min(max(soonest, 0.001), self._window)
+        return min(max(soonest, 0.001), self._seconds_kept)
 
     @asynccontextmanager
     async def request(self, campaign_id: int) -> AsyncIterator[None]:
+        """Hold a slot for the one request that is made inside, waiting for it if need be."""
         slot = self._reserved.pop(campaign_id, None)
         if slot is None or slot.free_at <= time.monotonic():
             slot = await self._wait_for_slot()
-        slot.free_at = time.monotonic() + LONGEST_HOLD + self._window
+        slot.free_at, timed_out = inf, False
         try:
             yield
+        except TimeoutError:
+            timed_out = True
+            raise
         finally:
-            slot.free_at = time.monotonic() + self._window
+            self._end_request(slot, timed_out=timed_out)
+
+    def _end_request(self, slot: _Slot, *, timed_out: bool) -> None:
+        slot.free_at = time.monotonic() + self._seconds_kept
+        if timed_out:
+            # One slot stays in use, or we would never learn that Discord is answering again.
+            self._unanswered = min(self._unanswered + 1, self._size - 1)
+            return
+        # The link is moving, so whatever was stuck in it is being counted about now.
+        for _ in range(self._unanswered):
+            self._take(for_seconds=self._seconds_kept)
+        self._unanswered = 0
 
     async def _wait_for_slot(self) -> _Slot:
         self._queued += 1
         try:
-            while not self._fits(0):  # noqa: ASYNC110 (slots are freed by time)
+            while self._free_slots() <= 0:  # noqa: ASYNC110 (slots are freed by time)
                 await asyncio.sleep(self.seconds_to_wait())
         finally:
             self._queued -= 1
-        return self._take()
+        return self._take(for_seconds=inf)
 
-    def _take(self) -> _Slot:
-        self._taken.append(_Slot(time.monotonic() + LONGEST_HOLD + self._window))
+    def _take(self, *, for_seconds: float) -> _Slot:
+        self._taken.append(_Slot(time.monotonic() + for_seconds))
         return self._taken[-1]
 
-    def _fits(self, ahead: int) -> bool:
-        if len(self._taken) + ahead >= self._size:
+    def _free_slots(self) -> int:
+        usable = self._size - self._unanswered
+        # Going through the list is put off until it matters, since this is asked very often.
+        if len(self._taken) + self._queued >= usable:
             now = time.monotonic()
             self._taken = [slot for slot in self._taken if slot.free_at > now]
-        return len(self._taken) + ahead < self._size
+        return usable - len(self._taken)

@@ -52,7 +52,7 @@ async def test_a_campaign_that_was_played_during_its_countdown_outlasts_it(pair,
     await leave(pair)
     await pair.wait(20 * DAY)
     with monkeypatch.context() as patch:
-        patch.setattr(pair.env.bot.coordinator.access, "is_member", lambda _: True)
+        patch.setattr(pair.env.bot.coordinator.membership, "is_member", lambda _: True)
         await pair.advance("1h")
     await pair.wait(SECONDS_KEPT - DAY)
     assert await pair.campaign()
@@ -67,7 +67,7 @@ async def test_while_a_shard_is_offline_nothing_is_erased_or_refused(pair):
     await pair.do(pair.ann, "status")
     await pair.wait(SECONDS_KEPT + 60)
     assert await pair.campaign()
-    await servers.on_shard_back(0)
+    await servers.on_shard_resumed(0)
     await pair.wait(600)
     assert not await pair.campaign()
 

@@ -59,13 +59,40 @@ async def test_a_slot_is_free_a_second_after_its_answer(clock):
     assert reserved(pacer, range(2, 9)) == 1
 
 
-def test_an_unused_slot_comes_back_at_once_and_a_hung_one_in_the_end(clock):
+def test_an_unused_reservation_comes_back_at_once_and_a_forgotten_one_in_the_end(clock):
     pacer = Pacer(2)
     reserved(pacer, range(2))
     pacer.release(0)
     assert reserved(pacer, range(2, 9)) == 1
-    clock[0] = pacing.LONGEST_HOLD + 1
+    clock[0] = pacing.RESERVED_SECONDS
     assert reserved(pacer, range(9, 19)) == 2
+
+
+@pytest.mark.parametrize("delay", [7, 59, 3600])
+async def test_a_request_keeps_its_slot_however_long_its_answer_takes(clock, delay):
+    pacer = Pacer(1)
+    async with pacer.request(0):
+        clock[0] = delay
+        assert not pacer.has_room()
+    clock[0] = delay + 0.5
+    assert not pacer.has_room()
+    clock[0] = delay + 1
+    assert pacer.has_room()
+
+
+async def test_after_time_outs_one_request_goes_at_a_time_until_one_is_answered(clock):
+    pacer = Pacer(3)
+    for _ in range(3):
+        with pytest.raises(TimeoutError):
+            async with pacer.request(0):
+                raise TimeoutError
+        clock[0] += 60
+    assert reserved(pacer, range(9)) == 1
+    async with pacer.request(0):
+        pass
+    assert not pacer.has_room()
+    clock[0] += 1
+    assert reserved(pacer, range(9)) == 3
 
 
 async def test_a_share_of_less_than_one_a_second_is_kept(clock):

@@ -1,7 +1,6 @@
 """Replies that are late, large, refused, or whose answer from Discord is lost."""
 
 import asyncio
-import gc
 from datetime import timedelta
 from types import SimpleNamespace
 from unittest.mock import AsyncMock
@@ -10,6 +9,7 @@ import discord
 import pytest
 
 from bot.delivery import discord_io, reply
+from bot.views import buttons
 from bot.views.message import File, Message
 from tests.table import text
 
@@ -19,9 +19,8 @@ CALLBACK = ("POST", "/interactions/*/*/callback")
 
 
 @pytest.fixture
-def interaction(monkeypatch):
+def interaction():
     lost = ConnectionResetError
-    monkeypatch.setattr(discord, "InteractionResponse", lambda parent: parent.response)
     return SimpleNamespace(
         id=7,
         message=None,
@@ -30,7 +29,7 @@ def interaction(monkeypatch):
             send_message=AsyncMock(side_effect=lost), defer=AsyncMock(side_effect=lost)
         ),
         original_response=AsyncMock(return_value=SimpleNamespace(id=ORIGINAL)),
-        edit_original_response=AsyncMock(),
+        edit_original_response=AsyncMock(return_value=SimpleNamespace(id=ORIGINAL)),
         followup=SimpleNamespace(send=AsyncMock(return_value=SimpleNamespace(id=FOLLOW_UP))),
     )
 
@@ -81,9 +80,17 @@ async def test_a_late_change_is_dropped_if_its_deferral_cannot_be_confirmed(inte
 @pytest.mark.parametrize("private", [True, False])
 async def test_a_large_file_defers_first_as_privately_as_its_message(interaction, private):
     message = Message(files=[File("export.json", bytes(2_000_000))], private=private)
-    assert await reply.Reply(interaction, reply.ClockSkew()).send(message) == FOLLOW_UP
+    assert await reply.Reply(interaction, reply.ClockSkew()).send(message) == ORIGINAL
     interaction.response.defer.assert_awaited_once_with(ephemeral=private, thinking=True)
-    interaction.edit_original_response.assert_not_awaited()
+    [file] = interaction.edit_original_response.await_args.kwargs["attachments"]
+    assert file.filename == "export.json"
+    interaction.followup.send.assert_not_awaited()
+
+
+async def test_a_large_file_with_pings_is_a_new_message(interaction):
+    message = Message("<@5>", files=[File("export.json", bytes(2_000_000))], pings=[5])
+    assert await reply.Reply(interaction, reply.ClockSkew()).send(message) == FOLLOW_UP
+    interaction.response.defer.assert_awaited_once_with(ephemeral=True, thinking=True)
 
 
 async def test_an_expired_advance_is_dropped_so_that_retyping_it_counts_once(pair, delay):
@@ -130,11 +137,32 @@ async def test_a_malformed_reply_is_logged_as_a_bug_and_owned_up_to(pair, caplog
     caplog.clear()
 
 
-async def test_an_answered_command_is_in_no_cycle_with_its_response(table):
-    """Full collections are rare, so whatever needs one piles up."""
-    await table.start()
-    await table.do(table.gm, "status")
-    interactions = [each for each in gc.get_objects() if type(each) is discord.Interaction]
-    responses = (gc.get_referents(each) for each in interactions if each.client is table.env.bot)
-    kinds = {type(held) for each in responses for held in each}
-    assert kinds and discord.InteractionResponse not in kinds
+async def test_a_row_that_discord_py_will_not_send_is_owned_up_to(interaction, caplog):
+    interaction.response.send_message = AsyncMock(return_value=None)
+    row = [buttons.Redo(step).drawn() for step in range(6)]
+    assert await reply.Reply(interaction, reply.ClockSkew()).send(Message(rows=[row])) is None
+    assert interaction.response.send_message.await_args.kwargs["content"] == reply.MALFORMED
+    assert "which is a bug" in caplog.text
+
+
+@pytest.fixture
+def slow(pair, monkeypatch):
+    """Every command is deferred before its change is stored."""
+    monkeypatch.setattr(reply, "LATE_AFTER", -1)
+    monkeypatch.setattr(reply.ClockSkew, "note_accepted", lambda *_: None)
+    monkeypatch.setattr(reply, "_upload_seconds", lambda _: -1)
+    return pair
+
+
+async def test_a_deferred_private_answer_fills_the_thinking_message(slow):
+    before = len(slow.env.http_requests)
+    result = await slow.slash(slow.ann, "me", quiet="23:00-07:00")
+    assert [request.method for request in slow.env.http_requests[before:]] == ["POST", "PATCH"]
+    assert result.response.ephemeral and "23:00" in text(result) and not result.followups
+
+
+async def test_a_deferred_card_is_a_new_public_message_that_pings(slow):
+    result = await slow.slash(slow.gm, "advance", time="24h")
+    [card] = result.followups
+    assert (text(result), result.response.ephemeral, card.ephemeral) == ("Done.", True, False)
+    assert slow.pings() == [[slow.ann.id, slow.ben.id]]

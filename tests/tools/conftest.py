@@ -8,7 +8,7 @@ import pytest_asyncio
 
 from tools.loopback import BotProcess, FakeDiscord, ForkServer
 
-TOY = "tools.loopback.toy_bot:main"
+TOY = "tests.tools.toy_bot:main"
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")

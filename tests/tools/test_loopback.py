@@ -7,7 +7,7 @@ import pytest
 from tools.loopback import BotExited, BotProcess, FakeDiscord
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
-TOY = "tools.loopback.toy_bot:main"
+TOY = "tests.tools.toy_bot:main"
 
 
 async def test_a_user_can_use_every_kind_of_interaction(toy):
@@ -45,20 +45,16 @@ async def test_an_interaction_is_acknowledged_once_and_only_in_time(toy):
 
     codes = [request.code for request in fake.requests("callback") if request.code]
     assert sorted(codes) == [10062, 10062, 40060]
-    assert (await twice.acknowledged(), twice.repeat_acks, toy.card.edits) == (True, 1, 1)
+    assert (await twice.acknowledged(), toy.card.edits) == (True, 1)
     assert (await slow.acknowledged(), slow.late) == (False, True)
 
 
 async def test_only_allowed_mentions_ping_and_only_on_creation(toy):
     other = toy.fake.add_user(toy.guild)
-    await toy.post(text=f"@everyone <@{toy.user.id}> <@{other.id}>", ping=other)
+    await toy.post(text=f"<@{toy.user.id}> <@{other.id}>", ping=other)
     message = toy.channel.messages[-1]
     await toy.post(text=f"<@{toy.user.id}>", edit=message.id)
-    assert (message.edits, message.pinged_user_ids, message.pinged_everyone) == (
-        1,
-        {other.id},
-        False,
-    )
+    assert (message.edits, message.pinged_user_ids) == (1, {other.id})
 
 
 async def test_lasting_faults_get_discords_codes(toy):
@@ -70,7 +66,11 @@ async def test_lasting_faults_get_discords_codes(toy):
     fake.archive(thread)
     assert await post(thread, edit=thread.messages[0].id) == "400 50083"
     assert (await post(thread), thread.archived) == ("done", False)
+    fake.archive(thread)
+    reopen = ("PATCH", f"/channels/{thread.id}", {"archived": False})
+    assert ((await toy.request(*reopen))[0], thread.archived) == (200, False)
     fake.archive(thread, locked=True)
+    assert (await toy.request(*reopen))[1]["code"] == 160005
     assert await post(thread) == "403 160005"
 
     assert (await post(direct=True), len(toy.user.dm.messages)) == ("done", 1)

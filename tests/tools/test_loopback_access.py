@@ -89,21 +89,17 @@ async def test_members_are_found_by_the_start_of_a_name_or_nickname(toy):
     toy.fake.add_user(toy.fake.add_guild(), "mirko")
 
     reply = await toy.fake.slash(toy.user, toy.channel, "toy search", name="MIR").reply()
-    _, found = await toy.request("GET", f"/guilds/{toy.guild.id}/members/search?query=mir&limit=9")
-
     assert reply.text == "['mira', 'ben']"
-    assert [member["user"]["username"] for member in found] == ["mira", "ben"]
 
 
-async def test_menus_offer_users_and_roles(toy):
+async def test_a_menu_of_users_takes_only_users_and_only_so_many(toy):
     fake, user = toy.fake, toy.user
     ben, role = fake.add_user(toy.guild, "ben", nick="Ben"), fake.add_role(toy.guild, "wardens")
     menus = await fake.slash(user, toy.channel, "toy menus").reply()
 
     users = await fake.select(user, menus, user, ben, placeholder="Users").reply()
-    roles = await fake.select(user, menus, role, placeholder="Roles").reply()
 
-    assert (sorted(users.text.split()), roles.text) == (["Ben", "gm"], "wardens")
-    for picks in ([ben], [role, role]):
+    assert sorted(users.text.split()) == ["Ben", "gm"]
+    for picks in ([role], [user, ben, ben]):
         with pytest.raises(LookupError):
-            fake.select(user, menus, *picks, placeholder="Roles")
+            fake.select(user, menus, *picks, placeholder="Users")

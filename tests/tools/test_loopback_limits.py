@@ -35,6 +35,24 @@ async def test_fifty_requests_fit_in_any_second(toy, clock):
     assert toy.fake.invalid_requests() == {429: 2, 401: 1}
 
 
+async def test_a_block_refuses_every_request_until_it_ends(toy):
+    toy.fake.block_requests(64.57)
+    status, refusal = await toy.request("GET", "/users/@me")
+    assert (status, refusal["global"]) == (429, True) and 0 < refusal["retry_after"] <= 64.57
+    toy.fake.block_requests(0)
+    assert (await toy.request("GET", "/users/@me"))[0] == 200
+
+
+async def test_stalled_requests_are_counted_when_they_arrive(toy, clock):
+    toy.fake.limit_requests(2)
+    sent, before = [], len(toy.fake.requests())
+    with toy.fake.stalled():
+        for clock[0] in (0, 10, 20):
+            sent.append(asyncio.create_task(toy.request("GET", "/users/@me")))
+            await toy.fake.until(lambda: len(toy.fake.requests()) == before + len(sent))
+    assert sorted(status for status, _ in await asyncio.gather(*sent)) == [200, 200, 429]
+
+
 async def test_processes_share_the_limit_and_replies_are_exempt(toy, clock, forks, tmp_path):
     fake, guild = toy.fake, toy.fake.add_guild()
     await toy.bot.kill()
@@ -134,13 +152,3 @@ async def test_a_message_has_at_most_100_mentions_and_2000_characters(toy, metho
     assert await answer(2001) == (400, 50035)
     assert await answer(1, users=ids) == await answer(1, roles=ids) == (400, 50035)
     assert await answer(1, users=ids[:1], parse=["users"]) == (400, 50035)
-
-
-async def test_follow_ups_can_be_edited_and_deleted(toy):
-    asking = toy.fake.slash(toy.user, toy.channel, "toy retract")
-    await toy.fake.until(lambda: any(message.deleted for message in asking.followups))
-
-    kept, gone = asking.followups
-    assert (kept.text, kept.private, kept.deleted, gone.deleted) == ("edited", True, False, True)
-    path = f"/webhooks/1/{asking.id}/messages/{gone.id}"
-    assert (await toy.request("PATCH", path, {"content": "back"}))[1]["code"] == 10008

@@ -15,11 +15,12 @@ from sqlalchemy import Engine, event
 
 from bot import app
 from bot.app import Longwatch
-from bot.delivery import discord_io, dispatcher, outbox_sender, pacing, reply
+from bot.delivery import discord_io, dispatcher, outbox_sender, pacing, reply, time_limit
 from bot.delivery.access import Access
 from bot.delivery.campaign_turn import Delivery
 from bot.delivery.coordinator import Coordinator
 from bot.delivery.dispatcher import Dispatcher
+from bot.delivery.membership import Membership
 from bot.services.advance import catching_up, rolling, size
 from bot.services.campaign import data_removal
 from bot.services.core import workers
@@ -61,9 +62,9 @@ def log_is_committed_separately(seconds_apart: float = 0.05, least: int = 0) -> 
 
 def reminders_are_removed_before_sending() -> None:
     @_wrap(Delivery, "attempt")
-    async def _(attempt, delivery, items, *rest):
+    async def _(attempt, delivery, items, *rest, **options):
         await outbox.save(delivery.campaigns, outbox.done_with(delivery.campaign.id, items))
-        await attempt(delivery, items, *rest)
+        await attempt(delivery, items, *rest, **options)
 
 
 def migration_is_not_atomic() -> None:
@@ -108,7 +109,7 @@ def everything_is_retried() -> None:
 
 
 def sends_never_time_out() -> None:
-    _set(discord_io, "SEND_SECONDS", None)
+    _set(time_limit, "SEND_SECONDS", 3600)
 
 
 def nonces_are_random() -> None:
@@ -230,9 +231,10 @@ def commands_do_not_put_off_erasure() -> None:
 
 
 def unavailable_servers_count_as_left() -> None:
-    @_wrap(Access, "is_member")
-    def _(is_member, access, guild_id):
-        return is_member(access, guild_id) and not access._client.get_guild(guild_id).unavailable
+    @_wrap(Membership, "is_member")
+    def _(is_member, membership, guild_id):
+        guild = membership._client.get_guild(guild_id)
+        return is_member(membership, guild_id) and not guild.unavailable
 
 
 def access_is_not_checked() -> None:

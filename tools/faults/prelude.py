@@ -10,7 +10,7 @@ import discord
 
 from bot import cli
 from bot.app import Longwatch
-from bot.delivery import discord_io, reply
+from bot.delivery import reply, time_limit
 from bot.services.notifications import outbox
 from bot.store import database
 
@@ -26,7 +26,7 @@ def prepare(arguments: list[str]) -> int:
     _follow_clock_file()
     outbox.STORAGE_RETRY_SECONDS = database.LATER_SECONDS = 0.2
     if seconds := os.environ.get(TIME_OUT):
-        discord_io.SEND_SECONDS = reply.ANSWER_SECONDS = float(seconds)
+        time_limit.SEND_SECONDS = reply.ANSWER_SECONDS = float(seconds)
     migrating.prepare()
     if name := os.environ[BUG]:
         getattr(bugs, name)()

@@ -19,19 +19,20 @@
 Where to read on:
 - `server.FakeDiscord`: acting as a user, passing faults, late interactions and rate limits.
 - `world.World`, its base: the app, servers, channels, users, and lasting faults.
-- `interactions.Interaction` and `messages.Message`: what the bot answered and posted.
+- `interactions.Interaction` and `model.Message`: what the bot answered and posted.
 - `process.BotProcess` and `process.ForkServer`: starting and killing the bot.
 
 Not modelled: each route's own rate limit, the ban for invalid requests, gateway compression,
-Components V2, and whether a user may see a command or a channel. Mentions inside code spans count
-as pings. Where Discord's docs are silent, the fake takes the harder case: `app_permissions` looks
-the same in a server with no bot user, and in a private thread that the bot is not in.
+Components V2, mentions of roles, and whether a user may see a command or a channel. Mentions inside
+code spans count as pings. Where Discord's docs are silent, the fake takes the harder case. For
+example, `app_permissions` looks normal in a server with no bot user, and in a private thread that
+the bot is not in.
 """
 
+from .content import Attachment
 from .faults import Fault, LoggedRequest
 from .interactions import Interaction
-from .messages import Attachment, Message
-from .model import Channel, Guild, Role, User
+from .model import Channel, Guild, Message, Role, User
 from .process import BotExited, BotProcess, ForkServer
 from .server import FakeDiscord
 

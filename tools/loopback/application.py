@@ -1,12 +1,14 @@
 """The app as the Developer Portal holds it, and its commands as Discord gives them back."""
 
-from .model import BOT, EVERYDAY_PERMISSIONS, Json, snowflake
+from .basics import Json, snowflake
+from .model import BOT, EVERYDAY_PERMISSIONS
 
 # The keys of `integration_types_config` and `authorizing_integration_owners`.
 GUILD_INSTALL, USER_INSTALL = "0", "1"
 
 
 def sound_application() -> Json:
+    """An app that is set up as docs/hosting.md says."""
     defaults = {
         "scopes": ["applications.commands", "bot"],
         "permissions": str(EVERYDAY_PERMISSIONS),
@@ -27,7 +29,7 @@ def sound_application() -> Json:
 
 
 def registered(command: Json, old_id: str | None) -> Json:
-    """It comes back with ids of its own, permissions as text, and no option's defaults."""
+    """A command as Discord stores it: with ids, permissions as text, and no default values."""
     permissions = command.get("default_member_permissions")
     return _without_defaults(command) | {
         "id": old_id or str(snowflake()),

@@ -7,19 +7,15 @@ from collections.abc import Mapping, Sequence
 
 from discord import AppCommandOptionType, ComponentType, InteractionType
 
+from .basics import Json
+from .content import Attachment
 from .interactions import Interaction
-from .messages import Attachment, Message
-from .model import Channel, Json, Role, User
+from .model import Channel, Message, Role, User
 
-Value = str | int | float | bool | User | Role | Channel | Attachment
+Value = str | int | float | bool | User | Role | Attachment
 
-_KINDS = {User: "users", Role: "roles", Channel: "channels", Attachment: "attachments"}
-_OFFERED = {
-    ComponentType.user_select.value: User,
-    ComponentType.role_select.value: Role,
-    ComponentType.mentionable_select.value: User | Role,
-    ComponentType.channel_select.value: Channel,
-}
+# Where each kind of value is described in an interaction's `resolved`.
+_KINDS = {User: "users", Role: "roles", Attachment: "attachments"}
 _NUMBERS = {AppCommandOptionType.integer.value: int, AppCommandOptionType.number.value: float}
 
 
@@ -69,7 +65,7 @@ class Client:
     def select(
         self, user: User, message: Message, *picks: Value, placeholder: str = ""
     ) -> Interaction:
-        """Pick options (by value or label), users, roles or channels in the first fitting menu."""
+        """Pick options (by value or label) or users in the first menu that fits."""
         menus = [each for each in _enabled(message) if "style" not in each]
         menu = _labelled(menus, placeholder, key="placeholder")
         resolved: Json = {}
@@ -169,15 +165,15 @@ def _picked(menu: Json, picks: Sequence[Value], channel: Channel, resolved: Json
     if len(picks) > (most := menu.get("max_values", 1)):
         raise LookupError(f"The menu takes at most {most}")
     if "options" not in menu:
-        if not all(isinstance(pick, _OFFERED.get(menu["type"], object)) for pick in picks):
-            raise LookupError(f"A {ComponentType(menu['type']).name} doesn't offer {picks}")
+        if not all(isinstance(pick, User) for pick in picks):
+            raise LookupError(f"A menu of users doesn't offer {picks}")
         return [_resolve(pick, channel, resolved) for pick in picks]
     values = {option["value"] for option in menu["options"]}
     return [pick if pick in values else _labelled(menu["options"], pick)["value"] for pick in picks]
 
 
 def _resolve(value: Value, channel: Channel, resolved: Json) -> Value:
-    """Send a user, role, channel or file as its id, and describe it in `resolved`."""
+    """Send a user, role or file as its id, and describe it in `resolved`."""
     kind = _KINDS.get(type(value))
     if kind is None:
         return value

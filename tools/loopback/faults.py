@@ -32,16 +32,12 @@ class LoggedRequest:
 class Filter:
     """Picks requests. A field left None matches any."""
 
-    method: str | None
     routes: frozenset[str] | None
     channel: Channel | None
 
     def matches(self, request: LoggedRequest) -> bool:
-        return (
-            self.method in (None, request.method)
-            and (self.routes is None or request.route in self.routes)
-            and self.channel in (None, request.channel)
-        )
+        is_on_route = self.routes is None or request.route in self.routes
+        return is_on_route and self.channel in (None, request.channel)
 
 
 class Fault:
@@ -63,6 +59,7 @@ class Fault:
         await asyncio.wait_for(self._struck.wait(), within)
 
     def strike(self, request: LoggedRequest) -> bool:
+        """Mark the request as struck by this fault, if it applies. Says whether it does."""
         if self.cleared.is_set() or self.hits == self._times or not self._on.matches(request):
             return False
         self.hits += 1

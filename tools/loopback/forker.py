@@ -29,6 +29,7 @@ def serve(bytecode_directory: str, *preload: str) -> None:
 
 
 def _supervise(plan: dict[str, Any]) -> None:
+    """Fork the bot, and stay behind to report how it ends."""
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     pid = os.fork()
     if pid == 0:

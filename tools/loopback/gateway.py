@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from aiohttp import WSMsgType, web
 from discord.gateway import DiscordWebSocket as Op
 
-from .model import BOT, Guild, Json, snowflake
+from .basics import Json, snowflake
+from .model import BOT, Guild
 
 AUTHENTICATION_FAILED = 4004
 
@@ -25,6 +26,7 @@ class Session:
     transport: asyncio.Transport
     id: str = field(default_factory=lambda: str(snowflake()))
     sequence: int = 0
+    # By sequence number: the frames that a resume would have to send again.
     unconfirmed: dict[int, bytes] = field(default_factory=dict)
 
     def serves(self, guild: Guild | None) -> bool:
@@ -73,10 +75,10 @@ class Gateway:
                     del self._sessions[session.id]
 
     @contextmanager
-    def outage(self) -> Iterator[None]:
-        """Cut every shard off until the block ends. They then resume, and get what they missed."""
+    def outage(self, *, resumable: bool = True) -> Iterator[None]:
+        """Cut every shard off until the block ends. Only if they can resume do they catch up."""
         self._reachable.clear()
-        self.drop()
+        self.drop(resumable=resumable)
         try:
             yield
         finally:

@@ -9,10 +9,11 @@ from discord import InteractionResponseType as Response
 from discord import InteractionType
 
 from .application import GUILD_INSTALL
+from .basics import Json, snowflake
+from .content import Attachment
 from .errors import ApiError, Code
 from .limits import UPLOAD_BYTES, check_choices, check_modal
-from .messages import EPHEMERAL, Attachment, Message
-from .model import BOT, Channel, Json, User, snowflake
+from .model import BOT, EPHEMERAL, Channel, Message, User
 
 ACK_SECONDS = 3.0
 TOKEN_SECONDS = 15 * 60
@@ -27,7 +28,6 @@ class Interaction:
     ack_latency   seconds from the user's act to the bot's first callback, accepted or not
     response      the accepted callback's type, or None
     late          a callback came after the three seconds and got 10062
-    repeat_acks   how many callbacks got 40060
     original      the message that "@original" means
     reply_text    the text of `reply()` when it arrived, whatever edits came later
     followups     the messages sent after the original
@@ -50,7 +50,6 @@ class Interaction:
         self.ack_latency: float | None = None
         self.response: Response | None = None
         self.late = False
-        self.repeat_acks = 0
         self.original: Message | None = None
         self.reply_text: str | None = None
         self.followups: list[Message] = []
@@ -86,8 +85,8 @@ class Interaction:
         shown = self._reply or self.original
         return shown is not None and shown.private
 
-    def date(self, seconds_ahead: float) -> None:
-        """At its first delivery: an id says when the user acted, however early it was prepared."""
+    def renew_id(self, seconds_ahead: float) -> None:
+        """An id says when the user acted, so one that was prepared early needs a new one."""
         draft, self.id = self.id, snowflake(seconds_ahead - self._age)
         self.event = self.event.replace(f'"{draft}"', f'"{self.id}"')
 
@@ -96,8 +95,8 @@ class Interaction:
         self._expired = True
 
     def on_callback(self, body: Json, files: list[Attachment]) -> Json:
+        """Take the bot's first answer, and give what Discord says back."""
         if self.response is not None:
-            self.repeat_acks += 1
             raise ApiError(Code.ALREADY_ACKNOWLEDGED)
         age = self._age
         if self.ack_latency is None:

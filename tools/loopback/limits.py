@@ -2,8 +2,8 @@
 
 from collections.abc import Sized
 
+from .basics import Json
 from .errors import ApiError, Code
-from .model import Json
 
 UPLOAD_BYTES = 10 * 1024 * 1024
 

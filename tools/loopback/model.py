@@ -1,21 +1,16 @@
-"""Users, servers and channels, and the JSON in which Discord describes them."""
+"""Users, servers, channels and messages, and the JSON in which Discord describes them."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from itertools import count
-from time import time
-from typing import TYPE_CHECKING, Any
+from time import monotonic
 
 from discord import ChannelType, Permissions
-from discord.utils import DISCORD_EPOCH
 
-if TYPE_CHECKING:
-    from .messages import Message
+from .basics import LONG_AGO, Json, snowflake
+from .content import Attachment, Content
+from .errors import ApiError, Code
 
-Json = dict[str, Any]
-
-LONG_AGO = "2020-01-01T00:00:00+00:00"
 EVERYDAY_PERMISSIONS = Permissions(
     view_channel=True,
     send_messages=True,
@@ -28,11 +23,9 @@ EVERYDAY_PERMISSIONS = Permissions(
 ).value
 MANAGE_SERVER = Permissions(manage_guild=True).value
 
-_serial = count()
-
-
-def snowflake(seconds_ahead: float = 0) -> int:
-    return (int((time() + seconds_ahead) * 1000) - DISCORD_EPOCH) << 22 | next(_serial) % (1 << 22)
+# A message's flags.
+EPHEMERAL = 1 << 6
+LOADING = 1 << 7
 
 
 @dataclass(eq=False)
@@ -102,7 +95,9 @@ class Guild:
     def payload(self) -> Json:
         everyone = Role("@everyone", EVERYDAY_PERMISSIONS, self.id)
         visible = [
-            each for each in self.channels if not (each.deleted or each.archived or each.shut)
+            each
+            for each in self.channels
+            if not (each.deleted or each.archived or each.excludes_bot)
         ]
         return {
             "id": str(self.id),
@@ -131,6 +126,7 @@ class Channel:
     deleted: bool = False
     archived: bool = False
     locked: bool = False
+    # The permissions that the bot lacks here, as bits.
     denied: int = 0
     # Everything the bot ever posted here, oldest first: private and deleted messages too.
     history: list[Message] = field(default_factory=list, repr=False)
@@ -145,8 +141,8 @@ class Channel:
         return Permissions(EVERYDAY_PERMISSIONS & ~(self.parent or self).denied)
 
     @property
-    def shut(self) -> bool:
-        """A private thread that the bot isn't in, and of which it hears nothing."""
+    def excludes_bot(self) -> bool:
+        """Whether it is a private thread that the bot isn't in, and so hears nothing of."""
         return self.parent is not None and self.private and not self.joined
 
     @property
@@ -155,7 +151,7 @@ class Channel:
             return True
         held = self.bot_permissions
         enters = held.view_channel and (held.connect or not self.voice)
-        return self.guild.has_bot and enters and not self.shut
+        return self.guild.has_bot and enters and not self.excludes_bot
 
     def payload(self) -> Json:
         if self.recipient:
@@ -197,5 +193,64 @@ class Channel:
         }
 
 
-# Fixed, like a real application's id, so that one database serves several runs.
+@dataclass(eq=False)
+class Message(Content):
+    """A message of the bot's. Edits change it in place. Times are `time.monotonic()` readings."""
+
+    channel: Channel
+    only_for: User | None = None
+    nonce: str | None = None
+    id: int = field(default_factory=snowflake)
+    created_at: float = field(default_factory=monotonic)
+    # The text, buttons and menus that it was posted with, whatever edits came later.
+    first_text: str = field(default="", repr=False)
+    first_controls: list[Json] = field(default_factory=list, repr=False)
+    # It is a deferred command's "thinking" message, and has not been filled yet.
+    loading: bool = False
+    deleted: bool = False
+    edits: int = 0
+    # Who was notified. Only posting notifies, so an edit never changes these.
+    pinged_user_ids: frozenset[int] = frozenset()
+
+    @property
+    def private(self) -> bool:
+        return self.only_for is not None
+
+    def post(self, body: Json, files: list[Attachment]) -> None:
+        self.write(body, files)
+        self.first_text, self.first_controls = self.text, self.controls
+        self.pinged_user_ids = self.mentioned_user_ids
+        if self.only_for:
+            self.pinged_user_ids &= {self.only_for.id}
+        self.channel.history.append(self)
+
+    def edit(self, body: Json, files: list[Attachment]) -> None:
+        self.require_existing()
+        self.write(body, files)
+        self.loading = False
+        self.edits += 1
+
+    def require_existing(self) -> None:
+        if self.deleted or self.channel.deleted:
+            raise ApiError(Code.UNKNOWN_MESSAGE)
+
+    def payload(self) -> Json:
+        return {
+            "id": str(self.id),
+            "channel_id": str(self.channel.id),
+            "type": 0,
+            "author": BOT.payload(),
+            "content": self.content,
+            "embeds": self.embeds,
+            "components": self.rows,
+            "attachments": [each.payload() for each in self.attachments],
+            "flags": EPHEMERAL * self.private | LOADING * self.loading,
+            "nonce": self.nonce,
+            "pinned": False,
+            "timestamp": LONG_AGO,
+            "edited_timestamp": None,
+        }
+
+
+# Its id is fixed, like a real application's id, so that one database serves several runs.
 BOT = User("Longwatch", id=1 << 59, bot=True)

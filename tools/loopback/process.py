@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
-from .model import Json, snowflake
+from .basics import Json, snowflake
 from .server import FakeDiscord
 
 ROOT = Path(__file__).resolve().parents[2]

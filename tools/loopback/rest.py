@@ -1,5 +1,6 @@
 """The HTTP side of the REST API: reading a request, striking it with a fault, answering it."""
 
+import asyncio
 import json
 from functools import partial
 from math import ceil
@@ -7,10 +8,10 @@ from typing import Any
 
 from aiohttp import web
 
+from .content import Attachment
 from .errors import ApiError, Code
 from .faults import Fault, LoggedRequest
 from .limits import UPLOAD_BYTES
-from .messages import Attachment
 from .rates import GlobalLimit, Uplink
 from .routes import ROUTES, Call, Route
 from .world import World
@@ -34,6 +35,9 @@ class Rest:
         self.faults: list[Fault] = []
         self.log: list[LoggedRequest] = []
         self.limit, self.uplink = GlobalLimit(), Uplink()
+        # While this is clear, the bot's own requests are stuck on their way.
+        self.flowing = asyncio.Event()
+        self.flowing.set()
         self._world = world
 
     def application(self) -> web.Application:
@@ -58,9 +62,11 @@ class Rest:
         entry = LoggedRequest(route.method, route.name, request.path, call.channel, call.body)
         self.log.append(entry)
         await self.uplink.carry(sum(len(file.data) for file in call.files))
-        if _is_the_bots_own(call) and (wait := self.limit.count_request()):
-            entry.status = 429
-            return _over_global_limit(wait)
+        if _is_the_bots_own(call):
+            await self.flowing.wait()
+            if wait := self.limit.count_request():
+                entry.status = 429
+                return _over_global_limit(wait)
         fault = next((each for each in self.faults if each.strike(entry)), None)
         if entry.fault == "hang":
             await fault.cleared.wait()
@@ -117,7 +123,7 @@ class Rest:
 
 
 def _is_the_bots_own(call: Call) -> bool:
-    """An interaction's token and a file's address are their own credentials, and have no limit."""
+    """Whether it needs the bot's token and counts towards its limit, unlike a reply or download."""
     return "token" not in call.params and "attachment" not in call.params
 
 

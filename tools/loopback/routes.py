@@ -6,11 +6,12 @@ from time import monotonic
 from typing import Any
 
 from .application import registered
+from .basics import Json
+from .content import Attachment
 from .errors import ApiError, Code
 from .interactions import Interaction
 from .limits import at_most
-from .messages import Attachment, Message
-from .model import BOT, Channel, Guild, Json, User
+from .model import BOT, Channel, Guild, Message, User
 from .world import World
 
 NONCE_SECONDS = 120
@@ -102,11 +103,6 @@ def edit_reply(call: Call) -> Json:
     return _interaction(call).on_edit(_reply(call), call.body, call.files).payload()
 
 
-@_route("DELETE", "/webhooks/{application}/{token}/messages/{message}")
-def delete_reply(call: Call) -> None:
-    _reply(call).deleted = True
-
-
 @_route("POST", "/users/@me/channels")
 def open_dm(call: Call) -> Json:
     user = call.world.users.get(int(call.body["recipient_id"]))
@@ -115,27 +111,38 @@ def open_dm(call: Call) -> Json:
     return user.dm.payload()
 
 
-@_route("GET", "/guilds/{guild}/members/search")
-def search_members(call: Call) -> list[Json]:
-    return _guild(call).search(call.params["query"], int(call.params.get("limit", 1)))
+@_route("GET", "/guilds/{guild}")
+def get_guild(call: Call) -> Json:
+    """Unlike the gateway, this leaves out the channels and the members."""
+    whole = _guild(call).payload()
+    return {key: whole[key] for key in ("id", "name", "roles")}
 
 
 @_route("GET", "/guilds/{guild}/members/{user}")
 def get_member(call: Call) -> Json:
-    guild, user = _guild(call), call.world.users.get(int(call.params["user"]))
-    if user not in guild.members:
-        raise ApiError(Code.UNKNOWN_MEMBER)
-    return guild.member_payload(user)
-
-
-@_route("PUT", "/channels/{channel}/thread-members/@me")
-def join_thread(call: Call) -> None:
-    call.world.admit(_channel(call))
+    guild = _guild(call)
+    for user in guild.members:
+        if user.id == int(call.params["user"]):
+            return guild.member_payload(user)
+    raise ApiError(Code.UNKNOWN_MEMBER)
 
 
 @_route("GET", "/channels/{channel}")
 def get_channel(call: Call) -> Json:
     return _channel(call).payload()
+
+
+@_route("PATCH", "/channels/{channel}")
+def reopen_thread(call: Call) -> Json:
+    thread = _channel(call)
+    if not thread.parent or call.body != {"archived": False}:
+        raise ApiError(Code.MISSING_PERMISSIONS)
+    if thread.locked:
+        raise ApiError(Code.THREAD_LOCKED)
+    # Discord's docs name this permission, and not the one for threads.
+    _require(call, "send_messages")
+    call.world.unarchive(thread)
+    return thread.payload()
 
 
 @_route("POST", "/channels/{channel}/messages")
@@ -159,11 +166,6 @@ def send(call: Call) -> Json:
     if channel.archived:
         call.world.unarchive(channel)
     return message.payload()
-
-
-@_route("GET", "/channels/{channel}/messages/{message}")
-def get_message(call: Call) -> Json:
-    return _message(call).payload()
 
 
 @_route("PATCH", "/channels/{channel}/messages/{message}")

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from time import monotonic
 from typing import ParamSpec, Self, TypeVar
@@ -72,7 +73,7 @@ class FakeDiscord(World):
         """Send interactions in a single write to each shard, and start their three seconds.
 
         Pass one twice, or again later, to deliver it twice. With no bot on its shard, an
-        interaction is never acknowledged, and nor is any while the app has an endpoint URL.
+        interaction is never acknowledged. Nor is any while the app has an endpoint URL.
 
         `age` is how long ago the user acted. Past `ack_seconds` the callbacks get 10062, and past
         15 minutes the tokens get 50027.
@@ -80,7 +81,7 @@ class FakeDiscord(World):
         for interaction in interactions:
             if interaction.id not in self.interactions:
                 interaction.delivered_at = interaction.delivered_at or monotonic() - age
-                interaction.date(self._seconds_ahead)
+                interaction.renew_id(self._seconds_ahead)
                 interaction.ack_seconds = self.ack_seconds
                 self.interactions[interaction.id] = interaction
         if not self.application["interactions_endpoint_url"]:
@@ -105,6 +106,19 @@ class FakeDiscord(World):
         """
         self._rest.limit.per_second = per_second
 
+    def block_requests(self, seconds: float) -> None:
+        """For this long, answer all of the bot's own requests with a global 429."""
+        self._rest.limit.blocked_until = monotonic() + seconds
+
+    @contextmanager
+    def stalled(self) -> Iterator[None]:
+        """Hold the bot's own requests on their way. They all arrive as the block ends."""
+        self._rest.flowing.clear()
+        try:
+            yield
+        finally:
+            self._rest.flowing.set()
+
     def limit_uploads(self, bytes_per_second: float | None) -> None:
         """Make files queue for a slow uplink. A request counts as made once its files are in."""
         self._rest.uplink.bytes_per_second = bytes_per_second
@@ -117,7 +131,6 @@ class FakeDiscord(World):
         self,
         effect: Effect,
         *,
-        method: str | None = None,
         route: str | Iterable[str] | None = None,
         channel: Channel | None = None,
         times: int | None = None,
@@ -135,7 +148,7 @@ class FakeDiscord(World):
         """
         if not isinstance(effect, int) and effect not in ("hang", "lose_answer", "cut"):
             raise ValueError(f"No such effect: {effect!r}")
-        fault = Fault(effect, _filter(method, route, channel), times, retry_after)
+        fault = Fault(effect, _filter(route, channel), times, retry_after)
         self._rest.faults.append(fault)
         return fault
 
@@ -148,11 +161,10 @@ class FakeDiscord(World):
         self,
         route: str | Iterable[str] | None = None,
         *,
-        method: str | None = None,
         channel: Channel | None = None,
     ) -> list[LoggedRequest]:
         """The matching requests so far, oldest first, failed ones included."""
-        return list(filter(_filter(method, route, channel).matches, self._rest.log))
+        return list(filter(_filter(route, channel).matches, self._rest.log))
 
     async def until(self, condition: Callable[[], T], within: float = 10) -> T:
         """Poll until `condition()` is truthy and return it, or raise TimeoutError."""
@@ -171,13 +183,11 @@ class FakeDiscord(World):
         return act
 
 
-def _filter(
-    method: str | None, route: str | Iterable[str] | None, channel: Channel | None
-) -> Filter:
+def _filter(route: str | Iterable[str] | None, channel: Channel | None) -> Filter:
     if route is None:
-        return Filter(method, None, channel)
+        return Filter(None, channel)
     names = frozenset([route] if isinstance(route, str) else route)
     known = {each.name for each in ROUTES} | {"download", "unknown"}
     if not names <= known:
         raise ValueError(f"No route {sorted(names - known)} among {sorted(known)}")
-    return Filter(method, names, channel)
+    return Filter(names, channel)

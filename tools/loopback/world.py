@@ -1,16 +1,17 @@
 """Everything that exists on the fake Discord, and what its people can do to it."""
 
 import json
-from collections.abc import Iterable
 
 from discord import Permissions
 
 from .application import sound_application
+from .basics import Json
+from .content import Attachment
 from .gateway import Gateway
 from .interactions import Interaction
-from .messages import Attachment, Message
-from .model import BOT, Channel, Guild, Json, Role, User
+from .model import BOT, Channel, Guild, Message, Role, User
 
+# A server's shard depends on the time in its id, so the ids are made one millisecond apart.
 _FIRST_GUILD_TIME = 1 << 36
 
 
@@ -80,7 +81,6 @@ class World:
         name: str = "user",
         *,
         nick: str | None = None,
-        roles: Iterable[Role] = (),
         manage_server: bool = False,
         id: int | None = None,
     ) -> User:
@@ -89,7 +89,7 @@ class World:
         user.id = id or user.id
         self.users[user.id] = user
         self.channels[user.dm.id] = user.dm
-        guild.members[user] = [*roles, guild.managers] if manage_server else [*roles]
+        guild.members[user] = [guild.managers] if manage_server else []
         return user
 
     def upload(self, filename: str, data: bytes) -> Attachment:
@@ -111,7 +111,7 @@ class World:
         self._emit_about(channel, event)
 
     def archive(self, thread: Channel, *, locked: bool = False) -> None:
-        """Edits get 50083. A send reopens the thread, or gets 160005 if it is locked."""
+        """Edits get 50083. A send or a request reopens the thread, or gets 160005 if locked."""
         thread.archived, thread.locked = True, locked
         self._emit_about(thread, "THREAD_UPDATE")
 
@@ -169,7 +169,7 @@ class World:
         return channel
 
     def _emit_about(self, channel: Channel, event: str) -> None:
-        if not channel.shut:
+        if not channel.excludes_bot:
             self._emit(channel.guild, event, channel.payload())
 
     def _emit(self, guild: Guild, name: str, data: Json) -> None:

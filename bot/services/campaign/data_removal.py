@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bot.services.advance import rolling
+from bot.services.campaign.lifecycle import erasure
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Act, Campaigns
 from bot.services.core.commit import rows
@@ -27,12 +28,19 @@ from rules.engine.character import Character
 
 log = logging.getLogger(__name__)
 
+# Each campaign's countdown to erasure is this timer in its outbox.
 ERASE = OutboxItem("erase", "erase")
 GUILDS_AT_ONCE = 1000
+DISCORD_EPOCH = 1_420_070_400
 SECONDS_KEPT = DAYS_KEPT_AFTER_LEAVING * 24 * 60 * 60
+
+# Whether the bot is in the server with this id, or None if it can't tell just now.
+IsMember = Callable[[int], bool | None]
 
 
 class Forgotten(NamedTuple):
+    """How many campaigns the user was taken out of, and how many could not be read."""
+
     campaigns: int
     damaged: int
 
@@ -48,11 +56,11 @@ async def forget_caller(campaigns: Campaigns, caller: Caller) -> Forgotten:
         except Damaged:
             log.exception("User %s asked to be forgotten by a damaged campaign", user)
             damaged += 1
-            await campaigns.database.commit(await _traces(campaigns, campaign_id, user))
+            await campaigns.database.commit(await _remove_traces(campaigns, campaign_id, user))
             continue
 
         async def read(work: UnitOfWork) -> Act[None]:
-            traces = await _traces(campaigns, work.campaign.id, user)
+            traces = await _remove_traces(campaigns, work.campaign.id, user)
             return lambda work: (_forget(work, user).plus(Stored(traces)), None)
 
         if campaign:
@@ -70,17 +78,32 @@ async def left_server(campaigns: Campaigns, guild_id: int, now: float) -> None:
 
 
 async def joined_server(campaigns: Campaigns, guild_id: int) -> None:
+    """Cancel any countdown to erasing its campaigns."""
     ids = await campaigns.queries.campaign_ids(guild_id)
     await campaigns.database.commit([rows.drop_item(key, ERASE.key) for key in ids])
 
 
-async def reconcile_servers(
-    campaigns: Campaigns, is_member: Callable[[int], bool | None], now: float
+async def end_countdown(
+    campaigns: Campaigns, campaign_id: int, countdown: outbox.Due, is_member: IsMember, now: float
 ) -> None:
-    """Catch up on the servers that removed the bot, or took it back, while it was offline.
+    """Erase the campaign, if the bot is known to be gone and nobody has played all this time."""
+    if (row := await campaigns.queries.campaign(campaign_id)) is None:
+        return
+    kept_until = _time_of(await campaigns.queries.latest_interaction(campaign_id)) + SECONDS_KEPT
+    in_server = is_member(row.guild_id)
+    if in_server:
+        await outbox.record(campaigns, outbox.done_with(campaign_id, [ERASE]))
+    elif in_server is None:
+        retry = outbox.next_try([countdown], None, now)
+        await outbox.postpone(campaigns, campaign_id, [ERASE], retry)
+    elif kept_until > now + 1:
+        await outbox.postpone(campaigns, campaign_id, [ERASE], outbox.Retry(kept_until, attempts=0))
+    else:
+        await outbox.record(campaigns, [erasure(campaign_id)])
 
-    `is_member` gives None where it can't tell.
-    """
+
+async def reconcile_servers(campaigns: Campaigns, is_member: IsMember, now: float) -> None:
+    """Catch up on the servers that removed the bot, or took it back, while it was offline."""
     leaving, last = await campaigns.queries.guilds_with_item(ERASE.key), 0
     for guild_id in filter(is_member, leaving):
         await joined_server(campaigns, guild_id)
@@ -90,9 +113,14 @@ async def reconcile_servers(
         last = guild_ids[-1]
 
 
-async def _traces(campaigns: Campaigns, campaign_id: int, user: int) -> list[Write]:
-    """Scrub the undo history, and give the writes that remove the user from the other rows."""
-    # A page at a time. If that is cut off, asking again finishes it.
+def _time_of(discord_id: int) -> float:
+    """The top bits of an id count the milliseconds from Discord's epoch to its making."""
+    return DISCORD_EPOCH + (discord_id >> 22) / 1000
+
+
+async def _remove_traces(campaigns: Campaigns, campaign_id: int, user: int) -> list[Write]:
+    """Remove the user from the undo history now, and give the writes for their other rows."""
+    # The history can be huge, so it goes a page at a time. After a crash, asking again finishes.
     below = 2**31 - 1
     while page := await campaigns.queries.steps_below(campaign_id, below, whole=True):
         await campaigns.database.commit(await asyncio.to_thread(_scrub_steps, page, user))
@@ -107,6 +135,7 @@ async def _traces(campaigns: Campaigns, campaign_id: int, user: int) -> list[Wri
 
 
 def _forget(work: UnitOfWork, user: int) -> UnitOfWork:
+    # Their awaited tests are rolled first, or the advance would wait for nobody.
     work = rolling.roll_for(work, user)
     person = Write(Op.DROP_PERSON, {"campaign_id": work.campaign.id, "user_id": user})
     work = work.with_campaign(named_users=_without(work.campaign.named_users, user))
@@ -114,13 +143,14 @@ def _forget(work: UnitOfWork, user: int) -> UnitOfWork:
 
 
 def _scrub_steps(page: Iterable[AnyRow], user: int) -> list[Write]:
+    """The writes that replace these undo steps with ones that don't name the user."""
     writes = []
     for row in page:
         writes.append(rows.drop_step(row.campaign_id, row.number))
         try:
             snapshot, step = unpack(row.ruleset, row.snapshot), from_json(Step, row.step)
         except (Unreadable, ValueError):
-            continue  # It could never be undone, and may name the user.
+            continue  # It can't be undone anyway, and may name the user, so it stays dropped.
         game, covers = _scrubbed(snapshot, user), snapshot.covers
         if covers:
             reminders = _by_others(covers.reminders, user)
@@ -129,15 +159,19 @@ def _scrub_steps(page: Iterable[AnyRow], user: int) -> list[Write]:
             snapshot, table=game.table, people=game.people, world=game.world, covers=covers
         )
         step = replace(
-            step, actor=_unless(step.actor, user), undone_by=_unless(step.undone_by, user)
+            step,
+            actor=_none_if_user(step.actor, user),
+            undone_by=_none_if_user(step.undone_by, user),
         )
         writes.append(rows.add_step(row.campaign_id, row.number, step, snapshot))
     return writes
 
 
 def _scrubbed(game: Game, user: int) -> Game:
+    """The game without the user's id, settings and reminders. Their characters stay."""
+
     def disowned(character: Character) -> Character:
-        identity = replace(character.identity, owner=_unless(character.owner, user))
+        identity = replace(character.identity, owner=_none_if_user(character.owner, user))
         return replace(character, identity=identity)
 
     def disowned_run(run: Run) -> Run:
@@ -148,7 +182,7 @@ def _scrubbed(game: Game, user: int) -> Game:
         advance = replace(advance, runs=tuple(map(disowned_run, advance.runs)))
     if card:
         answered = {other: at for other, at in card.answered.items() if other != user}
-        card = replace(card, started_by=_unless(card.started_by, user), answered=answered)
+        card = replace(card, started_by=_none_if_user(card.started_by, user), answered=answered)
     people = replace(
         people,
         gms=_without(people.gms, user),
@@ -172,5 +206,5 @@ def _without(users: tuple[int, ...], user: int) -> tuple[int, ...]:
     return tuple(other for other in users if other != user)
 
 
-def _unless(someone: int | None, user: int) -> int | None:
+def _none_if_user(someone: int | None, user: int) -> int | None:
     return None if someone == user else someone

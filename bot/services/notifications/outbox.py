@@ -23,17 +23,20 @@ from bot.store.writes import Op, Write
 
 log = logging.getLogger(__name__)
 
-# The board's place among the cards, whose ids are never 0.
+# The board's message is stored like a card's, under this id. No card has it.
 BOARD = 0
+# In seconds.
 LONGEST_BACK_OFF = 600
 STORAGE_RETRY_SECONDS = 15
-# This many failures in a row are an outage, after which everything comes in one message.
+# This many failures in a row count as an outage. Notes that pile up in one are sent together.
 OUTAGE = 3
+# The kinds of item that wait for a time of their own. The others are due at once.
 TIMERS = ("nudge", "deadline", "tick", "erase")
 
 
 class Due(NamedTuple):
     item: OutboxItem
+    # How often sending it has failed.
     attempts: int
 
 
@@ -46,7 +49,7 @@ class PostedNudge(NamedTuple):
     channel_id: int
     message_id: int
     direct: bool
-    # The key of each user's timer.
+    # For each user whom it names, the key of the timer that nudged them.
     timers: dict[int, str]
 
 
@@ -57,7 +60,10 @@ def read_due(row: AnyRow) -> Due:
 async def run_timers(
     campaigns: Campaigns, campaign: Campaign, due: Sequence[OutboxItem], now: float
 ) -> Campaign:
-    """Roll at a deadline, and let the game catch up. Each stores its own announcements."""
+    """Roll at a deadline, and let a running clock catch up. Gives the campaign as it then stands.
+
+    Whatever there is to tell of that goes into the outbox, for the campaign's next turn.
+    """
 
     def fire(work: UnitOfWork) -> Change[None]:
         # An answer, an undo or catching up may have got there first.
@@ -96,21 +102,34 @@ def still_stands(campaign: Campaign, item: OutboxItem) -> bool:
     return False
 
 
+def is_waiting_to_go(row: AnyRow, due_before: float) -> bool:
+    """Whether an item should have been sent by now: it is that overdue, or it keeps failing."""
+    item, attempts = read_due(row)
+    # An erasure is put off on purpose while the bot can't tell whether it has left the server.
+    return row.due < due_before or (attempts >= OUTAGE and item.kind != "erase")
+
+
 def in_batches(notes: Iterable[Due]) -> list[list[OutboxItem]]:
-    """Each commit's notes go by themselves, so that a second try has the first one's nonce."""
+    """Group the notes by where they go and by the commit that caused them, oldest first.
+
+    A retry then sends the same batch as the first try, so Discord can tell that it is a repeat.
+    After an outage, all that go to one place are joined instead, to spare the channel a flood.
+    """
     batches = defaultdict(list)
     for note, attempts in notes:
-        place = note.channel_id, note.direct, note.user or 0 if note.direct != "no" else 0
-        batches[note.revision if attempts < OUTAGE else 0, place].append(note)
+        recipient = 0 if note.direct == "no" else note.user or 0
+        revision = note.revision if attempts < OUTAGE else 0
+        batches[revision, note.channel_id, note.direct, recipient].append(note)
     return [batches[key] for key in sorted(batches)]
 
 
-def done_with(campaign_id: int, told: Iterable[OutboxItem]) -> list[Write]:
-    return [rows.drop_item(campaign_id, item.key) for item in told]
+def done_with(campaign_id: int, items: Iterable[OutboxItem]) -> list[Write]:
+    """The writes that remove these items from the outbox."""
+    return [rows.drop_item(campaign_id, item.key) for item in items]
 
 
 def placed(campaign_id: int, card_id: int, channel_id: int, message_id: int) -> list[Write]:
-    """Remember where a card or the board is, to edit it later."""
+    """The writes that record where a card or the board is, to edit it later."""
     key = {"campaign_id": campaign_id, "card_id": card_id}
     row = key | {"channel_id": channel_id, "message_id": message_id}
     return [Write(Op.DROP_MESSAGE, key), Write(Op.ADD_MESSAGE, row)]
@@ -125,7 +144,7 @@ async def posted_nudges(campaigns: Campaigns, campaign_id: int) -> list[PostedNu
 
 
 def remember_nudge(campaign_id: int, nudge: PostedNudge) -> list[Write]:
-    """Keep it for later edits or, if it has no timers left, let it go."""
+    """The writes that record a nudge for later edits, or forget one that names nobody."""
     key = {"campaign_id": campaign_id, "message_id": nudge.message_id}
     place = key | {"channel_id": nudge.channel_id, "direct": nudge.direct}
     users = (place | {"user_id": user, "timer": timer} for user, timer in nudge.timers.items())
@@ -133,13 +152,13 @@ def remember_nudge(campaign_id: int, nudge: PostedNudge) -> list[Write]:
 
 
 async def save(campaigns: Campaigns, writes: Sequence[Write]) -> None:
-    # A conflict means that the campaign has been deleted, and these rows with it.
+    """Commit, unless the campaign has been deleted meanwhile, which shows as a conflict."""
     with suppress(Conflict):
         await campaigns.database.commit(writes)
 
 
 async def record(campaigns: Campaigns, writes: Sequence[Write]) -> None:
-    """Save what was sent, however long that takes: until then it would only be sent again."""
+    """Like `save`, but keeps trying. A message that is not recorded as sent is sent again."""
     while True:
         try:
             return await save(campaigns, writes)
@@ -149,6 +168,7 @@ async def record(campaigns: Campaigns, writes: Sequence[Write]) -> None:
 
 
 def moved(campaign_id: int, items: Iterable[OutboxItem], retry: Retry) -> list[Write]:
+    """The writes that make these items due at another time."""
     return [rows.move_item(campaign_id, item.key, *retry) for item in items]
 
 
@@ -160,7 +180,10 @@ async def postpone(
 
 
 def next_try(failed: Sequence[Due], planned: Retry | None, now: float) -> Retry:
-    """Back off, or join the retry that the campaign has planned, to make one message of it."""
+    """When to try again: after twice as long as last time, up to a limit.
+
+    If the campaign already has a retry `planned`, these join it, so that they can share a message.
+    """
     if planned and planned.due > now:
         return planned
     attempts = 1 + max(due.attempts for due in failed)

@@ -1,21 +1,25 @@
 """Discord refuses for good. The retries stop, the game goes on, and the GM finds out."""
 
 from collections.abc import Callable
+from functools import partial
 
 from bot.services.core.stored.limits import DAYS_KEPT_AFTER_LEAVING
 from tools.loopback import Channel, Message
 
 from ..audit import audit, audit_changes
 from ..stage import Stage
-from ..table import ROLL_MINE, ROLL_THE_REST, Table, offers_rolls
+from ..table import ROLL_MINE, ROLL_THE_REST, Table, offers_rolls, seat_tables
 
 HOUR = 60 * 60
 DAY = 24 * HOUR
 
 
+def _new_thread(stage: Stage) -> Channel:
+    return stage.fake.add_thread(stage.fake.add_channel(stage.fake.add_guild()))
+
+
 async def _waiting_table(stage: Stage, *, thread: bool = False) -> tuple[Table, Message]:
-    channel = stage.fake.add_channel(stage.fake.add_guild())
-    channel = stage.fake.add_thread(channel) if thread else channel
+    channel = _new_thread(stage) if thread else None
     table = await Table.seated(stage, channel, nudge="10m", deadline="1h")
     return table, await table.open_advance()
 
@@ -78,9 +82,42 @@ async def deleted_card(stage: Stage) -> None:
 
 
 async def archived_thread(stage: Stage) -> None:
+    """The bot reopens the thread to edit the card. If it may not, it posts a new card."""
     await stage.open()
+    table, card = await _waiting_table(stage, thread=True)
+    before = card.text
+    stage.fake.archive(table.channel)
+    await table.do(table.players[0], "roll")
+    await table.settle()
+    stage.tally.expect(card.text != before, "the card shows the roll", "lost")
+    await audit(table)
+
     table, _ = await _waiting_table(stage, thread=True)
+    stage.fake.deny(table.channel, "send_messages")
     await _card_is_replaced(table, lambda: stage.fake.archive(table.channel))
+
+
+async def deadline_out_of_reach(stage: Stage) -> None:
+    """The card can't be edited when the deadline comes. **Open the card** must show the results."""
+    await stage.open()
+    fake, tally = stage.fake, stage.tally
+    for trouble in ("archived", "archived, and the bot may not reopen it", "deleted"):
+        table = await Table.seated(stage, _new_thread(stage), deadline="1h")
+        card = await table.open_advance()
+        if "may not" in trouble:
+            fake.deny(table.channel, "send_messages")
+        if trouble == "deleted":
+            fake.delete_message(card)
+        else:
+            fake.archive(table.channel)
+        tally.faults += 1
+        await _pass(table, HOUR)
+        [news] = await stage.eventually(partial(table.saying, "deadline passed"), "the news")
+        [url] = [control["url"] for control in news.controls if "url" in control]
+        linked = [message for message in table.channel.messages if url.endswith(f"/{message.id}")]
+        has_results = linked and linked[0].embeds and not offers_rolls(linked[0])
+        tally.expect(has_results, f"the link leads to the results ({trouble})", "lost")
+        await audit_changes(table)
 
 
 async def deleted_channel(stage: Stage) -> None:
@@ -153,6 +190,36 @@ async def removal_from_server(stage: Stage) -> None:
     await stage.eventually(erased, "the server's data is erased in the end", "wrong")
     await back.settle()
     stage.tally.expect(await back.campaign(), "a server that took the bot back keeps all", "lost")
+
+
+async def removal_in_a_lost_session(stage: Stage) -> None:
+    """No event tells the bot of it. The new session just leaves the server off its list."""
+    await stage.open()
+    fake, tally = stage.fake, stage.tally
+    gone, back, kept, down = await seat_tables(stage, 4)
+    with fake.gateway.outage(resumable=False):
+        fake.remove_bot(gone.guild)
+        fake.remove_bot(back.guild)
+        fake.set_unavailable(down.guild)
+    tally.faults += 1
+    for table in (gone, back):
+        await stage.eventually(partial(table.reminders, "erase"), "a countdown starts", "wrong")
+    for table in (kept, down):
+        await table.must(table.remind())
+        tally.expect(not await table.reminders("erase"), "no countdown where the bot still is")
+
+    async def is_cancelled() -> bool:
+        return not await back.reminders("erase")
+
+    with fake.gateway.outage(resumable=False):
+        fake.invite_bot(back.guild)
+    tally.faults += 1
+    await stage.eventually(is_cancelled, "an invitation cancels the countdown", "wrong")
+    stage.skip((DAYS_KEPT_AFTER_LEAVING + 1) * DAY)
+    await gone.settle()
+    tally.expect(await gone.campaign() is None, "the server's data is erased in the end")
+    for table in (back, kept, down):
+        tally.expect(await table.campaign(), "the other servers keep all", "lost")
 
 
 async def player_who_left(stage: Stage) -> None:

@@ -1,4 +1,4 @@
-"""A bot with no storage, which tests the fake and shows what discord.py alone costs."""
+"""A small bot with no storage, for testing the loopback Discord."""
 
 import asyncio
 import io
@@ -45,10 +45,6 @@ class Menus(ui.View):
     async def users(self, interaction: discord.Interaction, menu: ui.UserSelect) -> None:
         await interaction.response.send_message(" ".join(u.display_name for u in menu.values))
 
-    @ui.select(cls=ui.RoleSelect, placeholder="Roles")
-    async def roles(self, interaction: discord.Interaction, menu: ui.RoleSelect) -> None:
-        await interaction.response.send_message(menu.values[0].name)
-
 
 @toy.command()
 async def menus(interaction: discord.Interaction) -> None:
@@ -81,15 +77,6 @@ async def flood(interaction: discord.Interaction, count: int) -> None:
     await interaction.response.defer(ephemeral=True)
     await asyncio.gather(*(interaction.channel.send(str(n)) for n in range(count)))
     await interaction.followup.send("done")
-
-
-@toy.command()
-async def retract(interaction: discord.Interaction) -> None:
-    """Send two follow-ups, then edit one and delete the other."""
-    await interaction.response.send_message("first", ephemeral=True)
-    kept, gone = [await interaction.followup.send(t, ephemeral=True) for t in ("kept", "gone")]
-    await kept.edit(content="edited")
-    await gone.delete()
 
 
 @toy.command()

@@ -1,0 +1,96 @@
+"""Posts and edits the bot's own messages, at Discord's pace and with a time limit."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import NamedTuple, Protocol
+
+import discord
+
+from bot.delivery import discord_io
+from bot.delivery.pacing import Pacer
+from bot.delivery.time_limit import time_limit
+from bot.views.message import Message
+
+
+class Posted(NamedTuple):
+    message_id: int
+    # False if Discord gave back a card that an earlier try had posted, with other words on it.
+    is_current: bool
+
+
+class Courier(Protocol):
+    """Where the outbox's messages go.
+
+    Each method may raise one of `discord_io.SEND_ERRORS`, or `HeldBack` after a long rate limit.
+    """
+
+    async def post(
+        self, campaign_id: int, channel_id: int, message: Message, identity: object
+    ) -> Posted:
+        """Post a message. A second try with the same `identity` gives back the first one's."""
+
+    async def edit(
+        self, campaign_id: int, channel_id: int, message_id: int, message: Message
+    ) -> bool:
+        """Replace all that a message shows. False if only a new message could show it."""
+
+    async def direct_channel(self, campaign_id: int, user_id: int) -> int:
+        """Give the id of the channel for direct messages to a user."""
+
+
+class DiscordCourier:
+    """The real `Courier`."""
+
+    def __init__(self, client: discord.Client, pacer: Pacer) -> None:
+        self._client, self._pacer = client, pacer
+        # When Discord last accepted a request, for the health check.
+        self.last_success = discord_io.now()
+
+    async def post(
+        self, campaign_id: int, channel_id: int, message: Message, identity: object
+    ) -> Posted:
+        async with self._request(campaign_id):
+            sent = await discord_io.post(self._client, channel_id, message, identity)
+        return Posted(sent.id, discord_io.shows(sent, message))
+
+    async def edit(
+        self, campaign_id: int, channel_id: int, message_id: int, message: Message
+    ) -> bool:
+        try:
+            return await self._edit_once(campaign_id, channel_id, message_id, message)
+        except discord.HTTPException as error:
+            if error.code != discord_io.THREAD_ARCHIVED:
+                raise
+            async with self._request(campaign_id):
+                thread = await self._client.fetch_channel(channel_id)
+            # A thread archives by itself, but a moderator locks it on purpose.
+            if not isinstance(thread, discord.Thread) or thread.locked:
+                raise
+        if not await self._reopen(campaign_id, thread):
+            return False
+        return await self._edit_once(campaign_id, channel_id, message_id, message)
+
+    async def direct_channel(self, campaign_id: int, user_id: int) -> int:
+        async with self._request(campaign_id):
+            return (await self._client.create_dm(discord.Object(user_id))).id
+
+    async def _edit_once(
+        self, campaign_id: int, channel_id: int, message_id: int, message: Message
+    ) -> bool:
+        async with self._request(campaign_id):
+            return await discord_io.edit(self._client, channel_id, message_id, message)
+
+    async def _reopen(self, campaign_id: int, thread: discord.Thread) -> bool:
+        """False if the bot may not. Posting a new message there may still work."""
+        try:
+            async with self._request(campaign_id):
+                await thread.edit(archived=False)
+        except discord.Forbidden:
+            return False
+        return True
+
+    @asynccontextmanager
+    async def _request(self, campaign_id: int) -> AsyncIterator[None]:
+        async with self._pacer.request(campaign_id), time_limit(drop_if_held=True):
+            yield
+        self.last_success = discord_io.now()
