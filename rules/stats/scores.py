@@ -31,8 +31,8 @@ class ScoreOrBonus(Refusal):
             if field.low <= bonus <= field.high
         }
         super().__init__(
-            f"Is {field.key} {number} the score, or the {field.label}? To say so when you type"
-            f" it, write {field.key} score {number}, or give the bonus with its sign."
+            f"Is {field.key} {number} the score, or the {field.label}? You can write a score as"
+            f" {field.key} score {number}, and a bonus with its sign."
         )
 
 

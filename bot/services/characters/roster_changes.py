@@ -99,7 +99,7 @@ def preview(work: UnitOfWork, roster: Roster, changes: Changes) -> Report:
     ]
     lines += [_newcomer_line(work, newcomer) for newcomer in changes.newcomers]
     lines += [Line("", text) for text in (*roster.doubts, *roster.remarks)]
-    title = "Update from this file?" if changes.updates else "Import this file?"
+    title = "Import this file?" if roster.doubts else "Update from this file?"
     footer = "Nothing has changed yet. Those already here stay as tired as they are."
     return Report(title, lines, footer, private=True)
 
@@ -107,7 +107,7 @@ def preview(work: UnitOfWork, roster: Roster, changes: Changes) -> Report:
 def ignored_cells(updates: Sequence[Update]) -> Iterator[str]:
     """A sentence for each set of cells that these updates leave unused."""
     for cells in dict.fromkeys(tuple(update.ignored) for update in updates if update.ignored):
-        names = [update.before.name for update in updates if tuple(update.ignored) == cells]
+        names = [update.recruit.name for update in updates if tuple(update.ignored) == cells]
         yield f"Ignored for {listed(names)}: {listed(cells)}."
 
 
@@ -187,8 +187,12 @@ def _update_line(work: UnitOfWork, update: Update) -> Line:
         update.before.name,
         text,
         users=(update.new_player,) if update.new_player else (),
-        below=f"Ignored: {listed(update.ignored)}." if update.ignored else "",
+        below=_ignored_note(update),
     )
+
+
+def _ignored_note(update: Update) -> str:
+    return f"Ignored: {listed(update.ignored)}." if update.ignored else ""
 
 
 def _differences(work: UnitOfWork, update: Update) -> Iterator[str]:
@@ -205,13 +209,15 @@ def _differences(work: UnitOfWork, update: Update) -> Iterator[str]:
 
 def _newcomer_line(work: UnitOfWork, newcomer: Newcomer) -> Line:
     recruit, lookalikes, renaming = newcomer
-    joins = "joins as an NPC" if recruit.npc else "joins"
+    joins = "joins as an NPC" if recruit.npc else "joins as a player's character"
     if not lookalikes:
         return Line(recruit.name, joins)
     names = listed([character.name for character in lookalikes], most=3)
     likeness = f"has the stats and player of {names}, whom this file leaves out"
     if renaming:
-        if_renamed = dotted(f"Is this a new name for {names}?", *_differences(work, renaming))
-        return Line(recruit.name, likeness, below=if_renamed)
+        question = f"Is this a new name for {names}? If not, {recruit.name} {joins}."
+        if_renamed = dotted(*_differences(work, renaming), _ignored_note(renaming))
+        below = f"{question}\nIf renamed: {if_renamed}" if if_renamed else question
+        return Line(recruit.name, likeness, below=below)
     advice = "If this is only a new name, give it with /character edit first."
     return Line(recruit.name, f"{joins}, but {likeness}", below=advice)

@@ -192,6 +192,18 @@ async def test_a_newcomer_with_a_missing_characters_stats_and_player_is_asked_ab
     assert "already has Myra" in await table.refused(table.tap(table.gm, preview, other))
 
 
+async def test_a_hidden_npc_is_renamed_in_private_with_all_that_changes_shown(table):
+    await table.start(characters={"Mira": "T50 WP35 Int30"})
+    await table.do(table.gm, "character add", name="Spy", stats="T32 WP35 Int30", npc=True)
+    posted = table.public()
+    file = roster("Mira,50,35,30,,", "Agent,32,35,30,Cult,5", header="Name,T,WP,Int,Group,Awake")
+    preview = await table.do(table.gm, "character import", **file)
+    assert "If not, Agent joins as a player's character" in text(preview)
+    assert "If renamed: group none → Cult · Ignored: “Awake”" in text(preview)
+    await table.tap(table.gm, preview, "Rename")
+    assert (await table.character("Agent")).hidden and table.public() == posted
+
+
 @pytest.mark.parametrize("row", ["Myra,Ben,32,35,30", "Myra,Ann,33,35,30", "Myra,,32,35,30"])
 async def test_a_newcomer_with_another_player_or_other_stats_just_joins(table, row):
     await table.start(characters={"Mira": "T32 WP35 Int30"})

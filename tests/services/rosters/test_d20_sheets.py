@@ -84,6 +84,8 @@ def test_a_table_on_its_side_is_refused(key, sheet):
         ("Name,Wren,Hob\nDeity,Shelyn,Irori", True),
         ("Owner,Name\nWren,Lute", True),
         ("Name,Level,Price\nLute,0,8", True),
+        ("Name,Class,Level\nWren,Bard,2\nSaved on Friday", True),
+        ("Name,Fatigued\nWren,yes\nHob,", False),
         ("Name\nWren", False),
         ("Name,Player\nWren,Ann", False),
         ("Name,Class,Notes\nRest,Bard,", False),
@@ -103,6 +105,12 @@ def test_rows_are_in_doubt_unless_something_shows_that_they_are_characters(sheet
 def test_a_condition_with_one_level_can_be_ticked(cell, changes):
     [wren] = read_roster(PATHFINDER, f"Name,Fatigued?\nWren,{cell}".encode()).recruits
     assert wren.changes == changes
+
+
+@pytest.mark.parametrize("line", ["```", "-----"])
+def test_a_ruled_line_is_no_character(line):
+    with pytest.raises(Refusal, match=r"Row 3, .* looks like a note"):
+        read_roster(PATHFINDER, f"Name,Class\nWren,Bard\n{line}".encode())
 
 
 def test_a_tick_does_not_say_how_many_levels():

@@ -140,6 +140,11 @@ def test_where_a_name_is_all_it_takes_more_characters_are_still_read():
     assert not roster.doubts and "Skipped sheet “Wren”." in roster.remarks
 
 
+def test_equipment_does_not_stand_in_for_an_empty_party():
+    with pytest.raises(Refusal, match="no characters below the header"):
+        read_roster(ruleset("pathfinder-2e"), ods(Party=rows("Name,Class"), Gear=GEAR))
+
+
 def test_a_later_sheet_that_only_names_players_is_in_doubt():
     book = ods(Party=PARTY, Loot=rows("Player,Name,Bulk", "Ann,Lute,1"))
     [doubt] = read_roster(ruleset("pathfinder-2e"), book).doubts

@@ -18,6 +18,8 @@ from rules.wording import listed
 MAX_RECRUITS = 250
 NAMES_PER_REMARK = 12
 
+# Beside a row with this many filled cells, one with only a name stands out.
+_WELL_FILLED = 3
 _SUMMARIES = ("total", "totals", "subtotal", "grand total", "sum", "average", "avg", "mean")
 
 
@@ -40,7 +42,7 @@ def read_table(columns: Columns, header: Header, rows: Iterable[Row], sheet: str
         *_column_remarks(header, characters, owners),
         *_row_remarks(recruits.values(), note_rows),
     ]
-    return Roster(list(recruits.values()), remarks, _doubts(header, sheet))
+    return Roster(list(recruits.values()), remarks, list(_doubts(header, characters, sheet)))
 
 
 def sentences_naming(opening: str, noun: str, names: Sequence[str]) -> Iterator[str]:
@@ -92,7 +94,8 @@ def _is_stats(columns: Columns, cell: str) -> bool:
 def _refuse_odd_row(header: Header, row: Row, *, needs_stats: bool) -> None:
     name = row.cells.get(header.positions(NAME)[0], "")
     is_alone = needs_stats and len(row.cells) == 1
-    if name and (is_alone or name.casefold().rstrip(":") in _SUMMARIES):
+    is_a_line = not name.strip("`-=_*~")  # Such as the ``` around a table copied from a chat.
+    if name and (is_alone or is_a_line or name.casefold().rstrip(":") in _SUMMARIES):
         raise Refusal(
             f"Row {row.number}, {quoted(name)}, looks like a note or a total. Remove it, or give"
             " it a character's name and stats."
@@ -116,13 +119,15 @@ def _refuse_namesakes(recruits: dict[int, Recruit]) -> None:
             )
 
 
-def _doubts(header: Header, sheet: str) -> list[str]:
-    """Where the rules need no stat, any table with a Name column could pass for a roster."""
-    has_other_headings = len(header.row.cells) > len(header.columns) or header.positions(OWNER)
-    if header.shows_characters or names_characters(sheet) or not has_other_headings:
-        return []
+def _doubts(header: Header, rows: Sequence[Row], sheet: str) -> Iterator[str]:
+    """Where the rules need no stat, anything under a Name heading could pass for a character."""
     table = f"sheet {quoted(sheet)}" if sheet else "this table"
-    return [f"Nothing shows that the rows of {table} are characters, so check these names."]
+    has_other_headings = len(header.row.cells) > len(header.columns) or header.positions(OWNER)
+    if has_other_headings and not (header.shows_characters or names_characters(sheet)):
+        yield f"Nothing shows that the rows of {table} are characters, so check these names."
+    bare = [quoted(*row.cells.values()) for row in rows if len(row.cells) == 1]
+    if bare and any(len(row.cells) >= _WELL_FILLED for row in rows):
+        yield f"There is nothing beside {listed(bare)} in {table}, so check that this is no note."
 
 
 def _stat_remarks(recruits: Iterable[Recruit]) -> Iterator[str]:

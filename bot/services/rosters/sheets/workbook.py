@@ -55,10 +55,12 @@ def read_workbook(columns: Columns, data: bytes) -> Roster:
     tables = _tables(columns, sheets)
     rosters: dict[str, Roster] = {}
     left_out: dict[str, list[str]] = defaultdict(list)
-    # A list of equipment may come before the party, so sheets that look like one are tried last.
-    for table in sorted(tables, key=_looks_like_belongings):
-        has_party = any(roster.recruits for roster in rosters.values())
-        if has_party and (reason := _reason_to_skip(table)):
+    any_shows_characters = any(table.shows_characters for table in tables)
+    for table in tables:
+        is_further = any(roster.recruits for roster in rosters.values())
+        # A list of equipment may also come before the party.
+        may_be_equipment = any_shows_characters and table.header.positions(OWNER)
+        if (is_further or may_be_equipment) and (reason := _reason_to_skip(table)):
             left_out[reason].append(quoted(table.name))
             continue
         with naming_the_place(f"Sheet {quoted(table.name)}"):
@@ -84,10 +86,6 @@ def _tables(columns: Columns, sheets: Mapping[str, list[list[str]]]) -> list[Tab
     if not tables:
         raise no_header(columns, near_misses, "on any visible sheet")
     return tables
-
-
-def _looks_like_belongings(table: Table) -> bool:
-    return bool(table.header.positions(OWNER)) and not table.shows_characters
 
 
 def _reason_to_skip(table: Table) -> str:
