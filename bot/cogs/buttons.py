@@ -141,6 +141,7 @@ def _on_table(button: buttons.OnTable, choice: str) -> Route:
             return _placed(place, advancing.advance(time), advance_replies.advanced)
         case buttons.Undo(place, step):
             return _placed(place, undo.undo(step), history.rewound)
+    for_party = button.place is Place.GM
     orders: dict[type[buttons.OnTable], Request[Any]] = {
         buttons.Sleep: sleeping.sleep(None),
         buttons.Wake: sleeping.wake(None),
@@ -148,6 +149,9 @@ def _on_table(button: buttons.OnTable, choice: str) -> Route:
         buttons.TakePreset: effects.give(None, effects.TypedEffect(choice), save=False),
         buttons.PartySleeps: sleeping.sleep("party"),
         buttons.WakeParty: sleeping.wake("party"),
+        buttons.BackToSleep: sleeping.order_all("back to sleep", whole_party=for_party),
+        buttons.StayUp: sleeping.order_all("stay up", whole_party=for_party),
+        buttons.SetAWatch: watches.set_a_watch(),
         buttons.EndRotas: watches.end_all(),
         buttons.EndTests: called_tests.end_all(),
     }
@@ -161,8 +165,14 @@ def _mending(button: buttons.Button | None, choice: str) -> Route | None:
                 "sleep": sleeping.sleep(None),
                 "nightly": sleeping.routine(None, "nightly"),
                 "longer": sleeping.sleep_longer(),
+                "back": sleeping.back_to_sleep(),
+                "share": watches.share_out(),
+                "end rota": watches.end_picked(),
             }
             return Route(ways[action], reports.show, buttons.picked(who))
+        case buttons.AgainWithRoutines(card_id, step, who):
+            request = advancing.again_with_routines(card_id, step)
+            return Route(request, advance_replies.played_again, buttons.picked(who))
         case buttons.TakeRota(offer):
             return Route(watches.take_offer(offer), reports.show)
         case buttons.HandOver(who) if (player := _number(choice)) is not None:

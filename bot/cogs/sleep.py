@@ -20,9 +20,11 @@ class SleepCog(Cog):
         await self.answer(interaction, sleeping.sleep(who, duration), reports.show)
 
     @app_commands.command(description="Wake up now, with what the sleep has earned")
-    @describe(who=WHO_OR_MINE)
-    async def wake(self, interaction: Interaction, who: str | None = None) -> None:
-        await self.answer(interaction, sleeping.wake(who), reports.show)
+    @describe(who=WHO_OR_MINE, until="Stay up until then, such as 02:00, and then follow the plan")
+    async def wake(
+        self, interaction: Interaction, who: str | None = None, until: str | None = None
+    ) -> None:
+        await self.answer(interaction, sleeping.wake(who, until), reports.show)
 
     @app_commands.command(description="Rest without sleeping")
     @describe(who=WHO_OR_MINE, duration="1h or 30m. Default: until /wake")

@@ -56,7 +56,8 @@ class TimeCog(Cog):
         modifier="Added to the test. Positive helps",
         every="Repeat it this often, such as 1h. off ends it",
         times="How many times. Default: until they sleep",
-        step="Added to the modifier each further time, such as -10",
+        step="Added each further time: to dc if you give one, or else to the modifier",
+        dc="The number to reach, in games that roll at least a number",
     )
     async def test(
         self,
@@ -67,8 +68,9 @@ class TimeCog(Cog):
         every: str | None = None,
         times: int | None = None,
         step: int = 0,
+        dc: int | None = None,
     ) -> None:
-        typed = called_tests.TypedTest(name, modifier, every, times, step)
+        typed = called_tests.TypedTest(name, modifier, every, times, step, dc)
         await self.answer(interaction, called_tests.call(who, typed), advance_replies.test_called)
 
     @app_commands.command(
@@ -93,6 +95,8 @@ class TimeCog(Cog):
         time="8h, dawn or Day 3 14:00",
         note="What to post",
         every="Repeat it this often, such as 1d",
+        secret="Only the GM is told (GM)",
+        stop="Any advance or running clock stops there (GM)",
         cancel="A reminder to remove",
     )
     async def remind(
@@ -101,9 +105,12 @@ class TimeCog(Cog):
         time: str | None = None,
         note: str | None = None,
         every: str | None = None,
+        secret: bool = False,
+        stop: bool = False,
         cancel: str | None = None,
     ) -> None:
-        request = reminders.cancel(cancel) if cancel else reminders.remind(time, note, every)
+        new = reminders.remind(time, note, every, secret=secret, stop=stop)
+        request = reminders.cancel(cancel) if cancel else new
         await self.answer(interaction, request, reports.show)
 
     @remind.autocomplete("cancel")

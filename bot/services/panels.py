@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from bot.services.advance import advancing, replay, rerolling
-from bot.services.characters import status
-from bot.services.characters.sleeping import can_take_orders
+from bot.services.characters import status, watches
+from bot.services.characters.sleeping import can_take_orders, would_affect
 from bot.services.core import who
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
@@ -17,6 +17,7 @@ from bot.services.history.undo import latest_done, read_step
 from rules.engine.advance import Advance
 from rules.engine.character import Character
 from rules.engine.facts import Event
+from rules.engine.orders import Command
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 
@@ -24,16 +25,15 @@ T = TypeVar("T")
 
 # Past these, Details has the rest.
 MOST_CHARACTERS, MOST_ROLLS = 10, 30
-POSTURES = {"sleep": "asleep", "rest": "resting", "wake": "awake"}
+PLAYERS_ORDERS: tuple[Command, ...] = ("back to sleep", "sleep", "wake", "rest", "stay up")
+PARTY_ORDERS: tuple[Command, ...] = ("back to sleep", "sleep", "wake", "stay up")
 
 
 class PlayerPanel(NamedTuple):
     lines: list[Line]
     can_roll: bool
     can_reroll: bool
-    can_sleep: bool
-    can_wake: bool
-    can_rest: bool
+    orders: list[Command]
     can_forecast: bool
     presets: list[str]
 
@@ -45,8 +45,8 @@ class GmPanel(NamedTuple):
     can_correct: bool
     can_advance: bool
     can_go_to_next: bool
-    party_can_sleep: bool
-    party_can_wake: bool
+    orders: list[Command]
+    can_set_a_watch: bool
     has_rotas: bool
     has_called_tests: bool
     to_undo: Step | None = None
@@ -57,13 +57,6 @@ def player_panel(work: UnitOfWork) -> PlayerPanel:
     work.require_confirmed()
     world, mine = work.world, who.owned(work)
     ready = [character for character in mine if can_take_orders(work, character)]
-    ordered = {o.character_id: o.command for o in world.orders if o.command != "routine"}
-    # How each will be once their order, if one is waiting, is carried out.
-    postures = [
-        (POSTURES[ordered[c.id]] if world.is_waiting and c.id in ordered else c.activity.posture)
-        for c in ready
-        if not c.activity.knocked_out(world.destination)
-    ]
     can_reroll = any(character.id in world.can_reroll for character in rerolling.rerolls_for(work))
     subjects = mine if mine and not work.is_gm else who.party(work)
     sees_odds = work.is_gm or not work.table.settings.secret_rolls
@@ -76,9 +69,7 @@ def player_panel(work: UnitOfWork) -> PlayerPanel:
         ],
         can_roll=work.caller.user_id in world.awaited,
         can_reroll=can_reroll and bool(work.rules.presentation.reroll),
-        can_sleep=any(posture != "asleep" for posture in postures),
-        can_wake=any(posture != "awake" for posture in postures),
-        can_rest=any(posture != "resting" for posture in postures),
+        orders=_orders_for(work, mine, PLAYERS_ORDERS),
         can_forecast=sees_odds and any(not character.benched for character in subjects),
         presets=[dose.name for dose in presets if dose.for_players],
     )
@@ -110,25 +101,35 @@ def _gm_panel(work: UnitOfWork) -> GmPanel:
     world, advance = work.world, work.world.advance
     movable, arrived = advancing.can_move_its_end(work), not world.is_waiting
     party = who.party(work) if arrived else []
-    deep = work.rules.simulation.deep_knockouts
-    resting = (c.activity for c in party if c.activity.posture != "awake" or c.watch)
-    stopped = (
-        advance is not None and advance.stopped_at is not None and world.clock < advance.destination
+    is_in_camp = any(
+        one.tonights_watch or one.activity.asleep for one in watches.able_to_watch(work)
     )
+    orders = _orders_for(work, party, PARTY_ORDERS)
+    if any(character.watch for character in party):
+        # In the middle of a rota's night, Wake party is the way to change it.
+        orders = [order for order in orders if order in ("back to sleep", "wake")]
     return GmPanel(
         can_stop=movable and world.clock < world.destination,
         stops=advance.stops if advance and movable else (),
-        can_continue=stopped and arrived,
+        can_continue=arrived and world.onward is not None,
         can_correct=bool(rerolling.with_entered_dice(work)),
         can_advance=arrived or movable,
         can_go_to_next=(arrived or movable) and _is_anything_coming(work, world.open_advance),
-        party_can_sleep=any(not character.activity.asleep for character in party),
-        party_can_wake=any(
-            not (a.knocked_out(world.clock) and a.knockout in deep) for a in resting
-        ),
-        has_rotas=arrived and any(character.rota for character in world.playing),
+        orders=orders,
+        can_set_a_watch=len(watches.able_to_watch(work)) > 1 and arrived and not is_in_camp,
+        has_rotas=arrived and any(map(_is_on_a_long_rota, world.playing)),
         has_called_tests=arrived and any(character.called_tests for character in world.playing),
     )
+
+
+def _orders_for(
+    work: UnitOfWork, characters: Sequence[Character], commands: Sequence[Command]
+) -> list[Command]:
+    return [one for one in commands if any(would_affect(work, c, one) for c in characters)]
+
+
+def _is_on_a_long_rota(character: Character) -> bool:
+    return bool(character.rota or (character.watch and character.watch.kind == "all day"))
 
 
 def _story(work: UnitOfWork, timeline: Timeline) -> Iterator[Line]:
@@ -136,7 +137,8 @@ def _story(work: UnitOfWork, timeline: Timeline) -> Iterator[Line]:
     character, narrator, advance = timeline.character, work.narrator(), work.world.advance
     yield Line(character.name, status.standing(work, narrator, timeline))
     if advance and (run := advance.run_of(character.id)) and not run.is_history:
-        events = replay.worth_logging(replay.replay(work, advance, run).timeline.events)
+        played = replay.replay(work, advance, run).timeline
+        events = replay.worth_logging(played, played.events)
         for event in events[-MOST_ROLLS:]:
             when = narrator.calendar.moment(event.minute, work.world.clock)
             yield Line("", f"{when} · {narrator.event(event)}")

@@ -178,6 +178,18 @@ class WakeParty(OnTable, frozen=True, tag="rouse"):
     label = "Wake party"
 
 
+class BackToSleep(OnTable, frozen=True, tag="back"):
+    label, style = "Back to sleep", ButtonStyle.primary
+
+
+class StayUp(OnTable, frozen=True, tag="stayup"):
+    label = "Stay up"
+
+
+class SetAWatch(OnTable, frozen=True, tag="camp"):
+    label = "Set a watch"
+
+
 class EndRotas(OnTable, frozen=True, tag="endrotas"):
     label = "End rotas"
 
@@ -192,7 +204,15 @@ class Undo(OnTable, frozen=True, tag="undo"):
 
 
 class MendFor(Button, frozen=True, tag="mend"):
-    action: Literal["sleep", "nightly", "longer"]
+    action: Literal["sleep", "nightly", "longer", "back", "share", "end rota"]
+    who: Picked
+
+
+class AgainWithRoutines(Button, frozen=True, tag="again"):
+    label, style = "Sleep nightly, and play it again", ButtonStyle.primary
+    card_id: Number
+    # The number of the advance's undo step.
+    step: Number
     who: Picked
 
 

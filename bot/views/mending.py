@@ -11,6 +11,11 @@ from rules.wording import listed
 
 MOST_IN_A_ROW = 5
 _LABELS = {"sleep": "Sleep until rested", "nightly": "Sleep nightly", "longer": "Sleep longer"}
+_LABELS_WITHOUT_NAMES = {
+    "back": "Back to sleep",
+    "share": "Share the shifts out",
+    "end rota": "End the rota",
+}
 
 
 def row(campaign: Campaign, cautions: Sequence[Caution]) -> Row:
@@ -35,5 +40,7 @@ def _button(campaign: Campaign, mend: Mend) -> tuple[buttons.Button, str]:
         case "undo":
             return buttons.Undo(step_id=campaign.tag(campaign.revision)), ""
     names = [c.name for c in campaign.game.world.characters if c.id in mend.character_ids]
-    label = f"{_LABELS[mend.action]}: {listed(names, most=2)}"
+    label = (
+        _LABELS_WITHOUT_NAMES.get(mend.action) or f"{_LABELS[mend.action]}: {listed(names, most=2)}"
+    )
     return buttons.MendFor(mend.action, buttons.picking(mend.character_ids)), label

@@ -18,8 +18,16 @@ from rules.wording import listed
 
 T = TypeVar("T")
 
-STEPS = {"+1h": "1h", "+8h": "8h", "Dawn": "dawn", "Next": "next"}
+STEPS = {"+1h": "1h", "+8h": "8h", "+1d": "1d", "Dawn": "dawn", "Next": "next"}
 MOST_STOPS_LISTED = 8
+_PLAYERS_ORDERS = {
+    "back to sleep": buttons.BackToSleep,
+    "sleep": buttons.Sleep,
+    "wake": buttons.Wake,
+    "rest": buttons.Rest,
+    "stay up": buttons.StayUp,
+}
+_PARTY_ORDERS = _PLAYERS_ORDERS | {"sleep": buttons.PartySleeps, "wake": buttons.WakeParty}
 
 
 def more(done: Done[PlayerPanel]) -> Message:
@@ -29,11 +37,7 @@ def more(done: Done[PlayerPanel]) -> Message:
         (buttons.RollOne(*place), panel.can_roll),
         (buttons.EnterDice(*place), panel.can_roll and game.table.settings.entered_dice),
     )
-    orders = _offered(
-        (buttons.Sleep(Place.MORE), panel.can_sleep),
-        (buttons.Wake(Place.MORE), panel.can_wake),
-        (buttons.Rest(Place.MORE), panel.can_rest),
-    )
+    orders = [_PLAYERS_ORDERS[order](Place.MORE).drawn() for order in panel.orders]
     looking = _offered(
         (buttons.Forecast(), panel.can_forecast),
         (buttons.Details(*place), game.world.advance is not None),
@@ -71,8 +75,8 @@ def gm(done: Done[GmPanel]) -> Message:
         ending.append(
             buttons.StopHere(*place, world.clock).drawn(f"Stop here: {moment(world.clock)}")
         )
-    if advance and panel.can_continue:
-        ending.append(buttons.Continue(*place).drawn(f"Continue to {moment(advance.destination)}"))
+    if world.onward and panel.can_continue:
+        ending.append(buttons.Continue(*place).drawn(f"Continue to {moment(world.onward)}"))
     earliest = enumerate(panel.stops[: buttons.MAX_CHOICES])
     stops = [(f"{e.minute}/{n}", _stop(narrator, c, e), "") for n, (c, e) in earliest]
     menu: Row = []
@@ -93,13 +97,11 @@ def gm(done: Done[GmPanel]) -> Message:
     steps = [
         label for label in STEPS if panel.can_advance and (label != "Next" or panel.can_go_to_next)
     ]
-    party = _offered(
-        (buttons.PartySleeps(Place.GM), panel.party_can_sleep),
-        (buttons.WakeParty(Place.GM), panel.party_can_wake),
+    party = _offered((buttons.SetAWatch(Place.GM), panel.can_set_a_watch))
+    party += [_PARTY_ORDERS[order](Place.GM).drawn() for order in panel.orders]
+    records = _offered(
         (buttons.EndRotas(Place.GM), panel.has_rotas),
         (buttons.EndTests(Place.GM), panel.has_called_tests),
-    )
-    records = _offered(
         (buttons.GmDetails(*place), advance is not None),
         (buttons.CorrectDie(*place), panel.can_correct),
         (

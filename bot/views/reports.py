@@ -21,9 +21,9 @@ PAGE = 2400
 
 
 def markdown(line: Line) -> str:
-    first = dotted(
-        line.subject and bold(line.subject), plain(line.text), mentions(line.users, line.roles)
-    )
+    subject, text = line.subject and bold(line.subject), plain(line.text)
+    said = f"{subject} {text}" if line.is_sentence else dotted(subject, text)
+    first = dotted(said, mentions(line.users, line.roles))
     return "\n".join(filter(None, [first, plain(line.below)]))
 
 
@@ -101,7 +101,7 @@ def outline(lines: Sequence[Line]) -> Iterator[str]:
 
 
 def _card(report: Report, campaign: Campaign | None) -> Message:
-    warnings = [f"{'💡' if c.mild else '⚠️'} {plain(c.text)}" for c in report.cautions]
+    warnings = [f"{'💡' if c.mild else '⚠️'} {plain(c.text)}" for c in report.cautions if c.text]
     below, entries = fitted(warnings, DESCRIPTION // 2, "like these"), spaced(report.lines)
     room = DESCRIPTION - length(below) - 2
     description = "\n\n".join(filter(None, [fitted(entries, room, "in the file"), below]))

@@ -88,6 +88,9 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
             return f"a short sleep: next comes {f'the {nth} Toughness test' if nth else 'a coma'}"
         return _RULED.get(fact.what, "").format(hours=hours(fact.amount)) or fact.what
 
+    def recovered(self, name: str, amount: int) -> str:
+        return f"{'shook off' if name == 'Fatigue' else 'regained'} {amount} {name}"
+
     def headline(self, turning_point: Ruled) -> tuple[int, str]:
         headlines = {"coma": (3, "falls into a coma"), "collapse": (2, "collapses")}
         return headlines.get(turning_point.what) or (1, self.ruled(turning_point))

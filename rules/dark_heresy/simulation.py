@@ -18,8 +18,8 @@ from rules.dark_heresy.ladder_and_willpower import (
 from rules.dark_heresy.options import Options
 from rules.engine.character import Activity
 from rules.engine.dice import Test
-from rules.engine.facts import Ruled
-from rules.engine.ruleset import Outcome, Quality, Simulation, Situation, Tally, Upcoming
+from rules.engine.facts import Quality, Ruled
+from rules.engine.ruleset import Outcome, Simulation, Situation, Tally, Upcoming
 from rules.gametime import DAY, HOUR
 
 REST = Test("rest", "An hour's rest")
@@ -92,11 +92,11 @@ class DarkHeresySimulation(Simulation[Acolyte]):
             return change_fatigue(body, 1, self._options.collapse, exertion=False)
         return Outcome(body)
 
-    def called_test(self, body: Acolyte, situation: Situation) -> Test:
+    def called_test(self, body: Acolyte, situation: Situation, dc: int | None = None) -> Test:
         return toughness_test(body, situation)
 
-    def fail_called_test(self, body: Acolyte) -> Outcome[Acolyte]:
-        return self.crash(body, 1)
+    def resolve_called_test(self, body: Acolyte, test: Test, result: int) -> Outcome[Acolyte]:
+        return Outcome(body) if result else self.crash(body, 1)
 
     def knockout_due(self, body: Acolyte) -> Ruled | None:
         return Ruled("collapse", self._options.collapse) if body.fatigue >= body.sheet.tb else None

@@ -6,8 +6,8 @@ from rules.dark_heresy.body import Acolyte, fresh
 from rules.dark_heresy.ladder_and_willpower import INTELLIGENCE_STEP, change_fatigue
 from rules.dark_heresy.options import Options
 from rules.engine.character import Activity
-from rules.engine.facts import Ruled
-from rules.engine.ruleset import Outcome, Quality
+from rules.engine.facts import Quality, Ruled
+from rules.engine.ruleset import Outcome
 from rules.gametime import HOUR
 
 SHORT_SLEEP = 4 * HOUR
@@ -38,6 +38,7 @@ def wake(body: Acolyte, sleep: Activity, now: int, options: Options) -> Outcome[
         )
     if sleep.knockout == "coma" and sleep.knocked_out(now):
         outcome.facts += (Ruled("coma cut short"),)
+    outcome.earned = kind
     return outcome
 
 

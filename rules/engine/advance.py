@@ -13,7 +13,8 @@ from msgspec import Struct
 from rules.engine.character import Body, Character
 from rules.engine.dice import Roll, Roller, Test, no_dice, roll_key
 from rules.engine.downtime import take_downtime
-from rules.engine.facts import Event
+from rules.engine.facts import Event, Recovered
+from rules.engine.recovery import recovered_in
 from rules.engine.timeline import Timeline
 from rules.gametime import Minutes, Moment
 
@@ -42,6 +43,7 @@ class Run(Struct, Generic[Body], frozen=True, omit_defaults=True):
     event_count: int = 0
     # The rules in force would tell it otherwise than it was played, so it is never replayed.
     is_history: bool = False
+    recovered: Recovered | None = None
 
 
 class Advance(Struct, Generic[Body], frozen=True, omit_defaults=True):
@@ -144,4 +146,5 @@ def summarise(start: Character, played: Played) -> Run:
         alerted=kinds["alert"] > 0,
         has_failure_to_reroll=bool(played.failures),
         event_count=len(timeline.events),
+        recovered=recovered_in(timeline.events, timeline.gauge.name),
     )

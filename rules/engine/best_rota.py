@@ -1,22 +1,35 @@
-"""What a rota's night will earn, and the shortest night on which everyone gets a full sleep."""
+"""What a rota will earn each watcher, and the shortest night on which all get a full sleep."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+from rules.engine import facts
 from rules.engine.character import Dose, Effect
 from rules.engine.dice import passing_dice
-from rules.engine.ruleset import Quality
-from rules.engine.timeline import ASLEEP_ON_WATCH, Timeline
+from rules.engine.facts import Quality
+from rules.engine.schedule import stand_watch
+from rules.engine.timeline import Timeline
+from rules.gametime import WEEK
 
 # The search tries every order, so it is made only for rotas of this size.
 MOST_SHIFTS, MOST_WATCHERS = 8, 24
+# A rota that goes on is judged by this many rounds, and by a week at most.
+ROUNDS_JUDGED = 3
+BEST_FIRST: tuple[Quality | None, ...] = ("full", "short", "nap", None)
+# A collapse depends on targets, which may be secret, so looking ahead holds it off.
+_NO_COLLAPSE = Effect(Dose("lucky", None, sustains=True), None)
 
 
-class Night(NamedTuple):
+class Prospect(NamedTuple):
+    """What someone's plan gives them, if nothing disturbs it and no test fails."""
+
+    # The length of each sleep, in the round that earns least.
     sleeps: list[int]
-    best: Quality | None
-    # A knockout comes first, whatever the dice.
+    # The best that any of those earns. None if there is no sleep.
+    earns: Quality | None
+    # A knockout comes on watch, whatever the dice.
     falls: bool = False
 
 
@@ -28,52 +41,33 @@ class BestRota(NamedTuple):
     short: tuple[int, ...]
 
 
-def night_of(watcher: Timeline, until: int) -> Night:
-    """The sleep of one who is on a rota, if nothing disturbs it and no test fails."""
-    night, simulation = watcher.fork(), watcher.simulation
-    # A collapse would turn on targets, which may be secret.
-    night.effects = (*night.effects, Effect(Dose("lucky", None, sustains=True), None))
-    passing, sleeps, qualities = passing_dice(simulation.judge), [], list[Quality]()
-    while night.now < until:
-        ends = night.activity.until
-        if night.activity.asleep and ends is not None:
-            sleeps.append(ends - night.activity.since)
-            slept = night.now - night.activity.since
-            full = simulation.sleep_needed(night.body, slept) <= ends - night.now
-            quality = simulation.sleep_quality(night.body, sleeps[-1])
-            night.run(max(ends, night.now + 1), passing)
-            full |= 0 < simulation.rest_owed(night.body, sleeps[-1]) <= until - night.now
-            qualities.append("full" if full else "short" if quality == "full" else quality)
-        elif night.watch and night.watch.sleeps:
-            night.run(max(night.watch.sleeps[0][0], night.now + 1), passing)
-        else:
-            night.run(until, passing)
-    falls = any(
-        event.kind == "turning" and ASLEEP_ON_WATCH in event.facts for event in night.events
-    )
-    return Night(sleeps, min(qualities, key=("full", "short", "nap").index, default=None), falls)
+def night_of(sleeper: Timeline) -> Prospect:
+    """From now until their rota's round, or else their sleep, has ended."""
+    until = sleeper.watch.until if sleeper.watch else sleeper.activity.until or sleeper.now
+    played = _played(sleeper, min(until, sleeper.now + WEEK), repeats=False)
+    return _prospect(played, sleeper.now, played.now)
+
+
+def rounds_of(watcher: Timeline, length: int) -> Prospect:
+    """The worst round of a rota that goes on for days.
+
+    The first round is not judged, since it may open halfway through what will be a whole sleep.
+    """
+    if ROUNDS_JUDGED * length > WEEK:
+        return night_of(watcher)
+    ends = [watcher.now + length * number for number in range(1, ROUNDS_JUDGED + 1)]
+    played = _played(watcher, ends[-1], repeats=True)
+    rounds = (_prospect(played, start, end) for start, end in pairwise(ends))
+    return max(rounds, key=lambda prospect: BEST_FIRST.index(prospect.earns))
 
 
 def best_rota(teams: Sequence[Sequence[Timeline]]) -> BestRota | None:
     """With even shifts, and a night of at most a day. None if there is no rota to choose."""
-    count, first = len(teams), teams[0][0]
+    count = len(teams)
     if not 1 < count <= MOST_SHIFTS or sum(map(len, teams)) > MOST_WATCHERS:
         return None
-    lengths = range(1, first.calendar.day_length(first.now) // count + 1)
+    needs = [[_shortest_shift(team, place, count) for place in range(count)] for team in teams]
 
-    def shortest_shift(team: Sequence[Timeline], place: int) -> int | None:
-        def nights(shift: int) -> Iterator[Night]:
-            return (_night(watcher, place, shift, count) for watcher in team)
-
-        def suits(shift: int) -> bool:
-            return all(night.best == "full" for night in nights(shift))
-
-        if not suits(lengths[-1]):
-            return None
-        shift = lengths[bisect_left(lengths, True, key=suits)]
-        return None if any(night.falls for night in nights(shift)) else shift
-
-    needs = [[shortest_shift(team, place) for place in range(count)] for team in teams]
     # For each set of teams that fills the first shifts: how many go short, the shift, the order.
     best: dict[frozenset[int], tuple[int, int, tuple[int, ...]]] = {frozenset(): (0, 0, ())}
     for place in range(count):
@@ -81,16 +75,52 @@ def best_rota(teams: Sequence[Sequence[Timeline]]) -> BestRota | None:
         for placed, (short, shift, order) in earlier.items():
             for team in set(range(count)) - placed:
                 need = needs[team][place]
-                plan = (short + (need is None), max(shift, need or 0), (*order, team))
-                best[placed | {team}] = min(plan, best.get(placed | {team}, plan))
+                choice = (short + (need is None), max(shift, need or 0), (*order, team))
+                best[placed | {team}] = min(choice, best.get(placed | {team}, choice))
     ((_, shift, order),) = best.values()
     unsuited = tuple(team for place, team in enumerate(order) if needs[team][place] is None)
     return BestRota(shift * count, order, unsuited)
 
 
-def _night(watcher: Timeline, place: int, shift: int, shifts: int) -> Night:
-    night, now = watcher.fork(), watcher.now
-    night.rota = None
-    night.stand_watch(((now + place * shift, now + (place + 1) * shift),), now + shifts * shift)
-    night.next_test(now)
-    return night_of(night, now + shifts * shift)
+def _shortest_shift(team: Sequence[Timeline], place: int, shifts: int) -> int | None:
+    """The shortest even shift that gives this team a full sleep, at that place in the order."""
+    first = team[0]
+    lengths = range(1, first.calendar.day_length(first.now) // shifts + 1)
+
+    def nights(shift: int) -> Iterator[Prospect]:
+        for watcher in team:
+            night, start = watcher.fork(), watcher.now + place * shift
+            stand_watch(night, [(start, start + shift)], watcher.now + shifts * shift)
+            yield night_of(night)
+
+    def suits(shift: int) -> bool:
+        return all(night.earns == "full" for night in nights(shift))
+
+    if not suits(lengths[-1]):
+        return None
+    shift = lengths[bisect_left(lengths, True, key=suits)]
+    return None if any(night.falls for night in nights(shift)) else shift
+
+
+def _played(sleeper: Timeline, until: int, *, repeats: bool) -> Timeline:
+    played, passing = sleeper.fork(), passing_dice(sleeper.simulation.judge)
+    played.effects = (*played.effects, _NO_COLLAPSE)
+    if not repeats:
+        played.rota = played.routine = None
+    played.run(until, passing)
+    # A sleep may go on as rest until it pays.
+    if played.activity.posture == "resting" and played.activity.until is not None:
+        played.run(played.activity.until, passing)
+    return played
+
+
+def _prospect(played: Timeline, start: int, end: int) -> Prospect:
+    events = [event for event in played.events if start < event.minute <= end]
+    wakings = (event.facts[0] for event in events if isinstance(event.facts[0], facts.GotUp))
+    sleeps = [waking.after for waking in wakings if waking.posture == "asleep" and waking.after]
+    if played.activity.asleep and played.activity.since < end == played.now and not sleeps:
+        sleeps.append((played.activity.until or end) - played.activity.since)
+    earned: list[Quality | None] = [event.earned for event in events if event.earned]
+    earned.append("nap" if sleeps else None)
+    falls = any(facts.AsleepOnWatch() in event.facts for event in played.events)
+    return Prospect(sleeps, min(earned, key=BEST_FIRST.index), falls)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Generic, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 from typing_extensions import TypeVar
 
@@ -16,6 +16,7 @@ SHORTEST_CALLED_INTERVAL = 10
 MAX_SHIFTS = 200
 MAX_MODIFIER = 100
 MAX_CRASH = 1000
+MAX_DC = 1000
 
 Body = TypeVar("Body", default=Any)
 DiscordId = Annotated[int, Meta(ge=1, le=2**63 - 1)]
@@ -24,6 +25,10 @@ Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
 Label = Annotated[str, Meta(max_length=MAX_NAME)]
 Posture = Literal["awake", "resting", "asleep"]
 Pattern = Literal["nightly", "catnap", "cycle"]
+# What sent a character to sleep or to rest.
+Cause = Literal["order", "rota", "routine", "knockout", "downtime"]
+# A rota of under four hours, one that is a night's sleep, or one that goes round the clock.
+WatchKind = Literal["brief", "night", "all day"]
 Spans = Annotated[tuple[tuple[Moment, Moment], ...], Meta(max_length=MAX_SHIFTS)]
 
 
@@ -43,6 +48,13 @@ class Activity(Struct, frozen=True, omit_defaults=True):
     # A sleep forced by the rules, which only the GM can cut short.
     knockout: Label = ""
     knockout_until: Moment = 0
+    by: Cause = "order"
+    # If the rules or the stats change what a full sleep takes, `until` follows.
+    until_rested: bool = False
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.posture != "awake" and self.by == "order"
 
     @property
     def asleep(self) -> bool:
@@ -52,27 +64,47 @@ class Activity(Struct, frozen=True, omit_defaults=True):
         return bool(self.knockout) and now < self.knockout_until
 
 
-class Routine(Struct, frozen=True):
+class Routine(Struct, frozen=True, omit_defaults=True):
     pattern: Pattern
-    bedtime: Moment
+    # None while a catnap waits for an awake clock that is held still until further notice.
+    bedtime: Moment | None
     # Minutes after midnight.
     at: Minutes | None = None
     # None leaves these to the ruleset: its catnap pattern, and "until rested".
     awake: Duration | None = None
     asleep: Duration | None = None
+    # What the awake clock will show when the next catnap is due.
+    nap_at: Minutes | None = None
+    # Bedtime has passed. Whenever they are free before this minute, they go to bed.
+    night_ends: Moment | None = None
 
 
 class Watch(Struct, frozen=True):
-    """One character's part in a rota: awake until `until`, but for these sleeps."""
+    """One character's part in a round of a rota: awake until `until`, but for these sleeps."""
 
     until: Moment
+    # Each is dropped as it ends.
     sleeps: Spans
-    # Those on one rota share the id of its first watcher, and its end.
-    first_watcher: int = 0
+    # The same for everyone on one rota.
+    rota_id: int = field(default=0, name="first_watcher")
+    kind: WatchKind = "night"
+    # This round has given them a full sleep already.
+    has_paid: bool = False
 
-    @property
-    def rota_key(self) -> tuple[int, int]:
-        return self.first_watcher, self.until
+    def end_of_sleep_at(self, minute: int) -> int | None:
+        """None if the rota has them on watch at that minute."""
+        return next((end for start, end in self.sleeps[:2] if start <= minute < end), None)
+
+    def next_change(self, now: int) -> int:
+        if not self.sleeps:
+            return self.until
+        start, end = self.sleeps[0]
+        return start if start > now else end
+
+    def shifts_from(self, now: int) -> list[tuple[int, int]]:
+        edges = [now, *(minute for sleep in self.sleeps for minute in sleep), self.until]
+        spans = zip(edges[::2], edges[1::2], strict=True)
+        return [(max(now, start), end) for start, end in spans if max(now, start) < end]
 
 
 class RepeatingRota(Struct, frozen=True):
@@ -82,7 +114,21 @@ class RepeatingRota(Struct, frozen=True):
     every: Duration
     length: Duration
     shifts: Spans
-    first_watcher: int = 0
+    rota_id: int = field(default=0, name="first_watcher")
+
+
+class Interruption(Struct, frozen=True, omit_defaults=True):
+    """What a `/wake` cut short, kept for **Back to sleep**."""
+
+    at: Moment
+    # From this minute on, it can no longer be taken up again.
+    until: Moment
+    # What was left of a sleep that no rota gave.
+    sleep_left: Minutes = 0
+    # Their part in a rota that is on hold, with its times as they stood at the waking.
+    held_watch: Watch | None = None
+    # The night had given them a full sleep before it was broken.
+    was_rested: bool = False
 
 
 class CalledTest(Struct, frozen=True):
@@ -93,21 +139,26 @@ class CalledTest(Struct, frozen=True):
     due: Moment
     modifier: Annotated[int, Meta(ge=-(10**9), le=10**9)] = 0
     every: Annotated[int, Meta(ge=SHORTEST_CALLED_INTERVAL, le=LONGEST)] | None = None
-    # Added to the modifier after each test.
+    # Added after each test: to the DC if there is one, and otherwise to the modifier.
     step: Annotated[int, Meta(ge=-MAX_MODIFIER, le=MAX_MODIFIER)] = 0
     # How many are left. None goes on until the character sleeps.
     times: Annotated[int, Meta(ge=1, le=MAX_CALLED_TIMES)] | None = 1
+    # The number to reach, in place of the game's own.
+    dc: Annotated[int, Meta(ge=-(10**9), le=10**9)] | None = None
 
     @property
     def key(self) -> str:
+        """Tells its dice from those of other tests in the same minute."""
         return f"called {self.id}"
 
     @property
     def following(self) -> "CalledTest | None":
         if not self.every or self.times == 1:
             return None
-        due, modifier = self.due + self.every, self.modifier + self.step
-        return replace(self, due=due, modifier=modifier, times=self.times and self.times - 1)
+        later = replace(self, due=self.due + self.every, times=self.times and self.times - 1)
+        if self.dc is None:
+            return replace(later, modifier=self.modifier + self.step)
+        return replace(later, dc=self.dc + self.step)
 
 
 class Dose(Struct, frozen=True):
@@ -146,6 +197,9 @@ class Character(Struct, Generic[Body], frozen=True, omit_defaults=True):
     benched_at: Moment | None = None
     # Rises with each change outside an advance. Once it has, that advance's rolls stand.
     changes: Annotated[int, Meta(ge=0, le=10**13)] = 0
+    # They have been told to stay up. Until then, no rota or routine sends them to bed.
+    up_until: Moment | None = None
+    interruption: Interruption | None = None
 
     @property
     def id(self) -> int:
@@ -166,3 +220,13 @@ class Character(Struct, Generic[Body], frozen=True, omit_defaults=True):
     @property
     def benched(self) -> bool:
         return self.benched_at is not None
+
+    @property
+    def tonights_watch(self) -> Watch | None:
+        """Their part in the round of a rota that is running, or is on hold."""
+        return self.watch or (self.interruption.held_watch if self.interruption else None)
+
+    @property
+    def rota_id(self) -> int | None:
+        part = self.tonights_watch or self.rota
+        return part.rota_id if part else None

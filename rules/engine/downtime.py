@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
-from rules.engine.character import Dose, Effect, RepeatingRota
+from rules.engine import plan
+from rules.engine.character import Dose, Effect, RepeatingRota, Routine
 from rules.engine.dice import Roller, Test
 from rules.engine.timeline import Timeline
-from rules.gametime import DAY, HOUR, WEEK
+from rules.gametime import DAY, WEEK
 
-NIGHT = 8 * HOUR
 # The timeline chart shows this much, so these last nights are always played.
 CHARTED = WEEK
 
@@ -20,36 +18,31 @@ def take_downtime(timeline: Timeline, until: int, roller: Roller) -> Test | None
     Awake clocks stand still throughout, so nobody arrives tired. Like `Timeline.run`, it stops at
     a test that `roller` leaves open, and returns it.
     """
-    routine, timeline.routine, timeline.watch = timeline.routine, None, None
-    rota, timeline.rota, timeline.called_tests = timeline.rota, None, ()
+    routine, rota = timeline.routine, timeline.rota
+    plan.drop_everything(timeline)
     leisure = Effect(Dose("downtime", DAY, suspends=True), until + 1)
     timeline.effects = (*timeline.effects, leisure)
-
     waiting = None
-    for stop in [until] if timeline.simulation.is_out(timeline.body) else _stops(timeline, until):
+    for stop in [until] if timeline.is_out else _stops(timeline, until):
         if waiting := timeline.run(stop, roller):
             break
-
     timeline.effects = tuple(effect for effect in timeline.effects if effect is not leisure)
-    if rota:
-        _rejoin(timeline, rota, until)
-    if routine:
-        if routine.pattern == "nightly":
-            bedtime = timeline.calendar.next_time_of_day(routine.at or 0, until)
-        else:
-            bedtime = until + timeline.habit(routine)[0]
-        timeline.routine = replace(routine, bedtime=bedtime)
+    if not waiting:
+        timeline.body = timeline.simulation.after_downtime(timeline.body)
+    _take_up_again(timeline, routine, rota)
     return waiting
 
 
-def _rejoin(timeline: Timeline, rota: RepeatingRota, now: int) -> None:
-    """The rota has kept its rhythm, so the character takes up whatever round is under way."""
-    start = now - (now - rota.next_start) % rota.every
-    timeline.rota = replace(rota, next_start=start + rota.every)
-    is_up = timeline.activity.posture == "awake" and not timeline.simulation.is_out(timeline.body)
-    if is_up and timeline.now == now < start + rota.length:
-        left = tuple((max(now, start + a), start + b) for a, b in rota.shifts if start + b > now)
-        timeline.stand_watch(left, start + rota.length, rota.first_watcher)
+def _take_up_again(timeline: Timeline, routine: Routine | None, rota: RepeatingRota | None) -> None:
+    """A rota has kept its rhythm meanwhile, so they join whatever round is under way."""
+    if routine:
+        timeline.routine = routine
+        plan.give_up_tonight(timeline)
+        plan.set_next_bedtime(timeline)
+    if rota:
+        timeline.rota = rota
+        now = timeline.now
+        plan.start_round(timeline, rota, now - (now - rota.next_start) % rota.every)
 
 
 def _stops(timeline: Timeline, until: int) -> Iterator[int]:
@@ -60,13 +53,13 @@ def _stops(timeline: Timeline, until: int) -> Iterator[int]:
     timeline.sleep()
     while timeline.activity.posture != "awake" and timeline.now < until:
         yield min(until, timeline.activity.until or until)
-
-    night = max(NIGHT, timeline.simulation.sleep_needed(timeline.body))
+    rested = timeline.simulation.after_downtime(timeline.body)
+    night = max(plan.NIGHT, timeline.simulation.sleep_needed(rested))
     day = timeline.calendar.day_length(until)
     while (morning := until - (until - timeline.now - night) // day * day) <= until:
         last_morning = timeline.body
         yield morning - night
-        timeline.sleep(night, "routine")
+        timeline.sleep(night, "downtime")
         yield morning
         if timeline.body == last_morning:
             next_change = min(

@@ -1,5 +1,7 @@
 """Counts the work of simulating, so that a limit holds whatever causes that work."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from math import inf
 
 
@@ -19,3 +21,14 @@ class Effort:
             raise OutOfEffort
         if self._within:
             self._within.spend(steps)
+
+
+@contextmanager
+def allowance(steps: int, within: Effort) -> Iterator[Effort]:
+    """Leaves the `with` block quietly if these steps run out, but not if `within` does."""
+    effort = Effort(steps, within)
+    try:
+        yield effort
+    except OutOfEffort:
+        if effort.left >= 0:
+            raise

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-from rules.engine.character import Dose, Label, Posture, Routine, Spans
+from rules.engine.character import CalledTest, Dose, Label, Posture, Routine, Spans
 from rules.engine.dice import Roll, Test
 from rules.gametime import Minutes, Moment
 
@@ -14,6 +14,7 @@ Amount = Annotated[int, Meta(ge=-(10**13), le=10**13)]
 # `routine` is the unremarkable: habitual sleeps, and the bot's own dice. An `alert` is a turn for
 # the worse with no roll, and a `turning` point is where the GM may want to stop.
 Kind = Literal["routine", "note", "alert", "turning", "passed", "failed", "rolled"]
+Quality = Literal["full", "short", "nap"]
 ROLLS: tuple[Kind, ...] = ("passed", "failed", "rolled")
 
 
@@ -82,6 +83,50 @@ class ShiftsSet(_Fact, frozen=True):
     until: Moment
 
 
+class RotaChanged(_Fact, frozen=True):
+    what: Literal[
+        "held", "hold ended", "steps out", "stays on watch", "rejoined", "left", "replaced"
+    ]
+    # How long a hold lasts.
+    until: Moment | None = None
+
+
+class AsleepOnWatch(_Fact, frozen=True):
+    pass
+
+
+class StaysUp(_Fact, frozen=True):
+    until: Moment
+
+
+class RestKept(_Fact, frozen=True):
+    """A broken rest keeps these minutes, if it is resumed before `until`."""
+
+    minutes: Minutes
+    until: Moment
+
+
+class TestCalled(_Fact, frozen=True):
+    test: CalledTest
+    secret: bool = False
+
+
+class TestEnded(_Fact, frozen=True):
+    name: Label
+
+
+class OrderLapsed(_Fact, frozen=True):
+    why: Literal["too late", "stopped"]
+
+
+class Recovered(_Fact, frozen=True):
+    """What many sleeps came to, in place of a line for each."""
+
+    full_sleeps: Minutes
+    # By the name of each reading that got better.
+    amounts: Annotated[tuple[tuple[Label, Amount], ...], Meta(max_length=10)] = ()
+
+
 class Remark(_Fact, frozen=True):
     """Plain words: a GM's note, a change to the sheet, or a line stored by export format 1."""
 
@@ -101,6 +146,14 @@ Fact = (
     | EffectEnded
     | RoutineSet
     | ShiftsSet
+    | RotaChanged
+    | AsleepOnWatch
+    | StaysUp
+    | RestKept
+    | TestCalled
+    | TestEnded
+    | OrderLapsed
+    | Recovered
     | Remark
 )
 
@@ -113,6 +166,8 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
     roll_key: Text = ""
     # It was told, and a stop, a re-roll or an undo has since taken it back.
     withdrawn: bool = False
+    # What a sleep counted as, if this is the event in which it paid.
+    earned: Quality | None = None
 
 
 class Mark(NamedTuple):

@@ -12,13 +12,12 @@ from msgspec import Struct
 from rules.engine.character import Activity, Body, Posture
 from rules.engine.dice import Modifiers, Test
 from rules.engine.effort import Effort
-from rules.engine.facts import Changed, Ruled, Tested
+from rules.engine.facts import Changed, Quality, Ruled, Tested
 from rules.stats import Field, Values
 from rules.wording import signed
 
 Shown = TypeVar("Shown", contravariant=True)
 Authority = Literal["Source", "Base", "Ruling", "Option"]
-Quality = Literal["full", "short", "nap"]
 
 
 class Situation(Struct, frozen=True):
@@ -47,6 +46,18 @@ class Outcome(Struct, Generic[Body]):
     knockout: Ruled | None = None
     # What this adds to the `Tally`, before its limits.
     shift: int = 0
+    # What a sleep counts as, if this is its pay.
+    earned: Quality | None = None
+
+
+class KeptRest(NamedTuple):
+    """A rest that has been broken, and can still be resumed."""
+
+    minutes: int
+    # How much longer the break may last.
+    minutes_left: int
+    # What this break has added to the rest's length.
+    added: int
 
 
 class Tally(NamedTuple):
@@ -133,6 +144,8 @@ class Simulation(Protocol[Body]):
 
     # The knockouts that end early only when the GM names the character.
     deep_knockouts: Sequence[str] = ()
+    # Whether its test is to roll at least a number, which the GM may then set.
+    takes_dc: bool = False
 
     def quiet_for(self, body: Body, situation: Situation) -> int | None:
         """Minutes, at least 1, until anything falls due or is worth telling. None for never."""
@@ -155,11 +168,15 @@ class Simulation(Protocol[Body]):
     def resolve(self, body: Body, test: Test, result: int) -> Outcome[Body]:
         """Settle a test, so that it is no longer due. `result` is 0 without dice."""
 
-    def called_test(self, body: Body, situation: Situation) -> Test | None:
-        """The game's own fatigue test, for the GM to call for. None if it has none."""
+    def called_test(self, body: Body, situation: Situation, dc: int | None = None) -> Test | None:
+        """The game's own fatigue test, for the GM to call for. None if it has none.
+
+        `dc` is given only if `takes_dc`, and takes the place of its target.
+        """
         return None
 
-    def fail_called_test(self, body: Body) -> Outcome[Body]:
+    def resolve_called_test(self, body: Body, test: Test, result: int) -> Outcome[Body]:
+        """Settle a test that `called_test` gave. It must leave the game's own tests as they are."""
         return Outcome(body)
 
     def knockout_due(self, body: Body) -> Ruled | None:
@@ -173,8 +190,24 @@ class Simulation(Protocol[Body]):
         """Minutes for which a sleep that has ended by itself goes on as rest."""
         return 0
 
+    def recovery_in(self, body: Body) -> int:
+        """Minutes for which a planned night should go on, where it came too soon to pay."""
+        return 0
+
     def roused(self, body: Body) -> Body:
-        """After `/wake`, which breaks whatever stretch of rest was under way."""
+        """After `/wake`, which breaks whatever rest was under way."""
+        return body
+
+    def kept_rest(self, body: Body) -> KeptRest | None:
+        """What a broken rest has kept. None in a game where only an unbroken sleep counts."""
+        return None
+
+    def resumed(self, body: Body) -> Body:
+        """On lying down, resting or returning to a rota, which ends any break."""
+        return body
+
+    def after_downtime(self, body: Body) -> Body:
+        """With nothing left of downtime's nights that could hold back the next real one."""
         return body
 
     def adjust(self, body: Body, changes: Mapping[str, int], *, innate: bool) -> Outcome[Body]:
@@ -186,6 +219,10 @@ class Simulation(Protocol[Body]):
         """Minutes more until rested, for one who has been asleep for `slept`."""
 
     def sleep_quality(self, body: Body, minutes: int) -> Quality: ...
+
+    def standing(self, body: Body) -> object:
+        """Equal for two bodies if neither has gained more from a sleep or a rest than the other."""
+        return self.measures(body), [test.minutes for test in self.upcoming(body, Situation())]
 
     def catnap(self, body: Body) -> tuple[int, int | None]:
         """Minutes awake, then minutes asleep (None: until rested), for the catnap routine."""
@@ -223,6 +260,8 @@ class Presentation(Protocol[Shown]):
     dice_example: str
     # What a sustaining effect does, or nothing if the game has no use for one.
     sustain: str
+    # The game's name for the sleep that leaves a character rested.
+    full_sleep: str = "full sleep"
 
     def awake(self, minutes: int) -> str: ...
 
@@ -254,6 +293,10 @@ class Presentation(Protocol[Shown]):
     def change(self, changed: Changed) -> str: ...
 
     def ruled(self, fact: Ruled) -> str: ...
+
+    def recovered(self, name: str, amount: int) -> str:
+        """How much one reading got better over many sleeps. Empty where a sum means nothing."""
+        return f"recovered {amount} {name}"
 
     def headline(self, turning_point: Ruled) -> tuple[int, str]:
         """How grave it is, and the fewest words for it. The gravest leads the card."""

@@ -2,11 +2,12 @@
 
 from msgspec.structs import replace
 
-from rules.engine.character import MAX_SHIFTS, Character, Pattern, RepeatingRota, Routine
+from rules.engine import plan
+from rules.engine.character import MAX_SHIFTS, Character, Pattern, RepeatingRota, Routine, Watch
 from rules.engine.facts import RoutineSet, ShiftsSet
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
-from rules.gametime import Calendar, hours
+from rules.gametime import HOUR, Calendar, hours
 
 Span = tuple[int, int]
 
@@ -26,36 +27,58 @@ def rota(watchers: int, start: int, duration: int, shift: int | None) -> list[li
 
 
 def stand_watch(
-    timeline: Timeline,
-    shifts: list[Span],
-    until: int,
-    first_watcher: int = 0,
-    every: int | None = None,
+    timeline: Timeline, shifts: list[Span], until: int, rota_id: int = 0, every: int | None = None
 ) -> None:
-    """Put a character on a rota from now, in place of any other."""
+    """Put a character on a rota from now, in place of any other rota and of any order."""
     now, timeline.rota = timeline.now, None
     if every:
         offsets = tuple((start - now, end - now) for start, end in shifts)
-        timeline.rota = RepeatingRota(now + every, every, until - now, offsets, first_watcher)
+        timeline.rota = RepeatingRota(now + every, every, until - now, offsets, rota_id)
     timeline.tell(ShiftsSet(tuple(shifts), until))
-    timeline.stand_watch(tuple(shifts), until, first_watcher)
-    timeline.next_test(now)
+    plan.stand_watch(timeline, tuple(shifts), until, rota_id, until - now)
+    plan.return_to_rota(timeline)
+    timeline.settle()
+
+
+def take_place(timeline: Timeline, place: int, teams: int, shift: int | None) -> None:
+    """Stand another turn on the same rota, which is now shared among this many teams."""
+    now, watch, repeating = timeline.now, timeline.watch, timeline.rota
+    if repeating:
+        shifts = tuple(rota(teams, 0, repeating.length, shift)[place])
+        timeline.rota = replace(repeating, shifts=shifts)
+    if watch and watch.until - now >= teams:
+        shifts = tuple(rota(teams, now, watch.until - now, shift)[place])
+        timeline.watch = replace(watch, sleeps=plan.sleeps_around(shifts, now, watch.until))
+        timeline.tell(ShiftsSet(shifts, watch.until))
+        plan.return_to_rota(timeline)
+    elif timeline.rota:
+        start = timeline.rota.next_start
+        shifts = tuple((start + begins, start + ends) for begins, ends in timeline.rota.shifts)
+        timeline.tell(ShiftsSet(shifts, start + timeline.rota.length))
+
+
+def usual_bedtime(calendar: Calendar, now: int) -> int:
+    """As a time of day: two hours before midnight."""
+    return calendar.day_length(now) - 2 * HOUR
 
 
 def start_routine(
     timeline: Timeline, pattern: Pattern, at: int | None, awake: int | None, asleep: int | None
 ) -> None:
     """Begin a habit. Its first sleep comes at the time of day `at`, or after a spell awake."""
-    routine = Routine(pattern, timeline.now, at, awake, asleep)
+    routine = timeline.routine = Routine(pattern, None, at, awake, asleep)
+    if not timeline.interruption:
+        timeline.up_until = None
     if at is None:
         # Catnaps exist to keep tiredness off, so the time already spent awake counts.
-        spent = timeline.rules.sheet.minutes_awake(timeline.body) if pattern == "catnap" else 0
-        bedtime = timeline.now + max(0, timeline.habit(routine)[0] - spent)
+        spent = timeline.minutes_awake if pattern == "catnap" else 0
+        timeline.go_to_bed_after(max(0, timeline.habit(routine)[0] - spent))
     else:
         bedtime = timeline.calendar.next_time_of_day(at, timeline.now - 1)
-    timeline.routine = replace(routine, bedtime=bedtime)
+        timeline.routine = replace(routine, bedtime=bedtime)
     timeline.tell(RoutineSet(with_lengths(timeline, timeline.routine)))
-    timeline.next_test(timeline.now)  # Bedtime may be this very minute.
+    # Bedtime may be this very minute.
+    timeline.settle()
 
 
 def with_lengths(timeline: Timeline, routine: Routine) -> Routine:
@@ -66,30 +89,43 @@ def with_lengths(timeline: Timeline, routine: Routine) -> Routine:
 def shifted(character: Character, old_now: int, new_now: int, calendar: Calendar) -> Character:
     """The same character at another date, with no time having passed for them."""
     delta = new_now - old_now
-    activity, routine, watch = character.activity, character.routine, character.watch
+
+    def moved(minute: int | None) -> int | None:
+        return None if minute is None else minute + delta
+
+    activity, routine, rota = character.activity, character.routine, character.rota
     activity = replace(
         activity,
         since=activity.since + delta,
-        until=None if activity.until is None else activity.until + delta,
+        until=moved(activity.until),
         knockout_until=activity.knockout_until + delta if activity.knockout else 0,
     )
-    if routine and routine.pattern == "nightly":
-        routine = replace(routine, bedtime=calendar.next_time_of_day(routine.at or 0, new_now))
-    elif routine:
-        routine = replace(routine, bedtime=routine.bedtime + delta)
-    if watch:
-        sleeps = tuple((a + delta, b + delta) for a, b in watch.sleeps)
-        watch = replace(watch, until=watch.until + delta, sleeps=sleeps)
-    effects = (
-        e if e.until is None else replace(e, until=e.until + delta) for e in character.effects
-    )
+    if routine:
+        is_nightly, bedtime = routine.pattern == "nightly", moved(routine.bedtime)
+        bedtime = calendar.next_time_of_day(routine.at or 0, new_now) if is_nightly else bedtime
+        routine = replace(routine, bedtime=bedtime, night_ends=moved(routine.night_ends))
+    if interruption := character.interruption:
+        interruption = replace(
+            interruption,
+            at=interruption.at + delta,
+            until=interruption.until + delta,
+            held_watch=_shifted_watch(interruption.held_watch, delta),
+        )
     return replace(
         character,
         activity=activity,
         routine=routine,
-        watch=watch,
-        effects=tuple(effects),
-        rota=character.rota
-        and replace(character.rota, next_start=character.rota.next_start + delta),
+        watch=_shifted_watch(character.watch, delta),
+        effects=tuple(replace(effect, until=moved(effect.until)) for effect in character.effects),
+        rota=rota and replace(rota, next_start=rota.next_start + delta),
         called_tests=tuple(replace(test, due=test.due + delta) for test in character.called_tests),
+        up_until=moved(character.up_until),
+        interruption=interruption,
     )
+
+
+def _shifted_watch(watch: Watch | None, delta: int) -> Watch | None:
+    if watch is None:
+        return None
+    sleeps = tuple((start + delta, end + delta) for start, end in watch.sleeps)
+    return replace(watch, until=watch.until + delta, sleeps=sleeps)

@@ -1,16 +1,22 @@
-"""What comes next for a character, and when."""
+"""What comes next for a character. It is all found by playing their timeline forward.
 
-from typing import Any, NamedTuple
+Looking ahead assumes that every test is passed, so it needs no dice and gives no target away.
+"""
 
-from msgspec.structs import replace
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
 from rules.engine.dice import Test, passing_dice
 from rules.engine.facts import Ruled
 from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.timeline import Timeline
+from rules.gametime import DAY
 
-# How far bedtime is looked for: that many starts and ends of rounds, and bedtimes missed.
-MOST_PLANS = 20
+# Looking ahead stops after this many changes of plan, so that it is always cheap.
+MOST_LOOKS = 30
+IN_SIGHT = 3 * DAY
+
+Doing = Literal["awake", "on watch", "resting", "asleep", "knocked out"]
 
 
 class Coming(NamedTuple):
@@ -19,92 +25,111 @@ class Coming(NamedTuple):
     grave: bool
 
 
-def upcoming(timeline: Timeline) -> list[Coming]:
-    """What staying awake brings, soonest first, with the effects and the rest had by then."""
-    simulation, now, coming = timeline.simulation, timeline.now, []
-
-    def at(minute: int) -> Timeline:
-        running = tuple(effect for effect in timeline.effects if effect.is_running_at(minute))
-        if running == timeline.effects and timeline.activity.posture != "resting":
-            return timeline
-        later = timeline.fork()
-        later.body, later.effects = _after_resting(timeline, minute - 1), running
-        return later
-
-    suspensions = [effect.until for effect in timeline.effects if effect.dose.suspends]
-    if None not in suspensions:
-        start = max(filter(None, suspensions), default=now)
-        for index, (minutes, test, grave) in enumerate(
-            simulation.upcoming(timeline.body, timeline.situation)
-        ):
-            if watch := timeline.watch:
-                # A watch may hold the clock still, but only for as long as it lasts.
-                off_watch = replace(timeline.situation, on_watch=False)
-                unheld = simulation.upcoming(timeline.body, off_watch)[index].minutes
-                minutes = min(minutes, unheld + max(0, watch.until - start))
-            minute = start + minutes if minutes else now
-            if (then := at(minute)) is not timeline:
-                changed = (one.test for one in simulation.upcoming(then.body, then.situation))
-                test = next((other for other in changed if other.key == test.key), test)
-            coming.append(Coming(minute, test, grave))
-    coming += [Coming(c.due, at(c.due).test_for(c), False) for c in timeline.called_tests]
-    if (fall := _held_off(timeline)) is not None:
-        coming.append(fall)
-    return sorted(coming, key=lambda one: one.minute)
+class BeforeBed(NamedTuple):
+    # The first test of each kind, soonest first.
+    coming: list[Coming]
+    # None if no sleep is planned before the last of those tests.
+    bedtime: int | None
 
 
-def upcoming_by(timeline: Timeline, bedtime: int | None) -> list[Coming]:
-    return [one for one in upcoming(timeline) if bedtime is None or one.minute <= bedtime]
+class Spell(NamedTuple):
+    """A stretch of doing one thing."""
+
+    doing: Doing
+    start: int
+    # None if nothing in sight ends it.
+    end: int | None
 
 
-def _after_resting(timeline: Timeline, until: int) -> Any:
-    """The body, with what a rest under way has done for it by then."""
-    if timeline.activity.posture != "resting" or until <= timeline.now:
-        return timeline.body
-    later = SilentTimeline.held_still(timeline)
-    later.routine = later.rota = None
-    later.run(min(until, timeline.activity.until or until), passing_dice(later.simulation.judge))
-    return later.body
-
-
-def _held_off(timeline: Timeline) -> Coming | None:
-    """The first knockout that the end of an effect brings by itself."""
-    ending = [e for e in timeline.effects if e.until and (e.dose.crash or e.dose.sustains)]
-    later = timeline.fork() if ending else timeline
-    for effect in sorted(ending, key=lambda effect: effect.until or 0):
-        later.now = effect.until or later.now
-        later.end_effect(effect)
-        if later.activity.knocked_out(later.now) and not timeline.activity.knocked_out(later.now):
-            ruled = (fact for fact in later.events[-1].facts if isinstance(fact, Ruled))
-            _, fall = max(map(timeline.rules.presentation.headline, ruled))
-            return Coming(later.now, Test("crash", f"{fall} as {effect.dose.name} ends"), True)
-    return None
-
-
-def next_bedtime(timeline: Timeline) -> int | None:
-    """When a watch, a rota or a routine next sends them to sleep."""
-    if not (timeline.watch or timeline.rota):
-        return timeline.routine.bedtime if timeline.routine else None
-    later = SilentTimeline.held_still(timeline)
-    for _ in range(MOST_PLANS):
-        if (plan := later.next_plan()) is None:
+def before_bed(timeline: Timeline) -> BeforeBed:
+    """The tests that come before the character next sleeps."""
+    if timeline.activity.asleep or timeline.is_out:
+        return BeforeBed([], None)
+    found: dict[str, Coming] = {}
+    later, bedtime = SilentTimeline.copy_of(timeline), None
+    passing = passing_dice(timeline.simulation.judge)
+    for _ in range(MOST_LOOKS):
+        # A rest changes the body as it goes, and so may change the next test's target.
+        change = later.next_step() if later.activity.posture == "resting" else later.next_plan()
+        ahead = [one for one in _next_tests(later) if one.test.key not in found]
+        certain = [one for one in ahead if change is None or one.minute <= change]
+        found |= {one.test.key: one for one in certain}
+        if change is None or (found and len(certain) == len(ahead)):
             break
-        later.now = max(later.now, plan)
-        while later.keep_appointment():
-            if later.activity.asleep:
-                return later.now
-    return None
+        later.run(min(change, later.now + DAY) if not ahead else change, passing)
+        if later.activity.asleep:
+            bedtime = None if later.activity.knockout else later.activity.since
+            break
+    coming = [*found.values(), *_fall_as_an_effect_ends(timeline, bedtime)]
+    return BeforeBed(sorted(coming, key=lambda one: one.minute), bedtime)
+
+
+def spells(timeline: Timeline) -> Iterator[Spell]:
+    """What the character will be doing, from now on, for as far as it can be seen."""
+    later, passing = SilentTimeline.copy_of(timeline), passing_dice(timeline.simulation.judge)
+    doing, start = _doing(later), later.now
+    for _ in range(MOST_LOOKS):
+        if (change := later.next_plan()) is None:
+            break
+        if later.activity.knocked_out(later.now):
+            change = min(change, later.activity.knockout_until)
+        if change > timeline.now + IN_SIGHT:
+            break
+        later.run(change, passing)
+        if _doing(later) != doing:
+            changed_at = later.activity.since if later.activity.knocked_out(change) else change
+            yield Spell(doing, start, changed_at)
+            doing, start = _doing(later), changed_at
+    yield Spell(doing, start, None)
+
+
+def end_of_activity(timeline: Timeline) -> int | None:
+    """When a sleep or a rest will really end. A rota or a routine may carry on from it."""
+    activity = timeline.activity
+    if not (timeline.watch or timeline.rota or timeline.routine):
+        return activity.until
+    same = ("asleep", "knocked out") if activity.asleep else ("resting",)
+    following = (spell.start for spell in spells(timeline) if spell.doing not in same)
+    return next(following, activity.until)
 
 
 def next_moment(timeline: Timeline) -> int | None:
     """The character's next test, waking, shift or stage change."""
     if timeline.activity.asleep:
-        return timeline.activity.until
-    moments = (
-        *(coming.minute for coming in upcoming(timeline)),
-        next_bedtime(timeline),
-        timeline.activity.until,
-        timeline.watch.until if timeline.watch else None,
-        timeline.rota.next_start if timeline.rota else None,
-    )
+        return end_of_activity(timeline)
+    coming, bedtime = before_bed(timeline)
+    moments = [*(one.minute for one in coming[:1]), bedtime, next(spells(timeline)).end]
     return min((minute for minute in moments if minute is not None), default=None)
+
+
+def _doing(timeline: Timeline) -> Doing:
+    if timeline.activity.knocked_out(timeline.now):
+        return "knocked out"
+    is_up = timeline.activity.posture == "awake"
+    return "on watch" if is_up and timeline.is_on_duty else timeline.activity.posture
+
+
+def _next_tests(timeline: Timeline) -> Iterator[Coming]:
+    """The next test of each kind, if the situation stays as it is."""
+    now, situation = timeline.now, timeline.situation
+    for minutes, test, grave in timeline.simulation.upcoming(timeline.body, situation):
+        if not (situation.suspended and minutes):
+            yield Coming(now + minutes, test, grave)
+    for called in timeline.running_called_tests():
+        yield Coming(called.due, timeline.test_for(called), False)
+
+
+def _fall_as_an_effect_ends(timeline: Timeline, bedtime: int | None) -> Iterator[Coming]:
+    """The first knockout that the end of an effect brings by itself, if that is before bed."""
+    ending = [e for e in timeline.effects if e.until and (e.dose.crash or e.dose.sustains)]
+    later = timeline.fork() if ending else timeline
+    for effect in sorted(ending, key=lambda effect: effect.until or 0):
+        later.now = effect.until or later.now
+        if bedtime is not None and bedtime < later.now:
+            return
+        later.end_effect(effect)
+        if later.activity.knocked_out(later.now):
+            ruled = (fact for fact in later.events[-1].facts if isinstance(fact, Ruled))
+            _, fall = max(map(timeline.rules.presentation.headline, ruled))
+            yield Coming(later.now, Test("crash", f"{fall} as {effect.dose.name} ends"), True)
+            return

@@ -1,7 +1,7 @@
 """Follow every way the dice can fall, on the timeline that plays the game."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from math import lcm
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from rules.engine.facts import Fact, Kind
 from rules.engine.orders import Order, obey
 from rules.engine.ruleset import Outcome, Simulation, Situation
 from rules.engine.silent_timeline import SilentTimeline
-from rules.engine.timeline import Timeline
+from rules.engine.timeline import Resolver, Timeline
 from rules.errors import Refusal
 from rules.forecast.futures import NO_TALLY, Futures, Route, Setting, Weights
 from rules.forecast.odds import Odds, Spread
@@ -28,7 +28,6 @@ STEPS_AT_ONCE = 100
 
 # The minute of the downfall if it came, the body, and how likely that is.
 Ending = tuple[int | None, Any, Weights]
-Resolver = Callable[[Any, Test, int], Outcome]
 
 
 def odds(start: Timeline, until: int) -> Odds:
@@ -95,19 +94,15 @@ class Walker(SilentTimeline):
         obey(self, order)
         return True
 
-    def _apply(
-        self, outcome: Outcome, kind: Kind, cause: Fact | None = None, key: str = ""
-    ) -> None:
+    def apply(self, outcome: Outcome, kind: Kind, cause: Fact | None = None, key: str = "") -> None:
         self._shift += outcome.shift
-        self._undergo(outcome)
+        self.undergo(outcome)
 
     def _enter(self, setting: Setting) -> None:
-        self.activity, self.routine, self.watch, self.effects, self.rota = setting[:5]
-        self.called_tests, self._orders, self._still_down = setting[5:]
+        self.circumstances, self._orders, self._still_down = setting
 
     def _setting(self, of: Timeline) -> Setting:
-        plans = of.activity, of.routine, of.watch, of.effects, of.rota, of.called_tests
-        return *plans, self._orders, self._still_down
+        return of.circumstances, self._orders, self._still_down
 
     def _walk(self, weights: Weights, setting: Setting, situation: Situation, plan: int) -> None:
         """Go on until this future ends, branches, or comes to where it may meet others.
@@ -155,7 +150,7 @@ class Walker(SilentTimeline):
                 return 0
             self._still_down = down
             if test:
-                resolve = self._resolver(test)
+                resolve = self.take_up(test)
                 return self._branch(self.body, test, resolve, self._setting(self), weights)
         self._futures.add(self.now, self.body, self._setting(self), (weights, self._shift, 1, 1))
         self._shift = 0
@@ -178,7 +173,7 @@ class Walker(SilentTimeline):
 
     def _add(self, outcome: Outcome, setting: Setting, route: Route) -> None:
         if outcome.knockout:
-            self._undergo(outcome)
+            self.undergo(outcome)
             self._futures.add(self.now, self.body, self._setting(self), route)
             self._enter(setting)
         else:

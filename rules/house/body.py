@@ -13,19 +13,33 @@ MAX_N = 200
 LONGEST_WAIT = WEEK
 # The clock stands still for this much of a stretch's watches.
 FREE_WATCH = 4 * HOUR
+# A rest that comes too soon after the last one goes on for up to this long, so that it counts.
+LONGEST_LIE_IN = 4 * HOUR
+MAX_BREAKS = 1000
 
 StatKey = Annotated[str, Meta(pattern="^[A-Z][A-Z0-9_]*$", max_length=12)]
 Stats = tuple[tuple[StatKey, int], ...]
 
 
 class RestSoFar(Struct, frozen=True, omit_defaults=True):
-    """Unbroken time asleep, resting or on a rota, which has yet to pay as a full rest."""
+    """Time asleep, resting or on a rota, which has yet to pay as a full rest."""
 
     minutes: Minutes = 0
     asleep: Minutes = 0
     free_watch_left: Annotated[int, Meta(ge=0, le=FREE_WATCH)] = FREE_WATCH
     # The sleep under way. It began before this stretch if it has already paid once.
     this_sleep: Minutes = 0
+    breaks: Annotated[int, Meta(ge=0, le=MAX_BREAKS)] = 0
+    # The length of all its breaks together.
+    time_up: Minutes = 0
+    # What the break under way has added to the awake clock. None if there is no such break.
+    clock_ran: Minutes | None = None
+    # Where the next test stood on the awake clock, before that break held it off.
+    test_was_at: Minutes | None = None
+    # It began in the minute when a full rest was complete.
+    follows_a_rest: bool = False
+    # That full rest came before `wait` was over, and removes its levels once it is.
+    came_too_soon: bool = False
 
 
 class Sleeper(Struct, frozen=True):
@@ -42,3 +56,7 @@ class Sleeper(Struct, frozen=True):
     # Minutes until a full rest can remove levels again.
     wait: Annotated[int, Meta(ge=0, le=LONGEST_WAIT)] = 0
     stretch: RestSoFar | None = None
+
+    @property
+    def is_on_break(self) -> bool:
+        return self.stretch is not None and self.stretch.clock_ran is not None

@@ -198,11 +198,15 @@ class Sleep(Section):
     asleep: Annotated[Formula, _formula(Bounds(0, LONGEST_SLEEP, True), "level")] | None = None
     removes: Annotated[Formula, _formula(_LEVELS, "level")] = Formula("1", _LEVELS, {})
     wait: Annotated[Formula, _formula(Bounds(0, LONGEST_WAIT, True), "level")] | None = None
+    pause: Annotated[Formula, _formula(Bounds(0, LONGEST_WAIT, True), "level")] | None = None
+    pause_costs: Annotated[Formula, _formula(Bounds(0, DAY, True), "level")] | None = None
 
     @model_validator(mode="after")
     def _sleep_fits(self) -> Self:
         if self.asleep and self.hours.fixed and (self.asleep.fixed or 0) > self.hours.fixed:
             raise ValueError("has more asleep than hours, though asleep is a part of them")
+        if self.pause_costs and not self.pause:
+            raise ValueError("has pause_costs but no pause. Add one, as in pause = 1")
         return self
 
 

@@ -13,7 +13,7 @@ from rules.house import rule_text
 from rules.house.body import Sleeper
 from rules.house.file_format import Rule
 from rules.house.rule_text import dice_name
-from rules.house.simulation import AT_LIMIT, FULL_REST
+from rules.house.simulation import AT_LIMIT, FULL_REST, LATE_RECOVERY
 from rules.house.targets import judge
 from rules.wording import number, signed, terms
 
@@ -21,6 +21,8 @@ _OF_TWO = {None: "", "worst": ", worse of two", "best": ", better of two"}
 
 
 class HousePresentation(Presentation[Sleeper]):
+    full_sleep = "full rest"
+
     def __init__(self, rule: Rule, text: str) -> None:
         self._rule, self._text = rule, text
         name, most, dice = rule.track.name, rule.track.limit.fixed, rule.test.dice or Dice(6)
@@ -71,7 +73,7 @@ class HousePresentation(Presentation[Sleeper]):
 
     def working(self, test: Test) -> str:
         if not test.dice or test.target is None:
-            return test.name if test == FULL_REST else f"{test.name}, with no roll"
+            return test.name if test in (FULL_REST, LATE_RECOVERY) else f"{test.name}, with no roll"
         dice, target, modifiers = dice_name(test.dice), number(test.target), terms(test.modifiers)
         if not test.roll_high:
             working = f"{number(test.base)}{modifiers} = " if modifiers else ""
@@ -108,11 +110,17 @@ class HousePresentation(Presentation[Sleeper]):
                 return f"a full rest; no more recovery for {time}"
             case "rested":
                 return "a full rest"
+            case "too soon":
+                return f"a full rest, but {time} too soon after the last one to recover"
             case "not rested":
                 return f"{time} short of a full rest"
             case "spared":
                 return "skipped at the limit"
         return fact.what.removeprefix(AT_LIMIT) + (f" for {time}" if fact.amount else "")
+
+    def recovered(self, name: str, amount: int) -> str:
+        is_condition = self._rule.track.limit.fixed == 1
+        return f"stopped being {name}" if is_condition else f"shook off {amount} {name}"
 
     def passages(self) -> Sequence[Passage]:
         return rule_text.passages(self._rule, self._text)

@@ -14,7 +14,7 @@ from rules.engine.dice import Dice
 from rules.engine.ruleset import Authority, Passage, by_topic
 from rules.gametime import hours
 from rules.gametime.typed_text import one_line
-from rules.house.body import FREE_WATCH, MAX_LEVEL, MAX_N
+from rules.house.body import FREE_WATCH, LONGEST_LIE_IN, MAX_LEVEL, MAX_N
 from rules.house.file_format import Rule
 from rules.house.formula import Formula
 from rules.wording import listed, number, signed
@@ -103,6 +103,10 @@ class _Words:
             yield "sleep.removes", f"It lowers {self._name} by {self._said(sleep.removes)}."
         if sleep.wait:
             yield "sleep.wait", f"It does so at most once in {self._said(sleep.wait)}."
+        if sleep.pause:
+            yield "sleep.pause", f"Breaks must total less than {self._said(sleep.pause)}."
+        if sleep.pause_costs:
+            yield "sleep.pause_costs", f"Each break adds {self._said(sleep.pause_costs)} to it."
         if test.reroll:
             yield "test.reroll", f"{test.reroll} re-rolls a failed test, once."
         if assumed := self._assumed():
@@ -141,9 +145,21 @@ class _Words:
             yield "Only the GM brings a character back into play, with /adjust."
 
     def rest_rulings(self) -> Iterator[str]:
-        yield "A full rest is one unbroken stretch asleep, in /rest or on a /watch rota."
+        sleep = self._rule.sleep
+        yield "A full rest is time asleep, in /rest or on a /watch rota."
         yield "It pays in the minute that it is long enough, and the hours awake start from 0."
-        yield "/wake breaks it. Anything less than a full rest earns nothing."
+        if sleep.pause:
+            yield "Waking starts a break. Going back to sleep in time takes its hours awake back."
+            yield "In a break, tests are held off, for no longer than the rest had lasted."
+        else:
+            yield "/wake breaks it, and it must then start again."
+        yield "Anything less than a full rest earns nothing."
+        if sleep.wait:
+            yield "One that comes too soon still restarts the hours awake."
+            yield (
+                f"It lowers {self._name} as the wait ends, if they are still resting. "
+                f"For that, a night goes on for up to {hours(LONGEST_LIE_IN)}."
+            )
         if self._rule.sleep.asleep:
             yield "A sleep that is long enough, and ends by itself, goes on as rest until it pays."
         yield f"The first {hours(FREE_WATCH)} on watch in a stretch don't count as hours awake."

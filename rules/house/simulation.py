@@ -6,18 +6,20 @@ from msgspec.structs import replace
 
 from rules.engine.character import Activity
 from rules.engine.dice import Test
-from rules.engine.facts import Ruled
-from rules.engine.ruleset import Outcome, Quality, Simulation, Situation, Upcoming
+from rules.engine.facts import Quality, Ruled
+from rules.engine.ruleset import KeptRest, Outcome, Simulation, Situation, Upcoming
 from rules.gametime import HOUR
-from rules.house.body import RestSoFar, Sleeper
+from rules.house.body import Sleeper
 from rules.house.file_format import Rule
+from rules.house.rests import NO_REST, Rests, is_resting
 from rules.house.schedule import Schedule
 from rules.house.targets import Targets, judge
 
 FULL_REST = Test("rest", "A full rest")
+# A full rest that came too soon pays, now that the wait is over.
+LATE_RECOVERY = Test("recovery", "The rest now counts")
 # Before the file's own words, so that they are never taken for another fact.
 AT_LIMIT = "limit: "
-_NEW_STRETCH = RestSoFar()
 
 
 class HouseSimulation(Simulation[Sleeper]):
@@ -26,38 +28,38 @@ class HouseSimulation(Simulation[Sleeper]):
     def __init__(self, rule: Rule) -> None:
         self._rule, self._test, self._sleep = rule, rule.test, rule.sleep
         self._schedule, self._targets = Schedule(rule), Targets(rule.test)
+        self._rests = Rests(rule, self._schedule)
+        self.takes_dc = bool(rule.test.at_least)
 
     def quiet_for(self, body: Sleeper, situation: Situation) -> int | None:
         is_still = situation.suspended or situation.posture == "asleep"
         quiet = None if is_still else self._until_test(body, situation)
-        if (rested := self._until_rested(body, situation)) is not None:
-            quiet = rested if quiet is None else min(quiet, rested)
+        if is_resting(situation):
+            for minutes in (self._until_rested(body, situation), self._until_late_recovery(body)):
+                if minutes is not None and (quiet is None or minutes < quiet):
+                    quiet = minutes
         return quiet if quiet is None or quiet > 0 else 1
 
     def elapse(self, body: Sleeper, situation: Situation, minutes: int) -> Outcome[Sleeper]:
-        counted, stretch = minutes, None
-        if _is_in_stretch(situation):
-            old = body.stretch or _NEW_STRETCH
-            total, free = old.minutes + minutes, old.free_watch_left
-            if situation.posture == "asleep":
-                counted = 0
-                stretch = RestSoFar(total, old.asleep + minutes, free, old.this_sleep + minutes)
-            else:
-                counted -= min(minutes, free) if situation.on_watch else 0
-                stretch = RestSoFar(total, old.asleep, free - (minutes - counted))
-        awake = body.awake if situation.suspended else body.awake + counted
-        wait = body.wait and max(0, body.wait - minutes)
-        body = replace(body, awake=awake, wait=wait, stretch=stretch)
+        if is_resting(situation):
+            body = self._rests.rested_for(self._rests.resumed(body), situation, minutes)
+        else:
+            body = self._rests.up_for(body, situation, minutes)
+        if body.wait:
+            body = replace(body, wait=max(0, body.wait - minutes))
         if self._schedule.is_spared(body):
-            body = self._schedule.skipped_to(body, awake)
+            body = self._schedule.skipped_to(body, body.awake)
         return Outcome(body)
 
     def due(self, body: Sleeper, situation: Situation) -> Test | None:
         is_time = body.next_test is not None and body.next_test <= body.awake
         if is_time and situation.posture != "asleep" and not self._schedule.is_spared(body):
             return self._targets.test_for(body, situation, body.n)
-        if body.stretch and _is_in_stretch(situation) and not self._sleep_left(body):
-            return FULL_REST
+        if body.stretch and is_resting(situation):
+            if not self._rests.sleep_left(body):
+                return FULL_REST
+            if self._rests.is_wait_over(body):
+                return LATE_RECOVERY
         return None
 
     def upcoming(self, body: Sleeper, situation: Situation) -> Sequence[Upcoming]:
@@ -68,7 +70,9 @@ class HouseSimulation(Simulation[Sleeper]):
 
     def resolve(self, body: Sleeper, test: Test, result: int) -> Outcome[Sleeper]:
         if test is FULL_REST:
-            return self._full_rest(body)
+            return self._rests.completed(body)
+        if test is LATE_RECOVERY:
+            return self._rests.paid_late(body)
         gain = 0 if result else self._schedule.failure(body.stats, body.level, body.n)
         after = self._schedule.after_test(body, gain)
         if not gain:
@@ -77,14 +81,18 @@ class HouseSimulation(Simulation[Sleeper]):
         outcome.alert = not test.dice
         return outcome
 
-    def called_test(self, body: Sleeper, situation: Situation) -> Test | None:
+    def called_test(
+        self, body: Sleeper, situation: Situation, dc: int | None = None
+    ) -> Test | None:
         if not self._test.dice:
             return None
         if self._schedule.is_spared(body):
             return self._targets.without_dice
-        return self._targets.test_for(body, situation, 1)
+        return self._targets.test_for(body, situation, 1, dc)
 
-    def fail_called_test(self, body: Sleeper) -> Outcome[Sleeper]:
+    def resolve_called_test(self, body: Sleeper, test: Test, result: int) -> Outcome[Sleeper]:
+        if result:
+            return Outcome(body)
         if self._schedule.is_spared(body):
             return Outcome(body, (Ruled("spared"),), noteworthy=True)
         gain = self._schedule.failure(body.stats, body.level, 1) if self._test.dice else 0
@@ -97,25 +105,39 @@ class HouseSimulation(Simulation[Sleeper]):
         return None
 
     def finish(self, body: Sleeper, activity: Activity, now: int) -> Outcome[Sleeper]:
-        # A change by hand can make a sleep long enough, and it pays even if no more time passes.
-        is_owed = activity.asleep and not self._sleep_left(body)
-        outcome = self._full_rest(body) if is_owed else Outcome(body)
-        body, stretch = outcome.body, outcome.body.stretch or _NEW_STRETCH
-        if stretch.minutes < now - activity.since:
-            is_held_back = body.level and body.wait
-            outcome.facts = (Ruled("rested", body.wait if is_held_back else 0),)
-        elif activity.asleep:
-            outcome.facts = (Ruled("not rested", self._sleep_left(body)),)
-        if stretch.this_sleep:
-            outcome.body = replace(body, stretch=replace(stretch, this_sleep=0))
+        outcome = self._pay_owed(body) if activity.asleep else Outcome(body)
+        body, rest = outcome.body, outcome.body.stretch or NO_REST
+        has_paid = rest.minutes < now - activity.since
+        if rest.came_too_soon and body.level and body.wait:
+            outcome.facts = (Ruled("too soon", body.wait),)
+        elif has_paid:
+            outcome.facts = (Ruled("rested", body.wait if body.level else 0),)
+        elif activity.asleep and self._rests.is_under_way(body):
+            outcome.facts = (Ruled("not rested", self._rests.sleep_left(body)),)
+        if rest.this_sleep:
+            outcome.body = replace(body, stretch=replace(rest, this_sleep=0))
         return outcome
 
     def rest_owed(self, body: Sleeper, slept: int) -> int:
-        stretch, (_, asleep) = body.stretch or _NEW_STRETCH, self._rest_needs(body)
-        return self._sleep_left(body) if asleep <= slept <= stretch.asleep else 0
+        rest, (_, asleep) = body.stretch or NO_REST, self._rests.needs(body)
+        counted = rest.asleep if rest.breaks else slept
+        return self._rests.sleep_left(body) if asleep <= counted <= rest.asleep else 0
+
+    def recovery_in(self, body: Sleeper) -> int:
+        return self._rests.lie_in(body, 0) if (body.stretch or NO_REST).came_too_soon else 0
 
     def roused(self, body: Sleeper) -> Sleeper:
-        return replace(body, stretch=None)
+        return self._rests.broken(body)
+
+    def kept_rest(self, body: Sleeper) -> KeptRest | None:
+        return self._rests.kept(body)
+
+    def resumed(self, body: Sleeper) -> Sleeper:
+        return self._rests.resumed(body)
+
+    def after_downtime(self, body: Sleeper) -> Sleeper:
+        rest = body.stretch and replace(body.stretch, came_too_soon=False)
+        return replace(body, wait=0, stretch=rest)
 
     def adjust(
         self, body: Sleeper, changes: Mapping[str, int], *, innate: bool
@@ -138,16 +160,21 @@ class HouseSimulation(Simulation[Sleeper]):
         return self._risen(body, after) if amount else Outcome(body)
 
     def sleep_needed(self, body: Sleeper, slept: int = 0) -> int:
-        stretch = body.stretch or _NEW_STRETCH
-        has_paid = stretch.this_sleep > stretch.asleep
-        # From the start of the sleep under way to the minute in which it pays, or paid.
-        whole = stretch.this_sleep + (-stretch.asleep if has_paid else self._sleep_left(body))
-        return max(0, min(whole, max(self._rest_needs(body))) - slept)
+        rest, whole = body.stretch or NO_REST, self._whole_sleep(body)
+        if lie_in := self.recovery_in(body):
+            whole = rest.this_sleep + lie_in
+        elif whole > rest.this_sleep:
+            whole += self._rests.lie_in(body, whole - rest.this_sleep)
+        return max(0, whole - slept)
 
     def sleep_quality(self, body: Sleeper, minutes: int) -> Quality:
         """A sleep that goes on as rest is as good as a full one, and any less earns nothing."""
-        enough = min(self.sleep_needed(body), max(1, self._rest_needs(body)[1]))
+        enough = min(self._whole_sleep(body), max(1, self._rests.needs(body)[1]))
         return "full" if minutes >= enough else "nap"
+
+    def standing(self, body: Sleeper) -> object:
+        # The break after a short sleep holds the next test off, but that is not something earned.
+        return body.level, body.n
 
     def catnap(self, body: Sleeper) -> tuple[int, int | None]:
         safe = self._schedule.first(body.stats, body.level, 1) - 1
@@ -181,39 +208,35 @@ class HouseSimulation(Simulation[Sleeper]):
         reached = Ruled(AT_LIMIT + self._rule.track.at_limit)
         return Outcome(after, turning_points=(reached,) if before.level < before.limit else ())
 
-    def _full_rest(self, body: Sleeper) -> Outcome[Sleeper]:
-        sleep, stats, level = self._sleep, body.stats, body.level
-        is_held_back = body.wait or self.is_out(body)
-        removed = 0 if is_held_back else min(level, sleep.removes.value(stats, level, 1))
-        wait = sleep.wait.value(stats, level, 1) if removed and sleep.wait else body.wait
-        stretch = RestSoFar(this_sleep=(body.stretch or _NEW_STRETCH).this_sleep)
-        after = replace(body, level=level - removed, wait=wait, stretch=stretch)
-        return Outcome(self._schedule.restarted(after), noteworthy=removed > 0)
+    def _pay_owed(self, body: Sleeper) -> Outcome[Sleeper]:
+        """A change by hand can make a sleep long enough, and it pays even if no time passes."""
+        if not self._rests.sleep_left(body):
+            return self._rests.completed(body)
+        return self._rests.paid_late(body) if self._rests.is_wait_over(body) else Outcome(body)
 
-    def _rest_needs(self, body: Sleeper) -> tuple[int, int]:
-        """A full rest's minutes in all, and asleep."""
-        total, asleep = self._sleep.hours.value(body.stats, body.level, 1), self._sleep.asleep
-        return total, asleep.value(body.stats, body.level, 1) if asleep else total
-
-    def _sleep_left(self, body: Sleeper) -> int:
-        stretch, (total, asleep) = body.stretch or _NEW_STRETCH, self._rest_needs(body)
-        return max(0, total - stretch.minutes, asleep - stretch.asleep)
+    def _whole_sleep(self, body: Sleeper) -> int:
+        """From the start of the sleep under way to when its rest is, or was, complete."""
+        rest = body.stretch or NO_REST
+        has_paid = rest.this_sleep > rest.asleep
+        whole = rest.this_sleep + (-rest.asleep if has_paid else self._rests.sleep_left(body))
+        return min(whole, max(self._rests.needs(body)))
 
     def _until_rested(self, body: Sleeper, situation: Situation) -> int | None:
-        if not _is_in_stretch(situation):
+        if not is_resting(situation):
             return None
-        slept = (body.stretch or _NEW_STRETCH).asleep
-        can_pay = situation.posture == "asleep" or slept >= self._rest_needs(body)[1]
-        return self._sleep_left(body) if can_pay else None
+        slept = (body.stretch or NO_REST).asleep
+        can_pay = situation.posture == "asleep" or slept >= self._rests.needs(body)[1]
+        return self._rests.sleep_left(body) if can_pay else None
+
+    def _until_late_recovery(self, body: Sleeper) -> int | None:
+        return body.wait if body.stretch and body.stretch.came_too_soon else None
 
     def _until_test(self, body: Sleeper, situation: Situation) -> int | None:
         if body.next_test is None or self._schedule.is_spared(body):
             return None
+        if body.stretch and not is_resting(situation):
+            return (self._rests.got_up(body).next_test or 0) - body.awake
         left = body.next_test - body.awake
         if situation.on_watch and left > 0:
-            return left + (body.stretch or _NEW_STRETCH).free_watch_left
+            return left + (body.stretch or NO_REST).free_watch_left
         return left
-
-
-def _is_in_stretch(situation: Situation) -> bool:
-    return situation.posture != "awake" or situation.on_watch

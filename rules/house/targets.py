@@ -26,7 +26,7 @@ class Targets:
             for formula in (test.at_least or test.at_most, test.worst_of_two, test.best_of_two)
         )
 
-    def test_for(self, body: Sleeper, situation: Situation, n: int) -> Test:
+    def test_for(self, body: Sleeper, situation: Situation, n: int, dc: int | None = None) -> Test:
         dice = self._dice
         if dice is None or self._target is None:
             return self.without_dice
@@ -43,7 +43,7 @@ class Targets:
         best = self._best is not None and self._best(stats, level, n) != 0
         if worst != best:
             dice = replace(dice, of_two="worst" if worst else "best")
-        base, high = self._target(stats, level, n), self._roll_high
+        base, high = self._target(stats, level, n) if dc is None else dc, self._roll_high
         # The highest total on the low side of the line between passing and failing.
         edge = base - bonus - 1 if high else base + bonus
         foregone = not dice.count <= edge < dice.count * dice.sides

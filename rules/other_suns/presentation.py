@@ -78,6 +78,9 @@ class OtherSunsPresentation(Presentation[Spacer]):
             "END 0": "reaches END 0: the GM judges the effect",
         }.get(fact.what, fact.what)
 
+    def recovered(self, name: str, amount: int) -> str:
+        return f"regained {amount} END" if name == "END" else ""
+
     def headline(self, turning_point: Ruled) -> tuple[int, str]:
         return (2, "runs out of END") if turning_point.what == "END 0" else (1, "starts losing END")
 

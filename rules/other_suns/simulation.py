@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from rules.engine.character import Activity, Posture
 from rules.engine.dice import Test
-from rules.engine.facts import Ruled
-from rules.engine.ruleset import Outcome, Quality, Simulation, Situation, Tally, Upcoming
+from rules.engine.facts import Quality, Ruled
+from rules.engine.ruleset import Outcome, Simulation, Situation, Tally, Upcoming
 from rules.gametime import HOUR
 from rules.other_suns.body import Spacer
 from rules.other_suns.endurance import (
@@ -88,6 +88,7 @@ class OtherSunsSimulation(Simulation[Spacer]):
         recovered = (slept - wasted) * ticks_per_minute_asleep(body.species, body.con)
         outcome = self._set_debt(body, body.clock_ticks - recovered)
         outcome.facts = (Ruled("wasted", wasted),) if wasted else ()
+        outcome.earned = self.sleep_quality(body, slept)
         return outcome
 
     def adjust(self, body: Spacer, changes: Mapping[str, int], *, innate: bool) -> Outcome[Spacer]:

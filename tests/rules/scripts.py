@@ -7,6 +7,7 @@ from rules.engine.character import Character, Dose, Identity
 from rules.engine.downtime import take_downtime
 from rules.engine.schedule import rota, shifted, stand_watch, start_routine
 from rules.engine.timeline import Timeline
+from rules.engine.waking import wake
 from rules.gametime import DAY, HOUR
 from rules.registry import RULESETS, ruleset
 
@@ -106,7 +107,7 @@ def obey(key, timeline, step, dice):
         case ("advance", span):
             timeline.run(now + span, dice)
         case ("wake",):
-            timeline.wake()
+            wake(timeline)
         case ("routine", *arguments):
             start_routine(timeline, *arguments)
         case ("watch", watchers, turn, shift):

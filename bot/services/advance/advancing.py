@@ -5,19 +5,21 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bot.services.advance import arrival_orders, replay
+from bot.services.advance import arrival_orders, replay, sleepless
+from bot.services.advance.planned_stops import next_stop
 from bot.services.advance.size import check_size
-from bot.services.core.events import Acted, Answered, RollsCalled
+from bot.services.core.events import Acted, Answered, Happened, RollsCalled
 from bot.services.core.stored.game import Card
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
 from rules.engine.advance import Advance, Mode, Run, play
 from rules.engine.character import Character
 from rules.engine.dice import Roller, passing_dice
+from rules.engine.schedule import start_routine, usual_bedtime
 from rules.engine.upcoming import next_moment
 from rules.errors import Refusal
 from rules.gametime.grammar import means_next
-from rules.wording import dotted
+from rules.wording import dotted, listed
 
 
 class Advanced(NamedTuple):
@@ -25,6 +27,10 @@ class Advanced(NamedTuple):
     extended_by: int
     # The turning points of hidden NPCs, which the card leaves out.
     secrets: replay.News
+    # Who will be up too long for want of a plan.
+    sleepless: Sequence[Character] = ()
+    # A secret reminder cut it short, so what the GM typed must not be seen.
+    is_cut_short_in_secret: bool = False
 
     @classmethod
     def of(cls, news: replay.News, extended_by: int = 0) -> "Advanced":
@@ -50,9 +56,34 @@ def continue_on(work: UnitOfWork, card_id: int) -> Change[Advanced]:
     work.require_gm("advance time")
     stopped = current(work, card_id)
     work.require_arrived()
-    if stopped.stopped_at is None or work.world.clock >= stopped.destination:
+    if work.world.onward is None:
         raise Refusal(f"The clock has already reached {work.moment(stopped.destination)}.")
-    return _head_for(work, stopped.destination, stopped.mode)
+    return _head_for(work, work.world.onward, stopped.mode)
+
+
+@use_case
+def again_with_routines(work: UnitOfWork, card_id: int, step: int) -> Change[list[Character]]:
+    """Give the picked characters a nightly routine from the advance's start, and play it again."""
+    work.require_gm("play an advance again")
+    campaign, before = work.campaign, current(work, card_id)
+    if step != campaign.last_step or step in campaign.undone_steps or not can_move_its_end(work):
+        raise Refusal("Play has moved on since that advance. /routine sets a routine from now on.")
+    bedtime, sleepers = usual_bedtime(work.table.calendar, before.start), {}
+    for run in (run for run in before.runs if run.start.id in work.caller.picked):
+        sleepers[run.start.id] = timeline = work.timeline(run.start, before.start)
+        start_routine(timeline, "nightly", bedtime, None, None)
+    runs = (
+        replace(run, start=sleepers[run.start.id].character) if run.start.id in sleepers else run
+        for run in before.runs
+    )
+    again, characters = replace(before, runs=tuple(runs)), [t.character for t in sleepers.values()]
+    check_size(work, again)
+    work = work.as_step(
+        f"/routine nightly · {listed([c.name for c in characters], most=5)}", "time"
+    )
+    work = work.plus(*(Happened(one.character, one.events) for one in sleepers.values()))
+    work = work.with_world(clock=before.end, clock_rolls=(), running=work.world.stopped_clock)
+    return replay.revise(work, before, again, replay.everyone(again))[0], characters
 
 
 @use_case
@@ -84,17 +115,22 @@ def begin(
     destination: int,
     mode: Mode,
     cast: Sequence[Character],
-    *,
-    stopped: bool = False,
+    stopped_at: int | None = None,
 ) -> Change[replay.News]:
     """Start a new advance from the campaign clock, with a card of its own."""
     caller, runs = work.caller, tuple(Run(character, character) for character in cast)
     channel_id = caller.channel_id or work.campaign.channel_id
     card = Card(work.campaign.tag(work.revision), channel_id, caller.user_id, asked_at=caller.now)
-    planned = Advance(
-        work.world.clock, destination, mode, runs, work.world.clock if stopped else None
-    )
+    planned = Advance(work.world.clock, destination, mode, runs, stopped_at)
     return _play_on(work.with_world(card=card, clock_rolls=(), orders=(), obeyed=()), planned)
+
+
+def begin_in_place(work: UnitOfWork) -> Change[Advanced]:
+    """A card for tests that are due now. An advance that was stopped can still be continued."""
+    now, last = work.world.clock, work.world.advance
+    aim = max(now, last.destination) if last else now
+    work, news = begin(work, aim, "play", work.world.playing, now if aim > now else None)
+    return work, Advanced.of(news)
 
 
 def current(work: UnitOfWork, card_id: int | None) -> Advance:
@@ -131,20 +167,40 @@ def next_event(work: UnitOfWork, opened: Advance | None) -> int:
     return max(timelines[0].now + 1, min(moments))
 
 
-def _head_for(work: UnitOfWork, destination: int, mode: Mode) -> Change[Advanced]:
+def _head_for(work: UnitOfWork, aim: int, mode: Mode) -> Change[Advanced]:
     opened, origin = work.world.open_advance, work.world.destination
     if mode == "downtime" or not can_move_its_end(work):
         work.require_arrived()
-    length = work.table.calendar.span(destination - origin, origin)
-    action = f"/advance {length} to {work.moment(destination)}"
-    work = work.as_step(dotted(action, "" if mode == "play" else mode), "time")
+    end, is_secret = _end_on_the_way(work, aim)
+    # To players, an advance that a secret reminder cuts short was aimed at that minute.
+    destination, stopped_at = (end, None) if is_secret or end == aim else (aim, end)
+    work = work.with_world(secret_destination=aim if is_secret else None)
+    length = work.table.calendar.span(end - origin, origin)
+    action = dotted(f"/advance {length} to {work.moment(end)}", "" if mode == "play" else mode)
+    work = work.as_step(action, "time")
+    if is_secret:
+        work.time_rolls.clear()
     if opened is None:
-        work, news = begin(work, destination, mode, work.world.playing)
-        return work, Advanced.of(news)
-    work, news = _play_on(
-        work, replace(opened, destination=destination, stopped_at=None, mode=mode)
-    )
-    return work, Advanced.of(news, destination - origin)
+        work, news = begin(work, destination, mode, work.world.playing, stopped_at)
+    else:
+        extended = replace(opened, destination=destination, stopped_at=stopped_at, mode=mode)
+        work, news = _play_on(work, extended)
+    work, unrested = sleepless.in_advance(work, origin)
+    advanced = Advanced.of(news, end - origin if opened else 0)
+    return work, advanced._replace(sleepless=unrested, is_cut_short_in_secret=is_secret)
+
+
+def _end_on_the_way(work: UnitOfWork, aim: int) -> tuple[int, bool]:
+    """Where a reminder stops an advance to `aim`, or else `aim`; and whether that is a secret."""
+    stop = next_stop(work)
+    if stop is None or stop.minute >= aim:
+        return aim, False
+    if stop.minute <= work.world.destination:
+        raise Refusal(
+            f"A reminder stops time at {work.moment(stop.minute)}. "
+            "Let the open advance arrive there, and go on afterwards."
+        )
+    return stop
 
 
 def _play_on(work: UnitOfWork, planned: Advance) -> Change[replay.News]:

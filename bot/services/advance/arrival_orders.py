@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from bot.services.core.events import Happened
 from bot.services.core.unit_of_work import UnitOfWork
-from rules.engine.facts import Event, Remark
+from rules.engine.facts import Event, OrderLapsed
 from rules.engine.orders import Order, obey
 
 
@@ -36,7 +36,7 @@ def settled(work: UnitOfWork, replayed: Collection[int]) -> UnitOfWork:
 
 def lapsed(work: UnitOfWork, minute: int) -> UnitOfWork:
     ids = {order.character_id for order in work.world.orders}
-    note = Remark("their order lapsed with the stop")
+    note = OrderLapsed("stopped")
     told = [
         Happened(c, [Event(minute, "note", (note,))]) for c in work.world.characters if c.id in ids
     ]

@@ -41,7 +41,9 @@ def bring_forward(
             character = replace(character, changes=character.changes + 1)
         moved.append(character)
         if events or timeline.marks[1:] or not first_time:
-            stories.append(Happened(character, replay.worth_logging(events), timeline.marks))
+            stories.append(
+                Happened(character, replay.worth_logging(timeline, events), timeline.marks)
+            )
     kept = (*work.world.clock_rolls, *drawn)[-CLOCK_ROLLS_KEPT:]
     return work.with_characters(moved).with_world(clock_rolls=kept).plus(*stories), news
 

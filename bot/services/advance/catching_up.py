@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bot.services.advance import advancing, replay
+from bot.services.advance import advancing, replay, sleepless
 from bot.services.advance.between_advances import bring_forward, clock_rolls
-from bot.services.advance.changed_rules import recheck
+from bot.services.advance.changed_rules import after_upgrade
+from bot.services.advance.planned_stops import next_stop
 from bot.services.core.commit.timers import idle_from
 from bot.services.core.events import Acted, Announced, ClockRan, GmTold
 from bot.services.core.stored.limits import IDLE_GAME_DAYS, IDLE_REAL_DAYS, MAX_REMINDERS
@@ -19,13 +20,15 @@ from rules.engine.advance import Advance, summarise
 from rules.engine.dice import Roll, Test
 from rules.engine.facts import ROLLS, EffectEnded, Event
 from rules.errors import Refusal
-from rules.gametime import WEEK
+from rules.gametime import WEEK, hours
+from rules.wording import listed
 
 LONGEST_STRETCH = WEEK
 IDLE = (
     f"I paused the running clock, since nobody has played for {IDLE_REAL_DAYS} real days or "
     f"{IDLE_GAME_DAYS} game days. /clock action: resume starts it again."
 )
+AT_A_REMINDER = "I paused the running clock at a reminder. /clock action: resume starts it again."
 
 
 class Ahead(NamedTuple):
@@ -38,8 +41,8 @@ class Ahead(NamedTuple):
 
 def catch_up(work: UnitOfWork) -> Change[bool]:
     """Also says whether there may be further to go."""
-    if work.world.advance and work.world.advance.unchecked:
-        return recheck(work).plus(ClockRan()), True
+    if work.game.is_freshly_upgraded:
+        return after_upgrade(work).plus(ClockRan()), True
     running, clock = work.world.running, work.world.clock
     if not (running and running.anchor):
         return work, False
@@ -50,10 +53,14 @@ def catch_up(work: UnitOfWork) -> Change[bool]:
     if idle <= clock:
         gm = next(iter(work.game.people.gms), None)
         return _paused(work.plus(Announced(clock, IDLE, gm), GmTold(IDLE))), False
+    stop = next_stop(work)
+    until = min(present, idle, clock + LONGEST_STRETCH, stop.minute if stop else present)
     try:
-        work = _run(work, min(present, idle, clock + LONGEST_STRETCH)).with_world(running=running)
+        work = _warn_of_sleepless(_run(work, until).with_world(running=running))
     except Refusal as refusal:
         return _paused(work.plus(GmTold(f"I paused the running clock. {refusal}"))), False
+    if stop and work.world.clock >= stop.minute:
+        return _paused(work.plus(GmTold(AT_A_REMINDER))), False
     reminded = (reminder.next_due(work.world.reminded_until) for reminder in work.table.reminders)
     if work.events or any(due is not None and due <= work.world.clock for due in reminded):
         work = work.plus(ClockRan())
@@ -150,6 +157,14 @@ def _tell(work: UnitOfWork, news: replay.News) -> UnitOfWork:
 def _is_news(event: Event) -> bool:
     crashed = isinstance(event.facts[0], EffectEnded) and len(event.facts) > 1
     return event.kind not in ROLLS and (crashed or event.kind in ("alert", "turning"))
+
+
+def _warn_of_sleepless(work: UnitOfWork) -> UnitOfWork:
+    work, found = sleepless.at_present(work)
+    if not found:
+        return work
+    names, limit = listed([one.name for one in found]), hours(sleepless.TOO_LONG_AWAKE)
+    return work.plus(GmTold(f"Over {limit} awake, with no sleep planned: {names}. See /routine."))
 
 
 def _paused(work: UnitOfWork) -> UnitOfWork:

@@ -17,6 +17,20 @@ from rules.gametime import LONGEST, Calendar
 RUN_AGAIN = "The rules have changed, so I ran the open advance again, keeping every die that fits."
 
 
+FILE_CORRECTED = (
+    "I have corrected this game's rule file. A rest now survives a short break, and gives its "
+    "benefit once in 24 hours. /rules has the details."
+)
+
+
+def after_upgrade(work: UnitOfWork) -> UnitOfWork:
+    """For a game that an earlier version stored."""
+    if work.table.rule_file_corrected:
+        work = work.with_table(rule_file_corrected=False)
+        work = work.plus(Announced(work.world.clock, FILE_CORRECTED))
+    return recheck(work) if work.world.advance and work.world.advance.unchecked else work
+
+
 def recheck(work: UnitOfWork) -> UnitOfWork:
     advance = work.world.advance
     if advance is None:
@@ -62,7 +76,7 @@ def under_new_day_length(work: UnitOfWork, old: Calendar) -> UnitOfWork:
 
     def following(character: Character) -> Character:
         routine, rota = character.routine, character.rota
-        if routine and routine.pattern == "nightly":
+        if routine and routine.pattern == "nightly" and routine.bedtime is not None:
             bedtime = moved(routine.bedtime)
             routine = replace(routine, at=new.minute_of_day(bedtime), bedtime=bedtime)
         # One that goes round the clock keeps its hours, or a longer day would leave a gap.
@@ -101,5 +115,12 @@ def is_same_story(work: UnitOfWork, run: Run, played: Played) -> bool:
         {key for key, roll in run.rolls.items() if roll.faces} <= played.rolls.keys()
         and run.waiting_at == (timeline.now if played.waiting else None)
         and summary(timeline.body) == summary(run.end.body)
-        and (timeline.activity, timeline.routine) == (run.end.activity, run.end.routine)
+        and _day_to_day(timeline.character) == _day_to_day(run.end)
     )
+
+
+def _day_to_day(character: Character) -> object:
+    """What the table has been told of their sleep. Earlier versions stored no more than this."""
+    activity, routine = character.activity, character.routine
+    bedtime = routine.bedtime if routine and not activity.asleep else None
+    return activity.posture, activity.since, activity.until, activity.knockout_until, bedtime

@@ -14,6 +14,7 @@ from rules.engine.advance import Advance, Played, Run, play, summarise
 from rules.engine.character import Character
 from rules.engine.dice import Roll, Roller, Test, no_dice
 from rules.engine.facts import Event, Mark
+from rules.engine.recovery import recovered_in
 from rules.engine.timeline import Timeline
 
 RECENT_EVENTS = 10
@@ -85,7 +86,7 @@ def revise(
     """Like `carry_on`, where what was told may no longer be so: after a re-roll, or a stop."""
 
     def again(run: Run) -> Rerun:
-        told = replay(work, before, run).timeline.events
+        told = replay(work, before, before.run_of(run.start.id) or run).timeline.events
         played = _play(work, advance, run, stored(run), answers[run.start.id])
         events, old = played.timeline.events, set(told)
         outdated = old.difference(events)
@@ -104,8 +105,14 @@ def withdrawn(event: Event) -> Event:
     return replace(event, withdrawn=True)
 
 
-def worth_logging(events: Sequence[Event]) -> list[Event]:
-    return [event for event in events if event.roll_key or event.kind != "routine"]
+def worth_logging(timeline: Timeline, events: Sequence[Event]) -> list[Event]:
+    """Habitual sleeps are too many to log one by one, so one last event sums them up."""
+    habitual = [event for event in events if event.kind == "routine" and not event.roll_key]
+    logged = [event for event in events if event.roll_key or event.kind != "routine"]
+    habitual = [event for event in habitual if not event.withdrawn]
+    if recovered := recovered_in(habitual, timeline.gauge.name):
+        logged.append(Event(habitual[-1].minute, "note", (recovered,)))
+    return logged
 
 
 def _play(
@@ -127,7 +134,7 @@ def _rerun(
         played, events, marks, outdated = run_again(run)
         runs[index] = summarise(run.start, played)
         character = runs[index].end
-        stories.append(Happened(character, worth_logging(events), marks))
+        stories.append(Happened(character, worth_logging(played.timeline, events), marks))
         if outdated:
             recent = [item for item in recent if item[0] != character.id or item[1] not in outdated]
         news += [(character, event) for event in events if event.kind != "routine"]

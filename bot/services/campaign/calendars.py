@@ -3,13 +3,19 @@
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from bot.services.advance.changed_rules import under_new_day_length
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.report import Line, Report
+from bot.services.core.stored.game import Reminder
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, service, slow_use_case
+from rules.errors import Refusal
+from rules.gametime import Calendar
 from rules.gametime.change import Kind, change_calendar
+from rules.gametime.grammar import Reader
 
 
 class CalendarChange(NamedTuple):
@@ -36,6 +42,7 @@ async def set_calendar(
 @slow_use_case
 def _set_calendar(work: UnitOfWork, change: CalendarChange, file: bytes | None) -> Change[Report]:
     now, old, remarks = work.world.clock, work.table.calendar, list[str]()
+    moves: list[Line] = []
     changing = file is not None or change != CalendarChange()
     if changing:
         work.require_gm("change its calendar")
@@ -44,8 +51,37 @@ def _set_calendar(work: UnitOfWork, change: CalendarChange, file: bytes | None) 
         work = work.as_step(f"/campaign calendar · {work.moment(now)} · {calendar.describe(now)}")
         if calendar.stretches != old.stretches:
             work = under_new_day_length(work, old)
+        work, moves = _with_dates_kept(work)
     lines = [
         Line("Calendar", work.table.calendar.describe(now)),
         *(Line("", text) for text in remarks),
+        *moves,
     ]
     return work, Report(work.moment(now), lines, private=not changing)
+
+
+def _with_dates_kept(work: UnitOfWork) -> Change[list[Line]]:
+    """A reminder that was set for a date keeps it. The GM hears of each that has moved."""
+    old, new, now = work.before.table.calendar, work.table.calendar, work.world.reminded_until
+    was_due = {
+        replace(one, at=0, every=None): one.next_due(now) for one in work.before.table.reminders
+    }
+    reminders, lines = [], []
+    for reminder in work.table.reminders:
+        before = was_due.get(replace(reminder, at=0, every=None))
+        # "8h" or "tomorrow" would mean another minute if it were typed now. A date would not.
+        if before is not None and _as_typed(reminder, old, now) == before:
+            reminder = replace(reminder, at=_as_typed(reminder, new, now) or reminder.at)
+        reminders.append(reminder)
+        due = reminder.next_due(now)
+        if before and due and (old.moment(before), before) != (new.moment(due), due):
+            text = f"is now at {new.moment(due)}, in {new.span(due - now, now)}"
+            lines.append(Line(f"Reminder “{reminder.text}”", text, hidden=True))
+    return work.with_reminders(reminders), lines
+
+
+def _as_typed(reminder: Reminder, calendar: Calendar, now: int) -> int | None:
+    try:
+        return Reader(calendar, now).future(reminder.typed_time)
+    except Refusal:
+        return None

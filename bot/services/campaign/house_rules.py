@@ -9,7 +9,7 @@ from itertools import groupby, islice
 from msgspec.structs import replace
 
 from bot.services.advance import replay
-from bot.services.campaign.settings import under_new_rules
+from bot.services.campaign.settings import under_new_rules, what_new_rules_change
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.report import Line, Report, about
@@ -90,6 +90,7 @@ def _replace_rules(work: UnitOfWork, data: bytes) -> Change[Report]:
     check_file(changed)
     carried = [line for c in work.world.characters for line in _carried_over(work, changed, c)]
     changed = under_new_rules(work, _keeping_history(work, changed))
+    carried += what_new_rules_change(work, changed)
     footer = dotted("Levels and clocks are kept", *_stat_changes(work, changed))
     report = Report(changed.rules.title, said_back(changed) + carried, footer)
     return changed.as_step(f"/campaign rules · {changed.rules.title}"), report

@@ -13,7 +13,7 @@ from rules.engine.ruleset import Ruleset
 from rules.engine.text.narrator import Narrator
 from rules.engine.text.rule_text import COMMON_PASSAGES
 from rules.engine.timeline import Timeline
-from rules.engine.upcoming import upcoming
+from rules.engine.upcoming import before_bed
 from rules.errors import Refusal
 from rules.gametime import Calendar, hours
 from rules.gametime.grammar import Reader
@@ -63,11 +63,12 @@ async def lookup(
             below=narrator.consequence(timeline),
         )
     ]
-    falling = [one for one in upcoming(at(minutes - 1)) if one.minute == minutes] if minutes else []
+    just_before = before_bed(at(minutes - 1)).coming if minutes else []
+    falling = [one for one in just_before if one.minute == minutes]
     lines += [Line(f"Now, at {hours(minutes)}", narrator.working(one.test)) for one in falling]
     lines += [
         Line(f"At {hours(minute)}, in {hours(minute - minutes)}", narrator.working(test))
-        for minute, test, _ in narrator.worst_first(upcoming(timeline))
+        for minute, test, _ in narrator.worst_first(before_bed(timeline).coming)
     ]
     needed = rules.simulation.sleep_needed(timeline.body)
     lines.append(Line("Needs", f"{hours(needed)} of sleep to be rested"))

@@ -1,5 +1,6 @@
 """`/campaign settings`."""
 
+from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
@@ -7,18 +8,20 @@ from msgspec.structs import replace
 
 from bot.services.advance.changed_rules import recheck
 from bot.services.core.commit.timers import deadline
-from bot.services.core.report import Caution, Mend, Report
+from bot.services.core.report import Caution, Line, Mend, Report
 from bot.services.core.settings_lines import settings_lines
 from bot.services.core.stored.game import Pace, Settings
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
+from rules.engine.best_rota import night_of
+from rules.engine.timeline import Timeline
 from rules.errors import Refusal, quoted
 from rules.gametime import HOUR
 from rules.gametime.grammar import real_delay
 from rules.names import MAX_NAME, clean_text, means_off
 from rules.registry import RULESETS
 from rules.stats import Field
-from rules.wording import listed
+from rules.wording import dotted, listed
 
 # Minutes until the nudge and until the deadline.
 PACES: dict[Pace, tuple[int, int | None]] = {"live": (5, None), "post": (24 * HOUR, 48 * HOUR)}
@@ -51,12 +54,15 @@ def change_settings(work: UnitOfWork, change: SettingsChange) -> Change[Report]:
     work.require_gm("change its settings")
     name = clean_text(change.name, MAX_NAME, "name") if change.name else work.table.name
     work = work.with_table(name=name, settings=_changed(work.table.settings, change))
+    under_old_rules = work
     if change.option or change.value:
         work = _with_option(work, change.option or "", change.value or "")
     lines = settings_lines(work)
     news = [f"{line.subject}: {line.text}" for line in lines if line not in before]
     action = ", ".join([f"Name: {name}", *news] if change.name else news) or "as they were"
     report, card = Report(name, lines), work.world.card
+    if change.option:
+        report.lines += what_new_rules_change(under_old_rules, work)
     if card and work.world.is_waiting and (deadline(work.game) or inf) <= work.caller.now:
         work = work.with_world(card=replace(card, asked_at=work.caller.now))
         text = "For the open advance that deadline had already passed, so it counts from now."
@@ -73,7 +79,27 @@ def under_new_rules(work: UnitOfWork, changed: UnitOfWork) -> UnitOfWork:
     work.require_arrived()
     adopt, previous = changed.rules.sheet.adopt, work.rules.sheet
     adopted = [replace(c, body=adopt(c.body, previous)) for c in work.world.characters]
-    return recheck(changed.keeping([changed.timeline(character) for character in adopted]))
+    timelines = [changed.timeline(character) for character in adopted]
+    for timeline in timelines:
+        timeline.follow_new_need()
+    return recheck(changed.keeping(timelines))
+
+
+def what_new_rules_change(work: UnitOfWork, changed: UnitOfWork) -> Iterator[Line]:
+    """Whose next test has moved, and whose sleep under way now ends or pays differently."""
+    for old, new in zip(work.world.playing, changed.world.playing, strict=True):
+        was, now = work.timeline(old), changed.timeline(new)
+        is_secret = new.hidden or work.table.settings.secret_rolls
+        before, after = (_prospects(*pair, is_secret) for pair in ((work, was), (changed, now)))
+        if before != after:
+            yield Line(new.name, f"{after}\nBefore: {before}", is_secret)
+
+
+def _prospects(work: UnitOfWork, timeline: Timeline, is_secret: bool) -> str:
+    narrator = work.narrator(secrets=is_secret)
+    if not (timeline.activity.asleep or timeline.watch):
+        return f"next: {narrator.next_up(timeline) or 'no test'}"
+    return dotted(narrator.activity(timeline), narrator.prospect(night_of(timeline)))
 
 
 def _changed(settings: Settings, change: SettingsChange) -> Settings:

@@ -1,25 +1,32 @@
 """`/test`: the game's own fatigue test, when the GM calls for it."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from bot.services.advance import advancing, replay
+from bot.services.characters import cautions
 from bot.services.characters.character_commands import carry_out, subjects
 from bot.services.core import who
-from bot.services.core.report import Report
+from bot.services.core.report import Caution, Line, Report
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
 from rules.engine import character as limits
 from rules.engine.character import CalledTest
-from rules.engine.dice import no_dice
-from rules.engine.facts import Remark
+from rules.engine.dice import Test, no_dice
+from rules.engine.facts import TestCalled, TestEnded
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal, quoted
 from rules.gametime import hours
 from rules.names import MAX_NAME, clean_text, means_off, name_key
-from rules.wording import counted, dotted, listed, signed
+from rules.wording import dotted, listed, number
+
+TARGETS_LISTED = 8
+# A test that goes on until they sleep is checked this far for a target that can't be met.
+REPEATS_CHECKED = 24
 
 
 class TypedTest(NamedTuple):
@@ -28,6 +35,7 @@ class TypedTest(NamedTuple):
     every: str | None = None
     times: int | None = None
     step: int = 0
+    dc: int | None = None
 
 
 @use_case
@@ -41,23 +49,7 @@ def call(work: UnitOfWork, names: str, typed: TypedTest) -> Change[Report | adva
         return _end(work, timelines, name)
     who.require_in_play(work, [timeline.character for timeline in timelines])
     test = _checked(work, timelines, typed, name)
-    if test.every:
-        return carry_out(work, "/test", timelines, lambda timeline: _schedule(work, timeline, test))
-    for timeline in timelines:
-        _add(timeline, test)
-    if all(timeline.character.hidden for timeline in timelines):
-        dice = replay.roller(work, no_dice, automatic=True)
-        return carry_out(
-            work, "/test", timelines, lambda timeline: timeline.run(timeline.now, dice)
-        )
-    visible = [timeline.character.name for timeline in timelines if not timeline.character.hidden]
-    work = work.with_characters([timeline.character for timeline in timelines])
-    work = work.as_step(dotted(f"/test {listed(visible, most=5)}", name), "time")
-    # A stopped advance can still be continued afterwards.
-    now, last = work.world.clock, work.world.advance
-    onward = max(now, last.destination) if last and last.stopped_at is not None else now
-    work, news = advancing.begin(work, onward, "play", work.world.playing, stopped=onward > now)
-    return work, advancing.Advanced.of(news)
+    return _repeat(work, timelines, test) if test.every else _call_now(work, timelines, test)
 
 
 @use_case
@@ -67,12 +59,47 @@ def end_all(work: UnitOfWork) -> Change[Report]:
     return _end(work, [work.timeline(character) for character in work.world.playing], "")
 
 
+def _call_now(
+    work: UnitOfWork, timelines: Sequence[Timeline], test: CalledTest
+) -> Change[Report | advancing.Advanced]:
+    for timeline in timelines:
+        _add(timeline, test)
+    if all(timeline.character.hidden for timeline in timelines):
+        dice = replay.roller(work, no_dice, automatic=True)
+        return carry_out(work, "/test", timelines, lambda one: one.run(one.now, dice))
+    visible = [timeline.character.name for timeline in timelines if not timeline.character.hidden]
+    work = work.with_characters([timeline.character for timeline in timelines])
+    work = work.as_step(dotted(f"/test {listed(visible, most=5)}", test.name), "time")
+    return advancing.begin_in_place(work)
+
+
+def _repeat(work: UnitOfWork, timelines: Sequence[Timeline], test: CalledTest) -> Change[Report]:
+    def schedule(timeline: Timeline) -> None:
+        # The end of a rest puts the test off by that rest's whole length.
+        rested = timeline.now - timeline.activity.since
+        is_resting = timeline.activity.posture == "resting"
+        _add(timeline, replace(test, due=test.due - rested) if is_resting else test)
+        timeline.tell(TestCalled(test, work.table.settings.secret_rolls))
+
+    work, report = carry_out(work, "/test", timelines, schedule)
+    checked = timelines[: cautions.MOST_CHECKED]
+    report.lines += _targets(work, checked, test)
+    return cautions.cautioned(work, report, _about_hopeless(work, checked, test))
+
+
 def _checked(
     work: UnitOfWork, timelines: Sequence[Timeline], typed: TypedTest, name: str
 ) -> CalledTest:
     every = work.reader().interval(typed.every) if typed.every else None
     if max(abs(typed.modifier), abs(typed.step)) > limits.MAX_MODIFIER:
         raise Refusal(f"modifier and step go from -{limits.MAX_MODIFIER} to {limits.MAX_MODIFIER}.")
+    if typed.dc is not None and not work.rules.simulation.takes_dc:
+        raise Refusal(
+            f"In {work.rules.title} a roll must stay under a target, so there is no DC. "
+            "Make it harder with a modifier, such as -10."
+        )
+    if typed.dc is not None and not 1 <= typed.dc <= limits.MAX_DC:
+        raise Refusal(f"dc goes from 1 to {limits.MAX_DC:,}.")
     if typed.times is not None and not 1 <= typed.times <= limits.MAX_CALLED_TIMES:
         raise Refusal(f"times goes from 1 to {limits.MAX_CALLED_TIMES:,}. 0 ends a test.")
     if every is None and (typed.step or typed.times not in (None, 1)):
@@ -81,43 +108,66 @@ def _checked(
         raise Refusal(f"A test can repeat every {hours(limits.SHORTEST_CALLED_INTERVAL)} at most.")
     if every and (asleep := [one.character.name for one in timelines if one.activity.asleep]):
         raise Refusal(f"Sleep ends such a test, so /wake them first: {listed(asleep)}.")
-    due, times = work.world.clock + (every or 0), typed.times if every else 1
-    return CalledTest(1, name, due, typed.modifier, every, typed.step, times)
+    due, times = work.world.destination + (every or 0), typed.times if every else 1
+    return CalledTest(1, name, due, typed.modifier, every, typed.step, times, typed.dc)
 
 
 def _add(timeline: Timeline, test: CalledTest) -> None:
     """One that repeats takes the place of another of its name."""
     others = [
-        c
-        for c in timeline.called_tests
-        if not test.every or name_key(c.name) != name_key(test.name)
+        other
+        for other in timeline.called_tests
+        if not test.every or name_key(other.name) != name_key(test.name)
     ]
     if len(others) >= limits.MAX_CALLED_TESTS:
         raise Refusal(
             f"A character can face {limits.MAX_CALLED_TESTS} such tests. End one: every: off."
         )
-    number = 1 + max((other.id for other in others), default=0)
-    timeline.called_tests = (*others, replace(test, id=number))
+    new_id = 1 + max((other.id for other in others), default=0)
+    timeline.called_tests = (*others, replace(test, id=new_id))
 
 
-def _schedule(work: UnitOfWork, timeline: Timeline, test: CalledTest) -> None:
-    _add(timeline, test)
-    plan = f"{test.name or 'a test'} every {hours(test.every or 0)}"
-    end = counted(test.times, "time") if test.times else "until they sleep"
-    first = f"at {signed(test.modifier)}" if test.modifier else ""
-    numbers = dotted(first, f"then {signed(test.step)} each time" if test.step else "")
-    secret = work.table.settings.secret_rolls
-    timeline.tell(Remark(dotted(plan, numbers, end), dotted(plan, end) if secret else ""))
+def _repeats(timeline: Timeline, first: CalledTest) -> Iterator[Test]:
+    """Each test in turn, for a character who stays as they are now."""
+    called: CalledTest | None = first
+    while called:
+        yield timeline.test_for(called)
+        called = called.following
+
+
+def _targets(work: UnitOfWork, timelines: Sequence[Timeline], test: CalledTest) -> list[Line]:
+    names: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    for timeline in timelines:
+        tests = list(islice(_repeats(timeline, test), TARGETS_LISTED + 1))
+        if targets := [number(one.target) for one in tests if one.target is not None]:
+            more = " and so on" if len(targets) > TARGETS_LISTED else ""
+            kind = "DC" if tests[0].roll_high else "Targets:"
+            is_secret = timeline.character.hidden or work.table.settings.secret_rolls
+            text = f"{kind} {', '.join(targets[:TARGETS_LISTED])}{more}"
+            names[text, is_secret].append(timeline.character.name)
+    return [Line(listed(who), text, is_secret) for (text, is_secret), who in names.items()]
+
+
+def _about_hopeless(
+    work: UnitOfWork, timelines: Sequence[Timeline], test: CalledTest
+) -> Iterator[cautions.Found]:
+    narrator, secret = work.narrator(secrets=True), work.table.settings.secret_rolls
+    for timeline in timelines:
+        repeats = islice(_repeats(timeline, test), test.times or REPEATS_CHECKED)
+        hopeless = ((n, one) for n, one in enumerate(repeats, 1) if narrator.is_hopeless(one))
+        if first := next(hopeless, None):
+            count, doomed = first
+            target = f"{'DC' if doomed.roll_high else 'a target of'} {number(doomed.target or 0)}"
+            text = f"no roll can meet {target}, which is test {count}."
+            yield timeline, Caution(text, for_gm=secret)
 
 
 def _end(work: UnitOfWork, timelines: Sequence[Timeline], name: str) -> Change[Report]:
     def release(timeline: Timeline) -> None:
         for test in timeline.called_tests:
             if not name or name_key(test.name) == name_key(name):
-                timeline.called_tests = tuple(
-                    other for other in timeline.called_tests if other != test
-                )
-                timeline.tell(Remark(f"{test.name or 'the test'} is over"))
+                timeline.called_tests = tuple(one for one in timeline.called_tests if one != test)
+                timeline.tell(TestEnded(test.name))
 
     work, report = carry_out(work, "/test ended ·", timelines, release)
     if not report.lines:

@@ -7,18 +7,20 @@ from bot.services.core.events import GmTold
 from bot.services.core.report import Caution, Mend, Report
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
-from rules.engine.character import Activity
+from rules.engine import plan
+from rules.engine.character import Activity, Dose, Effect
 from rules.engine.dice import passing_dice
 from rules.engine.orders import Order
 from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.timeline import Timeline
-from rules.engine.upcoming import next_bedtime, upcoming_by
+from rules.engine.upcoming import before_bed, end_of_activity
 from rules.forecast import MAX_FORECAST, odds
 from rules.gametime import DAY, hours
 from rules.wording import listed
 
 # A command for a crowd is checked for this many.
 MOST_CHECKED = 25
+_CLOCKS_HELD = Effect(Dose("held", None, suspends=True), None)
 
 Found = tuple[Timeline, Caution]
 
@@ -46,7 +48,7 @@ def about_state(work: UnitOfWork, timelines: Sequence[Timeline]) -> Iterator[Fou
     for timeline in timelines[:MOST_CHECKED]:
         if timeline.activity.asleep or timeline.character.benched:
             continue
-        coming = upcoming_by(timeline, next_bedtime(timeline))
+        coming = before_bed(timeline).coming
         worst = next(iter(narrator.worst_first(coming)), None)
         is_down = timeline.simulation.is_down(timeline.body, timeline.activity)
         if worst is None or is_down or not 0 < worst.minute - timeline.now <= MAX_FORECAST:
@@ -69,13 +71,25 @@ def about_npcs(timelines: Sequence[Timeline]) -> Iterator[Found]:
             yield timeline, Caution("with no routine, they never go to bed.", Mend("nightly"), True)
 
 
+def about_no_plan(timelines: Sequence[Timeline], *, for_good: bool) -> Iterator[Found]:
+    """Who will never get to bed: tonight or, with `for_good`, on the nights after it too."""
+    for timeline in timelines:
+        if timeline.routine or timeline.is_out:
+            continue
+        if for_good:
+            text = "with no rota and no routine, they never go to bed by themselves."
+            yield timeline, Caution(text, Mend("nightly"))
+        elif not timeline.activity.asleep:
+            yield timeline, Caution("no sleep is planned tonight.", Mend("sleep"))
+
+
 def about_order(order: Order, before: Timeline, after: Timeline) -> Iterator[Found]:
     if order.command == "routine":
         yield from _about_routine(after)
         yield from about_npcs([after])
         return
     is_whole = order.command == "sleep" and not (order.minutes or order.until)
-    if is_whole or order.command == "wake" or after.activity.posture == "awake":
+    if is_whole or order.command not in ("sleep", "rest") or after.activity.posture == "awake":
         return
     if _earned(after) == _earned(before, idle_until=_end_of(after)):
         slept = after.now - after.activity.since if after.activity.asleep else 0
@@ -103,19 +117,22 @@ def _about_routine(timeline: Timeline) -> Iterator[Found]:
 
 
 def _end_of(timeline: Timeline) -> int:
-    return min(timeline.now + DAY, timeline.activity.until or timeline.now + DAY)
+    return min(timeline.now + DAY, end_of_activity(timeline) or timeline.now + DAY)
 
 
 def _earned(timeline: Timeline, idle_until: int | None = None) -> object:
     """How they stand after it, or after idling so long. Clocks are held, so no test comes."""
-    later, until = SilentTimeline.held_still(timeline), idle_until or _end_of(timeline)
-    later.routine = later.rota = None
+    later, until = SilentTimeline.copy_of(timeline), idle_until or _end_of(timeline)
+    later.effects, later.called_tests = (_CLOCKS_HELD,), ()
     if idle_until:
-        later.activity, later.watch = Activity(since=later.now), None
+        plan.drop_everything(later)
+        later.activity = Activity(since=later.now)
+    elif later.activity.posture == "resting":
+        plan.drop_everything(later)
     passing = passing_dice(later.simulation.judge)
     later.run(until, passing)
+    plan.drop_everything(later)
     if later.activity.asleep:
         later.get_up()
     later.run(min(until + DAY, later.activity.until or until), passing)
-    sheet, tests = later.rules.sheet, later.simulation.upcoming(later.body, later.situation)
-    return sheet.readings(later.body), sheet.minutes_awake(later.body), [t.minutes for t in tests]
+    return later.gauge, later.minutes_awake, later.simulation.standing(later.body)

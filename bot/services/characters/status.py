@@ -11,10 +11,11 @@ from bot.services.core.settings_lines import clock_state
 from bot.services.core.unit_of_work import UNCONFIRMED, UnitOfWork
 from bot.services.core.use_case import query
 from rules.engine.character import Character
+from rules.engine.facts import RestKept
 from rules.engine.schedule import with_lengths
 from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
-from rules.engine.upcoming import upcoming
+from rules.engine.upcoming import before_bed
 from rules.gametime import hours
 from rules.stats import write_stats
 from rules.wording import dotted, listed
@@ -79,13 +80,15 @@ def close_up(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> list[L
         Line("Stats", write_stats(sheet.stats, sheet.stats_of(character.body))),
     ]
     arrived = not work.world.is_waiting
+    if not (character.benched or timeline.is_out):
+        lines.append(Line("Plan", narrator.plan(timeline)))
     if character.activity.asleep:
         waking = timeline.fork()
         waking.get_up()
         lines.append(Line("If woken now", narrator.event(waking.events[0])))
     else:
         # While an advance is open, its dice have settled these or are about to.
-        for minute, test, _ in narrator.worst_first(upcoming(timeline) if arrived else []):
+        for minute, test, _ in narrator.worst_first(before_bed(timeline).coming if arrived else []):
             when = f"{moment(minute, now)}, in {hours(minute - now)}" if minute > now else "Now"
             lines.append(Line(when, narrator.working(test)))
         needed = timeline.simulation.sleep_needed(character.body)
@@ -98,6 +101,10 @@ def close_up(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> list[L
     if character.routine:
         lines.append(
             Line("Routine", narrator.routine(with_lengths(timeline, character.routine), now))
+        )
+    if kept := timeline.simulation.kept_rest(character.body):
+        lines.append(
+            Line("Broken rest", narrator.fact(RestKept(kept.minutes, now + kept.minutes_left), now))
         )
     if character.watch:
         lines.append(Line("Watch", f"on the rota until {moment(character.watch.until, now)}"))

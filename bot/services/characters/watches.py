@@ -1,30 +1,28 @@
 """`/watch`: a rota of shifts, alone or in teams, once or until ended."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
-from bot.services.characters import cautions
-from bot.services.characters.character_commands import carry_out, subjects, told
+from bot.services.characters import cautions, rota_advice
+from bot.services.characters.character_commands import carry_out, subjects, what_happened
+from bot.services.characters.rota_advice import Rota
+from bot.services.characters.rota_members import on_rotas_of, shifts_of, teams_among, unused_rota_id
 from bot.services.core import who
-from bot.services.core.report import Caution, Line, Mend, Report
+from bot.services.core.report import Caution, Line, Mend, Report, about
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
-from rules.engine.best_rota import best_rota, night_of
+from rules.engine import plan, schedule
+from rules.engine.best_rota import MOST_SHIFTS, Prospect
 from rules.engine.character import Character
-from rules.engine.facts import GotUp, LayDown, Remark
-from rules.engine.schedule import Span, rota, stand_watch
+from rules.engine.facts import GotUp, LayDown, RotaChanged
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.gametime import HOUR, hours
-from rules.names import means_off
+from rules.names import means_off, name_key
 from rules.wording import dotted, listed
 
-NIGHT = 8 * HOUR
-_SLEEPS = {"full": "a full sleep", "short": "a short sleep", "nap": "only naps"}
-
-Teams = Sequence[Sequence[Character]]
+# "Mira and John, Vex and Kell". In a plain list, "and" comes only after the last comma.
+_PAIRS_WITH_AND = re.compile(r"(\sand\s|&)[^,]*,", re.IGNORECASE)
 
 
 @use_case
@@ -37,155 +35,217 @@ def watch(
 ) -> Change[Report]:
     timelines, reader = subjects(work, names), work.reader()
     if every and means_off(every):
-        return _end(work, timelines)
+        return _end(work, [timeline.character for timeline in timelines])
+    _refuse_pairs_with_and(names, [timeline.character for timeline in timelines])
     teams, turn = who.teams(work, names), reader.duration(shift) if shift else None
     interval = reader.interval(every) if every else None
     if duration:
         length = reader.length_or_end(duration).minutes
-    else:
+    elif turn and interval:
         # Repeating shifts of a set length make a whole round.
-        length = turn * len(teams) if turn and interval else min(NIGHT, interval or NIGHT)
-    return _post(work, teams, length, turn, interval)
+        length = turn * len(teams)
+    else:
+        length = min(plan.NIGHT, interval or plan.NIGHT)
+    return _post(work, Rota(teams, length, turn, interval))
+
+
+@use_case
+def set_a_watch(work: UnitOfWork) -> Change[Report]:
+    """The best rota for the party, from the GM's panel."""
+    work.require_gm("set a watch for the party")
+    work.require_arrived()
+    party = able_to_watch(work)
+    if len(party) < 2:
+        raise Refusal("A rota needs two characters who can keep watch. One alone never sleeps.")
+    teams: rota_advice.Teams = [party[first::MOST_SHIFTS] for first in range(MOST_SHIFTS)]
+    teams = teams[: len(party)]
+    best = rota_advice.best_for(work, teams)
+    if best and best.minutes:
+        return _post(work, Rota([teams[index] for index in best.order], best.minutes))
+    return _post(work, Rota(teams, plan.NIGHT))
+
+
+def able_to_watch(work: UnitOfWork) -> list[Character]:
+    return [one for one in who.party(work) if not one.activity.knocked_out(work.world.destination)]
 
 
 @use_case
 def take_offer(work: UnitOfWork, offer: str) -> Change[Report]:
-    """`offer` is as `_offer` writes it: the night, its repeat, and the teams by id."""
+    """`offer` is as `rota_advice` writes it: the night, its repeat, and the teams by id."""
     try:
         length, every, order = offer.split("/")
         ids = [[int(key) for key in team.split("+")] for team in order.split(",")]
-        picking = replace(
-            work, caller=replace(work.caller, picked=tuple(k for team in ids for k in team))
-        )
-        by_id = {timeline.character.id: timeline.character for timeline in subjects(picking, None)}
-        teams = [[by_id[key] for key in team] for team in ids]
-        minutes = int(length)
-        interval = int(every)
+        chosen = subjects(work.picking([key for team in ids for key in team]), None)
+        by_id = {timeline.character.id: timeline.character for timeline in chosen}
+        offered = Rota([[by_id[key] for key in team] for team in ids], int(length))
+        offered = offered._replace(every=int(every) or None)
     except (ValueError, KeyError):
-        raise Refusal("That offer is out of date. Give /watch again.") from None
-    return _post(work, teams, minutes, None, interval or None)
+        raise Refusal("That offer is out of date. The GM can set a new watch.") from None
+    return _post(work, offered)
+
+
+@use_case
+def share_out(work: UnitOfWork) -> Change[Report]:
+    """Those who are left on the picked characters' rota split all of its shifts between them."""
+    work.require_gm("share a rota out again")
+    now, picked = work.world.clock, [one.character for one in subjects(work, None)]
+    members = next(iter(on_rotas_of(work, picked)), [])
+    teams = teams_among(members, now)
+    if len(teams) < 2:
+        raise Refusal("That rota is over, or has too few left on it. The GM can set a new watch.")
+    places = {member.id: place for place, team in enumerate(teams) for member in team}
+    work, report = carry_out(
+        work,
+        "/watch shared out ·",
+        [work.timeline(member) for member in members],
+        lambda one: schedule.take_place(one, places[one.character.id], len(teams), _shift(members)),
+    )
+    return work, report
 
 
 @use_case
 def end_all(work: UnitOfWork) -> Change[Report]:
     work.require_gm("end every rota")
     work.require_arrived()
-    return _end(work, [work.timeline(character) for character in work.world.playing])
+    return _end(work, work.world.playing)
 
 
-def _post(
-    work: UnitOfWork, teams: Teams, length: int, turn: int | None, every: int | None
-) -> Change[Report]:
-    now, watchers = work.world.clock, {c.id: c for team in teams for c in team}
-    _check(work, list(watchers.values()), length, every)
-    duties: dict[int, list[Span]] = defaultdict(list)
-    for team, shifts in zip(teams, rota(len(teams), now, length, turn), strict=True):
-        for character in team:
-            duties[character.id] += shifts
-    report = Report(f"Watch until {work.moment(now + length)}", footer="/advance plays the night.")
-    timelines = []
-    if every:
-        interval = work.table.calendar.span(every, now)
-        report.footer = f"It repeats every {interval}, until every: off."
-    all_rested = True
-    for character in watchers.values():
-        timelines.append(timeline := work.timeline(character))
-        stand_watch(timeline, sorted(duties[character.id]), now + length, teams[0][0].id, every)
-        line, rested = _line(work, timeline, sorted(duties[character.id]), now + length)
-        report.lines.append(line)
-        all_rested &= rested
-    for timeline in _left_behind(work, watchers):
-        timeline.watch = timeline.rota = None
-        timeline.tell(Remark("leaves the earlier rota, which this one replaces"))
-        timelines.append(timeline)
-        report.lines.append(told(work, timeline))
-    if length <= work.table.calendar.day_length(now):
-        report.cautions += _offer(work, teams, length, every, all_rested=all_rested)
-    work = work.keeping(timelines).as_step_for("/watch", list(watchers.values()))
-    return cautions.cautioned(work, report, cautions.about_state(work, timelines))
+def about_empty_shifts(work: UnitOfWork, leaving: Sequence[Character]) -> Iterator[Caution]:
+    """For those who have just been benched or removed, as they were before that."""
+    now = work.world.clock
+    for leaver in leaving:
+        members = next(iter(on_rotas_of(work, [leaver])), [])
+        shifts = shifts_of(leaver, now)
+        if members and shifts and all(shifts_of(member, now) != shifts for member in members):
+            can_share = len(teams_among(members, now)) > 1
+            mend = (
+                Mend("share", (members[0].id,)) if can_share else Mend("end rota", (members[0].id,))
+            )
+            yield Caution(f"Nobody stands the shifts of {leaver.name} now.", mend, leaver.hidden)
 
 
-def _check(work: UnitOfWork, watchers: Sequence[Character], length: int, every: int | None) -> None:
-    if len({watcher.hidden for watcher in watchers}) > 1:
+@use_case
+def end_picked(work: UnitOfWork) -> Change[Report]:
+    return _end(work, [timeline.character for timeline in subjects(work, None)])
+
+
+def _shift(members: Sequence[Character]) -> int | None:
+    """The length of a shift, on a rota where each stands several. Otherwise None."""
+    for member in members:
+        sleeps = member.watch.sleeps if member.watch else ()
+        if member.rota and len(member.rota.shifts) > 1:
+            return member.rota.shifts[0][1] - member.rota.shifts[0][0]
+        if not member.rota and len(sleeps) > 2:
+            return sleeps[2][0] - sleeps[1][1]
+    return None
+
+
+def _refuse_pairs_with_and(names: str, watchers: Sequence[Character]) -> None:
+    rest = name_key(names)
+    for watcher in watchers:
+        rest = rest.replace(name_key(watcher.name), "name")
+    if _PAIRS_WITH_AND.search(rest):
+        example = " + ".join(watcher.name for watcher in watchers[:2])
+        raise Refusal(
+            f"Join those who stand a shift together with +, as in {example}, and put commas "
+            "between the shifts."
+        )
+
+
+def _post(work: UnitOfWork, planned: Rota) -> Change[Report]:
+    _check(work, planned)
+    now, watchers = work.world.clock, planned.watchers
+    timelines, expected = (
+        planned.begin(work, unused_rota_id(work)),
+        rota_advice.prospects(work, planned),
+    )
+    lines = [_line(work, one, expected.get(one.character.id)) for one in timelines]
+    left_out = [work.timeline(character) for character in _others_on_rota(work, watchers)]
+    for timeline in left_out:
+        plan.leave_rota(timeline)
+        timeline.tell(RotaChanged("replaced"))
+
+    title = f"Watch until {work.moment(now + planned.length)}"
+    report = Report(title, lines + what_happened(work, left_out), _footer(work, planned))
+    report.cautions += rota_advice.unwatched(work, timelines)
+    report.cautions += rota_advice.better_rota(work, planned, expected)
+    work = work.keeping([*timelines, *left_out]).as_step_for("/watch", watchers)
+    found = [*cautions.about_state(work, timelines), *_about_others(work, planned, left_out)]
+    return cautions.cautioned(work, report, found)
+
+
+def _check(work: UnitOfWork, planned: Rota) -> None:
+    if len({watcher.hidden for watcher in planned.watchers}) > 1:
         raise Refusal(
             "The gaps in that rota would give a hidden NPC away. "
             "Give the hidden ones a rota of their own, or reveal them first."
         )
-    who.require_in_play(work, watchers)
-    if every and every < max(length, HOUR):
-        raise Refusal(f"This rota can repeat every {hours(max(length, HOUR))} at the soonest.")
+    who.require_in_play(work, planned.watchers)
+    if planned.every and planned.every < (soonest := max(planned.length, HOUR)):
+        raise Refusal(
+            f"One round of this rota takes {hours(planned.length)}, so it can repeat every "
+            f"{hours(soonest)} at the soonest."
+        )
 
 
-def _end(work: UnitOfWork, timelines: Sequence[Timeline]) -> Change[Report]:
+def _footer(work: UnitOfWork, planned: Rota) -> str:
+    if not planned.every:
+        return "The night passes as the GM advances time."
+    now, calendar = work.world.clock, work.table.calendar
+    repeats = f"It repeats every {calendar.span(planned.every, now)}, until it is ended."
+    if planned.every == planned.length:
+        return repeats
+    start, end = now + planned.length, now + planned.every
+    gap = work.narrator().period(start, end, now, end)
+    return f"{repeats} No watch is kept between rounds: {gap}, or {hours(end - start)} each time."
+
+
+def _about_others(
+    work: UnitOfWork, planned: Rota, left_out: Sequence[Timeline]
+) -> Iterator[cautions.Found]:
+    """Whoever is not on a night's rota needs some other way to get to bed."""
+    others = {timeline.character.id: timeline for timeline in left_out}
+    is_for_party = any(not watcher.identity.npc for watcher in planned.watchers)
+    if is_for_party and len(planned.teams) > 1 and planned.length >= plan.SHORTEST_NIGHT:
+        others |= {one.id: work.timeline(one) for one in who.party(work) if one.rota_id is None}
+    return cautions.about_no_plan(list(others.values()), for_good=planned.every is not None)
+
+
+def _end(work: UnitOfWork, named: Sequence[Character]) -> Change[Report]:
     """Those who shared a rota with any of these leave it too. A sleep under way goes on."""
+    members = [one for one in (*named, *_others_on_rota(work, named)) if one.rota_id is not None]
+    if not members:
+        raise Refusal("None of them is on a rota. /status with who shows anyone's plan.")
 
     def leave(timeline: Timeline) -> None:
-        if timeline.watch or timeline.rota:
-            timeline.watch = timeline.rota = None
-            timeline.tell(Remark("leaves the watch rota"))
+        plan.leave_rota(timeline)
+        timeline.tell(RotaChanged("left"))
 
-    others = _left_behind(work, {one.character.id: one.character for one in timelines})
-    work, report = carry_out(work, "/watch ended ·", [*timelines, *others], leave)
-    if not report.lines:
-        raise Refusal("None of them is on a rota. /status with who shows anyone's.")
-    return work, report
+    timelines = [work.timeline(member) for member in members]
+    work, report = carry_out(work, "/watch ended ·", timelines, leave)
+    for_good = any(m.rota or (m.watch and m.watch.kind == "all day") for m in members)
+    return cautions.cautioned(work, report, cautions.about_no_plan(timelines, for_good=for_good))
 
 
-def _left_behind(work: UnitOfWork, watchers: dict[int, Character]) -> list[Timeline]:
-    """Those who shared a rota with any of these, and are not among them."""
-
-    def rotas(c: Character) -> set[tuple[bool, int, int]]:
-        keys = [c.watch and c.watch.rota_key, c.rota and (c.rota.first_watcher, c.rota.next_start)]
-        return {(c.hidden, *key) for key in keys if key}
-
-    earlier = set().union(*map(rotas, watchers.values()))
-    left = [c for c in work.world.playing if c.id not in watchers and rotas(c) & earlier]
-    if not work.is_gm and (theirs := [c.name for c in left if c.owner != work.caller.user_id]):
+def _others_on_rota(work: UnitOfWork, characters: Sequence[Character]) -> list[Character]:
+    """Those who share a rota with any of these, if the caller may take them off it."""
+    ids = {character.id for character in characters}
+    others = [one for rota in on_rotas_of(work, characters) for one in rota if one.id not in ids]
+    if not work.is_gm and (theirs := [c.name for c in others if c.owner != work.caller.user_id]):
         raise Refusal(f"That would end the rota of {listed(theirs)}, which only the GM can do.")
-    return [work.timeline(character) for character in left]
+    return others
 
 
-def _line(
-    work: UnitOfWork, timeline: Timeline, shifts: list[Span], until: int
-) -> tuple[Line, bool]:
-    """A watcher's part, and whether it gives them a full sleep."""
+def _line(work: UnitOfWork, watcher: Timeline, prospect: Prospect | None) -> Line:
+    """A watcher's shifts, and what the rest of the time earns them."""
+    character = watcher.character
+    narrator = work.narrator(secrets=character.hidden)
     events = [
-        e
-        for e in timeline.events
-        if type(e.facts[0]) is not LayDown and e.facts[0] != GotUp("asleep", 0)
+        event
+        for event in watcher.events
+        if not isinstance(event.facts[0], LayDown) and event.facts[0] != GotUp("asleep", 0)
     ]
-    line, activity, missed = told(work, timeline, events), timeline.activity, ""
-    if activity.knocked_out(timeline.now) and shifts and shifts[0][0] < activity.knockout_until:
-        missed = f"⚠️ {work.narrator().knockout(timeline)}, so nobody keeps watch for them till then"
-    sleeps, best, falls = night_of(timeline, until)
-    prospect = (
-        f"{_SLEEPS[best]} ({listed([hours(n) for n in sleeps], most=3)})" if best else "no sleep"
-    )
-    if falls:
-        prospect = f"⚠️ {work.rules.presentation.downfall} on watch, whatever the dice"
-    return line._replace(text=dotted(line.text, missed, prospect)), best == "full" and not falls
-
-
-def _offer(
-    work: UnitOfWork, teams: Teams, length: int, every: int | None, *, all_rested: bool
-) -> list[Caution]:
-    if len({character.id for team in teams for character in team}) < sum(map(len, teams)):
-        return []  # The search gives everyone one shift.
-    best = best_rota([[work.timeline(character) for character in team] for team in teams])
-    none = "No night of up to a day gives everyone a full sleep."
-    if len(teams) == 1:
-        return [Caution(f"{none} With one shift, nobody sleeps.", mild=True)]
-    if best is None or (all_rested and (best.short or best.minutes >= length)):
-        return []
-    ordered = [teams[index] for index in best.order]
-    if not best.minutes or (best.short and (best.minutes, ordered) == (length, list(teams))):
-        return [Caution(none, mild=True)]
-    order = ", ".join(" + ".join(character.name for character in team) for team in ordered)
-    plan = f"{hours(best.minutes)}, in the order {order}"
-    if short := [character.name for index in best.short for character in teams[index]]:
-        text = f"{none} The best is {plan}, which leaves {listed(short)} short."
-    else:
-        text = f"The shortest night with a full sleep for everyone is {plan}."
-    ids = ",".join("+".join(str(character.id) for character in team) for team in ordered)
-    taking = Mend("rota", offer=f"{best.minutes}/{every or 0}/{ids}")
-    return [Caution(text, taking if every is None or best.minutes <= every else None, mild=True)]
+    is_down = watcher.activity.knocked_out(watcher.now)
+    state = f"⚠️ {narrator.knockout(watcher)}" if is_down else ""
+    outlook = narrator.prospect(prospect) if prospect else ""
+    return about(character, dotted(narrator.events(events), state, outlook))

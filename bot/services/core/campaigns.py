@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from bot.services.core.caller import Caller
 from bot.services.core.commit.transaction import Transaction, prepare
 from bot.services.core.errors import AlreadyDone, Damaged
-from bot.services.core.events import GmTold
 from bot.services.core.stored.codec import Unreadable, read_campaign
 from bot.services.core.stored.game import Campaign, World
 from bot.services.core.stored.records import OutboxItem
@@ -131,14 +130,14 @@ class Campaigns:
         if transaction is None:
             unsaved = replace(work.campaign, game=work.game)
             return Done(result, unsaved, work.is_gm, time_rolls=work.time_rolls)
-        campaign, writes, announcements, earliest_due = transaction
+        campaign, writes, announcements, earliest_due, leaves_notices = transaction
         try:
             await self.database.commit(writes)
         except AnswerLost:
             # If it was stored, the dispatcher posts its card.
             self.on_outbox_item(start.caller.now)
             raise
-        if work.all_of(GmTold):
+        if leaves_notices:
             self.guilds_with_notices.add(guild_id)
         if earliest_due is not None:
             self.on_outbox_item(earliest_due)
@@ -158,8 +157,7 @@ class Campaigns:
 
 
 def _is_behind(campaign: Campaign) -> bool:
-    world = campaign.game.world
-    return bool(world.running or (world.advance and world.advance.unchecked))
+    return bool(campaign.game.world.running) or campaign.game.is_freshly_upgraded
 
 
 def _steps_to_store(world: World) -> int:

@@ -15,6 +15,8 @@ class Line(NamedTuple):
     roles: tuple[int, ...] = ()
     # Further lines, after the mentions.
     below: str = ""
+    # The text goes on from the subject, as in "Mira sleeps", with no dot between them.
+    is_sentence: bool = False
 
 
 def about(character: Character, text: str) -> Line:
@@ -24,13 +26,16 @@ def about(character: Character, text: str) -> Line:
 class Mend(NamedTuple):
     """A way to put right what a warning is about."""
 
-    action: Literal["sleep", "nightly", "longer", "rota", "roll", "undo"]
+    action: Literal[
+        "sleep", "nightly", "longer", "back", "share", "end rota", "rota", "roll", "undo"
+    ]
     character_ids: tuple[int, ...] = ()
     # The rota to take, as `watches.take_offer` reads it.
     offer: str = ""
 
 
 class Caution(NamedTuple):
+    # With no text, it only offers its button.
     text: str
     mend: Mend | None = None
     # It is about a hidden NPC, or gives a secret target away.

@@ -119,6 +119,13 @@ class UnitOfWork(Struct, frozen=True):
                 text, card.id, to_gm=self.is_gm, to_roller=self.caller.user_id in self.world.awaited
             )
 
+    def with_effort(self, effort: Effort) -> "UnitOfWork":
+        return replace(self, effort=effort)
+
+    def picking(self, ids: Iterable[int]) -> "UnitOfWork":
+        """As if the caller had chosen these characters in a picker."""
+        return replace(self, caller=replace(self.caller, picked=tuple(ids)))
+
     def with_game(self, game: Game) -> "UnitOfWork":
         return replace(self, game=game)
 
@@ -141,7 +148,8 @@ class UnitOfWork(Struct, frozen=True):
 
     def with_reminders(self, reminders: Iterable[Reminder]) -> "UnitOfWork":
         in_order = sorted(set(reminders), key=lambda r: (r.at, r.text, r.author or 0, r.every or 0))
-        if len(in_order) > limits.MAX_REMINDERS:
+        secrets = sum(reminder.secret for reminder in in_order)
+        if max(secrets, len(in_order) - secrets) > limits.MAX_REMINDERS:
             raise Refusal(f"A campaign holds {limits.MAX_REMINDERS} reminders. Try /remind cancel.")
         return self.with_table(reminders=tuple(in_order))
 

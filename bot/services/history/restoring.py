@@ -117,7 +117,12 @@ def _with_world(work: UnitOfWork, current: World, other: World, *, undoing: bool
         running = running and replace(running, paused=True)
         work = work.plus(AdvanceUndone())
         if current.advance and other.advance and current.card_id == other.card_id:
-            return _shorten(work.with_world(running=running), current.advance, other.advance)
+            work = work.with_world(
+                running=running,
+                secret_destination=other.secret_destination,
+                sleepless_since=other.sleepless_since,
+            )
+            return _shorten(work, current.advance, other.advance)
         for story in _rolls_beyond(work, current, other) if same_log else ():
             work = work.plus(Happened(story.character, list(map(replay.withdrawn, story.events))))
     else:
@@ -139,12 +144,15 @@ def _shorten(work: UnitOfWork, extended: Advance, original: Advance) -> UnitOfWo
         extended, destination=original.destination, stopped_at=stopped_at, mode=original.mode
     )
     asked = {run.start.id: run.rolls for run in original.runs}
+    starts = {run.start.id: run.start for run in original.runs}
+    runs = (replace(run, start=starts[run.start.id]) for run in extended.runs)
+    shortened = replace(shortened, runs=tuple(runs))
 
     def kept(run: Run) -> dict[str, Roll]:
         # An extension in auto mode rolled for the players, and that is part of what is undone.
         if extended.mode == "play":
-            return run.rolls
-        return {key: roll for key, roll in run.rolls.items() if key in asked[run.start.id]}
+            return asked[run.start.id] | run.rolls
+        return {key: run.rolls.get(key, roll) for key, roll in asked[run.start.id].items()}
 
     work = work.with_world(clock=end, clock_rolls=())
     work, _ = replay.revise(work, extended, shortened, replay.everyone(shortened), kept)

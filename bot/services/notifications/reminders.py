@@ -16,29 +16,38 @@ TOLD_KEPT = 20
 
 @use_case
 def remind(
-    work: UnitOfWork, time: str | None, text: str | None, every: str | None
+    work: UnitOfWork,
+    time: str | None,
+    text: str | None,
+    every: str | None,
+    *,
+    secret: bool = False,
+    stop: bool = False,
 ) -> Change[Report]:
     """Set a reminder or, given nothing, list the caller's."""
-    if not (time or text or every):
+    if not (time or text or every or secret or stop):
         lines = [_line(work, reminder) for reminder in readable(work)]
         empty = Line("", "None are set. Try /remind time: dawn note: The gates open.")
         return work, Report("Reminders", lines or [empty], private=True)
     work.require_confirmed()
+    if secret or stop:
+        work.require_gm("set a reminder that is secret, or that stops time")
     if not text or not (time or every):
         raise Refusal("A reminder needs a note and a time, as in time: dawn note: The gates open.")
     caller, reader = work.caller, work.reader(max(work.world.clock, work.world.reminded_until))
     interval = reader.interval(every) if every else None
     at = reader.future(time) if time else reader.now + (interval or 0)
+    if stop and at < work.world.destination:
+        raise Refusal(
+            f"The open advance is already heading past {work.moment(at)}. "
+            "Stop it or undo it first, under GM."
+        )
     thread = caller.channel_id if caller.channel_id != work.campaign.channel_id else 0
     note = clean_text(text, limits.MAX_NOTE_TEXT, "note")
-    new = Reminder(
-        at, note, interval, caller.user_id, thread, bool(thread) and caller.in_private_thread
-    )
-    coming = _still_to_come(work)
-    told = [reminder for reminder in work.table.reminders if reminder not in coming]
-    room = max(0, min(TOLD_KEPT, limits.MAX_REMINDERS - len(coming) - 1))
-    work = work.with_reminders([*told[len(told) - min(room, len(told)) :], *coming, new])
-    report = Report("Reminder set", [_line(work, new)], private=True)
+    is_private = bool(thread) and caller.in_private_thread
+    new = Reminder(at, note, interval, caller.user_id, thread, is_private, secret, stop, time or "")
+    work = work.with_reminders([*_with_room_for(work, new), new])
+    report = Report("Reminder set", [_line(work, new)], _who_will_see(new), private=True)
     return _recorded(work, f"/remind at {work.moment(at)}"), report
 
 
@@ -55,11 +64,27 @@ def cancel(work: UnitOfWork, text: str) -> Change[Report]:
 
 
 def readable(work: UnitOfWork) -> list[Reminder]:
-    return [r for r in _still_to_come(work) if work.is_gm or r.author == work.caller.user_id]
+    mine = (r for r in _still_to_come(work) if r.author == work.caller.user_id and not r.secret)
+    return _still_to_come(work) if work.is_gm else list(mine)
 
 
 def label(work: UnitOfWork, reminder: Reminder) -> str:
     return f"{work.moment(reminder.at)} {reminder.text}"[:90].strip()
+
+
+def _with_room_for(work: UnitOfWork, new: Reminder) -> list[Reminder]:
+    """The reminders, without the oldest of those that have been told."""
+    alike = [reminder for reminder in work.table.reminders if reminder.secret == new.secret]
+    told = [reminder for reminder in alike if reminder.next_due(work.world.reminded_until) is None]
+    room = max(0, min(TOLD_KEPT, limits.MAX_REMINDERS - (len(alike) - len(told)) - 1))
+    dropped = told[: max(0, len(told) - room)]
+    return [reminder for reminder in work.table.reminders if reminder not in dropped]
+
+
+def _who_will_see(reminder: Reminder) -> str:
+    if reminder.secret:
+        return "Only the GM will see it."
+    return f"Everyone in this {'thread' if reminder.thread_id else 'channel'} will see it."
 
 
 def _recorded(work: UnitOfWork, action: str) -> UnitOfWork:
@@ -74,4 +99,5 @@ def _still_to_come(work: UnitOfWork) -> list[Reminder]:
 def _line(work: UnitOfWork, reminder: Reminder) -> Line:
     due = reminder.next_due(work.world.reminded_until) or reminder.at
     repeat = f"every {work.table.calendar.span(reminder.every, due)}" if reminder.every else ""
-    return Line(work.moment(due), dotted(repeat, reminder.text))
+    marks = ("secret" if reminder.secret else "", "time stops there" if reminder.stop else "")
+    return Line(work.moment(due), dotted(repeat, *marks, reminder.text))

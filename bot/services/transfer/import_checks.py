@@ -144,7 +144,13 @@ def _check_character(work: UnitOfWork, character: Character, now: int) -> None:
     for effect in character.effects:
         _require_tidy(effect.dose.name)
     ends = [effect.until for effect in character.effects if effect.until is not None]
-    ends += [called.due for called in character.called_tests]
+    # A repeating test waits through a rest, and is put off only as that ends.
+    waited = now - activity.since if activity.posture == "resting" else 0
+    ends += [called.due + (waited if called.every else 0) for called in character.called_tests]
+    ends += [] if character.up_until is None else [character.up_until]
+    if interruption := character.interruption:
+        _require(interruption.at <= now, f"{name} is woken in the future")
+        ends.append(interruption.until)
     if rota := character.rota:
         edges = [0, *(minute for shift in rota.shifts for minute in shift), rota.length, rota.every]
         _require(all(a <= b for a, b in pairwise(edges)), f"the rota of {name} is out of order")
@@ -152,10 +158,10 @@ def _check_character(work: UnitOfWork, character: Character, now: int) -> None:
     ids = {called.id for called in character.called_tests}
     _require(len(ids) == len(character.called_tests), f"two tests of {name} share an id")
     ends += [] if activity.until is None else [activity.until]
-    if watch := character.watch:
+    if watch := character.tonights_watch:
         edges = [*(minute for sleep in watch.sleeps for minute in sleep), watch.until]
         _require(all(a <= b for a, b in pairwise(edges)), f"the watch of {name} is out of order")
-        ends.append(edges[0])
+    ends += [character.watch.next_change(now)] if character.watch else []
     overdue = work.rules.simulation.due(character.body, Situation()) or any(
         end < now for end in ends
     )

@@ -6,6 +6,7 @@ from typing import Any
 from bot.services.advance.advancing import Advanced, Stopped
 from bot.services.advance.rerolling import WhichFailure, WouldDiscard
 from bot.services.advance.rolling import Rolled
+from bot.services.advance.sleepless import TOO_LONG_AWAKE
 from bot.services.core.campaigns import Done
 from bot.services.core.report import Report, about
 from bot.services.core.unit_of_work import narrator_of
@@ -15,6 +16,8 @@ from bot.views.advance.card_text import summary, worth_showing
 from bot.views.buttons import Place
 from bot.views.message import Message, Row, embed
 from bot.views.text import plain
+from rules.engine.character import Character
+from rules.gametime import hours
 from rules.wording import counted, listed
 
 HIDDEN_TURNING_POINTS = 10
@@ -40,6 +43,37 @@ def advanced(done: Done[Advanced]) -> Message:
     if secrets:
         message.then = reports.message_for(Report("Hidden NPCs", secrets[:HIDDEN_TURNING_POINTS]))
         message.then.content = "GM details has the rest." if secrets[HIDDEN_TURNING_POINTS:] else ""
+    if done.result.sleepless:
+        (message.then or message).then = _sleepless_warning(done)
+    if done.result.is_cut_short_in_secret:
+        end = narrator.calendar.moment(game.world.destination)
+        text = f"A secret reminder stops time at {end}. Continue, under GM, goes on from there."
+        message.panel = refusals.private_text(text)
+    return message
+
+
+def played_again(done: Done[list[Character]]) -> Message:
+    world, calendar = done.campaign.game.world, done.campaign.game.table.calendar
+    narrator, first = narrator_of(done.campaign.game.table), done.result[0]
+    assert first.routine is not None
+    habit = narrator.of_several(len(done.result)).routine(first.routine, world.clock)
+    where = "Still heading to" if world.is_waiting else "It is now"
+    text = (
+        f"{listed([one.name for one in done.result])} {habit}, so I played the advance again. "
+        f"{where} {calendar.moment(world.destination)}."
+    )
+    return Message(plain(text), rows=_ways_on(done))
+
+
+def _sleepless_warning(done: Done[Advanced]) -> Message:
+    campaign, sleepless = done.campaign, done.result.sleepless
+    message = refusals.private_text(
+        f"⚠️ {listed([one.name for one in sleepless])}: no sleep is planned, and this advance "
+        f"takes them past {hours(TOO_LONG_AWAKE)} awake. Characters go to bed only when told."
+    )
+    who = buttons.picking([one.id for one in sleepless])
+    button = buttons.AgainWithRoutines(campaign.game.world.card_id or 0, campaign.last_step, who)
+    message.rows = [[button.drawn()]] if len(button.custom_id) <= buttons.MAX_CUSTOM_ID else []
     return message
 
 

@@ -210,6 +210,8 @@ def _finished(narrator: Narrator, world: World, advance: Advance, run: Run) -> I
     forms = (whole, narrator.rules.presentation.condition(timeline.body))
     long, short = (_state(name, _tally(narrator, run), plain(form), later=later) for form in forms)
     yield Part(long, Need.ALWAYS if timeline.activity.asleep else Need.HOURS_AWAKE, short)
+    if run.recovered and (recovered := narrator.recovered(run.recovered)):
+        yield Part(plain(sentence(recovered)), Need.LESSER_NEWS)
     if consequence := narrator.consequence(timeline):
         yield Part(plain(consequence))
     for order in orders:

@@ -1,19 +1,34 @@
 """Puts facts and states into plain words, for one reader. Secrets are kept back here alone."""
 
+import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import assert_never
 
 from rules.engine import facts
 from rules.engine.advance import Run
-from rules.engine.character import Dose, Routine
+from rules.engine.best_rota import Prospect
+from rules.engine.character import CalledTest, Dose, Routine
 from rules.engine.dice import Roll, Test
 from rules.engine.facts import Event, Fact
 from rules.engine.orders import Order
 from rules.engine.ruleset import Ruleset
-from rules.engine.timeline import ASLEEP_ON_WATCH, Timeline
-from rules.engine.upcoming import Coming, next_bedtime, upcoming_by
+from rules.engine.timeline import Timeline
+from rules.engine.upcoming import Coming, before_bed, end_of_activity, spells
 from rules.gametime import Calendar, hours, time_of_day
-from rules.wording import dotted, listed, sentence
+from rules.wording import counted, dotted, listed, sentence, signed
+
+SPELLS_IN_A_PLAN = 3
+_VERB_FACTS = (
+    facts.LayDown,
+    facts.GotUp,
+    facts.RoutineSet,
+    facts.ShiftsSet,
+    facts.RotaChanged,
+    facts.StaysUp,
+    facts.RestKept,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +39,20 @@ class Narrator:
     shows_targets: bool = True
     # Whether they may see the dice and targets of rolls that were made in secret.
     shows_secret_rolls: bool = False
+    # Whether it speaks of several characters at once, as in "Mira and John sleep".
+    is_plural: bool = False
+
+    def of_several(self, count: int) -> "Narrator":
+        return dataclasses.replace(self, is_plural=count > 1)
+
+    def events(self, events: Sequence[Event]) -> str:
+        return dotted(*map(self.event, events))
+
+    def opens_with_a_verb(self, events: Sequence[Event]) -> bool:
+        """Whether their words can follow a name directly, to make a sentence."""
+        first = events[0].facts[0] if events else None
+        is_about_the_rota = isinstance(first, facts.RotaChanged) and first.what == "held"
+        return isinstance(first, _VERB_FACTS) and not is_about_the_rota
 
     def event(self, event: Event) -> str:
         parts = [self.fact(fact, event.minute) for fact in event.facts]
@@ -48,7 +77,8 @@ class Narrator:
         if not ruled:
             return 0, self.event(turning_point)
         gravity, text = max(map(self.rules.presentation.headline, ruled))
-        return gravity, f"{text} on watch" if ASLEEP_ON_WATCH in turning_point.facts else text
+        on_watch = facts.AsleepOnWatch() in turning_point.facts
+        return gravity, f"{text} on watch" if on_watch else text
 
     def order(self, order: Order, arrival: int) -> str:
         """What a character will do then."""
@@ -57,13 +87,17 @@ class Narrator:
             length = f"until {self.calendar.moment(order.until, arrival)}"
         match order.command:
             case _ if order.lapses_by(arrival):
-                return f"stays up, as it is too late to {order.command} {length}"
+                return f"does nothing, as it is too late to {order.command} {length}"
             case "sleep":
                 return f"sleeps {length or 'until rested'}"
             case "rest":
                 return f"rests {length or 'until roused'}"
             case "wake":
-                return "is up"
+                return f"wakes, and stays up {length}" if length else "wakes"
+            case "back to sleep":
+                return "goes back to sleep"
+            case "stay up":
+                return "skips the next night's sleep"
         bedtime = "" if order.at is None else f" at {time_of_day(order.at)}"
         return (
             f"takes up a {order.pattern} routine{bedtime}"
@@ -85,23 +119,42 @@ class Narrator:
                 return f"now {words.awake(after)}"
             case facts.Ruled():
                 return words.ruled(fact)
-            case facts.LayDown(posture, until, already):
-                if until is None:
-                    return "rests until roused"
-                verb = "rests" if posture == "resting" else "sleeps on" if already else "sleeps"
-                return f"{verb} {hours(until - now)}, until {self.calendar.moment(until, now)}"
+            case facts.LayDown():
+                return self._lying_down(fact, now)
             case facts.GotUp(posture, after):
-                verb = "wakes after" if posture == "asleep" else "gets up after resting"
-                return f"{verb} {hours(after)}" if after else "gets up again"
+                if not after:
+                    return self._verb("get", "up again")
+                if posture == "asleep":
+                    return self._verb("wake", f"from {hours(after)} of sleep")
+                return self._verb("get", f"up from {hours(after)} of rest")
             case facts.EffectBegan(dose, secret):
                 return self.dose(dose, now, shows_modifier=reveal or not secret)
             case facts.EffectEnded(name):
                 return f"{name} wears off"
             case facts.RoutineSet(routine):
-                return self.routine(routine, now) if routine else "keeps no routine"
+                return self.routine(routine, now) if routine else self._verb("keep", "no routine")
             case facts.ShiftsSet(shifts, until):
-                times = [self._shift(start, end, now, until) for start, end in shifts]
-                return f"watches {listed(times, most=4)}" if times else "has no shift"
+                times = listed([self.period(*shift, now, until) for shift in shifts], most=4)
+                return self._verb("watch", times) if times else self._verb("stand", "no shift")
+            case facts.RotaChanged():
+                return self._rota_change(fact, now)
+            case facts.AsleepOnWatch():
+                return "asleep on watch"
+            case facts.StaysUp(until):
+                return self._verb("stay", f"up until {self.calendar.moment(until, now)}")
+            case facts.RestKept(minutes, until):
+                deadline = self.calendar.moment(until, now)
+                kept = f"{hours(minutes)} of the rest, if back asleep before {deadline}"
+                return self._verb("keep", kept)
+            case facts.TestCalled(test, secret):
+                return self._called(test, shows_numbers=reveal or not secret)
+            case facts.TestEnded(name):
+                return f"{name or 'the test'} is over"
+            case facts.OrderLapsed(why):
+                cause = "the advance stopped early" if why == "stopped" else "its time had passed"
+                return f"their order was cancelled, as {cause}"
+            case facts.Recovered():
+                return self.recovered(fact)
             case facts.Remark(text, public):
                 return text if reveal else public or text
         assert_never(fact)
@@ -149,10 +202,46 @@ class Narrator:
     def routine(self, routine: Routine, now: int) -> str:
         length = hours(routine.asleep) if routine.asleep else "until rested"
         if routine.pattern == "nightly":
-            return f"sleeps {length} each day at {time_of_day(routine.at or 0)}"
-        first = f"next at {self.calendar.moment(routine.bedtime, now)}"
-        habit = f"sleeps {length} after every {hours(routine.awake or 0)} awake"
-        return dotted(habit, first if routine.bedtime > now else "")
+            return self._verb("sleep", f"{length} each day at {time_of_day(routine.at or 0)}")
+        habit = self._verb("sleep", f"{length} after every {hours(routine.awake or 0)} awake")
+        if routine.bedtime is None or routine.bedtime <= now:
+            return habit
+        return dotted(habit, f"next at {self.calendar.moment(routine.bedtime, now)}")
+
+    def recovered(self, recovered: facts.Recovered) -> str:
+        words, count = self.rules.presentation, recovered.full_sleeps
+        amounts = (words.recovered(name, amount) for name, amount in recovered.amounts)
+        return dotted(counted(count, words.full_sleep) if count else "", *amounts)
+
+    def prospect(self, prospect: Prospect) -> str:
+        """What a rota earns a watcher."""
+        words = self.rules.presentation
+        if prospect.falls:
+            return f"⚠️ {words.downfall} on watch, whatever the dice"
+        if prospect.earns is None:
+            return "no sleep"
+        earns = {"full": f"a {words.full_sleep}", "short": "a short sleep", "nap": "only naps"}
+        lengths = listed([hours(minutes) for minutes in prospect.sleeps], most=3)
+        return f"{earns[prospect.earns]} ({lengths})" if lengths else earns[prospect.earns]
+
+    def plan(self, timeline: Timeline) -> str:
+        """`on watch until 00:00, then asleep until 06:00, then awake`."""
+        parts, seen_from = [], timeline.now
+        for doing, _, end in islice(spells(timeline), SPELLS_IN_A_PLAN):
+            parts.append(
+                doing if end is None else f"{doing} until {self.calendar.moment(end, seen_from)}"
+            )
+            seen_from = seen_from if end is None else end
+        if not (timeline.routine or timeline.rota) and parts[-1] == "awake":
+            parts[-1] = "awake, with no sleep planned"
+        return ", then ".join(parts)
+
+    def period(self, start: int, end: int, now: int, last: int) -> str:
+        """Times alone would be ambiguous in a rota that ends over a day away, so that has dates."""
+        calendar = self.calendar
+        if last - now <= calendar.day_length(now):
+            return f"{calendar.time(start)}–{calendar.time(end)}"
+        return f"{calendar.moment(start, now)}–{calendar.moment(end, start)}"
 
     def activity(self, timeline: Timeline, seen_from: int | None = None) -> str:
         """`27h awake · on watch`, or `asleep until 06:00`."""
@@ -160,7 +249,8 @@ class Narrator:
         if self.rules.simulation.is_out(timeline.body):
             return "out of play"
         if activity.asleep:
-            waking, seen_from = activity.until or now, now if seen_from is None else seen_from
+            waking = end_of_activity(timeline) or now
+            seen_from = now if seen_from is None else seen_from
             if not activity.knocked_out(now):
                 return f"asleep until {self.calendar.moment(waking, seen_from)}"
             sleeps_on = (
@@ -169,8 +259,7 @@ class Narrator:
             return self.knockout(timeline, seen_from) + (
                 sleeps_on if waking > activity.knockout_until else ""
             )
-        doing = "on watch" if timeline.watch else "resting" if activity.posture == "resting" else ""
-        return dotted(words.awake(self.rules.sheet.minutes_awake(timeline.body)), doing)
+        return dotted(words.awake(timeline.minutes_awake), _occupation(timeline))
 
     def knockout(self, timeline: Timeline, seen_from: int | None = None) -> str:
         """`collapsed until 06:00`."""
@@ -203,10 +292,7 @@ class Narrator:
 
     def next_up(self, timeline: Timeline) -> str:
         """The worst that comes before bedtime, and anything that comes sooner."""
-        if timeline.activity.asleep or timeline.simulation.is_out(timeline.body):
-            return ""
-        bedtime, moment, now = next_bedtime(timeline), self.calendar.moment, timeline.now
-        coming = upcoming_by(timeline, bedtime)
+        (coming, bedtime), moment, now = before_bed(timeline), self.calendar.moment, timeline.now
         if not coming:
             return "" if bedtime is None else f"sleeps at {moment(bedtime, now)}"
         worst = self.worst_first(coming)[0]
@@ -216,12 +302,11 @@ class Narrator:
         )
 
     def worst_first(self, coming: list[Coming]) -> list[Coming]:
-        judge = self.rules.simulation.judge
+        return sorted(coming, key=lambda one: (not one.grave, not self.is_hopeless(one.test)))
 
-        def is_doomed(test: Test) -> bool:
-            return self.shows_targets and test.foregone and not judge(test, 1)
-
-        return sorted(coming, key=lambda one: (not one.grave, not is_doomed(one.test)))
+    def is_hopeless(self, test: Test) -> bool:
+        """Whether no roll can pass it. Only a reader who sees targets may know that."""
+        return self.shows_targets and test.foregone and not self.rules.simulation.judge(test, 1)
 
     @property
     def _reroll(self) -> str:
@@ -233,12 +318,54 @@ class Narrator:
         again = f"again with {self._reroll}" if roll.replaces else ""
         return dotted(again, "corrected by the GM" if roll.mistyped else "")
 
-    def _shift(self, start: int, end: int, now: int, last: int) -> str:
-        """Times alone would be ambiguous in a rota of over a day, so that one has dates."""
-        calendar = self.calendar
-        if last - now <= calendar.day_length(now):
-            return f"{calendar.time(start)}–{calendar.time(end)}"
-        return f"{calendar.moment(start, now)}–{calendar.moment(end, start)}"
+    def _verb(self, verb: str, rest: str) -> str:
+        ending = "" if self.is_plural else "es" if verb.endswith(("ch", "o")) else "s"
+        return f"{verb}{ending} {rest}"
+
+    def _lying_down(self, fact: facts.LayDown, now: int) -> str:
+        if fact.until is None:
+            return self._verb("rest", "until roused")
+        verb = "rest" if fact.posture == "resting" else "sleep"
+        length = hours(fact.until - now) + (" more" if fact.already else "")
+        return self._verb(verb, f"until {self.calendar.moment(fact.until, now)} ({length})")
+
+    def _rota_change(self, fact: facts.RotaChanged, now: int) -> str:
+        match fact.what:
+            case "held":
+                return f"the rota is on hold until {self.calendar.moment(fact.until or now, now)}"
+            case "hold ended":
+                return "the rota's night is over"
+            case "steps out":
+                return self._verb("leave", "the rota until sent back to sleep")
+            case "stays on watch":
+                return self._verb("stay", "on watch")
+            case "rejoined":
+                return self._verb("go", "back on the rota")
+            case "replaced":
+                return self._verb("leave", "the earlier rota, which this one replaces")
+        return self._verb("leave", "the watch rota")
+
+    def _called(self, test: CalledTest, *, shows_numbers: bool) -> str:
+        numbers = dotted(
+            "" if test.dc is None else f"DC {test.dc}",
+            f"at {signed(test.modifier)}" if test.modifier else "",
+            f"then {'' if test.dc is None else 'DC '}{signed(test.step)} each time"
+            * bool(test.step),
+        )
+        return dotted(
+            f"{test.name or 'a test'} every {hours(test.every or 0)}",
+            numbers if shows_numbers else "",
+            counted(test.times, "time") if test.times else "until they sleep",
+        )
+
+
+def _occupation(timeline: Timeline) -> str:
+    if timeline.activity.posture == "resting":
+        return "resting"
+    if timeline.is_on_duty:
+        return "on watch"
+    is_held = timeline.interruption and timeline.interruption.held_watch
+    return "rota on hold" if is_held else "" if timeline.up_until is None else "staying up"
 
 
 def _for(test: Test, words: str) -> str:

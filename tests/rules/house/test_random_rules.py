@@ -14,7 +14,7 @@ from rules.engine.dice import Roll
 from rules.engine.facts import Event
 from rules.engine.ruleset import Situation
 from rules.engine.timeline import Timeline
-from rules.engine.upcoming import next_moment, upcoming
+from rules.engine.upcoming import before_bed, next_moment
 from rules.errors import Refusal
 from rules.forecast import forecast, forecast_lines, odds
 from rules.gametime import HOUR
@@ -120,7 +120,7 @@ def test_the_next_test_comes_when_it_is_said_to(text, stats, seed, steps):
     stays_up = timeline.activity.posture == "awake" and not (
         timeline.watch and timeline.watch.sleeps
     )
-    if stays_up and not timeline.effects and (coming := upcoming(timeline)):
+    if stays_up and not timeline.effects and (coming := before_bed(timeline).coming):
         timeline.run(coming[0].minute, dice(seed))
         tests = [e for e in timeline.events if getattr(e.facts[0], "test", None) == coming[0].test]
         assert [event.minute for event in tests] == [coming[0].minute]

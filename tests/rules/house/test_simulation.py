@@ -8,7 +8,8 @@ from rules.engine.downtime import take_downtime
 from rules.engine.ruleset import Situation
 from rules.engine.schedule import stand_watch
 from rules.engine.text.narrator import Narrator
-from rules.engine.upcoming import upcoming
+from rules.engine.upcoming import before_bed
+from rules.engine.waking import wake
 from rules.errors import Refusal
 from rules.forecast import forecast, odds
 from rules.gametime import DAY, HOUR, LONGEST, WEEK
@@ -48,7 +49,7 @@ def test_a_knockout_earns_what_any_sleep_does_and_comes_again_from_the_limit():
     assert told(mira, "turning") == ["passes out for 6h"]
     assert (mira.body.level, mira.body.awake) == (0, 0)
     play(mira, 20 * HOUR, 6)
-    mira.wake()
+    wake(mira)
     play(mira, 4 * HOUR)
     assert len(told(mira, "turning")) == 3
 
@@ -101,7 +102,7 @@ def test_only_wake_or_time_up_and_about_breaks_a_stretch(broken, awake):
     mira.sleep(3 * HOUR)
     play(mira, 3 * HOUR)
     if broken:
-        mira.wake()
+        wake(mira)
     mira.sleep(5 * HOUR)
     play(mira, 5 * HOUR)
     assert mira.body.awake == awake
@@ -111,7 +112,7 @@ def test_only_wake_or_time_up_and_about_breaks_a_stretch(broken, awake):
 def test_a_watch_holds_the_clock_for_4_hours_at_most(watch, due):
     mira = under(NIGHT_SHIFT, awake=19 * HOUR)
     stand_watch(mira, [(0, watch * HOUR)], watch * HOUR)
-    assert upcoming(mira)[0].minute == due * HOUR
+    assert before_bed(mira).coming[0].minute == due * HOUR
     assert targets(play(mira, 5 * HOUR, 1)) == [(due, 12)]
 
 

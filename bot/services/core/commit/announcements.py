@@ -5,7 +5,7 @@ from typing import Any
 
 from bot.services.core import events
 from bot.services.core.commit.timers import board_timer, deadline, needed
-from bot.services.core.stored.game import Game
+from bot.services.core.stored.game import Game, Reminder
 from bot.services.core.stored.records import OutboxItem, OutboxKind
 from bot.services.core.unit_of_work import UnitOfWork
 
@@ -51,8 +51,8 @@ def caused_by(work: UnitOfWork, pinged: list[int]) -> Iterator[OutboxItem]:
         yield item("arrived", card_id=world.card.id, text="Everyone has rolled.")
 
 
-def _notes(work: UnitOfWork) -> Iterator[dict[str, Any]]:
-    """Each reminder that the clock has reached, and any other news for the channel."""
+def reminders_reached(work: UnitOfWork) -> Iterator[tuple[Reminder, int, str]]:
+    """Each reminder that the clock has reached, with its first minute and its time in words."""
     clock = work.world.clock
     for reminder in work.table.reminders:
         first = reminder.next_due(work.world.reminded_until)
@@ -62,6 +62,14 @@ def _notes(work: UnitOfWork) -> Iterator[dict[str, Any]]:
         if reminder.every and (repeats := (clock - first) // reminder.every):
             last = work.moment(first + repeats * reminder.every)
             when = f"{repeats + 1:,} times, {when} to {last}"
+        yield reminder, first, when
+
+
+def _notes(work: UnitOfWork) -> Iterator[dict[str, Any]]:
+    """Each reminder that the clock has reached, and any other news for the channel."""
+    for reminder, first, when in reminders_reached(work):
+        if reminder.secret:
+            continue
         direct = "only" if reminder.private and not reminder.thread_id else "no"
         place = {"channel_id": reminder.thread_id, "direct": direct}
         yield {

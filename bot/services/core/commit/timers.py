@@ -78,7 +78,7 @@ def _seconds_to_next_tick(work: UnitOfWork, running: RunningClock, anchor: Insta
     # However fast the game clock runs, a campaign wakes the bot only on these seconds.
     apart = 1 if running.rate <= HOUR else 2
     idle = idle_from(running, anchor, work.table.calendar.day_length(world.clock))
-    moments = [(r.next_due(world.reminded_until), False) for r in work.table.reminders]
+    moments = [(r.next_due(world.reminded_until), r.secret) for r in work.table.reminders]
     moments += [(work.timeline(c).next_step(), c.hidden) for c in world.playing]
     ticks = []
     for minute, hidden in [*moments, (idle, False)]:

@@ -23,6 +23,7 @@ class Transaction(NamedTuple):
     announcements: list[OutboxItem]
     # When the dispatcher is next needed for this.
     earliest_due: float | None
+    leaves_notices: bool
 
 
 def prepare(work: UnitOfWork) -> Transaction:
@@ -30,6 +31,9 @@ def prepare(work: UnitOfWork) -> Transaction:
     acted = next(reversed(work.all_of(Acted)), Acted(""))
     work, pinged = _with_card_updated(work)
     told = list(announcements.caused_by(work, pinged))
+    notices = {event.text for event in work.all_of(GmTold)}
+    reached = announcements.reminders_reached(work)
+    notices |= {f"⏰ {when} · {one.text}" for one, _, when in reached if one.secret}
     running = timers.anchored(work, played=not (by_timer or acted.secret))
     reminded = max(work.world.reminded_until, work.world.clock)
     work = work.with_world(running=running, reminded_until=reminded)
@@ -70,10 +74,10 @@ def prepare(work: UnitOfWork) -> Transaction:
     )
     writes += rows.add_entries(old, work.table.log_epoch, entries)
     writes += [Write(Op.ADD_PERSON, {"campaign_id": old.id, "user_id": u}) for u in newcomers]
-    for text in {event.text for event in work.all_of(GmTold)}:
+    for text in notices:
         writes += rows.add_notice(old.id, text)
     writes += _document_and_receipt(campaign, work.caller.interaction_id)
-    return Transaction(campaign, writes, told, min(dues, default=None))
+    return Transaction(campaign, writes, told, min(dues, default=None), bool(notices))
 
 
 def _with_card_updated(work: UnitOfWork) -> tuple[UnitOfWork, list[int]]:

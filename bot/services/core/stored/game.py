@@ -13,7 +13,7 @@ from rules.engine.orders import Order
 from rules.gametime import DAY, Calendar, Duration, Minutes, Moment
 
 # Of the stored game, its log entries and the export. `upgrades` reads the earlier ones.
-VERSION = 2
+VERSION = 3
 
 Pace = Literal["live", "post"]
 TimeOfDay = Annotated[int, Meta(ge=0, lt=DAY)]
@@ -50,6 +50,12 @@ class Reminder(Struct, frozen=True, omit_defaults=True):
     thread_id: int = 0
     # That thread is private. An export loses the thread, so this one then goes to its author.
     private: bool = False
+    # The GM alone is told.
+    secret: bool = False
+    # Any advance or running clock stops there.
+    stop: bool = False
+    # Its time as it was typed, so that one set for a date can keep it under a new calendar.
+    typed_time: Annotated[str, Meta(max_length=limits.MAX_NOTE_TEXT)] = ""
 
     def next_due(self, after: int) -> int | None:
         if self.at > after:
@@ -90,11 +96,13 @@ class Table(Struct, frozen=True, omit_defaults=True):
     settings: Settings = Settings()
     calendar: Calendar = Calendar()
     presets: Annotated[tuple[Dose, ...], Meta(max_length=limits.MAX_PRESETS)] = ()
-    reminders: Annotated[tuple[Reminder, ...], Meta(max_length=limits.MAX_REMINDERS)] = ()
+    reminders: Annotated[tuple[Reminder, ...], Meta(max_length=2 * limits.MAX_REMINDERS)] = ()
     # Each import starts a new log, so that undoing it brings the old one back.
     log_epoch: int = 0
     # A house rule's TOML, so that the campaign and its export are whole without the file.
     rule_file: str = ""
+    # An upgrade has put a corrected file in place of a shipped one, and the table has yet to hear.
+    rule_file_corrected: bool = False
 
     @property
     def mechanics(self) -> object:
@@ -132,6 +140,10 @@ class World(Struct, Generic[Body], frozen=True, omit_defaults=True):
     # For the moment of the advance's arrival, and the ids of those who have carried theirs out.
     orders: Annotated[tuple[Order, ...], Meta(max_length=limits.MAX_ORDERS)] = ()
     obeyed: tuple[int, ...] = ()
+    # Where the GM was really heading, if a secret reminder cut the latest advance short.
+    secret_destination: Minutes | None = None
+    # By character id: the start of the sleepless stretch of which the GM was last warned.
+    sleepless_since: dict[int, Moment] = field(default_factory=dict)
 
     @property
     def open_advance(self) -> Advance[Body] | None:
@@ -146,6 +158,12 @@ class World(Struct, Generic[Body], frozen=True, omit_defaults=True):
     def destination(self) -> int:
         """The clock, once all rolls are in."""
         return advance.end if (advance := self.open_advance) else self.clock
+
+    @property
+    def onward(self) -> int | None:
+        """Where **Continue** would take time, after an advance that was stopped short."""
+        aim = self.secret_destination or (self.advance.destination if self.advance else 0)
+        return aim if aim > self.destination else None
 
     def clock_at(self, now: float) -> int:
         """Where a running clock would be at that real time, if nothing held it up."""
@@ -204,6 +222,11 @@ class Game(Struct, Generic[Body], frozen=True):
     people: People
     world: World[Body]
     version: int = VERSION
+
+    @property
+    def is_freshly_upgraded(self) -> bool:
+        advance = self.world.advance
+        return self.table.rule_file_corrected or bool(advance and advance.unchecked)
 
     def player(self, user_id: int | None) -> Player:
         return self.people.players.get(user_id or 0, _DEFAULT_PLAYER)

@@ -6,13 +6,24 @@ Each works on plain JSON and raises it by one version. A released one never chan
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from bot.services.core.stored.game import VERSION, Campaign
 from bot.services.core.stored.records import LogEntry
+from rules.engine.character import MAX_SHIFTS
 from rules.gametime import DAY, HOUR
+from rules.registry import RULESETS
 
 Json = dict[str, Any]
+
+_SIDES = ("start", "end")
+# The files that came with version 2, by their SHA-256. They threw a broken rest away.
+_SHIPPED_IN_2 = {
+    "5239a789653dd9ace3a7d4840f40d8ba0359d0768815b8c086f7d9cf5048494b": "dnd-5e-2014",
+    "00042fb06cfbcd0d19d660be98ff3a0cb17764a46ac51243812f7fa95b2c9233": "dnd-5e-2024",
+    "41c42406e8b86275f42654b366cb288031788d10a06c77991bff78eb8e0ffcf4": "pathfinder-2e",
+}
 
 
 class Upgrader(NamedTuple):
@@ -135,5 +146,40 @@ def _event_1(event: Json, secret: bool) -> Json:
     }
 
 
+def _game_2(game: Json) -> Json:
+    table, world = game["table"], game["world"]
+    with _at("table"):
+        digest = sha256(table.get("rule_file", "").encode(errors="replace")).hexdigest()
+    if (key := _SHIPPED_IN_2.get(digest)) and (shipped := RULESETS[key].rule_file):
+        table |= {"rule_file": shipped(), "rule_file_corrected": True}
+    with _at("world"):
+        runs = world["advance"]["runs"] if world.get("advance") else ()
+        for character in (*world.get("characters", ()), *(r[s] for r in runs for s in _SIDES)):
+            _character_2(character, world["clock"])
+        if runs:
+            world["advance"]["unchecked"] = True
+    return game | {"version": 3}
+
+
+def _character_2(character: Json, clock: int) -> None:
+    """Version 2 did not record what kind of rota a watch was, or that a sleep was part of it."""
+    watch, rota, activity = (character.get(key) for key in ("watch", "rota", "activity"))
+    if not watch:
+        return
+    if watch["until"] - clock >= DAY or (rota and rota["every"] == rota["length"]):
+        watch["kind"] = "all day"
+    if activity and activity.get("posture") == "asleep" and not activity.get("knockout"):
+        activity["by"] = "rota"
+        end = min(activity["until"], watch["sleeps"][0][0] if watch["sleeps"] else watch["until"])
+        watch["sleeps"] = [[activity.get("since", 0), end], *watch["sleeps"]][:MAX_SHIFTS]
+
+
+def _unchanged(data: Json) -> Json:
+    return data
+
+
 # By the version that each one reads.
-CHAIN = {1: Upgrader(_campaign_1, _game_1, _log_entry_1)}
+CHAIN = {
+    1: Upgrader(_campaign_1, _game_1, _log_entry_1),
+    2: Upgrader(_unchanged, _game_2, lambda entry: entry | {"version": 3}),
+}
