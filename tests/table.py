@@ -91,7 +91,7 @@ class Table:
     async def tap(self, user, message, label):
         """Tap the button whose label starts so: on the message, or else on its panel."""
         message = getattr(message, "response", message)
-        if not button(message, label):
+        if not button(message, label) and label not in ("More", "GM"):
             message = await self.panel(user, message, "More" if label in ON_MORE else "GM")
         assert button(message, label), f"no {label} among {labels(message)}: {text(message)}"
         return self._counted(await user.click(message, custom_id=button(message, label)))

@@ -33,12 +33,11 @@ def wake(body: Acolyte, sleep: Activity, now: int, options: Options) -> Outcome[
         body = change_fatigue(body, -(slept // HOUR), options.collapse, exertion=False).body
         if slept > HOUR:
             body = replace(body, willpower_awake=0, willpower_tests=0)
-        outcome = (
-            _short(body, slept, options) if kind == "short" else Outcome(body, (Ruled("nap"),))
-        )
+        nap = Outcome(body, (Ruled("nap"),) if slept else ())
+        outcome = _short(body, slept, options) if kind == "short" else nap
     if sleep.knockout == "coma" and sleep.knocked_out(now):
         outcome.facts += (Ruled("coma cut short"),)
-    outcome.earned = kind
+    outcome.earned = kind if slept else None
     return outcome
 
 

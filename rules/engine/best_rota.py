@@ -37,7 +37,7 @@ class BestRota(NamedTuple):
     minutes: int
     # Indexes of the teams, by shift.
     order: tuple[int, ...]
-    # The teams that no night of up to a day suits.
+    # The teams that no night that is short enough suits.
     short: tuple[int, ...]
 
 
@@ -61,12 +61,14 @@ def rounds_of(watcher: Timeline, length: int) -> Prospect:
     return max(rounds, key=lambda prospect: BEST_FIRST.index(prospect.earns))
 
 
-def best_rota(teams: Sequence[Sequence[Timeline]]) -> BestRota | None:
-    """With even shifts, and a night of at most a day. None if there is no rota to choose."""
+def best_rota(teams: Sequence[Sequence[Timeline]], longest: int) -> BestRota | None:
+    """With even shifts, and a night of at most `longest`. None if there is no rota to choose."""
     count = len(teams)
     if not 1 < count <= MOST_SHIFTS or sum(map(len, teams)) > MOST_WATCHERS:
         return None
-    needs = [[_shortest_shift(team, place, count) for place in range(count)] for team in teams]
+    needs = [
+        [_shortest_shift(team, place, count, longest) for place in range(count)] for team in teams
+    ]
 
     # For each set of teams that fills the first shifts: how many go short, the shift, the order.
     best: dict[frozenset[int], tuple[int, int, tuple[int, ...]]] = {frozenset(): (0, 0, ())}
@@ -82,10 +84,9 @@ def best_rota(teams: Sequence[Sequence[Timeline]]) -> BestRota | None:
     return BestRota(shift * count, order, unsuited)
 
 
-def _shortest_shift(team: Sequence[Timeline], place: int, shifts: int) -> int | None:
+def _shortest_shift(team: Sequence[Timeline], place: int, shifts: int, longest: int) -> int | None:
     """The shortest even shift that gives this team a full sleep, at that place in the order."""
-    first = team[0]
-    lengths = range(1, first.calendar.day_length(first.now) // shifts + 1)
+    lengths = range(1, longest // shifts + 1)
 
     def nights(shift: int) -> Iterator[Prospect]:
         for watcher in team:

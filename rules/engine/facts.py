@@ -84,9 +84,7 @@ class ShiftsSet(_Fact, frozen=True):
 
 
 class RotaChanged(_Fact, frozen=True):
-    what: Literal[
-        "held", "hold ended", "steps out", "stays on watch", "rejoined", "left", "replaced"
-    ]
+    what: Literal["held", "hold ended", "steps out", "stays on watch", "left", "replaced"]
     # How long a hold lasts.
     until: Moment | None = None
 

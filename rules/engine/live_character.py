@@ -123,8 +123,7 @@ class LiveCharacter:
     @property
     def situation(self) -> Situation:
         posture = self.activity.posture
-        keeps_rota = self.watch is not None and self.up_until is None
-        on_watch = keeps_rota and not self.activity.is_ordered
+        on_watch = self.watch is not None and self.up_until is None
         if not self.effects:
             return Situation(posture, on_watch)
         modifiers, suspended = [], False

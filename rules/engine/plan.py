@@ -18,6 +18,8 @@ SHORTEST_NIGHT = 4 * HOUR
 
 def next_change(live: LiveCharacter) -> int | None:
     """The next minute at which `follow` may have something to do."""
+    if _is_due_in_bed(live) or _is_late_for_routine(live):
+        return live.now
     moments = []
     if live.activity.until is not None:
         moments.append(live.activity.until)
@@ -72,8 +74,11 @@ def resume_held_rota(live: LiveCharacter, hold: Interruption, added: int) -> Non
 
 
 def return_to_rota(live: LiveCharacter) -> None:
-    """Drop every order, and do whatever the rota has them doing now."""
+    """Drop every order, say which shifts are left, and do what the rota has them doing now."""
+    assert live.watch is not None
     live.up_until = live.interruption = None
+    if shifts := live.watch.shifts_from(live.now):
+        live.tell(facts.ShiftsSet(tuple(shifts), live.watch.until))
     _take_up_watch(live)
 
 
@@ -183,15 +188,17 @@ def _follow_rota(live: LiveCharacter) -> bool:
         live.watch = replace(watch, sleeps=watch.sleeps[1:])
     elif live.rota and live.rota.next_start <= now:
         start_round(live, live.rota, now)
-    elif watch and _is_due_in_bed(live, watch):
+    elif _is_due_in_bed(live):
         _take_up_watch(live)
     else:
         return False
     return True
 
 
-def _is_due_in_bed(live: LiveCharacter, watch: Watch) -> bool:
-    waking, activity = watch.end_of_sleep_at(live.now), live.activity
+def _is_due_in_bed(live: LiveCharacter) -> bool:
+    """Whether the rota has a sleep for them now, which they have yet to begin."""
+    waking = live.watch.end_of_sleep_at(live.now) if live.watch else None
+    activity = live.activity
     if waking is None or _has_order(live):
         return False
     return not (activity.asleep and activity.by == "rota" and (activity.until or 0) >= waking)
@@ -238,7 +245,7 @@ def _follow_routine(live: LiveCharacter) -> bool:
     if routine.bedtime is not None and routine.bedtime <= live.now:
         _reach_bedtime(live, routine)
         return True
-    if routine.night_ends is None or not _is_free_to_sleep(live):
+    if not _is_late_for_routine(live):
         return False
     if _is_owed_a_night(live):
         _sleep_out_the_night(live)
@@ -258,6 +265,12 @@ def _reach_bedtime(live: LiveCharacter, routine: Routine) -> None:
         if not live.activity.asleep:
             give_up_tonight(live)
     set_next_bedtime(live)
+
+
+def _is_late_for_routine(live: LiveCharacter) -> bool:
+    """Whether something kept them up past bedtime, and has ended."""
+    was_kept_up = live.routine is not None and live.routine.night_ends is not None
+    return was_kept_up and _is_free_to_sleep(live)
 
 
 def _is_free_to_sleep(live: LiveCharacter) -> bool:

@@ -34,7 +34,8 @@ def stand_watch(
     if every:
         offsets = tuple((start - now, end - now) for start, end in shifts)
         timeline.rota = RepeatingRota(now + every, every, until - now, offsets, rota_id)
-    timeline.tell(ShiftsSet(tuple(shifts), until))
+    if not shifts:
+        timeline.tell(ShiftsSet((), until))
     plan.stand_watch(timeline, tuple(shifts), until, rota_id, until - now)
     plan.return_to_rota(timeline)
     timeline.settle()
@@ -49,7 +50,6 @@ def take_place(timeline: Timeline, place: int, teams: int, shift: int | None) ->
     if watch and watch.until - now >= teams:
         shifts = tuple(rota(teams, now, watch.until - now, shift)[place])
         timeline.watch = replace(watch, sleeps=plan.sleeps_around(shifts, now, watch.until))
-        timeline.tell(ShiftsSet(shifts, watch.until))
         plan.return_to_rota(timeline)
     elif timeline.rota:
         start = timeline.rota.next_start

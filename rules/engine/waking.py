@@ -72,7 +72,6 @@ def go_back_to_sleep(live: LiveCharacter, added_for_rota: int | None = None) -> 
         return
     added = kept.added if kept else 0
     if interruption.held_watch:
-        live.tell(facts.RotaChanged("rejoined"))
         plan.resume_held_rota(
             live, interruption, added if added_for_rota is None else added_for_rota
         )
@@ -98,7 +97,6 @@ def rejoin_rota(live: LiveCharacter) -> None:
     assert watch is not None
     if kept and live.interruption and watch.kind != "all day":
         live.watch = _with_lie_in(watch, live.now - live.interruption.at + kept.added)
-    live.tell(facts.RotaChanged("rejoined"))
     plan.return_to_rota(live)
 
 

@@ -39,6 +39,8 @@ def passages(rule: Rule, text: str) -> list[Passage]:
             "Stats": sourced(words.stats()),
             "Tests": [("Ruling", ruling) for ruling in words.test_rulings()],
             "Rest": [("Ruling", ruling) for ruling in words.rest_rulings()],
+            "Broken rests": sourced(words.breaks())
+            + [("Ruling", r) for r in words.break_rulings()],
             "Sources and rulings": notes,
         }
     )
@@ -103,10 +105,6 @@ class _Words:
             yield "sleep.removes", f"It lowers {self._name} by {self._said(sleep.removes)}."
         if sleep.wait:
             yield "sleep.wait", f"It does so at most once in {self._said(sleep.wait)}."
-        if sleep.pause:
-            yield "sleep.pause", f"Breaks must total less than {self._said(sleep.pause)}."
-        if sleep.pause_costs:
-            yield "sleep.pause_costs", f"Each break adds {self._said(sleep.pause_costs)} to it."
         if test.reroll:
             yield "test.reroll", f"{test.reroll} re-rolls a failed test, once."
         if assumed := self._assumed():
@@ -148,11 +146,6 @@ class _Words:
         sleep = self._rule.sleep
         yield "A full rest is time asleep, in /rest or on a /watch rota."
         yield "It pays in the minute that it is long enough, and the hours awake start from 0."
-        if sleep.pause:
-            yield "Waking starts a break. Going back to sleep in time takes its hours awake back."
-            yield "In a break, tests are held off, for no longer than the rest had lasted."
-        else:
-            yield "/wake breaks it, and it must then start again."
         yield "Anything less than a full rest earns nothing."
         if sleep.wait:
             yield "One that comes too soon still restarts the hours awake."
@@ -164,6 +157,21 @@ class _Words:
             yield "A sleep that is long enough, and ends by itself, goes on as rest until it pays."
         yield f"The first {hours(FREE_WATCH)} on watch in a stretch don't count as hours awake."
         yield "The catnap routine takes a full rest just before the first test."
+
+    def breaks(self) -> Iterator[tuple[str, str]]:
+        sleep = self._rule.sleep
+        if sleep.pause:
+            total = self._said(sleep.pause)
+            yield "sleep.pause", f"A rest is kept through breaks that total less than {total}."
+        if sleep.pause_costs:
+            yield "sleep.pause_costs", f"Each break adds {self._said(sleep.pause_costs)} to it."
+
+    def break_rulings(self) -> Iterator[str]:
+        if self._rule.sleep.pause:
+            yield "Waking starts a break. Going back to sleep in time takes its hours awake back."
+            yield "In a break, tests are held off, for no longer than the rest had lasted."
+        else:
+            yield "/wake breaks a rest, which must then start again."
 
     def _roll(self) -> Iterator[tuple[str, str]]:
         test = self._rule.test

@@ -88,7 +88,7 @@ class OtherSunsSimulation(Simulation[Spacer]):
         recovered = (slept - wasted) * ticks_per_minute_asleep(body.species, body.con)
         outcome = self._set_debt(body, body.clock_ticks - recovered)
         outcome.facts = (Ruled("wasted", wasted),) if wasted else ()
-        outcome.earned = self.sleep_quality(body, slept)
+        outcome.earned = self.sleep_quality(body, slept) if slept else None
         return outcome
 
     def adjust(self, body: Spacer, changes: Mapping[str, int], *, innate: bool) -> Outcome[Spacer]:

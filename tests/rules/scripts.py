@@ -3,11 +3,11 @@
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
+from rules.engine import orders
 from rules.engine.character import Character, Dose, Identity
 from rules.engine.downtime import take_downtime
 from rules.engine.schedule import rota, shifted, stand_watch, start_routine
 from rules.engine.timeline import Timeline
-from rules.engine.waking import wake
 from rules.gametime import DAY, HOUR
 from rules.registry import RULESETS, ruleset
 
@@ -81,6 +81,9 @@ def all_commands(key):
         basic_commands(key),
         command("routine", patterns, st.none() | st.integers(0, DAY - 1), spell, spell),
         command("watch", st.integers(1, 4), st.integers(0, 3), st.none() | st.just(45)),
+        command("wake", minutes(10)),
+        command("back to sleep"),
+        command("stay up"),
         command("restat", values(ruleset(key).sheet.stats)),
         command("options", values(RULESETS[key].options)),
         command("downtime", minutes(100)),
@@ -106,8 +109,8 @@ def obey(key, timeline, step, dice):
     match step:
         case ("advance", span):
             timeline.run(now + span, dice)
-        case ("wake",):
-            wake(timeline)
+        case ("wake" | "back to sleep" | "stay up" | "sleep" | "rest" as order, *length):
+            orders.obey(timeline, orders.Order(1, order, *length, by_gm=True))
         case ("routine", *arguments):
             start_routine(timeline, *arguments)
         case ("watch", watchers, turn, shift):
@@ -124,4 +127,5 @@ def obey(key, timeline, step, dice):
             return Timeline(rules, shifted(timeline.character, now, date, timeline.calendar), date)
         case (method, argument):
             getattr(timeline, method)(argument)
+            timeline.settle()
     return Timeline(rules, timeline.character, timeline.now)

@@ -18,7 +18,7 @@ from rules.errors import Refusal
 from rules.gametime import Calendar, hours
 from rules.gametime.grammar import Reader
 from rules.registry import RULESETS, ruleset
-from rules.stats import read_stats, usual_values, write_stats
+from rules.stats import ScoreOrBonus, read_stats, usual_values, write_stats
 from rules.wording import dotted
 
 
@@ -129,6 +129,8 @@ def _ruleset_of(table: Table | None, stats: str) -> Ruleset:
         rules = _in_force(table, key)
         try:
             read_stats(rules.sheet.stats, stats)
+        except ScoreOrBonus:
+            return rules
         except Refusal as refusal:
             refusals.append(f"As {rules.title}: {refusal}")
         else:

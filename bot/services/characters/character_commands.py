@@ -1,7 +1,8 @@
 """The shape of every command that has characters do or undergo something now."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -10,11 +11,13 @@ from bot.services.core import who
 from bot.services.core.report import Line, Report
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
-from rules.engine.facts import Event, GotUp, LayDown
+from rules.engine.facts import Event, GotUp, LayDown, RestKept
 from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
 from rules.engine.upcoming import end_of_activity
 from rules.wording import listed
+
+T = TypeVar("T")
 
 
 def subjects(work: UnitOfWork, names: str | None) -> list[Timeline]:
@@ -33,6 +36,7 @@ def carry_out(
     """Do it to each, and report what came of it. Those it did nothing to are left out."""
     for timeline in timelines:
         deed(timeline)
+        timeline.settle()
     affected = [timeline for timeline in timelines if timeline.events]
     if affected:
         work = work.keeping(affected).as_step_for(command, [one.character for one in affected])
@@ -42,37 +46,49 @@ def carry_out(
 
 def what_happened(work: UnitOfWork, timelines: Sequence[Timeline]) -> list[Line]:
     """What each did or underwent, and what that means for them. Like news is said once."""
-    alike: dict[object, list[Timeline]] = defaultdict(list)
-    for timeline in timelines:
-        character = timeline.character
-        text = work.narrator(secrets=character.hidden).events(_news(timeline))
-        # A ruleset words a collapse for one character only.
-        is_alone = any(event.kind == "turning" for event in timeline.events)
-        alike[text, character.hidden, character.id if is_alone else None].append(timeline)
-    return [_line(work, group) for group in alike.values()]
+    sides = ([one for one in timelines if one.character.hidden == side] for side in (False, True))
+    return [line for side in sides if side for line in _lines(work, side)]
 
 
-def _line(work: UnitOfWork, group: Sequence[Timeline]) -> Line:
-    hidden, news = group[0].character.hidden, _news(group[0])
+def _lines(work: UnitOfWork, timelines: Sequence[Timeline]) -> Iterator[Line]:
+    """One line for each set of characters who have some news, or an outlook, in common."""
+    hidden = timelines[0].character.hidden
     narrator = work.narrator(secrets=hidden)
-    outlooks: dict[str, list[str]] = defaultdict(list)
-    for timeline in group:
-        outlooks[_outlook(narrator, timeline)].append(timeline.character.name)
-    if len(outlooks) == 1:
-        below = next(iter(outlooks))
-    else:
-        below = "\n".join(
-            f"{listed(names)}: {text.replace(chr(10), '. ')}"
-            for text, names in outlooks.items()
-            if text
+    news = {timeline.character.name: _news(timeline) for timeline in timelines}
+    events_of = _by_who_shares(news, lambda event, name: _likeness(narrator, event, name))
+    outlooks = {timeline.character.name: _outlook(narrator, timeline) for timeline in timelines}
+    outlook_of = _by_who_shares(outlooks, lambda text, _: text)
+    for names in events_of | outlook_of:
+        events, outlook = events_of.get(names, []), "\n".join(outlook_of.get(names, []))
+        yield Line(
+            listed(names),
+            narrator.of_several(len(names)).events(events) if events else outlook,
+            hidden,
+            below=outlook if events else "",
+            is_sentence=narrator.opens_with_a_verb(events),
         )
-    return Line(
-        listed([timeline.character.name for timeline in group]),
-        narrator.of_several(len(group)).events(news),
-        hidden,
-        below=below,
-        is_sentence=narrator.opens_with_a_verb(news),
-    )
+
+
+def _by_who_shares(
+    items: Mapping[str, Sequence[T]], likeness: Callable[[T, str], object]
+) -> dict[tuple[str, ...], list[T]]:
+    """From each character's items to each set of names, with the items that they all have."""
+    firsts: dict[object, tuple[int, T]] = {}
+    sharers: dict[object, list[str]] = defaultdict(list)
+    for name, theirs in items.items():
+        for place, item in enumerate(theirs):
+            key = likeness(item, name)
+            firsts[key] = max(place, firsts[key][0]) if key in firsts else place, item
+            sharers[key] += [] if name in sharers[key] else [name]
+    shared: dict[tuple[str, ...], list[T]] = defaultdict(list)
+    for key in sorted(firsts, key=lambda key: firsts[key][0]):
+        shared[tuple(sharers[key])].append(firsts[key][1])
+    return shared
+
+
+def _likeness(narrator: Narrator, event: Event, name: str) -> object:
+    # A ruleset words a collapse for one character only, so that is never shared.
+    return narrator.event(event), name if event.kind == "turning" else ""
 
 
 def _news(timeline: Timeline) -> list[Event]:
@@ -83,13 +99,20 @@ def _news(timeline: Timeline) -> list[Event]:
         events = [e for e in events if e.facts[0] != GotUp("asleep", 0)]
         last = replace(lyings[-1].facts[0], until=end_of_activity(timeline))
         events.append(replace(lyings[-1], facts=(last,)))
+    if any(isinstance(event.facts[0], RestKept) for event in events):
+        # What the rest has kept says more than how far short of a full one it fell.
+        events = [replace(e, facts=e.facts[:1]) if _is_waking(e) else e for e in events]
     return events
 
 
-def _outlook(narrator: Narrator, timeline: Timeline) -> str:
+def _is_waking(event: Event) -> bool:
+    return isinstance(event.facts[0], GotUp) and event.earned is None
+
+
+def _outlook(narrator: Narrator, timeline: Timeline) -> list[str]:
     """What their state now does at the table, and what comes next."""
     if timeline.activity.knocked_out(timeline.now):
         just_fell = any(event.kind == "turning" for event in timeline.events)
-        return "" if just_fell else f"Still {narrator.knockout(timeline)}"
+        return [] if just_fell else [f"Still {narrator.knockout(timeline)}"]
     coming = narrator.next_up(timeline)
-    return "\n".join(filter(None, [narrator.consequence(timeline), coming and f"Next: {coming}"]))
+    return list(filter(None, [narrator.consequence(timeline), coming and f"Next: {coming}"]))

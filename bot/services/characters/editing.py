@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bot.services.characters import joining, names
+from bot.services.characters import joining, names, watches
 from bot.services.core import who
 from bot.services.core.events import Happened, Named
 from bot.services.core.report import Report, about
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, query, use_case
+from rules.engine import plan
 from rules.engine.character import Character, Identity
 from rules.engine.facts import Event, Remark
 from rules.engine.schedule import shifted
@@ -69,7 +70,10 @@ def edit(
     work = save(work, timelines)
     if change.copies is not None:
         work, timelines = _copy(work, timelines[0].character, change.copies)
-    return joining.announce(work, "/character edit", timelines, notes=notes)
+    work, report = joining.announce(work, "/character edit", timelines, notes=notes)
+    if change.bench:
+        report.cautions += watches.about_empty_shifts(work, chosen)
+    return work, report
 
 
 @use_case
@@ -82,6 +86,7 @@ def remove(work: UnitOfWork, who_text: str) -> Change[Report]:
     report = Report(
         "", [about(character, LEAVES) for character in leaving], "/undo brings them back."
     )
+    report.cautions += watches.about_empty_shifts(work, leaving)
     return work.as_step_for("/character remove", leaving), report
 
 
@@ -103,6 +108,7 @@ def edited(work: UnitOfWork, character: Character, change: Edit, stats: Values) 
     timeline = work.timeline(character)
     if for_log:
         timeline.tell(Remark(dotted(*for_log)))
+    timeline.follow_new_need()
     return timeline
 
 
@@ -190,9 +196,9 @@ def _new_identity(work: UnitOfWork, identity: Identity, change: Edit) -> tuple[I
 
 def _benched(work: UnitOfWork, character: Character) -> tuple[Character, str]:
     """They leave their watch, since on their return their shifts would be out of step."""
-    has_shifts = character.watch or character.rota
-    words = "is benched, so nobody stands their shifts" if has_shifts else "is benched"
-    return replace(character, benched_at=work.world.clock, watch=None, rota=None), words
+    timeline = work.timeline(character)
+    plan.leave_rota(timeline)
+    return replace(timeline.character, benched_at=work.world.clock), "is benched"
 
 
 def _back(work: UnitOfWork, character: Character) -> tuple[Character, str]:

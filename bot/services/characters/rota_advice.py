@@ -68,11 +68,14 @@ def prospects(work: UnitOfWork, planned: Rota) -> dict[int, Prospect]:
     return {}
 
 
-def best_for(work: UnitOfWork, teams: Teams) -> BestRota | None:
-    """None if there is nothing to choose from, or if the search is too much work."""
+def best_for(work: UnitOfWork, teams: Teams, longest: int | None = None) -> BestRota | None:
+    """For a night of up to `longest`, or a day. None if there is no choice, or too much work."""
+    longest = longest or work.table.calendar.day_length(work.world.clock)
     with allowance(ADVICE_STEPS, work.effort) as effort:
         limited = work.with_effort(effort)
-        return best_rota([[limited.timeline(character) for character in team] for team in teams])
+        return best_rota(
+            [[limited.timeline(character) for character in team] for team in teams], longest
+        )
     return None
 
 

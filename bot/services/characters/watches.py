@@ -21,6 +21,8 @@ from rules.gametime import HOUR, hours
 from rules.names import means_off, name_key
 from rules.wording import dotted, listed
 
+# A longer rota may be the only one that rests everyone, but it is offered, and not assumed.
+LONGEST_CAMP = 16 * HOUR
 # "Mira and John, Vex and Kell". In a plain list, "and" comes only after the last comma.
 _PAIRS_WITH_AND = re.compile(r"(\sand\s|&)[^,]*,", re.IGNORECASE)
 
@@ -59,7 +61,7 @@ def set_a_watch(work: UnitOfWork) -> Change[Report]:
         raise Refusal("A rota needs two characters who can keep watch. One alone never sleeps.")
     teams: rota_advice.Teams = [party[first::MOST_SHIFTS] for first in range(MOST_SHIFTS)]
     teams = teams[: len(party)]
-    best = rota_advice.best_for(work, teams)
+    best = rota_advice.best_for(work, teams, LONGEST_CAMP)
     if best and best.minutes:
         return _post(work, Rota([teams[index] for index in best.order], best.minutes))
     return _post(work, Rota(teams, plan.NIGHT))

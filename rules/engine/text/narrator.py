@@ -50,9 +50,7 @@ class Narrator:
 
     def opens_with_a_verb(self, events: Sequence[Event]) -> bool:
         """Whether their words can follow a name directly, to make a sentence."""
-        first = events[0].facts[0] if events else None
-        is_about_the_rota = isinstance(first, facts.RotaChanged) and first.what == "held"
-        return isinstance(first, _VERB_FACTS) and not is_about_the_rota
+        return bool(events) and isinstance(events[0].facts[0], _VERB_FACTS)
 
     def event(self, event: Event) -> str:
         parts = [self.fact(fact, event.minute) for fact in event.facts]
@@ -332,15 +330,14 @@ class Narrator:
     def _rota_change(self, fact: facts.RotaChanged, now: int) -> str:
         match fact.what:
             case "held":
-                return f"the rota is on hold until {self.calendar.moment(fact.until or now, now)}"
+                until = self.calendar.moment(fact.until or now, now)
+                return self._verb("put", f"the rota on hold, until {until} at the latest")
             case "hold ended":
                 return "the rota's night is over"
             case "steps out":
                 return self._verb("leave", "the rota until sent back to sleep")
             case "stays on watch":
                 return self._verb("stay", "on watch")
-            case "rejoined":
-                return self._verb("go", "back on the rota")
             case "replaced":
                 return self._verb("leave", "the earlier rota, which this one replaces")
         return self._verb("leave", "the watch rota")

@@ -3,6 +3,7 @@
 import pytest
 
 from rules.engine.character import Dose
+from rules.engine.orders import Order, obey
 from rules.engine.schedule import rota, shifted, stand_watch, start_routine
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
@@ -89,9 +90,9 @@ def test_a_routine_that_starts_at_bedtime_starts_at_once():
 @pytest.mark.parametrize(
     ("hour", "override", "slept"),
     [
-        (21, lambda mira: mira.sleep(2 * HOUR), (21, 23)),
-        (23, lambda mira: mira.sleep(4 * HOUR), (22, 27)),
-        (27, lambda mira: mira.get_up(), (22, 27)),
+        (21, lambda mira: obey(mira, Order(1, "sleep", 10 * HOUR)), (21, 31)),
+        (23, lambda mira: obey(mira, Order(1, "sleep", 4 * HOUR)), (22, 27)),
+        (27, lambda mira: obey(mira, Order(1, "wake")), (22, 27)),
         (21, lambda mira: on_watch(mira, 0), (23, 29)),
     ],
 )
@@ -99,6 +100,22 @@ def test_an_explicit_order_overrides_a_routine_once(hour, override, slept):
     mira = nightly(acolyte(now=20 * HOUR))
     go(mira, hour * HOUR - mira.now)
     override(mira)
+    go(mira, 60 * HOUR - mira.now)
+    assert in_hours(sleeps(mira)) == [slept, (46, 54)]
+
+
+@pytest.mark.parametrize(
+    ("order", "slept"),
+    [
+        (Order(1, "sleep", 2 * HOUR), (21, 30)),
+        (Order(1, "rest", 2 * HOUR), (23, 30)),
+        (Order(1, "rest"), (22, 30)),
+        (Order(1, "wake", 5 * HOUR), (26, 30)),
+    ],
+)
+def test_a_routine_goes_on_when_an_order_ends_in_the_night(order, slept):
+    mira = nightly(acolyte(now=21 * HOUR))
+    obey(mira, order)
     go(mira, 60 * HOUR - mira.now)
     assert in_hours(sleeps(mira)) == [slept, (46, 54)]
 

@@ -130,6 +130,8 @@ def rule_files(draw):
         "removes": draw(_pick(None, 0, 2, "level", "level / 2")),
         "wait": draw(_pick(None, None, 6, 20, "5 * level")),
     }
+    if pause := draw(_pick(None, 1, 3, "0 if level else 4")):
+        sleep |= {"pause": pause, "pause_costs": draw(_pick(None, 1, "1/2"))}
     return (
         'title = "Random"\n'
         'stats.A = { label = "A", low = 3, high = 12 }\n'

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cache
 from math import ceil, floor
 
-KEYS_OF_HOURS = ("first", "every", "knockout", "hours", "asleep", "wait")
+KEYS_OF_HOURS = ("first", "every", "knockout", "hours", "asleep", "wait", "pause", "pause_costs")
 
 
 @cache
@@ -18,7 +18,7 @@ def worked_out(formula, *names):
 class Reference:
     def __init__(self, text, stats, die):
         rule = tomllib.loads(text)
-        self.keys = {"failure": 1, "removes": 1, "asleep": rule["sleep"]["hours"]}
+        self.keys = {"failure": 1, "removes": 1}
         self.keys |= rule["track"] | rule["test"] | rule["sleep"]
         self.stats = {key: stat.get("default") for key, stat in rule["stats"].items()} | stats
         self.die, self.rolls = die, []
@@ -26,7 +26,8 @@ class Reference:
         self.posture, self.since, self.until, self.out_until = "awake", 0, None, 0
         self.effects, self.rota_end, self.naps = [], None, []
         self.removal_from = 0
-        self.has_paid = self.has_risen = False
+        self.has_paid = self.has_risen = self.is_ordered = self.is_away = False
+        self.by_rota = False
         self.restart()
         self.limit = max(1, self.get("limit"))
 
@@ -44,7 +45,52 @@ class Reference:
         self.due = self.get("first")
 
     def break_stretch(self):
-        self.stretch = self.slept = self.watched = 0
+        self.stretch = self.slept = self.watched = self.breaks = self.time_up = 0
+        self.follows = self.too_soon = False
+        # While a break is under way: how far the clock has run, and where the test stood.
+        self.on_break = None
+
+    def hours(self):
+        return self.get("hours") + self.breaks * self.get("pause_costs")
+
+    def asleep(self):
+        return self.get("asleep") if "asleep" in self.keys else self.hours()
+
+    def short(self):
+        return max(0, self.hours() - self.stretch, self.asleep() - self.slept)
+
+    def on_rota(self):
+        return self.rota_end is not None and not self.is_away
+
+    def is_resting(self):
+        return self.posture != "awake" or self.on_rota()
+
+    def is_out(self):
+        return self.keys.get("final") and self.level == self.limit
+
+    def start_break(self):
+        begun = self.stretch and not (self.follows and not self.awake)
+        under_way = self.on_break or begun or (self.too_soon and self.level)
+        if not under_way or self.time_up >= self.get("pause"):
+            self.break_stretch()
+        elif not self.on_break:
+            self.breaks, self.on_break = self.breaks + 1, [0, self.due]
+            hold = min(self.get("pause"), self.stretch) - self.time_up
+            self.due = self.due and max(self.due, self.awake + hold)
+
+    def resume(self):
+        if self.on_break and self.time_up >= self.get("pause"):
+            self.break_stretch()
+        elif self.on_break:
+            (ran, due), self.on_break = self.on_break, None
+            self.awake = max(self.last, self.awake - ran)
+            if due and self.due and due > self.awake:
+                self.due = min(due, self.due)
+
+    def lie_in(self, complete_in):
+        late = self.removal_from - self.now - complete_in
+        would_help = min(self.level, self.get("removes")) and not self.is_out()
+        return late if would_help and 0 < late <= 240 else 0
 
     def summary(self):
         return {"hours_awake": self.awake / 60, "level": self.level}
@@ -52,17 +98,25 @@ class Reference:
     def advance(self, minutes):
         self.settle()
         for _ in range(minutes):
-            self.now += 1
-            asleep, on_rota = self.posture == "asleep", self.rota_end is not None
-            if self.posture == "awake" and not on_rota:
-                self.break_stretch()
-            else:
+            asleep, on_rota = self.posture == "asleep", self.on_rota()
+            if self.is_resting():
+                self.resume()
                 self.stretch += 1
                 self.slept += asleep
                 self.watched += on_rota and not asleep
+            elif self.slept or self.too_soon or self.on_break:
+                self.start_break()
+            else:
+                self.break_stretch()
             is_free = on_rota and self.watched <= 240
-            if not (asleep or is_free or any(dose.suspends for _, dose in self.effects)):
-                self.awake += 1
+            runs = not (asleep or is_free or any(dose.suspends for _, dose in self.effects))
+            self.now += 1
+            self.awake += runs
+            if self.on_break:
+                self.on_break[0] += runs
+                self.time_up += 1
+                if self.time_up >= self.get("pause"):
+                    self.break_stretch()
             self.settle()
 
     def settle(self):
@@ -75,31 +129,60 @@ class Reference:
             if effect[1].sustains:
                 self.drop()
             self.pay()
-        if self.keys.get("final") and self.level == self.limit:
-            self.rota_end, self.naps = None, []
-        if self.naps and self.naps[0][0] == self.now:
-            self.sleep(self.naps.pop(0)[1] - self.now)
-        if self.rota_end == self.now:
-            self.rota_end = None
+        self.follow_rota()
         if self.until == self.now:
-            long_enough = self.posture == "asleep" and self.now - self.since >= self.get("asleep")
-            unpaid = not self.has_paid
-            self.get_up()
-            if long_enough and unpaid and self.rota_end is None:
-                self.rest(self.get("hours") - self.stretch)
+            self.end_activity()
+            self.follow_rota()
+        self.pay()
+
+    def nap_end(self):
+        return next((end for start, end in self.naps if start <= self.now < end), None)
+
+    def follow_rota(self):
+        has_order = self.is_ordered and self.until and self.until > self.now
+        if self.rota_end is not None and (self.rota_end == self.now or self.is_out()):
+            self.rota_end, self.naps = None, []
+            self.is_away = False
+            if not has_order and self.too_soon and self.lie_in(0):
+                self.lie_down_for(self.lie_in(0), ordered=False)
+        elif (end := self.nap_end()) and not (has_order or self.is_away):
+            is_in_bed = self.posture == "asleep" and self.by_rota and self.until >= end
+            if not is_in_bed:
+                self.lie_down_for(end - self.now, ordered=False)
+
+    def end_activity(self):
+        by_rota = self.by_rota and not self.is_ordered
+        if by_rota and self.rota_end is None and self.too_soon and self.lie_in(0):
+            self.lie_down_for(self.lie_in(0), ordered=False)
+            return
+        slept = self.slept if self.breaks else self.now - self.since
+        long_enough = self.posture == "asleep" and slept >= self.asleep() and not self.has_paid
+        was_ordered = self.is_ordered
+        self.get_up()
+        if long_enough and self.rota_end is None and self.short():
+            self.posture, self.until = "resting", self.now + self.short()
+            self.is_ordered, self.by_rota = was_ordered, by_rota
 
     def pay(self):
-        if self.posture == "awake" and self.rota_end is None:
+        if not self.is_resting() or self.on_break:
             return
-        if self.stretch < self.get("hours") or self.slept < self.get("asleep"):
-            return
-        is_out = self.keys.get("final") and self.level == self.limit
-        removed = min(self.level, self.get("removes"))
-        if removed and self.now >= self.removal_from and not is_out:
-            self.removal_from = self.now + self.get("wait")
-            self.level -= removed
-        self.has_paid = self.posture == "asleep" and self.now > self.since
-        self.restart()
+        is_allowed = self.now >= self.removal_from
+        if not self.short():
+            if is_allowed:
+                self.recover()
+            self.has_paid = self.posture == "asleep" and self.now > self.since
+            self.restart()
+            self.follows, self.too_soon = True, not is_allowed
+        elif self.too_soon and is_allowed:
+            self.recover()
+            self.too_soon = False
+            if not self.awake:
+                self.rewind()
+            self.pay()
+
+    def recover(self):
+        self.removal_from = self.now + self.get("wait")
+        self.level -= 0 if self.is_out() else min(self.level, self.get("removes"))
 
     def test(self, dice="rolled"):
         """`dice` can also be "passed", or "free" for a test of any kind that costs nothing."""
@@ -152,30 +235,57 @@ class Reference:
         if self.posture != "asleep":
             self.get_up()
             self.posture, self.since, self.until = "asleep", self.now, self.now
+            self.woken_at = None
+            self.resume()
 
     def get_up(self):
         if self.posture == "asleep":
             self.pay()
         self.posture, self.until, self.out_until, self.has_paid = "awake", None, 0, False
+        self.is_ordered = self.by_rota = False
 
-    def sleep(self, minutes):
+    def lie_down_for(self, minutes, ordered):
         self.lie_down()
+        self.is_ordered, self.by_rota = ordered, not ordered
         if minutes is None:
-            short = max(0, self.get("hours") - self.stretch, self.get("asleep") - self.slept)
-            minutes = 0 if self.has_paid else short
+            minutes = 0 if self.has_paid else self.short()
+            if self.too_soon and self.lie_in(0):
+                minutes = self.lie_in(0)
+            elif minutes:
+                minutes += self.lie_in(minutes)
         self.until = max(self.now + minutes, self.out_until)
         if self.until == self.now:
             self.get_up()
 
+    def sleep(self, minutes):
+        if self.is_out():
+            return
+        if minutes is None and self.is_away:
+            self.rejoin()
+        else:
+            self.lie_down_for(minutes, ordered=True)
+        self.settle()
+
     def rest(self, minutes):
+        if self.is_out():
+            return
+        if minutes is None and self.nap_end():
+            minutes = self.nap_end() - self.now
         if self.posture == "asleep":
             self.get_up()
-        self.posture, self.until = "resting", minutes and self.now + minutes
+        self.posture, self.until, self.is_ordered = "resting", minutes and self.now + minutes, True
+        self.by_rota = False
+        self.resume()
+        self.settle()
 
     def wake(self):
+        if self.is_out():
+            return
         self.get_up()
-        self.rota_end, self.naps = None, []
-        self.break_stretch()
+        if self.rota_end is not None and not self.is_away:
+            self.is_away, self.woken_at = True, self.now
+        self.start_break()
+        self.settle()
 
     def watch(self, watchers, turn, shift):
         """Eight hours, in even shares or in shifts of so many minutes."""
@@ -188,10 +298,25 @@ class Reference:
             self.naps.append(
                 (self.naps.pop()[0] if joins_on else start + minute, start + minute + 1)
             )
-        if turn % watchers == 0 and self.posture == "asleep":
-            self.sleep(0)
-        elif turn % watchers == 0:
+        self.take_place()
+
+    def rejoin(self):
+        if self.on_break and self.time_up < self.get("pause") and self.woken_at is not None:
+            end = self.rota_end + self.now - self.woken_at + self.get("pause_costs")
+            sleeps_last = self.naps and self.naps[-1][1] == self.rota_end
+            self.naps.append((self.naps.pop()[0] if sleeps_last else self.rota_end, end))
+            self.rota_end = end
+        self.take_place()
+
+    def take_place(self):
+        self.is_away = False
+        if end := self.nap_end():
+            self.lie_down_for(end - self.now, ordered=False)
+        elif self.posture == "asleep":
+            self.lie_down_for(0, ordered=False)
+        else:
             self.get_up()
+        self.resume()
         self.settle()
 
     def take(self, dose):

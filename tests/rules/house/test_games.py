@@ -129,10 +129,10 @@ def test_a_7_hour_night_is_still_a_long_rest():
     play(hero, 9 * HOUR)
     assert state(hero) == (0, HOUR)
     assert told(hero)[-4:] == [
-        "wakes after 7h · 1h short of a full rest",
-        "rests 1h, until 08:00",
+        "wakes from 7h of sleep · 1h short of a full rest",
+        "rests until 08:00 (1h)",
         "A full rest · now 0h awake · Exhaustion 1 → 0",
-        "gets up after resting 1h · a full rest",
+        "gets up from 1h of rest · a full rest",
     ]
 
 
@@ -141,7 +141,10 @@ def test_a_trance_is_4_hours_and_removes_one_level_a_day():
     elf.sleep(23 * HOUR)
     play(elf, 23 * HOUR)
     assert elf.body.level == 2
-    assert told(elf)[-1] == "wakes after 23h · a full rest; no more recovery for 1h"
+    assert (
+        told(elf)[-1]
+        == "wakes from 23h of sleep · a full rest, but 1h too soon after the last one to recover"
+    )
     elf.sleep(HOUR)
     play(elf, HOUR)
     assert elf.body.level == 1
@@ -150,8 +153,8 @@ def test_a_trance_is_4_hours_and_removes_one_level_a_day():
 @pytest.mark.parametrize(
     ("key", "rulings"),
     [
-        ("dnd-5e-2014", ["It does so"]),
-        ("dnd-5e-2024", ["Constituti", "Roll d20 f", "A failure ", "It does so"]),
+        ("dnd-5e-2014", []),
+        ("dnd-5e-2024", ["Constituti", "Roll d20 f", "A failure "]),
         ("pathfinder-2e", []),
     ],
 )

@@ -78,6 +78,7 @@ def test_the_timeline_equals_the_minute_by_minute_reference(text, stats, seed, s
     for name, *arguments in [*steps, *ending]:
         timeline = obey("house", timeline, (name, *arguments), dice(seed, rolls))
         getattr(model, name)(*arguments)
+        model.settle()
         assert rolls == model.rolls
         assert timeline.rules.sheet.summary(timeline.body) == model.summary()
         assert (timeline.activity.posture, timeline.activity.until) == (model.posture, model.until)

@@ -10,6 +10,7 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from bot.services.core.stored.game import VERSION, Campaign
+from bot.services.core.stored.ordinary_bonuses import drop_ordinary_bonuses
 from bot.services.core.stored.records import LogEntry
 from rules.engine.character import MAX_SHIFTS
 from rules.gametime import DAY, HOUR
@@ -155,13 +156,15 @@ def _game_2(game: Json) -> Json:
     with _at("world"):
         runs = world["advance"]["runs"] if world.get("advance") else ()
         for character in (*world.get("characters", ()), *(r[s] for r in runs for s in _SIDES)):
-            _character_2(character, world["clock"])
+            _watch_2(character, world["clock"])
+            if table["ruleset"] == "dark-heresy":
+                character["body"] = drop_ordinary_bonuses(character["body"])
         if runs:
             world["advance"]["unchecked"] = True
     return game | {"version": 3}
 
 
-def _character_2(character: Json, clock: int) -> None:
+def _watch_2(character: Json, clock: int) -> None:
     """Version 2 did not record what kind of rota a watch was, or that a sleep was part of it."""
     watch, rota, activity = (character.get(key) for key in ("watch", "rota", "activity"))
     if not watch:
