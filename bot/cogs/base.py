@@ -24,7 +24,8 @@ MAX_CHOICE = 100
 WHO = "Names, a group, party or npcs"
 WHO_OR_MINE = f"{WHO}. Default: your character"
 _TIME_KINDS: dict[str, TimeKind] = {
-    "time": "future", "until": "future",
+    "time": "future",
+    "until": "future",
     "duration": "length_or_end",
     "every": "repeat",
 }

@@ -35,8 +35,7 @@ def remind(
     if not text or not (time or every):
         raise Refusal("A reminder needs a note and a time, as in time: dawn note: The gates open.")
     caller, reader = work.caller, work.reader(max(work.world.clock, work.world.reminded_until))
-    interval = reader.interval(every) if every else None
-    at = reader.future(time) if time else reader.now + (interval or 0)
+    interval, at = reader.repeat(every, time) if every else (None, reader.future(time or ""))
     if stop and at < work.world.destination:
         raise Refusal(
             f"The open advance is already heading past {work.moment(at)}. "
