@@ -169,7 +169,7 @@ def _end_staying_up(live: LiveCharacter) -> bool:
     if interruption and interruption.held_watch:
         kept = live.simulation.kept_rest(live.body)
         resume_held_rota(live, interruption, kept.added if kept else 0)
-    elif live.watch and not _has_order(live):
+    elif live.watch and live.watch.until > live.now and not _has_order(live):
         return_to_rota(live)
     elif interruption and not _is_owed_a_night(live):
         left = interruption.at + interruption.sleep_left - live.now

@@ -26,7 +26,7 @@ def test_every_game_is_played_whatever_the_dice_do(dice, capsys, face):
     assert "stage 1 → 2" in printed
     assert "<@" not in printed and "**" not in printed and "\\" not in printed
     private = [line for line in printed.splitlines() if line.startswith("    (private)")]
-    expected = ("Hidden NPC", "For the GM", "GM · now", ") Now ")
+    expected = ("Hidden NPC", "For the GM", "GM · now", ") Now ", "no sleep is planned")
     assert all(any(words in line for words in expected) for line in private), "refused"
 
 

@@ -70,7 +70,7 @@ async def test_a_refusal_names_its_cause(table, sample):
         (whole.replace(b"\n]}", b",\n]}"), "trailing comma"),
         (gzip.compress(whole)[:-8] + bytes(8), "damaged"),
         ({"name": "Mira", "system": {}}, "/character import"),
-        (sample | {"format": 3}, "newer Longwatch"),
+        (sample | {"format": 4}, "newer Longwatch"),
         (sample | {"log": None}, "no log"),
         (sample | {"log": many}, "5,000 users"),
         (changed(sample, "game.table.ruleset", "chess"), "chess"),
@@ -157,4 +157,4 @@ async def test_a_mutated_export_is_refused_or_playable(table, valid, ruleset, ra
         ("wake", {"who": "party"}),
     ]:
         assert "went wrong" not in text(await table.slash(table.gm, command, **options))
-    assert json.loads(await exported(table))["format"] == 2
+    assert json.loads(await exported(table))["format"] == 3

@@ -17,7 +17,7 @@ async def test_the_summary_of_dark_heresy(table):
 
     data = json.loads(await exported(table))
 
-    assert data["format"] == 2
+    assert data["format"] == 3
     assert json.dumps(data["summary"]) == (
         '{"clock": 1860, "waiting": ["John"], "characters": {"John": '
         '{"asleep": false, "hours_awake": 23.0, "fatigue": 0, "intelligence_loss": 0}}}'

@@ -95,7 +95,7 @@ async def test_a_player_records_harm_in_public_and_nothing_that_helps(table):
 async def test_an_extension_past_its_end_lapses_it_and_the_card_says_so(table, card):
     await table.do(table.ann, "sleep", duration="until 07:20")
     await table.advance("30m")
-    lapse = "Then stays up, as it is too late to sleep until 07:20"
+    lapse = "Then does nothing, as it is too late to sleep until 07:20"
     assert lapse in text(card)
     await table.tap(table.ben, card, "Roll mine")
     assert lapse in text(card) and not (await table.character("Mira")).activity.asleep
@@ -122,7 +122,7 @@ async def test_undoing_one_order_does_not_log_the_other_again(table, card):
     await table.do(table.gm, "undo")
     mira = await table.character("Mira")
     assert (mira.activity.asleep, mira.routine) == (True, None)
-    assert text(await table.do(table.ann, "log", who="Mira")).count("sleeps 6h") == 1
+    assert text(await table.do(table.ann, "log", who="Mira")).count("(6h)") == 1
 
 
 async def test_an_order_that_would_do_nothing_says_why_and_not_that_others_are_awaited(table, card):

@@ -320,7 +320,7 @@ async def test_a_players_undo_never_moves_a_running_clock_or_logs_anything_twice
 
     assert (await table.summary())["clock"] == 480 + 5 * 60 + 2
     log = await table.tap(table.ann, await table.do(table.ann, "log"), "Download")
-    assert (await log.response.attachments[0].read()).count(b"wakes after") == 2
+    assert (await log.response.attachments[0].read()).count(b"wakes from") == 2
 
 
 async def test_an_undo_that_brings_missed_tests_is_the_gms_and_shows_them(table, dice):

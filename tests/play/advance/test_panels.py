@@ -9,7 +9,7 @@ from tests.table import controls, entries, labels, text
 
 PAIR = {"Mira": "T32 WP35 Int30", "John": "T50 WP22 Int30"}
 FIVE = ("Mira", "John", "Vex", "Kell", "Sister Oda")
-TIME = ["+1h", "+8h", "Dawn", "Next"]
+TIME = ["+1h", "+8h", "+1d", "Dawn", "Next"]
 
 
 async def test_an_evening_needs_no_command_but_one_status(table, dice):
@@ -37,7 +37,7 @@ async def test_an_evening_needs_no_command_but_one_status(table, dice):
     await table.tap(table.gm, panel, "Undo")
     await table.tap(table.gm, panel, "+1h")
     ambush = await table.tap(table.gm, panel, "Wake party")
-    assert "Mira · wakes after 1h" in text(ambush.followups[0])
+    assert "Mira and John wake from 1h of sleep" in text(ambush.followups[0])
     summary = await table.summary()
     assert summary["clock"] == 480 + 25 * 60
     assert not any(character["asleep"] for character in summary["characters"].values())
@@ -56,7 +56,7 @@ async def test_the_panels_offer_only_what_can_be_done_now(table, dice):
     assert await offers() == [
         ["Sleep", "Rest", "Forecast"],
         ["Forecast"],
-        [*TIME, "Party sleeps", "Undo"],
+        [*TIME, "Set a watch", "Party sleeps", "Undo"],
     ]
     await table.advance("2d")
     assert await offers() == [

@@ -158,7 +158,7 @@ async def test_a_benched_character_is_frozen_and_goes_on_where_they_stopped(tabl
     await table.advance("9d")
     assert "bench" in await table.refused(table.slash(table.ann, "wake"))
     await table.do(table.ann, "character edit", bench=False)
-    assert "wakes after 3h" in text(await table.advance("2h"))
+    assert "wakes from 3h of sleep" in text(await table.advance("2h"))
 
 
 async def test_copies_are_numbered_and_grouped_and_a_character_can_be_handed_over(table):

@@ -36,7 +36,9 @@ async def gm_labels(table):
 
 
 async def asleep(table):
-    return [name for name, state in (await table.summary())["characters"].items() if state["asleep"]]
+    return [
+        name for name, state in (await table.summary())["characters"].items() if state["asleep"]
+    ]
 
 
 async def hours_awake(table):
@@ -159,7 +161,9 @@ async def test_a_player_who_stays_up_keeps_their_shift(table):
 @pytest.mark.parametrize("plan", ["routine", "watch", "sleep"])
 async def test_wake_until_sends_them_back_to_bed_if_their_plan_has_them_asleep(table, plan):
     await evening(table)
-    await table.do(table.gm, plan, who="party", **{"pattern": "nightly"} if plan == "routine" else {})
+    await table.do(
+        table.gm, plan, who="party", **{"pattern": "nightly"} if plan == "routine" else {}
+    )
     assert "stays up until Day 2 02:00" in text(await table.do(table.ann, "wake", until="02:00"))
     await table.advance("01:59")
     assert "Mira" not in await asleep(table)
@@ -227,9 +231,11 @@ async def test_an_empty_shift_is_named_and_one_tap_shares_it_out(table, leave):
     command = ("character edit", {"bench": True}) if leave == "bench" else ("character remove", {})
     reply = await table.do(table.gm, command[0], who="John", **command[1])
     assert "Nobody stands the shifts of John" in text(reply)
-    assert "Vex watches 02:00–06:00" in text(await table.tap(table.gm, reply, "Share the shifts out"))
+    assert "Vex watches 02:00–06:00" in text(
+        await table.tap(table.gm, reply, "Share the shifts out")
+    )
     await table.advance("Day 3 03:00")
-    assert "Vex · 17h awake · on watch" in text(await table.do(table.gm, "status"))
+    assert "Vex · 12h awake · on watch" in text(await table.do(table.gm, "status"))
 
 
 async def test_an_order_that_leaves_the_camp_unwatched_says_when(table):

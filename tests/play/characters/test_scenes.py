@@ -216,11 +216,9 @@ async def test_a_rota_warns_of_a_collapse_dates_its_days_and_replaces_the_last_w
     await table.start(characters=ACOLYTES)
     await table.do(table.gm, "adjust", who="Ash", fatigue=9)
     plan = text(await table.do(table.gm, "watch", who="party", duration="4d"))
-    assert "⚠️ collapsed until 16:00, so nobody keeps watch" in plan
+    assert "Nobody on the rota is awake 08:00–16:00" in plan
     assert "Bel · watches Day 2 08:00–Day 3 08:00" in plan
-    assert "Dun · leaves the earlier rota" in text(
-        await table.do(table.gm, "watch", who="Bel, Cor")
-    )
+    assert "Dun leave the earlier rota" in text(await table.do(table.gm, "watch", who="Bel, Cor"))
     assert [bool(c.watch) for c in (await table.game()).world.characters] == [
         False,
         True,

@@ -11,7 +11,7 @@ async def test_a_rest_or_sleep_that_will_earn_nothing(table):
     await table.advance("10h")
     nap = await table.do(table.ann, "sleep", duration="10m")
     assert "⚠️ Mira: this sleep will earn nothing. A full sleep takes 9h." in text(nap)
-    assert "sleeps on 9h" in text(await table.tap(table.ann, nap, "Sleep until rested"))
+    assert "(9h more)" in text(await table.tap(table.ann, nap, "Sleep until rested"))
 
     await table.do(table.ann, "wake")
     await table.do(table.ann, "adjust", fatigue=1)

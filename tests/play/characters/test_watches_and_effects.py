@@ -131,8 +131,8 @@ async def test_next_and_its_warning_know_when_a_held_off_collapse_comes(table):
 async def test_benching_takes_a_character_off_the_rota(table):
     await table.start(characters=FOUR)
     await table.do(table.gm, "watch", who="Mira, John", shift="12h", every="1d")
-    await table.do(table.ann, "character edit", bench=True)
-    assert "nobody stands their shifts" in text(await table.do(table.ann, "log"))
+    benched = await table.do(table.ann, "character edit", bench=True)
+    assert "Nobody stands the shifts of Mira" in text(benched)
     mira = await table.character("Mira")
     assert (mira.watch, mira.rota) == (None, None)
 

@@ -40,6 +40,10 @@ BUTTONS = {
     "endrotas": ("busy", ["GM", "End rotas"], GM),
     "endtests": ("busy", ["GM", "End tests"], GM),
     "undo": ("busy", ["GM", "Undo"], GM),
+    "back": ("woken", ["GM", "Back to sleep"], GM),
+    "stayup": ("nightly", ["GM", "Stay up"], GM),
+    "camp": ("pair", ["GM", "Set a watch"], GM),
+    "again": ("sleepless", ["Sleep nightly, and play it again"], GM),
     "mend": ("warned", ["Sleep until rested"], OWNER),
     "rota": ("offered", ["Take that rota"], OWNER),
     "player": ("unmatched", [None], GM),
@@ -75,8 +79,13 @@ async def in_state(table, state):
         if state == "stopped":
             await table.tap(gm, card, "Stop there")
         return await table.do(gm, state[:4]) if state in ("log", "undone") else card
-    if state in ("picker", "offered"):
+    if state in ("picker", "offered", "pair"):
         await table.do(ann, "character add", name="Kell", stats=STATS)
+    if state == "woken":
+        await table.do(ann, "sleep")
+        await table.do(ann, "wake")
+    if state == "nightly":
+        await table.do(ann, "routine", pattern="nightly")
     if state == "busy":
         await table.do(
             gm, "effect", name="Recaf", duration="1h", modifier=5, save=True, players=True
@@ -85,6 +94,7 @@ async def in_state(table, state):
         await table.do(gm, "test", who="Mira", every="1h")
         await table.do(gm, "rest", who="Mira")
     user, command, options = {
+        "sleepless": (gm, "advance", {"time": "3d"}),
         "warned": (ann, "rest", {"duration": "5m"}),
         "offered": (ann, "watch", {"who": "party"}),
         "unmatched": (gm, "character import", {"file": ROSTER}),

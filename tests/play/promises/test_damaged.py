@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.services.core.stored.game import VERSION
 from bot.store.writes import Op, Write
 from tests.table import text
 
@@ -9,7 +10,7 @@ MIRA = {"Mira": "T32 WP35 Int30"}
 DAMAGES = {
     "a wrong value": lambda document: document.replace('"toughness":32', '"toughness":"x"'),
     "cut short": lambda document: document[:40],
-    "a later version": lambda document: document.replace('"version":2', '"version":99'),
+    "a later version": lambda document: document.replace(f'"version":{VERSION}', '"version":99'),
 }
 
 

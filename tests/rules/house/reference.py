@@ -186,17 +186,20 @@ class Reference:
 
     def test(self, dice="rolled"):
         """`dice` can also be "passed", or "free" for a test of any kind that costs nothing."""
-        skipped = self.level == self.limit and "knockout" not in self.keys and dice != "free"
+        gain, skipped = (
+            0,
+            self.level == self.limit and "knockout" not in self.keys and dice != "free",
+        )
         if not skipped and dice != "free":
             passed = "dice" in self.keys and (dice == "passed" or self.roll())
             gain = 0 if passed else self.get("failure")
             self.level = min(self.limit, self.level + gain)
             self.has_risen = self.has_risen or gain > 0
-            if gain and dice == "rolled":
-                self.drop()
         self.last = self.awake
         self.due = self.awake + self.get("every") if "every" in self.keys else None
         self.n = min(200, self.n + (not skipped))
+        if gain and dice == "rolled":
+            self.drop()
 
     def roll(self):
         level = 0 if self.is_sustained() else self.level

@@ -167,11 +167,13 @@ def _game_2(game: Json) -> Json:
 def _watch_2(character: Json, clock: int) -> None:
     """Version 2 did not record what kind of rota a watch was, or that a sleep was part of it."""
     watch, rota, activity = (character.get(key) for key in ("watch", "rota", "activity"))
-    if not watch:
+    # Version 1's upgrader lists one character in two places, so this may see them twice.
+    if not watch or "kind" in watch:
         return
-    if watch["until"] - clock >= DAY or (rota and rota["every"] == rota["length"]):
-        watch["kind"] = "all day"
-    if activity and activity.get("posture") == "asleep" and not activity.get("knockout"):
+    activity = activity or {}
+    is_long = watch["until"] - max(clock, activity.get("since", 0)) >= DAY
+    watch["kind"] = "all day" if is_long or (rota and rota["every"] == rota["length"]) else "night"
+    if activity.get("posture") == "asleep" and not activity.get("knockout"):
         activity["by"] = "rota"
         end = min(activity["until"], watch["sleeps"][0][0] if watch["sleeps"] else watch["until"])
         watch["sleeps"] = [[activity.get("since", 0), end], *watch["sleeps"]][:MAX_SHIFTS]
