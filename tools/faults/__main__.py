@@ -6,6 +6,7 @@ import secrets
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from enum import StrEnum
 from time import monotonic
 
 from .rows import ROWS, Row
@@ -14,6 +15,18 @@ from .tally import Tally
 
 KINDS = ("lost", "doubled", "wrong")
 FINDINGS_SHOWN = 5
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    SKIPPED = "skipped"
+    CAUGHT = "caught"
+    FAILED = "FAILED"
+    MISSED = "MISSED"
+    COULD_NOT_RUN = "COULD NOT RUN"
+
+
+FAILURES = (Verdict.FAILED, Verdict.MISSED, Verdict.COULD_NOT_RUN)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,37 +51,47 @@ def main(argv: Sequence[str] | None = None) -> int:
     for row, tally in results:
         found = (len(tally.findings[kind]) for kind in KINDS)
         figures = (tally.faults, tally.changes, *found, tally.repeats, round(tally.seconds))
-        _print_line(row.name, figures, _verdict(row, tally, plan))
+        _print_line(row.name, figures, _in_words(row, tally, plan))
     measured = [f"{row.name}: {figure}" for row, tally in results for figure in tally.measured]
     if measured and not plan.planted:
         print("", *measured, sep="\n")
-    failed = [(row, tally) for row, tally in results if not passes(tally, planted=plan.planted)]
+    verdicts = [verdict(row, tally, planted=plan.planted) for row, tally in results]
+    failed = [result for result, one in zip(results, verdicts, strict=True) if one in FAILURES]
     for row, tally in failed:
-        _explain(row, tally)
-    print(f"\n{len(failed)} of {len(rows)} rows failed, in {monotonic() - started:.0f} s.")
+        _explain(row, tally, planted=plan.planted)
+    skipped = verdicts.count(Verdict.SKIPPED)
+    unproven = f" and {skipped} were skipped" if skipped else ""
+    print(
+        f"\n{len(failed)} of {len(rows)} rows failed{unproven}, in {monotonic() - started:.0f} s."
+    )
     return int(bool(failed))
 
 
-def passes(tally: Tally, *, planted: bool) -> bool:
-    return bool(tally.skipped) or (not tally.error and tally.found_any == planted)
-
-
-def _verdict(row: Row, tally: Tally, plan: Plan) -> str:
-    if tally.skipped:
-        return f"skipped: {tally.skipped}"
+def verdict(row: Row, tally: Tally, *, planted: bool) -> Verdict:
+    """A planted bug counts as caught only by one of its own symptoms."""
     if tally.error:
-        return "COULD NOT RUN"
-    if plan.planted:
-        return f"{'caught' if tally.found_any else 'MISSED'}: {row.bug.__name__.replace('_', ' ')}"
-    return "FAILED" if tally.found_any else "ok"
+        return Verdict.COULD_NOT_RUN
+    if tally.skipped:
+        return Verdict.COULD_NOT_RUN if planted else Verdict.SKIPPED
+    if planted:
+        return Verdict.CAUGHT if any(map(tally.has_finding, row.bug.symptoms)) else Verdict.MISSED
+    return Verdict.FAILED if tally.found_any else Verdict.OK
+
+
+def _in_words(row: Row, tally: Tally, plan: Plan) -> str:
+    bug = row.bug.name if plan.planted else ""
+    parts = (verdict(row, tally, planted=plan.planted), tally.skipped or bug)
+    return ": ".join(filter(None, parts))
 
 
 def _print_line(name: str, figures: Sequence[object], verdict: str) -> None:
-    print(f"{name:36}{''.join(f'{figure:>8}' for figure in figures)}  {verdict}".rstrip())
+    print(f"{name:40}{''.join(f'{figure:>8}' for figure in figures)}  {verdict}".rstrip())
 
 
-def _explain(row: Row, tally: Tally) -> None:
+def _explain(row: Row, tally: Tally, *, planted: bool) -> None:
     print(f"\n{row.name}")
+    if planted:
+        print(f"  The bug should have led to: {' or '.join(row.bug.symptoms)}")
     found = Counter(f"{kind}: {text}" for kind in KINDS for text in tally.findings[kind])
     for text, times in found.most_common(FINDINGS_SHOWN):
         print(f"  {times} × {text}")

@@ -1,5 +1,6 @@
 """Compares what a table did, what it was told, what is stored and what Discord shows."""
 
+import asyncio
 from collections import Counter
 
 from bot.services.core.stored.codec import unpack
@@ -10,7 +11,10 @@ from .table import ADVANCE_HOURS, Table, offers_rolls, was_accepted
 
 
 async def audit(*tables: Table, nudges: int = 0) -> None:
-    """The changes, and the messages that they should have led to."""
+    """Check the changes, and the messages that they should have led to.
+
+    `nudges` is how many further pings each player may have had for one advance.
+    """
     for table in tables:
         await audit_changes(table)
         await _audit_messages(table, nudges)
@@ -43,8 +47,8 @@ async def audit_records(table: Table) -> None:
 
 
 async def note_unrecorded(table: Table) -> None:
-    """Call after a kill. A card that is still owed may have gone out as a reply a moment before."""
-    table.unrecorded |= {r["card_id"] for r in await table.reminders("card") if r.get("new")}
+    """Call after a kill. A card still in the outbox may just have gone out as a reply."""
+    table.unrecorded |= {r["card_id"] for r in await table.outbox("card") if r.get("new")}
 
 
 async def _receipts(table: Table) -> dict[int, int]:
@@ -53,7 +57,7 @@ async def _receipts(table: Table) -> dict[int, int]:
 
 
 async def _audit_wholeness(table: Table, campaign: Campaign) -> None:
-    """The campaign counts its own rows, so a commit that was cut in two shows."""
+    """A campaign keeps count of its own rows. If half a commit was stored, the counts differ."""
     tally, stored = table.stage.tally, table.stage.stored
     counted = {"receipts": campaign.revision, "steps": campaign.last_step}
     for name, wanted in counted.items():
@@ -61,7 +65,7 @@ async def _audit_wholeness(table: Table, campaign: Campaign) -> None:
         tally.count(found, wanted, f"rows in {name}")
     tally.count(len(await stored.log(table.id)), campaign.log_size, "entries in the log")
     deadlines = [key for key in campaign.timers if key.startswith("deadline")]
-    tally.count(len(await table.reminders("deadline")), len(deadlines), "deadlines")
+    tally.count(len(await table.outbox("deadline")), len(deadlines), "deadlines")
 
 
 async def _audit_dice(table: Table, campaign: Campaign) -> None:
@@ -92,6 +96,8 @@ async def _audit_messages(table: Table, nudges: int) -> None:
     revisions = [receipts[advance.id] for advance in table.advances if advance.id in receipts]
     for revision in revisions:
         _audit_card(table, table.id + revision, nudges)
+        # Every row's fake Discord runs on this event loop, and a long audit would freeze them all.
+        await asyncio.sleep(0)
     for text, note in table.notes.items():
         passed = note.id in receipts and receipts[note.id] < max(revisions, default=0)
         tally.count(len(table.saying(text)), int(passed), "messages with a note")

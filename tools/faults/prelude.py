@@ -5,6 +5,7 @@ import os
 import signal
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from pkgutil import resolve_name
 
 import discord
 
@@ -14,10 +15,10 @@ from bot.delivery import reply, time_limit
 from bot.services.notifications import outbox
 from bot.store import database
 
-from . import bugs, migrating
+from . import migrating
 
 BUG = "FAULTS_BUG"
-# Set where a row waits for time-outs, to make them this many seconds.
+# A row that waits for the bot's time-outs sets this, to cut them to so many seconds.
 TIME_OUT = "FAULTS_TIME_OUT"
 CLOCK_FILE = "skipped-seconds"
 
@@ -28,16 +29,17 @@ def prepare(arguments: list[str]) -> int:
     if seconds := os.environ.get(TIME_OUT):
         time_limit.SEND_SECONDS = reply.ANSWER_SECONDS = float(seconds)
     migrating.prepare()
-    if name := os.environ[BUG]:
-        getattr(bugs, name)()
+    if address := os.environ[BUG]:
+        resolve_name(address).plant()
     return cli.main(arguments)
 
 
 def _follow_clock_file() -> None:
+    """Put the bot's time of day ahead by the seconds that `Stage.skip` writes to the file."""
     file, set_up = Path(CLOCK_FILE), Longwatch.setup_hook
 
     def now() -> datetime:
-        # Read each time, since a command can overtake a signal.
+        # Read at every call, since a command could arrive before a signal that it has changed.
         ahead = float(file.read_text()) if file.exists() else 0
         return datetime.now(UTC) + timedelta(seconds=ahead)
 

@@ -17,6 +17,10 @@ from .prelude import BUG, CLOCK_FILE
 from .stored import Stored
 from .tally import Kind, Tally
 
+# A bot that answers a command within this time is neither hung nor starved of CPU.
+PROMPT_SECONDS = 3
+LAST_LOOK_SECONDS = 1
+
 
 async def together(*steps: Awaitable[Any]) -> list[Any]:
     """Like `gather`, but lets all of them end before raising the first failure."""
@@ -36,11 +40,12 @@ class Stage:
     short: bool
     # How long anything may take to happen before it counts as lost.
     patience: float
+    # The address of the bug to plant, or "".
     bug: str
     tally: Tally
     bots: list[BotProcess] = field(default_factory=list)
-    # Otherwise an error in the log is a finding.
-    errors_are_due: bool = False
+    # Unless this is set, an error in the bot's log is a finding.
+    expects_errors: bool = False
     _skipped: float = 0
 
     def __post_init__(self) -> None:
@@ -57,7 +62,7 @@ class Stage:
 
     @property
     def cpu_seconds(self) -> float:
-        """What the bot has used. Unlike the time of day, a busy machine hardly stretches it."""
+        """The CPU time that the bot has used, which a busy machine hardly changes."""
         fields = Path(f"/proc/{self.bot.pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
@@ -67,6 +72,7 @@ class Stage:
         return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
 
     def size(self, full: int, short: int) -> int:
+        """How much to try, in the full form and in the short one."""
         return short if self.short else full
 
     def add_bot(self, **env: str) -> BotProcess:
@@ -78,6 +84,7 @@ class Stage:
         return self.bots[-1]
 
     async def open(self, **env: str) -> BotProcess:
+        """Add a bot, and wait until it is ready."""
         bot = self.add_bot(**env)
         await self.start(bot)
         return bot
@@ -106,11 +113,41 @@ class Stage:
             bot.send_signal(signal.SIGUSR1)
 
     async def eventually(self, look: Callable[[], Any], promise: str, kind: Kind = "lost") -> Any:
-        """Wait until `look`, which may be async, gives something true, and return that."""
-        deadline = monotonic() + self.patience
-        while True:
-            seen = look()
-            if seen := await seen if inspect.isawaitable(seen) else seen:
-                return seen
-            self.tally.require(monotonic() < deadline, promise, kind)
-            await asyncio.sleep(0.03)
+        """Wait until `look`, which may be async, gives something true, and return that.
+
+        Running out of patience is a finding only if the bot then shows that it is awake, and
+        still hasn't done it. Otherwise the machine may be to blame, and this raises TimeoutError.
+        """
+        if seen := await _watch(look, self.patience):
+            return seen
+        if not await self._bots_answer():
+            raise TimeoutError(f"No answer from the bot, while waiting until: {promise}")
+        seen = await _watch(look, LAST_LOOK_SECONDS)
+        self.tally.waited_in_vain |= not seen
+        self.tally.require(seen, promise, kind)
+        return seen
+
+    async def _bots_answer(self) -> bool:
+        """Whether each running bot promptly answers `/help`, in a new server of its own shard."""
+        running = [bot for bot in self.bots if bot.running]
+        asked = []
+        for bot in running:
+            shards, shard = int(bot.env.get("SHARD_COUNT", 1)), int(bot.env.get("SHARD_IDS", 0))
+            while ((guild := self.fake.add_guild()).id >> 22) % shards != shard:
+                pass
+            user, channel = self.fake.add_user(guild), self.fake.add_channel(guild)
+            asked.append(self.fake.slash(user, channel, "help"))
+        return await _watch(lambda: asked and all(one.reply_text for one in asked), PROMPT_SECONDS)
+
+
+async def _watch(look: Callable[[], Any], seconds: float) -> Any:
+    """What `look` gives, as soon as that is true or the time is up."""
+    deadline = monotonic() + seconds
+    while True:
+        is_last_look = monotonic() >= deadline
+        seen = look()
+        if inspect.isawaitable(seen):
+            seen = await seen
+        if seen or is_last_look:
+            return seen
+        await asyncio.sleep(0.03)

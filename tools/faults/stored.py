@@ -44,9 +44,9 @@ class Stored:
             for line in zlib.decompress(packed).splitlines()
         ]
 
-    async def reminders(self, campaign_id: int) -> list[dict]:
+    async def outbox(self, campaign_id: int) -> list[dict]:
         rows = await self.of(campaign_id, "reminders", "reminder, due")
-        return [json.loads(reminder) | {"due": due} for reminder, due in rows]
+        return [json.loads(item) | {"due": due} for item, due in rows]
 
     def everything(self) -> str:
         """Every value in a SQLite database, with the snapshots and the log unpacked."""

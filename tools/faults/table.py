@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from functools import cache
 from typing import Self
 
 from bot.services.core.stored.game import Campaign
@@ -15,18 +16,20 @@ STATS = "T30 WP30 Int30"
 ADVANCE_HOURS = 8
 # The tags of an advance's buttons, which work from any message, whether it shows them or not.
 ROLL_MINE, ROLL_ONE, SPEND_FATE, ROLL_THE_REST = "mine", "one", "fate", "rest"
-# A button on a card: the card's id, and the revision that it shows.
+# The routes by which a reply to an interaction can be sent.
+REPLY = ("callback", "edit_reply", "followup")
+# The custom id of a button on a card, with the card's id and the revision that it shows.
 _ON_A_CARD = re.compile(r"lw:\w+:(\d+):(\d+):1")
 
 
 def answers(interaction: Interaction) -> list[Message]:
-    """What the bot has said, without the placeholder that a deferral leaves."""
+    """What the bot has said, without the "Done." that ends a deferral before a public answer."""
     first = [interaction.original] if interaction.reply_text not in (None, "Done.") else []
     return [*filter(None, first), *interaction.followups]
 
 
 def was_accepted(interaction: Interaction) -> bool:
-    """A refusal or an apology is private, and plain text."""
+    """Whether the answer was a result. A refusal or an apology is private, and has no embed."""
     if interaction.reply_text == "Done.":
         return True
     return any(message.embeds or not message.private for message in answers(interaction)[:1])
@@ -46,10 +49,16 @@ def drawing(controls: list[dict]) -> tuple[int, int] | None:
     return match and (int(match[1]), int(match[2]))
 
 
+@cache
 def arrival(message: Message) -> str | None:
     """The title of a card that had arrived when it was posted, and so may have no id on it."""
     titles = re.findall(r"^Now .*", message.first_text, re.MULTILINE)
     return titles[0] if titles and "lw:sleep:0" in custom_ids(message.first_controls) else None
+
+
+@cache
+def _buttons_at_first(message: Message) -> str:
+    return " ".join(custom_ids(message.first_controls))
 
 
 class Table:
@@ -69,7 +78,7 @@ class Table:
         self.asked: dict[int, tuple[int, ...]] = {}
         # The title that each card has on arrival.
         self.titles: dict[int, str] = {}
-        # The cards that a kill left sent as a reply, and unrecorded.
+        # The cards that may have gone out as a reply just before a kill, with no record made.
         self.unrecorded: set[int] = set()
 
     @classmethod
@@ -80,11 +89,13 @@ class Table:
         *,
         players: int = 3,
         ruleset: str = "dark-heresy",
+        rule_file: bytes | None = None,
         **settings: object,
     ) -> Self:
-        """Characters who have been up for so long that the next advance calls for tests."""
+        """A new campaign, whose characters are so tired that the next advance calls for tests."""
         table = cls(stage, channel, players)
-        await table.do(table.gm, "campaign create", name="Vigil", ruleset=ruleset)
+        rules = rule_file and stage.fake.upload("rule.toml", rule_file)
+        await table.do(table.gm, "campaign create", name="Vigil", ruleset=ruleset, rules=rules)
         await table.do(table.gm, "campaign settings", **{"nudge": "off"} | settings)
         for player in table.players:
             await table.do(player, "character add", name=player.name, stats=STATS, awake="22h")
@@ -99,7 +110,7 @@ class Table:
         return campaign
 
     def command(self, user: User, command: str, /, **options: object) -> Interaction:
-        """A change, ready for `deliver`."""
+        """Prepare a command that changes something, and note it down. It is not sent yet."""
         self.changes.append(self.fake.prepare.slash(user, self.channel, command, **options))
         return self.changes[-1]
 
@@ -114,7 +125,7 @@ class Table:
         return self.advances[-1]
 
     def remind(self) -> Interaction:
-        """A note for the next advance to pass. Only the dispatcher ever posts one."""
+        """Prepare a note that falls due in the next advance. Only the dispatcher posts notes."""
         text = f"bell{len(self.notes)}rings"
         self.notes[text] = self.command(self.gm, "remind", time="1m", note=text)
         return self.notes[text]
@@ -129,6 +140,7 @@ class Table:
         return [await self.answered(interaction) for interaction in interactions]
 
     async def must(self, interaction: Interaction) -> Message:
+        """Send it, and count a refusal as a finding."""
         [answer] = await self.send(interaction)
         self.stage.tally.expect(was_accepted(interaction), f"no refusal, but: {answer.text}")
         return answer
@@ -146,15 +158,15 @@ class Table:
         await self.send(asking)
         return asking
 
-    async def reminders(self, *kinds: str) -> list[dict]:
-        return [r for r in await self.stage.stored.reminders(self.id) if r["kind"] in kinds]
+    async def outbox(self, *kinds: str) -> list[dict]:
+        return [item for item in await self.stage.stored.outbox(self.id) if item["kind"] in kinds]
 
     async def settle(self) -> None:
         """Wait until nothing that is due is left undelivered."""
 
         async def delivered() -> bool:
-            left = await self.stage.stored.reminders(self.id)
-            return all(r["kind"] in TIMERS and r["due"] > self.stage.now for r in left)
+            left = await self.stage.stored.outbox(self.id)
+            return all(item["kind"] in TIMERS and item["due"] > self.stage.now for item in left)
 
         await self.stage.eventually(delivered, "every reminder that is due is dealt with")
 
@@ -186,7 +198,7 @@ class Table:
         """Play as fast as the bot allows, from wherever the campaign stands, until cancelled."""
         while True:
             game = (await self.campaign()).game
-            card = game.world.card and await self._placed(game.world.card.id)
+            card = game.world.card and await self._recorded_card(game.world.card.id)
             if game.world.is_waiting:
                 self.asked.setdefault(game.world.card.id, tuple(game.world.awaited))
                 awaited = [player for player in self.players if player.id in game.world.awaited]
@@ -199,7 +211,9 @@ class Table:
                 await self.must(self.remind())
                 await self.must(self.advance())
 
-    async def _placed(self, card_id: int) -> Message:
+    async def _recorded_card(self, card_id: int) -> Message:
+        """Wait for the message that the bot has recorded as this card."""
+
         async def posted() -> list[Message]:
             places = await self.stage.stored.of(self.id, "messages", "message_id")
             return [card for card in self.cards(card_id) if (card.id,) in places]
@@ -207,11 +221,12 @@ class Table:
         return (await self.stage.eventually(posted, "the advance has a card"))[0]
 
     def _about(self, card_id: int) -> list[Message]:
+        """The messages that were posted as this card, or with its buttons."""
+        in_custom_id, title = f":{card_id}:", self.titles.get(card_id, "")
         return [
             message
             for message in self.channel.messages
-            if any(f":{card_id}:" in each for each in custom_ids(message.first_controls))
-            or arrival(message) == self.titles.get(card_id, "")
+            if in_custom_id in _buttons_at_first(message) or arrival(message) == title
         ]
 
 

@@ -14,16 +14,20 @@ class Stuck(Exception):
 
 @dataclass
 class Tally:
+    # How many faults were tried, and how many acknowledged changes were then checked.
     faults: int = 0
     changes: int = 0
     # Cards that came twice in the one way that docs/reliability.md allows.
     repeats: int = 0
     findings: dict[Kind, list[str]] = field(default_factory=lambda: defaultdict(list))
+    # One of the findings is that something never happened.
+    waited_in_vain: bool = False
     # Figures for the reader, which pass or fail nothing.
     measured: list[str] = field(default_factory=list)
-    # The scenario itself failed, which says nothing about the bot either way.
+    # The scenario broke or timed out, which says nothing about the bot either way.
     error: str = ""
     log: str = ""
+    # Why the row was not run, if it wasn't.
     skipped: str = ""
     seconds: float = 0
 
@@ -31,7 +35,11 @@ class Tally:
     def found_any(self) -> bool:
         return any(self.findings.values())
 
+    def has_finding(self, words: str) -> bool:
+        return any(words in finding for found in self.findings.values() for finding in found)
+
     def expect(self, holds: object, promise: str, kind: Kind = "wrong") -> None:
+        """Note a finding unless it holds."""
         if not holds:
             self.findings[kind].append(f"expected: {promise}")
 
@@ -42,6 +50,7 @@ class Tally:
             raise Stuck
 
     def count(self, found: int, wanted: int, what: str) -> None:
+        """Note too few as lost, and too many as doubled."""
         if found != wanted:
             self.findings["lost" if found < wanted else "doubled"].append(
                 f"{what}: {found} instead of {wanted}"

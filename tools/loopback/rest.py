@@ -38,6 +38,8 @@ class Rest:
         # While this is clear, the bot's own requests are stuck on their way.
         self.flowing = asyncio.Event()
         self.flowing.set()
+        # How many of the stuck requests the bot has stopped waiting for.
+        self.given_up_in_stall = 0
         self._world = world
 
     def application(self) -> web.Application:
@@ -63,7 +65,7 @@ class Rest:
         self.log.append(entry)
         await self.uplink.carry(sum(len(file.data) for file in call.files))
         if _is_the_bots_own(call):
-            await self.flowing.wait()
+            await self._pass_any_stall()
             if wait := self.limit.count_request():
                 entry.status = 429
                 return _over_global_limit(wait)
@@ -85,6 +87,13 @@ class Rest:
         else:
             entry.status = response.status
         return response
+
+    async def _pass_any_stall(self) -> None:
+        try:
+            await self.flowing.wait()
+        except asyncio.CancelledError:
+            self.given_up_in_stall += 1
+            raise
 
     def _answer(
         self, route: Route, request: web.Request, call: Call, entry: LoggedRequest

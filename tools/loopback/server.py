@@ -112,11 +112,17 @@ class FakeDiscord(World):
 
     @contextmanager
     def stalled(self) -> Iterator[None]:
-        """Hold the bot's own requests on their way. They all arrive as the block ends."""
+        """Hold the bot's own requests on their way. They all arrive as the block ends.
+
+        One that the bot has given up on by then has no effect, but counts towards the global limit.
+        """
         self._rest.flowing.clear()
         try:
             yield
         finally:
+            for _ in range(self._rest.given_up_in_stall):
+                self._rest.limit.count_request()
+            self._rest.given_up_in_stall = 0
             self._rest.flowing.set()
 
     def limit_uploads(self, bytes_per_second: float | None) -> None:

@@ -8,11 +8,14 @@ from time import monotonic
 from tools.bench import samples
 from tools.loopback import Channel
 
+from ..prelude import TIME_OUT
 from ..stage import Stage, together
 from ..table import Table
 
 # Requests that may go between a command and its card's edit: three seconds' worth.
 OVERTAKING = 150
+# Long enough for a second wave of requests, if the bot didn't wait for the first one's answers.
+STALL_SECONDS = 8
 
 
 async def _overdue(stage: Stage, count: int) -> list[Channel]:
@@ -34,7 +37,7 @@ async def _all_arrive(stage: Stage, channels: list[Channel]) -> None:
     def nudged() -> int:
         return sum(bool(channel.history) for channel in channels)
 
-    # A slow machine may take its time, so long as it gets on.
+    # A slow machine may take its time, so long as nudges keep coming.
     while (so_far := nudged()) < len(channels):
         await asyncio.sleep(0.2)
         await stage.eventually(lambda n=so_far: nudged() > n, "every nudge arrives")
@@ -57,8 +60,23 @@ async def overdue_nudges(stage: Stage) -> None:
     )
 
 
+async def stalled_link(stage: Stage, **env: str) -> None:
+    """Nothing gets through for a while, and then all that was sent reaches Discord at once."""
+    await stage.open(**env)
+    channels = await _overdue(stage, 200)
+    await stage.start(stage.bot)
+    await stage.eventually(lambda: stage.fake.requests("send"), "the nudges start", "wrong")
+    with stage.fake.stalled():
+        await asyncio.sleep(STALL_SECONDS)
+    await _all_arrive(stage, channels)
+
+
+async def stall_past_the_time_out(stage: Stage) -> None:
+    await stalled_link(stage, **{TIME_OUT: "3"})
+
+
 async def two_processes(stage: Stage) -> None:
-    """Each has a copy of the database, in which it minds its own shard."""
+    """They share Discord's limit. Each has a copy of the database, and serves its own shard."""
     await stage.open()
     channels = await _overdue(stage, stage.size(600, 200))
     for shard in "01":
@@ -70,7 +88,7 @@ async def two_processes(stage: Stage) -> None:
 
 async def live_play(stage: Stage) -> None:
     await stage.open()
-    # Its nudge is the last to fall due.
+    # This table's nudge falls due after all the others.
     table = await Table.seated(stage, nudge="50m")
     card = await table.open_advance()
     channels = await _overdue(stage, stage.size(1000, 400))

@@ -11,11 +11,11 @@ from tools.loopback import BotExited, BotProcess
 from ..audit import audit, note_unrecorded
 from ..migrating import KILL_AFTER, LATER_RELEASE
 from ..stage import Stage, together
-from ..table import Table, seat_tables
+from ..table import REPLY, Table, seat_tables
 
 TABLES = 6
-# A life is counted in changes, so that a slow machine tries as much as a fast one.
-LONGEST_LIFE = 60
+# The time to the next kill is counted in changes, so a slow machine tries as much as a fast one.
+MOST_CHANGES_BETWEEN_KILLS = 60
 START_SECONDS = 0.4
 
 
@@ -39,13 +39,13 @@ async def kill(stage: Stage, bot: BotProcess, tables: Iterable[Table]) -> None:
 
 async def kill_under_load(stage: Stage, bot: BotProcess, tables: list[Table], kills: int) -> None:
     for number in range(1, kills + 1):
-        last = _changes(tables) + stage.random.randrange(LONGEST_LIFE)
+        last = _changes(tables) + stage.random.randrange(MOST_CHANGES_BETWEEN_KILLS)
         async with playing(tables):
             await stage.eventually(lambda n=last: _changes(tables) > n, "play goes on", "wrong")
             await asyncio.sleep(stage.random.uniform(0, 0.02))
             await kill(stage, bot, tables)
         if number % 10 == 0:
-            # One more while it starts, and delivers what the last one left.
+            # One more kill during start-up, while it sends what the last process left.
             await bot.start()
             await asyncio.sleep(stage.random.uniform(0, START_SECONDS))
             await kill(stage, bot, tables)
@@ -61,14 +61,15 @@ async def random_kills(stage: Stage) -> None:
 
 async def kills_in_mid_send(stage: Stage) -> None:
     await stage.open()
-    fake, reply = stage.fake, ("callback", "followup")
+    fake = stage.fake
+    # Each is the faults to inject. The bot is killed when the last of them strikes.
     cuts = [
-        [("hang", reply)],
-        [("lose_answer", reply)],
+        [("hang", REPLY)],
+        [("lose_answer", REPLY)],
         [("hang", "send")],
         [("lose_answer", "send")],
         # The reply fails, so the dispatcher is cut off in posting the card.
-        [(404, reply), ("lose_answer", "send")],
+        [(404, REPLY), ("lose_answer", "send")],
     ]
     for cut in cuts:
         table = await Table.seated(stage)

@@ -177,7 +177,7 @@ async def removal_from_server(stage: Stage) -> None:
     stage.fake.remove_bot(back.guild)
     await _shut_out(gone, lambda: stage.fake.remove_bot(gone.guild))
     for table in (gone, back):
-        await stage.eventually(lambda t=table: t.reminders("erase"), "a countdown starts", "wrong")
+        await stage.eventually(lambda t=table: t.outbox("erase"), "a countdown starts", "wrong")
     await stage.bot.kill()
     stage.fake.invite_bot(back.guild)
     stage.tally.faults += 1
@@ -203,13 +203,13 @@ async def removal_in_a_lost_session(stage: Stage) -> None:
         fake.set_unavailable(down.guild)
     tally.faults += 1
     for table in (gone, back):
-        await stage.eventually(partial(table.reminders, "erase"), "a countdown starts", "wrong")
+        await stage.eventually(partial(table.outbox, "erase"), "a countdown starts", "wrong")
     for table in (kept, down):
         await table.must(table.remind())
-        tally.expect(not await table.reminders("erase"), "no countdown where the bot still is")
+        tally.expect(not await table.outbox("erase"), "no countdown where the bot still is")
 
     async def is_cancelled() -> bool:
-        return not await back.reminders("erase")
+        return not await back.outbox("erase")
 
     with fake.gateway.outage(resumable=False):
         fake.invite_bot(back.guild)

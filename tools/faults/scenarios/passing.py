@@ -12,9 +12,8 @@ from tools.loopback.faults import Effect
 from ..audit import audit
 from ..prelude import TIME_OUT
 from ..stage import Stage, together
-from ..table import ROLL_MINE, ROLL_THE_REST, STATS, Table, offers_rolls, seat_tables
+from ..table import REPLY, ROLL_MINE, ROLL_THE_REST, STATS, Table, offers_rolls, seat_tables
 
-REPLY = ("callback", "followup")
 # discord.py gives up on a 429 after this many tries.
 LIBRARY_TRIES = 5
 UPLOAD_SECONDS = 4

@@ -30,7 +30,7 @@ async def no_bot_user(stage: Stage) -> None:
     await stage.bot.kill()
     fake.remove_bot(old.guild)
     await stage.start(stage.bot)
-    await stage.eventually(lambda: old.reminders("erase"), "a countdown starts", "wrong")
+    await stage.eventually(lambda: old.outbox("erase"), "a countdown starts", "wrong")
     for _ in range(3):
         stage.skip((DAYS_KEPT_AFTER_LEAVING - 1) * DAY)
         await old.settle()
@@ -51,7 +51,7 @@ async def server_outage(stage: Stage) -> None:
         stage.tally.faults += 1
         await table.must(table.remind())
         await stage.restart()
-    stage.tally.expect(not await table.reminders("erase"), "no countdown starts")
+    stage.tally.expect(not await table.outbox("erase"), "no countdown starts")
     stage.tally.expect(not table.private_words(WARNING), "no false warning")
     stage.fake.set_unavailable(table.guild, False)
     await table.open_advance()
@@ -94,7 +94,7 @@ async def _shut_out(
 
 async def malformed_message(stage: Stage) -> None:
     await stage.open()
-    stage.errors_are_due = True
+    stage.expects_errors = True
     table = await Table.seated(stage)
     await table.must(table.remind())
     stage.fake.inject(400, route="send", times=1)

@@ -50,7 +50,7 @@ async def taps_at_the_deadline(stage: Stage) -> None:
     for table in await _tables(stage, deadline="1h"):
         card = await table.open_advance()
         tap = table.tap(table.players[0], card, ROLL_MINE)
-        [deadline] = await table.reminders("deadline")
+        [deadline] = await table.outbox("deadline")
         stage.skip(deadline["due"] - stage.now - 0.1)
         await asyncio.sleep(0.1 + stage.random.uniform(-0.005, 0.005))
         await _race(table, tap)

@@ -25,7 +25,7 @@ def _full_disk(stage: Stage) -> Iterator[None]:
 
 
 async def _refused(table: Table, cause: str) -> None:
-    table.stage.errors_are_due = True
+    table.stage.expects_errors = True
     tally, advance = table.stage.tally, table.advance()
     [answer] = await table.send(advance)
     tally.faults += 1
@@ -59,7 +59,7 @@ async def full_disk_with_outbox_due(stage: Stage) -> None:
     await stage.open()
     table = await Table.seated(stage, nudge="5m", deadline="1h")
     await table.open_advance()
-    stage.errors_are_due = True
+    stage.expects_errors = True
     with _full_disk(stage):
         stage.skip(5 * 60)
         await stage.eventually(lambda: table.saying("Still waiting"), "the nudge arrives")
