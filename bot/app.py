@@ -47,6 +47,8 @@ GRACE_SECONDS = 4
 
 class Longwatch(commands.AutoShardedBot):
     def __init__(self, settings: Settings) -> None:
+        # The bot has no use for voice, so discord.py need not warn that its libraries are missing.
+        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
         shards = (
             Shards(settings.shard_count or 1, settings.shard_ids) if settings.shard_ids else None
         )
@@ -118,6 +120,4 @@ class Longwatch(commands.AutoShardedBot):
 
 
 def create_bot(settings: Settings | None = None) -> Longwatch:
-    # The bot has no use for voice, so discord.py need not warn that those libraries are missing.
-    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
     return Longwatch(settings or Settings())

@@ -1,4 +1,7 @@
-"""A sleep for background work, during which SimCord sees an idle bot and keeps virtual time."""
+"""A sleep for background work that tests can skip.
+
+SimCord would sit out an `asyncio.sleep` in real seconds. In `wait_for` it sees an idle bot.
+"""
 
 from contextlib import suppress
 
@@ -6,8 +9,8 @@ import discord
 
 
 async def pause(client: discord.Client, seconds: float) -> None:
-    """One at a time for each client. In `asyncio.sleep`, SimCord would sit out the real seconds."""
+    """Use only one at a time for each client: the end of one pause ends any other too."""
     with suppress(TimeoutError):
         await client.wait_for("pause_over", timeout=seconds)
-    # discord.py forgets a listener that timed out only at its event.
+    # discord.py keeps a listener that has timed out until its event next happens.
     client.dispatch("pause_over")

@@ -5,6 +5,7 @@ import asyncio
 import http.client
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -22,9 +23,12 @@ from bot.store.database import Database
 from bot.store.engines import parse_url, sqlite_file
 from bot.store.errors import StorageError
 
+# A channel's id: by itself, as a mention, or in a link to the channel or to a message in it.
+_CHANNEL = re.compile(r"(?:<#|https://[\w.]+/channels/\d+/)?(\d{15,20})(?:>|/\d*)?", re.ASCII)
+
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # A console that isn't UTF-8 shows a ? for what it lacks.
+    # On a console that isn't UTF-8, show a ? for a symbol that it lacks, and don't crash.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     arguments = _parser().parse_args(argv)
@@ -54,6 +58,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(required=True, metavar="command")
     commands.add_parser("run", help="connect to Discord").set_defaults(command=_run)
+    check = commands.add_parser(
+        "check", help="try the set-up, and post and delete each kind of message in a channel"
+    )
+    check.add_argument("channel", metavar="CHANNEL", type=_channel_id, help="its link or its id")
+    check.set_defaults(command=_check)
     demo = commands.add_parser("demo", help="play at a local table, with no token or network")
     demo.add_argument(
         "--transcript", action="store_true", help="print a short game of each ruleset, and exit"
@@ -69,6 +78,14 @@ def _parser() -> argparse.ArgumentParser:
         command=_health
     )
     return parser
+
+
+def _channel_id(typed: str) -> int:
+    if match := _CHANNEL.fullmatch(typed.strip()):
+        return int(match[1])
+    raise argparse.ArgumentTypeError(
+        "give the channel's link or id, not its name. In Discord, right-click it and Copy Link."
+    )
 
 
 def _settings() -> Settings:
@@ -93,6 +110,12 @@ def _settings() -> Settings:
 
 def _run(_arguments: argparse.Namespace) -> int:
     return running.run(_settings())
+
+
+def _check(arguments: argparse.Namespace) -> int:
+    from bot.check.checking import check
+
+    return check(_settings(), arguments.channel)
 
 
 def _demo(arguments: argparse.Namespace) -> int:

@@ -1,4 +1,4 @@
-"""Registers the slash commands, but only if Discord's differ: it rations changes to them."""
+"""Registers the slash commands, but only if they have changed, since Discord rations that."""
 
 import logging
 from collections.abc import Iterable, Mapping
@@ -12,15 +12,22 @@ _COMPARED = ("type", "description", "options", "nsfw", "contexts", "integration_
 
 
 async def sync_if_changed(tree: app_commands.CommandTree[Any]) -> None:
-    ours = [command.to_dict(tree) for command in tree.get_commands()]
-    # Not `fetch_commands`, whose objects lose the context and the install type numbered 0.
-    theirs = await tree.client.http.get_global_commands(tree.client.application_id)
-    if _by_name(ours) != _by_name(theirs):
+    if await differing(tree):
         await tree.sync()
         log.info("Updated the slash commands")
 
 
+async def differing(tree: app_commands.CommandTree[Any]) -> list[str]:
+    """The names of the commands that Discord lacks, has in another form, or should not have."""
+    # These two calls are undocumented. The documented `fetch_commands` loses the context and the
+    # install type that are numbered 0, which are ours, so every start would see a difference.
+    ours = _by_name(command.to_dict(tree) for command in tree.get_commands())
+    theirs = _by_name(await tree.client.http.get_global_commands(tree.client.application_id))
+    return sorted(name for name in ours | theirs if ours.get(name) != theirs.get(name))
+
+
 def _by_name(commands: Iterable[Mapping[str, Any]]) -> dict[str, object]:
+    """Each command's JSON, reduced to what can be compared."""
     return {
         command["name"]: (
             _without_defaults({key: command.get(key) for key in _COMPARED}),

@@ -1,4 +1,4 @@
-"""What is wrong with the app's settings in Discord's Developer Portal."""
+"""The app's invite link, and what is wrong with its settings in Discord's Developer Portal."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,12 @@ import discord
 
 # Where the portal's name for a permission is not discord.py's.
 _PORTAL_NAMES = {"read_messages": "view_channels"}
+
+
+def invite_url(client: discord.Client, permissions: discord.Permissions) -> str:
+    """The link that adds the bot to a server. The client must have logged in."""
+    assert client.application_id is not None
+    return discord.utils.oauth_url(client.application_id, permissions=permissions)
 
 
 def mistakes(app: discord.AppInfo, needed: discord.Permissions) -> Iterator[str]:
@@ -25,10 +31,12 @@ def mistakes(app: discord.AppInfo, needed: discord.Permissions) -> Iterator[str]
             yield "Installation: tick Guild Install. Without it, no server can add the bot."
     # The defaults matter only to the Add App button, which a private app doesn't have.
     if app.bot_public and not app.custom_install_url:
-        yield from _in_defaults(app, needed)
+        yield from _mistakes_in_install_defaults(app, needed)
 
 
-def _in_defaults(app: discord.AppInfo, needed: discord.Permissions) -> Iterator[str]:
+def _mistakes_in_install_defaults(
+    app: discord.AppInfo, needed: discord.Permissions
+) -> Iterator[str]:
     servers = app.guild_integration_config
     defaults = (servers and servers.oauth2_install_params) or app.install_params
     if defaults is None:

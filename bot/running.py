@@ -31,7 +31,7 @@ CRASH_PAUSE_SECONDS = 90
 
 
 class CannotStart(Exception):
-    """Its two lines say what is wrong and what to do."""
+    """A mistake in the set-up. Its text is two lines: what is wrong, and what to do."""
 
 
 class RedactingFormatter(logging.Formatter):
@@ -46,19 +46,29 @@ class RedactingFormatter(logging.Formatter):
 
 
 def run(settings: Settings) -> int:
+    """Serve until stopped, and give the exit status."""
+    token = token_in(settings)
+    start_logging(token, settings.log_level)
+    tune_interpreter()
+    return asyncio.run(_serve(create_bot(settings), settings, token))
+
+
+def token_in(settings: Settings) -> str:
     token = settings.discord_token.get_secret_value().strip().removeprefix("Bot ")
     if not token:
         raise CannotStart(f"DISCORD_TOKEN is not set.\n{TOKEN_ADVICE}")
     if not (token.isascii() and token.isprintable()) or " " in token:
         raise CannotStart(f"DISCORD_TOKEN has spaces or stray characters in it.\n{TOKEN_ADVICE}")
+    return token
+
+
+def start_logging(token: str, level: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(RedactingFormatter(token))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     # Libraries stay at WARNING: their debug lines hold interaction tokens and players' data.
     for name in ("longwatch", "bot"):
-        logging.getLogger(name).setLevel(settings.log_level)
-    tune_interpreter()
-    return asyncio.run(_serve(create_bot(settings), settings, token))
+        logging.getLogger(name).setLevel(level)
 
 
 def tune_interpreter() -> None:
@@ -76,12 +86,12 @@ async def _serve(bot: Longwatch, settings: Settings, token: str) -> int:
             await bot.database.open()
             if settings.health_port:
                 await _serve_health(bot, settings.health_port, stack)
-            await _log_in(bot, token)
+            await log_in(bot, token)
             for warning in _warnings(bot, settings):
                 log.warning(warning)
-            # Without a SHARD_COUNT, Discord says how many shards it wants.
+            # With no SHARD_COUNT this is None, and discord.py then asks Discord how many to use.
             bot.shard_count = settings.shard_count  # type: ignore[assignment]
-            # What exists by now lives for good, and need not slow every garbage collection.
+            # What exists by now stays for good, so garbage collections need not look at it.
             gc.freeze()
             return await _stay_connected(bot)
     except asyncio.CancelledError:
@@ -90,7 +100,8 @@ async def _serve(bot: Longwatch, settings: Settings, token: str) -> int:
 
 
 async def _serve_health(bot: Longwatch, port: int, stack: AsyncExitStack) -> None:
-    from bot import health  # Only this needs a web server in memory.
+    # Imported here, so that a bot with no health check keeps no web server in memory.
+    from bot import health
 
     try:
         await stack.enter_async_context(health.serving(bot, port))
@@ -100,7 +111,7 @@ async def _serve_health(bot: Longwatch, port: int, stack: AsyncExitStack) -> Non
         ) from None
 
 
-async def _log_in(bot: Longwatch, token: str) -> None:
+async def log_in(bot: Longwatch, token: str) -> None:
     try:
         await bot.login(token)
     except discord.LoginFailure:
@@ -114,7 +125,7 @@ async def _log_in(bot: Longwatch, token: str) -> None:
         raise CannotStart(
             f"Discord can't be reached ({type(error).__name__}).\nCheck the network and try again."
         ) from None
-    invite = discord.utils.oauth_url(bot.application_id or 0, permissions=PERMISSIONS)
+    invite = portal.invite_url(bot, PERMISSIONS)
     log.info("Logged in as %s. Invite it to a server: %s", bot.user, invite)
 
 

@@ -188,6 +188,12 @@ async def test_commands_are_synced_only_when_discords_differ(process, fake):
     assert [await syncs_after_a_start(), await syncs_after_a_start()] == [2, 2]
 
 
+async def test_with_no_shard_count_it_takes_as_many_as_discord_recommends(process, fake):
+    fake.shard_count = 3
+    async with process():
+        assert fake.gateway.identifies == 3
+
+
 async def test_a_quoted_token_logs_in(process, fake):
     async with process(DISCORD_TOKEN=f'"{fake.token}"') as bot:
         assert "Logged in" in bot.log

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import secrets
 from collections.abc import Awaitable, Callable
+from enum import Enum, auto
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -35,7 +36,8 @@ Interaction = discord.Interaction[Any]
 Shown = Message | discord.ui.Modal
 
 # How many users' rates, interaction ids and unfinished forms are remembered.
-MEMORY = 10_000
+CACHE_SIZE = 10_000
+# Enough for an interaction that has just arrived to reach `answer`.
 ARRIVAL_SECONDS = 0.01
 TOO_LATE = "That reached me too late, so nothing was changed. Please try again."
 
@@ -44,7 +46,16 @@ class NoBotUser(Exception):
     """The app was added to the server without its bot."""
 
 
+class _Fate(Enum):
+    """What became of an interaction."""
+
+    TAKEN = auto()
+    TOO_LATE = auto()
+
+
 class Continuation(NamedTuple):
+    """The rest of a command, which waits for its user to answer a picker or a form."""
+
     user_id: int
     resume: Callable[[Interaction], Awaitable[None]]
     once: bool
@@ -54,15 +65,14 @@ class Responder:
     def __init__(
         self, coordinator: Coordinator, commands_per_minute: int, permissions: discord.Permissions
     ) -> None:
-        """`permissions` are what its invite link asks for."""
+        """`permissions` are what the invite link asks for."""
         self.campaigns: Campaigns = coordinator.campaigns
         self._coordinator, self._access = coordinator, coordinator.access
         self._commands_per_minute, self._permissions = commands_per_minute, permissions
         self._skew = ClockSkew()
-        self._rates = LRUCache[int, app_commands.Cooldown](MEMORY)
-        # False for one that was dropped as too late.
-        self._seen = LRUCache[int, bool](MEMORY)
-        self._continuations = LRUCache[str, Continuation](MEMORY)
+        self._rates = LRUCache[int, app_commands.Cooldown](CACHE_SIZE)
+        self._seen = LRUCache[int, _Fate](CACHE_SIZE)
+        self._continuations = LRUCache[str, Continuation](CACHE_SIZE)
         self._answering: set[asyncio.Task[Any]] = set()
 
     async def answer(
@@ -74,37 +84,32 @@ class Responder:
         picked: tuple[int, ...] = (),
         refused: Callable[[Refusal], Message] = refusals.refusal,
     ) -> None:
+        """Carry out a request, and reply with `view` of its result or with what went wrong.
+
+        `picked` are the characters that a button or a picker is about. `refused` words a refusal.
+        """
+        # Discord may deliver an interaction twice.
         if interaction.id in self._seen:
             return
-        self._seen[interaction.id] = True
-        if task := asyncio.current_task():
-            self._answering.add(task)
-            task.add_done_callback(self._answering.discard)
+        self._seen[interaction.id] = _Fate.TAKEN
+        self._note_answering()
         caller, reply = caller_of(interaction, picked), Reply(interaction, self._skew)
         result: T | None = None
         try:
-            self._count_against(caller)
+            self._check_rate(caller)
             result = await self._carry_out(request, caller, reply)
             shown = view(result)
-            if isinstance(shown, Message) and shown.finish:
-                workers = self.campaigns.workers
-                lane = workers.charts if shown.has_chart else workers.brief
-                await lane.run(partial(shown.finish, shown), caller.guild_id, must=True)
+            await self._finish_drawing(shown, caller)
         except AlreadyDone:
             reply.abandon()
             return
         except Expired:
             log.info("Interaction %s came too late, and was dropped", interaction.id)
-            self._seen[interaction.id], shown = False, refusals.private_text(TOO_LATE)
+            self._seen[interaction.id], shown = _Fate.TOO_LATE, refusals.private_text(TOO_LATE)
         except NoBotUser:
             shown = access.invitation(interaction, self._permissions)
         except WhichCharacter as question:
-
-            async def again(pick: Interaction) -> None:
-                ids = tuple(int(value) for value in chosen(pick) if value.isdecimal())
-                await self.answer(pick, request, view, picked=ids)
-
-            shown = refusals.picker(str(question), self.later(interaction, again), question.choices)
+            shown = self._picker(interaction, question, request, view)
         except Refusal as refusal:
             shown = refused(refusal)
         except Exception as error:
@@ -125,7 +130,7 @@ class Responder:
         *,
         once: bool = True,
     ) -> buttons.Resume:
-        """For a picker or form that goes on with a command, until the next restart."""
+        """A button, menu or form that calls `resume` for this user. It lasts until a restart."""
         token = secrets.token_hex(8)
         self._continuations[token] = Continuation(interaction.user.id, resume, once)
         return buttons.Resume(token)
@@ -139,20 +144,48 @@ class Responder:
         if continuation.once:
             del self._continuations[token]
         await continuation.resume(interaction)
-        if self._seen.get(interaction.id) is False:
+        if self._seen.get(interaction.id) is _Fate.TOO_LATE:
+            # Nothing was done, so the user may try the same button again.
             self._continuations[token] = continuation
 
     async def drain(self, grace: float) -> None:
-        # What has just arrived needs a turn or two of the loop to get this far.
+        """Wait up to `grace` seconds for the answers that are under way."""
         await asyncio.sleep(ARRIVAL_SECONDS)
         if self._answering:
             await asyncio.wait(self._answering, timeout=grace)
+
+    def _note_answering(self) -> None:
+        if task := asyncio.current_task():
+            self._answering.add(task)
+            task.add_done_callback(self._answering.discard)
+
+    def _picker(
+        self,
+        interaction: Interaction,
+        question: WhichCharacter,
+        request: Request[T],
+        view: Callable[[T], Shown],
+    ) -> Message:
+        """Ask which characters are meant, and carry out the request again with the answer."""
+
+        async def again(pick: Interaction) -> None:
+            ids = tuple(int(value) for value in chosen(pick) if value.isdecimal())
+            await self.answer(pick, request, view, picked=ids)
+
+        return refusals.picker(str(question), self.later(interaction, again), question.choices)
+
+    async def _finish_drawing(self, shown: Shown, caller: Caller) -> None:
+        """Do a message's slow part, such as a chart, off the event loop."""
+        if isinstance(shown, Message) and shown.finish:
+            workers = self.campaigns.workers
+            lane = workers.charts if shown.has_chart else workers.brief
+            await lane.run(partial(shown.finish, shown), caller.guild_id, must=True)
 
     async def _carry_out(self, request: Request[T], caller: Caller, reply: Reply) -> T:
         if caller.guild_id and not (
             is_member := self._coordinator.membership.is_member(caller.guild_id)
         ):
-            # Its campaigns are in use, so any countdown to erasing them starts again.
+            # The bot seems to have left, but people still play. Put off erasing their campaigns.
             await data_removal.left_server(self.campaigns, caller.guild_id, caller.now)
             if is_member is False:
                 raise NoBotUser
@@ -162,7 +195,7 @@ class Responder:
         finally:
             before_commit.reset(usual)
 
-    def _count_against(self, caller: Caller) -> None:
+    def _check_rate(self, caller: Caller) -> None:
         user, limit = caller.user_id or 0, self._commands_per_minute
         if (rate := self._rates.get(user)) is None:
             rate = self._rates[user] = app_commands.Cooldown(limit, 60)
@@ -183,14 +216,23 @@ class Responder:
             await reply.send(shown)
         await reply.follow_up(shown.then)
         if isinstance(result, Done):
-            warning = self._access.warning(interaction, result)
-            if warning and await reply.follow_up(refusals.private_text(warning)):
-                self._access.note_warned(interaction, warning, gm=result.is_gm)
+            await self._warn_of_no_access(interaction, reply, result)
         if caller.guild_id in self.campaigns.guilds_with_notices:
-            lines, receipts = await gm_notices.waiting_for(self.campaigns, caller)
-            report = Report("For the GM", lines, private=True)
-            if lines and await reply.follow_up(reports.message_for(report)):
-                await outbox.save(self.campaigns, receipts)
+            await self._give_notices(caller, reply)
+
+    async def _warn_of_no_access(
+        self, interaction: Interaction, reply: Reply, done: Done[Any]
+    ) -> None:
+        warning = self._access.warning(interaction, done)
+        if warning and await reply.follow_up(refusals.private_text(warning)):
+            self._access.note_warned(interaction, warning, gm=done.is_gm)
+
+    async def _give_notices(self, caller: Caller, reply: Reply) -> None:
+        """Tell a GM what has been waiting for their next command."""
+        lines, removals = await gm_notices.waiting_for(self.campaigns, caller)
+        report = Report("For the GM", lines, private=True)
+        if lines and await reply.follow_up(reports.message_for(report)):
+            await outbox.save(self.campaigns, removals)
 
 
 def caller_of(interaction: Interaction, picked: tuple[int, ...] = ()) -> Caller:

@@ -1,0 +1,125 @@
+"""Plays on a throw-away campaign, and keeps every message that the bot would have sent."""
+
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import NamedTuple, TypeVar
+
+import discord
+
+from bot.delivery import discord_io
+from bot.delivery.coordinator import Coordinator
+from bot.delivery.courier import Posted
+from bot.services.core.caller import Caller
+from bot.services.core.campaigns import Campaigns
+from bot.services.core.use_case import Request
+from bot.services.notifications import outbox
+from bot.views.message import Message
+
+T = TypeVar("T")
+
+
+class Sample(NamedTuple):
+    name: str
+    message: Message
+
+
+class _KeepingCourier:
+    """A `Courier` that keeps the outbox's messages instead of sending them."""
+
+    def __init__(self) -> None:
+        self.kept: list[Message] = []
+        self._ids = count(1)
+
+    async def post(
+        self, campaign_id: int, channel_id: int, message: Message, identity: object
+    ) -> Posted:
+        self.kept.append(message)
+        return Posted(next(self._ids), is_current=True)
+
+    async def edit(
+        self, campaign_id: int, channel_id: int, message_id: int, message: Message
+    ) -> bool:
+        self.kept.append(message)
+        return True
+
+    async def direct_channel(self, campaign_id: int, user_id: int) -> int:
+        return next(self._ids)
+
+
+class Rehearsal:
+    """Runs the real use cases, views and senders, so it draws whatever the bot draws today.
+
+    The bot's own user is the GM and the only player, so no message names a person.
+    """
+
+    def __init__(
+        self, client: discord.Client, campaigns: Campaigns, guild_id: int, channel_id: int
+    ) -> None:
+        assert client.user is not None
+        self.samples: list[Sample] = []
+        self._campaigns, self._courier = campaigns, _KeepingCourier()
+        self._coordinator = Coordinator(client, campaigns, courier=self._courier)
+        self._user_id, self._guild_id, self._channel_id = client.user.id, guild_id, channel_id
+
+    async def prepare(self, request: Request[object]) -> None:
+        """Carry out a command whose messages are of no interest."""
+        await request(self._campaigns, self._caller())
+        await self._send_outbox()
+
+    async def command(self, name: str, request: Request[T], view: Callable[[T], Message]) -> None:
+        """Carry out a command or a tap. Keep its reply, and all that the outbox then sends."""
+        reply = view(await request(self._campaigns, self._caller()))
+        self.keep(name, *_parts_of(reply), *await self._send_outbox())
+
+    async def timer(self, name: str, kind: str) -> None:
+        """Let the campaign's timers of this kind go off now, and keep what they send."""
+        self.keep(name, *await self._send_outbox(timer_kind=kind))
+
+    def keep(self, name: str, *messages: Message) -> None:
+        """Keep these as samples, apart from any that only repeats another."""
+        known = [_shown_on(sample.message) for sample in self.samples]
+        new = []
+        for message in messages:
+            if message.finish:
+                message.finish(message)
+            if _shown_on(message) not in known:
+                known.append(_shown_on(message))
+                new.append(message)
+        for number, message in enumerate(new, 1):
+            place = f" ({number} of {len(new)})" if len(new) > 1 else ""
+            self.samples.append(Sample(name + place, message))
+
+    def _caller(self) -> Caller:
+        return Caller(self._user_id, discord_io.now(), self._guild_id, self._channel_id)
+
+    async def _send_outbox(self, timer_kind: str | None = None) -> list[Message]:
+        """Give the campaign turns until nothing but timers is left."""
+        campaign = await self._campaigns.find(self._caller())
+        assert campaign is not None
+        self._courier.kept = []
+        while due := await self._due(campaign.id, timer_kind):
+            await self._coordinator.deliver(campaign.id, due)
+            timer_kind = None
+        return self._courier.kept
+
+    async def _due(self, campaign_id: int, timer_kind: str | None) -> list[outbox.Due]:
+        stored = map(outbox.read_due, await self._campaigns.queries.outbox_of(campaign_id))
+        return [
+            due
+            for due in stored
+            if due.item.kind not in outbox.TIMERS or due.item.kind == timer_kind
+        ]
+
+
+def _parts_of(reply: Message | None) -> Iterator[Message]:
+    """A reply may redraw a panel first, and be followed by further messages."""
+    while reply:
+        if reply.panel:
+            yield reply.panel
+        yield reply
+        reply = reply.then
+
+
+def _shown_on(message: Message) -> object:
+    controls = [repr(control) for row in message.rows for control in row]
+    return message.content, message.embed and message.embed.to_dict(), controls, list(message.files)
