@@ -55,7 +55,8 @@ class Cog(commands.Cog):
             campaign = await self.responder.campaigns.find(caller)
         except Damaged:
             return None
-        return UnitOfWork.on(campaign, caller) if campaign else None
+        work = UnitOfWork.on(campaign, caller) if campaign else None
+        return work.public() if work and not work.is_gm else work
 
     def complete_time(
         self, command: app_commands.Command[Any, ..., Any], option: str, kind: TimeKind

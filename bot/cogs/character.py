@@ -142,7 +142,7 @@ class CharacterCog(Cog):
             save = partial(roster_import.complete, result.upload)
             opener = self._button_for_form(interaction, result.form, save, view)
             return rosters.asking_for_totals(result, opener)
-        return rosters.imported(done.giving(result))
+        return rosters.imported(done.with_result(result))
 
     async def _answer_about_stats(
         self,

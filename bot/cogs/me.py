@@ -8,12 +8,7 @@ from discord.app_commands import describe
 from bot.cogs.base import Choices, Cog, choices
 from bot.cogs.responder import Interaction
 from bot.services.campaign import player_settings
-from bot.views import buttons, refusals, reports
-
-FORGET = (
-    "Remove your data from every campaign, on every server? Your characters stay, without a "
-    "player, and you lose any GM rights. No undo brings this back."
-)
+from bot.views import refusals, reports
 
 
 class MeCog(Cog):
@@ -35,7 +30,9 @@ class MeCog(Cog):
         forget: bool = False,
     ) -> None:
         if forget:
-            await self.responder.say(interaction, refusals.last_chance(FORGET, buttons.ForgetMe()))
+            await self.answer(
+                interaction, player_settings.left_without_a_gm(), refusals.before_forgetting
+            )
         else:
             request = player_settings.me(roll_for_me, quiet, timezone, dm)
             await self.answer(interaction, request, reports.show)

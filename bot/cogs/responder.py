@@ -4,6 +4,7 @@ import asyncio
 import logging
 import secrets
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 import discord
 from cachetools import LRUCache
 from discord import app_commands
+from msgspec.structs import replace
 
 from bot.delivery import access, discord_io
 from bot.delivery.command_results import show_result
@@ -19,7 +21,7 @@ from bot.delivery.reply import ClockSkew, Expired, Reply
 from bot.services.campaign import data_removal
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
-from bot.services.core.errors import AlreadyDone, Damaged, WhichCharacter
+from bot.services.core.errors import AlreadyDone, AreYouSure, Damaged, WhichCharacter
 from bot.services.core.report import Report
 from bot.services.core.use_case import Request
 from bot.services.notifications import gm_notices, outbox
@@ -83,6 +85,7 @@ class Responder:
         *,
         picked: tuple[int, ...] = (),
         refused: Callable[[Refusal], Message] = refusals.refusal,
+        is_sure: bool = False,
     ) -> None:
         """Carry out a request, and reply with `view` of its result or with what went wrong.
 
@@ -94,9 +97,11 @@ class Responder:
         self._seen[interaction.id] = _Fate.TAKEN
         self._note_answering()
         caller, reply = caller_of(interaction, picked), Reply(interaction, self._skew)
+        caller = replace(caller, is_sure=is_sure)
         result: T | None = None
         try:
             self._check_rate(caller)
+            _refuse_bots(interaction)
             result = await self._carry_out(request, caller, reply)
             shown = view(result)
             await self._finish_drawing(shown, caller)
@@ -110,18 +115,22 @@ class Responder:
             shown = access.invitation(interaction, self._permissions)
         except WhichCharacter as question:
             shown = self._picker(interaction, question, request, view)
+        except AreYouSure as question:
+            anyway = partial(self.answer, request=request, view=view, picked=picked, is_sure=True)
+            shown = refusals.are_you_sure(question, self.later(interaction, anyway))
         except Refusal as refusal:
             shown = refused(refusal)
         except Exception as error:
             shown = apology(error, saved=isinstance(result, Done) and result.saved)
         try:
+            await self._stamp(shown, caller, result)
             await self._show(interaction, caller, reply, shown, result)
         except StorageError as error:
             log.error("Could not record the reply to interaction %s: %s", interaction.id, error)
 
     async def say(self, interaction: Interaction, shown: Shown) -> None:
         """Answer with something that needs no use case."""
-        await self.answer(interaction, lambda campaigns, caller: asyncio.sleep(0), lambda _: shown)
+        await self.answer(interaction, lambda *_: asyncio.sleep(0, shown), lambda same: same)
 
     def later(
         self,
@@ -195,6 +204,18 @@ class Responder:
         finally:
             before_commit.reset(usual)
 
+    async def _stamp(self, shown: Shown, caller: Caller, result: object) -> None:
+        """Tie the reply's controls to the campaign that it is about, if it is about one."""
+        if isinstance(result, Done):
+            buttons.stamp_all(shown, result.campaign.stamp)
+        elif caller.stamp:
+            buttons.stamp_all(shown, caller.stamp)
+        elif result is None and isinstance(shown, Message) and shown.rows:
+            # A refusal's buttons go on with the command, in the campaign that refused it.
+            with suppress(Damaged, StorageError):
+                if campaign := await self.campaigns.find(caller):
+                    buttons.stamp_all(shown, campaign.stamp)
+
     def _check_rate(self, caller: Caller) -> None:
         user, limit = caller.user_id or 0, self._commands_per_minute
         if (rate := self._rates.get(user)) is None:
@@ -249,7 +270,21 @@ def caller_of(interaction: Interaction, picked: tuple[int, ...] = ()) -> Caller:
         interaction.id,
         picked,
         in_private_thread=thread is not None and thread.is_private(),
+        options={name: str(value) for name, value in interaction.namespace},
+        stamp=buttons.stamp_of(interaction.custom_id or ""),
     )
+
+
+def _refuse_bots(interaction: Interaction) -> None:
+    """For every option or menu that names a user or a role, apart from taking rights away."""
+    data: Any = interaction.data or {}
+    resolved = data.get("resolved", {})
+    is_a_bot = any(user.get("bot") for user in resolved.get("users", {}).values())
+    is_a_bots_role = any(
+        "bot_id" in (r.get("tags") or {}) for r in resolved.get("roles", {}).values()
+    )
+    if (is_a_bot or is_a_bots_role) and not interaction.namespace.remove:
+        raise Refusal("That is a bot, which can neither play nor run a game. Choose a person.")
 
 
 def chosen(interaction: Interaction) -> list[str]:

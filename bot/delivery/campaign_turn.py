@@ -19,11 +19,13 @@ from bot.services.advance import running_clock
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns
 from bot.services.core.commit import rows
+from bot.services.core.projection import to_players
 from bot.services.core.stored.game import Campaign
 from bot.services.core.stored.records import OutboxItem
 from bot.services.notifications import outbox
 from bot.services.notifications.outbox import Due, Retry
 from bot.store.writes import Write
+from bot.views.buttons import stamp_all
 from bot.views.message import Message
 
 # How many entries each cache in memory keeps. Forgetting one costs at most an extra message.
@@ -60,7 +62,9 @@ class Delivery:
     """
 
     def __init__(self, shared: Shared, campaign: Campaign, due: Sequence[Due]) -> None:
-        self.shared, self.campaigns, self.campaign = shared, shared.campaigns, campaign
+        self.shared, self.campaigns, self._whole = shared, shared.campaigns, campaign
+        # All that a turn sends is for players to see, so its senders get no secrets.
+        self.campaign = to_players(campaign)
         # By key: the items that are neither finished nor put off yet.
         self.left = {one.item.key: one for one in due}
         self._ends_at = time.monotonic() + TURN_SECONDS
@@ -75,6 +79,7 @@ class Delivery:
         """`identity` must be the same at every try of one message, and differ between messages."""
         self._has_made_a_request, self._channel_id = True, channel_id
         campaign_id = self.campaign.id
+        stamp_all(message, self.campaign.stamp)
         posted = await self.shared.courier.post(
             campaign_id, channel_id, message, (campaign_id, identity)
         )
@@ -84,6 +89,7 @@ class Delivery:
     async def edit(self, channel_id: int, message_id: int, message: Message) -> bool:
         """False if the message can't be edited any more, as when someone has deleted it."""
         self._has_made_a_request, self._channel_id = True, channel_id
+        stamp_all(message, self.campaign.stamp)
         return await self.shared.courier.edit(self.campaign.id, channel_id, message_id, message)
 
     async def direct_channel(self, user_id: int) -> int:
@@ -151,7 +157,7 @@ class Delivery:
         # own was set in a side thread, so its refusal says nothing about the table's channel.
         if not all(item.kind == "note" and item.channel_id for item in items):
             bot = Caller(None, discord_io.now())
-            await self.campaigns.run(bot, running_clock.pause_unheard, campaign=self.campaign)
+            await self.campaigns.run(bot, running_clock.pause_unheard, campaign=self._whole)
 
     async def _put_off(self, items: Sequence[OutboxItem]) -> None:
         failed = [self.left.pop(item.key) for item in items if item.key in self.left]

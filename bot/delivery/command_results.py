@@ -1,6 +1,6 @@
 """Sends a command's reply, and removes the outbox items that the reply has made unnecessary."""
 
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
 import discord
@@ -13,7 +13,12 @@ from bot.services.core.campaigns import Done
 from bot.services.core.stored.records import OutboxItem
 from bot.services.notifications import outbox
 from bot.views.message import Message
+from bot.views.refusals import private_text
 from bot.views.text import CONTENT, length
+
+OPTIONS_ARE_SECRET = (
+    "Anyone can read the options above a public reply, so I have posted the public part by itself."
+)
 
 
 async def show_result(
@@ -26,29 +31,58 @@ async def show_result(
     channel_id = interaction.channel_id or 0
     if done.time_rolls:
         _add_text(message, "\n".join(f"🎲 {roll.text}" for roll in done.time_rolls))
+
+    async def post() -> int | None:
+        try:
+            async with coordinator.pacer.request(done.campaign.id), time_limit():
+                posted = await discord_io.post(
+                    coordinator.client, channel_id, message, interaction.id
+                )
+        except discord_io.SEND_ERRORS as error:
+            discord_io.log_failure(f"Posting the result of interaction {interaction.id}", error)
+            return None
+        return posted.id
+
+    async def send() -> int | None:
+        if not (answer := _private_answer(interaction, message, done)):
+            return await reply.send(message)
+        await reply.send(private_text(answer))
+        # A follow-up needs no permission in the channel, and shows no options either.
+        return await post() or await reply.send(message)
+
     if done.announcements or message.card_id:
-        message_id = await _reply_and_update_outbox(coordinator, channel_id, reply, message, done)
+        message_id = await _reply_and_update_outbox(coordinator, channel_id, send, message, done)
     else:
         # The campaign's reminders need not wait for this reply, which may be a long upload.
-        message_id = await reply.send(message)
-
+        message_id = await send()
     outbox_has_it = message.card_id or message.pings
     if message_id is None and done.saved and not (message.private or outbox_has_it):
         # The change stands, so the table must see it, or someone will make it again.
-        try:
-            async with coordinator.pacer.request(done.campaign.id), time_limit():
-                await discord_io.post(coordinator.client, channel_id, message, interaction.id)
-        except discord_io.SEND_ERRORS as error:
-            discord_io.log_failure(f"Posting the result of interaction {interaction.id}", error)
+        await post()
+
+
+def _private_answer(
+    interaction: discord.Interaction[Any], message: Message, done: Done[Any]
+) -> str:
+    """Empty unless the command's options must be kept from the table. A tap has none."""
+    if message.private or interaction.type is not discord.InteractionType.application_command:
+        return ""
+    has_a_file = any(isinstance(value, discord.Attachment) for _, value in interaction.namespace)
+    names_a_secret = done.names_a_secret or (has_a_file and message.has_secret_part)
+    return message.private_answer or (OPTIONS_ARE_SECRET if names_a_secret else "")
 
 
 async def _reply_and_update_outbox(
-    coordinator: Coordinator, channel_id: int, reply: Reply, message: Message, done: Done[Any]
+    coordinator: Coordinator,
+    channel_id: int,
+    send: Callable[[], Awaitable[int | None]],
+    message: Message,
+    done: Done[Any],
 ) -> int | None:
     """Gives the id of the reply's message, or None if it didn't arrive."""
     campaigns, campaign_id = coordinator.campaigns, done.campaign.id
     with coordinator.sending(campaign_id) as earlier:
-        message_id = await reply.send(message)
+        message_id = await send()
         shown = list(_shown_by(message, done, may_be_covered=bool(earlier))) if message_id else []
         coordinator.note_shown(campaign_id, shown)
         writes = outbox.done_with(campaign_id, shown)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from bot.services.advance import advancing, replay, rerolling
 from bot.services.characters import status, watches
 from bot.services.characters.sleeping import can_take_orders, would_affect
@@ -79,7 +81,7 @@ def player_panel(work: UnitOfWork) -> PlayerPanel:
 async def gm_panel(campaigns: Campaigns, caller: Caller) -> Done[GmPanel]:
     done = await _gm_panel()(campaigns, caller)
     row = await latest_done(campaigns.queries, UnitOfWork.on(done.campaign, caller))
-    return done.giving(done.result._replace(to_undo=read_step(row) if row else None))
+    return done.with_result(done.result._replace(to_undo=read_step(row) if row else None))
 
 
 def then(request: Request[Done[T]], panel: Request[Done[Any]]) -> Request[Done[tuple[T, Any]]]:
@@ -87,10 +89,12 @@ def then(request: Request[Done[T]], panel: Request[Done[Any]]) -> Request[Done[t
 
     async def both(campaigns: Campaigns, caller: Caller) -> Done[tuple[T, Any]]:
         done = await request(campaigns, caller)
+        # Undoing an import gives the campaign another stamp.
+        afterwards = replace(caller, stamp="")
         try:
-            return done.giving((done.result, (await panel(campaigns, caller)).result))
+            return done.with_result((done.result, (await panel(campaigns, afterwards)).result))
         except Refusal:
-            return done.giving((done.result, None))
+            return done.with_result((done.result, None))
 
     return both
 

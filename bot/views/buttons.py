@@ -13,12 +13,13 @@ import msgspec
 from discord import ButtonStyle, ui
 from msgspec.structs import astuple
 
-from bot.views.message import Control, Row
+from bot.views.message import Control, Message, Row
 from bot.views.text import clip
 
 PREFIX = "lw"
 MAX_CHOICES = 25
-MAX_CUSTOM_ID = 100
+# Discord allows 100 characters, of which a stamp takes 7.
+MAX_CUSTOM_ID = 93
 
 Number = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 # Characters, as `picking` writes them.
@@ -297,9 +298,29 @@ def _kinds(base: type[Button]) -> Iterator[type[Button]]:
 KINDS = {kind.__struct_config__.tag: kind for kind in _kinds(Button)}
 
 
-def read(custom_id: str) -> Button | None:
+def stamped(custom_id: str, stamp: str) -> str:
+    """With the name of its campaign, so that it never acts on another. A card's id does as well."""
+    prefix, tag, _ = _parts(custom_id)
+    if prefix != PREFIX or "card_id" in KINDS[tag].__struct_fields__:
+        return custom_id
+    return custom_id.replace(PREFIX, f"{PREFIX}.{stamp}", 1)
+
+
+def stamp_of(custom_id: str) -> str:
+    return _parts(custom_id)[0].partition(".")[2]
+
+
+def _parts(custom_id: str) -> tuple[str, str, str]:
     prefix, tag, rest = (*custom_id.split(":", 2), "", "")[:3]
-    if prefix != PREFIX or (kind := KINDS.get(tag)) is None:
+    return prefix, tag, rest
+
+
+def read(custom_id: str) -> Button | None:
+    prefix, tag, rest = _parts(custom_id)
+    if prefix.partition(".")[0] != PREFIX or (kind := KINDS.get(tag)) is None:
+        return None
+    # Version 0.2 stamped nothing. The ids in its buttons could mean anyone in a newer campaign.
+    if prefix == PREFIX and kind in (HandOver, MendFor, TakeRota):
         return None
     # Only the last field may hold a colon.
     values = rest.split(":", len(kind.__struct_fields__) - 1)
@@ -332,3 +353,15 @@ def options(choices: Sequence[tuple[str, str, str]]) -> list[discord.SelectOptio
 
 def link(label: str, url: str) -> Control:
     return ui.Button(label=label, url=url)
+
+
+def stamp_all(shown: Message | ui.Modal | None, stamp: str) -> None:
+    """Every control of a message, and of those that go with it."""
+    if isinstance(shown, ui.Modal):
+        shown.custom_id = stamped(shown.custom_id, stamp)
+    elif shown:
+        for control in (control for row in shown.rows for control in row):
+            if isinstance(control, ui.Button | ui.Select | ui.UserSelect) and control.custom_id:
+                control.custom_id = stamped(control.custom_id, stamp)
+        stamp_all(shown.panel, stamp)
+        stamp_all(shown.then, stamp)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from bot.services.core.projection import Known
 from bot.services.core.report import Caution, Mend
-from bot.services.core.stored.game import Campaign
 from bot.views import buttons
 from bot.views.advance import card
 from bot.views.message import Row
@@ -18,7 +18,7 @@ _LABELS_WITHOUT_NAMES = {
 }
 
 
-def row(campaign: Campaign, cautions: Sequence[Caution]) -> Row:
+def row(campaign: Known, cautions: Sequence[Caution]) -> Row:
     """One button for each way to mend, for everyone whom it would help."""
     mends: dict[str, Mend] = {}
     for mend in filter(None, (caution.mend for caution in cautions)):
@@ -31,7 +31,7 @@ def row(campaign: Campaign, cautions: Sequence[Caution]) -> Row:
     return [button.drawn(label) for button, label in fitting[:MOST_IN_A_ROW]]
 
 
-def _button(campaign: Campaign, mend: Mend) -> tuple[buttons.Button, str]:
+def _button(campaign: Known, mend: Mend) -> tuple[buttons.Button, str]:
     match mend.action:
         case "rota":
             return buttons.TakeRota(mend.offer), ""

@@ -39,6 +39,10 @@ class Message:
     # The panel that was tapped, which is redrawn before this is sent.
     panel: "Message | None" = None
     then: "Message | None" = None
+    # The command is answered with these words in private, and this is posted by itself.
+    private_answer: str = ""
+    # A private message follows with the lines that players may not read.
+    has_secret_part: bool = False
     # Slow work, such as drawing a chart, which completes the message in a thread.
     finish: "Callable[[Message], None] | None" = None
     has_chart: bool = False

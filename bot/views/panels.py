@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from bot.services.core.campaigns import Done
+from bot.services.core.projection import is_secret
 from bot.services.core.unit_of_work import narrator_of
 from bot.services.panels import GmPanel, PlayerPanel
 from bot.views import buttons, reports
@@ -67,7 +68,7 @@ def more(done: Done[PlayerPanel]) -> Message:
 
 
 def gm(done: Done[GmPanel]) -> Message:
-    campaign, panel, place = done.campaign, done.result, card.where(done.campaign, Place.GM)
+    campaign, panel, place = done.seen, done.result, card.where(done.campaign, Place.GM)
     world, narrator = campaign.game.world, narrator_of(campaign.game.table, secrets=True)
     moment, advance = narrator.calendar.near_moment, world.advance
     ending = _offered((buttons.RollTheRest(*place), world.is_waiting))
@@ -120,22 +121,26 @@ def after_tap(done: Done[tuple[T, Any]], view: Callable[[Done[T]], Message | Non
     if state is None:
         panel = Message("This panel is no longer yours.", private=True)
     else:
-        panel = gm(done.giving(state)) if isinstance(state, GmPanel) else more(done.giving(state))
+        panel = (
+            gm(done.with_result(state))
+            if isinstance(state, GmPanel)
+            else more(done.with_result(state))
+        )
     panel.replaces = True
-    if message := view(done.giving(result)):
+    if message := view(done.with_result(result)):
         message.panel = panel
     return message or panel
 
 
 def _gm_text(done: Done[GmPanel], narrator: Narrator) -> str:
-    world, panel, lines = done.campaign.game.world, done.result, []
+    world, panel, lines = done.seen.game.world, done.result, []
     if advance := world.open_advance:
         awaited = listed([run.start.name for run in advance.waiting], most=6)
         lines.append(
             plain(f"Heading to {narrator.calendar.moment(advance.end)}, and waiting for {awaited}.")
         )
     if stops := [
-        f"⚠️ {plain(_stop(narrator, character, event))}{' (hidden)' if character.hidden else ''}"
+        f"⚠️ {plain(_stop(narrator, character, event))}{' (hidden)' if is_secret(character) else ''}"
         for character, event in panel.stops[:MOST_STOPS_LISTED]
     ]:
         later = len(panel.stops) - len(stops)

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from bot.services.core.errors import AdvanceOpen
+from bot.services.core.errors import AdvanceOpen, AreYouSure
 from bot.views import buttons
 from bot.views.message import Message
 from bot.views.text import CONTENT, clip, plain
 from rules.engine.character import Character
 from rules.errors import Refusal
+from rules.wording import listed
 
 
 def private_text(text: str) -> Message:
@@ -44,6 +45,25 @@ def before_deleting(campaign: tuple[int, str]) -> Message:
         f"Delete {name} with its characters and log? No undo brings it back; /export saves a copy."
     )
     return last_chance(warning, buttons.DeleteCampaign(campaign_id))
+
+
+def before_forgetting(left_without_a_gm: Sequence[str]) -> Message:
+    warning = (
+        "Remove your data from every campaign, on every server? Your characters stay, without a "
+        "player, and you lose any GM rights. No undo brings this back."
+    )
+    if left_without_a_gm:
+        warning += (
+            f"\n⚠️ You are the only GM of {listed(left_without_a_gm, most=5)}. Nobody will be in "
+            "charge there until someone with Manage Server names a GM. /campaign gm names one now."
+        )
+    return last_chance(warning, buttons.ForgetMe())
+
+
+def are_you_sure(question: AreYouSure, target: buttons.Button) -> Message:
+    message = private_text(str(question))
+    message.rows = [[target.drawn(question.label)]]
+    return message
 
 
 def try_again(error: Refusal, target: buttons.Button) -> Message:

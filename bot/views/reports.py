@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from bot.services.campaign.data_removal import Forgotten
 from bot.services.core.campaigns import Done
-from bot.services.core.report import Line, Report
-from bot.services.core.stored.game import Campaign
+from bot.services.core.projection import Known
+from bot.services.core.report import Caution, Line, Report
 from bot.views import buttons, mending
 from bot.views.advance import card
 from bot.views.message import File, Message, embed
@@ -35,19 +35,31 @@ def spaced(lines: Sequence[Line]) -> list[str]:
 
 
 def show(done: Done[Report]) -> Message:
-    return message_for(done.result, done.campaign)
+    report = done.result
+    if report.private:
+        return _card(report, done.seen)
 
+    def is_public(part: Line | Caution) -> bool:
+        return not (done.names_a_secret if part.for_gm is None else part.for_gm)
 
-def message_for(report: Report, campaign: Campaign | None = None) -> Message:
-    secrets = Report("For the GM", [line for line in report.lines if line.hidden], private=True)
-    if report.private or len(secrets.lines) == len(report.lines):
-        return _card(dataclasses.replace(report, private=True), campaign)
-    secrets.cautions = [caution for caution in report.cautions if caution.for_gm]
-    lines = [line for line in report.lines if not line.hidden]
-    cautions = [caution for caution in report.cautions if not caution.for_gm]
-    public = _card(dataclasses.replace(report, lines=lines, cautions=cautions), campaign)
-    public.then = _card(secrets, campaign) if secrets.lines or secrets.cautions else None
+    lines = [line for line in report.lines if is_public(line)]
+    if not lines:
+        return _card(dataclasses.replace(report, private=True), done.seen)
+    cautions = [caution for caution in report.cautions if is_public(caution)]
+    public = _card(dataclasses.replace(report, lines=lines, cautions=cautions), done.campaign)
+    secrets = Report(
+        "For the GM", [one for one in report.lines if not is_public(one)], private=True
+    )
+    secrets.cautions = [caution for caution in report.cautions if not is_public(caution)]
+    if done.is_gm and (secrets.lines or secrets.cautions):
+        public.then, public.has_secret_part = _card(secrets, done.seen), bool(secrets.lines)
     return public
+
+
+def message_for(report: Report) -> Message:
+    """For a report that has no buttons. If any of it is secret, all of it is private."""
+    is_private = report.private or any(line.for_gm for line in report.lines)
+    return _card(dataclasses.replace(report, private=is_private), None)
 
 
 def with_confirmation(done: Done[Report]) -> Message:
@@ -100,7 +112,7 @@ def outline(lines: Sequence[Line]) -> Iterator[str]:
             yield f"\n{markdown(line)}" if line.text else f"### {plain(line.subject)}"
 
 
-def _card(report: Report, campaign: Campaign | None) -> Message:
+def _card(report: Report, campaign: Known | None) -> Message:
     warnings = [f"{'💡' if c.mild else '⚠️'} {plain(c.text)}" for c in report.cautions if c.text]
     below, entries = fitted(warnings, DESCRIPTION // 2, "like these"), spaced(report.lines)
     room = DESCRIPTION - length(below) - 2

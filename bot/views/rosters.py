@@ -22,7 +22,7 @@ def template(done: Done[bytes]) -> Message:
 def imported(done: Done[Imported]) -> Message:
     """Who joined, and then privately what was skipped and which players couldn't be found."""
     report, remarks, unmatched = done.result
-    message = reports.show(done.giving(report))
+    message = reports.show(done.with_result(report))
     asked = [menu for name in unmatched if done.is_gm and (menu := _player_menu(done, name))]
     menus, notes = asked[:MOST_MENUS], []
     if unmatched:
@@ -58,7 +58,7 @@ def _player_menu(done: Done[Imported], name: str) -> Row | None:
     """Asks who plays the characters of a player who wasn't found. None if they are too many."""
     ids = done.result.unmatched[name]
     target = buttons.HandOver(buttons.picking(ids)).custom_id
-    played = listed([c.name for c in done.campaign.game.world.characters if c.id in ids], most=3)
+    played = listed([c.name for c in done.seen.game.world.characters if c.id in ids], most=3)
     menu = discord.ui.UserSelect[Any](
         custom_id=target, placeholder=clip(f"Who plays {played}?", 150)
     )

@@ -10,7 +10,7 @@ from typing import Generic, Literal, NamedTuple
 
 from msgspec import Struct
 
-from rules.engine.character import Body, Character
+from rules.engine.character import Body, Character, Identity
 from rules.engine.dice import Roll, Roller, Test, no_dice, roll_key
 from rules.engine.downtime import take_downtime
 from rules.engine.facts import Event, Recovered
@@ -44,6 +44,11 @@ class Run(Struct, Generic[Body], frozen=True, omit_defaults=True):
     # The rules in force would tell it otherwise than it was played, so it is never replayed.
     is_history: bool = False
     recovered: Recovered | None = None
+
+    @property
+    def identity(self) -> Identity:
+        """Who they were during the advance."""
+        return self.start.identity
 
 
 class Advance(Struct, Generic[Body], frozen=True, omit_defaults=True):

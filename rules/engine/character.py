@@ -179,6 +179,12 @@ class Dose(Struct, frozen=True):
 class Effect(Struct, frozen=True):
     dose: Dose
     until: Moment | None
+    # It was taken while hidden, so players never learn what it is.
+    secret: bool = False
+
+    @property
+    def name(self) -> str:
+        return "something" if self.secret else self.dose.name
 
     def is_running_at(self, minute: int) -> bool:
         return self.until is None or minute <= self.until

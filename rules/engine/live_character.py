@@ -73,6 +73,7 @@ class LiveCharacter:
         self.interruption = character.interruption
         self.events: list[Event] = []
         self.marks: list[Mark] = []
+        self.identity = character.identity
         self._start = character
         self.mark()
 
@@ -80,7 +81,7 @@ class LiveCharacter:
     def character(self) -> Character:
         start = self._start
         return Character(
-            start.identity,
+            self.identity,
             self.body,
             self.activity,
             self.routine,
@@ -129,7 +130,7 @@ class LiveCharacter:
         modifiers, suspended = [], False
         for effect in self.effects:
             if effect.dose.modifier:
-                modifiers.append((effect.dose.name, effect.dose.modifier))
+                modifiers.append((effect.name, effect.dose.modifier))
             if effect.dose.suspends and effect.is_running_at(self.now + 1):
                 suspended = True
         return Situation(posture, on_watch, suspended, tuple(modifiers), self._is_sustained())
@@ -227,7 +228,7 @@ class LiveCharacter:
         outcome = self.simulation.crash(self.body, crash) if crash else Outcome(self.body)
         if effect.dose.sustains:
             outcome.knockout = outcome.knockout or self.simulation.knockout_due(outcome.body)
-        self.apply(outcome, "note", facts.EffectEnded(effect.dose.name))
+        self.apply(outcome, "note", facts.EffectEnded(effect.name))
         self._time_catnap()
 
     def habit(self, routine: Routine) -> tuple[int, int | None]:

@@ -131,5 +131,5 @@ def _fall_as_an_effect_ends(timeline: Timeline, bedtime: int | None) -> Iterator
         if later.activity.knocked_out(later.now):
             ruled = (fact for fact in later.events[-1].facts if isinstance(fact, Ruled))
             _, fall = max(map(timeline.rules.presentation.headline, ruled))
-            yield Coming(later.now, Test("crash", f"{fall} as {effect.dose.name} ends"), True)
+            yield Coming(later.now, Test("crash", f"{fall} as {effect.name} ends"), True)
             return

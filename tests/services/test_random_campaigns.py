@@ -69,7 +69,7 @@ class RandomCampaign(RuleBasedStateMachine):
             self.campaign = stored
             return None
         self.campaign = self.run(self.campaigns.load(done.campaign.id))
-        assert self.campaign == done.campaign or (self.clock_ran and not done.saved)
+        assert self.campaign == done.whole or (self.clock_ran and not done.saved)
         return done.result
 
     def act(self, user, use_case, *arguments, **options):

@@ -9,6 +9,7 @@ from bot.services.advance import arrival_orders, replay, sleepless
 from bot.services.advance.planned_stops import next_stop
 from bot.services.advance.size import check_size
 from bot.services.core.events import Acted, Answered, Happened, RollsCalled
+from bot.services.core.projection import is_secret
 from bot.services.core.stored.game import Card
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
@@ -34,7 +35,7 @@ class Advanced(NamedTuple):
 
     @classmethod
     def of(cls, news: replay.News, extended_by: int = 0) -> "Advanced":
-        return cls(extended_by, [(c, e) for c, e in news if e.kind == "turning" and c.hidden])
+        return cls(extended_by, [(c, e) for c, e in news if e.kind == "turning" and is_secret(c)])
 
 
 class Stopped(NamedTuple):
@@ -153,14 +154,14 @@ def can_move_its_end(work: UnitOfWork) -> bool:
 
 def next_event(work: UnitOfWork, opened: Advance | None) -> int:
     """The next test, waking, shift or stage change of anyone whom the players can see."""
-    if opened:
+    work = work.public()
+    if opened and (opened := work.world.open_advance):
         # Past an open advance, this has to guess the missing dice.
         passing = passing_dice(work.rules.simulation.judge)
-        runs = (run for run in opened.runs if not run.start.hidden)
-        starts = ((work.timeline(run.start, opened.start), run.rolls) for run in runs)
+        starts = ((work.timeline(run.start, opened.start), run.rolls) for run in opened.runs)
         timelines = [play(start, opened, rolls, passing).timeline for start, rolls in starts]
     else:
-        timelines = replay.at_clock(work, [c for c in work.world.playing if not c.hidden])
+        timelines = replay.at_clock(work, work.world.playing)
     moments = [minute for timeline in timelines if (minute := next_moment(timeline)) is not None]
     if not moments:
         raise Refusal("Nothing is coming up for anyone in view. Give a time, such as 8h or dawn.")
@@ -217,7 +218,7 @@ def _stop(
             "/undo takes changes back."
         )
     ordered = {order.character_id for order in work.world.orders}
-    lapsing = [c.name for c in work.world.characters if c.id in ordered and not c.hidden]
+    lapsing = [c.name for c in work.public().world.characters if c.id in ordered]
     stopped = replace(before, stopped_at=minute if minute < before.destination else None)
     work = work.with_world(clock=minute, clock_rolls=(), running=work.world.stopped_clock)
     work = work.plus(Acted(f"stopped the advance at {work.moment(minute)}"), Answered())

@@ -13,6 +13,7 @@ from bot.services.advance.changed_rules import after_upgrade
 from bot.services.advance.planned_stops import next_stop
 from bot.services.core.commit.timers import idle_from
 from bot.services.core.events import Acted, Announced, ClockRan, GmTold
+from bot.services.core.projection import is_secret, secret, visible
 from bot.services.core.stored.limits import IDLE_GAME_DAYS, IDLE_REAL_DAYS, MAX_REMINDERS
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
@@ -91,9 +92,7 @@ def _look_ahead(work: UnitOfWork, until: int) -> Ahead:
         )
 
     question = roll = news = until + 2
-    for character in work.world.playing:
-        if character.hidden:
-            continue
+    for character in visible(work.world.playing):
         timeline = work.timeline(character)
         if timeline.run(until, only_the_bots):
             if replay.rolls_itself(work.game, character):
@@ -107,10 +106,10 @@ def _look_ahead(work: UnitOfWork, until: int) -> Ahead:
 def _post_card(work: UnitOfWork, until: int, *, asks: bool) -> UnitOfWork:
     """A card that asks nobody leaves hidden NPCs out, so that they can't end its merging."""
     since, playing = work.world.clock, work.world.playing
-    cast = [character for character in playing if asks or not character.hidden]
+    cast = playing if asks else visible(playing)
     work = work.as_step(f"the clock ran to {work.moment(until)}", "time")
     work, news = advancing.begin(work, until, "play" if asks else "auto", cast)
-    news = [(character, event) for character, event in news if character.hidden]
+    news = [(character, event) for character, event in news if is_secret(character)]
     return _tell(work, news) if asks else _with_hidden(work, since, [])
 
 
@@ -121,7 +120,7 @@ def _card_to_add_to(work: UnitOfWork, until: int) -> Advance | None:
     if not (advance and card and running and running.last_played):
         return None
     unattended = card.started_by is None and running.last_played[0] < card.asked_at
-    unchanged = world.amendable == {c.id for c in world.playing if not c.hidden}
+    unchanged = world.amendable == {character.id for character in visible(world.playing)}
     fits = advance.mode == "auto" and until - advance.start <= LONGEST_STRETCH
     return advance if unattended and unchanged and fits else None
 
@@ -138,16 +137,15 @@ def _add_to_card(work: UnitOfWork, advance: Advance, until: int) -> UnitOfWork:
 
 
 def _with_hidden(work: UnitOfWork, since: int, news: replay.News) -> UnitOfWork:
-    hidden = [character for character in work.world.playing if character.hidden]
-    work, secrets = bring_forward(work, hidden, since, first_time=True)
+    work, secrets = bring_forward(work, secret(work.world.playing), since, first_time=True)
     return _tell(work, news + secrets)
 
 
 def _tell(work: UnitOfWork, news: replay.News) -> UnitOfWork:
     """News that no new card shows: to the channel, or of a hidden NPC to the GM alone."""
     for character, event in [item for item in news if _is_news(item[1])][-MAX_REMINDERS:]:
-        text = f"{character.name} · {work.narrator(secrets=character.hidden).event(event)}"
-        if not character.hidden:
+        text = f"{character.name} · {work.narrator_for(character).event(event)}"
+        if not is_secret(character):
             work = work.plus(Announced(event.minute, text, character.owner))
         elif event.kind == "turning":
             work = work.plus(GmTold(f"{work.moment(event.minute)} · {text}"))

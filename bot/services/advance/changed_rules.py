@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from bot.services.advance import replay
 from bot.services.core.events import Acted, Announced, RollsCalled
+from bot.services.core.projection import visible
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.advance import Advance, Played, Run, play, summarise
 from rules.engine.character import Character
@@ -51,7 +52,7 @@ def recheck(work: UnitOfWork) -> UnitOfWork:
     again = replace(advance, runs=tuple(runs), recent=recent, unchecked=False)
     if not differing:
         return work.with_world(advance=again)
-    if any(not run.start.hidden for run in runs if run.start.id in differing):
+    if any(run.start.id in differing for run in visible(runs)):
         work = work.plus(Announced(work.world.clock, RUN_AGAIN), RollsCalled())
     answers = {key: answer for key, answer in replay.everyone(again).items() if key in differing}
     if not work.all_of(Acted):

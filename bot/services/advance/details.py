@@ -7,6 +7,7 @@ from bot.services.advance.advancing import current
 from bot.services.core import log_reading
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Act, Campaigns, Done
+from bot.services.core.projection import is_secret
 from bot.services.core.report import Line, Report
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import service
@@ -24,26 +25,27 @@ async def details(campaigns: Campaigns, caller: Caller, card_id: int, for_gm: bo
     async def read(work: UnitOfWork) -> Act[Report]:
         if for_gm:
             work.require_gm("see the GM's details")
-        advance = current(work, card_id)
+        seen = work if for_gm else work.public()
+        advance = current(seen, card_id)
         is_history = any(run.is_history for run in advance.runs)
         logged = await _as_logged(campaigns, work, advance) if is_history else {}
-        return lambda work: (work, _report(work, advance, logged, for_gm))
+        return lambda work: (work, _report(seen.with_effort(work.effort), advance, logged, for_gm))
 
     return await campaigns.run(caller, read=read)
 
 
 def _report(work: UnitOfWork, advance: Advance, logged: Stories, for_gm: bool) -> Report:
     narrator, lines = work.narrator(secrets=for_gm), []
-    shown = [run for run in advance.runs if for_gm or not run.start.hidden]
     # What the reader came for goes first: their own characters, or what the card left out.
-    shown.sort(key=lambda run: (not run.start.hidden, run.start.owner != work.caller.user_id))
+    user = work.caller.user_id
+    shown = sorted(advance.runs, key=lambda run: (not is_secret(run), run.start.owner != user))
     for run in shown:
         if run.waiting_at is not None:
             state = f"to roll {narrator.awaited(run)}"
         else:
             state = narrator.standing(work.timeline(run.end, advance.end), coming="")
             state = f"on arrival: {state}" if advance.waiting else state
-        lines.append(Line(run.start.name, dotted("hidden" if run.start.hidden else "", state)))
+        lines.append(Line(run.start.name, dotted("hidden" if is_secret(run) else "", state)))
         if not run.is_history:
             events: Sequence[Event] = replay.replay(work, advance, run).timeline.events
         else:

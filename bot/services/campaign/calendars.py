@@ -76,7 +76,7 @@ def _with_dates_kept(work: UnitOfWork) -> Change[list[Line]]:
         due = reminder.next_due(now)
         if before and due and (old.moment(before), before) != (new.moment(due), due):
             text = f"is now at {new.moment(due)}, in {new.span(due - now, now)}"
-            lines.append(Line(f"Reminder “{reminder.text}”", text, hidden=True))
+            lines.append(Line(f"Reminder “{reminder.text}”", text, for_gm=True))
     return work.with_reminders(reminders), lines
 
 

@@ -1,11 +1,18 @@
 """`/campaign gm`. It is no undo step, so that no former GM can take it back."""
 
+from bot.services.core.errors import AreYouSure
 from bot.services.core.events import Acted, Named
 from bot.services.core.report import Line, Report
 from bot.services.core.stored.limits import MAX_GMS
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
 from rules.errors import Refusal
+
+# Counting a role's members would take a privileged intent.
+ONLY_ROLES = (
+    "That leaves only a role in charge, and I can't see who has it. If nobody does, the campaign "
+    "has no GM until someone with Manage Server names one."
+)
 
 
 @use_case
@@ -25,6 +32,8 @@ def change_gms(
         roles = _with(() if only else people.gm_roles, role, remove)
         if not (gms or roles):
             raise Refusal("A campaign needs a GM. Add another before removing the last.")
+        if not gms and work.caller.role_ids.isdisjoint(roles) and not work.caller.is_sure:
+            raise AreYouSure(ONLY_ROLES, "Hand it over")
         if max(len(gms), len(roles)) > MAX_GMS:
             raise Refusal(f"A campaign has {MAX_GMS} GMs at most. Give a role the right instead.")
         importer = people.importer

@@ -94,7 +94,7 @@ async def found(
     game: Game = Game(table, People((caller.user_id or 0,)), World(clock, reminded_until=clock))
     campaign = Campaign(secrets.randbits(62), caller.guild_id, caller.channel_id, game)
     try:
-        return await campaigns.commit(UnitOfWork.on(campaign, caller), first, slow=slow)
+        return await campaigns.execute(UnitOfWork.on(campaign, caller), first, slow=slow)
     except Conflict:
         await campaigns.refuse_repeat(caller)
         raise Refusal("Someone has just started a campaign here. /status shows it.") from None

@@ -7,12 +7,14 @@ from zoneinfo import available_timezones
 from msgspec.structs import replace
 
 from bot.services.advance import rolling
+from bot.services.core.caller import Caller
+from bot.services.core.campaigns import Campaigns
 from bot.services.core.events import Acted
 from bot.services.core.report import Line, Report, on_off
 from bot.services.core.stored.game import Player
 from bot.services.core.stored.limits import MAX_PLAYERS
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, slow_use_case
+from bot.services.core.use_case import Change, service, slow_use_case
 from rules.errors import Refusal, quoted
 from rules.gametime import time_of_day
 from rules.gametime.grammar import real_time_of_day
@@ -113,3 +115,12 @@ def _hours(text: str) -> tuple[int, int]:
     if start == end:
         raise Refusal("Quiet hours must end at another time than they start. Try 23:00-07:00.")
     return start, end
+
+
+@service
+async def left_without_a_gm(campaigns: Campaigns, caller: Caller) -> list[str]:
+    """The names of the campaigns, on any server, whose only GM is the caller."""
+    ids = await campaigns.queries.campaigns_naming(caller.user_id or 0)
+    loaded = [await campaigns.load_if_readable(campaign_id) for campaign_id in ids]
+    games = (campaign.game for campaign in loaded if campaign)
+    return [g.table.name for g in games if (*g.people.gms, *g.people.gm_roles) == (caller.user_id,)]

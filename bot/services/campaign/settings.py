@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from bot.services.advance.changed_rules import recheck
 from bot.services.core.commit.timers import deadline
-from bot.services.core.report import Caution, Line, Mend, Report
+from bot.services.core.projection import is_secret
+from bot.services.core.report import Caution, Line, Mend, Report, about
 from bot.services.core.settings_lines import settings_lines
 from bot.services.core.stored.game import Pace, Settings
 from bot.services.core.unit_of_work import UnitOfWork
@@ -89,21 +90,21 @@ def what_new_rules_change(work: UnitOfWork, changed: UnitOfWork) -> Iterator[Lin
     """Whose next test has moved, and whose sleep under way now ends or pays differently."""
     for old, new in zip(work.world.playing, changed.world.playing, strict=True):
         was, now = work.timeline(old), changed.timeline(new)
-        is_secret = new.hidden or work.table.settings.secret_rolls
-        before, after = (_prospects(*pair, is_secret) for pair in ((work, was), (changed, now)))
+        for_gm = is_secret(new) or work.table.settings.secret_rolls
+        before, after = _prospects(work, was, for_gm), _prospects(changed, now, for_gm)
         if before != after:
-            yield Line(new.name, f"{after}\nBefore: {before}", is_secret)
+            yield about(new, f"{after}\nBefore: {before}", for_gm=for_gm)
 
 
-def _prospects(work: UnitOfWork, timeline: Timeline, is_secret: bool) -> str:
-    narrator = work.narrator(secrets=is_secret)
+def _prospects(work: UnitOfWork, timeline: Timeline, for_gm: bool) -> str:
+    narrator = work.narrator(secrets=for_gm)
     if not (timeline.activity.asleep or timeline.watch):
         return f"next: {narrator.next_up(timeline) or 'no test'}"
     return dotted(narrator.activity(timeline), narrator.prospect(night_of(timeline)))
 
 
 def _changed(settings: Settings, change: SettingsChange) -> Settings:
-    if change.pace:
+    if change.pace and change.pace != settings.pace:
         settings = paced(settings, change.pace)
     typed = {name: text for name in ("nudge", "deadline") if (text := getattr(change, name))}
     delays = {name: None if means_off(text) else real_delay(text) for name, text in typed.items()}

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from bot.services.characters import rota_advice
 from bot.services.characters.rota_members import on_rotas_of, teams_among
+from bot.services.core.projection import sides
 from bot.services.core.report import Caution, Mend
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.best_rota import night_of
@@ -58,21 +59,18 @@ def _is_woken_whole(work: UnitOfWork, members: Sequence[Character], named: set[i
 
 
 def _way_back(woken: Sequence[Timeline]) -> Iterator[Caution]:
-    for hidden in (False, True):
-        ids = [t.character.id for t in woken if t.interruption and t.character.hidden == hidden]
-        if ids:
-            yield Caution("", Mend("back", tuple(ids)), for_gm=hidden)
+    for side in sides([timeline for timeline in woken if timeline.interruption]):
+        yield Caution("", Mend("back", tuple(one.identity.id for one in side))).about(*side)
 
 
 def _about_short_nights(work: UnitOfWork, resumed: Sequence[Timeline]) -> Iterator[Caution]:
     short = [timeline.character for timeline in resumed if night_of(timeline).earns != "full"]
-    for hidden in (False, True):
-        if not (group := [character for character in short if character.hidden == hidden]):
-            continue
+    for group in sides(short):
         full_sleep = work.rules.presentation.full_sleep
         text = f"{listed([one.name for one in group], most=4)}: that earns no {full_sleep}."
         offer = _new_rota(work, group)
-        yield Caution(text, None if offer else Mend("sleep", tuple(c.id for c in group)), hidden)
+        mend = None if offer else Mend("sleep", tuple(one.id for one in group))
+        yield Caution(text, mend).about(*group)
         yield from [offer] if offer else []
 
 

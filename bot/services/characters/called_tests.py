@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from bot.services.advance import advancing, replay
 from bot.services.characters import cautions
 from bot.services.characters.character_commands import carry_out, subjects
-from bot.services.core import who
-from bot.services.core.report import Caution, Line, Report
+from bot.services.core import projection, who
+from bot.services.core.report import Caution, Line, Report, about_all
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
 from rules.engine import character as limits
@@ -64,10 +64,10 @@ def _call_now(
 ) -> Change[Report | advancing.Advanced]:
     for timeline in timelines:
         _add(timeline, test)
-    if all(timeline.character.hidden for timeline in timelines):
+    visible = [timeline.identity.name for timeline in projection.visible(timelines)]
+    if not visible:
         dice = replay.roller(work, no_dice, automatic=True)
         return carry_out(work, "/test", timelines, lambda one: one.run(one.now, dice))
-    visible = [timeline.character.name for timeline in timelines if not timeline.character.hidden]
     work = work.with_characters([timeline.character for timeline in timelines])
     work = work.as_step(dotted(f"/test {listed(visible, most=5)}", test.name), "time")
     return advancing.begin_in_place(work)
@@ -136,16 +136,18 @@ def _repeats(timeline: Timeline, first: CalledTest) -> Iterator[Test]:
 
 
 def _targets(work: UnitOfWork, timelines: Sequence[Timeline], test: CalledTest) -> list[Line]:
-    names: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    alike: dict[str, list[Timeline]] = defaultdict(list)
     for timeline in timelines:
         tests = list(islice(_repeats(timeline, test), TARGETS_LISTED + 1))
         if targets := [number(one.target) for one in tests if one.target is not None]:
             more = " and so on" if len(targets) > TARGETS_LISTED else ""
             kind = "DC" if tests[0].roll_high else "Targets:"
-            is_secret = timeline.character.hidden or work.table.settings.secret_rolls
-            text = f"{kind} {', '.join(targets[:TARGETS_LISTED])}{more}"
-            names[text, is_secret].append(timeline.character.name)
-    return [Line(listed(who), text, is_secret) for (text, is_secret), who in names.items()]
+            alike[f"{kind} {', '.join(targets[:TARGETS_LISTED])}{more}"].append(timeline)
+    return [
+        about_all(side, text, for_gm=work.table.settings.secret_rolls)
+        for text, group in alike.items()
+        for side in projection.sides(group)
+    ]
 
 
 def _about_hopeless(

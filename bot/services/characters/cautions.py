@@ -29,7 +29,7 @@ def cautioned(work: UnitOfWork, report: Report, found: Iterable[Found]) -> Chang
     """Like cautions become one. A secret one goes to the GM, whoever gave the order."""
     alike: dict[Caution, list[Timeline]] = defaultdict(list)
     for timeline, caution in found:
-        alike[caution._replace(for_gm=caution.for_gm or timeline.character.hidden)].append(timeline)
+        alike[caution.about(timeline)].append(timeline)
     for caution, timelines in alike.items():
         characters = [timeline.character for timeline in timelines]
         text = f"{listed([character.name for character in characters], most=4)}: {caution.text}"

@@ -8,14 +8,15 @@ from msgspec.structs import replace
 
 from bot.services.characters import cautions
 from bot.services.core import who
-from bot.services.core.report import Line, Report
+from bot.services.core.projection import sides
+from bot.services.core.report import Line, Report, about_all
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
+from rules.engine.character import Identity
 from rules.engine.facts import Event, GotUp, LayDown, RestKept
 from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
 from rules.engine.upcoming import end_of_activity
-from rules.wording import listed
 
 T = TypeVar("T")
 
@@ -46,49 +47,48 @@ def carry_out(
 
 def what_happened(work: UnitOfWork, timelines: Sequence[Timeline]) -> list[Line]:
     """What each did or underwent, and what that means for them. Like news is said once."""
-    sides = ([one for one in timelines if one.character.hidden == side] for side in (False, True))
-    return [line for side in sides if side for line in _lines(work, side)]
+    return [line for side in sides(timelines) for line in _lines(work, side)]
 
 
 def _lines(work: UnitOfWork, timelines: Sequence[Timeline]) -> Iterator[Line]:
     """One line for each set of characters who have some news, or an outlook, in common."""
-    hidden = timelines[0].character.hidden
-    narrator = work.narrator(secrets=hidden)
-    news = {timeline.character.name: _news(timeline) for timeline in timelines}
-    events_of = _by_who_shares(news, lambda event, name: _likeness(narrator, event, name))
-    outlooks = {timeline.character.name: _outlook(narrator, timeline) for timeline in timelines}
+    narrator = work.narrator_for(*timelines)
+    news = {timeline.identity: _news(timeline) for timeline in timelines}
+    events_of = _by_who_shares(news, lambda event, who: _likeness(narrator, event, who))
+    outlooks = {timeline.identity: _outlook(narrator, timeline) for timeline in timelines}
     outlook_of = _by_who_shares(outlooks, lambda text, _: text)
-    for names in events_of | outlook_of:
-        events, outlook = events_of.get(names, []), "\n".join(outlook_of.get(names, []))
-        yield Line(
-            listed(names),
-            narrator.of_several(len(names)).events(events) if events else outlook,
-            hidden,
-            below=outlook if events else "",
-            is_sentence=narrator.opens_with_a_verb(events),
+    for sharers in events_of | outlook_of:
+        events, outlook = events_of.get(sharers, []), "\n".join(outlook_of.get(sharers, []))
+        line = about_all(
+            [timeline for timeline in timelines if timeline.identity in sharers],
+            narrator.of_several(len(sharers)).events(events) if events else outlook,
+        )
+        yield line._replace(
+            below=outlook if events else "", is_sentence=narrator.opens_with_a_verb(events)
         )
 
 
 def _by_who_shares(
-    items: Mapping[str, Sequence[T]], likeness: Callable[[T, str], object]
-) -> dict[tuple[str, ...], list[T]]:
-    """From each character's items to each set of names, with the items that they all have."""
-    firsts: dict[object, tuple[int, T]] = {}
-    sharers: dict[object, list[str]] = defaultdict(list)
-    for name, theirs in items.items():
+    items: Mapping[Identity, Sequence[T]], likeness: Callable[[T, Identity], object]
+) -> dict[frozenset[Identity], list[T]]:
+    """From each character's items to each set of characters, with the items that they all have."""
+    # Each kind of item comes as late as it does for anyone, so that nobody's are out of order.
+    placed: dict[object, tuple[int, T]] = {}
+    sharers: dict[object, set[Identity]] = defaultdict(set)
+    for owner, theirs in items.items():
         for place, item in enumerate(theirs):
-            key = likeness(item, name)
-            firsts[key] = max(place, firsts[key][0]) if key in firsts else place, item
-            sharers[key] += [] if name in sharers[key] else [name]
-    shared: dict[tuple[str, ...], list[T]] = defaultdict(list)
-    for key in sorted(firsts, key=lambda key: firsts[key][0]):
-        shared[tuple(sharers[key])].append(firsts[key][1])
+            kind = likeness(item, owner)
+            placed[kind] = max(place, placed[kind][0]) if kind in placed else place, item
+            sharers[kind].add(owner)
+    shared: dict[frozenset[Identity], list[T]] = defaultdict(list)
+    for kind in sorted(placed, key=lambda kind: placed[kind][0]):
+        shared[frozenset(sharers[kind])].append(placed[kind][1])
     return shared
 
 
-def _likeness(narrator: Narrator, event: Event, name: str) -> object:
+def _likeness(narrator: Narrator, event: Event, who: Identity) -> object:
     # A ruleset words a collapse for one character only, so that is never shared.
-    return narrator.event(event), name if event.kind == "turning" else ""
+    return narrator.event(event), who if event.kind == "turning" else None
 
 
 def _news(timeline: Timeline) -> list[Event]:

@@ -96,6 +96,9 @@ def edited(work: UnitOfWork, character: Character, change: Edit, stats: Values) 
     The change's name and group must be clean already, and a group of "" takes them out of theirs.
     """
     identity, for_log = _new_identity(work, character.identity, change)
+    if character.hidden and not identity.hidden:
+        effects = tuple(replace(effect, secret=True) for effect in character.effects)
+        character = replace(character, effects=effects)
     character, sheet = replace(character, identity=identity), work.rules.sheet
     if stats != sheet.stats_of(character.body):
         body = sheet.restat(character.body, stats)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bot.services.advance import replay
 from bot.services.advance.advancing import next_event
 from bot.services.core import who
+from bot.services.core.projection import is_secret
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import query
 from rules.engine.character import Character
@@ -36,6 +37,8 @@ def look_ahead(
     if secret and not work.is_gm:
         raise Refusal("Rolls are secret here, and odds would give the targets away. Ask the GM.")
     characters = _subjects(work, names)
+    private = private or secret or is_secret(*characters)
+    work = work if private else work.public()
     if time and means_next(time):
         until = next_event(work, None)
     else:
@@ -52,7 +55,6 @@ def look_ahead(
         raise Refusal(
             "Those exact odds are too much work. Try a shorter time, or fewer characters."
         ) from None
-    private = private or secret or any(character.hidden for character in characters)
     return Outlook(forecasts, private, len(characters) - len(shown))
 
 

@@ -179,6 +179,6 @@ def _line(work: UnitOfWork, timeline: Timeline, before: Character | None) -> Lin
         identity.group if identity.hidden or not identity.npc else "",
     )
     return about(character, text)._replace(
-        below=work.narrator(secrets=character.hidden).standing(timeline),
+        below=work.narrator_for(character).standing(timeline),
         users=(identity.owner,) if identity.owner else (),
     )

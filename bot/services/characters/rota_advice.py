@@ -103,14 +103,14 @@ def unwatched(work: UnitOfWork, members: Sequence[Timeline]) -> Iterator[Caution
     ends = [member.watch.until for member in members if member.watch]
     if not ends:
         return
-    now, hidden = members[0].now, members[0].character.hidden
+    now = members[0].now
     end, awake = min(*ends, now + IN_SIGHT), list[Span]()
     for member in members:
         up = (spell for spell in spells(member) if spell.doing not in ("asleep", "knocked out"))
         awake += [(spell.start, end if spell.end is None else spell.end) for spell in up]
     if gaps := _gaps(awake, now, end):
         times = listed([work.narrator().period(*gap, now, end) for gap in gaps], most=3)
-        yield Caution(f"Nobody on the rota is awake {times}.", for_gm=hidden)
+        yield Caution(f"Nobody on the rota is awake {times}.").about(*members)
 
 
 def _gaps(spans: Sequence[Span], start: int, end: int) -> list[Span]:
@@ -165,6 +165,5 @@ def _offer(lead: str, better: Rota, ending: str = "") -> Caution:
     return Caution(
         f"{lead} {hours(better.length)}, in the order {order}{ending}.",
         Mend("rota", offer=f"{better.length}/{better.every or 0}/{ids}"),
-        for_gm=better.teams[0][0].hidden,
         mild=True,
-    )
+    ).about(*better.watchers)

@@ -3,17 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from bot.services.core.projection import is_secret
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.character import Character
 
 
 def on_rotas_of(work: UnitOfWork, characters: Iterable[Character]) -> list[list[Character]]:
     """Everyone in play on each rota that any of these characters is on."""
-    # Revealing one NPC leaves them on the hidden ones' rota, which players must never reach.
-    wanted = {(one.rota_id, one.hidden) for one in characters if one.rota_id is not None}
+    wanted = {(one.rota_id, is_secret(one)) for one in characters if one.rota_id is not None}
     rotas: dict[object, list[Character]] = defaultdict(list)
     for character in work.world.playing:
-        if (key := (character.rota_id, character.hidden)) in wanted:
+        # A revealed NPC keeps their place among hidden ones, whom players must never reach.
+        if (key := (character.rota_id, is_secret(character))) in wanted:
             rotas[key].append(character)
     return list(rotas.values())
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from bot.services.advance import replay
 from bot.services.core import who
+from bot.services.core.projection import is_secret, secret
 from bot.services.core.report import Line, Report, about
 from bot.services.core.settings_lines import clock_state
 from bot.services.core.unit_of_work import UNCONFIRMED, UnitOfWork
@@ -25,18 +26,22 @@ from rules.wording import dotted, listed
 def status(work: UnitOfWork, names: str | None) -> Report:
     characters = who.named(work, names) if names else who.known(work)
     if not names or len(characters) > 1:
-        return overview(work, characters)
+        return overview(work, characters, is_everyone=not names)
     # A GM who asks about one character wants the secret targets too.
-    private = characters[0].hidden or (work.table.settings.secret_rolls and work.is_gm)
-    lines = close_up(work, work.narrator(secrets=private), replay.at_clock(work, characters)[0])
-    return Report(_title(work), lines, private=private)
+    private = is_secret(*characters) or (work.table.settings.secret_rolls and work.is_gm)
+    seen = work if private else work.public()
+    (timeline,) = replay.at_clock(seen, _as_in(seen, characters))
+    return Report(
+        _title(work), close_up(seen, seen.narrator(secrets=private), timeline), private=private
+    )
 
 
-def overview(work: UnitOfWork, characters: Sequence[Character]) -> Report:
-    lines = [
-        about(c, standing(work, work.narrator(secrets=c.hidden), timeline))
-        for c, timeline in zip(characters, replay.at_clock(work, characters), strict=True)
-    ]
+def overview(work: UnitOfWork, characters: Sequence[Character], *, is_everyone: bool) -> Report:
+    public = work.public()
+    lines = _standings(public, _as_in(public, characters))
+    if is_everyone and not lines:
+        lines.append(Line("", "Nobody is here yet. Join with /character add."))
+    lines += _standings(work, secret(characters))
     footer = [f"Clock {clock_state(work)}." if work.world.running else ""]
     if advance := work.world.open_advance:
         awaited = listed([run.start.name for run in advance.waiting])
@@ -44,9 +49,21 @@ def overview(work: UnitOfWork, characters: Sequence[Character]) -> Report:
         footer.append(f"{heading if work.world.clock < advance.end else 'Waiting'} for {awaited}.")
     if work.game.people.importer is not None:
         footer.append(UNCONFIRMED)
-    if all(line.hidden for line in lines):
-        lines.append(Line("", "Nobody is here yet. Join with /character add."))
     return Report(_title(work), lines, " ".join(footer).strip())
+
+
+def _as_in(work: UnitOfWork, characters: Sequence[Character]) -> list[Character]:
+    """Those of them whom this copy of the game has, as it has them."""
+    there = {character.id: character for character in work.world.characters}
+    return [there[character.id] for character in characters if character.id in there]
+
+
+def _standings(work: UnitOfWork, characters: Sequence[Character]) -> list[Line]:
+    timelines = replay.at_clock(work, characters)
+    return [
+        about(character, standing(work, work.narrator_for(character), timeline))
+        for character, timeline in zip(characters, timelines, strict=True)
+    ]
 
 
 def standing(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> str:
@@ -93,7 +110,7 @@ def close_up(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> list[L
             lines.append(Line(when, narrator.working(test)))
         needed = timeline.simulation.sleep_needed(character.body)
         lines.append(Line("Needs", f"{hours(needed)} of sleep to be rested"))
-    for effect in character.effects:
+    for effect in narrator.known_effects(timeline):
         left = replace(effect.dose, duration=None if effect.until is None else effect.until - now)
         lines.append(
             Line("Effect", narrator.dose(left, now, shows_modifier=narrator.shows_targets))

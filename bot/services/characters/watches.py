@@ -8,6 +8,7 @@ from bot.services.characters.character_commands import carry_out, subjects, what
 from bot.services.characters.rota_advice import Rota
 from bot.services.characters.rota_members import on_rotas_of, shifts_of, teams_among, unused_rota_id
 from bot.services.core import who
+from bot.services.core.projection import sides
 from bot.services.core.report import Caution, Line, Mend, Report, about
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
@@ -123,7 +124,7 @@ def about_empty_shifts(work: UnitOfWork, leaving: Sequence[Character]) -> Iterat
             mend = (
                 Mend("share", (members[0].id,)) if can_share else Mend("end rota", (members[0].id,))
             )
-            yield Caution(f"Nobody stands the shifts of {leaver.name} now.", mend, leaver.hidden)
+            yield Caution(f"Nobody stands the shifts of {leaver.name} now.", mend).about(leaver)
 
 
 @use_case
@@ -177,7 +178,7 @@ def _post(work: UnitOfWork, planned: Rota) -> Change[Report]:
 
 
 def _check(work: UnitOfWork, planned: Rota) -> None:
-    if len({watcher.hidden for watcher in planned.watchers}) > 1:
+    if len(list(sides(planned.watchers))) > 1:
         raise Refusal(
             "The gaps in that rota would give a hidden NPC away. "
             "Give the hidden ones a rota of their own, or reveal them first."
@@ -241,7 +242,7 @@ def _others_on_rota(work: UnitOfWork, characters: Sequence[Character]) -> list[C
 def _line(work: UnitOfWork, watcher: Timeline, prospect: Prospect | None) -> Line:
     """A watcher's shifts, and what the rest of the time earns them."""
     character = watcher.character
-    narrator = work.narrator(secrets=character.hidden)
+    narrator = work.narrator_for(character)
     events = [
         event
         for event in watcher.events

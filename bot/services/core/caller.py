@@ -1,5 +1,7 @@
 """Who is asking, from where and when."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
 
 from bot.services.core.stored.game import People
@@ -19,6 +21,12 @@ class Caller(Struct, frozen=True):
     # The characters chosen in a picker, which stand in for a missing `who`.
     picked: tuple[int, ...] = ()
     in_private_thread: bool = False
+    # A slash command's options, as text.
+    options: Mapping[str, str] = {}
+    # Names the campaign that a tapped button was drawn for.
+    stamp: str = ""
+    # They have been asked whether they are sure, and have said so.
+    is_sure: bool = False
 
     def is_gm_of(self, people: People) -> bool:
         if people.importer is not None:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from msgspec import Struct
@@ -11,9 +11,11 @@ from msgspec.structs import replace
 from bot.services.core.caller import Caller
 from bot.services.core.commit.transaction import Transaction, prepare
 from bot.services.core.errors import AlreadyDone, Damaged
+from bot.services.core.projection import Known, to_gm, to_players
 from bot.services.core.stored.codec import Unreadable, read_campaign
 from bot.services.core.stored.game import Campaign, World
 from bot.services.core.stored.records import OutboxItem
+from bot.services.core.typed_secrets import names_a_secret
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.workers import Workers
 from bot.store.database import AnyRow, Database
@@ -37,17 +39,25 @@ class Done(Struct, Generic[T], frozen=True):
     """A use case's result, with the campaign as it now stands."""
 
     result: T
-    campaign: Campaign
+    # As players know it. All that is posted in the channel is drawn from this.
+    campaign: Known
+    # With every secret. Views use `seen`, and never this.
+    whole: Campaign
     is_gm: bool
     saved: bool = False
     # Stored, and still to be shown: by the reply where it can, or else by the dispatcher.
     announcements: Sequence[OutboxItem] = ()
     time_rolls: Sequence[TimeRoll] = ()
+    # What the caller typed or picked names a secret, so nobody else may read it.
+    names_a_secret: bool = False
 
-    def giving(self, result: U) -> "Done[U]":
-        return Done(
-            result, self.campaign, self.is_gm, self.saved, self.announcements, self.time_rolls
-        )
+    @property
+    def seen(self) -> Known:
+        """As the caller may know it, for a private reply."""
+        return to_gm(self.whole) if self.is_gm else self.campaign
+
+    def with_result(self, result: U) -> "Done[U]":
+        return cast("Done[U]", replace(self, result=result))
 
 
 class Campaigns:
@@ -66,7 +76,10 @@ class Campaigns:
         row = await self.queries.campaign_in(caller.channel_id)
         if row is None and caller.parent_id:
             row = await self.queries.campaign_in(caller.parent_id)
-        return await _decode(row) if row and row.guild_id == caller.guild_id else None
+        campaign = await _decode(row) if row and row.guild_id == caller.guild_id else None
+        if campaign and caller.stamp not in ("", campaign.stamp):
+            raise Refusal("That button belongs to a campaign that is no longer played here.")
+        return campaign
 
     async def load(self, campaign_id: int) -> Campaign | None:
         row = await self.queries.campaign(campaign_id)
@@ -102,7 +115,7 @@ class Campaigns:
                 try:
                     work = UnitOfWork.on(await self._caught_up(campaign, caller.now), caller)
                     if chosen := await read(work) if read else act:
-                        return await self.commit(work, chosen, slow=slow)
+                        return await self.execute(work, chosen, slow=slow)
                 except Conflict:
                     stale = True
                     await self.refuse_repeat(caller)
@@ -112,36 +125,36 @@ class Campaigns:
         """For what changes nothing. It takes no turn, so a long forecast holds up nobody."""
         campaign = await self.find(caller)
         if campaign is None or _is_behind(campaign):
-            campaign = (
-                await self.run(caller, lambda work: (work, None), campaign=campaign)
-            ).campaign
-        return await self.commit(UnitOfWork.on(campaign, caller), act)
+            campaign = (await self.run(caller, lambda work: (work, None), campaign=campaign)).whole
+        start = UnitOfWork.on(campaign, caller)
+        return await self.execute(start if start.is_gm else start.public(), act)
 
-    async def commit(self, start: UnitOfWork, act: Act[T], *, slow: bool = False) -> Done[T]:
+    async def execute(self, start: UnitOfWork, act: Act[T], *, slow: bool = False) -> Done[T]:
         """Run a use case, and store what it did if it has any events."""
 
-        def job(effort: Effort) -> tuple[UnitOfWork, T, Transaction | None]:
+        def job(effort: Effort) -> tuple[Done[T], Transaction | None]:
             effort.spend(_steps_to_store(start.world))
-            work, result = act(start.afresh(effort))
-            return work, result, prepare(work) if work.events else None
+            work, result = act(start.for_new_try(effort))
+            transaction = prepare(work) if work.events else None
+            return _done(start, work, result, transaction), transaction
 
         by_timer, guild_id = start.caller.user_id is None, start.campaign.guild_id
-        work, result, transaction = await self.workers.run(job, guild_id, slow=slow, must=by_timer)
-        if transaction is None:
-            unsaved = replace(work.campaign, game=work.game)
-            return Done(result, unsaved, work.is_gm, time_rolls=work.time_rolls)
-        campaign, writes, announcements, earliest_due, leaves_notices = transaction
+        done, transaction = await self.workers.run(job, guild_id, slow=slow, must=by_timer)
+        if transaction:
+            await self._store(transaction, start.caller.now)
+        return done
+
+    async def _store(self, transaction: Transaction, now: float) -> None:
         try:
-            await self.database.commit(writes)
+            await self.database.commit(transaction.writes)
         except AnswerLost:
             # If it was stored, the dispatcher posts its card.
-            self.on_outbox_item(start.caller.now)
+            self.on_outbox_item(now)
             raise
-        if leaves_notices:
-            self.guilds_with_notices.add(guild_id)
-        if earliest_due is not None:
-            self.on_outbox_item(earliest_due)
-        return Done(result, campaign, work.is_gm, True, announcements, work.time_rolls)
+        if transaction.leaves_notices:
+            self.guilds_with_notices.add(transaction.campaign.guild_id)
+        if transaction.earliest_due is not None:
+            self.on_outbox_item(transaction.earliest_due)
 
     async def refuse_repeat(self, caller: Caller) -> None:
         if caller.interaction_id and await self.queries.has_receipt(caller.interaction_id):
@@ -151,9 +164,23 @@ class Campaigns:
         """Events on the way are saved at once. Mere time is saved only with the next change."""
         more = _is_behind(campaign)
         while more:
-            done = await self.commit(UnitOfWork.on(campaign, Caller(None, now)), self._catch_up)
-            campaign, more = done.campaign, done.result
+            done = await self.execute(UnitOfWork.on(campaign, Caller(None, now)), self._catch_up)
+            campaign, more = done.whole, done.result
         return campaign
+
+
+def _done(start: UnitOfWork, work: UnitOfWork, result: T, stored: Transaction | None) -> Done[T]:
+    campaign = stored.campaign if stored else replace(work.campaign, game=work.game)
+    return Done(
+        result,
+        to_players(campaign),
+        campaign,
+        work.is_gm,
+        saved=stored is not None,
+        announcements=stored.announcements if stored else (),
+        time_rolls=work.time_rolls,
+        names_a_secret=names_a_secret(start),
+    )
 
 
 def _is_behind(campaign: Campaign) -> bool:

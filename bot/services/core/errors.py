@@ -23,6 +23,14 @@ class WhichCharacter(Refusal):
         self.choices = choices
 
 
+class AreYouSure(Refusal):
+    """For what no undo brings back. The reply offers a button that does it anyway."""
+
+    def __init__(self, warning: str, label: str) -> None:
+        super().__init__(warning)
+        self.label = label
+
+
 class AlreadyDone(Exception):
     """Discord delivered an interaction twice, and the first has the answer."""
 

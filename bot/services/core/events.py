@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from bot.services.core.stored.records import Scope
 from bot.store.writes import Write
-from rules.engine.character import Character
+from rules.engine.character import Character, Identity
 from rules.engine.facts import Event, Mark
 
 
@@ -32,6 +32,10 @@ class Happened(Struct, frozen=True):
     character: Character
     events: Sequence[Event]
     marks: Sequence[Mark] = ()
+
+    @property
+    def identity(self) -> Identity:
+        return self.character.identity
 
 
 class Answered(Struct, frozen=True):

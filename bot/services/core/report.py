@@ -1,16 +1,18 @@
 """What most use cases have to say. It is plain text: views do all formatting and escaping."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from rules.engine.character import Character
+from bot.services.core.projection import HasIdentity, is_secret
+from rules.wording import listed
 
 
 class Line(NamedTuple):
     subject: str
     text: str
-    # About a hidden NPC, so for the GM's eyes only.
-    hidden: bool = False
+    # None says nothing either way. Such a line is public, unless the command named a secret.
+    for_gm: bool | None = None
     users: tuple[int, ...] = ()
     roles: tuple[int, ...] = ()
     # Further lines, after the mentions.
@@ -19,8 +21,14 @@ class Line(NamedTuple):
     is_sentence: bool = False
 
 
-def about(character: Character, text: str) -> Line:
-    return Line(character.name, text, character.hidden)
+def about(character: HasIdentity, text: str, *, for_gm: bool = False) -> Line:
+    """Every line about a character is made here, and so is kept back if they are hidden."""
+    return about_all([character], text, for_gm=for_gm)
+
+
+def about_all(characters: Sequence[HasIdentity], text: str, *, for_gm: bool = False) -> Line:
+    names = listed([character.identity.name for character in characters])
+    return Line(names, text, for_gm or is_secret(*characters))
 
 
 class Mend(NamedTuple):
@@ -38,10 +46,13 @@ class Caution(NamedTuple):
     # With no text, it only offers its button.
     text: str
     mend: Mend | None = None
-    # It is about a hidden NPC, or gives a secret target away.
-    for_gm: bool = False
+    # As for a `Line`.
+    for_gm: bool | None = None
     # It is an offer, and no warning.
     mild: bool = False
+
+    def about(self, *characters: HasIdentity) -> "Caution":
+        return self._replace(for_gm=self.for_gm or is_secret(*characters))
 
 
 @dataclass(slots=True)

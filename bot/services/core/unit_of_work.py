@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from bot.services.core import projection
 from bot.services.core.caller import Caller
 from bot.services.core.dice import BotDice
 from bot.services.core.errors import AdvanceOpen
@@ -54,7 +55,7 @@ class UnitOfWork(Struct, frozen=True):
     def on(cls, campaign: Campaign, caller: Caller) -> "UnitOfWork":
         return cls(campaign, caller, campaign.game, Effort(), BotDice(), [])
 
-    def afresh(self, effort: Effort) -> "UnitOfWork":
+    def for_new_try(self, effort: Effort) -> "UnitOfWork":
         """For one try at a use case. Every try gets the same dice."""
         self.dice.rewind()
         return replace(self, effort=effort, time_rolls=[])
@@ -86,6 +87,15 @@ class UnitOfWork(Struct, frozen=True):
 
     def narrator(self, *, secrets: bool = False) -> Narrator:
         return narrator_of(self.game.table, secrets=secrets)
+
+    def narrator_for(self, *characters: projection.HasIdentity) -> Narrator:
+        """For words about these characters, which only the GM reads if any of them is hidden."""
+        return self.narrator(secrets=projection.is_secret(*characters))
+
+    def public(self) -> "UnitOfWork":
+        """The same moment as players know it. It can be read, but not stored."""
+        campaign = projection.to_players(self.campaign)
+        return replace(self, campaign=campaign, game=projection.for_players(self.game))
 
     def moment(self, minute: int) -> str:
         return self.game.table.calendar.moment(minute)
@@ -167,6 +177,6 @@ class UnitOfWork(Struct, frozen=True):
 
     def as_step_for(self, command: str, characters: Sequence[Character]) -> "UnitOfWork":
         """A change to characters, which names no hidden one where players can read it."""
-        visible = [character.name for character in characters if not character.hidden]
+        visible = [character.name for character in projection.visible(characters)]
         names = visible or [character.name for character in characters]
         return self.as_step(f"{command} {listed(names, most=5)}", secret=not visible)

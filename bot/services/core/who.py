@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from bot.services.core.errors import WhichCharacter
+from bot.services.core.projection import for_players
 from bot.services.core.stored.limits import MAX_WHO_TEXT
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.character import Character
@@ -16,7 +17,7 @@ from rules.wording import listed
 
 def known(work: UnitOfWork) -> list[Character]:
     """Those the caller may know of. Every lookup starts here, so none betrays a hidden NPC."""
-    return [character for character in work.world.characters if work.is_gm or not character.hidden]
+    return list((work.game if work.is_gm else for_players(work.game)).world.characters)
 
 
 def owned(work: UnitOfWork) -> list[Character]:
@@ -100,7 +101,7 @@ def suggestions(work: UnitOfWork, typed: str) -> list[str]:
     characters = known(work)
     characters.sort(key=lambda character: character.owner != work.caller.user_id)
     sets = ["party", *(["npcs"] if any(c.identity.npc for c in characters) else [])]
-    groups = filter(None, (_group(work, character) for character in characters))
+    groups = filter(None, (character.identity.group for character in characters))
     words = dict.fromkeys([*sets, *groups, *(character.name for character in characters)])
     done, _, last = typed.rpartition(",")
     chosen, wanted = {name_key(part) for part in done.split(",")}, name_key(last)
@@ -133,11 +134,6 @@ def _read(work: UnitOfWork, who: str, benched_too: bool) -> list[Match]:
     for character in characters:
         if benched_too or is_active(work, character):
             groups["npcs" if character.identity.npc else "party"].append(character)
-            if group := _group(work, character):
+            if group := character.identity.group:
                 groups[name_key(group)].append(character)
     return read_name_list(who, characters, groups)
-
-
-def _group(work: UnitOfWork, character: Character) -> str:
-    """An NPC's group is the GM's secret even once they are revealed: it may name the others."""
-    return "" if character.identity.npc and not work.is_gm else character.identity.group

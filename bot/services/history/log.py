@@ -45,7 +45,7 @@ async def page(campaigns: Campaigns, caller: Caller, names: str, before: int = 0
             older = position + 1
             break
         entries.append(entry)
-    return done.giving(Page(entries[::-1], older))
+    return done.with_result(Page(entries[::-1], older))
 
 
 @service
@@ -62,7 +62,7 @@ async def download(campaigns: Campaigns, caller: Caller, names: str) -> Done[byt
         # The clock's own entries start wherever it last stopped, which may be for a hidden NPC.
         clock = moment(entry.clock if entry.actor or not entry.events else entry.events[0].minute)
         blocks.append(f"{when} · {clock} · {actor} · {entry.action}\n{''.join(rows)}")
-    return done.giving("".join(reversed(blocks)).encode())
+    return done.with_result("".join(reversed(blocks)).encode())
 
 
 @service
@@ -81,7 +81,7 @@ async def timeline(campaigns: Campaigns, caller: Caller, names: str, most: int) 
         if read >= TIMELINE_ENTRIES or max(known_from.values()) <= end - CHARTED:
             break
     start = min(end - HOUR, max(end - CHARTED, min(known_from.values())))
-    return done.giving(Trails(gauge, [(c.name, trails[c.id]) for c in characters], start, end))
+    return done.with_result(Trails(gauge, [(c.name, trails[c.id]) for c in characters], start, end))
 
 
 async def _subjects(
@@ -89,7 +89,7 @@ async def _subjects(
 ) -> Done[Collection[int] | None]:
     """None for everyone. A name that nobody here has may be that of someone who has left."""
     done = await _known()(campaigns, caller)
-    work = UnitOfWork.on(done.campaign, caller)
+    work = UnitOfWork.on(done.seen, caller)
     try:
         characters = who.named(work, names) if names else None
     except Refusal as refusal:
@@ -104,7 +104,7 @@ async def _subjects(
         except Refusal:
             raise refusal from None
         characters = [character for match in matches for character in match.characters]
-    return done.giving([character.id for character in characters] if characters else None)
+    return done.with_result([character.id for character in characters] if characters else None)
 
 
 _known = query(who.known)

@@ -52,7 +52,7 @@ def _report(
     footer = [f"It is {work.moment(world.clock)}."] if world.clock != then.world.clock else []
     if world.is_waiting and world.destination != then.world.destination:
         footer.append(f"Heading to {work.moment(world.destination)}.")
-    return Report("", [one for one in lines if secret or not one.hidden], " ".join(footer), secret)
+    return Report("", [one for one in lines if secret or not one.for_gm], " ".join(footer), secret)
 
 
 def _for_the_log(

@@ -75,7 +75,7 @@ async def run_timers(
 
     advance = campaign.game.world.advance
     if due or (advance and advance.unchecked):
-        return (await campaigns.run(Caller(None, now), fire, campaign=campaign)).campaign
+        return (await campaigns.run(Caller(None, now), fire, campaign=campaign)).whole
     return campaign
 
 

@@ -34,7 +34,7 @@ async def export(campaigns: Campaigns, caller: Caller) -> Done[Exported]:
     head, tail, whole = done.result, b"\n]}\n", True
     entries: list[bytes] = []
     size, marks = len(head + tail), count_marks(head + tail)
-    async for _, entry in log_reading.entries(campaigns.queries, done.campaign):
+    async for _, entry in log_reading.entries(campaigns.queries, done.whole):
         line = to_json(entry).encode()
         size, marks = size + len(line) + 2, marks + count_marks(line) + 1
         if size > MAX_EXPORT_BYTES or marks > MAX_EXPORT_MARKS or len(entries) == MAX_LOG_ENTRIES:
@@ -45,7 +45,7 @@ async def export(campaigns: Campaigns, caller: Caller) -> Done[Exported]:
     lines[0] = head + lines[0]
     lines[-1] += tail
     # Copying tens of megabytes takes a while, and `join` lets the event loop run meanwhile.
-    return done.giving(Exported(await asyncio.to_thread(b",\n".join, lines), whole))
+    return done.with_result(Exported(await asyncio.to_thread(b",\n".join, lines), whole))
 
 
 def portable(game: Game) -> Game:

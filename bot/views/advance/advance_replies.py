@@ -8,6 +8,7 @@ from bot.services.advance.rerolling import WhichFailure, WouldDiscard
 from bot.services.advance.rolling import Rolled
 from bot.services.advance.sleepless import TOO_LONG_AWAKE
 from bot.services.core.campaigns import Done
+from bot.services.core.projection import is_secret
 from bot.services.core.report import Report, about
 from bot.services.core.unit_of_work import narrator_of
 from bot.views import buttons, forms, refusals, reports
@@ -48,7 +49,7 @@ def advanced(done: Done[Advanced]) -> Message:
     if done.result.is_cut_short_in_secret:
         end = narrator.calendar.moment(game.world.destination)
         text = f"A secret reminder stops time at {end}. Continue, under GM, goes on from there."
-        message.panel = refusals.private_text(text)
+        message.private_answer = text
     return message
 
 
@@ -81,9 +82,9 @@ def test_called(done: Done[Report | Advanced]) -> Message:
     """One that is due now has a card."""
     result = done.result
     return (
-        reports.show(done.giving(result))
+        reports.show(done.with_result(result))
         if isinstance(result, Report)
-        else advanced(done.giving(result))
+        else advanced(done.with_result(result))
     )
 
 
@@ -105,7 +106,7 @@ def aside(done: Done[Answer]) -> Message | None:
             notes = " ".join(_notes(rolled))
             return refusals.private_text(notes) if notes else None
         case Stopped() as stopped:
-            return _stopped(done.giving(stopped)) if stopped.lapsed else None
+            return _stopped(done.with_result(stopped)) if stopped.lapsed else None
     return _question(done)
 
 
@@ -135,9 +136,10 @@ def _stopped(done: Done[Stopped]) -> Message:
 
 
 def _rolled(done: Done[Rolled]) -> Message:
-    game, (characters, news, _) = done.campaign.game, done.result
+    characters, news, _ = done.result
+    private = is_secret(*characters)
+    game = (done.seen if private else done.campaign).game
     assert game.world.advance is not None
-    private = all(character.hidden for character in characters)
     ids = {character.id for character in characters}
     runs = [run for run in game.world.advance.runs if run.start.id in ids]
     # Turning points lead the summary.

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from bot.services.core.commit.timers import deadline
-from bot.services.core.stored.game import Campaign, Game
+from bot.services.core.projection import Known
+from bot.services.core.stored.game import Game
 from bot.services.core.unit_of_work import narrator_of, rules_of
 from bot.views import buttons
 from bot.views.advance.card_text import summary, worth_showing
@@ -22,11 +23,11 @@ ALL_ROLLS = "More has every roll"
 Where = tuple[int, int, Place]
 
 
-def card(campaign: Campaign, pings: Sequence[int] = ()) -> Message:
+def card(campaign: Known, pings: Sequence[int] = ()) -> Message:
     game = campaign.game
     advance, posted = game.world.advance, game.world.card
     assert advance is not None and posted is not None
-    visible = [run for run in advance.runs if not run.start.hidden]
+    visible = list(advance.runs)
     place = where(campaign, Place.CARD)
     if advance.end == advance.start:
         # The GM has called for a test, which concerns nobody else.
@@ -89,7 +90,7 @@ def reroll_button(game: Game, place: Where) -> Control:
     return buttons.Reroll(*place).drawn(f"Spend {rules_of(game.table).presentation.reroll}")
 
 
-def where(campaign: Campaign, place: Place = Place.ELSEWHERE) -> Where:
+def where(campaign: Known, place: Place = Place.ELSEWHERE) -> Where:
     return campaign.game.world.card_id or 0, campaign.revision, place
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from bot.services.characters import status
 from bot.services.core.caller import Caller
-from bot.services.core.stored.game import Campaign, Game
+from bot.services.core.projection import Known
+from bot.services.core.stored.game import Game
 from bot.services.core.stored.records import OutboxItem
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.views import reports
@@ -16,7 +17,7 @@ from rules.wording import dotted, listed
 
 
 def calls(
-    campaign: Campaign, items: Sequence[OutboxItem], card_url: str
+    campaign: Known, items: Sequence[OutboxItem], card_url: str
 ) -> Iterator[tuple[Sequence[OutboxItem], Message]]:
     """The pings, nudges and arrivals in as few messages as hold them all."""
     while items:
@@ -28,7 +29,7 @@ def calls(
         items = items[count:]
 
 
-def call(campaign: Campaign, items: Sequence[OutboxItem], card_url: str) -> Message:
+def call(campaign: Known, items: Sequence[OutboxItem], card_url: str) -> Message:
     """One message for everyone who is being pinged, nudged or told of an arrival."""
     game, posted = campaign.game, campaign.game.world.card
     assert posted is not None
@@ -49,7 +50,7 @@ def call(campaign: Campaign, items: Sequence[OutboxItem], card_url: str) -> Mess
     return Message("\n".join(filter(None, lines)), rows=rows, pings=pinged)
 
 
-def direct(campaign: Campaign, items: Sequence[OutboxItem], card_url: str) -> Message:
+def direct(campaign: Known, items: Sequence[OutboxItem], card_url: str) -> Message:
     game, user = campaign.game, items[0].user
     every = game.world.advance.runs if game.world.advance else ()
     runs = [run for run in every if run.start.owner == user]
@@ -66,13 +67,13 @@ def direct(campaign: Campaign, items: Sequence[OutboxItem], card_url: str) -> Me
     )
 
 
-def nudge_over(campaign: Campaign, text: str, *, direct: bool) -> Message:
+def nudge_over(campaign: Known, text: str, *, direct: bool) -> Message:
     """What a nudge becomes once it waits for nobody."""
     return Message(dotted(bold(campaign.game.table.name) if direct else "", plain(text)))
 
 
 def notes(
-    campaign: Campaign, items: Sequence[OutboxItem]
+    campaign: Known, items: Sequence[OutboxItem]
 ) -> Iterator[tuple[Sequence[OutboxItem], Message]]:
     """The notes in as few messages as hold them all."""
     left = sorted(items, key=lambda item: item.minute)
@@ -86,7 +87,7 @@ def notes(
         left = left[len(page) :]
 
 
-def board(campaign: Campaign, now: float) -> Message:
+def board(campaign: Known, now: float) -> Message:
     _, report = status.status.act(UnitOfWork.on(campaign, Caller(None, now)), None)
     lines = reports.spaced(report.lines)
     body = embed(report.title, fitted(lines, DESCRIPTION, "in /status"), report.footer)

@@ -9,7 +9,7 @@ from typing import assert_never
 from rules.engine import facts
 from rules.engine.advance import Run
 from rules.engine.best_rota import Prospect
-from rules.engine.character import CalledTest, Dose, Routine
+from rules.engine.character import CalledTest, Dose, Effect, Routine
 from rules.engine.dice import Roll, Test
 from rules.engine.facts import Event, Fact
 from rules.engine.orders import Order
@@ -275,8 +275,11 @@ class Narrator:
         return dotted(
             self.activity(timeline, seen_from),
             self.rules.presentation.condition(timeline.body),
-            *(effect.dose.name for effect in timeline.effects),
+            *(effect.dose.name for effect in self.known_effects(timeline)),
         )
+
+    def known_effects(self, timeline: Timeline) -> list[Effect]:
+        return [one for one in timeline.effects if self.shows_secret_rolls or not one.secret]
 
     def standing(self, timeline: Timeline, coming: str | None = None) -> str:
         """In up to three lines: their state, what it does, and what is `coming`."""

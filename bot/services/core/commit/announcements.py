@@ -5,21 +5,27 @@ from typing import Any
 
 from bot.services.core import events
 from bot.services.core.commit.timers import board_timer, deadline, needed
+from bot.services.core.projection import visible
 from bot.services.core.stored.game import Game, Reminder
 from bot.services.core.stored.records import OutboxItem, OutboxKind
 from bot.services.core.unit_of_work import UnitOfWork
+from rules.engine.advance import Advance
 
 
 def caused_by(work: UnitOfWork, pinged: list[int]) -> Iterator[OutboxItem]:
+    """`work` is as players know it, since even the time of an edit could betray a secret."""
     before, world, revision = work.before.world, work.world, work.revision
 
     def item(kind: OutboxKind, part: object = "", **fields: Any) -> OutboxItem:
         return OutboxItem(kind, f"{kind} {revision} {part}".strip(), revision=revision, **fields)
 
     same_card, called = before.card_id == world.card_id, bool(work.all_of(events.RollsCalled))
-    taken_back = not same_card and (before.is_waiting or work.all_of(events.AdvanceUndone))
+    # Confirming an import gives its open advance a new card, and takes nothing back.
+    is_confirmed = work.before.people.importer is not None and before.advance == world.advance
+    is_gone = before.is_waiting or work.all_of(events.AdvanceUndone)
+    taken_back = not same_card and is_gone and not is_confirmed
     if before.card and before.advance and taken_back:
-        text = f"The advance to {work.moment(before.advance.end)} was taken back."
+        text = _why_withdrawn(work, before.advance)
         yield item("card", "withdrawn", card_id=before.card.id, text=text)
     if world.card and world.advance and _on_card(work.before) != _on_card(work.game):
         yield item(
@@ -51,6 +57,15 @@ def caused_by(work: UnitOfWork, pinged: list[int]) -> Iterator[OutboxItem]:
         yield item("arrived", card_id=world.card.id, text="Everyone has rolled.")
 
 
+def _why_withdrawn(work: UnitOfWork, advance: Advance) -> str:
+    is_a_test = advance.start == advance.end
+    end = work.before.table.calendar.moment(advance.end)
+    what = f"The test at {end}" if is_a_test else f"The advance to {end}"
+    if work.table.log_epoch != work.before.table.log_epoch:
+        return f"{what} belonged to the campaign that was here before."
+    return f"{what} was taken back."
+
+
 def reminders_reached(work: UnitOfWork) -> Iterator[tuple[Reminder, int, str]]:
     """Each reminder that the clock has reached, with its first minute and its time in words."""
     clock = work.world.clock
@@ -68,8 +83,6 @@ def reminders_reached(work: UnitOfWork) -> Iterator[tuple[Reminder, int, str]]:
 def _notes(work: UnitOfWork) -> Iterator[dict[str, Any]]:
     """Each reminder that the clock has reached, and any other news for the channel."""
     for reminder, first, when in reminders_reached(work):
-        if reminder.secret:
-            continue
         direct = "only" if reminder.private and not reminder.thread_id else "no"
         place = {"channel_id": reminder.thread_id, "direct": direct}
         yield {
@@ -94,14 +107,13 @@ def _alerted(work: UnitOfWork) -> set[int]:
 
 
 def _on_card(game: Game) -> object:
-    """All that the card shows. Even the time of an edit could betray a hidden NPC."""
+    """All that the card shows."""
     advance, card, table = game.world.advance, game.world.card, game.table
     if not (advance and card):
         return None
-    runs = [run for run in advance.runs if not run.start.hidden]
-    visible = [character for character in game.world.characters if not character.hidden]
+    runs, characters = advance.runs, game.world.characters
     waiting = (
-        (table.settings, deadline(game), card.channel_id, visible) if advance.waiting else None
+        (table.settings, deadline(game), card.channel_id, characters) if advance.waiting else None
     )
     ids = {run.start.id for run in runs}
     orders = [order for order in game.world.orders if order.character_id in ids]
@@ -148,7 +160,7 @@ def _board_is_outdated(work: UnitOfWork) -> bool:
         if coming.key not in work.campaign.timers:
             return True
     if work.all_of(events.ClockRan):
-        stories = (story for story in work.all_of(events.Happened) if not story.character.hidden)
+        stories = visible(work.all_of(events.Happened))
         halted = work.world.is_waiting or bool(work.world.running and work.world.running.paused)
         return halted or any(story.events or story.marks[1:] for story in stories)
     return _on_board(work.before) != _on_board(work.game) or bool(work.all_of(events.Moved))
@@ -156,7 +168,6 @@ def _board_is_outdated(work: UnitOfWork) -> bool:
 
 def _on_board(game: Game) -> object:
     table, world = game.table, game.world
-    visible = [character for character in world.characters if not character.hidden]
     clock = (
         world.clock,
         world.destination,
@@ -164,4 +175,4 @@ def _on_board(game: Game) -> object:
     )
     secrecy = (table.settings.board, table.settings.secret_rolls, game.people.importer is None)
     rolled = _on_card(game) if world.is_waiting else None
-    return table.name, table.mechanics, table.calendar, secrecy, clock, rolled, visible
+    return table.name, table.mechanics, table.calendar, secrecy, clock, rolled, world.characters

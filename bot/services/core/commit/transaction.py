@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from bot.services.core.commit import announcements, log_entries, rows, timers, undo_steps
 from bot.services.core.events import Acted, Answered, GmTold, Named, RollsCalled, Stored, TimerFired
+from bot.services.core.projection import Known, for_players
 from bot.services.core.stored.codec import to_json
 from bot.services.core.stored.game import Campaign
 from bot.services.core.stored.records import OutboxItem, Step
@@ -28,9 +29,10 @@ class Transaction(NamedTuple):
 
 def prepare(work: UnitOfWork) -> Transaction:
     old, now, by_timer = work.campaign, work.caller.now, work.caller.user_id is None
-    acted = next(reversed(work.all_of(Acted)), Acted(""))
+    assert not isinstance(old, Known), "a copy without its secrets must never be stored"
+    acted = _what_was_done(work)
     work, pinged = _with_card_updated(work)
-    told = list(announcements.caused_by(work, pinged))
+    told = list(announcements.caused_by(work.public(), pinged))
     notices = {event.text for event in work.all_of(GmTold)}
     reached = announcements.reminders_reached(work)
     notices |= {f"⏰ {when} · {one.text}" for one, _, when in reached if one.secret}
@@ -56,7 +58,9 @@ def prepare(work: UnitOfWork) -> Transaction:
         while last_step in gone:
             last_step -= 1
     if acted.undo_scope:
-        step = Step(work.revision, work.caller.user_id, acted.action, acted.secret)
+        step = Step(
+            work.revision, work.caller.user_id, acted.action, acted.secret, by_gm=work.is_gm
+        )
         snapshot = undo_steps.snapshot(work.before, work, acted.undo_scope)
         writes.append(rows.add_step(old.id, last_step + 1, step, snapshot))
 
@@ -78,6 +82,15 @@ def prepare(work: UnitOfWork) -> Transaction:
         writes += rows.add_notice(old.id, text)
     writes += _document_and_receipt(campaign, work.caller.interaction_id)
     return Transaction(campaign, writes, told, min(dues, default=None), bool(notices))
+
+
+def _what_was_done(work: UnitOfWork) -> Acted:
+    """A change that players can see no trace of is secret, whether or not it says so."""
+    acted = next(reversed(work.all_of(Acted)), Acted(""))
+    before, after = for_players(work.before), for_players(work.game)
+    has_secrets = before is not work.before or after is not work.game
+    is_unseen = has_secrets and before == after and work.before != work.game
+    return replace(acted, secret=True) if is_unseen else acted
 
 
 def _with_card_updated(work: UnitOfWork) -> tuple[UnitOfWork, list[int]]:

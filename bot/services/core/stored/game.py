@@ -254,3 +254,8 @@ class Campaign(Struct, Generic[Body], frozen=True):
     def tag(self, revision: int) -> int:
         """A revision's name on buttons. Campaign ids are random, so no two campaigns share one."""
         return self.id + revision
+
+    @property
+    def stamp(self) -> str:
+        """A short name for buttons to carry. An import changes it, as it changes what ids mean."""
+        return f"{self.tag(self.game.table.log_epoch) % 16**6:06x}"

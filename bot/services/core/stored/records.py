@@ -53,6 +53,8 @@ class Step(Struct, frozen=True, omit_defaults=True):
     action: str
     secret: bool = False
     undone_by: int | None = None
+    # A GM's rights made it, so it takes a GM's rights to undo or redo it.
+    by_gm: bool = False
     # Version 1 had no `Coverage`, and said this much instead.
     scope: Literal["table", "clock", "characters", "time"] | None = None
 

@@ -1,0 +1,95 @@
+"""What a given person may know of a game. Everything that they are shown is drawn from this.
+
+A player's copy has no hidden NPCs and no secret reminders in it, so nothing that reads the copy can
+give one away. Secret dice and targets are kept back by the `Narrator`.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Generic, Protocol, TypeVar
+
+from msgspec.structs import astuple, replace
+
+from bot.services.core.stored.game import Campaign, Game, Table, World
+from rules.engine.character import Body, Character, Identity
+
+
+class HasIdentity(Protocol):
+    @property
+    def identity(self) -> Identity: ...
+
+
+T = TypeVar("T", bound=HasIdentity)
+
+
+class Known(Campaign[Body], Generic[Body], frozen=True):
+    """A campaign as someone may know it. Views take only this, and it is never stored."""
+
+
+def to_players(campaign: Campaign) -> Known:
+    return replace(to_gm(campaign), game=for_players(campaign.game))
+
+
+def to_gm(campaign: Campaign) -> Known:
+    return Known(*astuple(campaign))
+
+
+def for_players(game: Game) -> Game:
+    """A game that has no secrets is given back as it is."""
+    table, world = _public_table(game.table), _public_world(game.world)
+    if table is game.table and world is game.world:
+        return game
+    return Game(table, game.people, world)
+
+
+def is_secret(*characters: HasIdentity) -> bool:
+    """Whether words about these characters are for the GM alone."""
+    return any(character.identity.hidden for character in characters)
+
+
+def visible(characters: Iterable[T]) -> list[T]:
+    return [character for character in characters if not character.identity.hidden]
+
+
+def secret(characters: Iterable[T]) -> list[T]:
+    return [character for character in characters if character.identity.hidden]
+
+
+def sides(characters: Sequence[T]) -> Iterator[list[T]]:
+    """The visible and then the hidden, who must never share a line, a button or a rota."""
+    return filter(None, (visible(characters), secret(characters)))
+
+
+def _public_table(table: Table) -> Table:
+    reminders = tuple(reminder for reminder in table.reminders if not reminder.secret)
+    presets = tuple(dose for dose in table.presets if dose.for_players)
+    if (len(reminders), len(presets)) == (len(table.reminders), len(table.presets)):
+        return table
+    return replace(table, reminders=reminders, presets=presets)
+
+
+def _public_world(world: World) -> World:
+    advance = world.advance
+    runs = advance.runs if advance else ()
+    has_npcs = any(one.identity.npc for one in world.characters) or bool(secret(runs))
+    if not has_npcs and world.secret_destination is None:
+        return world
+    characters = tuple(map(_without_secret_group, visible(world.characters)))
+    ids = {character.id for character in characters}
+    return replace(
+        world,
+        characters=characters,
+        # A run goes by who its character was then, so an NPC's past stays secret once revealed.
+        advance=advance and replace(advance, runs=tuple(visible(runs))),
+        clock_rolls=tuple(roll for roll in world.clock_rolls if roll[0] in ids),
+        orders=tuple(order for order in world.orders if order.character_id in ids),
+        obeyed=tuple(key for key in world.obeyed if key in ids),
+        secret_destination=None,
+    )
+
+
+def _without_secret_group(character: Character) -> Character:
+    """A revealed NPC's group may name others who are still hidden."""
+    identity = character.identity
+    if identity.npc and identity.group:
+        return replace(character, identity=replace(identity, group=""))
+    return character

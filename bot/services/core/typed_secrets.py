@@ -1,0 +1,36 @@
+"""Whether a command would give a secret away by its options alone.
+
+Discord lets anyone open the command above a public reply, and read what was typed.
+"""
+
+from bot.services.core import projection, who
+from bot.services.core.unit_of_work import UnitOfWork
+from rules.engine.character import Character
+from rules.errors import Refusal
+
+SECRET_WITH_SECRET_ROLLS = frozenset({"modifier", "dc", "step"})
+
+
+def names_a_secret(start: UnitOfWork) -> bool:
+    """`start` is the campaign as the command found it."""
+    options = start.caller.options
+    if not start.is_gm:
+        return False
+    if start.table.settings.secret_rolls and not SECRET_WITH_SECRET_ROLLS.isdisjoint(options):
+        return True
+    picked = (one for one in start.world.characters if one.id in start.caller.picked)
+    if projection.is_secret(*picked):
+        return True
+    if "who" not in options or not any(one.identity.npc for one in start.world.characters):
+        return False
+    meant, meant_to_players = (_meant(work, options["who"]) for work in (start, start.public()))
+    if [one.id for one in meant] != [one.id for one in meant_to_players]:
+        return True
+    return "group" in options and any(one.identity.npc for one in meant)
+
+
+def _meant(work: UnitOfWork, names: str) -> list[Character]:
+    try:
+        return who.named(work, names, benched_too=True)
+    except Refusal:
+        return []
