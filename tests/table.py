@@ -6,6 +6,7 @@ import re
 from sqlalchemy import select
 
 from bot.app import create_bot
+from bot.delivery.command_results import OPTIONS_ARE_SECRET
 from bot.services.core.caller import Caller
 from bot.store import tables
 
@@ -65,6 +66,13 @@ def entries(message):
     return [entry["label"] for menu in controls(message) for entry in menu.get("options", ())]
 
 
+class PostedApart:
+    """A command that was answered privately. Its public part stands in as the response."""
+
+    def __init__(self, result, public):
+        self.response, self.followups, self.modal = public, result.followups, None
+
+
 class Table:
     def __init__(self, env, settings):
         self.env, self.settings = env, settings
@@ -80,7 +88,11 @@ class Table:
 
     async def slash(self, user, command, /, channel=None, **options):
         """Run a command, whatever comes of it."""
-        return self._counted(await user.slash(channel or self.channel, command, **options))
+        result = self._counted(await user.slash(channel or self.channel, command, **options))
+        if result.response and result.response.content == OPTIONS_ARE_SECRET:
+            later = (m for m in self.public(channel) if m.id > result.response.id)
+            return PostedApart(result, next(later))
+        return result
 
     async def do(self, user, command, /, **options):
         """Run a command that must not be refused, and return its reply."""
@@ -135,7 +147,12 @@ class Table:
     @staticmethod
     def is_refusal(result):
         reply = result.response
-        return reply.ephemeral and not reply.embeds and not reply.attachments
+        return (
+            not isinstance(result, PostedApart)
+            and reply.ephemeral
+            and not reply.embeds
+            and not reply.attachments
+        )
 
     async def start(self, ruleset="dark-heresy", characters=None, **options):
         """Create a campaign. `characters` maps names to stats; players own them in turn."""

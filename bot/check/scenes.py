@@ -80,4 +80,4 @@ async def _find_nobody(_names: object) -> dict[str, int]:
 
 def _imported(done: Done[roster_import.Result]) -> Message:
     assert isinstance(done.result, roster_import.Imported)
-    return rosters.imported(done.giving(done.result))
+    return rosters.imported(done.with_result(done.result))

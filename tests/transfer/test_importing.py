@@ -77,7 +77,9 @@ async def test_over_a_campaign_it_is_for_the_gm_and_one_undo(table, dice, rulese
     after = json.loads(await exported(table))
     assert after["game"] == before["game"]
     assert [e for e in after["log"] if e["action"] != "undid /import"] == before["log"]
-    assert "undone" in await table.refused(table.tap(table.gm, reply, "Confirm players"))
+    assert "no longer played here" in await table.refused(
+        table.tap(table.gm, reply, "Confirm players")
+    )
     await table.do(table.ann, "roll")
     assert (await table.game()).world.clock == 38 * 60
 

@@ -97,7 +97,7 @@ def under_new_day_length(work: UnitOfWork, old: Calendar) -> UnitOfWork:
         runs = tuple(replace(run, start=following(run.start)) for run in advance.runs)
         return recheck(work.with_world(advance=replace(advance, runs=runs)))
     moved_ones = [after for c in work.world.playing if (after := following(c)) != c]
-    return recheck(work.keeping([work.timeline(character) for character in moved_ones]))
+    return recheck(work.with_timelines([work.timeline(character) for character in moved_ones]))
 
 
 def retell(work: UnitOfWork, advance: Advance, run: Run) -> Played:

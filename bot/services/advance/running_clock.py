@@ -80,7 +80,7 @@ def _set_date(work: UnitOfWork, date: int) -> UnitOfWork:
         if reminder.next_due(world.reminded_until) is not None
     )
     return (
-        work.keeping(moved)
+        work.with_timelines(moved)
         .with_reminders(reminders)
         .with_world(clock=date, advance=None, card=None, clock_rolls=(), orders=(), obeyed=())
         .with_world(secret_destination=None)

@@ -83,7 +83,7 @@ def under_new_rules(work: UnitOfWork, changed: UnitOfWork) -> UnitOfWork:
     timelines = [changed.timeline(character) for character in adopted]
     for timeline in timelines:
         timeline.follow_new_need()
-    return recheck(changed.keeping(timelines))
+    return recheck(changed.with_timelines(timelines))
 
 
 def what_new_rules_change(work: UnitOfWork, changed: UnitOfWork) -> Iterator[Line]:

@@ -40,7 +40,9 @@ def carry_out(
         timeline.settle()
     affected = [timeline for timeline in timelines if timeline.events]
     if affected:
-        work = work.keeping(affected).as_step_for(command, [one.character for one in affected])
+        work = work.with_timelines(affected).as_step_for(
+            command, [one.character for one in affected]
+        )
     report = Report("", what_happened(work, affected))
     return cautions.cautioned(work, report, cautions.about_state(work, affected))
 

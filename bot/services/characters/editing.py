@@ -127,7 +127,7 @@ def save(work: UnitOfWork, timelines: Sequence[Timeline]) -> UnitOfWork:
             new_groups.append(new.group)
         if new.owner and new.owner != old.owner:
             handed_to[new.owner].append(new.name)
-    work = names.make_way(work.keeping(timelines), new_names, new_groups)
+    work = names.make_way(work.with_timelines(timelines), new_names, new_groups)
     for player, played in handed_to.items():
         work = work.plus(Named(player, f"now plays {listed(played, most=5)}"))
     return work
@@ -222,4 +222,4 @@ def _copy(work: UnitOfWork, original: Character, copies: int) -> Change[list[Tim
         timeline = work.timeline(replace(original, identity=identity))
         timeline.tell(Remark(f"joins as a copy of {original.name}"))
         timelines.append(timeline)
-    return work.keeping(timelines), timelines
+    return work.with_timelines(timelines), timelines

@@ -80,7 +80,7 @@ def enlist(
         _joining(work, recruit, character_id, player)
         for character_id, (recruit, player) in zip(ids, recruits, strict=True)
     ]
-    return work.keeping(joined), joined
+    return work.with_timelines(joined), joined
 
 
 def announce(

@@ -172,7 +172,7 @@ def _post(work: UnitOfWork, planned: Rota) -> Change[Report]:
     report = Report(title, lines + what_happened(work, left_out), _footer(work, planned))
     report.cautions += rota_advice.unwatched(work, timelines)
     report.cautions += rota_advice.better_rota(work, planned, expected)
-    work = work.keeping([*timelines, *left_out]).as_step_for("/watch", watchers)
+    work = work.with_timelines([*timelines, *left_out]).as_step_for("/watch", watchers)
     found = [*cautions.about_state(work, timelines), *_about_others(work, planned, left_out)]
     return cautions.cautioned(work, report, found)
 

@@ -163,7 +163,7 @@ class UnitOfWork(Struct, frozen=True):
             raise Refusal(f"A campaign holds {limits.MAX_REMINDERS} reminders. Try /remind cancel.")
         return self.with_table(reminders=tuple(in_order))
 
-    def keeping(self, timelines: Sequence[Timeline]) -> "UnitOfWork":
+    def with_timelines(self, timelines: Sequence[Timeline]) -> "UnitOfWork":
         """Take over what a command did on these timelines, and log it."""
         told = [Happened(each.character, each.events, each.marks) for each in timelines]
         changed = [replace(each.character, changes=each.character.changes + 1) for each in told]

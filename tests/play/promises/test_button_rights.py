@@ -181,4 +181,4 @@ def test_a_crowd_fits_a_custom_id():
     ids = (*range(1000, 1250, 2), 1249)
     mend = buttons.MendFor("nightly", buttons.picking(ids))
     assert len(mend.custom_id) <= buttons.MAX_CUSTOM_ID
-    assert buttons.picked(buttons.read(mend.custom_id).who) == ids
+    assert buttons.picked(buttons.read(buttons.stamped(mend.custom_id, "abcdef")).who) == ids

@@ -109,7 +109,9 @@ async def test_a_hidden_name_never_blocks_a_players_and_the_gm_is_told(table):
 async def test_a_revealed_npc_is_public_from_then_on(table):
     await with_a_lurker(table)
     await table.advance("20h")
-    assert not (await table.do(table.gm, "character edit", who="Zargoth", hidden=False)).ephemeral
+    assert not (
+        await table.do(table.gm, "character edit", who="Zargoth", hidden=False)
+    ).flags.ephemeral
     assert "Zargoth" in text(await table.do(table.ann, "status"))
     assert "Toughness 17" not in text(await table.do(table.ann, "log", who="Zargoth"))
     assert "Only their player or the GM" in await table.refused(
