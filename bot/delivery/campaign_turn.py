@@ -21,7 +21,7 @@ from bot.services.core.campaigns import Campaigns
 from bot.services.core.commit import rows
 from bot.services.core.projection import to_players
 from bot.services.core.stored.game import Campaign
-from bot.services.core.stored.records import OutboxItem
+from bot.services.core.stored.outbox_items import OutboxItem
 from bot.services.notifications import outbox
 from bot.services.notifications.outbox import Due, Retry
 from bot.store.writes import Write

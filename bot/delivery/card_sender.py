@@ -10,7 +10,7 @@ import discord
 
 from bot.delivery import discord_io
 from bot.delivery.campaign_turn import Delivery
-from bot.services.core.stored.records import OutboxItem
+from bot.services.core.stored.outbox_items import OutboxItem
 from bot.services.notifications import outbox
 from bot.services.notifications.outbox import BOARD
 from bot.store.writes import Write

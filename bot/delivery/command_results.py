@@ -10,7 +10,7 @@ from bot.delivery.coordinator import Coordinator
 from bot.delivery.reply import Reply
 from bot.delivery.time_limit import time_limit
 from bot.services.core.campaigns import Done
-from bot.services.core.stored.records import OutboxItem
+from bot.services.core.stored.outbox_items import OutboxItem
 from bot.services.notifications import outbox
 from bot.views.message import Message
 from bot.views.refusals import private_text

@@ -22,7 +22,7 @@ from bot.services.campaign import data_removal
 from bot.services.core.campaigns import Campaigns
 from bot.services.core.errors import Damaged
 from bot.services.core.stored.game import Campaign
-from bot.services.core.stored.records import OutboxItem
+from bot.services.core.stored.outbox_items import OutboxItem
 from bot.services.notifications import outbox
 from bot.services.notifications.outbox import Due, Retry
 

@@ -6,7 +6,7 @@ import discord
 
 from bot.delivery import discord_io
 from bot.delivery.campaign_turn import Delivery
-from bot.services.core.stored.records import OutboxItem
+from bot.services.core.stored.outbox_items import OutboxItem
 from bot.services.notifications import outbox
 from bot.services.notifications.outbox import PostedNudge
 from bot.views.advance import pings

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from bot.delivery import discord_io
-from bot.services.core.stored.records import OutboxItem
+from bot.services.core.stored.outbox_items import OutboxItem
 from bot.views.advance import pings
 from bot.views.message import Message
 from bot.views.text import CONTENT, length, mentions

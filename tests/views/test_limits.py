@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from bot.services.core.stored.records import OutboxItem
+from bot.services.core.stored.outbox_items import OutboxItem
 from bot.views.advance import card, pings
 from bot.views.text import length, phone_lines
 from tests.table import entries, labels, text

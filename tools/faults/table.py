@@ -53,7 +53,8 @@ def drawing(controls: list[dict]) -> tuple[int, int] | None:
 def arrival(message: Message) -> str | None:
     """The title of a card that had arrived when it was posted, and so may have no id on it."""
     titles = re.findall(r"^Now .*", message.first_text, re.MULTILINE)
-    return titles[0] if titles and "lw:sleep:0" in custom_ids(message.first_controls) else None
+    has_sleep = any(each.endswith(":sleep:0") for each in custom_ids(message.first_controls))
+    return titles[0] if titles and has_sleep else None
 
 
 @cache

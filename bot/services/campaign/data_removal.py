@@ -17,7 +17,8 @@ from bot.services.core.events import Stored
 from bot.services.core.stored.codec import Unreadable, from_json, unpack
 from bot.services.core.stored.game import Game, Reminder
 from bot.services.core.stored.limits import DAYS_KEPT_AFTER_LEAVING
-from bot.services.core.stored.records import OutboxItem, Step
+from bot.services.core.stored.outbox_items import OutboxItem
+from bot.services.core.stored.records import Step
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import service
 from bot.services.notifications import outbox

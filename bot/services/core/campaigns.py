@@ -14,7 +14,7 @@ from bot.services.core.errors import AlreadyDone, Damaged
 from bot.services.core.projection import Known, to_gm, to_players
 from bot.services.core.stored.codec import Unreadable, read_campaign
 from bot.services.core.stored.game import Campaign, World
-from bot.services.core.stored.records import OutboxItem
+from bot.services.core.stored.outbox_items import OutboxItem
 from bot.services.core.typed_secrets import names_a_secret
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.workers import Workers

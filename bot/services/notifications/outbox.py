@@ -14,7 +14,7 @@ from bot.services.core.commit import rows
 from bot.services.core.events import TimerFired
 from bot.services.core.stored.codec import from_json
 from bot.services.core.stored.game import Campaign
-from bot.services.core.stored.records import OutboxItem
+from bot.services.core.stored.outbox_items import OutboxItem
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
 from bot.store.database import AnyRow

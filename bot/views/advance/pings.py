@@ -6,7 +6,7 @@ from bot.services.characters import status
 from bot.services.core.caller import Caller
 from bot.services.core.projection import Known
 from bot.services.core.stored.game import Game
-from bot.services.core.stored.records import OutboxItem
+from bot.services.core.stored.outbox_items import OutboxItem
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.views import reports
 from bot.views.advance import card

@@ -25,7 +25,7 @@ from bot.delivery.dispatcher import Deliver, Dispatcher
 from bot.services.core.campaigns import Campaigns
 from bot.services.core.commit import rows, timers
 from bot.services.core.stored.codec import read_campaign
-from bot.services.core.stored.records import OutboxItem
+from bot.services.core.stored.outbox_items import OutboxItem
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.notifications import outbox
 from bot.store.tables import campaigns as campaigns_table

@@ -7,7 +7,7 @@ from bot.services.core import events
 from bot.services.core.commit.timers import board_timer, deadline, needed
 from bot.services.core.projection import visible
 from bot.services.core.stored.game import Game, Reminder
-from bot.services.core.stored.records import OutboxItem, OutboxKind
+from bot.services.core.stored.outbox_items import OutboxItem, OutboxKind
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.advance import Advance
 

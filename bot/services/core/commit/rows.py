@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from bot.services.core.stored.codec import pack, pack_entries, to_json
 from bot.services.core.stored.game import Campaign
-from bot.services.core.stored.records import LogEntry, OutboxItem, Snapshot, Step
+from bot.services.core.stored.outbox_items import OutboxItem
+from bot.services.core.stored.records import LogEntry, Snapshot, Step
 from bot.store.queries import shard_key
 from bot.store.writes import Op, Write
 

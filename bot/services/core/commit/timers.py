@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from bot.services.core.stored.game import Game, Instant, Player, RunningClock
 from bot.services.core.stored.limits import IDLE_GAME_DAYS, IDLE_REAL_DAYS
-from bot.services.core.stored.records import OutboxItem
+from bot.services.core.stored.outbox_items import OutboxItem
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.gametime import DAY, HOUR
 

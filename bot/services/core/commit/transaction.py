@@ -4,12 +4,20 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bot.services.core.commit import announcements, log_entries, rows, timers, undo_steps
-from bot.services.core.events import Acted, Answered, GmTold, Named, RollsCalled, Stored, TimerFired
+from bot.services.core.commit import (
+    announcements,
+    card_rounds,
+    log_entries,
+    rows,
+    timers,
+    undo_steps,
+)
+from bot.services.core.events import Acted, Answered, GmTold, Named, Stored, TimerFired
 from bot.services.core.projection import Known, for_players
 from bot.services.core.stored.codec import to_json
 from bot.services.core.stored.game import Campaign
-from bot.services.core.stored.records import OutboxItem, Step
+from bot.services.core.stored.outbox_items import OutboxItem
+from bot.services.core.stored.records import Step
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.store.writes import Op, Write
 
@@ -31,7 +39,7 @@ def prepare(work: UnitOfWork) -> Transaction:
     old, now, by_timer = work.campaign, work.caller.now, work.caller.user_id is None
     assert not isinstance(old, Known), "a copy without its secrets must never be stored"
     acted = _what_was_done(work)
-    work, pinged = _with_card_updated(work)
+    work, pinged = card_rounds.with_card_updated(work)
     told = list(announcements.caused_by(work.public(), pinged))
     notices = {event.text for event in work.all_of(GmTold)}
     reached = announcements.reminders_reached(work)
@@ -91,22 +99,6 @@ def _what_was_done(work: UnitOfWork) -> Acted:
     has_secrets = before is not work.before or after is not work.game
     is_unseen = has_secrets and before == after and work.before != work.game
     return replace(acted, secret=True) if is_unseen else acted
-
-
-def _with_card_updated(work: UnitOfWork) -> tuple[UnitOfWork, list[int]]:
-    """Restart the card's timers if anyone is newly asked to roll, and say whom to ping."""
-    world, before = work.world, work.before.world
-    if world.card is None or world.advance is None:
-        return work, []
-    rerollers = world.can_reroll if work.rules.presentation.reroll else set()
-    offers = any(c.id in rerollers and not c.identity.npc for c in world.characters)
-    card, called = replace(world.card, offers_reroll=offers), bool(work.all_of(RollsCalled))
-    old = before.card if before.card_id == card.id else None
-    already = before.awaited if old and not called else []
-    asked = [user for user in world.awaited if user not in already]
-    if asked or (old and old.round != card.round and world.is_waiting):
-        card = replace(card, round=work.revision, asked_at=work.caller.now)
-    return work.with_world(card=card), [u for u in asked if called or u != work.caller.user_id]
 
 
 def _named_users(work: UnitOfWork) -> set[int]:

@@ -1,4 +1,4 @@
-"""The rows beside a campaign's document: its log, its undo steps and its outbox."""
+"""The rows beside a campaign's document: its log and its undo steps."""
 
 from enum import IntEnum
 from typing import Annotated, Generic, Literal
@@ -16,10 +16,6 @@ MARKS_PER_ENTRY = 1000
 
 # What an undo puts back: the parts that changed; the whole world; or the whole game.
 Scope = Literal["parts", "time", "import"]
-OutboxKind = Literal[
-    "card", "board", "ping", "alert", "nudge", "answered", "deadline", "arrived", "note", "tick",
-    "erase",
-]  # fmt: skip
 
 
 class Audience(IntEnum):
@@ -87,23 +83,3 @@ class Snapshot(Game[Body], Generic[Body], frozen=True):
 
     # Version 1 kept the whole game.
     covers: Coverage | None = None
-
-
-class OutboxItem(Struct, frozen=True, omit_defaults=True):
-    """Something to deliver, or a timer. It is stored with its cause."""
-
-    kind: OutboxKind
-    key: str
-    card_id: int = 0
-    user: int | None = None
-    # The commit that caused it.
-    revision: int = 0
-    # A note's words, or what a card or a nudge says once it is over.
-    text: str = ""
-    when: str = ""
-    minute: int = 0
-    # A card that nobody has seen yet, so it is posted even if its advance has arrived.
-    new: bool = False
-    channel_id: int = 0
-    # A note for `user` by direct message: failing that in the channel, or else nowhere public.
-    direct: Literal["no", "if possible", "only"] = "no"
