@@ -53,6 +53,9 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
     def knocked_out(self, knockout: str) -> str:
         return "in a coma" if knockout == "coma" else "collapsed"
 
+    def crash(self, amount: int) -> str:
+        return f"a crash of {amount} Fatigue"
+
     def challenge(self, test: Test) -> str:
         if test.target is None:
             return test.name

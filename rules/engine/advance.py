@@ -4,6 +4,7 @@ Characters don't affect one another, so each has a `Run` along their own timelin
 the destination or at their first unanswered test.
 """
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import Generic, Literal, NamedTuple
@@ -14,6 +15,7 @@ from rules.engine.character import Body, Character, Identity
 from rules.engine.dice import Roll, Roller, Test, no_dice, roll_key
 from rules.engine.downtime import take_downtime
 from rules.engine.facts import Event, Recovered
+from rules.engine.kept_dice import completed_roll, with_kept_faces
 from rules.engine.recovery import recovered_in
 from rules.engine.timeline import Timeline
 from rules.gametime import Minutes, Moment
@@ -25,7 +27,10 @@ TURNING_POINTS_KEPT = 25
 
 
 class Run(Struct, Generic[Body], frozen=True, omit_defaults=True):
-    """`start` and `rolls` are the truth. The rest follows from them, and saves a replay."""
+    """One character's part in an advance.
+
+    Everything follows from `start` and `known_rolls`. The rest is stored to save a replay.
+    """
 
     start: Character[Body]
     # The character as far as their rolls have taken them.
@@ -44,6 +49,14 @@ class Run(Struct, Generic[Body], frozen=True, omit_defaults=True):
     # The rules in force would tell it otherwise than it was played, so it is never replayed.
     is_history: bool = False
     recovered: Recovered | None = None
+    # Rolls whose tests the run no longer reaches, after a re-roll or a correction. If such a test
+    # does come, it takes these dice and is not rolled again.
+    unused_rolls: dict[str, Roll] = {}
+
+    @property
+    def known_rolls(self) -> dict[str, Roll]:
+        """All the dice rolled so far. Any replay starts from these."""
+        return self.unused_rolls | self.rolls if self.unused_rolls else self.rolls
 
     @property
     def identity(self) -> Identity:
@@ -79,7 +92,7 @@ class Advance(Struct, Generic[Body], frozen=True, omit_defaults=True):
         return next((run for run in self.runs if run.start.id == character_id), None)
 
     def rolls_of(self, character_id: int | None) -> Mapping[str, Roll]:
-        return run.rolls if (run := self.run_of(character_id)) else {}
+        return run.known_rolls if (run := self.run_of(character_id)) else {}
 
     @property
     def stops(self) -> list[tuple[Character[Body], Event]]:
@@ -96,9 +109,22 @@ class Advance(Struct, Generic[Body], frozen=True, omit_defaults=True):
 
 class Played(NamedTuple):
     timeline: Timeline
-    # The rolls that were used: any others are withdrawn.
+    # The rolls that were used.
     rolls: dict[str, Roll]
     waiting: Test | None
+    # The rolls that it was given, and the end of its advance.
+    stored: Mapping[str, Roll]
+    end: int
+
+    @property
+    def unused_rolls(self) -> dict[str, Roll]:
+        """Those past the end are left out, since a stop or an undo withdraws them for good."""
+        unused = ((key, roll) for key, roll in self.stored.items() if key not in self.rolls)
+        return {
+            key: roll
+            for key, roll in unused
+            if (roll.faces or roll.set_aside) and _is_due_by(key, self.end)
+        }
 
     @property
     def failures(self) -> list[Event]:
@@ -119,16 +145,18 @@ def play(
 
     def roller(minute: int, test: Test) -> Roll | None:
         key = roll_key(minute, test)
-        roll = stored.get(key)
-        if roll is None or not roll.fits(test):
-            roll = fresh(minute, test)
+        roll = completed_roll(minute, test, stored.get(key), fresh)
         if roll is not None:
             used[key] = roll
         return roll
 
     if advance.mode == "downtime":
-        return Played(timeline, used, take_downtime(timeline, advance.end, roller))
-    return Played(timeline, used, timeline.run(advance.end if until is None else until, roller))
+        waiting = take_downtime(timeline, advance.end, roller)
+    else:
+        waiting = timeline.run(advance.end if until is None else until, roller)
+    if waiting:
+        waiting = with_kept_faces(waiting, stored.get(roll_key(timeline.now, waiting)))
+    return Played(timeline, used, waiting, stored, advance.end)
 
 
 def summarise(start: Character, played: Played) -> Run:
@@ -152,4 +180,11 @@ def summarise(start: Character, played: Played) -> Run:
         has_failure_to_reroll=bool(played.failures),
         event_count=len(timeline.events),
         recovered=recovered_in(timeline.events, timeline.gauge.name),
+        unused_rolls=played.unused_rolls,
     )
+
+
+def _is_due_by(key: str, end: int) -> bool:
+    """A roll's key starts with its minute. An edited export may hold one that doesn't."""
+    minute = re.match(r"[0-9]{1,15}(?= )", key)
+    return minute is not None and int(minute[0]) <= end

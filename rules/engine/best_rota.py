@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rules.engine import facts
 from rules.engine.character import Dose, Effect
-from rules.engine.dice import passing_dice
+from rules.engine.dice import as_if_passed
 from rules.engine.facts import Quality
 from rules.engine.schedule import stand_watch
 from rules.engine.timeline import Timeline
@@ -104,14 +104,14 @@ def _shortest_shift(team: Sequence[Timeline], place: int, shifts: int, longest: 
 
 
 def _played(sleeper: Timeline, until: int, *, repeats: bool) -> Timeline:
-    played, passing = sleeper.fork(), passing_dice(sleeper.simulation.judge)
+    played = sleeper.fork()
     played.effects = (*played.effects, _NO_COLLAPSE)
     if not repeats:
         played.rota = played.routine = None
-    played.run(until, passing)
+    played.run(until, as_if_passed)
     # A sleep may go on as rest until it pays.
     if played.activity.posture == "resting" and played.activity.until is not None:
-        played.run(played.activity.until, passing)
+        played.run(played.activity.until, as_if_passed)
     return played
 
 

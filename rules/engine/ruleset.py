@@ -163,7 +163,11 @@ class Simulation(Protocol[Body]):
         """The next test of each kind for one who stays awake, the worse kind first."""
 
     def judge(self, test: Test, total: int) -> int:
-        """1 for a pass and 0 for a failure or, with no target, the amount gained or lost."""
+        """1 for a pass and 0 for a failure or, with no target, the amount gained or lost.
+
+        If the test goes `by_margin`, a miss by 1 is 0, a miss by 2 is -1, and so on. As the total
+        grows, the result must only rise, or only fall.
+        """
 
     def resolve(self, body: Body, test: Test, result: int) -> Outcome[Body]:
         """Settle a test, so that it is no longer due. `result` is 0 without dice."""
@@ -277,6 +281,10 @@ class Presentation(Protocol[Shown]):
     def modifier(self, amount: int | None) -> str:
         """What an effect's modifier does. None keeps its size secret."""
         return "modifies tests" if amount is None else f"{signed(amount)} to tests"
+
+    def crash(self, amount: int) -> str:
+        """What an effect's crash does, to follow "then"."""
+        return f"a crash of {amount} {self.crash_unit}"
 
     def title(self, test: Test) -> str:
         """A test's name alone, for secret rolls."""

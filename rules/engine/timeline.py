@@ -93,6 +93,8 @@ class Timeline(LiveCharacter):
         outcome = self.take_up(test)(self.body, test, result)
         kind: Kind = "alert" if outcome.alert else "note" if outcome.noteworthy else "routine"
         if test.target is not None:
+            # The record keeps only a pass or a failure, as a margin would give secret dice away.
+            result = max(0, result)
             kind = "passed" if result else "failed"
         elif test.dice and not test.rolled_by_bot:
             kind = "rolled"

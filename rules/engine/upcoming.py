@@ -6,7 +6,7 @@ Looking ahead assumes that every test is passed, so it needs no dice and gives n
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from rules.engine.dice import Test, passing_dice
+from rules.engine.dice import Test, as_if_passed
 from rules.engine.facts import Ruled
 from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.timeline import Timeline
@@ -47,7 +47,6 @@ def before_bed(timeline: Timeline) -> BeforeBed:
         return BeforeBed([], None)
     found: dict[str, Coming] = {}
     later, bedtime = SilentTimeline.copy_of(timeline), None
-    passing = passing_dice(timeline.simulation.judge)
     for _ in range(MOST_LOOKS):
         # A rest changes the body as it goes, and so may change the next test's target.
         change = later.next_step() if later.activity.posture == "resting" else later.next_plan()
@@ -56,7 +55,7 @@ def before_bed(timeline: Timeline) -> BeforeBed:
         found |= {one.test.key: one for one in certain}
         if change is None or (found and len(certain) == len(ahead)):
             break
-        later.run(min(change, later.now + DAY) if not ahead else change, passing)
+        later.run(min(change, later.now + DAY) if not ahead else change, as_if_passed)
         if later.activity.asleep:
             bedtime = None if later.activity.knockout else later.activity.since
             break
@@ -66,7 +65,7 @@ def before_bed(timeline: Timeline) -> BeforeBed:
 
 def spells(timeline: Timeline) -> Iterator[Spell]:
     """What the character will be doing, from now on, for as far as it can be seen."""
-    later, passing = SilentTimeline.copy_of(timeline), passing_dice(timeline.simulation.judge)
+    later = SilentTimeline.copy_of(timeline)
     doing, start = _doing(later), later.now
     for _ in range(MOST_LOOKS):
         if (change := later.next_plan()) is None:
@@ -75,7 +74,7 @@ def spells(timeline: Timeline) -> Iterator[Spell]:
             change = min(change, later.activity.knockout_until)
         if change > timeline.now + IN_SIGHT:
             break
-        later.run(change, passing)
+        later.run(change, as_if_passed)
         if _doing(later) != doing:
             changed_at = later.activity.since if later.activity.knocked_out(change) else change
             yield Spell(doing, start, changed_at)

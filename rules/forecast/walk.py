@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from math import lcm
 from typing import Any, NamedTuple
 
-from rules.engine.dice import Roll, Test, chances, result_of, roll_key
+from rules.engine.chances import chances
+from rules.engine.dice import Roll, Test, roll_key
 from rules.engine.facts import Fact, Kind
+from rules.engine.kept_dice import with_kept_faces
 from rules.engine.orders import Order, obey
 from rules.engine.ruleset import Outcome, Simulation, Situation
 from rules.engine.silent_timeline import SilentTimeline
@@ -161,12 +163,12 @@ class Walker(SilentTimeline):
     ) -> int:
         judge, known = self.simulation.judge, self._settled.rolls
         if not test.dice:
-            results, out_of = [(0, 1)], 1
-        elif known and (roll := known.get(roll_key(self.now, test))) and roll.fits(test):
-            results, out_of = [(result_of(test, roll, judge), 1)], 1
+            results, out_of = {0: 1}, 1
+        elif known and (roll := known.get(roll_key(self.now, test))):
+            results, out_of = chances(with_kept_faces(test, roll), judge)
         else:
             results, out_of = chances(test, judge)
-        for result, ways in results:
+        for result, ways in results.items():
             outcome = resolve(body, test, result)
             self._add(outcome, setting, (weights, outcome.shift, ways, out_of))
         return len(results)

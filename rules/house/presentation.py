@@ -5,7 +5,7 @@ Facts are worded from themselves alone, since the file may have been replaced si
 
 from collections.abc import Sequence
 
-from rules.engine.dice import Dice, Test
+from rules.engine.dice import Dice, Test, totals
 from rules.engine.facts import Changed, Ruled, Tested
 from rules.engine.ruleset import Passage, Presentation, Situation
 from rules.gametime import hours
@@ -26,7 +26,7 @@ class HousePresentation(Presentation[Sleeper]):
     def __init__(self, rule: Rule, text: str) -> None:
         self._rule, self._text = rule, text
         name, most, dice = rule.track.name, rule.track.limit.fixed, rule.test.dice or Dice(6)
-        self.reroll, self.crash_unit = rule.test.reroll, name
+        self.reroll, self.crash_unit = rule.test.reroll, f"levels of {name}"
         self.downfall = name if most == 1 else f"{name} {most or 'at its limit'}"
         if rule.track.final and most != 1:
             self.downfall += f" ({rule.track.at_limit})"
@@ -55,6 +55,12 @@ class HousePresentation(Presentation[Sleeper]):
 
     def knocked_out(self, knockout: str) -> str:
         return "out cold"
+
+    def crash(self, amount: int) -> str:
+        track = self._rule.track
+        if track.limit.fixed == 1:
+            return f"a crash, and the character {track.at_limit}"
+        return f"a crash that adds {amount} {track.name}"
 
     def challenge(self, test: Test) -> str:
         if not test.dice or test.target is None:
@@ -91,7 +97,7 @@ class HousePresentation(Presentation[Sleeper]):
         if not tested.roll.faces:
             return f"{verdict} with no roll"
         keep = max if test.roll_high == (test.dice.of_two == "best") else min
-        kept, bonus = keep(tested.roll.totals(test.dice)), _bonus(test)
+        kept, bonus = keep(totals(test, tested.roll.faces)), _bonus(test)
         parts = [f"{kept} counts"] if test.dice.of_two else []
         if bonus or (test.dice.count > 1 and not parts):
             parts.append(f"total {number(kept + bonus)}")

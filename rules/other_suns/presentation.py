@@ -50,6 +50,9 @@ class OtherSunsPresentation(Presentation[Spacer]):
     def modifier(self, amount: int | None) -> str:
         return "modifies END loss" if amount is None else f"{signed(-amount)} to each END loss die"
 
+    def crash(self, amount: int) -> str:
+        return f"a crash that costs {amount} END"
+
     def title(self, test: Test) -> str:
         return "END loss die" if test.key == "spend" else test.name
 

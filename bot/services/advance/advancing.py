@@ -15,7 +15,7 @@ from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
 from rules.engine.advance import Advance, Mode, Run, play
 from rules.engine.character import Character
-from rules.engine.dice import Roller, passing_dice
+from rules.engine.dice import Roller, as_if_passed
 from rules.engine.schedule import start_routine, usual_bedtime
 from rules.engine.upcoming import next_moment
 from rules.errors import Refusal
@@ -157,9 +157,8 @@ def next_event(work: UnitOfWork, opened: Advance | None) -> int:
     work = work.public()
     if opened and (opened := work.world.open_advance):
         # Past an open advance, this has to guess the missing dice.
-        passing = passing_dice(work.rules.simulation.judge)
-        starts = ((work.timeline(run.start, opened.start), run.rolls) for run in opened.runs)
-        timelines = [play(start, opened, rolls, passing).timeline for start, rolls in starts]
+        starts = ((work.timeline(run.start, opened.start), run.known_rolls) for run in opened.runs)
+        timelines = [play(start, opened, rolls, as_if_passed).timeline for start, rolls in starts]
     else:
         timelines = replay.at_clock(work, work.world.playing)
     moments = [minute for timeline in timelines if (minute := next_moment(timeline)) is not None]

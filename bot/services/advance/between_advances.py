@@ -31,8 +31,9 @@ def bring_forward(
             moved.append(character)
             continue
         known = earlier[character.id]
-        timeline, rolls, _ = play(work.timeline(character, since), stretch, known, fresh)
-        new = {key: roll for key, roll in rolls.items() if known.get(key) != roll}
+        played = play(work.timeline(character, since), stretch, known, fresh)
+        timeline = played.timeline
+        new = {key: roll for key, roll in played.rolls.items() if known.get(key) != roll}
         drawn += [(character.id, key, roll) for key, roll in new.items()]
         events = [event for event in timeline.events if first_time or event.roll_key in new]
         news += [(character, event) for event in events if event.kind != "routine"]

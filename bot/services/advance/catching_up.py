@@ -18,7 +18,7 @@ from bot.services.core.stored.limits import IDLE_GAME_DAYS, IDLE_REAL_DAYS, MAX_
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
 from rules.engine.advance import Advance, summarise
-from rules.engine.dice import Roll, Test
+from rules.engine.dice import Roll, Test, highest_roll
 from rules.engine.facts import ROLLS, EffectEnded, Event
 from rules.errors import Refusal
 from rules.gametime import WEEK, hours
@@ -85,11 +85,7 @@ def _run(work: UnitOfWork, until: int) -> UnitOfWork:
 def _look_ahead(work: UnitOfWork, until: int) -> Ahead:
     def only_the_bots(minute: int, test: Test) -> Roll | None:
         # The most that could be regained, so that no test is missed for want of something to lose.
-        return (
-            Roll((test.dice.sides,) * test.dice.needed)
-            if test.rolled_by_bot and test.dice
-            else None
-        )
+        return highest_roll(test) if test.rolled_by_bot else None
 
     question = roll = news = until + 2
     for character in visible(work.world.playing):

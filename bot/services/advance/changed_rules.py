@@ -105,7 +105,7 @@ def retell(work: UnitOfWork, advance: Advance, run: Run) -> Played:
     return play(
         work.timeline(run.start, advance.start),
         advance,
-        run.rolls,
+        run.known_rolls,
         lambda minute, test: Roll() if test.foregone and minute != run.waiting_at else None,
     )
 

@@ -49,7 +49,7 @@ def roller(work: UnitOfWork, answer: Roller, *, automatic: bool) -> Roller:
 
 
 def replay(work: UnitOfWork, advance: Advance, run: Run, until: int | None = None) -> Played:
-    return play(work.timeline(run.start, advance.start), advance, run.rolls, until=until)
+    return play(work.timeline(run.start, advance.start), advance, run.known_rolls, until=until)
 
 
 def at_clock(work: UnitOfWork, characters: Sequence[Character]) -> list[Timeline]:
@@ -68,7 +68,7 @@ def carry_on(work: UnitOfWork, advance: Advance, answers: Mapping[int, Roller]) 
     """Take the characters in `answers` further, each with their own source of rolls."""
 
     def further(run: Run) -> Rerun:
-        played = _play(work, advance, run, run.rolls, answers[run.start.id])
+        played = _play(work, advance, run, run.known_rolls, answers[run.start.id])
         since = advance.start if run.waiting_at is None else run.waiting_at
         marks = [mark for mark in played.timeline.marks if mark.minute >= since]
         return Rerun(played, played.timeline.events[run.event_count :], marks)
@@ -81,7 +81,7 @@ def revise(
     before: Advance,
     advance: Advance,
     answers: Mapping[int, Roller],
-    stored: Callable[[Run], Mapping[str, Roll]] = lambda run: run.rolls,
+    stored: Callable[[Run], Mapping[str, Roll]] = lambda run: run.known_rolls,
 ) -> Change[News]:
     """Like `carry_on`, where what was told may no longer be so: after a re-roll, or a stop."""
 

@@ -1,6 +1,6 @@
 """A roll is replaced: by a re-roll that the player pays for, or by the GM's correction."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,9 +14,9 @@ from bot.services.core import who
 from bot.services.core.events import Acted, Answered
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, query, use_case
-from rules.engine.advance import Played, play
+from rules.engine.advance import Played, Run, play
 from rules.engine.character import Character
-from rules.engine.dice import Roll, Roller, Test, no_dice, passing_dice, roll_key
+from rules.engine.dice import Roll, Roller, Test, as_if_passed, no_dice
 from rules.engine.facts import Event, Tested
 from rules.errors import Refusal
 from rules.wording import listed
@@ -102,7 +102,7 @@ def correct(work: UnitOfWork, card_id: int, chosen: str, dice: str) -> Change[Ro
     roll = replace(first.roll, faces=right.faces, mistyped=first.roll.faces)
     work = work.plus(Acted("corrected a die", character.hidden), Answered())
     work, news = _replaced(work, character, event, roll, no_dice)
-    return work, Rolled([character], news)
+    return work, Rolled([character], news, kept_for_later=_kept_for_later(work, character, news))
 
 
 def rerolls_for(work: UnitOfWork) -> list[Character]:
@@ -112,7 +112,11 @@ def rerolls_for(work: UnitOfWork) -> list[Character]:
 
 def with_entered_dice(work: UnitOfWork) -> set[int]:
     runs = work.world.advance.runs if work.world.advance else ()
-    ids = {run.start.id for run in runs if any(roll.entered for roll in run.rolls.values())}
+    ids = {
+        run.start.id
+        for run in runs
+        if any(roll.entered and roll.faces for roll in run.rolls.values())
+    }
     return ids & work.world.amendable
 
 
@@ -155,28 +159,55 @@ def _reroll(
     secret = first.roll.secret or work.table.settings.secret_rolls
     action = f"spent {work.rules.presentation.reroll}"
     work = work.plus(Acted(action, True)) if character.hidden else with_answer_noted(work, action)
-    roll = replace(roll, secret=secret, replaces=first.roll.faces)
+    roll = replace(
+        first.roll,
+        faces=roll.faces,
+        entered=roll.entered,
+        secret=secret,
+        replaces=first.roll.faces,
+        mistyped=(),
+    )
     work, news = _replaced(work, character, failure, roll, entered or no_dice)
-    return work, Rolled([character], news, list(entered.left) if entered else ())
+    spare = list(entered.left) if entered else []
+    return work, Rolled([character], news, spare, _kept_for_later(work, character, news))
 
 
 def _reroll_at_stake(work: UnitOfWork, character: Character, failure: Event) -> int | None:
     """The minute of a re-rolled test that would no longer come, were this one to pass."""
-    advance, passing = current(work, None), passing_dice(work.rules.simulation.judge)
-    (run,) = (run for run in advance.runs if run.start.id == character.id)
+    run = _run_of(work, character)
     if not any(roll.replaces for roll in run.rolls.values()):
         return None
-
-    def only_this(minute: int, test: Test) -> Roll | None:
-        if roll_key(minute, test) == failure.roll_key:
-            return passing(minute, test)
-        return Roll() if test.foregone and not work.table.settings.secret_rolls else None
-
-    others = {name: roll for name, roll in run.rolls.items() if name != failure.roll_key}
-    kept = play(work.timeline(run.start, advance.start), advance, others, only_this).rolls
-    events = replay.replay(work, advance, run).timeline.events
+    others = {name: roll for name, roll in run.known_rolls.items() if name != failure.roll_key}
+    kept = _tests_that_come(work, run, others)
+    events = replay.replay(work, current(work, None), run).timeline.events
     lost = (e for e in events if e.roll_key and e.roll_key not in kept and _tested(e).roll.replaces)
     return next((event.minute for event in lost), None)
+
+
+def _kept_for_later(work: UnitOfWork, character: Character, news: replay.News) -> int:
+    """How many of the rolls just withdrawn are only waiting for a test that lacks dice."""
+    run = _run_of(work, character)
+    if run.waiting_at is None:
+        return 0
+    coming = _tests_that_come(work, run, run.known_rolls)
+    return sum(event.withdrawn and event.roll_key in coming for _, event in news)
+
+
+def _tests_that_come(work: UnitOfWork, run: Run, rolls: Mapping[str, Roll]) -> Collection[str]:
+    """Their keys, on these rolls, if every test that lacks dice is passed."""
+    advance = current(work, None)
+
+    def pass_unless_foregone(minute: int, test: Test) -> Roll:
+        is_known = test.foregone and not work.table.settings.secret_rolls
+        return Roll() if is_known else as_if_passed(minute, test)
+
+    return play(work.timeline(run.start, advance.start), advance, rolls, pass_unless_foregone).rolls
+
+
+def _run_of(work: UnitOfWork, character: Character) -> Run:
+    run = current(work, None).run_of(character.id)
+    assert run is not None
+    return run
 
 
 def _replaced(
@@ -184,7 +215,7 @@ def _replaced(
 ) -> Change[replay.News]:
     advance, world, second = current(work, None), work.world, {event.roll_key: roll}
     work, news = replay.revise(
-        work, advance, advance, {character.id: further}, lambda run: run.rolls | second
+        work, advance, advance, {character.id: further}, lambda run: run.known_rolls | second
     )
     if world.clock <= advance.end:
         return work, news

@@ -23,6 +23,8 @@ class Rolled(NamedTuple):
     characters: Sequence[Character]
     news: replay.News
     spare_dice: Sequence[int] = ()
+    # How many withdrawn rolls will count again, once an earlier test has its dice.
+    kept_for_later: int = 0
 
 
 @use_case

@@ -4,7 +4,7 @@ from bot.services.core.stored import limits
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.advance import Advance, play
 from rules.engine.character import Character
-from rules.engine.dice import passing_dice
+from rules.engine.dice import as_if_passed
 from rules.engine.effort import Effort, OutOfEffort
 from rules.engine.silent_timeline import SilentTimeline
 from rules.errors import Refusal
@@ -55,11 +55,10 @@ def _by_trial(work: UnitOfWork, planned: Advance) -> str:
     """Passing keeps a character going longest, so it makes about the most work."""
     allowance, rolls = Effort(limits.MAX_ADVANCE_STEPS, within=work.effort), 0
     rules, calendar = work.rules, work.table.calendar
-    passing = passing_dice(rules.simulation.judge)
     try:
         for run in planned.runs:
             timeline = SilentTimeline(rules, run.start, planned.start, calendar, allowance)
-            rolls += len(play(timeline, planned, {}, passing).rolls)
+            rolls += len(play(timeline, planned, {}, as_if_passed).rolls)
             if rolls > limits.MAX_ADVANCE_DICE:
                 return f"{limits.MAX_ADVANCE_DICE:,} dice"
     except OutOfEffort:

@@ -6,7 +6,7 @@ from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
 from rules.engine.advance import Advance, Run, play
 from rules.engine.character import Character
-from rules.engine.dice import passing_dice
+from rules.engine.dice import as_if_passed
 from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.timeline import Timeline
 from rules.gametime import HOUR
@@ -43,9 +43,9 @@ def _is_up_too_long(timeline: Timeline) -> bool:
 def _first_too_long(work: UnitOfWork, advance: Advance, run: Run, since: int) -> Timeline | None:
     """Their timeline at the first minute past the limit, on the dice so far and then on passes."""
     timeline = SilentTimeline.copy_of(work.timeline(run.start, advance.start))
-    passing, minute = passing_dice(work.rules.simulation.judge), since + 1
+    minute = since + 1
     while minute <= advance.end and not timeline.is_out:
-        play(timeline, replace(advance, mode="auto"), run.rolls, passing, until=minute)
+        play(timeline, replace(advance, mode="auto"), run.known_rolls, as_if_passed, until=minute)
         if _is_up_too_long(timeline):
             return timeline
         if timeline.activity.asleep or timeline.watch or timeline.situation.suspended:

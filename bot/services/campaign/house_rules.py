@@ -16,8 +16,9 @@ from bot.services.core.report import Line, Report, about
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, service, slow_use_case
 from rules.engine.advance import Run
+from rules.engine.chances import chances
 from rules.engine.character import Character, Identity
-from rules.engine.dice import Roll, Test, chances
+from rules.engine.dice import Roll, Test
 from rules.engine.effort import Effort, OutOfEffort
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
@@ -170,7 +171,7 @@ def _worst_roll(timeline: Timeline, test: Test) -> tuple[Roll, Fraction]:
         return Roll(), Fraction(0)
     results, out_of = chances(test, timeline.simulation.judge)
     faces = (1 if test.roll_high else test.dice.sides,) * test.dice.needed
-    return Roll(faces), Fraction(dict(results).get(1, 0), out_of)
+    return Roll(faces), Fraction(results.get(1, 0), out_of)
 
 
 def _odds_by_day(typical: Timeline) -> list[str]:

@@ -9,7 +9,7 @@ from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
 from rules.engine import plan
 from rules.engine.character import Activity, Dose, Effect
-from rules.engine.dice import passing_dice
+from rules.engine.dice import as_if_passed
 from rules.engine.orders import Order
 from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.timeline import Timeline
@@ -53,7 +53,8 @@ def about_state(work: UnitOfWork, timelines: Sequence[Timeline]) -> Iterator[Fou
         is_down = timeline.simulation.is_down(timeline.body, timeline.activity)
         if worst is None or is_down or not 0 < worst.minute - timeline.now <= MAX_FORECAST:
             continue
-        if (worst.grave or worst.test.foregone) and odds(timeline, worst.minute).chance == 1:
+        is_doomed = worst.grave or worst.test.foregone or narrator.is_hopeless(worst.test)
+        if is_doomed and odds(timeline, worst.minute).chance == 1:
             when = work.table.calendar.moment(worst.minute, timeline.now)
             text = f"{work.rules.presentation.downfall} is certain by {when}"
             sleeper = timeline.fork()
@@ -129,10 +130,9 @@ def _earned(timeline: Timeline, idle_until: int | None = None) -> object:
         later.activity = Activity(since=later.now)
     elif later.activity.posture == "resting":
         plan.drop_everything(later)
-    passing = passing_dice(later.simulation.judge)
-    later.run(until, passing)
+    later.run(until, as_if_passed)
     plan.drop_everything(later)
     if later.activity.asleep:
         later.get_up()
-    later.run(min(until + DAY, later.activity.until or until), passing)
+    later.run(min(until + DAY, later.activity.until or until), as_if_passed)
     return later.gauge, later.minutes_awake, later.simulation.standing(later.body)

@@ -2,7 +2,7 @@
 
 from secrets import token_bytes
 
-from rules.engine.dice import Roll, Test
+from rules.engine.dice import MAX_EXPLODING_ROLLS, Roll, Test
 
 FIRST_DRAW = 16
 
@@ -11,21 +11,35 @@ class BotDice:
     """The dice of one command."""
 
     def __init__(self) -> None:
-        # Of 64 bits each, which leaves no face measurably likelier than another.
+        # Each has 64 bits, so that no face is measurably likelier than another.
         self._numbers: list[int] = []
         self._used = 0
 
     def rewind(self) -> None:
-        """For running the command again. Fresh dice would discard only luck that made more work."""
+        """Start again with the same dice, for a command that is retried.
+
+        Lucky runs take more steps and are retried more often, so new dice would favour failure.
+        """
         self._used = 0
 
     def face(self, sides: int) -> int:
         if self._used == len(self._numbers):
-            # Many at once, since each call to the system queues behind any thread that computes.
+            # Drawn in batches, because each system call has to wait for any thread that is busy.
             self._numbers += memoryview(token_bytes(8 * max(FIRST_DRAW, self._used))).cast("Q")
         self._used += 1
         return 1 + self._numbers[self._used - 1] % sides
 
     def roll(self, minute: int, test: Test) -> Roll:
+        """A `Roller` that answers every test."""
         assert test.dice is not None
-        return Roll(tuple(map(self.face, [test.dice.sides] * test.dice.needed)))
+        roll_one = self._exploding_face if test.dice.explodes else self.face
+        return Roll(tuple(map(roll_one, test.sides_to_roll)))
+
+    def _exploding_face(self, sides: int) -> int:
+        total = 0
+        for _ in range(MAX_EXPLODING_ROLLS):
+            face = self.face(sides)
+            total += face
+            if face < sides:
+                break
+        return total

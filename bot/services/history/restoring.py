@@ -143,16 +143,17 @@ def _shorten(work: UnitOfWork, extended: Advance, original: Advance) -> UnitOfWo
     shortened = replace(
         extended, destination=original.destination, stopped_at=stopped_at, mode=original.mode
     )
-    asked = {run.start.id: run.rolls for run in original.runs}
+    asked = {run.start.id: run.known_rolls for run in original.runs}
     starts = {run.start.id: run.start for run in original.runs}
     runs = (replace(run, start=starts[run.start.id]) for run in extended.runs)
     shortened = replace(shortened, runs=tuple(runs))
 
     def kept(run: Run) -> dict[str, Roll]:
         # An extension in auto mode rolled for the players, and that is part of what is undone.
+        known = run.known_rolls
         if extended.mode == "play":
-            return asked[run.start.id] | run.rolls
-        return {key: run.rolls.get(key, roll) for key, roll in asked[run.start.id].items()}
+            return asked[run.start.id] | known
+        return {key: known.get(key, roll) for key, roll in asked[run.start.id].items()}
 
     work = work.with_world(clock=end, clock_rolls=())
     work, _ = replay.revise(work, extended, shortened, replay.everyone(shortened), kept)

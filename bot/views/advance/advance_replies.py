@@ -136,7 +136,7 @@ def _stopped(done: Done[Stopped]) -> Message:
 
 
 def _rolled(done: Done[Rolled]) -> Message:
-    characters, news, _ = done.result
+    characters, news = done.result.characters, done.result.news
     private = is_secret(*characters)
     game = (done.seen if private else done.campaign).game
     assert game.world.advance is not None
@@ -161,7 +161,10 @@ def _rolled(done: Done[Rolled]) -> Message:
 
 
 def _notes(rolled: Rolled) -> Iterator[str]:
-    if withdrawn := sum(bool(event.withdrawn and event.roll_key) for _, event in rolled.news):
+    taken_back = sum(bool(event.withdrawn and event.roll_key) for _, event in rolled.news)
+    if rolled.kept_for_later:
+        yield "The dice already rolled are kept, and count once the missing ones are in."
+    if withdrawn := taken_back - rolled.kept_for_later:
         tests = counted(withdrawn, "later test no longer comes", "later tests no longer come")
         yield f"{tests}, so those dice are withdrawn."
     if rolled.spare_dice:

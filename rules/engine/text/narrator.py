@@ -10,7 +10,7 @@ from rules.engine import facts
 from rules.engine.advance import Run
 from rules.engine.best_rota import Prospect
 from rules.engine.character import CalledTest, Dose, Effect, Routine
-from rules.engine.dice import Roll, Test
+from rules.engine.dice import Roll, Test, can_pass
 from rules.engine.facts import Event, Fact
 from rules.engine.orders import Order
 from rules.engine.ruleset import Ruleset
@@ -164,11 +164,15 @@ class Narrator:
         faces, was, mistyped = (", ".join(map(str, each)) for each in all_faces)
         again = f" with {self._reroll} (was {was})" if was else ""
         fixed = f", corrected by the GM from {mistyped}" if mistyped else ""
-        return f"{'entered' if roll.entered else 'rolled'} {faces}{again}{fixed}"
+        aside = f" ({', '.join(map(str, roll.set_aside))} set aside)" if roll.set_aside else ""
+        return f"{'entered' if roll.entered else 'rolled'} {faces}{aside}{again}{fixed}"
 
     def challenge(self, test: Test) -> str:
         words, secret = self.rules.presentation, test.dice and not self.shows_targets
-        return _for(test, words.title(test) if secret else words.challenge(test))
+        if secret:
+            return _for(test, words.title(test))
+        more = counted(len(test.sides_to_roll), "more die", "more dice")
+        return _for(test, words.challenge(test)) + (f" ({more})" if test.kept_faces else "")
 
     def awaited(self, run: Run, now: int | None = None) -> str:
         """The test that a run waits for, and when it falls."""
@@ -181,14 +185,14 @@ class Narrator:
             return self.challenge(test)
         working = _for(test, self.rules.presentation.working(test))
         if test.dice and test.foregone:
-            passes = self.rules.simulation.judge(test, test.dice.count)
+            passes = can_pass(test, self.rules.simulation.judge)
             return f"{working}: {'passes' if passes else 'fails'} with no roll"
         return working
 
     def dose(self, dose: Dose, now: int, *, shows_modifier: bool = True) -> str:
         modifier = self.rules.presentation.modifier(dose.modifier if shows_modifier else None)
         length = f"for {self.calendar.span(dose.duration, now)}" if dose.duration else "until ended"
-        crash = f"then a crash of {dose.crash} {self.rules.presentation.crash_unit}"
+        crash = f"then {self.rules.presentation.crash(dose.crash)}"
         return dotted(
             f"{dose.name} {length}",
             self.rules.presentation.sustain if dose.sustains else "",
@@ -307,7 +311,8 @@ class Narrator:
 
     def is_hopeless(self, test: Test) -> bool:
         """Whether no roll can pass it. Only a reader who sees targets may know that."""
-        return self.shows_targets and test.foregone and not self.rules.simulation.judge(test, 1)
+        may_be_hopeless = self.shows_targets and (test.foregone or test.by_margin)
+        return may_be_hopeless and not can_pass(test, self.rules.simulation.judge)
 
     @property
     def _reroll(self) -> str:

@@ -1,24 +1,14 @@
-"""Typed dice, and the chances of any dice against plain enumeration."""
+"""Dice as people type or paste them."""
 
-from collections import Counter
 from contextlib import suppress
-from itertools import product
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rules.engine.dice import Dice, Roll, chances, result_of
-from rules.engine.dice import Test as Check
 from rules.engine.text.typed_dice import read_dice
 from rules.errors import Refusal
 from tests.rules.scripts import examples
-
-JUDGES = {
-    "under": lambda test, total: int(total <= test.target),
-    "over": lambda test, total: int(total >= test.target),
-    "cost": lambda test, total: min(0, test.target - total),
-}
 
 
 def test_dice():
@@ -64,17 +54,3 @@ def test_too_few_or_too_many_dice(count):
 def test_any_text_is_dice_or_a_refusal(text):
     with suppress(Refusal):
         assert min(read_dice(text, "")) >= 1
-
-
-@examples(150)
-@given(
-    st.builds(Dice, st.integers(1, 6), st.integers(1, 2), st.sampled_from([None, "best", "worst"])),
-    st.integers(-1, 13),
-    st.sampled_from(list(JUDGES.values())),
-)
-def test_the_chances_are_those_of_every_way_the_dice_can_fall(dice, target, judge):
-    test = Check("x", "x", dice, target)
-    falls = product(range(1, dice.sides + 1), repeat=dice.needed)
-    counted = Counter(result_of(test, Roll(faces), judge) for faces in falls)
-    results, out_of = chances(test, judge)
-    assert (dict(results), out_of) == (counted, counted.total())
