@@ -1,11 +1,12 @@
 """Runs reads and transactions through SQLAlchemy, in the same way on SQLite and on PostgreSQL."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
 from sqlalchemy import URL, Executable, Row
 from sqlalchemy.exc import DBAPIError
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from bot.store.engines import create_engine
 from bot.store.errors import AnswerLost, cause_of
@@ -27,6 +28,7 @@ class Connections:
     def __init__(self, url: URL) -> None:
         self._reader = create_engine(url, "reader")
         self._writer = create_engine(url, "writer")
+        self.in_use = 0
 
     async def read(self, query: Executable, parameters: Parameters) -> Sequence[AnyRow]:
         """Run a select. If the connection turns out to be broken, try once more on a new one."""
@@ -39,7 +41,7 @@ class Connections:
 
     async def write(self, statements: Iterable[Statement]) -> None:
         """Run these in one transaction, and return once it is safely on the disk."""
-        async with self._writer.connect() as connection:
+        async with self._connect(self._writer) as connection:
             for sql, rows in statements:
                 await connection.execute(sql, rows)
             await _commit(connection)
@@ -49,8 +51,17 @@ class Connections:
         await self._writer.dispose()
 
     async def _read_once(self, query: Executable, parameters: Parameters) -> Sequence[AnyRow]:
-        async with self._reader.connect() as connection:
+        async with self._connect(self._reader) as connection:
             return (await connection.execute(query, parameters)).all()
+
+    @asynccontextmanager
+    async def _connect(self, engine: AsyncEngine) -> AsyncIterator[AsyncConnection]:
+        self.in_use += 1
+        try:
+            async with engine.connect() as connection:
+                yield connection
+        finally:
+            self.in_use -= 1
 
 
 async def _commit(connection: AsyncConnection) -> None:

@@ -72,6 +72,10 @@ class Database:
             self._file_lock.release()
             self._file_lock = None
 
+    def is_busy(self) -> bool:
+        """Whether a read or a commit is under way. Any thread may ask."""
+        return self._connections.in_use > 0
+
     async def read(self, query: Executable, **parameters: object) -> Sequence[AnyRow]:
         """Run a select, with values for its `bindparam`s. Raises `StorageError`."""
         with storage_errors():

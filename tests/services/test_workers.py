@@ -1,10 +1,13 @@
 """Servers take turns at the threads, however much one of them asks for."""
 
 import asyncio
+import threading
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
+from bot.services.core import workers
 from bot.services.core.workers import Lane, Workers
 from rules.errors import Refusal
 
@@ -33,5 +36,57 @@ async def test_a_job_is_run_again_until_its_allowance_is_enough(steps, tries):
         allowances.append(effort.left)
         effort.spend(steps)
 
-    await Workers().run(job, 1)
+    await Workers(lambda: False).run(job, 1)
     assert len(allowances) == tries
+
+
+@pytest.fixture
+def naps(monkeypatch):
+    """Each millisecond for which a job would have paused."""
+    taken = []
+    monkeypatch.setattr(workers, "time", SimpleNamespace(sleep=taken.append))
+    return taken
+
+
+def working(steps):
+    def job(effort):
+        for _ in range(steps):
+            effort.spend(1)
+        return "done"
+
+    return job
+
+
+@pytest.mark.parametrize(
+    ("steps", "database_is_busy", "pauses"),
+    [
+        (workers.STEPS_BEFORE_PAUSING - 1, True, 0),
+        (workers.STEPS_BEFORE_PAUSING + 2 * workers.STEPS_BETWEEN_PAUSES, True, 3),
+        (2 * workers.STEPS_IN_A_THREAD, False, 0),
+    ],
+)
+async def test_long_work_pauses_for_the_database_and_still_finishes(
+    naps, steps, database_is_busy, pauses
+):
+    assert await Workers(lambda: database_is_busy).run(working(steps), 1) == "done"
+    assert len(naps) == pauses * workers.LONGEST_PAUSE_MS
+
+
+@pytest.mark.parametrize(
+    ("lane", "steps", "pauses"),
+    [
+        ("charts", workers.STEPS_IN_A_THREAD, True),
+        ("brief", workers.STEPS_IN_A_THREAD, False),
+        ("brief", 2 * workers.STEPS_IN_A_THREAD, True),
+    ],
+)
+async def test_work_pauses_only_for_lighter_work(naps, lane, steps, pauses):
+    threads, over = Workers(lambda: False), threading.Event()
+    other = asyncio.create_task(getattr(threads, lane).run(over.wait, 2))
+    await asyncio.sleep(0)
+
+    await threads.run(working(steps), 1)
+
+    over.set()
+    await other
+    assert bool(naps) == pauses

@@ -7,6 +7,7 @@ from sqlalchemy import Engine, event, select
 
 from bot.store import queries, tables
 from bot.store.engines import READERS
+from bot.store.errors import Conflict
 from bot.store.queries import Queries
 from tests.store.rows import campaign, column, log_row, person
 
@@ -71,3 +72,22 @@ async def test_a_page_is_found_without_reading_the_whole_log(sqlite_work, databa
 
     # Reading every row would take over 300.
     assert page and len(sqlite_work) < 10
+
+
+async def test_the_database_is_busy_only_while_a_statement_is_under_way(database):
+    during = []
+
+    def note(*_):
+        during.append(database.is_busy())
+
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        await database.commit([campaign(1)])
+        await column(database, tables.campaigns.c.id)
+        with pytest.raises(Conflict):
+            await database.commit([person(2, 1)])
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
+
+    assert len(during) >= 3 and all(during)
+    assert not database.is_busy()

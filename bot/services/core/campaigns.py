@@ -64,7 +64,7 @@ class Campaigns:
     def __init__(self, database: Database, queries: Queries, catch_up: Act[bool]) -> None:
         """`catch_up` brings a game a stretch nearer to the present, and says if there is more."""
         self.database, self.queries, self._catch_up = database, queries, catch_up
-        self.workers = Workers()
+        self.workers = Workers(database.is_busy)
         # Told when each new outbox item falls due.
         self.on_outbox_item: Callable[[float], None] = lambda due: None
         # Spares every other server's commands a query.
