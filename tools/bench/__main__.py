@@ -1,22 +1,43 @@
-"""`make bench`: measures each row beside its baseline, and exits 1 if any fails."""
+"""`make bench`: prints the table of docs/performance.md, and exits 1 if any target is missed."""
 
 import argparse
+import platform
 import secrets
+import sqlite3
 import sys
+import traceback
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import monotonic
 
+from tools.bench import report
 from tools.bench.figures import Figure
 from tools.bench.rows import ROWS, SOAK, run_row
 
-COLUMNS = "{:<11}{:<54}{:>13}{:>13}{:>8}{:>9}  {}"
+# A row's name and its figures, or None if it broke before it had any.
+Result = tuple[str, list[Figure] | None]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parse(argv)
+    versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
+    print(f"{versions}, seed {arguments.seed}.\n\n{report.HEADING}", flush=True)
+    failures = 0
+    for name, figures in _results(arguments):
+        if figures is None:
+            print(report.broken_line(name), flush=True)
+            failures += 1
+        elif arguments.planted:
+            failures += _print_catches(name, figures)
+        else:
+            failures += _print_figures(name, figures)
+    print(f"\n{failures} failed." if failures else "\nAll passed.")
+    return 1 if failures else 0
+
+
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m tools.bench", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="row", help=f"any of: {', '.join(ROWS)}")
     parser.add_argument("--seed", type=int, default=secrets.randbits(32), help="default: fresh")
@@ -28,58 +49,54 @@ def main(argv: Sequence[str] | None = None) -> int:
     offered = [name for name, row in ROWS.items() if row.fault or not arguments.planted]
     if unknown := [name for name in arguments.rows if name not in offered]:
         parser.error(f"there is no such row as {unknown[0]!r}; try {', '.join(offered)}")
-
-    print(f"Seed {arguments.seed}\n")
-    print(COLUMNS.format("row", "work", "ours", "baseline", "ratio", "target", ""), flush=True)
-    started, counted = monotonic(), []
-    for name, figures in _results(arguments.rows or offered, arguments):
-        for figure in figures[: ROWS[name].catchers] if arguments.planted else figures:
-            counted.append(figure)
-            verdict = _catch(name, figure) if arguments.planted else _verdict(figure)
-            print(_line(name, figure, verdict), flush=True)
-    failed = sum(figure.passes == arguments.planted for figure in counted)
-    if not arguments.planted:
-        print(f"\n{sum(figure.met for figure in counted)} of {len(counted)} targets met.", end="")
-    print(f"\n{failed} of {len(counted)} figures failed, in {monotonic() - started:.0f} s.")
-    return int(bool(failed))
+    arguments.rows = arguments.rows or offered
+    return arguments
 
 
-def _results(names: list[str], arguments: argparse.Namespace) -> Iterator[tuple[str, list[Figure]]]:
-    def result(name: str) -> tuple[str, list[Figure]]:
-        # A process for each row, so that none inherits another's heap or SimCord's clock.
-        with (
-            TemporaryDirectory(dir=arguments.directory) as directory,
-            ProcessPoolExecutor(1, get_context("spawn")) as process,
-        ):
-            job = name, arguments.seed, Path(directory)
-            return name, process.submit(run_row, *job, plant=arguments.planted).result()
+def _results(arguments: argparse.Namespace) -> Iterator[Result]:
+    """First the rows that need the machine to themselves, and then the soak beside the rest."""
 
-    yield from map(result, (name for name in names if not (ROWS[name].shares or name == SOAK)))
+    def result(name: str) -> Result:
+        return name, _measure(name, arguments)
+
+    names = [name for name in arguments.rows if name != SOAK]
+    yield from map(result, (name for name in names if not ROWS[name].runs_beside_soak))
     with ThreadPoolExecutor(1) as background:
-        soaked = background.map(result, [SOAK] if SOAK in names else [])
-        yield from map(result, (name for name in names if ROWS[name].shares))
+        soaked = background.map(result, [SOAK] if SOAK in arguments.rows else [])
+        yield from map(result, (name for name in names if ROWS[name].runs_beside_soak))
         yield from soaked
 
 
-def _verdict(figure: Figure) -> str:
-    if figure.met:
-        return "met"
-    return f"missed, within its guard of {figure.guard:g}×" if figure.passes else "FAILED"
+def _measure(name: str, arguments: argparse.Namespace) -> list[Figure] | None:
+    """Each row gets a new process, so that none inherits another's memory or SimCord's clock."""
+    with (
+        TemporaryDirectory(dir=arguments.directory) as directory,
+        ProcessPoolExecutor(1, get_context("spawn")) as process,
+    ):
+        job = name, arguments.seed, Path(directory)
+        try:
+            return process.submit(run_row, *job, plant=arguments.planted).result()
+        except Exception:
+            traceback.print_exc()
+            return None
 
 
-def _catch(name: str, figure: Figure) -> str:
-    fault = ROWS[name].fault.__name__.replace("_", " ")
-    return f"{'NOT CAUGHT' if figure.passes else 'caught'}: {fault}"
+def _print_figures(name: str, figures: list[Figure]) -> int:
+    """Gives how many missed their targets."""
+    for figure in figures:
+        result = "**MISSED**" if figure.is_missed else "met" if figure.target else ""
+        print(report.line(name, figure, result), flush=True)
+    return sum(figure.is_missed for figure in figures)
 
 
-def _line(name: str, figure: Figure, verdict: str) -> str:
-    ours, baseline = (
-        f"{value:,.{2 if 0 < value < 100 else 0}f} {figure.unit}"
-        for value in (figure.ours, figure.baseline)
-    )
-    ratio = "" if figure.ratio is None else f"{figure.ratio:.2f}×"
-    target = f"{'≥' if figure.at_least else '≤'} {figure.target:g}×" if figure.baseline else "none"
-    return COLUMNS.format(name, figure.work, ours, baseline, ratio, target, verdict)
+def _print_catches(name: str, figures: list[Figure]) -> int:
+    """Gives how many met their targets, although the planted fault should have stopped them."""
+    row = ROWS[name]
+    fault, catchers = row.fault.__name__.replace("_", " "), figures[: row.catchers]
+    for figure in catchers:
+        result = "caught" if figure.is_missed else "**NOT CAUGHT**"
+        print(report.line(name, figure, f"{result}: {fault}"), flush=True)
+    return sum(not figure.is_missed for figure in catchers)
 
 
 if __name__ == "__main__":

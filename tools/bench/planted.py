@@ -7,11 +7,13 @@ from time import thread_time
 
 from bot.cogs.responder import Responder
 from bot.services.core import campaigns, workers
+from bot.services.core.commit import rows
 
 _kept: list[object] = []
 
 
 def _before(owner: object, name: str, waste: Callable[[], object]) -> None:
+    """Make every call of this method run `waste` first."""
     original = getattr(owner, name)
 
     def wasteful(*arguments: object, **options: object) -> object:
@@ -19,6 +21,11 @@ def _before(owner: object, name: str, waste: Callable[[], object]) -> None:
         return original(*arguments, **options)
 
     setattr(owner, name, wasteful)
+
+
+def _set(owner: object, name: str, value: object) -> None:
+    getattr(owner, name)  # If the name has gone, this fails, where setting it would do nothing.
+    setattr(owner, name, value)
 
 
 def _compute(milliseconds: float) -> None:
@@ -44,5 +51,12 @@ def charts_load_at_start() -> None:
 
 
 def heavy_work_stays_on_the_loop() -> None:
-    assert workers.STEPS_ON_THE_LOOP
-    workers.STEPS_ON_THE_LOOP = inf
+    _set(workers, "STEPS_ON_THE_LOOP", inf)
+
+
+def heavy_work_never_gives_way() -> None:
+    _set(workers, "LONGEST_PAUSE_MS", 0)
+
+
+def log_entries_get_a_row_each() -> None:
+    _set(rows, "ENTRIES_PER_ROW", 1)

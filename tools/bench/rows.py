@@ -9,36 +9,50 @@ from typing import NamedTuple
 from bot.running import tune_interpreter
 from tools.bench import planted
 from tools.bench.figures import Figure, Trial
-from tools.bench.measures import growth, idle, lateness, mixed, neighbours, odds, rolls, taps, wide
+from tools.bench.measures import (
+    disk,
+    growth,
+    idle,
+    lateness,
+    mixed,
+    neighbours,
+    odds,
+    rolls,
+    taps,
+    wide,
+)
 
 
 class Row(NamedTuple):
     measure: Callable[[Trial], Awaitable[list[Figure]]]
-    # A fault, and how many of the row's first figures it must fail.
+    # What `--planted` patches into the bot for this row.
     fault: Callable[[], None] | None = None
+    # How many of the row's figures, from the first, must then miss their targets.
     catchers: int = 1
-    # A busy second core hardly moves its ratios, so it runs during the `soak`.
-    shares: bool = False
+    # To save time, a row that a busy second core hardly affects runs during the long `soak`.
+    runs_beside_soak: bool = False
 
 
 SOAK = "soak"
 ROWS = {
-    "taps": Row(taps.measure, planted.each_commit_takes_3_ms_more, catchers=2),
+    "taps": Row(taps.measure, planted.each_commit_takes_3_ms_more),
     "rolls": Row(rolls.measure, planted.each_commit_takes_3_ms_more, catchers=2),
     "sustained": Row(mixed.sustained, planted.each_answer_takes_20_ms_more),
-    "neighbours": Row(neighbours.heavy_play, planted.heavy_work_stays_on_the_loop),
+    "neighbours": Row(neighbours.quick_commands, planted.heavy_work_stays_on_the_loop),
+    "threads": Row(neighbours.longer_commands, planted.heavy_work_never_gives_way),
     "reminders": Row(lateness.measure),
     "forecast": Row(wide.forecast),
     "downtime": Row(wide.downtime),
     "odds": Row(odds.parties),
     SOAK: Row(mixed.soak, planted.each_answer_leaks_20_kb),
-    "memory": Row(idle.memory, planted.charts_load_at_start, shares=True),
-    "idle": Row(idle.hour, shares=True),
-    "campaigns": Row(growth.stored, shares=True),
-    "log": Row(growth.long_log, shares=True),
-    "advance": Row(growth.advance, shares=True),
-    "archive": Row(neighbours.archive, shares=True),
-    "wide": Row(wide.everything, shares=True),
+    "memory": Row(idle.memory, planted.charts_load_at_start, runs_beside_soak=True),
+    "idle": Row(idle.hour, runs_beside_soak=True),
+    "campaigns": Row(growth.stored, runs_beside_soak=True),
+    "log": Row(growth.long_log, runs_beside_soak=True),
+    "advance": Row(growth.advance, runs_beside_soak=True),
+    "disk": Row(disk.growth, planted.log_entries_get_a_row_each, runs_beside_soak=True),
+    "archive": Row(neighbours.archive, runs_beside_soak=True),
+    "wide": Row(wide.everything, runs_beside_soak=True),
 }
 
 
@@ -46,7 +60,7 @@ def run_row(name: str, seed: int, directory: Path, *, plant: bool) -> list[Figur
     row, fault = ROWS[name], ""
     tune_interpreter()
     if plant:
-        # Here for a row that calls the services, and by name for one that starts a bot.
+        # This plants it in the present process. A row that starts a bot passes its name on.
         row.fault()
         fault = row.fault.__name__
     return asyncio.run(row.measure(Trial(Random(seed), directory, fault)))

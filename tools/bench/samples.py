@@ -64,11 +64,11 @@ class Sample:
         return Caller(user, time(), *place, interaction_id=self._chance.getrandbits(62))
 
     def play(self, user: int, act: Act) -> None:
-        """Run a use case, whose announcements count as shown."""
+        """Run a use case. Its announcements are not stored, as if its reply had shown them."""
         work, _ = act(UnitOfWork.on(self.campaign, self.caller(user)))
         commit = prepare(work)
         self.campaign = commit.campaign
-        shown = {reminder.key for reminder in commit.announcements}
+        shown = {item.key for item in commit.announcements}
         self.writes += [write for write in commit.writes if write.row.get("key") not in shown]
 
     def _recruit(self, work: UnitOfWork) -> tuple[UnitOfWork, None]:
@@ -93,7 +93,7 @@ def random_stats(chance: Random, rules: Ruleset) -> Values:
 def awaiting_rolls(
     chance: Random, count: int, pace: Pace = "live", players: int = 1
 ) -> list[Sample]:
-    """Parties of each ruleset with dice in turn, whose advance waits for at least so many."""
+    """Parties whose advance waits for at least this many players. The rulesets take turns."""
     samples: list[Sample] = []
     keys = cycle(RULESETS)
     while len(samples) < count:
@@ -109,6 +109,7 @@ def small_and_large(chance: Random) -> list[Sample]:
 
 
 def under_way(chance: Random, ruleset: str) -> Sample:
+    """A party that has played one short advance."""
     table = Sample(chance, ruleset)
     table.play(table.gm, lambda work: advancing.advance.act(work, "12h", "auto"))
     return table
@@ -123,6 +124,7 @@ def lengthen_log(table: Sample) -> None:
         table.writes.append(Write(Op.ADD_LOG, row | {"position": size}))
         size += len(unpack_entries(row["entries"]))
     table.campaign = replace(table.campaign, log_size=size)
+    # One more commit saves the log's new size in the campaign's document.
     table.play(table.gm, lambda work: (work.plus(Acted("")), None))
 
 
@@ -139,7 +141,7 @@ async def opened(file: Path) -> AsyncIterator[Campaigns]:
 async def store(file: Path, samples: Iterable[Sample]) -> None:
     async with opened(file) as campaigns:
         await campaigns.database.commit([write for each in samples for write in each.writes])
-    # The bot's own heap is frozen too. Samples would slow each collection of both sides.
+    # The samples stay in memory, and would slow every garbage collection during the measurement.
     gc.collect()
     gc.freeze()
 

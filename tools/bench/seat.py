@@ -17,6 +17,7 @@ from tools.loopback.client import Value
 
 # After a reply the bot may still edit a card, and any stall from that belongs to the same action.
 AFTERMATH_SECONDS = 0.01
+# How many seconds any reply may take before the row gives up.
 PATIENCE = 120
 
 
@@ -31,7 +32,10 @@ class Timing(NamedTuple):
 
 
 class Seat:
-    """Acts as the GM unless told otherwise. A refusal is an error, since it would time nothing."""
+    """Acts as the GM unless told otherwise.
+
+    A refusal is an error unless it is expected, because a refused command does none of its work.
+    """
 
     def __init__(self, fake: FakeDiscord, sample: Sample) -> None:
         campaign, self.fake = sample.campaign, fake
@@ -60,11 +64,11 @@ class Seat:
         return await self.time(label, self.fake.prepare.click(user, message, label))
 
     async def panel(self, message: Message, player: User | None = None) -> Message:
-        """A player's **More**, or else **GM**."""
+        """Open a player's **More** panel or, with no player, the **GM** panel."""
         return (await self.tap(message, "More" if player else "GM", player)).original
 
     async def pick(self, message: Message, menu: str, choice: Value | None = None) -> Interaction:
-        """The last choice, unless one is given."""
+        """Choose from the menu whose placeholder has these words: by default, its last entry."""
         (control,) = (each for each in message.controls if menu in each.get("placeholder", ""))
         choice = choice or control["options"][-1]["value"]
         sent = self.fake.prepare.select(message.only_for, message, choice, placeholder=menu)
@@ -81,13 +85,14 @@ class Seat:
         return (await self.fake.until(lambda: sent.followups))[-1]
 
     def awaited(self, card: Message) -> list[User]:
+        """The players whose rolls the card is waiting for."""
         waiting = card.content.partition("Waiting for")[2].partition("\n")[0]
         return [player for player in self.players if f"<@{player.id}>" in waiting]
 
     async def time(
         self, action: str, sent: Interaction, *, may_refuse: bool = False
     ) -> Interaction:
-        """Time it until its reply is there, past any deferral. `original` is then that reply."""
+        """Send an interaction, and time it to its whole reply. That is put in its `original`."""
         self.fake.deliver(sent)
         if not await sent.acknowledged():
             raise AssertionError(f"{action} was not acknowledged")
@@ -114,10 +119,13 @@ async def seated(
 ) -> AsyncIterator[tuple[BotProcess, list[Seat]]]:
     """A fresh bot whose event loop is watched, and a seat at each of these tables."""
     await store(trial.directory / DATABASE, tables)
-    # The fake keeps all that it has seen, and its own pauses would count against the bot.
+    # The fake Discord runs in this process. Its pauses to collect garbage would count as the bot's.
     gc.disable()
     try:
         async with FakeDiscord() as fake:
+            if trial.planted:
+                # A late answer must show in the row's figures, and not end the row with an error.
+                fake.ack_seconds = PATIENCE
             seats = [seat(fake, table) for table in tables]
             async with stalls.watched(fake, trial) as bot:
                 yield bot, seats

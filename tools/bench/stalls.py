@@ -1,17 +1,17 @@
-"""Starts a bot with `probe` in it, and reads each time that its event loop was held."""
+"""Starts a bot with `probe` inside it, and reads the stalls that `probe` logs."""
 
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tools.bench.figures import Figure, Trial
+from tools.bench.figures import Figure, Trial, at_most
 from tools.loopback import BotProcess, FakeDiscord
 
-LONGEST_MS = 50
+TARGET = at_most(50)
 
 
 class Stall(NamedTuple):
-    """`start` and `end` are `time.monotonic()` readings, which processes share."""
+    """`start` and `end` come from `time.monotonic()`, which is the same in every process."""
 
     start: float
     end: float
@@ -30,10 +30,10 @@ def read(log: str) -> list[Stall]:
 
 
 def longest(stalls: Iterable[Stall], start: float, end: float) -> float:
-    """The milliseconds of the longest that falls between these times."""
+    """The milliseconds of the longest stall that overlaps this period."""
     within = (stall for stall in stalls if start <= stall.end and stall.start <= end)
     return 1000 * max((stall.cpu_seconds for stall in within), default=0)
 
 
 def figure(when: str, bot: BotProcess, start: float, end: float) -> Figure:
-    return Figure(f"longest stall {when}", longest(read(bot.log), start, end), LONGEST_MS, "ms")
+    return Figure(f"longest stall {when}", longest(read(bot.log), start, end), "ms", TARGET)

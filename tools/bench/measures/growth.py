@@ -21,7 +21,7 @@ from bot.services.history import log, undo
 from rules.registry import RULESETS
 from rules.stats import usual_values
 from tools.bench import samples
-from tools.bench.figures import Figure, Trial, milliseconds
+from tools.bench.figures import Figure, Trial, at_most, milliseconds
 from tools.bench.samples import Sample
 
 FEW, MANY = 100, 100_000
@@ -30,6 +30,8 @@ VISITS = 200
 ADVANCES = 15
 DAYS = 3
 GUARDS = "Guard 1, Guard 2"
+# For a cost that should not grow at all, and for one that may grow tenfold with its job.
+FLAT, TENFOLD = at_most(1.5), at_most(12)
 
 
 async def stored(trial: Trial) -> list[Figure]:
@@ -47,7 +49,7 @@ async def stored(trial: Trial) -> list[Figure]:
             await small.visit(among_few, table.gm, table.caller)
             offset = trial.chance.randrange(MANY // SERVERS)
             await large.visit(among_many, table.gm, copy_of(table, offset))
-    return [large.beside(small, "among 100,000 campaigns, beside 100")]
+    return [large.beside(small, "among 100,000 campaigns, against 100")]
 
 
 async def crowd(chance: Random, file: Path) -> list[Sample]:
@@ -76,12 +78,12 @@ async def long_log(trial: Trial) -> list[Figure]:
                 await long.run("/log of newcomers", log.page(GUARDS)(aged, old.caller(old.gm)))
                 await short.visit(young, new.gm, new.caller)
                 await long.visit(aged, old.gm, old.caller)
-        figures.append(long.beside(short, "after 100,000 log entries, beside none"))
+        figures.append(long.beside(short, "after 100,000 log entries, against none"))
     return [max(figures, key=lambda figure: figure.ratio)]
 
 
 async def advance(trial: Trial) -> list[Figure]:
-    """The bot rolls for everyone, so that every day is played. The worse ruleset counts."""
+    """The bot rolls for everyone, so that every day is played. The worst ruleset counts."""
     usual = (samples.PARTY, DAYS)
     larger = {"characters": (10 * samples.PARTY, DAYS), "days": (samples.PARTY, 10 * DAYS)}
     figures = defaultdict(list)
@@ -96,12 +98,14 @@ async def advance(trial: Trial) -> list[Figure]:
                     costs[size, days].append(await cost(work))
                 for name, shape in larger.items():
                     work = f"advance with 10× the {name}: {kind}"
-                    pair = median(costs[shape]), median(costs[usual])
-                    figures[work].append(Figure(work, *pair, unit, 12))
+                    ours, baseline = median(costs[shape]), median(costs[usual])
+                    figures[work].append(Figure(work, ours, unit, TENFOLD, baseline))
     return [max(each, key=lambda figure: figure.ratio) for each in figures.values()]
 
 
 class Stopwatch:
+    """Collects the times of commands, by name."""
+
     def __init__(self) -> None:
         self._times: dict[str, list[float]] = defaultdict(list)
 
@@ -126,16 +130,16 @@ class Stopwatch:
         await play(undo.undo())
 
     def beside(self, baseline: "Stopwatch", work: str) -> Figure:
-        """The command that compares worst."""
+        """The figure for the command whose median compares worst with the baseline's."""
         figures = (
-            Figure(f"{command} {work}", median(times), median(baseline._times[command]), "ms", 1.5)
+            Figure(f"{command} {work}", median(times), "ms", FLAT, median(baseline._times[command]))
             for command, times in self._times.items()
         )
         return max(figures, key=lambda figure: figure.ratio)
 
 
 def _add_guards(work: UnitOfWork) -> tuple[UnitOfWork, object]:
-    """Benched, so that their few entries stay few."""
+    """Two newcomers. They are benched, so that later advances add nothing to their log."""
     guards = joining.NewCharacter("Guard", npc=True, copies=2)
     work, _ = joining.add.act(work, guards, usual_values(work.rules.sheet.stats))
     return editing.edit.act(work, "npcs", editing.Edit(bench=True))

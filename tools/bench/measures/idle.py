@@ -10,11 +10,11 @@ from sqlalchemy import Engine, event
 from bot.app import create_bot
 from bot.settings import Settings
 from tools.bench import samples, stalls
-from tools.bench.figures import Figure, Trial, resident_mebibytes
+from tools.bench.figures import Figure, Trial, at_most, resident_mebibytes
 from tools.bench.measures import growth
 from tools.loopback import FakeDiscord
 
-# Those that load on first use, such as Matplotlib and Alembic, are left out.
+# The libraries that an idle bot needs. Matplotlib and Alembic load only when they are first used.
 LIBRARIES = (
     "aiosqlite, cachetools, discord.ext.commands, filelock, msgspec, pydantic_settings,"
     " sqlalchemy.dialects.sqlite, sqlalchemy.ext.asyncio"
@@ -38,7 +38,7 @@ async def memory(trial: Trial) -> list[Figure]:
     await bare.stdout.readline()
     theirs = resident_mebibytes(bare.pid)
     await bare.communicate(b"\n")
-    return [Figure("idle memory, beside importing the libraries", ours, theirs, "MiB", 1.2)]
+    return [Figure("idle memory, against the libraries alone", ours, "MiB", at_most(1.2), theirs)]
 
 
 async def hour(trial: Trial) -> list[Figure]:
@@ -64,4 +64,4 @@ async def hour(trial: Trial) -> list[Figure]:
         await bot.dispatcher.stop(grace=1)
         await bot.database.close()
     event.remove(Engine, "connect", trace)
-    return [Figure("an idle hour", queries, 0, "queries")]
+    return [Figure("an idle hour", queries, "queries", at_most(0))]

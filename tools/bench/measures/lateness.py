@@ -1,7 +1,7 @@
 """How late 3,000 reminders are when they fall due together, beside APScheduler.
 
-Both sides run the same job, twice over: a ready text, which tries the scheduler alone; and a whole
-nudge, which is checked against its campaign and drawn with its buttons.
+Both sides run the same two jobs. Sending a ready text tests the scheduler alone. Sending a whole
+nudge also loads its campaign, checks that the nudge still stands, and draws it with its buttons.
 """
 
 import asyncio
@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from statistics import quantiles
+from statistics import median, quantiles
 from time import time
 
 import discord
@@ -32,11 +32,12 @@ from bot.store.tables import campaigns as campaigns_table
 from bot.views.advance import pings
 from tools.bench import samples
 from tools.bench.baselines.stock_orm import make_durable
-from tools.bench.figures import Figure, Trial
+from tools.bench.figures import Figure, Trial, at_most
 from tools.loopback import Channel, Message
 from tools.loopback.model import Json
 
 REMINDERS = 3000
+ROUNDS = 3
 # Each side is given this long to store its reminders, before they are due.
 OUR_NOTICE, THEIR_NOTICE = 2, 5
 PATIENCE = 120
@@ -45,7 +46,7 @@ _CAMPAIGN = select(campaigns_table).where(campaigns_table.c.id == bindparam("id"
 
 
 class Sink(discord.Client):
-    """discord.py as far as its HTTP call, which succeeds at once."""
+    """A discord.py client whose HTTP calls succeed at once. It notes when each was made."""
 
     def __init__(self) -> None:
         super().__init__(intents=discord.Intents.none())
@@ -78,19 +79,21 @@ async def measure(trial: Trial) -> list[Figure]:
             await send_text(campaign_id, nudge)
             await campaigns.database.commit([rows.drop_item(campaign_id, nudge.key)])
 
-        bare = (
-            await _ours(campaigns, nudges, deliver_text),
-            await _theirs(jobs, nudges, send_text),
-        )
-        whole = (
-            await _ours(campaigns, nudges, Coordinator(_sink, campaigns).deliver),
-            await _theirs(jobs, nudges, send_nudge, file),
-        )
+        deliver_nudge = Coordinator(_sink, campaigns).deliver
+        texts, whole_nudges = [], []
+        for _ in range(ROUNDS):
+            ours = await _ours(campaigns, nudges, deliver_text)
+            texts.append((ours, await _theirs(jobs, nudges, send_text)))
+            ours = await _ours(campaigns, nudges, deliver_nudge)
+            whole_nudges.append((ours, await _theirs(jobs, nudges, send_nudge, file)))
     await _reader(file).dispose()
-    return [
-        Figure("p99 lateness of ready texts, beside APScheduler", *bare, "ms", 0.5),
-        Figure("p99 lateness of whole nudges, beside APScheduler", *whole, "ms", 0.5),
-    ]
+    return [_figure("ready texts", texts), _figure("whole nudges", whole_nudges)]
+
+
+def _figure(sent: str, rounds: list[tuple[float, float]]) -> Figure:
+    ours, theirs = map(median, zip(*rounds, strict=True))
+    work = f"p99 lateness of {REMINDERS:,} {sent}, against APScheduler"
+    return Figure(work, ours, "ms", at_most(0.5), theirs)
 
 
 async def send_text(channel_id: int, nudge: OutboxItem) -> None:

@@ -9,23 +9,33 @@ from time import monotonic
 
 from rules.registry import RULESETS
 from tools.bench import stalls
-from tools.bench.figures import IN_TIME_MS, Figure, Trial, cpu_seconds, resident_mebibytes
+from tools.bench.figures import (
+    IN_TIME,
+    Figure,
+    Trial,
+    at_least,
+    at_most,
+    cpu_seconds,
+    resident_mebibytes,
+)
 from tools.bench.samples import PARTY, Sample
 from tools.bench.seat import Seat, Timing, seated
-from tools.loopback import BotProcess, Interaction
+from tools.loopback import Interaction
 
-# With about 15 actions to an evening, one in 75 draws a chart.
+# An evening has about 15 actions, so one action in 75 draws a chart.
 EVENINGS_TO_A_CHART = 5
 
 SOAK_TABLES, SOAK_RATE, SOAK_MINUTES = 300, 77, 5
 
 SUSTAINED_TABLES = 1000
-# First this many tables play flat out. The bot must then hold a share of their rate.
+# First a few tables play as fast as the bot answers. All the others then play at a share of that.
 FLAT_OUT_TABLES, FLAT_OUT_SECONDS = 40, 8
 HELD_SHARE, HELD_SECONDS = 0.6, 60
-LEAST_RATE = 100
+
+RATE = at_least(100)
+MEMORY = at_most(1.15)
 # Charts queue for one thread, which gets only what the event loop leaves of the core.
-CHART_MS = 10_000
+CHART = at_most(10_000)
 
 
 class TimeUp(Exception):
@@ -33,7 +43,10 @@ class TimeUp(Exception):
 
 
 class PacedSeat(Seat):
-    """Each action waits for the next of the `slots`, which all seats share, and counts from it."""
+    """All seats share one timetable, `slots`. Each action waits for the next slot in it.
+
+    An action is timed from its slot, so a bot that falls behind can't hide that by slowing us down.
+    """
 
     slots: Iterator[float] = iter(monotonic, None)
 
@@ -56,13 +69,15 @@ async def sustained(trial: Trial) -> list[Figure]:
         rate = HELD_SHARE * len(flat_out) / FLAT_OUT_SECONDS
         started, cpu = monotonic(), cpu_seconds(bot.pid)
         timings = await _play(trial.chance, rest, seconds, rate)
-        _describe("sustained", bot, timings, (cpu_seconds(bot.pid) - cpu) / seconds)
+        busy, memory = (cpu_seconds(bot.pid) - cpu) / seconds, resident_mebibytes(bot.pid)
     plain = max(timing.milliseconds for timing in timings if not _has_chart(timing))
     chart = max((timing.milliseconds for timing in timings if _has_chart(timing)), default=0)
     return [
-        Figure("mixed play held for a minute", len(timings) / seconds, LEAST_RATE, "/s", 1, True),
-        Figure("slowest reply with no chart in that minute", plain, IN_TIME_MS, "ms"),
-        Figure("slowest chart in that minute, deferred", chart, CHART_MS, "ms"),
+        Figure("actions at 1,000 tables, held for a minute", len(timings) / seconds, "/s", RATE),
+        Figure("CPU in that minute", 100 * busy, "% of a core"),
+        Figure("memory after that minute", memory, "MiB"),
+        Figure("slowest reply with no chart in that minute", plain, "ms", IN_TIME),
+        Figure("slowest chart in that minute", chart, "ms", CHART),
         stalls.figure("in that minute", bot, started, monotonic()),
     ]
 
@@ -75,11 +90,12 @@ async def soak(trial: Trial) -> list[Figure]:
         playing = asyncio.create_task(_play(trial.chance, seats, seconds, SOAK_RATE))
         await asyncio.sleep(minute)
         early = resident_mebibytes(bot.pid)
-        timings = await playing
+        await playing
         late = resident_mebibytes(bot.pid)
-        _describe("soak", bot, timings, (cpu_seconds(bot.pid) - cpu) / seconds)
+        busy = (cpu_seconds(bot.pid) - cpu) / seconds
     return [
-        Figure("memory after five minutes of play, beside one", late, early, "MiB", 1.15),
+        Figure("memory after five minutes of play, against one", late, "MiB", MEMORY, early),
+        Figure(f"CPU in those minutes, at {SOAK_RATE} actions a second", 100 * busy, "% of a core"),
         stalls.figure("in those minutes", bot, started, monotonic()),
     ]
 
@@ -143,12 +159,3 @@ async def _chart(seat: Seat, chance: Random) -> None:
 
 def _has_chart(timing: Timing) -> bool:
     return timing.action.startswith("/forecast")
-
-
-def _describe(row: str, bot: BotProcess, timings: Sequence[Timing], busy: float) -> None:
-    charts = sum(map(_has_chart, timings))
-    print(
-        f"{row:<11}{len(timings):,} actions with {charts} charts, on {busy:.0%} of a core"
-        f" and {resident_mebibytes(bot.pid):.0f} MiB",
-        flush=True,
-    )

@@ -1,9 +1,10 @@
-"""Exact odds for a party: ours beside icepool's, on the same chain."""
+"""Exact odds for a party: ours against icepool's, for the same run of tests."""
 
 import random
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import partial
+from statistics import median
 from time import process_time
 
 import icepool
@@ -13,11 +14,12 @@ from rules.engine.timeline import Timeline
 from rules.forecast import odds
 from rules.gametime import DAY, HOUR, WEEK
 from rules.registry import ruleset
-from tools.bench.figures import Figure, Trial
+from tools.bench.figures import Figure, Trial, at_least
 
 PARTY = 6
 REPEATS = 7
 LADDER = (10, 0, -10, -20, -30, -40, -50, -60, -60)
+# Stands for the minute of dropping, in a future where the character has not dropped.
 STILL_UP = -1
 DISADVANTAGE = icepool.d20.lowest(2)
 
@@ -29,13 +31,13 @@ Answer = tuple[dict[int, Fraction], ...]
 async def parties(trial: Trial) -> list[Figure]:
     times = {key: measure(key, trial.chance.getrandbits(32)) for key in GAMES}
     return [
-        Figure(f"a party's odds beside icepool, {key}", 1 / ours, 1 / theirs, "/s", 2, True)
+        Figure(f"parties' odds in {key}, against icepool", 1 / ours, "/s", at_least(2), 1 / theirs)
         for key, (ours, theirs) in times.items()
     ]
 
 
 def measure(key: str, seed: int) -> tuple[float, float]:
-    """CPU seconds for six characters over a week: our best of a few turns, and icepool's."""
+    """CPU seconds for six characters over a week: our median, and icepool's."""
     chance, (ranges, icepool_answer) = random.Random(seed), GAMES[key]
     party = [{name: chance.choice(values) for name, values in ranges.items()} for _ in range(PARTY)]
     ours, theirs = [], []
@@ -46,7 +48,7 @@ def measure(key: str, seed: int) -> tuple[float, float]:
             raise AssertionError(f"Our odds differ from icepool's for {party}")
         ours.append(our_seconds)
         theirs.append(their_seconds)
-    return min(ours), min(theirs)
+    return median(ours), median(theirs)
 
 
 def our_answer(key: str, stats: Stats, minutes: int) -> Answer:

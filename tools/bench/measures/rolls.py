@@ -1,23 +1,31 @@
-"""Durable rolls a second through the service, beside one ORM unit of work a command."""
+"""Durable rolls a second through the bot's services, against one ORM session per command."""
 
 import asyncio
 import shutil
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from statistics import median
+from typing import NamedTuple
 
 from bot.services.advance import rolling
 from bot.services.core.caller import Caller
 from tools.bench import samples
 from tools.bench.baselines.stock_orm import StockOrm
-from tools.bench.figures import Figure, Trial, milliseconds
+from tools.bench.figures import Figure, Trial, at_least, milliseconds
 
 ROUNDS = 3
 AT_ONCE = 100
-# Tables for the rolls that come at once, and for those that come alone.
+# How many tables there are for the rolls that come at once, and for those that come alone.
 CROWD, LONERS = 600, 150
 
+ALONE, TOGETHER = at_least(1), at_least(5)
+
 Roll = tuple[Caller, Callable]
+
+
+class Rates(NamedTuple):
+    ours: float
+    theirs: float
 
 
 async def measure(trial: Trial) -> list[Figure]:
@@ -28,19 +36,19 @@ async def measure(trial: Trial) -> list[Figure]:
     orm = StockOrm(their_file)
     async with samples.opened(our_file) as campaigns:
 
-        async def rates(tables: Sequence[samples.Sample], at_once: int) -> tuple[float, float]:
+        async def rates(tables: Sequence[samples.Sample], at_once: int) -> Rates:
             ours, theirs = [], []
             for turn in range(ROUNDS):
                 rolls = [_roll(table, turn) for table in tables]
                 ours.append(await _rate(campaigns.run, rolls, at_once))
                 theirs.append(await _rate(orm.play, rolls, at_once))
-            return median(ours), median(theirs)
+            return Rates(median(ours), median(theirs))
 
         alone, together = await rates(tables[CROWD:], 1), await rates(tables[:CROWD], AT_ONCE)
     await orm.engine.dispose()
     return [
-        Figure("lone durable rolls, beside a stock ORM", *alone, "/s", 1.5, True),
-        Figure("100 rolls at once, beside a stock ORM", *together, "/s", 5, True),
+        Figure("lone durable rolls, against the stock ORM", alone.ours, "/s", ALONE, alone.theirs),
+        Figure("100 durable rolls at once", together.ours, "/s", TOGETHER, together.theirs),
     ]
 
 

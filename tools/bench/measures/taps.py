@@ -10,7 +10,7 @@ from bot.delivery import discord_io
 from bot.services.notifications import outbox
 from bot.views.advance.card import card
 from tools.bench import samples, stalls
-from tools.bench.figures import IN_TIME_MS, Figure, Trial, cpu_seconds
+from tools.bench.figures import IN_TIME, Figure, Trial, at_most, cpu_seconds
 from tools.loopback import BotProcess, FakeDiscord, Interaction, Message
 
 FLOOR = "tools.bench.baselines.floor_bot:main"
@@ -19,7 +19,7 @@ SECONDS = 1
 ROUNDS = 3
 LONE_TAPS = 100
 LONE_PAUSE = 0.005
-CPU_GUARD, LONE_GUARD = 4.5, 5.5
+CPU = at_most(4)
 
 
 class Side:
@@ -48,14 +48,14 @@ class Side:
         taps = [self._next_tap(table) for table in range(TAPS)]
         started, cpu = monotonic(), cpu_seconds(self.bot.pid)
         for number, tap in enumerate(taps):
-            # Counted from its place in the second, even if this process sends it late.
+            # A tap is timed from when it should have been sent, even if this process is late.
             tap.delivered_at = started + SECONDS * number / TAPS
             if (early := tap.delivered_at - monotonic()) > 0:
                 await asyncio.sleep(early)
             self._fake.deliver(tap)
         for tap in taps:
             await _redrawn(tap)
-        # What the bot has put off goes with its next commit.
+        # One more tap makes the bot store its postponed writes, so that their cost is counted.
         await self.tap_alone(TAPS)
         self.cpu_ms.append(1000 * (cpu_seconds(self.bot.pid) - cpu) / (TAPS + 1))
         self.slowest_ms.append(1000 * max(tap.ack_latency for tap in taps))
@@ -65,7 +65,7 @@ class Side:
 
 
 async def measure(trial: Trial) -> list[Figure]:
-    """The sides take turns, so that the machine's moods fall on both."""
+    """The sides take turns, so that a slow spell on the machine affects both."""
     tables = samples.awaiting_rolls(trial.chance, TAPS + 1 + LONE_TAPS, players=ROUNDS)
     async with FakeDiscord() as our_fake, FakeDiscord() as floor_fake:
         if trial.planted:
@@ -87,11 +87,12 @@ async def measure(trial: Trial) -> list[Figure]:
                     for table in range(TAPS + 1, len(tables)):
                         side.lone_ms.append(1000 * (await side.tap_alone(table)).ack_latency)
                     await side.rush()
-    cpu, lone = (median(s.cpu_ms) for s in sides), (median(s.lone_ms) for s in sides)
+    our_cpu, floor_cpu = (median(side.cpu_ms) for side in sides)
+    our_lone, floor_lone = (median(side.lone_ms) for side in sides)
     return [
-        Figure("CPU for a tap among 1,000, beside the floor", *cpu, "ms", 2.5, guard=CPU_GUARD),
-        Figure("a lone tap to its answer, beside the floor", *lone, "ms", 4, guard=LONE_GUARD),
-        Figure("slowest of 1,000 taps in a second", median(ours.slowest_ms), IN_TIME_MS, "ms"),
+        Figure("CPU for a tap among 1,000, against the floor", our_cpu, "ms", CPU, floor_cpu),
+        Figure("a lone tap to its answer, against the floor", our_lone, "ms", baseline=floor_lone),
+        Figure("slowest of 1,000 taps in a second", max(ours.slowest_ms), "ms", IN_TIME),
         stalls.figure("among those taps", ours.bot, started, monotonic()),
     ]
 

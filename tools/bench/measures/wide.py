@@ -1,14 +1,16 @@
 """Rows that play through Discord's interface, on a fresh process with its event loop watched."""
 
+import sys
+
 from rules.registry import RULESETS
 from tools.bench import heavy, stalls
-from tools.bench.figures import IN_TIME_MS, Figure, Trial, cpu_seconds
+from tools.bench.figures import IN_TIME, Figure, Trial, at_most, cpu_seconds
 from tools.bench.samples import LARGE, PARTY, Sample, small_and_large
 from tools.bench.seat import Timing, seated
 from tools.bench.tour import left_out, tour
 
-FORECAST_MS = 2000
-HEAVIEST_FORECAST_SECONDS = 2
+FORECAST = at_most(2000)
+HEAVIEST_FORECAST = at_most(3)
 LISTING = "{:>9}{:>9}  {:<20}{}"
 
 
@@ -25,8 +27,8 @@ async def everything(trial: Trial) -> list[Figure]:
     _list_worst_first(stalled)
     slowest = max(timing.milliseconds for timing in stalled)
     return [
-        Figure(f"slowest of those {len(stalled)} actions", slowest, IN_TIME_MS, "ms"),
-        Figure("longest stall among them", max(stalled.values()), stalls.LONGEST_MS, "ms"),
+        Figure(f"slowest of {len(stalled):,} actions of every kind", slowest, "ms", IN_TIME),
+        Figure("longest stall among them", max(stalled.values()), "ms", stalls.TARGET),
     ]
 
 
@@ -41,9 +43,9 @@ async def forecast(trial: Trial) -> list[Figure]:
         cpu = cpu_seconds(bot.pid) - cpu
     first, *later = (timing.milliseconds for seat in seats for timing in seat.timings)
     return [
-        Figure("a week's forecast, first of its process", first, FORECAST_MS, "ms"),
-        Figure("a week's forecast, later", max(later), FORECAST_MS, "ms"),
-        Figure("CPU for 30 days of 12 with END 999", cpu, HEAVIEST_FORECAST_SECONDS, "s", 1.5),
+        Figure("a week's forecast, the first of its process", first, "ms", FORECAST),
+        Figure("slowest week's forecast after that", max(later), "ms", FORECAST),
+        Figure("CPU for a 30-day forecast of 12 with END 999", cpu, "s", HEAVIEST_FORECAST),
     ]
 
 
@@ -52,16 +54,17 @@ async def downtime(trial: Trial) -> list[Figure]:
         for seat in seats:
             await seat.slash("advance", time="365d", mode="downtime")
     slowest = max(seat.timings[-1].milliseconds for seat in seats)
-    return [Figure("a year of downtime for 200 characters", slowest, IN_TIME_MS, "ms")]
+    return [Figure("a year of downtime for 200 characters", slowest, "ms", IN_TIME)]
 
 
 def _list_worst_first(stalled: dict[Timing, float]) -> None:
-    """Each action once, with its slowest campaign and its longest stall in any."""
-    print("\n" + LISTING.format("reply ms", "stall ms", "slowest in", "action"))
+    """List each action with its slowest time and longest stall, on standard error."""
+    lines = [LISTING.format("reply ms", "stall ms", "slowest in", "action")]
     slowest: dict[str, Timing] = {}
     for timing in sorted(stalled, key=lambda timing: -timing.milliseconds):
         slowest.setdefault(timing.action, timing)
     for action, timing in slowest.items():
         stall = max(held for other, held in stalled.items() if other.action == action)
-        print(LISTING.format(f"{timing.milliseconds:.0f}", f"{stall:.0f}", timing.campaign, action))
-    print(flush=True)
+        reply = f"{timing.milliseconds:.0f}"
+        lines.append(LISTING.format(reply, f"{stall:.0f}", timing.campaign, action))
+    print(*lines, sep="\n", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""The tour of play. What a game lacks is passed over, and the dice decide some of the rest."""
+"""The part of the tour in which time passes. It skips what a ruleset or the dice don't offer."""
 
 from bot.services.core.unit_of_work import rules_of
 from rules.engine.ruleset import Situation
