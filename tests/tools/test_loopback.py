@@ -18,7 +18,7 @@ async def test_a_user_can_use_every_kind_of_interaction(toy):
     assert await picked.reply() is card
     assert card.content == "r"
     (note,) = await fake.until(lambda: picked.followups)
-    assert note.only_for is user
+    assert note.only_for is user and picked.first_reply is card
 
     opened = fake.click(user, card, label="Form")
     assert await opened.acknowledged()

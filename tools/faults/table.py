@@ -24,8 +24,8 @@ _ON_A_CARD = re.compile(r"lw:\w+:(\d+):(\d+):1")
 
 def answers(interaction: Interaction) -> list[Message]:
     """What the bot has said, without the "Done." that ends a deferral before a public answer."""
-    first = [interaction.original] if interaction.reply_text not in (None, "Done.") else []
-    return [*filter(None, first), *interaction.followups]
+    said = dict.fromkeys([interaction.first_reply, *interaction.followups])
+    return [message for message in said if message and message.text != "Done."]
 
 
 def was_accepted(interaction: Interaction) -> bool:

@@ -29,7 +29,8 @@ class Interaction:
     response      the accepted callback's type, or None
     late          a callback came after the three seconds and got 10062
     original      the message that "@original" means
-    reply_text    the text of `reply()` when it arrived, whatever edits came later
+    first_reply   the first message that was shown or updated in answer
+    reply_text    that message's text when it arrived, whatever edits came later
     followups     the messages sent after the original
     modal         the modal's JSON, once acknowledged with one
     choices       the autocomplete choices, once acknowledged with them
@@ -57,7 +58,7 @@ class Interaction:
         self.choices: list[Json] | None = None
         self.event = json.dumps(self._payload(data))
         self._expired = False
-        self._reply: Message | None = None
+        self.first_reply: Message | None = None
         self._acknowledged = asyncio.Event()
         self._replied = asyncio.Event()
 
@@ -75,14 +76,14 @@ class Interaction:
         """
         if not await self.acknowledged():
             raise TimeoutError("The interaction was not acknowledged")
-        if self._reply is None:
+        if self.first_reply is None:
             await asyncio.wait_for(self._replied.wait(), within)
-        return self._reply
+        return self.first_reply
 
     @property
     def private(self) -> bool:
         """Whether only the user can see the reply, or the defer that stands for it."""
-        shown = self._reply or self.original
+        shown = self.first_reply or self.original
         return shown is not None and shown.private
 
     def renew_id(self, seconds_ahead: float) -> None:
@@ -187,8 +188,8 @@ class Interaction:
         return message
 
     def _note_reply(self, message: Message) -> None:
-        if self._reply is None:
-            self._reply, self.reply_text = message, message.text
+        if self.first_reply is None:
+            self.first_reply, self.reply_text = message, message.text
             self._replied.set()
 
     def _require_token(self) -> None:

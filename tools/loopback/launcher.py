@@ -1,6 +1,6 @@
 """Point discord.py at the fake, then run the bot. The product needs no hook for this.
 
-A fresh process runs this file as a script, so that the fake itself stays out of its memory.
+A fresh process runs this file as a script, so that its memory holds the bot and not the fake.
 """
 
 import asyncio
@@ -28,7 +28,7 @@ def launch(plan: dict[str, Any]) -> None:
 
     async def report_ready(client: discord.Client) -> None:
         await client.wait_until_ready()
-        Path(plan["ready_file"]).touch()  # noqa: ASYNC240 (a thread would show in the memory)
+        Path(plan["ready_file"]).touch()  # noqa: ASYNC240 (a thread would cost memory)
 
     async def identify_at_once(
         client: discord.Client, shard_id: int | None, *, initial: bool = False

@@ -44,8 +44,8 @@ def _base_environment() -> dict[str, str]:
 class ForkServer:
     """Starts bots quickly, by forking a process that has already imported the libraries.
 
-    `preload` names more modules to import there, the product's own if no prelude must precede
-    them. Forked bots share pages, so measure memory on a fresh process instead.
+    `preload` names more modules to import there. Name the product's own only if no prelude has to
+    run before them. Forked bots share memory, so measure that on a fresh process instead.
     """
 
     def __init__(self, preload: Iterable[str] = ()) -> None:
@@ -98,9 +98,10 @@ class BotProcess:
 
     `async with` starts it, waits until it is ready, and kills it at the end. It works in
     `directory`, which holds its log and, unless `env` sets DATABASE_URL, its database.
-    `prelude` names a module, of the repository or in `directory`, to import before the product,
-    such as one that plants a bug.
-    Without `forks` it is a fresh interpreter. `entry` is called with `args`.
+
+    `prelude` names a module to import before the product, such as one that plants a bug. It may be
+    in the repository or in `directory`. `entry` names the function to call, with `args`. Without
+    `forks`, the bot runs in a fresh interpreter.
     """
 
     def __init__(

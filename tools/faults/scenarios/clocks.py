@@ -14,26 +14,26 @@ DAY = 24 * HOUR
 BELL = "The bell"
 
 
-async def _ringing(stage: Stage, every: str, rate: int) -> Table:
-    """A running clock with a repeating reminder, and nobody whose rolls would hold it."""
+async def _table_with_a_bell(stage: Stage, every: str, rate: int) -> Table:
+    """A running clock with a repeating reminder. It has no characters, so no roll holds it up."""
     table = await Table.seated(stage, players=0)
     await table.do(table.gm, "remind", every=every, note=BELL)
     await table.do(table.gm, "clock", rate=str(rate))
     return table
 
 
-async def _rings(table: Table, times: int) -> None:
+async def _wait_for_bells(table: Table, times: int) -> None:
     await table.stage.eventually(lambda: len(table.saying(BELL)) >= times, "the clock runs on")
 
 
 async def step_back(stage: Stage) -> None:
     await stage.open()
-    table = await _ringing(stage, "1h", rate=1440)
-    await _rings(table, 1)
+    table = await _table_with_a_bell(stage, "1h", rate=1440)
+    await _wait_for_bells(table, 1)
     await table.settle()
     stage.skip(-1, unnoticed=True)
     stage.tally.faults += 1
-    await _rings(table, len(table.saying(BELL)) + 2)
+    await _wait_for_bells(table, len(table.saying(BELL)) + 2)
     bells = [message.text for message in table.saying(BELL)]
     stage.tally.count(len(bells), len(set(bells)), "bells")
 
@@ -42,21 +42,21 @@ async def host_sleeps(stage: Stage) -> None:
     await stage.open()
     waiting = await Table.seated(stage, nudge="1d", deadline="2d")
     await waiting.open_advance()
-    running = await _ringing(stage, "2d", rate=1)
-    # Afresh, so that it has no reason to wake within the day.
+    running = await _table_with_a_bell(stage, "2d", rate=1)
+    # After a restart, the dispatcher has no timer that would wake it within the day.
     await stage.restart()
     stage.skip(3 * DAY, unnoticed=True)
     stage.tally.faults += 1
     woke = monotonic()
     await stage.eventually(lambda: waiting.saying("deadline passed"), "the deadline rolls")
-    await _rings(running, 1)
+    await _wait_for_bells(running, 1)
     stage.tally.measured.append(f"caught up {monotonic() - woke:.0f} s after waking")
     await audit(waiting)
 
 
 async def kills_under_a_clock(stage: Stage) -> None:
     await stage.open()
-    table, hours = await _ringing(stage, "1h", rate=1), stage.size(20, 4)
+    table, hours = await _table_with_a_bell(stage, "1h", rate=1), stage.size(20, 4)
     for hour in range(1, hours + 1):
         fault = stage.fake.inject("hang" if hour % 2 else "lose_answer", route="send")
         stage.skip(HOUR)
@@ -78,7 +78,7 @@ async def kills_under_a_clock(stage: Stage) -> None:
 
 
 async def _left_alone(stage: Stage, rate: int, steps: list[float]) -> tuple[Table, int]:
-    """The table, and the game days after which its clock stands paused."""
+    """Skip each step's seconds. Gives the table, and the game days after which it paused."""
     await stage.open()
     table = await Table.seated(stage)
     for player in table.players:

@@ -12,7 +12,7 @@ from ..table import STATS, Table, seat_tables, was_accepted
 SMALL_STEP_BYTES = 4000
 
 
-async def _with_a_past(stage: Stage, npcs: int, days: int) -> Table:
+async def _table_with_a_long_log(stage: Stage, npcs: int, days: int) -> Table:
     table = await Table.seated(stage)
     await table.do(table.gm, "character add", name="Guard", stats=STATS, npc=True, copies=npcs)
     await table.do(table.gm, "advance", time=f"{days}d", mode="auto")
@@ -29,7 +29,7 @@ async def _is_stored(table: Table, change: Interaction) -> bool:
 
 async def kills_in_an_import(stage: Stage) -> None:
     await stage.open()
-    tally, source = stage.tally, await _with_a_past(stage, npcs=10, days=20)
+    tally, source = stage.tally, await _table_with_a_long_log(stage, npcs=10, days=20)
     data, imported = await source.export(), (await source.campaign()).game.world.characters
     for number in range(stage.size(12, 3)):
         table = await Table.seated(stage)
@@ -89,7 +89,7 @@ async def kills_in_forgetting(stage: Stage) -> None:
 
 async def undone_imports(stage: Stage) -> None:
     await stage.open()
-    data = await (await _with_a_past(stage, npcs=10, days=20)).export()
+    data = await (await _table_with_a_long_log(stage, npcs=10, days=20)).export()
     table = await Table.seated(stage)
     for _ in range(stage.size(10, 2)):
         await table.must(_importing(table, data))
@@ -105,7 +105,7 @@ async def undone_imports(stage: Stage) -> None:
 
 async def steps_after_a_huge_advance(stage: Stage) -> None:
     await stage.open()
-    table = await _with_a_past(stage, npcs=stage.size(200, 40), days=30)
+    table = await _table_with_a_long_log(stage, npcs=stage.size(200, 40), days=30)
     before, steps = await table.campaign(), stage.size(10, 4)
     for number in range(steps):
         await table.do(table.gm, "wake" if number % 2 else "sleep", who="Ash")

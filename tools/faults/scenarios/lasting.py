@@ -24,20 +24,20 @@ async def _waiting_table(stage: Stage, *, thread: bool = False) -> tuple[Table, 
     return table, await table.open_advance()
 
 
-async def _pass(table: Table, seconds: float) -> None:
+async def _let_time_pass(table: Table, seconds: float) -> None:
     table.stage.skip(seconds)
     await table.settle()
 
 
-async def _shut_out(table: Table, shut: Callable[[], None]) -> None:
+async def _play_on_while_shut_out(table: Table, shut: Callable[[], None]) -> None:
     """The nudge and the deadline both come due where the bot can't post."""
     stage = table.stage
     shut()
     stage.tally.faults += 1
-    await _pass(table, HOUR / 2)
-    await _pass(table, HOUR)
+    await _let_time_pass(table, HOUR / 2)
+    await _let_time_pass(table, HOUR)
     refused = [r for r in stage.fake.requests(channel=table.channel) if r.code]
-    # The nudge, the card's edit, and the word to the GM.
+    # One try each at the nudge, the card's edit, and the news of the deadline.
     stage.tally.expect(len(refused) <= 3, f"no retries, but {len(refused)} requests")
     stage.tally.expect(
         not (await table.campaign()).game.world.is_waiting, "the deadline rolls", "lost"
@@ -60,6 +60,7 @@ async def _gm_is_told(table: Table, cause: str, where: Channel | None = None) ->
 
 
 async def _card_is_replaced(table: Table, spoil: Callable[[], None]) -> None:
+    """After `spoil` has put the card out of reach, the next roll must bring a working one."""
     stage, card_id = table.stage, (await table.campaign()).game.world.card.id
     before = set(table.cards(card_id))
     spoil()
@@ -111,7 +112,7 @@ async def deadline_out_of_reach(stage: Stage) -> None:
         else:
             fake.archive(table.channel)
         tally.faults += 1
-        await _pass(table, HOUR)
+        await _let_time_pass(table, HOUR)
         [news] = await stage.eventually(partial(table.saying, "deadline passed"), "the news")
         [url] = [control["url"] for control in news.controls if "url" in control]
         linked = [message for message in table.channel.messages if url.endswith(f"/{message.id}")]
@@ -123,7 +124,7 @@ async def deadline_out_of_reach(stage: Stage) -> None:
 async def deleted_channel(stage: Stage) -> None:
     await stage.open()
     table, _ = await _waiting_table(stage)
-    await _shut_out(table, lambda: stage.fake.delete_channel(table.channel))
+    await _play_on_while_shut_out(table, lambda: stage.fake.delete_channel(table.channel))
     table.channel = stage.fake.add_channel(table.guild, "elsewhere")
     await _gm_is_told(table, "channel is deleted")
     await table.do(table.gm, "campaign move", name="Vigil")
@@ -134,7 +135,7 @@ async def deleted_channel(stage: Stage) -> None:
 async def locked_thread(stage: Stage) -> None:
     await stage.open()
     table, _ = await _waiting_table(stage, thread=True)
-    await _shut_out(table, lambda: stage.fake.archive(table.channel, locked=True))
+    await _play_on_while_shut_out(table, lambda: stage.fake.archive(table.channel, locked=True))
     await _gm_is_told(table, "thread is locked", table.channel.parent)
 
 
@@ -147,7 +148,9 @@ async def lost_permissions(stage: Stage) -> None:
     }
     for permission, cause in causes.items():
         table, _ = await _waiting_table(stage)
-        await _shut_out(table, lambda t=table, p=permission: stage.fake.deny(t.channel, p))
+        await _play_on_while_shut_out(
+            table, lambda t=table, p=permission: stage.fake.deny(t.channel, p)
+        )
         await _gm_is_told(table, cause)
     # A note that can't be posted reaches the GM instead.
     await table.must(table.remind())
@@ -175,7 +178,7 @@ async def removal_from_server(stage: Stage) -> None:
     await stage.open()
     (gone, _), (back, _) = await _waiting_table(stage), await _waiting_table(stage)
     stage.fake.remove_bot(back.guild)
-    await _shut_out(gone, lambda: stage.fake.remove_bot(gone.guild))
+    await _play_on_while_shut_out(gone, lambda: stage.fake.remove_bot(gone.guild))
     for table in (gone, back):
         await stage.eventually(lambda t=table: t.outbox("erase"), "a countdown starts", "wrong")
     await stage.bot.kill()
@@ -231,7 +234,7 @@ async def player_who_left(stage: Stage) -> None:
     stage.tally.faults += 1
     for player in others:
         await table.must(table.tap(player, card, ROLL_MINE))
-    await _pass(table, HOUR)
+    await _let_time_pass(table, HOUR)
     stage.tally.expect(
         not (await table.campaign()).game.world.is_waiting, "the deadline rolls", "lost"
     )

@@ -31,12 +31,13 @@ async def _advance_through(
     await table.settle()
     await table.do(table.gm, "roll", who="party")
     await table.settle()
-    _count(stage, fault)
+    _count_hits(stage, fault)
     await audit(table)
     return table
 
 
-def _count(stage: Stage, fault: Fault) -> None:
+def _count_hits(stage: Stage, fault: Fault) -> None:
+    """A fault that never struck has tested nothing, so that is a finding too."""
     stage.tally.faults += fault.hits
     stage.tally.expect(fault.hits, "the bot makes the request that was to fail")
 
@@ -96,7 +97,7 @@ async def _card_with_lost_answer(stage: Stage) -> None:
     stage.fake.deliver(advance)
     await stage.eventually(lambda: fault.hits, "the card is sent")
     await table.do(table.gm, "roll", who="party")
-    _count(stage, fault)
+    _count_hits(stage, fault)
     await audit(table)
 
 
@@ -206,7 +207,7 @@ async def slow_commands(stage: Stage) -> None:
     # The deferral arrives, and its answer doesn't.
     fault = stage.fake.inject("cut", route="callback", times=1)
     card = await slowly(table.advance())
-    _count(stage, fault)
+    _count_hits(stage, fault)
     await slowly(table.tap(table.gm, card, ROLL_THE_REST))
     await audit(table)
 

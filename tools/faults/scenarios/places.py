@@ -1,4 +1,4 @@
-"""Commands work where the bot can't post. Whoever uses them there hears what would mend it."""
+"""Commands work where the bot can't post. Whoever uses them there is told the cure."""
 
 from collections.abc import Callable
 
@@ -62,15 +62,15 @@ async def private_places(stage: Stage) -> None:
     await stage.open()
     fake = stage.fake
     private = fake.add_channel(fake.add_guild(), private=True)
-    await _shut_out(stage, private, "View Channel", fake.admit)
+    await _warned_once_and_let_in(stage, private, "View Channel", fake.admit)
     thread = fake.add_thread(fake.add_channel(fake.add_guild()), private=True)
-    await _shut_out(stage, thread, "Mention me", fake.admit)
+    await _warned_once_and_let_in(stage, thread, "Mention me", fake.admit)
     voice = fake.add_channel(fake.add_guild(), voice=True)
     fake.deny(voice, "connect")
-    await _shut_out(stage, voice, "Connect", fake.deny)
+    await _warned_once_and_let_in(stage, voice, "Connect", fake.deny)
 
 
-async def _shut_out(
+async def _warned_once_and_let_in(
     stage: Stage, channel: Channel, cure: str, mend: Callable[[Channel], None]
 ) -> None:
     tally, table = stage.tally, await Table.seated(stage, channel, nudge="1h")

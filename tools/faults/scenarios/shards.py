@@ -30,7 +30,7 @@ async def two_processes(stage: Stage) -> None:
         # Both find an empty database, and only one may migrate it.
         await together(*map(stage.start, stage.bots))
         await _kill_one_under_load(stage)
-        await _each_minds_its_own(stage)
+        await _each_sends_only_its_own(stage)
 
 
 def _by_shard(tables: list[Table]) -> list[list[Table]]:
@@ -39,26 +39,26 @@ def _by_shard(tables: list[Table]) -> list[list[Table]]:
 
 async def _kill_one_under_load(stage: Stage) -> None:
     tables = await seat_tables(stage, 6, deadline="2d")
-    spared, struck = _by_shard(tables)
+    spared, killed = _by_shard(tables)
     async with playing(spared):
-        await kill_under_load(stage, stage.bots[1], struck, stage.size(20, 3))
+        await kill_under_load(stage, stage.bots[1], killed, stage.size(20, 3))
     for table in spared:
         # The last thing that it sent may still be on its way.
         await table.answered(table.changes[-1])
     await audit(*tables)
 
 
-async def _each_minds_its_own(stage: Stage) -> None:
-    [spared], [struck] = _by_shard(await seat_tables(stage, 2, nudge="5m"))
-    for table in (struck, spared):
+async def _each_sends_only_its_own(stage: Stage) -> None:
+    [spared], [killed] = _by_shard(await seat_tables(stage, 2, nudge="5m"))
+    for table in (killed, spared):
         await table.open_advance()
-    await kill(stage, stage.bots[1], [struck])
+    await kill(stage, stage.bots[1], [killed])
     stage.skip(10 * 60)
     await stage.eventually(lambda: spared.saying("Still waiting"), "the live shard's nudge")
     await spared.settle()
-    stage.tally.expect(not struck.saying("Still waiting"), "each delivers only its own reminders")
+    stage.tally.expect(not killed.saying("Still waiting"), "each delivers only its own reminders")
     await stage.start(stage.bots[1])
-    await stage.eventually(lambda: struck.saying("Still waiting"), "the other one catches up")
-    for table in (struck, spared):
+    await stage.eventually(lambda: killed.saying("Still waiting"), "the other one catches up")
+    for table in (killed, spared):
         await audit(table, nudges=1)
         stage.tally.count(len(table.saying("Still waiting")), 1, "nudges")

@@ -1,4 +1,4 @@
-"""The database fails under a running bot. It says so, and claims nothing."""
+"""The database fails under a running bot. It must say so, and claim no success."""
 
 import asyncio
 import resource
