@@ -10,9 +10,10 @@ from bot.delivery import discord_io
 from bot.delivery.coordinator import Coordinator
 from bot.delivery.courier import Posted
 from bot.services.core.caller import Caller
-from bot.services.core.campaigns import Campaigns
+from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.use_case import Request
 from bot.services.notifications import outbox
+from bot.views import buttons
 from bot.views.message import Message
 
 T = TypeVar("T")
@@ -68,7 +69,10 @@ class Rehearsal:
 
     async def command(self, name: str, request: Request[T], view: Callable[[T], Message]) -> None:
         """Carry out a command or a tap. Keep its reply, and all that the outbox then sends."""
-        reply = view(await request(self._campaigns, self._caller()))
+        result = await request(self._campaigns, self._caller())
+        reply = view(result)
+        if isinstance(result, Done):
+            buttons.stamp_all(reply, result.campaign.stamp)
         self.keep(name, *_parts_of(reply), *await self._send_outbox())
 
     async def timer(self, name: str, kind: str) -> None:

@@ -5,6 +5,7 @@ import re
 from functools import cache
 from typing import Self
 
+from bot.delivery.command_results import OPTIONS_ARE_SECRET
 from bot.services.core.stored.game import Campaign
 from bot.services.notifications.outbox import TIMERS
 from tools.loopback import Channel, Interaction, Message, User
@@ -30,7 +31,8 @@ def answers(interaction: Interaction) -> list[Message]:
 
 def was_accepted(interaction: Interaction) -> bool:
     """Whether the answer was a result. A refusal or an apology is private, and has no embed."""
-    if interaction.reply_text == "Done.":
+    # Each of these stands in for a result that is posted as a message of its own.
+    if interaction.reply_text in ("Done.", OPTIONS_ARE_SECRET):
         return True
     return any(message.embeds or not message.private for message in answers(interaction)[:1])
 

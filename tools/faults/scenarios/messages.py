@@ -75,21 +75,26 @@ async def answered_nudges(stage: Stage) -> None:
 
 
 async def private_follow_ups(stage: Stage) -> None:
-    """What is said of a hidden NPC follows a public reply, whether or not that was deferred."""
+    """What is said of a hidden NPC stays private, whether or not the command was deferred."""
     await stage.open()
     table = await Table.seated(stage)
+
+    def secrets() -> list[Message]:
+        return [message for message in table.channel.history if "Lurker" in message.text]
+
     await table.do(table.gm, "character add", name="Lurker", stats=STATS, npc=True)
     await table.do(table.gm, "sleep", who="Ash, Lurker")
+    await stage.eventually(lambda: len(secrets()) >= 2, "the news of the hidden NPC")
+    public_before = len(table.saying("Ash"))
     with closing(sqlite3.connect(stage.stored.file)) as other:
         other.execute("BEGIN IMMEDIATE")
         stage.fake.deliver(slow := table.command(table.gm, "wake", who="Ash, Lurker"))
         await stage.eventually(lambda: slow.response, "an acknowledgement", "wrong")
     stage.tally.faults += 1
-    await stage.eventually(lambda: len(slow.followups) == 2, "both follow-ups")
-    secrets = [message for message in table.channel.history if "Lurker" in message.text]
-    stage.tally.count(len(secrets), 3, "messages about the hidden NPC")
-    stage.tally.expect({m.only_for for m in secrets} == {table.gm}, "only the GM sees them")
-    stage.tally.expect(not slow.followups[0].private, "the rest is public")
+    await stage.eventually(lambda: len(secrets()) >= 3, "the news of the hidden NPC")
+    stage.tally.count(len(secrets()), 3, "messages about the hidden NPC")
+    stage.tally.expect({m.only_for for m in secrets()} == {table.gm}, "only the GM sees them")
+    stage.tally.count(len(table.saying("Ash")), public_before + 1, "public messages about Ash")
     await audit_changes(table)
 
 
