@@ -27,6 +27,7 @@ def test_every_game_is_played_whatever_the_dice_do(dice, capsys, face):
     assert "<@" not in printed and "**" not in printed and "\\" not in printed
     private = [line for line in printed.splitlines() if line.startswith("    (private)")]
     expected = ("Hidden NPC", "For the GM", "GM · now", ") Now ", "no sleep is planned")
+    assert private
     assert all(any(words in line for words in expected) for line in private), "refused"
 
 

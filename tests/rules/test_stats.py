@@ -169,9 +169,14 @@ def test_stats_with_any_keys_and_labels_read_back(drawn):
 PIECES = [*"0139 .,:=-+'²()x٣", "T", "WP", "TB", "UT", "WS", "Human", "CON", "END", "Species"]
 PIECES += ["max ", "999999999", "T42 ", "(8)"]
 
+# Noise is nearly always refused, so these have a real name beside any small number.
+NEARLY_RIGHT = st.builds(
+    "{} {}".format, st.sampled_from(["T", "WP", "TB", "CON", "END"]), st.integers(-5, 250)
+)
+
 
 @examples(300)
-@given(st.text() | st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
+@given(st.text() | st.lists(st.sampled_from(PIECES), max_size=8).map("".join) | NEARLY_RIGHT)
 def test_any_text_is_valid_stats_or_a_refusal(text):
     for fields in (HERESY, SUNS):
         with suppress(Refusal):

@@ -12,19 +12,31 @@ from bot.services.core.workers import Lane, Workers
 from rules.errors import Refusal
 
 
+async def queue_up(lane, *jobs):
+    """Each job is a server and its options. None finishes until all have been handed in."""
+    handed_in, order = threading.Event(), []
+
+    def job(server):
+        handed_in.wait()
+        order.append(server)
+
+    runs = (lane.run(partial(job, server), server, **options) for server, options in jobs)
+    results = asyncio.gather(*runs, return_exceptions=True)
+    await asyncio.sleep(0)
+    handed_in.set()
+    return await results, order
+
+
 async def test_another_servers_job_waits_for_one_job_of_a_busy_one():
-    lane, order = Lane(1), []
-    servers = [1] * 20 + [2]
-    await asyncio.gather(*(lane.run(partial(order.append, key), key) for key in servers))
+    _, order = await queue_up(Lane(1), *[(1, {})] * 20, (2, {}))
     assert order.index(2) == 1
 
 
 async def test_a_full_queue_refuses_only_that_server_and_never_a_timer():
     lane = Lane(1, most_per_server=2)
-    jobs = [lane.run(str, 1), lane.run(str, 1), lane.run(str, 1)]
-    jobs += [lane.run(str, 1, must=True), lane.run(str, 2)]
-    results = await asyncio.gather(*jobs, return_exceptions=True)
-    assert [type(result) for result in results] == [str, str, Refusal, str, str]
+    results, order = await queue_up(lane, *[(1, {})] * 3, (1, {"must": True}), (2, {}))
+    assert [isinstance(result, Refusal) for result in results] == [False, False, True, False, False]
+    assert sorted(order) == [1, 1, 1, 2]
     assert await lane.run(str, 1) == ""
 
 

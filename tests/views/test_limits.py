@@ -94,6 +94,7 @@ async def test_a_call_to_the_most_players_and_gms_fits(table):
 async def test_a_rulebook_is_shown_whole(table, ruleset):
     rules = await table.do(table.ann, "rules", ruleset=ruleset)
     assert phone_lines(text(rules)) <= 32
+    assert len(entries(rules)) > 1
     for topic in entries(rules):
         await table.pick(table.ann, rules, topic)
         assert "more in" not in text(rules)

@@ -33,7 +33,8 @@ async def test_post_play_nudges_after_a_day_and_rolls_after_two_without_fate(tab
 
     game = await table.game()
     assert not game.world.is_waiting
-    assert all(not die.replaces for run in game.world.advance.runs for die in run.rolls.values())
+    rolls = [roll for run in game.world.advance.runs for roll in run.rolls.values()]
+    assert rolls and not any(roll.replaces for roll in rolls)
     assert table.pings()[-1] == [table.gm.id, table.ann.id, table.ben.id]
     assert "Spend Fate" in labels(card)
     assert not await table.rows("outbox")

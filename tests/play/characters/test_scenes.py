@@ -92,8 +92,9 @@ async def test_five_days_of_catnaps_are_two_commands(table, ruleset, party):
     assert table.interactions == 2
     summary = await table.summary()
     assert (summary["clock"], summary["waiting"]) == (480 + 5 * 1440, [])
-    for character in summary["characters"].values():
-        assert (character.get("stage", 1), character.get("fatigue", 0)) == (1, 0)
+    # Each game has one of the two measures.
+    states = [(one.get("stage"), one.get("fatigue")) for one in summary["characters"].values()]
+    assert set(states) in ({(1, None)}, {(None, 0)})
     assert table.pings() == []
 
 

@@ -53,7 +53,7 @@ async def test_npcs_who_will_never_go_to_bed(table):
     )
     assert reply.ephemeral and "they never go to bed" in text(reply)
     assert (await table.tap(table.gm, reply, "Sleep nightly")).response.ephemeral
-    assert all(character.routine for character in (await table.game()).world.characters)
+    assert sum(bool(each.routine) for each in (await table.game()).world.characters) == 60
 
 
 async def test_a_deadline_that_has_already_passed(table):

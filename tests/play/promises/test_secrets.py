@@ -2,7 +2,7 @@
 
 import re
 
-from tests.table import controls, labels, text
+from tests.table import controls, text
 
 STATS = "T32 WP35 Int30"
 
@@ -25,8 +25,9 @@ async def everything_a_player_sees(table, card):
             result = await read(await table.slash(ann, command, who=who))
             if command == "character remove" and not table.is_refusal(result):
                 await read(await table.slash(ann, "undo"))
-    for label in set(labels(card)) & {"Details", "GM details"}:
-        await read(await table.tap(ann, card, label))
+    more = await read(await table.tap(ann, card, "More"))
+    await read(await table.tap(ann, more, "Details"))
+    await read(await table.tap(ann, card, "GM"))
     log = await read(await table.slash(ann, "log"))
     for label in ("Download", "Timeline"):
         await read(await table.tap(ann, log, label))

@@ -62,13 +62,40 @@ async def test_a_sleep_or_a_watch_can_end_at_a_time_of_day(table):
     assert (await table.character("Mira")).watch.until == 1800
 
 
-async def test_every_suggested_time_is_read_by_its_name_as_by_its_value(table):
+@pytest.mark.parametrize(
+    ("command", "option", "others"),
+    [
+        ("advance", "time", {"mode": "auto"}),
+        ("sleep", "duration", {"who": "Mira"}),
+        ("forecast", "time", {}),
+        ("remind", "time", {"note": "Bells"}),
+        ("remind", "every", {"note": "Bells", "time": "1h"}),
+    ],
+)
+async def test_every_suggested_time_is_read_by_its_name_as_by_its_value(
+    table, dice, command, option, others
+):
+    """After a paste or an edit, Discord sends a suggestion's name in place of its value."""
+
+    async def outcome(typed):
+        table.channel = table.guild.create_text_channel("table")
+        await table.start(characters={"Mira": STATS})
+        reply = await table.do(table.gm, command, **{option: typed}, **others)
+        game = await table.game()
+        reminders = [(reminder.at, reminder.every) for reminder in game.table.reminders]
+        return text(reply), game.world.clock, game.world.characters, reminders
+
+    dice.always = 1
     await table.start(characters={"Mira": STATS})
-    for command, option in (("sleep", "duration"), ("forecast", "time"), ("remind", "time")):
-        offers = await table.ann.autocomplete(table.channel, command, option, "")
-        extra = {"note": "x"} if command == "remind" else {}
-        for offer in offers[:3]:
-            await table.do(table.ann, command, **{option: offer["name"]}, **extra)
+    offers = await table.gm.autocomplete(table.channel, command, option, "")
+    outcomes = []
+    for offer in offers:
+        outcomes.append(await outcome(offer["value"]))
+        assert await outcome(offer["name"]) == outcomes[-1], offer
+        # Stay under the limit on one user's commands in a minute.
+        await table.wait(60)
+    assert any(offer["name"] != offer["value"] for offer in offers)
+    assert len(set(map(repr, outcomes))) > 1
 
 
 @pytest.mark.parametrize(

@@ -105,11 +105,13 @@ def test_four_who_share_an_8_hour_watch_each_finish_a_long_rest_as_it_ends(key, 
 
 @pytest.mark.parametrize(("minutes", "everyone"), [(640, True), (636, False), (480, False)])
 def test_in_pathfinder_that_takes_10h40(minutes, everyone):
+    refreshed = []
     for shifts in rota(4, 0, minutes, None):
         hero = tired("pathfinder-2e", "REST8", 1)
         stand_watch(hero, shifts, minutes)
         play(hero, minutes)
-        assert (state(hero) == (0, 0)) == everyone
+        refreshed.append(state(hero) == (0, 0))
+    assert refreshed == [everyone] * 4
 
 
 def test_pathfinder_is_fine_at_16h00_and_fatigued_at_16h01():

@@ -179,4 +179,5 @@ def test_any_file_can_take_over_from_any_other(old, new, stats, seed, steps):
     assert not rules.sheet.fault(body)
     assert body.next_test is None or body.next_test > body.awake
     assert before.rules.sheet.adopt(before.body, before.rules.sheet) == before.body
-    assert all(passage.text for passage in rules.presentation.passages())
+    texts = [passage.text for passage in rules.presentation.passages()]
+    assert texts and all(texts)
