@@ -6,8 +6,9 @@ from typing import Any, NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from bot.services.advance import advancing, replay, rerolling
+from bot.services.advance.giving_orders import as_on_arrival
 from bot.services.characters import status, watches
-from bot.services.characters.sleeping import can_take_orders, would_affect
+from bot.services.characters.sleeping import Command, worth_offering
 from bot.services.core import who
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
@@ -19,7 +20,6 @@ from bot.services.history.undo import latest_done, read_step
 from rules.engine.advance import Advance
 from rules.engine.character import Character
 from rules.engine.facts import Event
-from rules.engine.orders import Command
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 
@@ -58,11 +58,11 @@ class GmPanel(NamedTuple):
 def player_panel(work: UnitOfWork) -> PlayerPanel:
     work.require_confirmed()
     world, mine = work.world, who.owned(work)
-    ready = [character for character in mine if can_take_orders(work, character)]
+    arrived = as_on_arrival(work)
     can_reroll = any(character.id in world.can_reroll for character in rerolling.rerolls_for(work))
     subjects = mine if mine and not work.is_gm else who.party(work)
     sees_odds = work.is_gm or not work.table.settings.secret_rolls
-    presets = work.table.presets if ready and not world.is_waiting else ()
+    presets = work.table.presets if any(_can_take_a_dose(work, one) for one in mine) else ()
     return PlayerPanel(
         [
             line
@@ -71,7 +71,7 @@ def player_panel(work: UnitOfWork) -> PlayerPanel:
         ],
         can_roll=work.caller.user_id in world.awaited,
         can_reroll=can_reroll and bool(work.rules.presentation.reroll),
-        orders=_orders_for(work, mine, PLAYERS_ORDERS),
+        orders=worth_offering(arrived, who.owned(arrived), PLAYERS_ORDERS),
         can_forecast=sees_odds and any(not character.benched for character in subjects),
         presets=[dose.name for dose in presets if dose.for_players],
     )
@@ -104,11 +104,10 @@ def _gm_panel(work: UnitOfWork) -> GmPanel:
     work.require_gm("open the GM's panel")
     world, advance = work.world, work.world.advance
     movable, arrived = advancing.can_move_its_end(work), not world.is_waiting
-    party = who.party(work) if arrived else []
-    is_in_camp = any(
-        one.tonights_watch or one.activity.asleep for one in watches.able_to_watch(work)
-    )
-    orders = _orders_for(work, party, PARTY_ORDERS)
+    on_arrival = as_on_arrival(work)
+    party, watchers = who.party(on_arrival), watches.able_to_watch(on_arrival)
+    is_in_camp = any(one.tonights_watch or one.activity.asleep for one in watchers)
+    orders = worth_offering(on_arrival, party, PARTY_ORDERS)
     if any(character.watch for character in party):
         # In the middle of a rota's night, Wake party is the way to change it.
         orders = [order for order in orders if order in ("back to sleep", "wake")]
@@ -120,16 +119,17 @@ def _gm_panel(work: UnitOfWork) -> GmPanel:
         can_advance=arrived or movable,
         can_go_to_next=(arrived or movable) and _is_anything_coming(work, world.open_advance),
         orders=orders,
-        can_set_a_watch=len(watches.able_to_watch(work)) > 1 and arrived and not is_in_camp,
-        has_rotas=arrived and any(map(_is_on_a_long_rota, world.playing)),
-        has_called_tests=arrived and any(character.called_tests for character in world.playing),
+        can_set_a_watch=len(watchers) > 1 and not is_in_camp,
+        has_rotas=any(map(_is_on_a_long_rota, on_arrival.world.playing)),
+        has_called_tests=any(test.every for one in world.playing for test in one.called_tests),
     )
 
 
-def _orders_for(
-    work: UnitOfWork, characters: Sequence[Character], commands: Sequence[Command]
-) -> list[Command]:
-    return [one for one in commands if any(would_affect(work, c, one) for c in characters)]
+def _can_take_a_dose(work: UnitOfWork, character: Character) -> bool:
+    """They take it where their own rolls have brought them."""
+    run = work.world.open_advance and work.world.open_advance.run_of(character.id)
+    minute = run.waiting_at if run and run.waiting_at is not None else work.world.destination
+    return who.is_active(work, character) and not character.activity.knocked_out(minute)
 
 
 def _is_on_a_long_rota(character: Character) -> bool:

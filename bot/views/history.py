@@ -8,7 +8,7 @@ from bot.services.core.campaigns import Done
 from bot.services.core.stored.records import LogEntry
 from bot.services.core.unit_of_work import narrator_of
 from bot.services.history.log import Page, Trails
-from bot.services.history.undo import Rewound
+from bot.services.history.undo import Swapped
 from bot.services.transfer.exporting import Exported
 from bot.views import buttons, reports
 from bot.views.message import GREY, File, Message, embed
@@ -18,7 +18,7 @@ from rules.errors import Refusal
 from rules.wording import dotted
 
 
-def rewound(done: Done[Rewound]) -> Message:
+def rewound(done: Done[Swapped]) -> Message:
     step, undone, restored = done.result
     lines = [f"**{'Undone' if undone else 'Redone'}** · {plain(step.action)}"]
     lines += [f"- {reports.markdown(line)}" for line in restored.lines]

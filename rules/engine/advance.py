@@ -49,14 +49,19 @@ class Run(Struct, Generic[Body], frozen=True, omit_defaults=True):
     # The rules in force would tell it otherwise than it was played, so it is never replayed.
     is_history: bool = False
     recovered: Recovered | None = None
-    # Rolls whose tests the run no longer reaches, after a re-roll or a correction. If such a test
-    # does come, it takes these dice and is not rolled again.
+    # Rolls whose tests the run no longer reaches, after a re-roll, a correction or a stop. If such
+    # a test does come, it takes these dice and is not rolled again.
     unused_rolls: dict[str, Roll] = {}
 
     @property
     def known_rolls(self) -> dict[str, Roll]:
         """All the dice rolled so far. Any replay starts from these."""
         return self.unused_rolls | self.rolls if self.unused_rolls else self.rolls
+
+    def rolls_after(self, minute: int) -> dict[str, Roll]:
+        """The dice that are put aside for tests which are still to come."""
+        unused = self.unused_rolls.items()
+        return {key: roll for key, roll in unused if (minute_of_roll(key) or 0) > minute}
 
     @property
     def identity(self) -> Identity:
@@ -112,19 +117,13 @@ class Played(NamedTuple):
     # The rolls that were used.
     rolls: dict[str, Roll]
     waiting: Test | None
-    # The rolls that it was given, and the end of its advance.
+    # The rolls that it was given.
     stored: Mapping[str, Roll]
-    end: int
 
     @property
     def unused_rolls(self) -> dict[str, Roll]:
-        """Those past the end are left out, since a stop or an undo withdraws them for good."""
         unused = ((key, roll) for key, roll in self.stored.items() if key not in self.rolls)
-        return {
-            key: roll
-            for key, roll in unused
-            if (roll.faces or roll.set_aside) and _is_due_by(key, self.end)
-        }
+        return {key: roll for key, roll in unused if roll.faces or roll.set_aside}
 
     @property
     def failures(self) -> list[Event]:
@@ -156,7 +155,7 @@ def play(
         waiting = timeline.run(advance.end if until is None else until, roller)
     if waiting:
         waiting = with_kept_faces(waiting, stored.get(roll_key(timeline.now, waiting)))
-    return Played(timeline, used, waiting, stored, advance.end)
+    return Played(timeline, used, waiting, stored)
 
 
 def summarise(start: Character, played: Played) -> Run:
@@ -184,7 +183,7 @@ def summarise(start: Character, played: Played) -> Run:
     )
 
 
-def _is_due_by(key: str, end: int) -> bool:
+def minute_of_roll(key: str) -> int | None:
     """A roll's key starts with its minute. An edited export may hold one that doesn't."""
     minute = re.match(r"[0-9]{1,15}(?= )", key)
-    return minute is not None and int(minute[0]) <= end
+    return int(minute[0]) if minute else None

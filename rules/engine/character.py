@@ -17,12 +17,16 @@ MAX_SHIFTS = 200
 MAX_MODIFIER = 100
 MAX_CRASH = 1000
 MAX_DC = 1000
+MAX_PLANNED_CHANGES = 20
+# Of the stats on a sheet, or the amounts in one adjustment.
+MAX_NUMBERS = 100
 
 Body = TypeVar("Body", default=Any)
 DiscordId = Annotated[int, Meta(ge=1, le=2**63 - 1)]
 CharacterId = Annotated[int, Meta(ge=1, lt=2**31 - 1)]
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
 Label = Annotated[str, Meta(max_length=MAX_NAME)]
+_Number = Annotated[int, Meta(ge=-(10**13), le=10**13)]
 Posture = Literal["awake", "resting", "asleep"]
 Pattern = Literal["nightly", "catnap", "cycle"]
 # What sent a character to sleep or to rest.
@@ -190,6 +194,58 @@ class Effect(Struct, frozen=True):
         return self.until is None or minute <= self.until
 
 
+class Deed(Struct, frozen=True, omit_defaults=True, tag=str.lower, tag_field="is"):
+    """Something that a command has a character do or undergo. `orders` has the other kinds."""
+
+
+class TakeDose(Deed, frozen=True):
+    dose: Dose
+    # Rolls are secret, so players are not told its modifier.
+    secret: bool = False
+
+
+class EndEffect(Deed, frozen=True):
+    name: Label
+
+
+class Adjust(Deed, frozen=True):
+    amounts: Annotated[tuple[tuple[Label, _Number], ...], Meta(max_length=MAX_NUMBERS)]
+    note: Annotated[str, Meta(max_length=1000)] = ""
+
+
+class CallTest(Deed, frozen=True):
+    # Its id and its time are set when the call is made.
+    test: CalledTest
+    first_in: Minutes = 0
+    secret: bool = False
+
+
+class EndTests(Deed, frozen=True):
+    # With no name, it ends all of those that repeat.
+    name: Label = ""
+
+
+class NewStats(Deed, frozen=True):
+    stats: Annotated[tuple[tuple[Label, _Number | Label], ...], Meta(max_length=MAX_NUMBERS)]
+
+
+class Bench(Deed, frozen=True):
+    pass
+
+
+# These alter a character's own numbers, and so what their later dice mean.
+Change = TakeDose | EndEffect | Adjust | CallTest | EndTests | NewStats | Bench
+
+
+class PlannedChange(Struct, frozen=True):
+    """A change that was asked for during an advance. Every replay makes it at the same point."""
+
+    minute: Moment
+    # The key of the test that it comes just before. Without that test, it comes last in its minute.
+    before_test: str
+    change: Change
+
+
 class Character(Struct, Generic[Body], frozen=True, omit_defaults=True):
     identity: Identity
     body: Body
@@ -206,6 +262,8 @@ class Character(Struct, Generic[Body], frozen=True, omit_defaults=True):
     # They have been told to stay up. Until then, no rota or routine sends them to bed.
     up_until: Moment | None = None
     interruption: Interruption | None = None
+    # Earliest first.
+    planned: Annotated[tuple[PlannedChange, ...], Meta(max_length=MAX_PLANNED_CHANGES)] = ()
 
     @property
     def id(self) -> int:

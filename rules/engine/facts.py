@@ -114,7 +114,28 @@ class TestEnded(_Fact, frozen=True):
 
 
 class OrderLapsed(_Fact, frozen=True):
-    why: Literal["too late", "stopped"]
+    why: Literal["too late", "stopped", "benched", "impossible"]
+
+
+class Edited(_Fact, frozen=True):
+    """A change to who a character is, or to whether they are in play."""
+
+    what: Literal[
+        "joins",
+        "copied",
+        "arrives",
+        "leaves",
+        "handed over",
+        "hidden",
+        "revealed",
+        "renamed",
+        "regrouped",
+        "stats",
+        "benched",
+        "unbenched",
+    ]
+    # Their stats, the name of their original, their old name or their new group.
+    detail: Text = ""
 
 
 class Recovered(_Fact, frozen=True):
@@ -126,7 +147,7 @@ class Recovered(_Fact, frozen=True):
 
 
 class Remark(_Fact, frozen=True):
-    """Plain words: a GM's note, a change to the sheet, or a line stored by export format 1."""
+    """Plain words: a GM's note, or a line that an earlier format stored."""
 
     text: Text
     # What players read instead, where `text` holds a secret roll.
@@ -151,6 +172,7 @@ Fact = (
     | TestCalled
     | TestEnded
     | OrderLapsed
+    | Edited
     | Recovered
     | Remark
 )

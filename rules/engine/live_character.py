@@ -15,6 +15,7 @@ from rules.engine.character import (
     Dose,
     Effect,
     Interruption,
+    PlannedChange,
     RepeatingRota,
     Routine,
     Watch,
@@ -42,6 +43,23 @@ class Circumstances(NamedTuple):
     called_tests: tuple[CalledTest, ...]
     up_until: int | None
     interruption: Interruption | None
+    planned: tuple[PlannedChange, ...]
+    benched_at: int | None
+
+    @classmethod
+    def of(cls, one: "Character | LiveCharacter") -> "Circumstances":
+        return cls(
+            one.activity,
+            one.routine,
+            one.watch,
+            one.effects,
+            one.rota,
+            one.called_tests,
+            one.up_until,
+            one.interruption,
+            one.planned,
+            one.benched_at,
+        )
 
 
 class LiveCharacter:
@@ -71,15 +89,16 @@ class LiveCharacter:
         self.called_tests = character.called_tests
         self.up_until = character.up_until
         self.interruption = character.interruption
+        self.planned = character.planned
+        self.benched_at = character.benched_at
         self.events: list[Event] = []
         self.marks: list[Mark] = []
         self.identity = character.identity
-        self._start = character
+        self._changes = character.changes
         self.mark()
 
     @property
     def character(self) -> Character:
-        start = self._start
         return Character(
             self.identity,
             self.body,
@@ -89,24 +108,16 @@ class LiveCharacter:
             self.effects,
             self.rota,
             self.called_tests,
-            start.benched_at,
-            start.changes,
+            self.benched_at,
+            self._changes,
             self.up_until,
             self.interruption,
+            self.planned,
         )
 
     @property
     def circumstances(self) -> Circumstances:
-        return Circumstances(
-            self.activity,
-            self.routine,
-            self.watch,
-            self.effects,
-            self.rota,
-            self.called_tests,
-            self.up_until,
-            self.interruption,
-        )
+        return Circumstances.of(self)
 
     @circumstances.setter
     def circumstances(self, circumstances: Circumstances) -> None:
@@ -119,6 +130,8 @@ class LiveCharacter:
             self.called_tests,
             self.up_until,
             self.interruption,
+            self.planned,
+            self.benched_at,
         ) = circumstances
 
     @property

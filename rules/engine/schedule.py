@@ -121,6 +121,7 @@ def shifted(character: Character, old_now: int, new_now: int, calendar: Calendar
         called_tests=tuple(replace(test, due=test.due + delta) for test in character.called_tests),
         up_until=moved(character.up_until),
         interruption=interruption,
+        planned=tuple(replace(one, minute=one.minute + delta) for one in character.planned),
     )
 
 

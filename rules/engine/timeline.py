@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from rules.engine import facts, plan
+from rules.engine import changes, facts, plan
 from rules.engine.character import CalledTest
 from rules.engine.dice import Roll, Roller, Test, result_of, roll_key
 from rules.engine.facts import Kind
@@ -17,7 +17,10 @@ Resolver = Callable[[Any, Test, int], Outcome]
 
 
 class Timeline(LiveCharacter):
-    """Within a minute, tests come first, then effects end, then the plan is followed."""
+    """Within a minute, tests come first, then effects end, then the plan is followed.
+
+    For one who is on the bench, time passes and nothing happens.
+    """
 
     def fork(self) -> "Timeline":
         """A copy from here on, for looking ahead."""
@@ -38,7 +41,7 @@ class Timeline(LiveCharacter):
 
     def next_test(self, until: int) -> Test | None:
         """Go on to the next test that has dice, or to `until` if none comes by then."""
-        while True:
+        while self.benched_at is None:
             self.effort.spend(self.rules.step_cost)
             if test := self.due():
                 if test.dice:
@@ -48,8 +51,19 @@ class Timeline(LiveCharacter):
                 if self.now >= until:
                     return None
                 self.pass_time(until)
+        self.now = max(self.now, until)
+        return None
 
     def due(self) -> Test | None:
+        """The test to be made in this minute, unless a planned change comes before it."""
+        test = self._test_of_this_minute()
+        return None if test and self.planned and self._waits_for_a_change(test) else test
+
+    def _waits_for_a_change(self, test: Test | None) -> bool:
+        due = (one for one in self.planned if one.minute <= self.now)
+        return test is not None and any(one.before_test == test.key for one in due)
+
+    def _test_of_this_minute(self) -> Test | None:
         test = self.simulation.due(self.body, self.situation)
         if test is None and self.called_tests:
             due = (called for called in self.running_called_tests() if called.due <= self.now)
@@ -82,9 +96,10 @@ class Timeline(LiveCharacter):
     def next_plan(self) -> int | None:
         """The next appointment or called test. Until then, the situation stays as it is."""
         soonest = plan.next_change(self)
-        if not (self.effects or self.called_tests):
+        if not (self.effects or self.called_tests or self.planned):
             return soonest
         moments = [soonest, *(effect.until for effect in self.effects)]
+        moments += [one.minute for one in self.planned[:1]]
         moments += [called.due for called in self.running_called_tests()]
         return min((moment for moment in moments if moment is not None), default=None)
 
@@ -122,9 +137,18 @@ class Timeline(LiveCharacter):
             self.body = outcome.body
 
     def keep_appointment(self) -> bool:
-        """End an effect or follow the plan, if either is due in this minute."""
+        """Make a planned change, end an effect or follow the plan, if one is due in this minute."""
+        has_change_due = bool(self.planned) and self.planned[0].minute <= self.now
+        is_urgent = has_change_due and self._waits_for_a_change(self._test_of_this_minute())
+        if not is_urgent and (self._end_an_effect() or plan.follow(self)):
+            return True
+        if has_change_due:
+            changes.make_next_planned(self)
+        return has_change_due
+
+    def _end_an_effect(self) -> bool:
         for effect in self.effects:
             if not effect.is_running_at(self.now + 1):
                 self.end_effect(effect)
                 return True
-        return plan.follow(self)
+        return False

@@ -9,7 +9,8 @@ from rules.engine.chances import chances
 from rules.engine.dice import Roll, Test, roll_key
 from rules.engine.facts import Fact, Kind
 from rules.engine.kept_dice import with_kept_faces
-from rules.engine.orders import Order, obey
+from rules.engine.obeying import obey
+from rules.engine.orders import Order
 from rules.engine.ruleset import Outcome, Simulation, Situation
 from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.timeline import Resolver, Timeline
@@ -186,7 +187,7 @@ class Walker(SilentTimeline):
         self._steps_left -= steps
         if self._steps_left < 0:
             raise Refusal(
-                f"Exact odds for {self._start.name} would take over {MAX_STEPS:,} steps. "
+                f"Exact odds for {self.identity.name} would take over {MAX_STEPS:,} steps. "
                 f"Try a time shorter than {self.calendar.span(self.now - self._from, self.now)}."
             )
 

@@ -1,15 +1,25 @@
 """Random stats, options and commands, and how a timeline carries the commands out."""
 
+from functools import partial
+
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from rules.engine import orders
+from rules.engine import obeying, orders
 from rules.engine.character import Character, Dose, Identity
 from rules.engine.downtime import take_downtime
 from rules.engine.schedule import rota, shifted, stand_watch, start_routine
 from rules.engine.timeline import Timeline
 from rules.gametime import DAY, HOUR
 from rules.registry import RULESETS, ruleset
+
+GMS_ORDERS = {
+    "sleep": orders.Sleep,
+    "rest": partial(orders.Rest, by_gm=True),
+    "wake": partial(orders.Wake, by_gm=True),
+    "back to sleep": orders.BackToSleep,
+    "stay up": orders.StayUp,
+}
 
 
 def examples(count):
@@ -110,7 +120,7 @@ def obey(key, timeline, step, dice):
         case ("advance", span):
             timeline.run(now + span, dice)
         case ("wake" | "back to sleep" | "stay up" | "sleep" | "rest" as order, *length):
-            orders.obey(timeline, orders.Order(1, order, *length, by_gm=True))
+            obeying.do(timeline, GMS_ORDERS[order](*length))
         case ("routine", *arguments):
             start_routine(timeline, *arguments)
         case ("watch", watchers, turn, shift):

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bot.services.advance import arrival_orders, replay, sleepless
+from bot.services.advance import replay, sleepless, waiting_orders
 from bot.services.advance.planned_stops import next_stop
 from bot.services.advance.size import check_size
-from bot.services.core.events import Acted, Answered, Happened, RollsCalled
-from bot.services.core.projection import is_secret
+from bot.services.core.events import Happened, RollsCalled
+from bot.services.core.projection import is_secret, visible
 from bot.services.core.stored.game import Card
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
@@ -39,8 +39,10 @@ class Advanced(NamedTuple):
 
 
 class Stopped(NamedTuple):
-    # Whose orders for the old arrival went with it.
+    # Whose plans for sleep at the old arrival went with it.
     lapsed: list[str]
+    # Who had rolled for later tests. Those dice count when time goes on.
+    dice_put_aside: list[str]
 
 
 @use_case
@@ -119,11 +121,16 @@ def begin(
     stopped_at: int | None = None,
 ) -> Change[replay.News]:
     """Start a new advance from the campaign clock, with a card of its own."""
-    caller, runs = work.caller, tuple(Run(character, character) for character in cast)
+    caller, last = work.caller, work.world.advance
+    put_aside = (
+        {run.start.id: run.rolls_after(work.world.clock) for run in last.runs} if last else {}
+    )
+    runs = tuple(Run(one, one, unused_rolls=put_aside.get(one.id, {})) for one in cast)
     channel_id = caller.channel_id or work.campaign.channel_id
     card = Card(work.campaign.tag(work.revision), channel_id, caller.user_id, asked_at=caller.now)
     planned = Advance(work.world.clock, destination, mode, runs, stopped_at)
-    return _play_on(work.with_world(card=card, clock_rolls=(), orders=(), obeyed=()), planned)
+    work = work.with_world(card=card, clock_rolls=(), orders=(), later_orders=(), obeyed=())
+    return _play_on(work, planned)
 
 
 def begin_in_place(work: UnitOfWork) -> Change[Advanced]:
@@ -149,7 +156,7 @@ def can_move_its_end(work: UnitOfWork) -> bool:
     """A new end plays everyone again, which would lose any change made since."""
     advance, amendable = work.world.advance, work.world.amendable
     playing = {character.id for character in work.world.playing}
-    return advance is not None and playing == amendable and len(playing) == len(advance.runs)
+    return advance is not None and playing <= amendable and len(amendable) == len(advance.runs)
 
 
 def next_event(work: UnitOfWork, opened: Advance | None) -> int:
@@ -216,13 +223,22 @@ def _stop(
             "It is too late to stop this advance: a character has changed since. "
             "/undo takes changes back."
         )
-    ordered = {order.character_id for order in work.world.orders}
-    lapsing = [c.name for c in work.public().world.characters if c.id in ordered]
     stopped = replace(before, stopped_at=minute if minute < before.destination else None)
     work = work.with_world(clock=minute, clock_rolls=(), running=work.world.stopped_clock)
-    work = work.plus(Acted(f"stopped the advance at {work.moment(minute)}"), Answered())
+    work, lapsed = work.as_step(f"stopping at {work.moment(minute)}", "time"), list[Character]()
     if stopped.end < before.end:
-        work = arrival_orders.lapsed(work, minute)
-    return replay.revise(work, before, stopped, answers)[0], Stopped(
-        lapsing if stopped.end < before.end else []
+        work, lapsed = waiting_orders.after_a_stop(work, minute)
+        stopped = replace(stopped, runs=tuple(_with_changes_by(minute, run) for run in before.runs))
+    work, _ = replay.revise(work, before, stopped, answers)
+    runs = visible(current(work, None).runs)
+    with_dice = [run.start.name for run in runs if run.rolls_after(minute)]
+    return work, Stopped([character.name for character in visible(lapsed)], with_dice)
+
+
+def _with_changes_by(minute: int, run: Run) -> Run:
+    """A change that was planned for later in the advance is made where it now ends."""
+    planned = tuple(
+        one if one.minute <= minute else replace(one, minute=minute, before_test="")
+        for one in run.start.planned
     )
+    return replace(run, start=replace(run.start, planned=planned))

@@ -1,9 +1,7 @@
 """Time that passes for characters outside any advance, under a running clock."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-
-from msgspec.structs import replace
+from collections.abc import Collection, Sequence
 
 from bot.services.advance import replay
 from bot.services.core.events import Happened
@@ -11,46 +9,87 @@ from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
 from rules.engine.advance import Advance, play
 from rules.engine.character import Character
-from rules.engine.dice import Roll, no_dice
+from rules.engine.dice import AssumedPass, Roll, Roller, as_if_passed, no_dice
+from rules.engine.obeying import obey
+from rules.engine.orders import Order
+from rules.engine.timeline import Timeline
 
 CLOCK_ROLLS_KEPT = 2000
 
 
-def bring_forward(
-    work: UnitOfWork, characters: Sequence[Character], since: int, *, first_time: bool = False
-) -> Change[replay.News]:
-    """Play characters from `since` up to everyone else, with the bot rolling whatever comes.
+def run_on(work: UnitOfWork, characters: Sequence[Character], since: int) -> Change[replay.News]:
+    """Time that passes for the first time, up to the campaign clock. The bot rolls what comes."""
+    return _bring_forward(work, characters, since, _bots_dice(work), (), is_new_time=True)
 
-    Unless it is the `first_time`, the log has told that stretch before, and gets only new rolls.
-    """
-    stretch = Advance(since, max(since, work.world.destination), "auto", ())
-    fresh, earlier = replay.roller(work, no_dice, automatic=True), clock_rolls(work)
+
+def play_again(work: UnitOfWork, ids: Collection[int], *, may_roll: bool) -> Change[replay.News]:
+    """Those who have just been played to the advance's end catch up with the campaign clock."""
+    advance = work.world.advance
+    assert advance is not None
+    characters = [character for character in work.world.characters if character.id in ids]
+    orders = [order for order in work.world.later_orders if (order.given_at or 0) > advance.end]
+    dice = _bots_dice(work) if may_roll else as_if_passed
+    return _bring_forward(work, characters, advance.end, dice, orders, is_new_time=False)
+
+
+def catch_up_without_dice(
+    work: UnitOfWork, characters: Sequence[Character], since: int
+) -> Change[replay.News]:
+    """For an undo, which never makes the bot roll. A test that has no die counts as passed."""
+    return _bring_forward(work, characters, since, as_if_passed, (), is_new_time=False)
+
+
+def clock_rolls(work: UnitOfWork) -> dict[int, dict[str, Roll]]:
+    """By character id: the dice for tests after the advance, which a stop or the clock has left."""
+    rolls: dict[int, dict[str, Roll]] = defaultdict(dict)
+    for run in work.world.advance.runs if work.world.advance else ():
+        rolls[run.start.id] |= run.unused_rolls
+    for character_id, key, roll in work.world.clock_rolls:
+        rolls[character_id][key] = roll
+    return rolls
+
+
+def _bots_dice(work: UnitOfWork) -> Roller:
+    return replay.roller(work, no_dice, automatic=True)
+
+
+def _bring_forward(
+    work: UnitOfWork,
+    characters: Sequence[Character],
+    since: int,
+    dice: Roller,
+    orders: Sequence[Order],
+    *,
+    is_new_time: bool,
+) -> Change[replay.News]:
+    """Unless it `is_new_time`, the log has told this stretch before, and gets only new rolls."""
+    until, earlier = max(since, work.world.destination), clock_rolls(work)
     moved, stories, news, drawn = [], [], [], []
     for character in characters:
-        if character.benched:
-            moved.append(character)
-            continue
-        known = earlier[character.id]
-        played = play(work.timeline(character, since), stretch, known, fresh)
-        timeline = played.timeline
-        new = {key: roll for key, roll in played.rolls.items() if known.get(key) != roll}
-        drawn += [(character.id, key, roll) for key, roll in new.items()]
-        events = [event for event in timeline.events if first_time or event.roll_key in new]
-        news += [(character, event) for event in events if event.kind != "routine"]
-        character = timeline.character
-        if not character.hidden and any(event.kind != "routine" for event in timeline.events):
-            character = replace(character, changes=character.changes + 1)
-        moved.append(character)
-        if events or timeline.marks[1:] or not first_time:
+        timeline, known = work.timeline(character, since), earlier[character.id]
+        theirs = [order for order in orders if order.character_id == character.id]
+        rolls = _play_to(timeline, until, known, dice, theirs)
+        new = {key: roll for key, roll in rolls.items() if known.get(key) != roll}
+        real = {key: roll for key, roll in new.items() if not isinstance(roll, AssumedPass)}
+        drawn += [(character.id, key, roll) for key, roll in real.items()]
+        events = [event for event in timeline.events if is_new_time or event.roll_key in real]
+        assumed = [event for event in timeline.events if replay.is_assumed(event)]
+        news += [(character, event) for event in (*events, *assumed) if event.kind != "routine"]
+        moved.append(timeline.character)
+        if events or timeline.marks[1:] or not is_new_time:
             stories.append(
-                Happened(character, replay.worth_logging(timeline, events), timeline.marks)
+                Happened(moved[-1], replay.worth_logging(timeline, events), timeline.marks)
             )
     kept = (*work.world.clock_rolls, *drawn)[-CLOCK_ROLLS_KEPT:]
     return work.with_characters(moved).with_world(clock_rolls=kept).plus(*stories), news
 
 
-def clock_rolls(work: UnitOfWork) -> dict[int, dict[str, Roll]]:
-    rolls: dict[int, dict[str, Roll]] = defaultdict(dict)
-    for character_id, key, roll in work.world.clock_rolls:
-        rolls[character_id][key] = roll
-    return rolls
+def _play_to(
+    timeline: Timeline, until: int, known: dict[str, Roll], dice: Roller, orders: Sequence[Order]
+) -> dict[str, Roll]:
+    """Obeys each order at the minute when it was given. Gives the rolls that were used."""
+    stretch, rolls = Advance(timeline.now, until, "auto", ()), dict[str, Roll]()
+    for order in orders:
+        rolls |= play(timeline, stretch, known, dice, order.given_at).rolls
+        obey(timeline, order)
+    return rolls | play(timeline, stretch, known, dice).rolls

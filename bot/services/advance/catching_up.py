@@ -8,12 +8,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bot.services.advance import advancing, replay, sleepless
-from bot.services.advance.between_advances import bring_forward, clock_rolls
+from bot.services.advance.between_advances import clock_rolls, run_on
 from bot.services.advance.changed_rules import after_upgrade
 from bot.services.advance.planned_stops import next_stop
 from bot.services.core.commit.timers import idle_from
-from bot.services.core.events import Acted, Announced, ClockRan, GmTold
+from bot.services.core.events import Acted, Announced, ClockRan, ClockStep, GmTold, Happened
 from bot.services.core.projection import is_secret, secret, visible
+from bot.services.core.stored.game import ClockStart, World
 from bot.services.core.stored.limits import IDLE_GAME_DAYS, IDLE_REAL_DAYS, MAX_REMINDERS
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
@@ -57,15 +58,43 @@ def catch_up(work: UnitOfWork) -> Change[bool]:
     stop = next_stop(work)
     until = min(present, idle, clock + LONGEST_STRETCH, stop.minute if stop else present)
     try:
-        work = _warn_of_sleepless(_run(work, until).with_world(running=running))
+        work = _run(_with_start_noted(work), until).with_world(running=running)
+        work = _warn_of_sleepless(work.plus(ClockStep()) if _is_a_new_step(work) else work)
     except Refusal as refusal:
         return _paused(work.plus(GmTold(f"I paused the running clock. {refusal}"))), False
     if stop and work.world.clock >= stop.minute:
-        return _paused(work.plus(GmTold(AT_A_REMINDER))), False
+        return _paused(work.plus(GmTold(AT_A_REMINDER, stop.minute))), False
     reminded = (reminder.next_due(work.world.reminded_until) for reminder in work.table.reminders)
     if work.events or any(due is not None and due <= work.world.clock for due in reminded):
         work = work.plus(ClockRan())
     return work, work.world.clock < present
+
+
+def _with_start_noted(work: UnitOfWork) -> UnitOfWork:
+    """In case the time that is about to pass becomes an undo step."""
+    campaign, world = work.campaign, work.world
+    if campaign.clock_start or campaign.clock_time == "in a step":
+        return work
+    start = ClockStart(world.clock, world.reminded_until, world.characters)
+    return work.with_campaign(clock_start=start)
+
+
+def _is_a_new_step(work: UnitOfWork) -> bool:
+    """Each card is one. So is time that `/undo` could not fairly leave standing."""
+    if work.world.card_id != work.before.world.card_id:
+        return True
+    if work.campaign.clock_time != "quiet":
+        return work.campaign.clock_time == "needs a step"
+    stories = visible(work.all_of(Happened))
+    has_rolled = any(event.roll_key for story in stories for event in story.events)
+    return has_rolled or _how_they_stand(work, work.world) != _how_they_stand(
+        work, work.before.world
+    )
+
+
+def _how_they_stand(work: UnitOfWork, world: World) -> object:
+    readings = work.rules.sheet.readings
+    return [(one.activity, readings(one.body)) for one in visible(world.characters)]
 
 
 def _run(work: UnitOfWork, until: int) -> UnitOfWork:
@@ -78,7 +107,7 @@ def _run(work: UnitOfWork, until: int) -> UnitOfWork:
     if ahead.roll == clock + 1:
         return _post_card(work, until, asks=False)
     work = work.with_world(clock=min(until, ahead.roll - 1))
-    work, news = bring_forward(work, work.world.playing, clock, first_time=True)
+    work, news = run_on(work, work.world.playing, clock)
     return _tell(work.plus(Acted("the clock ran")) if work.events else work, news)
 
 
@@ -103,7 +132,7 @@ def _post_card(work: UnitOfWork, until: int, *, asks: bool) -> UnitOfWork:
     """A card that asks nobody leaves hidden NPCs out, so that they can't end its merging."""
     since, playing = work.world.clock, work.world.playing
     cast = playing if asks else visible(playing)
-    work = work.as_step(f"the clock ran to {work.moment(until)}", "time")
+    work = work.plus(Acted(f"the clock ran to {work.moment(until)}"))
     work, news = advancing.begin(work, until, "play" if asks else "auto", cast)
     news = [(character, event) for character, event in news if is_secret(character)]
     return _tell(work, news) if asks else _with_hidden(work, since, [])
@@ -118,14 +147,14 @@ def _card_to_add_to(work: UnitOfWork, until: int) -> Advance | None:
     unattended = card.started_by is None and running.last_played[0] < card.asked_at
     unchanged = world.amendable == {character.id for character in visible(world.playing)}
     fits = advance.mode == "auto" and until - advance.start <= LONGEST_STRETCH
-    return advance if unattended and unchanged and fits else None
+    return advance if unattended and unchanged and fits and not world.obeyed else None
 
 
 def _add_to_card(work: UnitOfWork, advance: Advance, until: int) -> UnitOfWork:
     since, rolls = work.world.clock, clock_rolls(work)
     # What has happened since the card's end is in the log already.
     so_far = replace(advance, destination=since, stopped_at=None)
-    runs = (replace(run, rolls=run.rolls | rolls[run.start.id]) for run in advance.runs)
+    runs = (replace(run, rolls=rolls[run.start.id] | run.rolls) for run in advance.runs)
     told = tuple(summarise(run.start, replay.replay(work, so_far, run)) for run in runs)
     longer = replace(so_far, destination=until, runs=told)
     work, news = replay.carry_on(work.plus(Acted("the clock ran")), longer, replay.everyone(longer))
@@ -133,7 +162,7 @@ def _add_to_card(work: UnitOfWork, advance: Advance, until: int) -> UnitOfWork:
 
 
 def _with_hidden(work: UnitOfWork, since: int, news: replay.News) -> UnitOfWork:
-    work, secrets = bring_forward(work, secret(work.world.playing), since, first_time=True)
+    work, secrets = run_on(work, secret(work.world.playing), since)
     return _tell(work, news + secrets)
 
 
@@ -144,7 +173,9 @@ def _tell(work: UnitOfWork, news: replay.News) -> UnitOfWork:
         if not is_secret(character):
             work = work.plus(Announced(event.minute, text, character.owner))
         elif event.kind == "turning":
-            work = work.plus(GmTold(f"{work.moment(event.minute)} · {text}"))
+            work = work.plus(
+                GmTold(f"{work.moment(event.minute)} · {text}", event.minute, character.id)
+            )
     return work
 
 
@@ -158,7 +189,8 @@ def _warn_of_sleepless(work: UnitOfWork) -> UnitOfWork:
     if not found:
         return work
     names, limit = listed([one.name for one in found]), hours(sleepless.TOO_LONG_AWAKE)
-    return work.plus(GmTold(f"Over {limit} awake, with no sleep planned: {names}. See /routine."))
+    text = f"Over {limit} awake, with no sleep planned: {names}. See /routine."
+    return work.plus(GmTold(text, work.world.clock))
 
 
 def _paused(work: UnitOfWork) -> UnitOfWork:

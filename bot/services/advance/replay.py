@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bot.services.advance import arrival_orders
+from bot.services.advance import waiting_orders
 from bot.services.core.events import Happened
 from bot.services.core.stored.game import Game
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
 from rules.engine.advance import Advance, Played, Run, play, summarise
 from rules.engine.character import Character
-from rules.engine.dice import Roll, Roller, Test, no_dice
-from rules.engine.facts import Event, Mark
+from rules.engine.dice import AssumedPass, Roll, Roller, Test, no_dice
+from rules.engine.facts import ROLLS, Event, Mark, Tested
 from rules.engine.recovery import recovered_in
 from rules.engine.timeline import Timeline
 
@@ -73,7 +73,8 @@ def carry_on(work: UnitOfWork, advance: Advance, answers: Mapping[int, Roller]) 
         marks = [mark for mark in played.timeline.marks if mark.minute >= since]
         return Rerun(played, played.timeline.events[run.event_count :], marks)
 
-    return _rerun(work, advance, answers, further)
+    work, news = _rerun(work, advance, answers, further)
+    return waiting_orders.carry_out_if_arrived(work, answers), news
 
 
 def revise(
@@ -84,6 +85,18 @@ def revise(
     stored: Callable[[Run], Mapping[str, Roll]] = lambda run: run.known_rolls,
 ) -> Change[News]:
     """Like `carry_on`, where what was told may no longer be so: after a re-roll, or a stop."""
+    work, news = revise_runs(work, before, advance, answers, stored)
+    return waiting_orders.carry_out_if_arrived(work, answers), news
+
+
+def revise_runs(
+    work: UnitOfWork,
+    before: Advance,
+    advance: Advance,
+    answers: Mapping[int, Roller],
+    stored: Callable[[Run], Mapping[str, Roll]] = lambda run: run.known_rolls,
+) -> Change[News]:
+    """Leaves them as they are on arrival, before any order."""
 
     def again(run: Run) -> Rerun:
         told = replay(work, before, before.run_of(run.start.id) or run).timeline.events
@@ -103,6 +116,12 @@ def everyone(advance: Advance, answer: Roller = no_dice) -> dict[int, Roller]:
 
 def withdrawn(event: Event) -> Event:
     return replace(event, withdrawn=True)
+
+
+def is_assumed(event: Event) -> bool:
+    """Whether it is a test that had no die, and was counted as passed."""
+    fact = event.facts[0]
+    return isinstance(fact, Tested) and isinstance(fact.roll, AssumedPass) and event.kind in ROLLS
 
 
 def worth_logging(timeline: Timeline, events: Sequence[Event]) -> list[Event]:
@@ -145,10 +164,12 @@ def _rerun(
         for character, event in news
         if not (character.hidden or event.withdrawn or event.kind == "turning")
     ]
-    advance = replace(advance, runs=tuple(runs), recent=tuple(recent[-RECENT_EVENTS:]))
+    # After an undo, the restored advance may hold them already.
+    latest = tuple(dict.fromkeys(recent))[-RECENT_EVENTS:]
+    advance = replace(advance, runs=tuple(runs), recent=latest)
     world, clock = work.world, advance.clock
     running = world.running if clock == world.clock else world.stopped_clock
     reminded = min(world.reminded_until, advance.end)
     work = work.with_world(advance=advance, clock=clock, running=running, reminded_until=reminded)
     work = work.with_characters([story.character for story in stories]).plus(*stories)
-    return arrival_orders.settled(work, ids), news
+    return work, news

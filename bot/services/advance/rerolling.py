@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bot.services.advance import replay
 from bot.services.advance.advancing import current
-from bot.services.advance.between_advances import bring_forward
+from bot.services.advance.between_advances import play_again
 from bot.services.advance.entered_dice import EnteredDice, require_allowed
 from bot.services.advance.rolling import Rolled, require_fresh_tap, with_answer_noted
 from bot.services.core import who
@@ -220,11 +220,10 @@ def _replaced(
     if world.clock <= advance.end:
         return work, news
     # A running clock has gone on since, and stays where it is.
-    (arrived,) = (c for c in work.world.characters if c.id == character.id)
     work = work.with_world(
         clock=world.clock, running=world.running, reminded_until=world.reminded_until
     )
-    work, meanwhile = bring_forward(work, [arrived], advance.end)
+    work, meanwhile = play_again(work, [character.id], may_roll=True)
     return work, news + meanwhile
 
 

@@ -82,7 +82,7 @@ def _set_date(work: UnitOfWork, date: int) -> UnitOfWork:
     return (
         work.with_timelines(moved)
         .with_reminders(reminders)
-        .with_world(clock=date, advance=None, card=None, clock_rolls=(), orders=(), obeyed=())
-        .with_world(secret_destination=None)
+        .with_world(clock=date, advance=None, card=None, clock_rolls=(), secret_destination=None)
+        .with_world(orders=(), later_orders=(), obeyed=())
         .with_world(reminded_until=min(world.reminded_until, date), running=world.stopped_clock)
     )

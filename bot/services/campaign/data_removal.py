@@ -26,6 +26,7 @@ from bot.store.database import AnyRow
 from bot.store.writes import Op, Write
 from rules.engine.advance import Run
 from rules.engine.character import Character
+from rules.engine.orders import HandOver, Order
 
 log = logging.getLogger(__name__)
 
@@ -140,6 +141,9 @@ def _forget(work: UnitOfWork, user: int) -> UnitOfWork:
     work = rolling.roll_for(work, user)
     person = Write(Op.DROP_PERSON, {"campaign_id": work.campaign.id, "user_id": user})
     work = work.with_campaign(named_users=_without(work.campaign.named_users, user))
+    if start := work.campaign.clock_start:
+        then = _scrubbed(work.with_world(characters=start.characters).game, user).world
+        work = work.with_campaign(clock_start=replace(start, characters=then.characters))
     return work.with_game(_scrubbed(work.game, user)).plus(Stored([person]))
 
 
@@ -156,6 +160,7 @@ def _scrub_steps(page: Iterable[AnyRow], user: int) -> list[Write]:
         if covers:
             reminders = _by_others(covers.reminders, user)
             covers = replace(covers, reminders=reminders, gms=_without(covers.gms, user))
+            covers = replace(covers, orders=_not_for(covers.orders, user))
         snapshot = replace(
             snapshot, table=game.table, people=game.people, world=game.world, covers=covers
         )
@@ -192,10 +197,11 @@ def _scrubbed(game: Game, user: int) -> Game:
         importer=0 if people.importer == user else people.importer,
     )
     characters = tuple(map(disowned, game.world.characters))
+    orders = _not_for(game.world.orders, user)
     return Game(
         replace(game.table, reminders=_by_others(game.table.reminders, user)),
         people,
-        replace(game.world, characters=characters, advance=advance, card=card),
+        replace(game.world, characters=characters, advance=advance, card=card, orders=orders),
     )
 
 
@@ -209,3 +215,7 @@ def _without(users: tuple[int, ...], user: int) -> tuple[int, ...]:
 
 def _none_if_user(someone: int | None, user: int) -> int | None:
     return None if someone == user else someone
+
+
+def _not_for(orders: Iterable[Order], user: int) -> tuple[Order, ...]:
+    return tuple(order for order in orders if order.deed != HandOver(user))

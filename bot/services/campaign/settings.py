@@ -83,7 +83,9 @@ def under_new_rules(work: UnitOfWork, changed: UnitOfWork) -> UnitOfWork:
     timelines = [changed.timeline(character) for character in adopted]
     for timeline in timelines:
         timeline.follow_new_need()
-    return recheck(changed.with_timelines(timelines))
+    # Whoever they leave just as they were can still spend a re-roll.
+    pairs = zip(timelines, work.world.characters, strict=True)
+    return recheck(changed.with_timelines([new for new, old in pairs if new.character != old]))
 
 
 def what_new_rules_change(work: UnitOfWork, changed: UnitOfWork) -> Iterator[Line]:

@@ -7,6 +7,7 @@ from bot.services.core.report import Report
 from bot.services.core.stored.limits import MAX_ADJUSTMENT, MAX_NOTE_TEXT
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
+from rules.engine.character import Adjust
 from rules.errors import Refusal
 from rules.names import clean_text
 from rules.wording import listed
@@ -35,8 +36,8 @@ def adjust(
     if not (changes or note):
         raise Refusal(f"Say what changes: {allowed}. Numbers are signed, such as 1 or -2.")
     text = clean_text(note, MAX_NOTE_TEXT, "note") if note else ""
-    timelines = subjects(work, names)
-    work, report = carry_out(work, "/adjust", timelines, lambda one: one.adjust(changes, text))
+    adjustment = Adjust(tuple(changes.items()), text)
+    work, report = carry_out(work, "/adjust", subjects(work, names), adjustment)
     if not report.lines:
         raise Refusal("That would change nothing: they are at that limit already.")
     return work, report

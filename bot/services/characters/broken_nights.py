@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from bot.services.advance.giving_orders import Given
 from bot.services.characters import rota_advice
 from bot.services.characters.rota_members import on_rotas_of, teams_among
 from bot.services.core.projection import sides
@@ -11,51 +12,69 @@ from bot.services.core.report import Caution, Mend
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.best_rota import night_of
 from rules.engine.character import Character
-from rules.engine.orders import Command, Order
+from rules.engine.orders import BackToSleep, Rest, Sleep, SleepPlan, Wake
 from rules.engine.timeline import Timeline
 from rules.wording import listed
 
-# Each character before and after an order.
-Obeyed = Sequence[tuple[Timeline, Timeline]]
+Asked = Sequence[tuple[Character, SleepPlan]]
 
 
-def for_whole_rotas(work: UnitOfWork, given: Sequence[Order]) -> list[Order]:
-    """The orders, with what each must know of the caller and of the others on its rota."""
-    orders = {order.character_id: replace(order, by_gm=work.is_gm) for order in given}
-    command, named = given[0].command, [c for c in work.world.playing if c.id in orders]
-    for members in on_rotas_of(work, named) if command in ("wake", "back to sleep") else ():
-        if command == "wake" and work.is_gm and _is_woken_whole(work, members, set(orders)):
-            for member in (member for member in members if member.id in orders):
-                orders[member.id] = replace(orders[member.id], holds_rota=True)
-        elif command == "back to sleep":
-            held = [one for one in members if one.tonights_watch and not one.watch]
-            kept = (work.rules.simulation.kept_rest(member.body) for member in held)
-            added = max((rest.added for rest in kept if rest), default=0)
-            # The GM's word reaches those who had gone to sleep by themselves, too.
-            for member in (one for one in held if work.is_gm or one.id in orders):
-                orders[member.id] = Order(member.id, command, added_for_rota=added)
-    return list(orders.values())
+def for_whole_rotas(work: UnitOfWork, asked: Asked) -> Asked:
+    """The same deeds, with what each must know of the caller and of the others on its rota."""
+    named, deed = [character for character, _ in asked], asked[0][1]
+    match deed:
+        case Rest():
+            return [(one, replace(deed, by_gm=work.is_gm)) for one in named]
+        case Wake():
+            held = _on_rotas_woken_whole(work, named) if work.is_gm else set()
+            return [
+                (one, replace(deed, by_gm=work.is_gm, holds_rota=one.id in held)) for one in named
+            ]
+        case BackToSleep():
+            return _back_to_held_rotas(work, named)
+    return asked
 
 
-def advice(work: UnitOfWork, command: Command, obeyed: Obeyed) -> Iterator[Caution]:
-    after = [timeline for _, timeline in obeyed]
-    if command == "wake":
+def advice(work: UnitOfWork, deed: SleepPlan, given: Sequence[Given]) -> Iterator[Caution]:
+    after = [one.after for one in given]
+    if isinstance(deed, Wake):
         yield from _way_back(after)
-    if command in ("back to sleep", "sleep"):
-        # One who is woken in a rota that has paid them already has nothing more to earn.
-        resumed = [
-            now
-            for was, now in obeyed
-            if was.interruption and not (was.interruption.was_rested or now.activity.until_rested)
-            if command == "back to sleep" or not now.activity.is_ordered
-        ]
+    if isinstance(deed, BackToSleep | Sleep):
+        resumed = [one.after for one in given if _resumes_a_broken_night(one, deed)]
         yield from _about_short_nights(work, resumed)
         yield from _about_gaps(work, after)
 
 
-def _is_woken_whole(work: UnitOfWork, members: Sequence[Character], named: set[int]) -> bool:
-    now = work.world.destination
-    return all(one.id in named or one.activity.knocked_out(now) for one in members)
+def _resumes_a_broken_night(given: Given, deed: BackToSleep | Sleep) -> bool:
+    """One who is woken in a rota that has paid them already has nothing more to earn."""
+    broken, activity = given.before.interruption, given.after.activity
+    if broken is None or broken.was_rested or activity.until_rested:
+        return False
+    return isinstance(deed, BackToSleep) or not activity.is_ordered
+
+
+def _back_to_held_rotas(work: UnitOfWork, named: Sequence[Character]) -> Asked:
+    asked = {one.id: (one, BackToSleep()) for one in named}
+    for members in on_rotas_of(work, named):
+        held = [one for one in members if one.tonights_watch and not one.watch]
+        kept = (work.rules.simulation.kept_rest(member.body) for member in held)
+        added = max((rest.added for rest in kept if rest), default=0)
+        # The GM's word reaches those who had gone to sleep by themselves, too.
+        asked |= {
+            one.id: (one, BackToSleep(added)) for one in held if work.is_gm or one.id in asked
+        }
+    return list(asked.values())
+
+
+def _on_rotas_woken_whole(work: UnitOfWork, named: Sequence[Character]) -> set[int]:
+    """The members of each rota on which nobody sleeps on, unless they are knocked out."""
+    ids, now = {character.id for character in named}, work.world.clock
+    return {
+        member.id
+        for members in on_rotas_of(work, named)
+        if all(one.id in ids or one.activity.knocked_out(now) for one in members)
+        for member in members
+    }
 
 
 def _way_back(woken: Sequence[Timeline]) -> Iterator[Caution]:

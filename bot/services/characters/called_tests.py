@@ -5,23 +5,22 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from bot.services.advance import advancing, replay
+from bot.services.advance.giving_orders import give
 from bot.services.characters import cautions
-from bot.services.characters.character_commands import carry_out, subjects
+from bot.services.characters.character_commands import carry_out, reported, subjects, what_happened
 from bot.services.core import projection, who
 from bot.services.core.report import Caution, Line, Report, about_all
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
+from rules.engine import changes
 from rules.engine import character as limits
-from rules.engine.character import CalledTest
+from rules.engine.character import CalledTest, CallTest, Character, EndTests
 from rules.engine.dice import Test, no_dice
-from rules.engine.facts import TestCalled, TestEnded
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal, quoted
 from rules.gametime import hours
-from rules.names import MAX_NAME, clean_text, means_off, name_key
+from rules.names import MAX_NAME, clean_text, means_off
 from rules.wording import dotted, listed, number
 
 TARGETS_LISTED = 8
@@ -41,56 +40,58 @@ class TypedTest(NamedTuple):
 @use_case
 def call(work: UnitOfWork, names: str, typed: TypedTest) -> Change[Report | advancing.Advanced]:
     work.require_gm("call for a test")
-    timelines = subjects(work, names)
-    if work.rules.simulation.called_test(timelines[0].body, timelines[0].situation) is None:
+    characters = subjects(work, names)
+    first = work.timeline(characters[0], work.world.destination)
+    if work.rules.simulation.called_test(first.body, first.situation) is None:
         raise Refusal(f"{work.rules.title} has no such test. Give its cost with /adjust instead.")
     name = clean_text(typed.name, MAX_NAME, "test's name") if typed.name else ""
     if typed.times == 0 or (typed.every and means_off(typed.every)):
-        return _end(work, timelines, name)
-    who.require_in_play(work, [timeline.character for timeline in timelines])
-    test = _checked(work, timelines, typed, name)
-    return _repeat(work, timelines, test) if test.every else _call_now(work, timelines, test)
+        return _end(work, characters, name)
+    who.require_in_play(work, characters)
+    called = _checked(work, typed, name)
+    if called.test.every:
+        return _repeat(work, characters, called)
+    if work.world.is_waiting:
+        return carry_out(work, "/test", characters, called)
+    return _call_now(work, [work.timeline(character) for character in characters], called)
 
 
 @use_case
 def end_all(work: UnitOfWork) -> Change[Report]:
     work.require_gm("end the tests")
-    work.require_arrived()
-    return _end(work, [work.timeline(character) for character in work.world.playing], "")
+    return _end(work, work.world.playing, "")
 
 
 def _call_now(
-    work: UnitOfWork, timelines: Sequence[Timeline], test: CalledTest
+    work: UnitOfWork, timelines: Sequence[Timeline], called: CallTest
 ) -> Change[Report | advancing.Advanced]:
+    """It gets a card of its own, unless all of them are hidden."""
     for timeline in timelines:
-        _add(timeline, test)
-    visible = [timeline.identity.name for timeline in projection.visible(timelines)]
-    if not visible:
-        dice = replay.roller(work, no_dice, automatic=True)
-        return carry_out(work, "/test", timelines, lambda one: one.run(one.now, dice))
-    work = work.with_characters([timeline.character for timeline in timelines])
-    work = work.as_step(dotted(f"/test {listed(visible, most=5)}", test.name), "time")
-    return advancing.begin_in_place(work)
+        changes.make(timeline, called)
+    if visible := [timeline.identity.name for timeline in projection.visible(timelines)]:
+        work = work.with_characters([timeline.character for timeline in timelines])
+        work = work.as_step(dotted(f"/test {listed(visible, most=5)}", called.test.name), "time")
+        return advancing.begin_in_place(work)
+    dice, rolled = replay.roller(work, no_dice, automatic=True), [one.fork() for one in timelines]
+    for timeline in rolled:
+        timeline.run(timeline.now, dice)
+    work = work.with_timelines(rolled).as_step_for("/test", rolled)
+    return work, Report("", what_happened(work, rolled))
 
 
-def _repeat(work: UnitOfWork, timelines: Sequence[Timeline], test: CalledTest) -> Change[Report]:
-    def schedule(timeline: Timeline) -> None:
-        # The end of a rest puts the test off by that rest's whole length.
-        rested = timeline.now - timeline.activity.since
-        is_resting = timeline.activity.posture == "resting"
-        _add(timeline, replace(test, due=test.due - rested) if is_resting else test)
-        timeline.tell(TestCalled(test, work.table.settings.secret_rolls))
-
-    work, report = carry_out(work, "/test", timelines, schedule)
-    checked = timelines[: cautions.MOST_CHECKED]
-    report.lines += _targets(work, checked, test)
-    return cautions.cautioned(work, report, _about_hopeless(work, checked, test))
+def _repeat(work: UnitOfWork, characters: Sequence[Character], called: CallTest) -> Change[Report]:
+    work, given = give(work, [(character, [called]) for character in characters])
+    if asleep := [one.identity.name for one in given if one.before.activity.asleep]:
+        raise Refusal(f"Sleep ends such a test, so wake them first: {listed(asleep)}.")
+    work, report = reported(work, "/test", given)
+    checked = [one.after for one in given[: cautions.MOST_CHECKED]]
+    report.lines += _targets(work, checked, called.test)
+    return cautions.cautioned(work, report, _about_hopeless(work, checked, called.test))
 
 
-def _checked(
-    work: UnitOfWork, timelines: Sequence[Timeline], typed: TypedTest, name: str
-) -> CalledTest:
-    every = work.reader().interval(typed.every) if typed.every else None
+def _checked(work: UnitOfWork, typed: TypedTest, name: str) -> CallTest:
+    now = work.world.destination
+    every, due = work.reader(now).repeat(typed.every) if typed.every else (None, now)
     if max(abs(typed.modifier), abs(typed.step)) > limits.MAX_MODIFIER:
         raise Refusal(f"modifier and step go from -{limits.MAX_MODIFIER} to {limits.MAX_MODIFIER}.")
     if typed.dc is not None and not work.rules.simulation.takes_dc:
@@ -106,25 +107,9 @@ def _checked(
         raise Refusal("times and step are for a test that repeats. Add every, such as every: 1h.")
     if every and every < limits.SHORTEST_CALLED_INTERVAL:
         raise Refusal(f"A test can repeat every {hours(limits.SHORTEST_CALLED_INTERVAL)} at most.")
-    if every and (asleep := [one.character.name for one in timelines if one.activity.asleep]):
-        raise Refusal(f"Sleep ends such a test, so /wake them first: {listed(asleep)}.")
-    due, times = work.world.destination + (every or 0), typed.times if every else 1
-    return CalledTest(1, name, due, typed.modifier, every, typed.step, times, typed.dc)
-
-
-def _add(timeline: Timeline, test: CalledTest) -> None:
-    """One that repeats takes the place of another of its name."""
-    others = [
-        other
-        for other in timeline.called_tests
-        if not test.every or name_key(other.name) != name_key(test.name)
-    ]
-    if len(others) >= limits.MAX_CALLED_TESTS:
-        raise Refusal(
-            f"A character can face {limits.MAX_CALLED_TESTS} such tests. End one: every: off."
-        )
-    new_id = 1 + max((other.id for other in others), default=0)
-    timeline.called_tests = (*others, replace(test, id=new_id))
+    times = typed.times if every else 1
+    test = CalledTest(1, name, due, typed.modifier, every, typed.step, times, typed.dc)
+    return CallTest(test, due - now, work.table.settings.secret_rolls)
 
 
 def _repeats(timeline: Timeline, first: CalledTest) -> Iterator[Test]:
@@ -164,14 +149,8 @@ def _about_hopeless(
             yield timeline, Caution(text, for_gm=secret)
 
 
-def _end(work: UnitOfWork, timelines: Sequence[Timeline], name: str) -> Change[Report]:
-    def release(timeline: Timeline) -> None:
-        for test in timeline.called_tests:
-            if not name or name_key(test.name) == name_key(name):
-                timeline.called_tests = tuple(one for one in timeline.called_tests if one != test)
-                timeline.tell(TestEnded(test.name))
-
-    work, report = carry_out(work, "/test ended ·", timelines, release)
+def _end(work: UnitOfWork, characters: Sequence[Character], name: str) -> Change[Report]:
+    work, report = carry_out(work, "/test ended ·", characters, EndTests(name))
     if not report.lines:
         raise Refusal(f"None of them faces {quoted(name) if name else 'such a test'}.")
     return work, report

@@ -10,7 +10,7 @@ from bot.services.core.use_case import Change
 from rules.engine import plan
 from rules.engine.character import Activity, Dose, Effect
 from rules.engine.dice import as_if_passed
-from rules.engine.orders import Order
+from rules.engine.orders import AnyDeed, Rest, SetRoutine, Sleep
 from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.timeline import Timeline
 from rules.engine.upcoming import before_bed, end_of_activity
@@ -84,22 +84,22 @@ def about_no_plan(timelines: Sequence[Timeline], *, for_good: bool) -> Iterator[
             yield timeline, Caution("no sleep is planned tonight.", Mend("sleep"))
 
 
-def about_order(order: Order, before: Timeline, after: Timeline) -> Iterator[Found]:
-    if order.command == "routine":
+def about_order(deed: AnyDeed, before: Timeline, after: Timeline) -> Iterator[Found]:
+    if isinstance(deed, SetRoutine):
         yield from _about_routine(after)
         yield from about_npcs([after])
+    elif isinstance(deed, Sleep | Rest) and deed != Sleep() and after.activity.posture != "awake":
+        yield from _about_lying_down(before, after, "sleep" if isinstance(deed, Sleep) else "rest")
+
+
+def _about_lying_down(before: Timeline, after: Timeline, word: str) -> Iterator[Found]:
+    if _earned(after) != _earned(before, idle_until=_end_of(after)):
         return
-    is_whole = order.command == "sleep" and not (order.minutes or order.until)
-    if is_whole or order.command not in ("sleep", "rest") or after.activity.posture == "awake":
-        return
-    if _earned(after) == _earned(before, idle_until=_end_of(after)):
-        slept = after.now - after.activity.since if after.activity.asleep else 0
-        full = after.simulation.sleep_needed(after.body, slept)
-        text = f"this {order.command} will earn nothing"
-        if order.command == "sleep" and (after.activity.until or 0) - after.now >= full:
-            yield after, Caution(f"{text}, as they are rested already.")
-        else:
-            yield after, Caution(f"{text}. A full sleep takes {hours(full)}.", Mend("sleep"))
+    full, text = after.sleep_needed(), f"this {word} will earn nothing"
+    if word == "sleep" and (after.activity.until or 0) - after.now >= full:
+        yield after, Caution(f"{text}, as they are rested already.")
+    else:
+        yield after, Caution(f"{text}. A full sleep takes {hours(full)}.", Mend("sleep"))
 
 
 def _about_routine(timeline: Timeline) -> Iterator[Found]:

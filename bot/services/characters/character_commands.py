@@ -1,4 +1,4 @@
-"""The shape of every command that has characters do or undergo something now."""
+"""The shape of every command that has characters do or undergo something, and its reply."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -6,45 +6,97 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from bot.services.advance.giving_orders import Given, as_on_arrival, give
 from bot.services.characters import cautions
 from bot.services.core import who
-from bot.services.core.projection import sides
-from bot.services.core.report import Line, Report, about_all
+from bot.services.core.projection import is_secret, sides
+from bot.services.core.report import Line, Report, about, about_all
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
-from rules.engine.character import Identity
+from rules.engine.character import Character, Identity
 from rules.engine.facts import Event, GotUp, LayDown, RestKept
+from rules.engine.orders import AnyDeed, Order, SleepPlan
 from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
 from rules.engine.upcoming import end_of_activity
+from rules.wording import listed
 
 T = TypeVar("T")
 
+ROLLS_TOLD = 5
+IF_THE_ARRIVAL_MOVES = (
+    "If the GM advances further, this happens at the new time. If they stop early, it {}."
+)
 
-def subjects(work: UnitOfWork, names: str | None) -> list[Timeline]:
-    """Timelines for those meant, if the caller may change them now."""
-    characters = who.controlled(work, names)
-    work.require_arrived()
-    return [work.timeline(character) for character in characters]
+
+def subjects(work: UnitOfWork, names: str | None) -> list[Character]:
+    """Those meant, if the caller may act for them, as they will be when an advance has arrived."""
+    return who.controlled(as_on_arrival(work), names)
 
 
 def carry_out(
-    work: UnitOfWork,
-    command: str,
-    timelines: Sequence[Timeline],
-    deed: Callable[[Timeline], object],
+    work: UnitOfWork, command: str, characters: Sequence[Character], deed: AnyDeed
 ) -> Change[Report]:
-    """Do it to each, and report what came of it. Those it did nothing to are left out."""
-    for timeline in timelines:
-        deed(timeline)
-        timeline.settle()
-    affected = [timeline for timeline in timelines if timeline.events]
-    if affected:
-        work = work.with_timelines(affected).as_step_for(
-            command, [one.character for one in affected]
+    """The same deed for each. Those it does nothing to are left out."""
+    work, given = give(work, [(character, [deed]) for character in characters])
+    return reported(work, command, given)
+
+
+def reported(work: UnitOfWork, command: str, given: Sequence[Given]) -> Change[Report]:
+    """Make one undo step of what was given, and say what came of it or when it will."""
+    if given:
+        work = work.as_step_for(command, given)
+    report = Report("", lines_for(work, given), footer_for(given))
+    certain = [one.after for one in given if one.timing == "now"]
+    return cautions.cautioned(work, report, cautions.about_state(work, certain))
+
+
+def lines_for(work: UnitOfWork, given: Sequence[Given]) -> list[Line]:
+    by_time: dict[str, list[Given]] = defaultdict(list)
+    for one in given:
+        by_time[_when(work, one)].append(one)
+    lines = what_happened(work, [one.after for one in by_time.pop("", [])])
+    for when, together in by_time.items():
+        early = [one.after for one in together if one.timing == "in the advance"]
+        late = [one for one in together if one.timing == "on arrival"]
+        for line in (*what_happened(work, early), *_promised(work, late)):
+            lines.append(line._replace(text=f"{when}, {line.text}", is_sentence=False))
+    return lines + [
+        about(one, work.narrator_for(one).event(event))
+        for one in given
+        for event in one.rolled[-ROLLS_TOLD:]
+    ]
+
+
+def footer_for(given: Sequence[Given]) -> str:
+    waiting = [deed for one in given if one.timing == "on arrival" for deed in one.deeds]
+    is_about_sleep = any(isinstance(deed, SleepPlan) for deed in waiting)
+    fate = "is cancelled" if is_about_sleep else "happens there"
+    return IF_THE_ARRIVAL_MOVES.format(fate) if waiting else ""
+
+
+def _when(work: UnitOfWork, given: Given) -> str:
+    if given.timing == "now":
+        return ""
+    moment = work.table.calendar.moment(given.before.now, work.world.clock)
+    owes_a_test = given.timing == "in the advance" and given.before.due()
+    return f"just before the test at {moment}" if owes_a_test else f"on arrival, at {moment}"
+
+
+def _promised(work: UnitOfWork, given: Sequence[Given]) -> Iterator[Line]:
+    """Only the order is told, since dice that are still to be rolled decide what comes of it."""
+    alike: dict[str, list[Given]] = defaultdict(list)
+    for one in given:
+        orders = (Order(one.identity.id, deed) for deed in one.deeds)
+        alike[listed([work.narrator().order(order, one.before.now) for order in orders])].append(
+            one
         )
-    report = Report("", what_happened(work, affected))
-    return cautions.cautioned(work, report, cautions.about_state(work, affected))
+    for text, group in alike.items():
+        # That an NPC is about to be hidden is a secret too.
+        yield from (
+            about_all(side, text, for_gm=is_secret(*(one.after for one in side)))
+            for side in sides(group)
+        )
 
 
 def what_happened(work: UnitOfWork, timelines: Sequence[Timeline]) -> list[Line]:
@@ -113,6 +165,8 @@ def _is_waking(event: Event) -> bool:
 
 def _outlook(narrator: Narrator, timeline: Timeline) -> list[str]:
     """What their state now does at the table, and what comes next."""
+    if timeline.benched_at is not None:
+        return []
     if timeline.activity.knocked_out(timeline.now):
         just_fell = any(event.kind == "turning" for event in timeline.events)
         return [] if just_fell else [f"Still {narrator.knockout(timeline)}"]

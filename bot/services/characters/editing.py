@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from bot.services.advance import replay
+from bot.services.advance.giving_orders import Asked, Given, admit, as_on_arrival, give
 from bot.services.characters import joining, names, watches
+from bot.services.characters.character_commands import lines_for
 from bot.services.core import who
-from bot.services.core.events import Happened, Named
+from bot.services.core.events import Named
+from bot.services.core.projection import is_secret
 from bot.services.core.report import Report, about
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, query, use_case
-from rules.engine import plan
-from rules.engine.character import Character, Identity
-from rules.engine.facts import Event, Remark
-from rules.engine.schedule import shifted
+from rules.engine.character import Bench, Character, NewStats
+from rules.engine.facts import Edited
+from rules.engine.orders import AnyDeed, HandOver, Leave, Rename, SetHidden, Unbench
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.names import clean_group, clean_name, means_off
@@ -26,11 +29,8 @@ from rules.stats import (
     changed_stats,
     require_all,
     write_each,
-    write_stats,
 )
-from rules.wording import dotted, listed
-
-LEAVES = "leaves the campaign"
+from rules.wording import listed
 
 
 class Edit(NamedTuple):
@@ -61,83 +61,80 @@ def edit(
     chosen = _editable(work, who_text, only_one=bool(change.name or change.copies))
     _require_allowed(work, chosen, change)
     change = _cleaned(change)
-    timelines, notes = [], list[str]()
+    asked, notes = list[Asked](), list[str]()
     for character in chosen:
         stats, notes = _new_stats(work, character, change.stats, answer)
-        timelines.append(edited(work, character, change, stats))
-    if change.copies is None and [timeline.character for timeline in timelines] == chosen:
-        raise Refusal("That is how they already are, so nothing changed.")
-    work = save(work, timelines)
+        asked.append((character, deeds_for(work, character, change, stats)))
+    work, given = save(work, asked)
     if change.copies is not None:
-        work, timelines = _copy(work, timelines[0].character, change.copies)
-    work, report = joining.announce(work, "/character edit", timelines, notes=notes)
+        work, copies = _copy(work, chosen[0].id, change.copies)
+        return joining.announce(work, "/character edit", given, copies, notes)
+    if not given:
+        raise Refusal("That is how they already are, so nothing changed.")
+    work, report = joining.announce(work, "/character edit", given, notes=notes)
     if change.bench:
-        report.cautions += watches.about_empty_shifts(work, chosen)
+        report.cautions += watches.about_empty_shifts(as_on_arrival(work), chosen)
     return work, report
 
 
 @use_case
 def remove(work: UnitOfWork, who_text: str) -> Change[Report]:
     leaving = _editable(work, who_text)
-    farewell = Event(work.world.clock, "note", (Remark(LEAVES),))
-    ids = {character.id for character in leaving}
-    work = work.with_world(characters=tuple(c for c in work.world.characters if c.id not in ids))
-    work = work.plus(*(Happened(character, [farewell]) for character in leaving))
-    report = Report(
-        "", [about(character, LEAVES) for character in leaving], "/undo brings them back."
-    )
+    # Nobody should wait for the rolls of one whom the GM is removing.
+    deeds: list[AnyDeed] = [Bench(), Leave()] if work.is_gm and work.world.is_waiting else [Leave()]
+    work, given = give(work, [(character, deeds) for character in leaving])
+    gone = [about(one, "leaves the campaign") for one in given if one.timing == "now"]
+    waiting = [one for one in given if one.timing == "on arrival"]
+    report = Report("", gone + lines_for(work, waiting), "/undo brings them back.")
     report.cautions += watches.about_empty_shifts(work, leaving)
     return work.as_step_for("/character remove", leaving), report
 
 
-def edited(work: UnitOfWork, character: Character, change: Edit, stats: Values) -> Timeline:
-    """The character with that change and with exactly these stats. Nothing is saved yet.
+def deeds_for(work: UnitOfWork, character: Character, change: Edit, stats: Values) -> list[AnyDeed]:
+    """What it takes to make that change, and to leave them with exactly these stats.
 
     The change's name and group must be clean already, and a group of "" takes them out of theirs.
     """
-    identity, for_log = _new_identity(work, character.identity, change)
-    if character.hidden and not identity.hidden:
-        effects = tuple(replace(effect, secret=True) for effect in character.effects)
-        character = replace(character, effects=effects)
-    character, sheet = replace(character, identity=identity), work.rules.sheet
-    if stats != sheet.stats_of(character.body):
-        body = sheet.restat(character.body, stats)
-        if sheet.stats_of(body) != sheet.stats_of(character.body):
-            character = replace(character, body=body)
-            for_log.append(write_stats(sheet.stats, sheet.stats_of(body)))
-    if change.bench is not None and change.bench != character.benched:
-        character, words = _benched(work, character) if change.bench else _back(work, character)
-        for_log.append(words)
-    timeline = work.timeline(character)
-    if for_log:
-        timeline.tell(Remark(dotted(*for_log)))
-    timeline.follow_new_need()
-    return timeline
+    deeds: list[AnyDeed] = []
+    if change.player:
+        deeds.append(HandOver(change.player))
+    if change.hidden is not None:
+        deeds.append(SetHidden(change.hidden))
+    if change.name and change.name != character.name:
+        is_npc = character.identity.npc and not change.player
+        names.require_free(work, [change.name], hidden_too=is_npc, but=character.id)
+    if change.name or change.group is not None:
+        deeds.append(Rename(change.name, change.group))
+    if stats != work.rules.sheet.stats_of(character.body):
+        deeds.append(NewStats(tuple(stats.items())))
+    if change.bench is not None:
+        deeds.append(Bench() if change.bench else Unbench())
+    return deeds
 
 
-def save(work: UnitOfWork, timelines: Sequence[Timeline]) -> UnitOfWork:
-    """Put `edited` characters into the game, and tell any new player whom they now play."""
-    before = {character.id: character.identity for character in work.world.characters}
+def save(work: UnitOfWork, asked: Sequence[Asked]) -> Change[list[Given]]:
+    """Make these edits, and tell any new player whom they now play."""
+    work, given = give(work, asked)
     new_names, new_groups, handed_to = [], [], defaultdict[int, list[str]](list)
-    for new in (timeline.character.identity for timeline in timelines):
-        old = before[new.id]
+    for one in given:
+        old, new = one.before.identity, one.after.identity
         if new.name != old.name and not new.npc:
             new_names.append(new.name)
         if new.group != old.group:
             new_groups.append(new.group)
         if new.owner and new.owner != old.owner:
-            handed_to[new.owner].append(new.name)
-    work = names.make_way(work.with_timelines(timelines), new_names, new_groups)
+            # Until a handover is carried out, a hidden NPC's name is still a secret.
+            handed_to[new.owner].append("a new character" if is_secret(one) else new.name)
+    work = names.make_way(work, new_names, new_groups)
     for player, played in handed_to.items():
         work = work.plus(Named(player, f"now plays {listed(played, most=5)}"))
-    return work
+    return work, given
 
 
 def _editable(work: UnitOfWork, who_text: str | None, *, only_one: bool = False) -> list[Character]:
     chosen = who.controlled(work, who_text, benched_too=True)
     if only_one and len(chosen) > 1:
         raise Refusal("That change is for one character at a time. Name just one with who.")
-    work.require_arrived()
     return chosen
 
 
@@ -148,6 +145,11 @@ def _require_allowed(work: UnitOfWork, chosen: Sequence[Character], change: Edit
         work.require_gm("hide, reveal or copy an NPC")
         if change.player or not all(character.identity.npc for character in chosen):
             raise Refusal("Only NPCs can be hidden, revealed or copied.")
+    if change.hidden and change.name and work.world.is_waiting and not is_secret(chosen[0]):
+        raise Refusal(
+            "They are hidden only on arrival, so players would see the new name. "
+            "Hide them now, and rename them after the arrival."
+        )
 
 
 def _cleaned(change: Edit) -> Edit:
@@ -175,43 +177,10 @@ def _new_stats(
     return stats, given.notes
 
 
-def _new_identity(work: UnitOfWork, identity: Identity, change: Edit) -> tuple[Identity, list[str]]:
-    """Who they are after the edit, and what the log says about it."""
-    was_hidden, for_log = identity.hidden, []
-    if change.player:
-        # An NPC's group is the GM's secret, so they leave it on becoming a player's character.
-        group = "" if identity.npc else identity.group
-        identity = replace(identity, owner=change.player, npc=False, hidden=False, group=group)
-        for_log.append("is handed over")
-    if change.hidden is not None:
-        identity = replace(identity, hidden=change.hidden)
-        for_log.append("is hidden" if change.hidden else "appears")
-    if change.name and change.name != identity.name:
-        names.require_free(work, [change.name], hidden_too=identity.npc, but=identity.id)
-        if not was_hidden:
-            for_log.append(f"was called {identity.name}")
-        identity = replace(identity, name=change.name)
-    if change.group is not None:
-        identity = replace(identity, group=change.group)
-        for_log.append("changes group" if identity.npc else f"group {change.group or 'none'}")
-    return identity, for_log
-
-
-def _benched(work: UnitOfWork, character: Character) -> tuple[Character, str]:
-    """They leave their watch, since on their return their shifts would be out of step."""
-    timeline = work.timeline(character)
-    plan.leave_rota(timeline)
-    return replace(timeline.character, benched_at=work.world.clock), "is benched"
-
-
-def _back(work: UnitOfWork, character: Character) -> tuple[Character, str]:
-    """Back from the bench, just as they left it: no time has passed for them."""
-    assert character.benched_at is not None
-    character = shifted(character, character.benched_at, work.world.clock, work.table.calendar)
-    return replace(character, benched_at=None), "is back from the bench"
-
-
-def _copy(work: UnitOfWork, original: Character, copies: int) -> Change[list[Timeline]]:
+def _copy(work: UnitOfWork, original_id: int, copies: int) -> Change[list[Timeline]]:
+    """During an advance, they are copies of the original as at the campaign clock."""
+    (present,) = replay.at_clock(work, [c for c in work.world.characters if c.id == original_id])
+    original = replace(present.character, planned=())
     # If the group had the original's name, `who` would always take that name for the original.
     group = original.identity.group or names.group_for(f"{original.name} copies")
     numbered = names.numbered(work, original.name, copies)
@@ -220,6 +189,6 @@ def _copy(work: UnitOfWork, original: Character, copies: int) -> Change[list[Tim
     for character_id, name in zip(ids, numbered, strict=True):
         identity = replace(original.identity, id=character_id, name=name, group=group)
         timeline = work.timeline(replace(original, identity=identity))
-        timeline.tell(Remark(f"joins as a copy of {original.name}"))
+        timeline.tell(Edited("copied", original.name))
         timelines.append(timeline)
-    return work.with_timelines(timelines), timelines
+    return admit(work, timelines), timelines

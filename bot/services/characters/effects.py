@@ -1,16 +1,17 @@
 """`/effect`: drugs, stasis and the like, with numbers that the GM supplies and can save."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bot.services.characters.character_commands import carry_out, subjects
+from bot.services.advance import giving_orders
+from bot.services.characters.character_commands import carry_out, reported, subjects
 from bot.services.core.report import Line, Report
 from bot.services.core.stored.limits import MAX_PRESETS
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
-from rules.engine.character import MAX_CRASH, MAX_MODIFIER, Dose
-from rules.engine.timeline import Timeline
+from rules.engine.character import MAX_CRASH, MAX_MODIFIER, Dose, Effect, EndEffect, TakeDose
 from rules.errors import Refusal, quoted
 from rules.gametime.typed_text import tidy
 from rules.names import MAX_NAME, clean_text, effect_key
@@ -19,7 +20,7 @@ UNTIL_ENDED = ("until ended", "permanent", "forever", "trait", "always")
 
 
 class TypedEffect(NamedTuple):
-    """What the GM typed. The rest comes from the preset of that name, if there is one."""
+    """The options of `/effect`."""
 
     name: str
     duration: str | None = None
@@ -28,6 +29,8 @@ class TypedEffect(NamedTuple):
     crash: int | None = None
     sustain: bool | None = None
     players: bool | None = None
+    # The duration, once it has been read.
+    minutes: int | None = None
 
 
 @use_case
@@ -37,32 +40,42 @@ def give(work: UnitOfWork, names: str | None, typed: TypedEffect, *, save: bool)
         work.require_gm("give an effect, apart from the presets that players may take")
     if typed.players is not None and not save:
         raise Refusal("players is about a preset, so add save: True.")
-    dose = _dose(work, typed, save=save)
+    typed = typed._replace(name=clean_text(typed.name, MAX_NAME, "effect name"))
+    if typed.duration:
+        # Any dice in it are rolled once, for all who take it.
+        typed = typed._replace(minutes=_minutes(work, typed.duration, save=save))
     if save:
+        dose = _dose(work, typed)
         presets = (*_other_presets(work, dose.name), dose)
         if len(presets) > MAX_PRESETS:
             raise Refusal(f"A campaign keeps {MAX_PRESETS} presets. Free one with action: forget.")
         work = work.with_table(presets=presets)
-    if save and not names:
-        line = Line("", work.narrator().dose(dose, work.world.clock))
-        footer = "Players can take it themselves, under More." if dose.for_players else ""
-        work = work.as_step(f"/effect saved {dose.name}", secret=True)
-        return work, Report("Preset saved", [line], footer, private=True)
-    secret, timelines = work.table.settings.secret_rolls, subjects(work, names)
-    return carry_out(work, "/effect", timelines, lambda one: one.take(dose, secret=secret))
+        if not names:
+            line = Line("", work.narrator().dose(dose, work.world.clock))
+            footer = "Players can take it themselves, under More." if dose.for_players else ""
+            work = work.as_step(f"/effect saved {dose.name}", secret=True)
+            return work, Report("Preset saved", [line], footer, private=True)
+    return _take(work, names, typed)
+
+
+def _take(work: UnitOfWork, names: str | None, typed: TypedEffect) -> Change[Report]:
+    secret, present = work.table.settings.secret_rolls, {c.id: c for c in work.world.characters}
+    takers = [present[one.id] for one in subjects(work, names)]
+    asked = [(one, [TakeDose(_dose(work, typed, one.effects), secret)]) for one in takers]
+    work, given = giving_orders.give(work, asked)
+    for timeline in (one.before for one in given if not work.is_gm):
+        if timeline.activity.knocked_out(timeline.now):
+            state = work.narrator().knockout(timeline)
+            raise Refusal(f"{timeline.identity.name} is {state}, and only the GM can dose them.")
+    return reported(work, "/effect", given)
 
 
 @use_case
 def end(work: UnitOfWork, names: str | None, name: str) -> Change[Report]:
     """End an effect early, crash and all."""
     work.require_gm("end an effect")
-
-    def wear_off(timeline: Timeline) -> None:
-        for effect in timeline.effects:
-            if effect_key(effect.dose.name) == effect_key(name):
-                timeline.end_effect(effect)
-
-    work, report = carry_out(work, "/effect end", subjects(work, names), wear_off)
+    ending = EndEffect(clean_text(name, MAX_NAME, "effect name"))
+    work, report = carry_out(work, "/effect end", subjects(work, names), ending)
     if not report.lines:
         raise Refusal(f"None of them is under {quoted(name)}. /status shows their effects.")
     return work, report
@@ -105,14 +118,13 @@ def _minutes(work: UnitOfWork, duration: str, *, save: bool) -> int | None:
     return minutes
 
 
-def _dose(work: UnitOfWork, typed: TypedEffect, *, save: bool) -> Dose:
-    name, duration, modifier, suspend, crash, sustain, players = typed
-    name = clean_text(name, MAX_NAME, "effect name")
-    dose = next(
-        (dose for dose in work.table.presets if effect_key(dose.name) == effect_key(name)), None
-    )
+def _dose(work: UnitOfWork, typed: TypedEffect, running: Sequence[Effect] = ()) -> Dose:
+    """What is not typed comes from the preset of that name, or else from the dose it renews."""
+    name, duration, modifier, suspend, crash, sustain, players, minutes = typed
+    known = (*work.table.presets, *(effect.dose for effect in running))
+    dose = next((dose for dose in known if effect_key(dose.name) == effect_key(name)), None)
     if duration:
-        dose = replace(dose or Dose(name, None), duration=_minutes(work, duration, save=save))
+        dose = replace(dose or Dose(name, None), duration=minutes)
     if dose is None:
         raise Refusal(
             f"{quoted(name)} is not a preset, so it needs a duration, such as 4h or until ended."

@@ -9,8 +9,9 @@ from bot.services.core import who
 from bot.services.core.projection import is_secret
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import query
-from rules.engine.character import Character
+from rules.engine.character import Bench, Change, Character
 from rules.engine.effort import Effort, OutOfEffort
+from rules.engine.orders import SleepPlan
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.forecast import Forecast, Settled, forecast
@@ -61,8 +62,13 @@ def look_ahead(
 def _forecast(work: UnitOfWork, timeline: Timeline, until: int) -> Forecast:
     world, key = work.world, timeline.character.id
     if (advance := world.open_advance) is None:
-        return forecast(timeline, until)
-    settled = Settled(advance.rolls_of(key), advance.end, tuple(world.orders_of(key)))
+        run = world.advance.run_of(key) if world.advance else None
+        return forecast(timeline, until, Settled(run.rolls_after(world.clock) if run else {}))
+    # The odds are for one who stays in play.
+    timeline.planned = tuple(one for one in timeline.planned if one.change != Bench())
+    orders = (order for order in world.orders_of(key) if isinstance(order.deed, SleepPlan | Change))
+    in_play = tuple(order for order in orders if order.deed != Bench())
+    settled = Settled(advance.rolls_of(key), advance.end, in_play)
     is_unchanged = key in world.amendable and key not in world.obeyed
     if is_unchanged or until <= advance.end:
         return forecast(timeline, until, settled)

@@ -4,7 +4,10 @@ import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bot.services.advance import replay
+from bot.services.advance.giving_orders import Given, admit, as_on_arrival
 from bot.services.characters import cautions
+from bot.services.characters.character_commands import footer_for, lines_for
 from bot.services.characters.names import group_for, make_way, numbered, require_free
 from bot.services.core.report import Line, Report, about
 from bot.services.core.stored.limits import MAX_NPCS, MAX_PLAYER_CHARACTERS
@@ -12,7 +15,7 @@ from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, query, use_case
 from bot.services.rosters import Recruit
 from rules.engine.character import Activity, Character, Identity
-from rules.engine.facts import Remark
+from rules.engine.facts import Edited
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.names import clean_group, clean_name
@@ -80,23 +83,30 @@ def enlist(
         _joining(work, recruit, character_id, player)
         for character_id, (recruit, player) in zip(ids, recruits, strict=True)
     ]
-    return work.with_timelines(joined), joined
+    return admit(work, joined), joined
 
 
 def announce(
     work: UnitOfWork,
     command: str,
-    edited: Sequence[Timeline] = (),
+    edited: Sequence[Given] = (),
     joined: Sequence[Timeline] = (),
     notes: Sequence[str] = (),
 ) -> Change[Report]:
     """Finish a command that added or edited characters: one undo step, and a line for each."""
     require_room(work)
-    timelines = [*joined, *edited]
-    work = work.as_step_for(command, [timeline.character for timeline in timelines])
+    work = work.as_step_for(command, [*joined, *edited])
     before = {character.id: character for character in work.before.world.characters}
+    waiting = [one for one in edited if one.timing != "now"]
+    changed = [work.world.character(one.identity.id) for one in edited if one.timing == "now"]
+    arrived, ids = as_on_arrival(work), {one.identity.id for one in joined}
+    timelines = [arrived.timeline(one) for one in arrived.world.characters if one.id in ids]
+    timelines += replay.at_clock(work, [one for one in changed if one])
     lines = [_line(work, timeline, before.get(timeline.character.id)) for timeline in timelines]
-    report = Report("", lines, footer=" ".join(notes))
+    footer = [*notes, footer_for(waiting)]
+    if joined and work.world.is_waiting:
+        footer.append(f"They join on arrival, at {work.moment(work.world.destination)}.")
+    report = Report("", lines + lines_for(work, waiting), " ".join(filter(None, footer)))
     work, report = cautions.cautioned(work, report, cautions.about_state(work, timelines))
     return cautions.cautioned(work, report, cautions.about_npcs(joined))
 
@@ -138,7 +148,6 @@ def _require_allowed(work: UnitOfWork, new: NewCharacter) -> None:
         raise Refusal("An NPC has no player. Leave out either npc or player.")
     if new.copies is not None and not new.npc:
         raise Refusal("Only NPCs come in copies. Add npc: True.")
-    work.require_arrived()
 
 
 def _copies_of(work: UnitOfWork, recruit: Recruit, copies: int | None) -> list[Recruit]:
@@ -162,7 +171,7 @@ def _joining(work: UnitOfWork, recruit: Recruit, character_id: int, player: int 
     )
     body = sheet.create(recruit.stats, recruit.awake)
     timeline = work.timeline(Character(identity, body, Activity(since=work.world.clock)))
-    timeline.tell(Remark(f"joins with {write_stats(sheet.stats, sheet.stats_of(body))}"))
+    timeline.tell(Edited("joins", write_stats(sheet.stats, sheet.stats_of(body))))
     if recruit.changes:
         timeline.adjust(recruit.changes, innate=True)
     return timeline

@@ -48,7 +48,7 @@ def make_way(work: UnitOfWork, names: Sequence[str], groups: Sequence[str]) -> U
             identity = replace(identity, group=f"{group[: MAX_GROUP - len(' NPCs')].strip()} NPCs")
             work = work.plus(GmTold(f"{group} is taken, so your group is {identity.group}."))
         if identity != npc.identity:
-            work = work.with_timelines([work.timeline(replace(npc, identity=identity))])
+            work = work.with_renamed(identity)
     return work
 
 

@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from bot.services.characters import editing
 from bot.services.core import who
@@ -10,10 +13,17 @@ from bot.services.core.report import Line, Report
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.rosters import Recruit, Roster
 from rules.engine.character import Character
-from rules.engine.timeline import Timeline
+from rules.engine.obeying import identity_after
+from rules.engine.orders import AnyDeed
 from rules.errors import quoted
 from rules.names import name_key
-from rules.stats import changed_bonuses, changed_stats, without_ordinary_bonuses, write_stats
+from rules.stats import (
+    Values,
+    changed_bonuses,
+    changed_stats,
+    without_ordinary_bonuses,
+    write_stats,
+)
 from rules.wording import dotted, listed
 
 
@@ -28,17 +38,18 @@ class Update(NamedTuple):
 
     recruit: Recruit
     before: Character
-    after: Timeline
+    deeds: list[AnyDeed]
+    after: Character
     # The row's cells that the update doesn't use, as the preview names them.
     ignored: list[str]
 
     @property
     def changes_anything(self) -> bool:
-        return self.after.character != self.before
+        return self.after != self.before
 
     @property
     def new_player(self) -> int | None:
-        owner = self.after.character.owner
+        owner = self.after.owner
         return owner if owner != self.before.owner else None
 
 
@@ -135,7 +146,18 @@ def _update(
     )
     old = sheet.stats_of(character.body)
     stats = changed_stats(sheet.stats, old, recruit.stats, cleared=recruit.stats_in_file)
-    return Update(recruit, character, editing.edited(work, character, change, stats), ignored)
+    deeds = editing.deeds_for(work, character, change, stats)
+    return Update(recruit, character, deeds, _edited(work, character, deeds, stats), ignored)
+
+
+def _edited(
+    work: UnitOfWork, character: Character, deeds: Sequence[AnyDeed], stats: Values
+) -> Character:
+    """With the new identity and stats, and otherwise just as they are."""
+    sheet, identity = work.rules.sheet, reduce(identity_after, deeds, character.identity)
+    body = sheet.restat(character.body, stats)
+    has_new_stats = sheet.stats_of(body) != sheet.stats_of(character.body)
+    return replace(character, identity=identity, body=body if has_new_stats else character.body)
 
 
 def _newcomers(
@@ -196,7 +218,7 @@ def _ignored_note(update: Update) -> str:
 
 
 def _differences(work: UnitOfWork, update: Update) -> Iterator[str]:
-    sheet, before, after = work.rules.sheet, update.before, update.after.character
+    sheet, before, after = work.rules.sheet, update.before, update.after
     old, new = sheet.stats_of(before.body), sheet.stats_of(after.body)
     if old != new:
         yield f"{write_stats(sheet.stats, old)} → {write_stats(sheet.stats, new)}"

@@ -99,13 +99,11 @@ def admit(
 @slow_use_case
 def _read(work: UnitOfWork, data: bytes, answer: NumberKind | None) -> Change[Roster]:
     work.require_confirmed()
-    work.require_arrived()
     return work, read_roster(work.rules, data, answer)
 
 
 def _require_rights(work: UnitOfWork, upload: Upload) -> None:
     work.require_confirmed()
-    work.require_arrived()
     if npcs := [recruit.name for recruit in upload.roster.recruits if recruit.npc]:
         work.require_gm(f"import NPCs, and this file marks {listed(npcs, most=3)} so")
     if others := [name for name, user in upload.players.items() if user != work.caller.user_id]:
@@ -145,8 +143,7 @@ def _apply(work: UnitOfWork, upload: Upload, changes: Changes) -> Change[Result]
     updates = [update for update in changes.updates if update.changes_anything]
     recruits = [newcomer.recruit for newcomer in changes.newcomers]
     owners = [upload.players.get(recruit.player, work.caller.user_id) for recruit in recruits]
-    updated = [update.after for update in updates]
-    work = editing.save(work, updated)
+    work, updated = editing.save(work, [(update.before, update.deeds) for update in updates])
     work, joined = joining.enlist(work, list(zip(recruits, owners, strict=True)))
     work, report = joining.announce(work, "/character import", updated, joined)
 

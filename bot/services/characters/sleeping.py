@@ -3,53 +3,67 @@
 Each gives an order, which is carried out now or when an open advance arrives.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import chain
-from typing import Literal
+from typing import Literal, TypeVar
 
 from msgspec.structs import replace
 
-from bot.services.advance import arrival_orders
+from bot.services.advance.giving_orders import as_on_arrival, give
 from bot.services.characters import broken_nights, cautions
-from bot.services.characters.character_commands import carry_out
+from bot.services.characters.character_commands import reported, subjects
 from bot.services.core import who
 from bot.services.core.report import Line, Report, about
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
 from rules.engine import waking
 from rules.engine.character import Character
-from rules.engine.orders import Command, Order, obey
+from rules.engine.orders import BackToSleep, Rest, SetRoutine, Sleep, SleepPlan, StayUp, Wake
 from rules.engine.schedule import usual_bedtime
-from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.gametime.typed_text import tidy
 from rules.wording import listed
 
-FOR_ARRIVAL = (
-    "If the GM advances further, this happens at the new time. If they stop early, it is cancelled."
-)
-_NOTHING_TO_DO = {
-    "wake": "Already awake: {names}.",
-    "back to sleep": "No broken sleep is left for {names} to go back to. Sleep starts a new one.",
-    "stay up": "No night's sleep is planned for {names}, so there is none to skip.",
+Lying = TypeVar("Lying", Sleep, Rest)
+# The orders that a panel has buttons for.
+Command = Literal["sleep", "rest", "wake", "back to sleep", "stay up"]
+
+_DEEDS: dict[Command, SleepPlan] = {
+    "sleep": Sleep(),
+    "rest": Rest(),
+    "wake": Wake(),
+    "back to sleep": BackToSleep(),
+    "stay up": StayUp(),
 }
-_NAMES_IN_THE_LOG = {"back to sleep": "Back to sleep ·", "stay up": "Stay up ·"}
+_NAMES_IN_THE_LOG: dict[type, str] = {
+    Sleep: "/sleep",
+    Rest: "/rest",
+    Wake: "/wake",
+    SetRoutine: "/routine",
+    BackToSleep: "Back to sleep ·",
+    StayUp: "Stay up ·",
+}
+_NOTHING_TO_DO: dict[type, str] = {
+    Wake: "Already awake: {}.",
+    BackToSleep: "No broken sleep is left for {} to go back to. Sleep starts a new one.",
+    StayUp: "No night's sleep is planned for {}, so there is none to skip.",
+}
 
 
 @use_case
 def sleep(work: UnitOfWork, names: str | None, duration: str | None = None) -> Change[Report]:
-    return _give(work, names, _lasting(work, Order(0, "sleep"), duration))
+    return _give(work, names, _lasting(work, Sleep(), duration))
 
 
 @use_case
 def rest(work: UnitOfWork, names: str | None, duration: str | None = None) -> Change[Report]:
-    return _give(work, names, _lasting(work, Order(0, "rest"), duration))
+    return _give(work, names, _lasting(work, Rest(), duration))
 
 
 @use_case
 def wake(work: UnitOfWork, names: str | None, until: str | None = None) -> Change[Report]:
     end = work.reader(work.world.destination).future(until) if until else None
-    return _give(work, names, Order(0, "wake", until=end))
+    return _give(work, names, Wake(until=end))
 
 
 @use_case
@@ -58,11 +72,11 @@ def order_all(work: UnitOfWork, command: Command, *, whole_party: bool) -> Chang
     work.require_confirmed()
     if whole_party:
         work.require_gm("give the whole party an order")
-    characters = who.party(work) if whole_party else who.owned(work)
-    if not (apt := [one for one in characters if would_affect(work, one, command)]):
-        names = listed([character.name for character in characters]) or "anyone here"
-        raise Refusal(_NOTHING_TO_DO.get(command, "That does nothing now.").format(names=names))
-    return _give_each(work, "party" if whole_party else None, [Order(c.id, command) for c in apt])
+    arrived, deed = as_on_arrival(work), _DEEDS[command]
+    characters = who.party(arrived) if whole_party else who.owned(arrived)
+    if not (apt := [one for one in characters if _would_affect(arrived, one, deed)]):
+        raise _nothing_to_do(deed, characters)
+    return _give_each(work, "party" if whole_party else None, [(one, deed) for one in apt])
 
 
 @use_case
@@ -70,8 +84,8 @@ def back_to_sleep(work: UnitOfWork) -> Change[Report]:
     """The button on the reply to a `/wake`: for those woken whom the caller may act for."""
     picked = [one for one in who.known(work) if one.id in work.caller.picked]
     mine = [one.id for one in picked if work.is_gm or one.owner == work.caller.user_id]
-    characters = who.controlled(work.picking(mine) if mine else work, None)
-    return _give_each(work, None, [Order(one.id, "back to sleep") for one in characters])
+    characters = subjects(work.picking(mine) if mine else work, None)
+    return _give_each(work, None, [(one, BackToSleep()) for one in characters])
 
 
 @use_case
@@ -94,147 +108,113 @@ def routine(
     hour = reader.time_of_day(at) if at else usual
     up, down = (reader.duration(text) if text else None for text in (awake, asleep))
     habit = None if pattern == "none" else pattern
-    return _give(work, names, Order(0, "routine", down, pattern=habit, at=hour, awake=up))
+    return _give(work, names, SetRoutine(habit, hour, up, down))
 
 
 @use_case
 def sleep_longer(work: UnitOfWork) -> Change[Report]:
     """The same routines, with each sleep lasting until rested."""
-    orders = work.world.orders if work.world.is_waiting else ()
-    waiting, longer = {o.character_id: o for o in orders if o.command == "routine"}, []
-    for character in who.controlled(work, None):
-        habit = waiting.get(character.id, character.routine)
-        if habit is None or habit.pattern is None:
+    longer: list[tuple[Character, SleepPlan]] = []
+    for character in subjects(work, None):
+        if (habit := character.routine) is None:
             raise Refusal(f"{character.name} keeps no routine now. /routine starts one.")
         pattern = "cycle" if habit.pattern == "catnap" else habit.pattern
-        longer.append(
-            Order(character.id, "routine", pattern=pattern, at=habit.at, awake=habit.awake)
-        )
+        longer.append((character, SetRoutine(pattern, habit.at, habit.awake)))
     return _give_each(work, None, longer)
 
 
-def can_take_orders(work: UnitOfWork, character: Character) -> bool:
-    """While an advance is open, that takes having finished rolling."""
-    if not who.is_active(work, character):
-        return False
-    if (advance := work.world.open_advance) is None:
-        return True
-    busy = {run.start.id for run in advance.waiting}.union(work.world.obeyed)
-    return character.id in work.world.amendable - busy
+def worth_offering(
+    arrived: UnitOfWork, characters: Sequence[Character], commands: Sequence[Command]
+) -> list[Command]:
+    """The commands that would affect any of these characters, as they will be on arrival."""
+    return [
+        command
+        for command in commands
+        if any(_would_affect(arrived, character, _DEEDS[command]) for character in characters)
+    ]
 
 
-def would_affect(work: UnitOfWork, character: Character, command: Command) -> bool:
-    """Whether to offer this order for them, going by how they will be once earlier ones are met."""
-    if not can_take_orders(work, character):
+def _would_affect(arrived: UnitOfWork, character: Character, deed: SleepPlan) -> bool:
+    if not who.is_active(arrived, character):
         return False
-    timeline = work.timeline(character, work.world.destination)
-    for order in work.world.orders_of(character.id):
-        obey(timeline, order)
-    activity = timeline.activity
+    timeline, activity = arrived.timeline(character), character.activity
     if activity.knocked_out(timeline.now):
         is_deep = activity.knockout in timeline.simulation.deep_knockouts
-        return command == "wake" and work.is_gm and not is_deep
-    match command:
-        case "sleep":
+        return isinstance(deed, Wake) and arrived.is_gm and not is_deep
+    match deed:
+        case Sleep():
             return not activity.asleep
-        case "rest":
+        case Rest():
             return activity.posture != "resting"
-        case "wake":
+        case Wake():
             is_keeping_a_night = timeline.situation.on_watch and not waking.is_all_day(timeline)
             return activity.posture != "awake" or is_keeping_a_night
-        case "back to sleep":
+        case BackToSleep():
             return timeline.interruption is not None and not activity.asleep
-        case "stay up":
+        case StayUp():
             return timeline.interruption is None and waking.end_of_next_night(timeline) is not None
     return True
 
 
-def _lasting(work: UnitOfWork, order: Order, duration: str | None) -> Order:
+def _lasting(work: UnitOfWork, deed: Lying, duration: str | None) -> Lying:
     if tidy(duration or "") in ("", "until rested", "rested"):
-        return order
+        return deed
     minutes, is_end = work.reader(work.world.destination).length_or_end(duration or "")
     if is_end and work.world.is_waiting:
-        return replace(order, until=work.world.destination + minutes)
-    return replace(order, minutes=minutes)
+        return replace(deed, until=work.world.destination + minutes)
+    return replace(deed, minutes=minutes)
 
 
-def _give(work: UnitOfWork, names: str | None, order: Order) -> Change[Report]:
+def _give(work: UnitOfWork, names: str | None, deed: SleepPlan) -> Change[Report]:
     work.require_confirmed()
-    mine = [c for c in who.owned(work) if who.is_active(work, c)]
-    if mine and not (names or work.caller.picked or any(can_take_orders(work, c) for c in mine)):
-        work.require_arrived()
-    candidates = [] if names or work.caller.picked else mine or who.party(work)
-    apt = [one.id for one in candidates if would_affect(work, one, order.command)]
-    characters = who.controlled(work, names, prefer=apt)
-    return _give_each(work, names, [replace(order, character_id=c.id) for c in characters])
+    arrived = as_on_arrival(work)
+    mine = [one for one in who.owned(arrived) if who.is_active(arrived, one)]
+    candidates = [] if names or work.caller.picked else mine or who.party(arrived)
+    apt = [one.id for one in candidates if _would_affect(arrived, one, deed)]
+    characters = who.controlled(arrived, names, prefer=apt)
+    return _give_each(work, names, [(character, deed) for character in characters])
 
 
-def _give_each(work: UnitOfWork, names: str | None, given: Sequence[Order]) -> Change[Report]:
-    """The orders are all of one command."""
-    command = given[0].command
-    orders = {order.character_id: order for order in broken_nights.for_whole_rotas(work, given)}
-    by_id = {character.id: character for character in work.world.characters}
-    characters = [by_id[key] for key in orders]
+def _give_each(
+    work: UnitOfWork, names: str | None, asked: Sequence[tuple[Character, SleepPlan]]
+) -> Change[Report]:
+    """The deeds are all of one kind."""
+    arrived, kind = as_on_arrival(work), asked[0][1]
+    asked = broken_nights.for_whole_rotas(arrived, asked)
+    characters = [character for character, _ in asked]
     who.require_in_play(work, characters)
-    if not all(can_take_orders(work, character) for character in characters):
-        work.require_arrived()
-    timelines = [work.timeline(character, work.world.destination) for character in characters]
-    skipped = _not_to_be_roused(work, names, timelines) if command in ("wake", "rest") else {}
-    timelines = [timeline for timeline in timelines if timeline.character.id not in skipped]
-    checked = [(timeline.fork(), timeline) for timeline in timelines[: cautions.MOST_CHECKED]]
-    action = _NAMES_IN_THE_LOG.get(command, f"/{command}")
-    if work.world.is_waiting:
-        work, report = _queue(work, action, timelines, orders)
-    else:
-        work, report = carry_out(
-            work, action, timelines, lambda one: obey(one, orders[one.character.id])
-        )
-    if not (report.lines or skipped):
-        raise Refusal(_NOTHING_TO_DO[command].format(names=listed([c.name for c in characters])))
+    rouses = isinstance(kind, Wake | Rest)
+    skipped = _not_to_be_roused(arrived, names, characters) if rouses else {}
+    work, given = give(work, [(one, [deed]) for one, deed in asked if one.id not in skipped])
+    if not (given or skipped):
+        raise _nothing_to_do(kind, characters)
+    work, report = reported(work, _NAMES_IN_THE_LOG[type(kind)], given)
     report.private = not report.lines
     report.lines += skipped.values()
-    report.cautions += broken_nights.advice(work, command, checked)
-    found = (cautions.about_order(orders[was.character.id], was, now) for was, now in checked)
+    checked = given[: cautions.MOST_CHECKED]
+    report.cautions += broken_nights.advice(work, kind, checked)
+    found = (cautions.about_order(one.deeds[0], one.before, one.after) for one in checked)
     return cautions.cautioned(work, report, chain.from_iterable(found))
 
 
-def _queue(
-    work: UnitOfWork, action: str, timelines: Sequence[Timeline], orders: Mapping[int, Order]
-) -> Change[Report]:
-    for timeline in timelines:
-        obey(timeline, orders[timeline.character.id])
-    # To one who has an order already, /wake takes its place.
-    ordered = {other.character_id for other in work.world.orders if other.command != "routine"}
-    takers = [one.character for one in timelines if one.events or one.character.id in ordered]
-    if not takers:
-        return work, Report()
-    taken, arrival = [orders[taker.id] for taker in takers], work.world.destination
-    lines = [
-        about(
-            taker, f"on arrival, at {work.moment(arrival)}, {work.narrator().order(order, arrival)}"
-        )
-        for taker, order in zip(takers, taken, strict=True)
-    ]
-    action = f"{action.removesuffix(' ·')} on arrival ·"
-    return arrival_orders.queue(work, taken).as_step_for(action, takers), Report(
-        "", lines, FOR_ARRIVAL
-    )
+def _nothing_to_do(deed: SleepPlan, characters: Sequence[Character]) -> Refusal:
+    names = listed([character.name for character in characters]) or "anyone here"
+    return Refusal(_NOTHING_TO_DO.get(type(deed), "That does nothing for {} now.").format(names))
 
 
 def _not_to_be_roused(
-    work: UnitOfWork, names: str | None, timelines: Sequence[Timeline]
+    arrived: UnitOfWork, names: str | None, characters: Sequence[Character]
 ) -> dict[int, Line]:
     """Only the GM ends a knockout, and a deep one only by naming the character."""
-    in_groups, skipped = who.reached_by_group(work, names), {}
-    for timeline in timelines:
-        character, activity = timeline.character, timeline.activity
-        if not activity.knocked_out(timeline.now):
+    in_groups, skipped = who.reached_by_group(arrived, names), {}
+    for character in characters:
+        if not character.activity.knocked_out(arrived.world.clock):
             continue
-        state = work.narrator().knockout(timeline)
-        if not work.is_gm:
+        state = arrived.narrator().knockout(arrived.timeline(character))
+        if not arrived.is_gm:
             raise Refusal(f"{character.name} is {state}, and only the GM can wake them.")
-        if character.id in in_groups and activity.knockout in timeline.simulation.deep_knockouts:
-            skipped[character.id] = about(
-                character, f"is {state}, which ends only if you name them"
-            )
+        is_deep = character.activity.knockout in arrived.rules.simulation.deep_knockouts
+        if is_deep and character.id in in_groups:
+            text = f"is {state}, which ends only if you name them"
+            skipped[character.id] = about(character, text)
     return skipped

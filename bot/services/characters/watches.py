@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from bot.services.advance.giving_orders import Asked, as_on_arrival, give
 from bot.services.characters import cautions, rota_advice
-from bot.services.characters.character_commands import carry_out, subjects, what_happened
+from bot.services.characters.character_commands import footer_for, lines_for, reported, subjects
 from bot.services.characters.rota_advice import Rota
 from bot.services.characters.rota_members import on_rotas_of, shifts_of, teams_among, unused_rota_id
 from bot.services.core import who
@@ -12,10 +13,11 @@ from bot.services.core.projection import sides
 from bot.services.core.report import Caution, Line, Mend, Report, about
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
-from rules.engine import plan, schedule
+from rules.engine import plan
 from rules.engine.best_rota import MOST_SHIFTS, Prospect
 from rules.engine.character import Character
-from rules.engine.facts import GotUp, LayDown, RotaChanged
+from rules.engine.facts import GotUp, LayDown
+from rules.engine.orders import JoinRota, LeaveRota, TakePlace
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.gametime import HOUR, hours
@@ -36,11 +38,12 @@ def watch(
     shift: str | None = None,
     every: str | None = None,
 ) -> Change[Report]:
-    timelines, reader = subjects(work, names), work.reader()
+    arrived = as_on_arrival(work)
+    watchers, reader = who.controlled(arrived, names), arrived.reader()
     if every and means_off(every):
-        return _end(work, [timeline.character for timeline in timelines])
-    _refuse_pairs_with_and(names, [timeline.character for timeline in timelines])
-    teams, turn = who.teams(work, names), reader.duration(shift) if shift else None
+        return _end(work, watchers)
+    _refuse_pairs_with_and(names, watchers)
+    teams, turn = who.teams(arrived, names), reader.duration(shift) if shift else None
     interval = reader.interval(every) if every else None
     if duration:
         length = reader.length_or_end(duration).minutes
@@ -56,13 +59,13 @@ def watch(
 def set_a_watch(work: UnitOfWork) -> Change[Report]:
     """The best rota for the party, from the GM's panel."""
     work.require_gm("set a watch for the party")
-    work.require_arrived()
-    party = able_to_watch(work)
+    arrived = as_on_arrival(work)
+    party = able_to_watch(arrived)
     if len(party) < 2:
         raise Refusal("A rota needs two characters who can keep watch. One alone never sleeps.")
     teams: rota_advice.Teams = [party[first::MOST_SHIFTS] for first in range(MOST_SHIFTS)]
     teams = teams[: len(party)]
-    best = rota_advice.best_for(work, teams, LONGEST_CAMP)
+    best = rota_advice.best_for(arrived, teams, LONGEST_CAMP)
     if best and best.minutes:
         return _post(work, Rota([teams[index] for index in best.order], best.minutes))
     return _post(work, Rota(teams, plan.NIGHT))
@@ -79,7 +82,7 @@ def take_offer(work: UnitOfWork, offer: str) -> Change[Report]:
         length, every, order = offer.split("/")
         ids = [[int(key) for key in team.split("+")] for team in order.split(",")]
         chosen = subjects(work.picking([key for team in ids for key in team]), None)
-        by_id = {timeline.character.id: timeline.character for timeline in chosen}
+        by_id = {character.id: character for character in chosen}
         offered = Rota([[by_id[key] for key in team] for team in ids], int(length))
         offered = offered._replace(every=int(every) or None)
     except (ValueError, KeyError):
@@ -91,26 +94,21 @@ def take_offer(work: UnitOfWork, offer: str) -> Change[Report]:
 def share_out(work: UnitOfWork) -> Change[Report]:
     """Those who are left on the picked characters' rota split all of its shifts between them."""
     work.require_gm("share a rota out again")
-    now, picked = work.world.clock, [one.character for one in subjects(work, None)]
-    members = next(iter(on_rotas_of(work, picked)), [])
-    teams = teams_among(members, now)
+    arrived = as_on_arrival(work)
+    members = next(iter(on_rotas_of(arrived, who.controlled(arrived, None))), [])
+    teams, shift = teams_among(members, arrived.world.clock), _shift(members)
     if len(teams) < 2:
         raise Refusal("That rota is over, or has too few left on it. The GM can set a new watch.")
     places = {member.id: place for place, team in enumerate(teams) for member in team}
-    work, report = carry_out(
-        work,
-        "/watch shared out ·",
-        [work.timeline(member) for member in members],
-        lambda one: schedule.take_place(one, places[one.character.id], len(teams), _shift(members)),
-    )
-    return work, report
+    asked = [(one, [TakePlace(places[one.id], len(teams), shift)]) for one in members]
+    work, given = give(work, asked)
+    return reported(work, "/watch shared out ·", given)
 
 
 @use_case
 def end_all(work: UnitOfWork) -> Change[Report]:
     work.require_gm("end every rota")
-    work.require_arrived()
-    return _end(work, work.world.playing)
+    return _end(work, as_on_arrival(work).world.playing)
 
 
 def about_empty_shifts(work: UnitOfWork, leaving: Sequence[Character]) -> Iterator[Caution]:
@@ -129,7 +127,7 @@ def about_empty_shifts(work: UnitOfWork, leaving: Sequence[Character]) -> Iterat
 
 @use_case
 def end_picked(work: UnitOfWork) -> Change[Report]:
-    return _end(work, [timeline.character for timeline in subjects(work, None)])
+    return _end(work, subjects(work, None))
 
 
 def _shift(members: Sequence[Character]) -> int | None:
@@ -156,25 +154,32 @@ def _refuse_pairs_with_and(names: str, watchers: Sequence[Character]) -> None:
 
 
 def _post(work: UnitOfWork, planned: Rota) -> Change[Report]:
-    _check(work, planned)
-    now, watchers = work.world.clock, planned.watchers
-    timelines, expected = (
-        planned.begin(work, unused_rota_id(work)),
-        rota_advice.prospects(work, planned),
-    )
-    lines = [_line(work, one, expected.get(one.character.id)) for one in timelines]
-    left_out = [work.timeline(character) for character in _others_on_rota(work, watchers)]
-    for timeline in left_out:
-        plan.leave_rota(timeline)
-        timeline.tell(RotaChanged("replaced"))
+    arrived = as_on_arrival(work)
+    _check(arrived, planned)
+    now, expected = arrived.world.clock, rota_advice.prospects(arrived, planned)
+    work, joined = give(work, _joining(planned, unused_rota_id(arrived)))
+    others = _others_on_rota(arrived, planned.watchers)
+    work, left_out = give(work, [(one, [LeaveRota("replaced")]) for one in others])
 
-    title = f"Watch until {work.moment(now + planned.length)}"
-    report = Report(title, lines + what_happened(work, left_out), _footer(work, planned))
-    report.cautions += rota_advice.unwatched(work, timelines)
-    report.cautions += rota_advice.better_rota(work, planned, expected)
-    work = work.with_timelines([*timelines, *left_out]).as_step_for("/watch", watchers)
-    found = [*cautions.about_state(work, timelines), *_about_others(work, planned, left_out)]
-    return cautions.cautioned(work, report, found)
+    watchers = [one.after for one in joined]
+    lines = [_line(work, one, expected.get(one.identity.id)) for one in watchers]
+    start = f" from the arrival at {work.moment(now)}" if work.world.is_waiting else ""
+    title = f"Watch{start} until {work.moment(now + planned.length)}"
+    footer = f"{_footer(arrived, planned)} {footer_for(joined)}".strip()
+    report = Report(title, lines + lines_for(work, left_out), footer)
+    report.cautions += rota_advice.unwatched(arrived, watchers)
+    report.cautions += rota_advice.better_rota(arrived, planned, expected)
+    unplanned = _about_others(arrived, planned, [one.after for one in left_out])
+    found = [*cautions.about_state(arrived, watchers), *unplanned]
+    return cautions.cautioned(work.as_step_for("/watch", joined), report, found)
+
+
+def _joining(planned: Rota, rota_id: int) -> list[Asked]:
+    shifts = planned.shifts_by_watcher(0)
+    return [
+        (one, [JoinRota(tuple(shifts[one.id]), planned.length, rota_id, planned.every)])
+        for one in planned.watchers
+    ]
 
 
 def _check(work: UnitOfWork, planned: Rota) -> None:
@@ -210,22 +215,21 @@ def _about_others(
     others = {timeline.character.id: timeline for timeline in left_out}
     is_for_party = any(not watcher.identity.npc for watcher in planned.watchers)
     if is_for_party and len(planned.teams) > 1 and planned.length >= plan.SHORTEST_NIGHT:
-        others |= {one.id: work.timeline(one) for one in who.party(work) if one.rota_id is None}
+        watchers = {watcher.id for watcher in planned.watchers}
+        idle = (one for one in who.party(work) if one.rota_id is None and one.id not in watchers)
+        others |= {one.id: work.timeline(one) for one in idle}
     return cautions.about_no_plan(list(others.values()), for_good=planned.every is not None)
 
 
 def _end(work: UnitOfWork, named: Sequence[Character]) -> Change[Report]:
     """Those who shared a rota with any of these leave it too. A sleep under way goes on."""
-    members = [one for one in (*named, *_others_on_rota(work, named)) if one.rota_id is not None]
+    others = _others_on_rota(as_on_arrival(work), named)
+    members = [one for one in (*named, *others) if one.rota_id is not None]
     if not members:
         raise Refusal("None of them is on a rota. /status with who shows anyone's plan.")
-
-    def leave(timeline: Timeline) -> None:
-        plan.leave_rota(timeline)
-        timeline.tell(RotaChanged("left"))
-
-    timelines = [work.timeline(member) for member in members]
-    work, report = carry_out(work, "/watch ended ·", timelines, leave)
+    work, given = give(work, [(member, [LeaveRota("left")]) for member in members])
+    work, report = reported(work, "/watch ended ·", given)
+    timelines = [one.after for one in given]
     for_good = any(m.rota or (m.watch and m.watch.kind == "all day") for m in members)
     return cautions.cautioned(work, report, cautions.about_no_plan(timelines, for_good=for_good))
 

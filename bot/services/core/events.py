@@ -39,7 +39,7 @@ class Happened(Struct, frozen=True):
 
 
 class Answered(Struct, frozen=True):
-    """The advance was rolled for or stopped, so nothing undone before can be redone."""
+    """The advance was rolled for, so nothing undone before can be redone."""
 
 
 class RollsCalled(Struct, frozen=True):
@@ -56,6 +56,14 @@ class AdvanceUndone(Struct, frozen=True):
 
 class ClockRan(Struct, frozen=True):
     pass
+
+
+class ClockStep(Struct, frozen=True):
+    """The time that the running clock has added becomes an undo step."""
+
+
+class Rewound(Struct, frozen=True):
+    """A step was undone or redone."""
 
 
 class Moved(Struct, frozen=True):
@@ -78,6 +86,9 @@ class GmTold(Struct, frozen=True):
     """Private news, which waits for the GM's next command."""
 
     text: str
+    # When it happened in the game, and to whom, if an undo could make it untrue.
+    minute: int | None = None
+    character_id: int | None = None
 
 
 class Stored(Struct, frozen=True):
@@ -95,6 +106,8 @@ Happening = (
     | DeadlinePassed
     | AdvanceUndone
     | ClockRan
+    | ClockStep
+    | Rewound
     | Moved
     | TimerFired
     | Announced

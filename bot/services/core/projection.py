@@ -11,6 +11,7 @@ from msgspec.structs import astuple, replace
 
 from bot.services.core.stored.game import Campaign, Game, Table, World
 from rules.engine.character import Body, Character, Identity
+from rules.engine.orders import Order, SetHidden
 
 
 class HasIdentity(Protocol):
@@ -26,7 +27,8 @@ class Known(Campaign[Body], Generic[Body], frozen=True):
 
 
 def to_players(campaign: Campaign) -> Known:
-    return replace(to_gm(campaign), game=for_players(campaign.game))
+    game = for_players(campaign.game)
+    return replace(to_gm(campaign), game=game, clock_time="quiet", clock_start=None, gm_news=())
 
 
 def to_gm(campaign: Campaign) -> Known:
@@ -81,10 +83,17 @@ def _public_world(world: World) -> World:
         # A run goes by who its character was then, so an NPC's past stays secret once revealed.
         advance=advance and replace(advance, runs=tuple(visible(runs))),
         clock_rolls=tuple(roll for roll in world.clock_rolls if roll[0] in ids),
-        orders=tuple(order for order in world.orders if order.character_id in ids),
+        orders=_public_orders(world.orders, ids),
+        later_orders=_public_orders(world.later_orders, ids),
         obeyed=tuple(key for key in world.obeyed if key in ids),
         secret_destination=None,
     )
+
+
+def _public_orders(orders: Sequence[Order], visible_ids: set[int]) -> tuple[Order, ...]:
+    """Nobody is warned that an NPC is about to vanish."""
+    theirs = (order for order in orders if order.character_id in visible_ids)
+    return tuple(order for order in theirs if order.deed != SetHidden(True))
 
 
 def _without_secret_group(character: Character) -> Character:

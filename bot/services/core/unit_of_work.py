@@ -1,6 +1,6 @@
 """One command's view of a campaign. It is immutable: a use case returns a changed copy."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -14,7 +14,7 @@ from bot.services.core.events import Acted, Happened, Happening
 from bot.services.core.stored import limits
 from bot.services.core.stored.game import Campaign, Game, Reminder, Table, World
 from bot.services.core.stored.records import Scope
-from rules.engine.character import Character
+from rules.engine.character import Character, Identity
 from rules.engine.effort import Effort
 from rules.engine.ruleset import Ruleset
 from rules.engine.text.narrator import Narrator
@@ -156,6 +156,32 @@ class UnitOfWork(Struct, frozen=True):
         by_id = {character.id: character for character in (*self.world.characters, *changed)}
         return self.with_world(characters=tuple(by_id.values()))
 
+    def with_renamed(self, identity: Identity) -> "UnitOfWork":
+        """A new name or group alters no roll, so the latest advance takes it too."""
+        character, advance = self.world.character(identity.id), self.world.advance
+        assert character is not None
+
+        def renamed(one: Character) -> Character:
+            new = replace(one.identity, name=identity.name, group=identity.group)
+            return replace(one, identity=new)
+
+        work, run = (
+            self.with_characters([renamed(character)]),
+            advance and advance.run_of(identity.id),
+        )
+        if not (advance and run):
+            return work
+        if projection.is_secret(character) and not projection.is_secret(run):
+            # The card shows them from before they were hidden, and must keep their old name.
+            return self.with_timelines([self.timeline(renamed(character))])
+        new = replace(run, start=renamed(run.start), end=renamed(run.end))
+        runs = tuple(new if one is run else one for one in advance.runs)
+        return work.with_world(advance=replace(advance, runs=runs))
+
+    def without_characters(self, ids: Collection[int]) -> "UnitOfWork":
+        kept = (character for character in self.world.characters if character.id not in ids)
+        return self.with_world(characters=tuple(kept)) if ids else self
+
     def with_reminders(self, reminders: Iterable[Reminder]) -> "UnitOfWork":
         in_order = sorted(set(reminders), key=lambda r: (r.at, r.text, r.author or 0, r.every or 0))
         secrets = sum(reminder.secret for reminder in in_order)
@@ -175,8 +201,10 @@ class UnitOfWork(Struct, frozen=True):
     def as_step(self, action: str, scope: Scope = "parts", *, secret: bool = False) -> "UnitOfWork":
         return self.plus(Acted(action, secret, scope))
 
-    def as_step_for(self, command: str, characters: Sequence[Character]) -> "UnitOfWork":
+    def as_step_for(
+        self, command: str, characters: Sequence[projection.HasIdentity]
+    ) -> "UnitOfWork":
         """A change to characters, which names no hidden one where players can read it."""
-        visible = [character.name for character in projection.visible(characters)]
-        names = visible or [character.name for character in characters]
-        return self.as_step(f"{command} {listed(names, most=5)}", secret=not visible)
+        visible = projection.visible(characters)
+        names = dict.fromkeys(character.identity.name for character in visible or characters)
+        return self.as_step(f"{command} {listed(list(names), most=5)}", secret=not visible)

@@ -1,76 +1,74 @@
-"""Puts back the parts of a game that a snapshot covers, and nothing else."""
+"""Puts back the parts of a game that a snapshot covers, and nothing else.
 
-from collections.abc import Iterator
+Dice that have been rolled since are kept, and judged again.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace
 
-from bot.services.advance import arrival_orders, replay
-from bot.services.advance.between_advances import bring_forward
+from bot.services.advance import between_advances, replay, waiting_orders
 from bot.services.advance.changed_rules import recheck
 from bot.services.characters.names import make_way
-from bot.services.core.commit import undo_steps
 from bot.services.core.events import AdvanceUndone, Happened, RollsCalled
-from bot.services.core.stored.game import Game, World
-from bot.services.core.stored.records import Coverage, Snapshot, Step
+from bot.services.core.projection import visible
+from bot.services.core.stored.game import Game, RunningClock, World
+from bot.services.core.stored.records import Coverage, Snapshot
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
-from rules.engine.advance import Advance, Run
-from rules.engine.dice import Roll
-from rules.engine.orders import Order
+from rules.engine.advance import Advance, Run, minute_of_roll
+from rules.engine.dice import no_dice
+from rules.engine.orders import Leave
 
-
-def coverage_of(other: Snapshot, work: UnitOfWork, step: Step) -> Coverage:
-    """A snapshot of version 1 is a whole game, of which its step's scope says what counts."""
-    if other.covers:
-        return other.covers
-    now = work.game
-    if other.table.log_epoch != now.table.log_epoch:
-        return Coverage("import")
-    if step.scope == "time":
-        return Coverage("time")
-    differences = undo_steps.snapshot(other, work, "parts").covers
-    assert differences is not None
-    if step.scope == "table":
-        theirs = tuple(r for r in differences.reminders if r.author == step.actor)
-        return replace(differences, characters=(), running_clock=False, reminders=theirs)
-    if step.scope == "clock":
-        return Coverage(running_clock=True)
-    hidden = {c.id for c in (*now.world.characters, *other.world.characters) if c.hidden}
-    ids = tuple(key for key in differences.characters if key in hidden or not step.secret)
-    return Coverage("parts", differences.table_fields if work.is_gm else (), ids)
+T = TypeVar("T")
 
 
 def restore(
     work: UnitOfWork, other: Snapshot, covers: Coverage, *, undoing: bool
 ) -> Change[replay.News]:
+    """Also gives the tests that those who were put back would have met under a running clock."""
     current, news = work.world, replay.News()
     if covers.scope == "import":
-        work = work.with_game(Game(other.table, other.people, other.world))
+        work = _with_imported_game(work, other, covers)
     else:
         work = _with_table(work, other, covers)
     if covers.scope == "parts":
-        work, news = _with_characters(work, other.world, covers.characters)
-        work = _with_orders(work, other.world.orders, covers.orders)
-        if covers.running_clock:
-            work = work.with_world(running=other.world.stopped_clock)
+        work, news = _with_parts(work, other.world, covers)
+    elif covers.scope == "time" and current.card_id == other.world.card_id and current.advance:
+        work = _with_same_advance(work, other.world, covers, undoing=undoing)
     else:
-        work = _with_world(work, current, other.world, undoing=undoing)
-    advance = work.world.advance
+        work = _with_other_advance(work, current, other.world, undoing=undoing)
     rules_changed = covers.scope == "parts" and work.table.mechanics != work.before.table.mechanics
-    if advance and rules_changed:
-        runs = (
-            replace(run, is_history=run.is_history != (run.start.id in covers.histories))
-            for run in advance.runs
-        )
-        work = work.with_world(advance=replace(advance, runs=tuple(runs)))
-    if advance and (rules_changed or advance.unchecked):
-        work = recheck(work)
+    if work.world.advance and (rules_changed or work.world.advance.unchecked):
+        work = recheck(_with_histories_swapped(work, covers.histories))
+    if covers.scope != "parts" or covers.running_clock:
+        work = work.with_world(running=_clock(work, other.world, covers, undoing=undoing))
     return _with_card_here(work, current), news
+
+
+def _clock(
+    work: UnitOfWork, other: World, covers: Coverage, *, undoing: bool
+) -> RunningClock | None:
+    """A clock that ran on by itself would end every Redo, so only the last Redo may start one."""
+    clock, was = other.stopped_clock, work.before.world.running
+    only_changes_rate = covers.scope == "parts" and was is not None and not was.paused
+    may_run = only_changes_rate or not (undoing or work.campaign.undone_steps)
+    return clock if clock is None or may_run else replace(clock, paused=True)
+
+
+def _with_imported_game(work: UnitOfWork, other: Snapshot, covers: Coverage) -> UnitOfWork:
+    """The earlier GMs come back only if nobody has changed the GMs since the import."""
+    people, present = other.people, work.game.people
+    if covers.gms not in ((), present.gms + present.gm_roles):
+        importer = None if people.importer is None else work.caller.user_id
+        people = replace(people, gms=present.gms, gm_roles=present.gm_roles, importer=importer)
+    return work.with_game(Game(other.table, people, work.world))
 
 
 def _with_table(work: UnitOfWork, other: Snapshot, covers: Coverage) -> UnitOfWork:
     kept = [reminder for reminder in work.table.reminders if reminder not in covers.reminders]
-    # A whole snapshot holds everyone's reminders, and not only those that its step removed.
+    # A snapshot of version 1 holds everyone's reminders, and not only those that its step removed.
     back = [r for r in other.table.reminders if other.covers or r.author in work.game.people.gms]
     work = work.with_reminders([*kept, *back])
     work = work.with_table(**{name: getattr(other.table, name) for name in covers.table_fields})
@@ -82,97 +80,160 @@ def _with_table(work: UnitOfWork, other: Snapshot, covers: Coverage) -> UnitOfWo
     return work
 
 
-def _with_characters(work: UnitOfWork, other: World, ids: tuple[int, ...]) -> Change[replay.News]:
+def _with_parts(work: UnitOfWork, other: World, covers: Coverage) -> Change[replay.News]:
     """Time stays where it is: those who are put back catch up with it."""
-    back = [character for character in other.characters if character.id in ids]
-    work = work.with_world(characters=tuple(c for c in work.world.characters if c.id not in ids))
-    work = make_way(work, [c.name for c in back if not c.hidden], ())
-    work, news = bring_forward(work, back, other.clock)
+    current = work.world
+    back = [character for character in other.characters if character.id in covers.characters]
+    work = make_way(work, [character.name for character in visible(back)], ())
+    work = work.without_characters(covers.characters).with_characters(back)
+    work = work.with_world(
+        orders=(*_without(current.orders, covers.orders), *other.orders),
+        later_orders=(*_without(current.later_orders, covers.later_orders), *other.later_orders),
+    )
+    work = _with_runs(work, other, covers)
+    replayed = _to_play_again(work, current, other, covers)
+    rest = [character for character in back if character.id not in replayed]
+    work, news = between_advances.catch_up_without_dice(work, rest, other.clock)
+    if current.advance and replayed:
+        work, more = _played_again(work, current.advance, replayed, current.clock, current.running)
+        news += more
     in_order = sorted(work.world.characters, key=lambda character: character.id)
     return work.with_world(characters=tuple(in_order)), news
 
 
-def _with_orders(work: UnitOfWork, back: tuple[Order, ...], gone: tuple[Order, ...]) -> UnitOfWork:
-    """An order that has been carried out since is taken back with what it did."""
-    world = work.world
-    has_lapsed = any(order not in world.orders for order in gone)
-    if world.advance is None or has_lapsed or not (back or gone):
+def _with_runs(work: UnitOfWork, other: World, covers: Coverage) -> UnitOfWork:
+    advance = work.world.advance
+    if advance is None or not covers.runs:
         return work
-    ids = {order.character_id for order in (*back, *gone)}
-    work = work.with_world(orders=tuple(order for order in world.orders if order not in gone))
-    work = work.with_characters([run.end for run in world.advance.runs if run.start.id in ids])
-    # The log has told of the orders that stay.
-    work = replace(
-        arrival_orders.settled(arrival_orders.queue(work, back), ids), events=work.events
+    back = {run.start.id: run for run in other.advance.runs} if other.advance else {}
+    runs = [
+        _with_later_dice(back.pop(run.start.id), run, advance, covers)
+        if run.start.id in covers.runs
+        else run
+        for run in advance.runs
+        if run.start.id in back or run.start.id not in covers.runs
+    ]
+    return work.with_world(advance=replace(advance, runs=(*runs, *back.values())))
+
+
+def _to_play_again(work: UnitOfWork, current: World, other: World, covers: Coverage) -> set[int]:
+    """Those whose state follows from their run and their orders, where either may have changed."""
+    world, advance = work.world, work.world.advance
+    if advance is None:
+        return set()
+    orders = (*covers.orders, *covers.later_orders, *other.orders, *other.later_orders)
+    ids = {*covers.runs, *(order.character_id for order in orders)}
+    amended = (
+        run for run in advance.runs if any(r.replaces or r.mistyped for r in run.rolls.values())
     )
-    return bring_forward(
-        work, [c for c in work.world.characters if c.id in ids], world.advance.end
-    )[0]
+    ids |= {run.start.id for run in amended}.intersection(covers.characters)
+    has_left = {order.character_id for order in covers.orders if order.deed == Leave()}
+    return ids & (world.amendable | has_left)
 
 
-def _with_world(work: UnitOfWork, current: World, other: World, *, undoing: bool) -> UnitOfWork:
+def _with_same_advance(
+    work: UnitOfWork, other: World, covers: Coverage, *, undoing: bool
+) -> UnitOfWork:
+    """Takes back, or brings back, an extension, a stop or the time that a clock has run."""
+    current, restored = work.world, other.advance
+    assert current.advance is not None and restored is not None
+    # Before a step recorded this, only an extension in auto mode rolled for the players.
+    if undoing and current.advance.mode != restored.mode:
+        covers = replace(covers, rolled_for_players=True)
+    present = {run.start.id: run for run in current.advance.runs}
+    runs = tuple(
+        _with_later_dice(run, present.get(run.start.id, run), restored, covers)
+        for run in restored.runs
+    )
+    reminded = (
+        other.reminded_until if undoing else min(current.reminded_until, other.reminded_until)
+    )
+    world = replace(other, advance=replace(restored, runs=runs), card=current.card)
+    work = work.with_game(replace(work.game, world=world))
+    work = work.plus(AdvanceUndone() if undoing else RollsCalled())
+    changed = {run.start.id for run in runs if run != present.get(run.start.id)} & world.amendable
+    if changed:
+        work, _ = _played_again(work, current.advance, changed, other.clock, None)
+    # A reminder that was told while players rolled on is not told a second time.
+    reminded = max(reminded, min(current.reminded_until, work.world.clock)) if undoing else reminded
+    return _with_trails_ended(work.with_world(reminded_until=reminded), changed)
+
+
+def _with_later_dice(restored: Run, present: Run, advance: Advance, covers: Coverage) -> Run:
+    """Dice that the step itself rolled go with it, and so do those past the advance's end."""
+    known = restored.known_rolls
+
+    def is_kept(key: str) -> bool:
+        minute = minute_of_roll(key)
+        is_in_time = minute is not None and minute <= advance.end
+        return key in known or (is_in_time and not covers.rolled_for_players)
+
+    later = {key: roll for key, roll in present.known_rolls.items() if is_kept(key)}
+    if all(known.get(key) == roll for key, roll in later.items()):
+        return restored
+    return replace(restored, rolls=known | later, unused_rolls={})
+
+
+def _played_again(
+    work: UnitOfWork, told: Advance, ids: set[int], clock: int, running: RunningClock | None
+) -> Change[replay.News]:
+    """From the advance's start, and on to `clock` if a running clock had got further."""
+    advance, reminded = work.world.advance, work.world.reminded_until
+    assert advance is not None
+    work = work.with_world(clock=min(clock, advance.end))
+    work, _ = replay.revise_runs(work, told, advance, dict.fromkeys(ids, no_dice))
+    # The log has told of these orders before, unless the advance arrives only now.
+    obeyed = waiting_orders.carry_out_if_arrived(work, ids)
+    work = obeyed if told.waiting else replace(obeyed, events=work.events)
+    if clock <= advance.end or work.world.is_waiting:
+        return work, []
+    work = work.with_world(clock=clock, running=running, reminded_until=reminded)
+    return between_advances.play_again(work, ids, may_roll=False)
+
+
+def _with_other_advance(
+    work: UnitOfWork, current: World, other: World, *, undoing: bool
+) -> UnitOfWork:
     same_log = work.table.log_epoch == work.before.table.log_epoch
-    running = other.stopped_clock
+    is_same_card = current.card_id == other.card_id
     if undoing:
-        running = running and replace(running, paused=True)
         work = work.plus(AdvanceUndone())
-        if current.advance and other.advance and current.card_id == other.card_id:
-            work = work.with_world(
-                running=running,
-                secret_destination=other.secret_destination,
-                sleepless_since=other.sleepless_since,
-            )
-            return _shorten(work, current.advance, other.advance)
-        for story in _rolls_beyond(work, current, other) if same_log else ():
+        for story in _rolls_of(work, current) if same_log and not is_same_card else ():
             work = work.plus(Happened(story.character, list(map(replay.withdrawn, story.events))))
     else:
-        work = work.plus(RollsCalled(), *(_rolls_beyond(work, other, current) if same_log else ()))
+        work = work.plus(RollsCalled(), *(_rolls_of(work, other) if same_log else ()))
         if same_log:
             # The reminders that it passes are told again.
             other = replace(other, reminded_until=min(current.reminded_until, other.reminded_until))
-    work = work.with_game(replace(work.game, world=replace(other, running=running)))
-    if same_log and not other.is_waiting:
-        work = work.plus(*(Happened(c, (), work.timeline(c).marks) for c in other.characters))
-    return work
+    work = work.with_game(replace(work.game, world=other))
+    return _with_trails_ended(work, set()) if same_log else work
 
 
-def _shorten(work: UnitOfWork, extended: Advance, original: Advance) -> UnitOfWork:
-    """Take back an extension alone. Answers and stops since then belong to the advance."""
-    end = min(extended.end, original.end)
-    stopped_at = end if end < original.destination else None
-    shortened = replace(
-        extended, destination=original.destination, stopped_at=stopped_at, mode=original.mode
+def _with_trails_ended(work: UnitOfWork, replayed: set[int]) -> UnitOfWork:
+    """The timeline chart drops whatever it has for a character after their latest mark."""
+    others = [] if work.world.is_waiting else work.world.characters
+    ended = (
+        Happened(one, (), work.timeline(one).marks) for one in others if one.id not in replayed
     )
-    asked = {run.start.id: run.known_rolls for run in original.runs}
-    starts = {run.start.id: run.start for run in original.runs}
-    runs = (replace(run, start=starts[run.start.id]) for run in extended.runs)
-    shortened = replace(shortened, runs=tuple(runs))
-
-    def kept(run: Run) -> dict[str, Roll]:
-        # An extension in auto mode rolled for the players, and that is part of what is undone.
-        known = run.known_rolls
-        if extended.mode == "play":
-            return asked[run.start.id] | known
-        return {key: known.get(key, roll) for key, roll in asked[run.start.id].items()}
-
-    work = work.with_world(clock=end, clock_rolls=())
-    work, _ = replay.revise(work, extended, shortened, replay.everyone(shortened), kept)
-    return work.with_world(reminded_until=min(work.world.reminded_until, work.world.clock))
+    return work.plus(*ended)
 
 
-def _rolls_beyond(work: UnitOfWork, later: World, earlier: World) -> Iterator[Happened]:
-    """The rolls in the later world's advance that the earlier world doesn't have."""
-    if later.advance is None:
-        return
-    shared = earlier.advance if earlier.card_id == later.card_id else None
-    had = {run.start.id: run.rolls for run in shared.runs} if shared else {}
-    for run in (run for run in later.advance.runs if not run.is_history):
-        timeline = replay.replay(work, later.advance, run).timeline
-        known = had.get(run.start.id, ())
-        rolls = [
-            event for event in timeline.events if event.roll_key and event.roll_key not in known
-        ]
-        yield Happened(run.start, rolls, timeline.marks)
+def _rolls_of(work: UnitOfWork, world: World) -> Iterator[Happened]:
+    advance = world.advance
+    for run in advance.runs if advance else ():
+        if advance and not run.is_history:
+            timeline = replay.replay(work, advance, run).timeline
+            yield Happened(run.start, [e for e in timeline.events if e.roll_key], timeline.marks)
+
+
+def _with_histories_swapped(work: UnitOfWork, ids: Sequence[int]) -> UnitOfWork:
+    """Steps of version 2 kept no runs, and only listed whose had become history."""
+    advance = work.world.advance
+    assert advance is not None
+    runs = (
+        replace(run, is_history=run.is_history != (run.start.id in ids)) for run in advance.runs
+    )
+    return work.with_world(advance=replace(advance, runs=tuple(runs)))
 
 
 def _with_card_here(work: UnitOfWork, left: World) -> UnitOfWork:
@@ -182,3 +243,12 @@ def _with_card_here(work: UnitOfWork, left: World) -> UnitOfWork:
     same = left.card if left.card_id == card.id else None
     channel_id = same.channel_id if same else work.caller.channel_id
     return work.with_world(card=replace(card, channel_id=channel_id))
+
+
+def _without(items: Sequence[T], gone: Sequence[T]) -> list[T]:
+    """Of two alike, only the later goes."""
+    kept = list(reversed(items))
+    for item in gone:
+        if item in kept:
+            kept.remove(item)
+    return kept[::-1]

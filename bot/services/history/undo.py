@@ -1,5 +1,6 @@
 """`/undo` and Redo. Each swaps what a step changed with the snapshot of its other side."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -7,14 +8,15 @@ from msgspec.structs import replace
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Act, Campaigns, Done
 from bot.services.core.commit import rows, undo_steps
-from bot.services.core.events import Acted, Stored
+from bot.services.core.events import Acted, Rewound, Stored
 from bot.services.core.report import Report
 from bot.services.core.stored.codec import from_json, unpack
-from bot.services.core.stored.records import Step
+from bot.services.core.stored.game import Game
+from bot.services.core.stored.records import Coverage, Step
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, service
-from bot.services.history import what_was_restored
-from bot.services.history.restoring import coverage_of, restore
+from bot.services.history import old_steps, what_was_restored
+from bot.services.history.restoring import restore
 from bot.store.database import AnyRow
 from bot.store.queries import Queries
 from rules.engine.facts import ROLLS
@@ -25,13 +27,14 @@ NOT_YOURS = (
     "You can undo your own change while it is the campaign's latest, and never a roll. "
     "For anything else, ask the GM to /undo."
 )
+CLOCK_STANDS = "The running clock is paused. /clock action: resume starts it again."
 NO_REDO = (
     "That can't be redone now: it is already back, play has moved on, or a later undo must be "
     "redone first."
 )
 
 
-class Rewound(NamedTuple):
+class Swapped(NamedTuple):
     step: Step
     undone: bool
     # What is now as it was.
@@ -39,10 +42,10 @@ class Rewound(NamedTuple):
 
 
 @service
-async def undo(campaigns: Campaigns, caller: Caller, step_id: int | None = None) -> Done[Rewound]:
+async def undo(campaigns: Campaigns, caller: Caller, step_id: int | None = None) -> Done[Swapped]:
     """A button says which step it was drawn for."""
 
-    async def read(work: UnitOfWork) -> Act[Rewound]:
+    async def read(work: UnitOfWork) -> Act[Swapped]:
         work.require_confirmed()
         row = await latest_done(campaigns.queries, work)
         if not work.is_gm and not (row and read_step(row).actor == caller.user_id):
@@ -58,18 +61,16 @@ async def undo(campaigns: Campaigns, caller: Caller, step_id: int | None = None)
 
 
 @service
-async def redo(campaigns: Campaigns, caller: Caller, step_id: int) -> Done[Rewound]:
-    async def read(work: UnitOfWork) -> Act[Rewound]:
-        row = await _latest_undone(campaigns.queries, work)
-        if row is None or work.campaign.tag(read_step(row).id) != step_id:
-            raise Refusal(NO_REDO)
+async def redo(campaigns: Campaigns, caller: Caller, step_id: int) -> Done[Swapped]:
+    async def read(work: UnitOfWork) -> Act[Swapped]:
+        row, dead_ends = await _undone_step(campaigns.queries, work, step_id)
         if caller.user_id != read_step(row).undone_by:
             work.require_gm("redo what someone else undid")
         # A secret step leaves Redo in place for the players' sake. The GM's could overwrite it.
         done = await latest_done(campaigns.queries, work)
         if done and done.number > row.number:
             raise Refusal(NO_REDO)
-        return lambda work: _swap(work, row, undoing=False)
+        return lambda work: _swap(_without_steps(work, dead_ends), row, undoing=False)
 
     return await campaigns.run(caller, read=read)
 
@@ -89,39 +90,80 @@ async def latest_done(queries: Queries, work: UnitOfWork) -> AnyRow | None:
     return None
 
 
-async def _latest_undone(queries: Queries, work: UnitOfWork) -> AnyRow | None:
+async def _undone_step(
+    queries: Queries, work: UnitOfWork, step_id: int
+) -> tuple[AnyRow, list[int]]:
+    """The step to redo, and the numbers of those that were made and undone after its undoing."""
+    later: list[int] = []
     for number in reversed(work.campaign.undone_steps):
         row = await queries.step(work.campaign.id, number)
-        if row and (work.is_gm or not read_step(row).secret):
-            return row
-    return None
+        if row is None or (read_step(row).secret and not work.is_gm):
+            continue
+        if work.campaign.tag(read_step(row).id) != step_id:
+            later.append(number)
+        elif all(other > number for other in later):
+            return row, later
+    raise Refusal(NO_REDO)
 
 
-def _swap(work: UnitOfWork, row: AnyRow, *, undoing: bool) -> Change[Rewound]:
+def _without_steps(work: UnitOfWork, numbers: Sequence[int]) -> UnitOfWork:
+    kept = tuple(number for number in work.campaign.undone_steps if number not in numbers)
+    drops = [rows.drop_step(work.campaign.id, number) for number in numbers]
+    return work.with_campaign(undone_steps=kept).plus(Stored(drops))
+
+
+def _swap(work: UnitOfWork, row: AnyRow, *, undoing: bool) -> Change[Swapped]:
     work.effort.spend(len(row.snapshot) // PACKED_BYTES_PER_STEP)
     before, step, other = work.before, read_step(row), unpack(row.ruleset, row.snapshot)
-    covers = coverage_of(other, work, step)
+    covers = other.covers or old_steps.coverage_of(other, work, step)
+    if not work.is_gm:
+        _require_the_players_own(work, step, other, covers)
     gms = before.people.gms + before.people.gm_roles
     if covers.scope == "import" and not undoing and covers.gms not in ((), gms):
         raise Refusal("The GMs have changed since that import was undone. Use /import again.")
-    if not work.is_gm and not covers.is_a_players:
-        raise Refusal(NOT_YOURS)
-    work = work.plus(Acted(f"{'undid' if undoing else 'redid'} {step.action}", step.secret))
-    work, meanwhile = restore(work, other, covers, undoing=undoing)
+    others = tuple(number for number in work.campaign.undone_steps if number != row.number)
+    work = work.with_campaign(undone_steps=(*others, row.number) if undoing else others)
+    action = f"{'undid' if undoing else 'redid'} {step.action}"
+    work, meanwhile = restore(work.plus(Acted(action, step.secret)), other, covers, undoing=undoing)
     if not work.is_gm and any(event.kind in ROLLS for _, event in meanwhile):
         raise Refusal("The clock has run on, and tests would have come since. Ask the GM.")
 
-    campaign = work.campaign
     step = replace(step, undone_by=work.caller.user_id if undoing else None)
     this_side = undo_steps.snapshot(before, work, covers.scope)
+    campaign_id = work.campaign.id
     writes = [
-        rows.drop_step(campaign.id, row.number),
-        rows.add_step(campaign.id, row.number, step, this_side),
+        rows.drop_step(campaign_id, row.number),
+        rows.add_step(campaign_id, row.number, step, this_side),
+        *(rows.drop_notice(campaign_id, text) for text in _untrue_news(work, covers)),
     ]
-    others = tuple(number for number in campaign.undone_steps if number != row.number)
-    work = work.with_campaign(undone_steps=(*others, row.number) if undoing else others)
     same_log = covers.scope != "import"
     work, report = what_was_restored.tell(work, meanwhile, secret=step.secret, logged=same_log)
-    if undoing and covers.scope != "parts" and work.world.running:
-        report.footer += " The running clock is paused: /clock action: resume."
-    return work.plus(Stored(writes)), Rewound(step, undoing, report)
+    clock = work.world.running
+    if clock and clock.paused and (covers.running_clock or covers.scope != "parts"):
+        report.footer = f"{report.footer} {CLOCK_STANDS}".strip()
+    return work.plus(Stored(writes), Rewound()), Swapped(step, undoing, report)
+
+
+def _require_the_players_own(work: UnitOfWork, step: Step, other: Game, covers: Coverage) -> None:
+    """Rights are those of today, whatever they were when the step was made."""
+    orders = (*covers.orders, *covers.later_orders, *other.world.orders, *other.world.later_orders)
+    ids = {*covers.characters, *covers.runs, *(order.character_id for order in orders)}
+    touched = (c for c in (*work.world.characters, *other.world.characters) if c.id in ids)
+    is_theirs = all(character.owner == work.caller.user_id for character in touched)
+    if step.by_gm or not (covers.is_a_players and is_theirs):
+        raise Refusal(NOT_YOURS)
+    earlier, advance = other.world.advance, work.world.advance
+    for was in earlier.runs if earlier and covers.runs else ():
+        if advance and (now := advance.run_of(was.start.id)) and undo_steps.has_new_dice(was, now):
+            raise Refusal("A die has been rolled since that change, so only the GM can undo it.")
+
+
+def _untrue_news(work: UnitOfWork, covers: Coverage) -> list[str]:
+    """Notices that may still be waiting for the GM, about what has now not happened."""
+    return [
+        news.text
+        for news in work.campaign.gm_news
+        if covers.scope == "import"
+        or news.minute > work.world.clock
+        or news.character_id in covers.characters
+    ]

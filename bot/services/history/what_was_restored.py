@@ -1,5 +1,6 @@
 """What an undo or a Redo has put back, for its reply and for the log."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from bot.services.advance import replay
@@ -18,7 +19,7 @@ from rules.wording import dotted, sentence
 
 
 def tell(work: UnitOfWork, meanwhile: replay.News, *, secret: bool, logged: bool) -> Change[Report]:
-    """`meanwhile` is what the bot rolled for the time that a running clock had added."""
+    """`meanwhile` is what became of them in the time that a running clock had added."""
     changed, gone = _changed(work), _gone(work)
     report = _report(work, changed, gone, meanwhile, secret=secret)
     return work.plus(*_for_the_log(work, changed, gone)) if logged else work, report
@@ -46,13 +47,24 @@ def _report(
         if character.hidden and not (old.hidden or secret):
             lines.append(about(old, "is hidden again"))
     lines += [about(character, "is gone") for character in gone]
-    lines += [about(c, f"meanwhile {narrator.event(event)}") for c, event in meanwhile]
-    if world.orders != then.world.orders and not changed:
+    lines += _meanwhile(work, meanwhile)
+    if world.orders != then.world.orders and world.is_waiting and not changed:
         lines.append(Line("Orders for the arrival", "are as they were"))
     footer = [f"It is {work.moment(world.clock)}."] if world.clock != then.world.clock else []
     if world.is_waiting and world.destination != then.world.destination:
         footer.append(f"Heading to {work.moment(world.destination)}.")
     return Report("", [one for one in lines if secret or not one.for_gm], " ".join(footer), secret)
+
+
+def _meanwhile(work: UnitOfWork, news: replay.News) -> Iterator[Line]:
+    """An undo never makes the bot roll, so tests that had no dice are only counted."""
+    skipped = Counter(character.identity for character, event in news if replay.is_assumed(event))
+    for character, event in news:
+        if not replay.is_assumed(event):
+            yield about(character, f"meanwhile {work.narrator_for(character).event(event)}")
+        elif count := skipped.pop(character.identity, 0):
+            tests = "a test" if count == 1 else f"{count:,} tests"
+            yield about(character, f"would have met {tests} since, which I count as passed")
 
 
 def _for_the_log(

@@ -16,7 +16,8 @@ from bot.services.core.stored.limits import MAX_NOTE_TEXT
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.advance import Advance
 from rules.engine.character import Character
-from rules.engine.ruleset import Situation
+from rules.engine.dice import as_if_passed
+from rules.engine.timeline import Timeline
 from rules.errors import Refusal, quoted
 from rules.names import MAX_NAME, clean_group, clean_name, clean_text, name_key
 from rules.registry import RULESETS
@@ -53,7 +54,8 @@ def checked(work: UnitOfWork, version: int) -> UnitOfWork:
         if character.id not in waiting:
             _check_character(work, character, world.destination)
     in_advance = {run.start.id for run in world.advance.runs} if world.advance else set()
-    ordered = {order.character_id for order in world.orders}.union(world.obeyed)
+    orders = (*world.orders, *world.later_orders)
+    ordered = {order.character_id for order in orders}.union(world.obeyed)
     _require(ordered <= in_advance, "it has an order for someone who is in no advance")
     return _with_advance_checked(work, world.advance, version) if world.advance else work
 
@@ -106,7 +108,6 @@ def _check_open(work: UnitOfWork, advance: Advance, version: int) -> None:
 
 def _check_starts(work: UnitOfWork, advance: Advance) -> None:
     for run in advance.runs:
-        _require(not run.start.benched, f"{quoted(run.start.name)} is benched in an advance")
         _check_character(work, run.start, advance.start)
     check_size(work, advance)
 
@@ -116,8 +117,11 @@ def _agrees(work: UnitOfWork, advance: Advance) -> bool:
     present = {character.id: character for character in work.world.characters}
     drifted = work.world.destination > advance.end
     return all(
-        run.start.identity == run.end.identity == now.identity
-        and (drifted or now.id in work.world.obeyed or now == run.end)
+        run.start.identity == run.end.identity
+        and (
+            now.id in work.world.obeyed
+            or (now.identity == run.end.identity if drifted else now == run.end)
+        )
         for run in advance.runs
         if (now := present.get(run.start.id)) and now.changes == run.start.changes
     )
@@ -147,6 +151,9 @@ def _check_character(work: UnitOfWork, character: Character, now: int) -> None:
     # A repeating test waits through a rest, and is put off only as that ends.
     waited = now - activity.since if activity.posture == "resting" else 0
     ends += [called.due + (waited if called.every else 0) for called in character.called_tests]
+    minutes = [planned.minute for planned in character.planned]
+    _require(minutes == sorted(minutes), f"the changes that wait for {name} are out of order")
+    ends += minutes
     ends += [] if character.up_until is None else [character.up_until]
     if interruption := character.interruption:
         _require(interruption.at <= now, f"{name} is woken in the future")
@@ -162,10 +169,17 @@ def _check_character(work: UnitOfWork, character: Character, now: int) -> None:
         edges = [*(minute for sleep in watch.sleeps for minute in sleep), watch.until]
         _require(all(a <= b for a, b in pairwise(edges)), f"the watch of {name} is out of order")
     ends += [character.watch.next_change(now)] if character.watch else []
-    overdue = work.rules.simulation.due(character.body, Situation()) or any(
-        end < now for end in ends
-    )
+    overdue = any(end < now for end in ends) or _has_missed_a_test(work.timeline(character, now))
     _require(not overdue, f"{name} has a test, a waking or an effect that is overdue")
+
+
+def _has_missed_a_test(timeline: Timeline) -> bool:
+    """One who was benched in an advance may still owe a test, but never two of one kind."""
+    if (owed := timeline.due()) is None:
+        return False
+    timeline.answer(owed, as_if_passed(timeline.now, owed))
+    following = timeline.due()
+    return following is not None and following.key == owed.key
 
 
 def _numbers(value: object) -> Iterator[int]:

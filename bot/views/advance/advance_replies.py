@@ -106,7 +106,7 @@ def aside(done: Done[Answer]) -> Message | None:
             notes = " ".join(_notes(rolled))
             return refusals.private_text(notes) if notes else None
         case Stopped() as stopped:
-            return _stopped(done.with_result(stopped)) if stopped.lapsed else None
+            return _stopped(done.with_result(stopped)) if any(stopped) else None
     return _question(done)
 
 
@@ -132,6 +132,8 @@ def _stopped(done: Done[Stopped]) -> Message:
     text = f"{where} {calendar.moment(world.destination)}."
     if lapsed := done.result.lapsed:
         text += f" The orders for the arrival have lapsed, for {listed(lapsed)}."
+    if rollers := done.result.dice_put_aside:
+        text += f" The later dice of {listed(rollers)} are put aside, and count when time goes on."
     return Message(plain(text), rows=_ways_on(done))
 
 

@@ -10,7 +10,7 @@ from bot.services.core.stored.game import World
 from bot.views.text import DESCRIPTION, bold, fitted, length, phone_lines, plain, unbroken
 from rules.engine.advance import TURNING_POINTS_KEPT, Advance, Run
 from rules.engine.facts import ROLLS, Event
-from rules.engine.orders import obey
+from rules.engine.obeying import obey
 from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.text.narrator import Narrator
 from rules.gametime import Calendar

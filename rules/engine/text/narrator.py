@@ -14,6 +14,7 @@ from rules.engine.dice import Roll, Test, can_pass
 from rules.engine.facts import Event, Fact
 from rules.engine.orders import Order
 from rules.engine.ruleset import Ruleset
+from rules.engine.text.orders import edit_in_words, lapse_in_words, order_in_words
 from rules.engine.timeline import Timeline
 from rules.engine.upcoming import Coming, before_bed, end_of_activity, spells
 from rules.gametime import Calendar, hours, time_of_day
@@ -80,28 +81,7 @@ class Narrator:
 
     def order(self, order: Order, arrival: int) -> str:
         """What a character will do then."""
-        length = f"for {hours(order.minutes)}" if order.minutes else ""
-        if order.until is not None:
-            length = f"until {self.calendar.moment(order.until, arrival)}"
-        match order.command:
-            case _ if order.lapses_by(arrival):
-                return f"does nothing, as it is too late to {order.command} {length}"
-            case "sleep":
-                return f"sleeps {length or 'until rested'}"
-            case "rest":
-                return f"rests {length or 'until roused'}"
-            case "wake":
-                return f"wakes, and stays up {length}" if length else "wakes"
-            case "back to sleep":
-                return "goes back to sleep"
-            case "stay up":
-                return "skips the next night's sleep"
-        bedtime = "" if order.at is None else f" at {time_of_day(order.at)}"
-        return (
-            f"takes up a {order.pattern} routine{bedtime}"
-            if order.pattern
-            else "drops their routine"
-        )
+        return order_in_words(order, arrival, self.calendar.moment)
 
     def fact(self, fact: Fact, now: int) -> str:
         words, reveal = self.rules.presentation, self.shows_secret_rolls
@@ -148,9 +128,10 @@ class Narrator:
                 return self._called(test, shows_numbers=reveal or not secret)
             case facts.TestEnded(name):
                 return f"{name or 'the test'} is over"
-            case facts.OrderLapsed(why):
-                cause = "the advance stopped early" if why == "stopped" else "its time had passed"
-                return f"their order was cancelled, as {cause}"
+            case facts.OrderLapsed():
+                return lapse_in_words(fact)
+            case facts.Edited():
+                return edit_in_words(fact)
             case facts.Recovered():
                 return self.recovered(fact)
             case facts.Remark(text, public):
@@ -357,10 +338,12 @@ class Narrator:
             f"then {'' if test.dc is None else 'DC '}{signed(test.step)} each time"
             * bool(test.step),
         )
+        name = test.name or "a test"
+        repeats = counted(test.times, "time") if test.times else "until they sleep"
         return dotted(
-            f"{test.name or 'a test'} every {hours(test.every or 0)}",
+            f"{name} every {hours(test.every)}" if test.every else f"{name} is called for",
             numbers if shows_numbers else "",
-            counted(test.times, "time") if test.times else "until they sleep",
+            repeats if test.every else "",
         )
 
 

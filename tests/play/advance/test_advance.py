@@ -171,7 +171,7 @@ async def test_a_change_to_a_character_ends_their_fate_and_stop_there(table, dic
     dice.always = 100
     card = await table.advance("30h", mode="auto")
     panel = await table.panel(table.gm, card, "GM")
-    await table.do(table.ben, "sleep")
+    await table.do(table.ben, "adjust", fatigue=1)
     assert "too late" in await table.refused(table.tap(table.ben, card, "Spend Fate"))
     assert "Which test?" in text(await table.tap(table.ann, card, "Spend Fate"))
     assert "too late" in await table.refused(table.tap(table.gm, panel, "Stop there"))
@@ -195,18 +195,10 @@ async def test_an_extension_counts_from_the_old_destination_and_is_undone_alone(
     assert "Now Day 2 08:00" in text(card)
 
 
-async def test_a_change_during_an_open_advance_is_refused_with_the_way_to_finish(table):
+async def test_new_rules_or_a_new_date_are_refused_in_an_open_advance_with_the_way_to_finish(table):
     await table.start(characters=PAIR)
     await table.advance("24h")
     changes = {
-        "sleep": {"who": "Mira"},
-        "adjust": {"who": "Mira", "fatigue": 1},
-        "watch": {"who": "party"},
-        "routine": {"who": "Mira", "pattern": "nightly"},
-        "effect": {"who": "Mira", "name": "recaf", "duration": "1h", "modifier": 10},
-        "character add": {"name": "Late", "stats": "T30 WP30 Int30"},
-        "character edit": {"who": "Mira", "stats": "T40"},
-        "character remove": {"who": "Mira"},
         "campaign settings": {"option": "coma", "value": "long"},
         "clock": {"date": "Day 9 08:00"},
         "advance": {"time": "1w", "mode": "downtime"},
@@ -214,7 +206,7 @@ async def test_a_change_during_an_open_advance_is_refused_with_the_way_to_finish
     for command, options in changes.items():
         assert "Mira and John" in await table.refused(table.slash(table.gm, command, **options))
 
-    refusal = await table.slash(table.gm, "sleep", who="party")
+    refusal = await table.slash(table.gm, "clock", date="Day 9 08:00")
     await table.tap(table.gm, refusal, "Roll the rest")
     assert not (await table.game()).world.is_waiting
 

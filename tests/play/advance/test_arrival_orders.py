@@ -18,12 +18,11 @@ async def card(table, dice):
 
 
 async def test_an_order_shows_on_the_card_and_is_carried_out_on_arrival(table, card):
-    assert "on arrival, at Day 2 07:00, sleeps for 4h" in text(
+    assert "on arrival, at 07:00, sleeps for 4h" in text(
         await table.do(table.ann, "sleep", duration="4h")
     )
     await table.do(table.ann, "routine", pattern="nightly")
     assert "Then sleeps for 4h\nThen takes up a nightly routine" in text(card)
-    assert "Mira and John" not in await table.refused(table.slash(table.ben, "sleep"))
     await table.restart()
     await table.tap(table.ben, card, "Roll mine")
     mira = await table.character("Mira")
@@ -50,12 +49,14 @@ async def test_it_lapses_with_a_stop_and_the_table_is_told(table, card):
     assert not (await table.character("Mira")).activity.asleep
 
 
-async def test_it_closes_fate_only_once_it_is_carried_out(table, card):
+async def test_it_leaves_fate_open_and_is_obeyed_again_after_a_reroll(table, card):
     await table.do(table.ann, "sleep")
     assert "Spend Fate" in labels(await table.panel(table.ann, card, "More"))
     await table.tap(table.ben, card, "Roll mine")
-    assert "Spend Fate" not in labels(card)
-    assert "too late" in await table.refused(table.slash(table.ann, "roll", fate=True))
+    assert "Spend Fate" in labels(card)
+    await table.do(table.ann, "roll", fate=True, dice="1")
+    mira = await table.character("Mira")
+    assert (mira.body.fatigue, mira.activity.posture, mira.activity.since) == (0, "asleep", 1860)
 
 
 async def test_fate_leaves_the_order_standing(table, card):
@@ -107,12 +108,12 @@ async def test_the_arrived_card_shows_the_order_carried_out(table, card):
     assert "Asleep until 11:00" in text(card) and "Then" not in text(card)
 
 
-async def test_the_picker_leaves_out_those_who_are_still_to_roll(table):
+async def test_the_picker_offers_those_who_are_still_to_roll_too(table):
     await table.start(characters=PAIR)
     await table.do(table.ann, "character add", name="Kell", stats="T90 WP30 Int30")
     card = await table.advance("22h")
-    await table.tap(table.ann, card, "Sleep")
-    assert [order.character_id for order in (await table.game()).world.orders] == [3]
+    await table.pick(table.ann, await table.tap(table.ann, card, "Sleep"), "Mira")
+    assert [order.character_id for order in (await table.game()).world.orders] == [1]
 
 
 async def test_undoing_one_order_does_not_log_the_other_again(table, card):

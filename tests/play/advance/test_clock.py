@@ -51,18 +51,16 @@ async def test_a_note_waits_for_the_campaign_clock_and_can_be_cancelled(table):
     assert "Never" not in notes(table)[0]
 
 
-async def test_each_command_catches_up_first_and_that_is_no_undo_step(table):
+async def test_each_command_catches_up_first_and_quiet_time_is_no_undo_step(table):
     await table.start(characters=MIRA)
     await table.do(table.gm, "clock", rate="60")
-    depth = (await table.campaign()).last_step
     await table.wait(90)
     assert "Day 1 09:30" in text(await table.do(table.ann, "status"))
-    await table.do(table.ann, "sleep", duration="1h")
+    await table.do(table.ann, "sleep", duration="3h")
     await table.wait(120)
-    assert (await table.summary())["characters"]["Mira"]["hours_awake"] == 2.5
-    assert (await table.campaign()).last_step == depth + 1
     assert "/sleep Mira" in text(await table.do(table.ann, "undo"))
-    assert (await table.summary())["characters"]["Mira"]["hours_awake"] == 3.5
+    summary = await table.summary()
+    assert (summary["clock"], summary["characters"]["Mira"]["hours_awake"]) == (690, 3.5)
 
 
 async def test_the_clock_wakes_only_for_a_test_and_holds_until_it_is_rolled(table, dice):
@@ -70,7 +68,8 @@ async def test_the_clock_wakes_only_for_a_test_and_holds_until_it_is_rolled(tabl
     await table.do(table.gm, "clock", rate="60")
     revision = (await table.campaign()).revision
     await table.wait(21 * 60 + 200)
-    assert (await table.campaign()).revision == revision + 1
+    # One commit makes the clock's time an undo step, and one posts the card.
+    assert (await table.campaign()).revision == revision + 2
     card = table.public()[-1]
     assert table.pings() == [[table.ann.id]]
     assert (await table.summary())["clock"] == 480 + 21 * 60
@@ -108,15 +107,15 @@ async def test_undoing_an_advance_pauses_the_clock_and_a_pause_survives_a_restar
     assert (await table.summary())["clock"] == 540
 
 
-async def test_undoing_a_pause_does_not_leap_over_it(table):
+async def test_undoing_a_pause_starts_no_clock(table):
     await table.start()
     await table.do(table.gm, "clock", rate="60")
     await table.wait(60)
     await table.do(table.gm, "clock", action="pause")
     await table.wait(6000)
-    await table.do(table.gm, "undo")
+    assert "The running clock is paused" in text(await table.do(table.gm, "undo"))
     await table.wait(60)
-    assert (await table.summary())["clock"] == 600
+    assert (await table.summary())["clock"] == 540
 
 
 async def test_a_note_is_not_told_twice_when_an_earlier_change_is_undone(table):
@@ -234,12 +233,12 @@ async def test_a_second_undo_leaves_the_clock_paused(table):
     assert (await table.summary())["clock"] == 480
 
 
-async def test_undoing_a_change_of_rate_goes_on_from_now(table):
+async def test_undoing_a_change_of_rate_at_once_goes_on_at_the_old_rate(table):
     await table.start()
-    await table.do(table.gm, "clock", rate="1440")
+    await table.do(table.gm, "clock", rate="60")
     await table.do(table.gm, "clock", rate="1")
-    await table.wait(600)
     await table.do(table.gm, "undo")
+    await table.wait(10)
     assert (await table.summary())["clock"] == 490
 
 
@@ -256,13 +255,13 @@ async def test_fate_outlasts_a_running_clocks_drift_and_other_peoples_settings(t
     assert (await table.summary())["characters"]["Mira"]["fatigue"] == 0
 
 
-async def test_a_stage_change_under_a_running_clock_pings_but_is_no_undo_step(table):
+async def test_a_stage_change_under_a_running_clock_pings_and_makes_an_undo_step(table):
     await table.start("other-suns", {"Ada": "Altani CON2 END20"})
     await table.do(table.gm, "clock", rate="60")
     await table.do(table.gm, "adjust", who="Ada", end=-1)
     await table.wait(70)
     assert table.pings() == [[table.ann.id]]
-    assert "/adjust" in text(await table.do(table.gm, "undo"))
+    assert "the clock running on from Day 1 08:00" in text(await table.do(table.gm, "undo"))
     await table.wait(10)
     (told,) = notes(table)
     assert "Day 1 09:00 · Ada · stage 1 → 2" in told
@@ -313,8 +312,9 @@ async def test_a_players_undo_never_moves_a_running_clock_or_logs_anything_twice
     await table.do(table.ben, "sleep", duration="1h")
     await table.do(table.ann, "sleep", duration="2h")
     await table.do(table.gm, "clock", rate="60")
+    await table.wait(3 * 60)
     await table.do(table.ann, "character edit", stats="T40")
-    await table.wait(5 * 60)
+    await table.wait(2 * 60)
     assert "It is" not in text(await table.do(table.ann, "undo"))
     await table.wait(2)
 
@@ -323,7 +323,7 @@ async def test_a_players_undo_never_moves_a_running_clock_or_logs_anything_twice
     assert (await log.response.attachments[0].read()).count(b"wakes from") == 2
 
 
-async def test_an_undo_that_brings_missed_tests_is_the_gms_and_shows_them(table, dice):
+async def test_an_undo_that_brings_missed_tests_is_the_gms_and_counts_them_as_passed(table, dice):
     await table.start()
     await table.do(table.ann, "character add", name="Mira", stats=MIRA["Mira"], awake="20h")
     await table.do(table.gm, "clock", rate="60")
@@ -331,9 +331,9 @@ async def test_an_undo_that_brings_missed_tests_is_the_gms_and_shows_them(table,
     await table.wait(120)
     assert "tests would have come" in await table.refused(table.slash(table.ann, "undo"))
     dice.always = 100
-    assert "Mira · meanwhile Toughness 32" in text(await table.do(table.gm, "undo"))
+    assert "a test since, which I count as passed" in text(await table.do(table.gm, "undo"))
     summary = await table.summary()
-    assert (summary["clock"], summary["characters"]["Mira"]["fatigue"]) == (600, 1)
+    assert (summary["clock"], summary["characters"]["Mira"]["fatigue"]) == (600, 0)
 
 
 async def test_the_board_follows_a_running_clock_and_the_undoing_of_a_hidden_change(table):

@@ -62,7 +62,7 @@ async def test_the_panels_offer_only_what_can_be_done_now(table, dice):
     assert await offers() == [
         ["Roll mine", "Roll one", "Enter dice", "Forecast", "Details"],
         ["Forecast", "Details"],
-        ["Roll the rest", "Stop here: Day 2 05:00", *TIME, "GM details", "Undo"],
+        ["Roll the rest", "Stop here: Day 2 05:00", *TIME, "Party sleeps", "GM details", "Undo"],
     ]
     await table.do(table.ann, "roll", dice="99 99 99 99")
     mine, _, gms = await offers()

@@ -48,7 +48,7 @@ async def test_a_player_undoes_their_own_latest_change_but_never_a_roll(table):
     assert "never a roll" in await table.refused(table.slash(table.ann, "undo"))
 
 
-async def test_undoing_a_later_change_keeps_a_stop(table):
+async def test_a_stop_is_undone_before_an_earlier_change(table):
     await table.start(characters=PAIR)
     card = await table.advance("3d")
     await table.do(table.gm, "campaign settings", entered_dice=False)
@@ -56,11 +56,11 @@ async def test_undoing_a_later_change_keeps_a_stop(table):
     assert "turned entered dice off" in await table.refused(
         table.slash(table.ann, "roll", dice="5")
     )
+    before = await table.game()
     await table.tap(table.gm, card, "Stop here")
-    stopped = await table.game()
-    await table.do(table.gm, "undo")
+    assert "stopping at Day 2 05:00" in text(await table.do(table.gm, "undo"))
     game = await table.game()
-    assert (game.table.settings.entered_dice, game.world.advance) == (True, stopped.world.advance)
+    assert (game.table, game.world.advance) == (before.table, before.world.advance)
 
 
 async def test_the_log_pages_through_every_roll_and_downloads_whole(table):
@@ -168,9 +168,9 @@ async def test_no_undo_or_redo_reverses_a_handover(table):
     people = (await table.game()).people
     assert (people.gms, people.importer) == ((table.ann.id,), table.ann.id)
     undone = await table.do(table.ann, "undo")
-    assert (await table.game()).people.gms == (table.gm.id,)
+    assert (await table.game()).people.gms == (table.ann.id,)
 
-    await table.do(table.gm, "campaign gm", user=table.ben, only=True)
+    await table.do(table.ann, "campaign gm", user=table.ben, only=True)
     await table.refused(table.tap(table.ann, undone, "Redo"))
     assert "GMs have changed" in await table.refused(table.tap(table.ben, undone, "Redo"))
 

@@ -226,7 +226,6 @@ async def test_an_export_with_a_bad_rule_or_body_is_refused(table):
         ("body", {"stats": [["GRIT", 19]]}, "GRIT 19, outside 3 to 18"),
         ("body", {"level": 4}, "a level or a limit"),
         ("body", {"limit": 9}, "a level or a limit"),
-        ("body", {"awake": 9999}, "overdue"),
     ):
         game = (document := json.loads(exported))["game"]
         (game["table"] if part == "table" else game["world"]["characters"][0]["body"]).update(

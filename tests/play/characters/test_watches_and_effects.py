@@ -191,7 +191,7 @@ async def test_hyphens_and_spaces_make_no_new_effect_but_numbers_and_signs_do(ta
     for name in ("Re-caf", "re caf", "Recaf", "Stim 1-2", "Stim 12", "Stim", "Stim-"):
         await table.do(table.gm, "effect", who="Mira", name=name, duration="4h", modifier=1)
     names = [effect.dose.name for effect in (await table.character("Mira")).effects]
-    assert names == ["Recaf", "Stim 1-2", "Stim 12", "Stim", "Stim-"]
+    assert names == ["Re-caf", "Stim 1-2", "Stim 12", "Stim", "Stim-"]
 
 
 async def test_an_other_suns_effect_is_told_as_what_it_does_to_end(table):

@@ -3,7 +3,8 @@
 import pytest
 
 from rules.engine.character import Dose
-from rules.engine.orders import Order, obey
+from rules.engine.obeying import do
+from rules.engine.orders import Rest, Sleep, Wake
 from rules.engine.schedule import rota, shifted, stand_watch, start_routine
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
@@ -90,9 +91,9 @@ def test_a_routine_that_starts_at_bedtime_starts_at_once():
 @pytest.mark.parametrize(
     ("hour", "override", "slept"),
     [
-        (21, lambda mira: obey(mira, Order(1, "sleep", 10 * HOUR)), (21, 31)),
-        (23, lambda mira: obey(mira, Order(1, "sleep", 4 * HOUR)), (22, 27)),
-        (27, lambda mira: obey(mira, Order(1, "wake")), (22, 27)),
+        (21, lambda mira: do(mira, Sleep(10 * HOUR)), (21, 31)),
+        (23, lambda mira: do(mira, Sleep(4 * HOUR)), (22, 27)),
+        (27, lambda mira: do(mira, Wake()), (22, 27)),
         (21, lambda mira: on_watch(mira, 0), (23, 29)),
     ],
 )
@@ -107,15 +108,15 @@ def test_an_explicit_order_overrides_a_routine_once(hour, override, slept):
 @pytest.mark.parametrize(
     ("order", "slept"),
     [
-        (Order(1, "sleep", 2 * HOUR), (21, 30)),
-        (Order(1, "rest", 2 * HOUR), (23, 30)),
-        (Order(1, "rest"), (22, 30)),
-        (Order(1, "wake", 5 * HOUR), (26, 30)),
+        (Sleep(2 * HOUR), (21, 30)),
+        (Rest(2 * HOUR), (23, 30)),
+        (Rest(), (22, 30)),
+        (Wake(5 * HOUR), (26, 30)),
     ],
 )
 def test_a_routine_goes_on_when_an_order_ends_in_the_night(order, slept):
     mira = nightly(acolyte(now=21 * HOUR))
-    obey(mira, order)
+    do(mira, order)
     go(mira, 60 * HOUR - mira.now)
     assert in_hours(sleeps(mira)) == [slept, (46, 54)]
 

@@ -3,11 +3,12 @@
 import pytest
 
 from rules.engine.downtime import take_downtime
-from rules.engine.orders import Order, obey
+from rules.engine.obeying import do
 from rules.engine.schedule import stand_watch, start_routine
 from rules.engine.upcoming import before_bed
 from rules.gametime import DAY, HOUR
 from tests.rules.house.files import play
+from tests.rules.scripts import GMS_ORDERS
 from tests.rules.table import seat
 
 DND_2014, DND_2024, PATHFINDER = "dnd-5e-2014", "dnd-5e-2024", "pathfinder-2e"
@@ -21,8 +22,8 @@ def hero(key, level=0, rest=8, awake=16 * HOUR, now=BEDTIME):
     return timeline
 
 
-def order(timeline, command, minutes=None):
-    obey(timeline, Order(1, command, minutes))
+def order(timeline, command, *minutes):
+    do(timeline, GMS_ORDERS[command](*minutes))
 
 
 def ambushed(timeline, after=5 * HOUR, up_for=5):

@@ -1,5 +1,6 @@
 """Turns a finished unit of work into one transaction: the game, its undo step, log and outbox."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,18 +13,18 @@ from bot.services.core.commit import (
     timers,
     undo_steps,
 )
-from bot.services.core.events import Acted, Answered, GmTold, Named, Stored, TimerFired
+from bot.services.core.events import Acted, GmTold, Named, Stored, TimerFired
 from bot.services.core.projection import Known, for_players
 from bot.services.core.stored.codec import to_json
-from bot.services.core.stored.game import Campaign
+from bot.services.core.stored.game import Campaign, GmNews
 from bot.services.core.stored.outbox_items import OutboxItem
-from bot.services.core.stored.records import Step
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.store.writes import Op, Write
 
 # A command's own reply usually shows what it caused. The dispatcher steps in after this long
 # only if the process died before saying whether it did.
 REPLY_SECONDS = 20
+GM_NEWS_KEPT = 50
 
 
 class Transaction(NamedTuple):
@@ -35,61 +36,66 @@ class Transaction(NamedTuple):
     leaves_notices: bool
 
 
+class OutboxWrites(NamedTuple):
+    writes: list[Write]
+    # The keys of the timers that the campaign then has.
+    timers: tuple[str, ...]
+    earliest_due: float | None
+
+
 def prepare(work: UnitOfWork) -> Transaction:
-    old, now, by_timer = work.campaign, work.caller.now, work.caller.user_id is None
+    old, by_timer = work.campaign, work.caller.user_id is None
     assert not isinstance(old, Known), "a copy without its secrets must never be stored"
     acted = _what_was_done(work)
     work, pinged = card_rounds.with_card_updated(work)
-    told = list(announcements.caused_by(work.public(), pinged))
-    notices = {event.text for event in work.all_of(GmTold)}
-    reached = announcements.reminders_reached(work)
-    notices |= {f"⏰ {when} · {one.text}" for one, _, when in reached if one.secret}
-    running = timers.anchored(work, played=not (by_timer or acted.secret))
-    reminded = max(work.world.reminded_until, work.world.clock)
-    work = work.with_world(running=running, reminded_until=reminded)
-    writes = [write for event in work.all_of(Stored) for write in event.writes]
+    told, notices = list(announcements.caused_by(work.public(), pinged)), _notices(work)
+    work = work.with_world(
+        running=timers.anchored(work, played=not (by_timer or acted.secret)),
+        reminded_until=max(work.world.reminded_until, work.world.clock),
+    )
+    outbox, undo = _outbox_writes(work, told), undo_steps.undo_writes(work, acted)
+    entries = list(log_entries.caused_by(work, acted))
+    newcomers = _named_users(work).difference(old.named_users)
+    news = (GmNews(n.text, n.minute, n.character_id) for n in notices if n.minute is not None)
+    campaign = replace(
+        undo.campaign,
+        game=work.game,
+        revision=work.revision,
+        log_size=old.log_size + len(entries),
+        timers=outbox.timers,
+        named_users=(*old.named_users, *newcomers),
+        gm_news=(*old.gm_news, *news)[-GM_NEWS_KEPT:],
+    )
+    writes = [
+        *(write for event in work.all_of(Stored) for write in event.writes),
+        *outbox.writes,
+        *undo.writes,
+        *rows.add_entries(old, work.table.log_epoch, entries),
+        *(Write(Op.ADD_PERSON, {"campaign_id": old.id, "user_id": user}) for user in newcomers),
+        *(write for text in {n.text for n in notices} for write in rows.add_notice(old.id, text)),
+        *_document_and_receipt(campaign, work.caller.interaction_id),
+    ]
+    return Transaction(campaign, writes, told, outbox.earliest_due, bool(notices))
 
+
+def _notices(work: UnitOfWork) -> list[GmTold]:
+    reached = announcements.reminders_reached(work)
+    secrets = (GmTold(f"⏰ {when} · {one.text}", at) for one, at, when in reached if one.secret)
+    return [*work.all_of(GmTold), *secrets]
+
+
+def _outbox_writes(work: UnitOfWork, told: Sequence[OutboxItem]) -> OutboxWrites:
+    """A timer that is still wanted keeps its row, and so its due time."""
+    old, now, by_timer = work.campaign, work.caller.now, work.caller.user_id is None
     wanted = {timer.key: (timer, due) for timer, due in timers.needed(work)}
     kept = wanted.keys() & set(old.timers) - {event.key for event in work.all_of(TimerFired)}
     added = [timer for key, timer in wanted.items() if key not in kept]
-    writes += [rows.drop_item(old.id, key) for key in old.timers if key not in kept]
-    writes += [rows.add_item(old.id, old.guild_id, timer, due) for timer, due in added]
     soon = now if by_timer else now + REPLY_SECONDS
+    writes = [rows.drop_item(old.id, key) for key in old.timers if key not in kept]
+    writes += [rows.add_item(old.id, old.guild_id, timer, due) for timer, due in added]
     writes += [rows.add_item(old.id, old.guild_id, item, soon) for item in told]
     dues = [due for _, due in added] + ([now] if told and by_timer else [])
-
-    undone, last_step = old.undone_steps, old.last_step
-    # Nothing secret may cost a player their Redo.
-    if undone and not acted.secret and (acted.undo_scope or work.all_of(Answered)):
-        writes += undo_steps.drop_undone(work)
-        gone, undone = set(undone), ()
-        while last_step in gone:
-            last_step -= 1
-    if acted.undo_scope:
-        step = Step(
-            work.revision, work.caller.user_id, acted.action, acted.secret, by_gm=work.is_gm
-        )
-        snapshot = undo_steps.snapshot(work.before, work, acted.undo_scope)
-        writes.append(rows.add_step(old.id, last_step + 1, step, snapshot))
-
-    entries = list(log_entries.caused_by(work, acted))
-    newcomers = _named_users(work).difference(old.named_users)
-    campaign = replace(
-        old,
-        game=work.game,
-        revision=work.revision,
-        last_step=last_step + bool(acted.undo_scope),
-        undone_steps=undone,
-        log_size=old.log_size + len(entries),
-        timers=tuple(wanted),
-        named_users=(*old.named_users, *newcomers),
-    )
-    writes += rows.add_entries(old, work.table.log_epoch, entries)
-    writes += [Write(Op.ADD_PERSON, {"campaign_id": old.id, "user_id": u}) for u in newcomers]
-    for text in notices:
-        writes += rows.add_notice(old.id, text)
-    writes += _document_and_receipt(campaign, work.caller.interaction_id)
-    return Transaction(campaign, writes, told, min(dues, default=None), bool(notices))
+    return OutboxWrites(writes, tuple(wanted), min(dues, default=None))
 
 
 def _what_was_done(work: UnitOfWork) -> Acted:

@@ -18,6 +18,7 @@ VERSION = 3
 Pace = Literal["live", "post"]
 TimeOfDay = Annotated[int, Meta(ge=0, lt=DAY)]
 Gms = Annotated[tuple[DiscordId, ...], Meta(max_length=limits.MAX_GMS)]
+Orders = Annotated[tuple[Order, ...], Meta(max_length=limits.MAX_ORDERS)]
 # A real time, and the game time then.
 Instant = tuple[float, Minutes]
 
@@ -137,8 +138,11 @@ class World(Struct, Generic[Body], frozen=True, omit_defaults=True):
     # What a running clock rolled since the advance, by character id and key. An undo plays that
     # time again for one character, and must not roll these afresh.
     clock_rolls: tuple[tuple[int, str, Roll], ...] = ()
-    # For the moment of the advance's arrival, and the ids of those who have carried theirs out.
-    orders: Annotated[tuple[Order, ...], Meta(max_length=limits.MAX_ORDERS)] = ()
+    # Given during the advance, for the moment of its arrival.
+    orders: Orders = ()
+    # Plans for sleep that were given after it. A re-roll plays a character again, and these too.
+    later_orders: Orders = ()
+    # The ids of those who have carried out all of their orders, of both kinds.
     obeyed: tuple[int, ...] = ()
     # Where the GM was really heading, if a secret reminder cut the latest advance short.
     secret_destination: Minutes | None = None
@@ -196,8 +200,8 @@ class World(Struct, Generic[Body], frozen=True, omit_defaults=True):
 
     def orders_of(self, character_id: int) -> list[Order]:
         """Those that still wait for the arrival."""
-        theirs = [order for order in self.orders if order.character_id == character_id]
-        return [] if character_id in self.obeyed else theirs
+        orders = () if character_id in self.obeyed else (*self.orders, *self.later_orders)
+        return [order for order in orders if order.character_id == character_id]
 
     @property
     def amendable(self) -> set[int]:
@@ -208,13 +212,12 @@ class World(Struct, Generic[Body], frozen=True, omit_defaults=True):
 
     @property
     def can_reroll(self) -> set[int]:
-        """Who has a failure to re-roll. An order closes that only once it is carried out."""
-        failed = (
-            [r.start.id for r in self.advance.runs if r.has_failure_to_reroll]
-            if self.advance
-            else []
-        )
-        return self.amendable.intersection(failed).difference(self.obeyed) if failed else set()
+        """Who has a failure to re-roll. A change to their numbers closes that once it is made."""
+        runs = self.advance.runs if self.advance else ()
+        if not (failed := {run.start.id for run in runs if run.has_failure_to_reroll}):
+            return set()
+        changed = {order.character_id for order in self.orders if not order.keeps_rolls_open}
+        return failed & self.amendable - changed.intersection(self.obeyed)
 
 
 class Game(Struct, Generic[Body], frozen=True):
@@ -235,6 +238,22 @@ class Game(Struct, Generic[Body], frozen=True):
 _DEFAULT_PLAYER = Player()
 
 
+class ClockStart(Struct, Generic[Body], frozen=True):
+    """The world before a running clock added time that no undo step holds yet."""
+
+    clock: Minutes
+    reminded_until: Moment
+    characters: tuple[Character[Body], ...]
+
+
+class GmNews(Struct, frozen=True):
+    """A notice for the GM, with what it is about, so that an undo can take it back."""
+
+    text: str
+    minute: int
+    character_id: int | None = None
+
+
 class Campaign(Struct, Generic[Body], frozen=True):
     """A game, and the bookkeeping that no undo touches."""
 
@@ -250,6 +269,11 @@ class Campaign(Struct, Generic[Body], frozen=True):
     last_character_id: int = 0
     timers: tuple[str, ...] = ()
     named_users: tuple[int, ...] = ()
+    # The time that a running clock adds is an undo step of its own after `/clock`, or once it has
+    # changed a visible character. Until then it is quiet.
+    clock_time: Literal["quiet", "needs a step", "in a step"] = "quiet"
+    clock_start: ClockStart[Body] | None = None
+    gm_news: tuple[GmNews, ...] = ()
 
     def tag(self, revision: int) -> int:
         """A revision's name on buttons. Campaign ids are random, so no two campaigns share one."""

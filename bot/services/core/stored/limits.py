@@ -1,10 +1,14 @@
 """Limits, set well above real use. `docs/limits.md` lists them with those of the rules."""
 
+from rules.engine.character import MAX_PLANNED_CHANGES
+
 # Counted apart, so that no refusal tells a player how many NPCs are hidden.
 MAX_PLAYER_CHARACTERS = 250
 MAX_NPCS = 250
 MAX_CAMPAIGNS_PER_SERVER = 500
-MAX_ORDERS = 2 * (MAX_PLAYER_CHARACTERS + MAX_NPCS)
+# For one character in one advance.
+MAX_ORDERS_EACH = MAX_PLANNED_CHANGES
+MAX_ORDERS = MAX_ORDERS_EACH * (MAX_PLAYER_CHARACTERS + MAX_NPCS)
 MAX_GMS = 25
 MAX_PLAYERS = 500
 # Secret ones are counted apart too.

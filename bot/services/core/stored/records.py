@@ -62,10 +62,15 @@ class Coverage(Struct, frozen=True, omit_defaults=True):
     table_fields: tuple[str, ...] = ()
     # One who is listed here and missing from the snapshot is to be removed.
     characters: tuple[int, ...] = ()
+    # Whose part in the latest advance is put back.
+    runs: tuple[int, ...] = ()
     # These reminders and orders are to be removed, and the snapshot's own added.
     reminders: tuple[Reminder, ...] = ()
     orders: tuple[Order, ...] = ()
-    # Whose part in the latest advance became history, or stopped being that.
+    later_orders: tuple[Order, ...] = ()
+    # The step rolled dice that were the players' to roll, and those dice go with it.
+    rolled_for_players: bool = False
+    # Version 2 kept no runs, and listed whose had become history or stopped being that.
     histories: tuple[int, ...] = ()
     running_clock: bool = False
     importer: bool = False
@@ -75,7 +80,8 @@ class Coverage(Struct, frozen=True, omit_defaults=True):
     @property
     def is_a_players(self) -> bool:
         """Whether it holds no more than a player could have changed."""
-        return self == Coverage(characters=self.characters, orders=self.orders)
+        is_about_the_table = self.table_fields or self.reminders or self.histories or self.importer
+        return self.scope == "parts" and not (is_about_the_table or self.running_clock)
 
 
 class Snapshot(Game[Body], Generic[Body], frozen=True):

@@ -161,7 +161,17 @@ def _game_2(game: Json) -> Json:
                 character["body"] = drop_ordinary_bonuses(character["body"])
         if runs:
             world["advance"]["unchecked"] = True
+        # An undo step lists orders of its own.
+        for holder in (world, game.get("covers") or {}):
+            holder["orders"] = [_order_2(order) for order in holder.get("orders", ())]
     return game | {"version": 3}
+
+
+def _order_2(order: Json) -> Json:
+    deed = order | {"is": order["command"]}
+    if order["command"] == "routine":
+        deed |= {"is": "setroutine", "asleep": order.get("minutes")}
+    return {"character_id": order["character_id"], "deed": deed}
 
 
 def _watch_2(character: Json, clock: int) -> None:

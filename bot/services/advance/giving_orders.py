@@ -1,0 +1,221 @@
+"""The one place that decides when a command takes effect, so that an open advance locks nobody out.
+
+With no advance open, it is now. During one, an effect, or a change that the GM makes, comes just
+before the test that the character owes. Everything else waits for the arrival, so that nobody
+dodges a test.
+"""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from bot.services.advance import replay, waiting_orders
+from bot.services.core.events import Happened
+from bot.services.core.stored.limits import MAX_ORDERS_EACH
+from bot.services.core.unit_of_work import UnitOfWork
+from bot.services.core.use_case import Change
+from rules.engine import character as model
+from rules.engine import orders as deeds
+from rules.engine.advance import Advance, Run, play
+from rules.engine.character import Character, PlannedChange
+from rules.engine.dice import as_if_passed, no_dice
+from rules.engine.facts import ROLLS, Event
+from rules.engine.obeying import do, obey
+from rules.engine.orders import AnyDeed, Order
+from rules.engine.timeline import Timeline
+from rules.errors import Refusal
+
+Timing = Literal["now", "in the advance", "on arrival"]
+# What is asked of one character.
+Asked = tuple[Character, Sequence[AnyDeed]]
+
+
+class Given(NamedTuple):
+    deeds: Sequence[AnyDeed]
+    timing: Timing
+    # The character just before and just after. For the arrival, as if every test is passed.
+    before: Timeline
+    after: Timeline
+    # The dice that the bot rolled because of it, in an open advance.
+    rolled: Sequence[Event] = ()
+
+    @property
+    def identity(self) -> model.Identity:
+        """Who they are now, which for an order that waits is still who they were."""
+        return (self.after if self.timing == "now" else self.before).identity
+
+
+def as_on_arrival(work: UnitOfWork) -> UnitOfWork:
+    """The game as it is expected to stand on arrival, to plan from. It must never be stored."""
+    if not work.world.is_waiting:
+        return work
+    characters = tuple(_on_arrival(work, one).character for one in work.world.characters)
+    return work.with_world(clock=work.world.destination, characters=characters, advance=None)
+
+
+def give(work: UnitOfWork, asked: Sequence[Asked]) -> Change[list[Given]]:
+    """Also says what was given. Whatever would do nothing is left out."""
+    by_id, given = {character.id: character for character in work.world.characters}, list[Given]()
+    replayable = work.world.amendable
+    for character, theirs in asked:
+        parts = _by_timing(work, by_id[character.id], theirs, character.id in replayable)
+        given += [one for one in parts if one.after.events or _cancels_an_order(work, one)]
+    work = _do_now(work, [one for one in given if one.timing == "now"], replayable)
+    work, news = _add_to_runs(work, [one for one in given if one.timing != "now"])
+    return work, [_with_its_rolls(one, news) for one in given]
+
+
+def admit(work: UnitOfWork, newcomers: Sequence[Timeline]) -> UnitOfWork:
+    """During an advance they wait on the bench, so that no test of it is theirs."""
+    if not work.world.is_waiting:
+        return work.with_timelines(newcomers)
+    waiting = [replace(one.character, benched_at=one.now) for one in newcomers]
+    work = work.with_characters(waiting).plus(*(Happened(t.character, t.events) for t in newcomers))
+    coming = (one.identity.id for one in newcomers if one.benched_at is None)
+    arrivals = [Order(key, deeds.Unbench(is_newcomer=True)) for key in coming]
+    return waiting_orders.queue(_with_runs_for(work, waiting), arrivals)
+
+
+def _with_its_rolls(given: Given, news: replay.News) -> Given:
+    theirs = (event for one, event in news if one.id == given.identity.id and not event.withdrawn)
+    rolled = [event for event in theirs if event.kind in ROLLS]
+    return given._replace(rolled=rolled) if given.timing == "in the advance" else given
+
+
+def _by_timing(
+    work: UnitOfWork, character: Character, asked: Sequence[AnyDeed], is_replayable: bool
+) -> list[Given]:
+    world, advance = work.world, work.world.open_advance
+    run = advance.run_of(character.id) if advance else None
+    if advance and (renames := [deed for deed in asked if isinstance(deed, deeds.Rename)]):
+        # A new name dodges no test, so it need not wait.
+        others = [deed for deed in asked if deed not in renames]
+        (present,) = replay.at_clock(work, [character])
+        present.identity = character.identity
+        return [
+            _tried(present, renames, "now"),
+            *_by_timing(work, character, others, is_replayable),
+        ]
+    # A re-roll can open an advance again after someone else's part in it has been closed.
+    if advance is None or not (is_replayable or (character.benched and run is None)):
+        return [_tried(work.timeline(character, world.destination), asked, "now")]
+    early = [deed for deed in asked if run and not run.end.benched and _comes_early(work, deed)]
+    late, given = [deed for deed in asked if deed not in early], []
+    if run and early:
+        minute = advance.end if run.waiting_at is None else run.waiting_at
+        given.append(_tried(work.timeline(run.end, minute), early, "in the advance"))
+    if late and character.id in world.obeyed and not early:
+        given.append(_tried(work.timeline(character, advance.end), late, "now"))
+    elif late:
+        rivals = [Order(character.id, deed) for deed in late]
+        given.append(_tried(_on_arrival(work, character, rivals), late, "on arrival"))
+    return given
+
+
+def _comes_early(work: UnitOfWork, deed: AnyDeed) -> bool:
+    return isinstance(deed, model.TakeDose) or (work.is_gm and isinstance(deed, model.Change))
+
+
+def _tried(start: Timeline, asked: Sequence[AnyDeed], timing: Timing) -> Given:
+    before, after = start.fork(), start.fork()
+    for deed in asked:
+        do(after, deed)
+    return Given(asked, timing, before, after)
+
+
+def _on_arrival(work: UnitOfWork, character: Character, but_for: Sequence[Order] = ()) -> Timeline:
+    """With the orders that wait, apart from those that `but_for` would replace."""
+    advance = work.world.advance
+    assert advance is not None
+    run, timeline = advance.run_of(character.id), work.timeline(character, advance.end)
+    if run and run.waiting_at is not None:
+        start = work.timeline(run.start, advance.start)
+        timeline = play(start, advance, run.known_rolls, as_if_passed).timeline
+    for order in work.world.orders_of(character.id):
+        # Who may act for them, or know of them, doesn't change before it is due.
+        is_about_identity = isinstance(order.deed, deeds.HandOver | deeds.SetHidden)
+        if not (is_about_identity or any(waiting_orders.replaces(new, order) for new in but_for)):
+            obey(timeline, order)
+    return timeline
+
+
+def _cancels_an_order(work: UnitOfWork, given: Given) -> bool:
+    """`/wake` does nothing to one who is awake, but it does replace a waiting `/sleep`."""
+    key = given.identity.id
+    new = [Order(key, deed) for deed in given.deeds] if given.timing == "on arrival" else []
+    return any(
+        waiting_orders.replaces(one, old) for one in new for old in work.world.orders_of(key)
+    )
+
+
+def _do_now(work: UnitOfWork, given: Sequence[Given], replayable: set[int]) -> UnitOfWork:
+    """A plan for sleep is remembered, to be obeyed again after a re-roll. A change closes those."""
+    world, closing = work.world, []
+    later, obeyed = list(world.later_orders), list(world.obeyed)
+    for one in given:
+        key, timeline = one.identity.id, one.after
+        orders = [Order(key, deed, timeline.now) for deed in one.deeds]
+        has_room = sum(order.character_id == key for order in later) < MAX_ORDERS_EACH
+        if all(isinstance(deed, deeds.Rename) for deed in one.deeds):
+            work = work.with_renamed(one.identity).plus(
+                Happened(timeline.character, timeline.events)
+            )
+        elif key in replayable and has_room and all(order.keeps_rolls_open for order in orders):
+            later += orders
+            obeyed += [] if key in obeyed else [key]
+            story = Happened(timeline.character, timeline.events, timeline.marks)
+            work = work.with_characters([story.character]).plus(story)
+        else:
+            closing.append(timeline)
+    leaving = [one.identity.id for one in given if deeds.Leave() in one.deeds]
+    work = work.with_timelines(closing).without_characters(leaving)
+    return work.with_world(later_orders=tuple(later), obeyed=tuple(obeyed))
+
+
+def _add_to_runs(work: UnitOfWork, given: Sequence[Given]) -> Change[replay.News]:
+    if not given:
+        return work, []
+    ids = {one.identity.id for one in given}
+    work = _with_runs_for(work, [one for one in work.world.characters if one.id in ids])
+    for_arrival = (one for one in given if one.timing == "on arrival")
+    work = waiting_orders.queue(
+        work, [Order(one.identity.id, deed) for one in for_arrival for deed in one.deeds]
+    )
+    early = {one.identity.id: one for one in given if one.timing == "in the advance"}
+    before = work.world.advance
+    assert before is not None
+    runs = tuple(_planned(run, early.get(run.start.id)) for run in before.runs)
+    _require_room(work, replace(before, runs=runs), ids)
+    if not early:
+        return work, []
+    return replay.revise(work, before, replace(before, runs=runs), dict.fromkeys(early, no_dice))
+
+
+def _planned(run: Run, given: Given | None) -> Run:
+    if given is None:
+        return run
+    owed = run.waiting_for.key if run.waiting_for else ""
+    changes = (deed for deed in given.deeds if isinstance(deed, model.Change))
+    new = (PlannedChange(given.before.now, owed, change) for change in changes)
+    planned = sorted((*run.start.planned, *new), key=lambda one: one.minute)
+    return replace(run, start=replace(run.start, planned=tuple(planned)))
+
+
+def _with_runs_for(work: UnitOfWork, characters: Sequence[Character]) -> UnitOfWork:
+    """One who is on the bench has no part in an advance, until an order has to wait for it."""
+    advance = work.world.advance
+    assert advance is not None
+    have_runs = {run.start.id for run in advance.runs}
+    added = (Run(one, one) for one in characters if one.id not in have_runs)
+    return work.with_world(advance=replace(advance, runs=(*advance.runs, *added)))
+
+
+def _require_room(work: UnitOfWork, advance: Advance, ids: set[int]) -> None:
+    for run in (run for run in advance.runs if run.start.id in ids):
+        waiting = max(len(run.start.planned), len(work.world.orders_of(run.start.id)))
+        if waiting > MAX_ORDERS_EACH:
+            raise Refusal(
+                f"One advance holds {MAX_ORDERS_EACH} changes to {run.start.name} at most. "
+                "Let it arrive first."
+            )

@@ -1,0 +1,140 @@
+"""Carries out an order."""
+
+from typing import assert_never
+
+from msgspec.structs import replace
+
+from rules.engine import changes, facts, orders, plan, schedule, waking
+from rules.engine.character import Change, Identity, NewStats
+from rules.engine.live_character import Circumstances
+from rules.engine.orders import AnyDeed, Order, SleepPlan
+from rules.engine.timeline import Timeline
+from rules.errors import Refusal
+
+
+def obey(timeline: Timeline, order: Order) -> None:
+    """For an order that has waited. If it can no longer be carried out, the log says why."""
+    if order.lapses_by(timeline.now):
+        timeline.tell(facts.OrderLapsed("too late"))
+    elif timeline.benched_at is not None and not works_on_the_bench(order.deed):
+        timeline.tell(facts.OrderLapsed("benched"))
+    else:
+        try:
+            do(timeline, order.deed)
+        except Refusal:
+            timeline.tell(facts.OrderLapsed("impossible"))
+
+
+def works_on_the_bench(deed: AnyDeed) -> bool:
+    return isinstance(deed, NewStats) or not isinstance(deed, SleepPlan | Change)
+
+
+def do(timeline: Timeline, deed: AnyDeed) -> None:
+    """A deed that doesn't apply does nothing. One that can't be done raises a `Refusal`."""
+    if isinstance(deed, Change):
+        changes.make(timeline, deed)
+    elif isinstance(deed, SleepPlan):
+        if not timeline.is_out:
+            _change_plan(timeline, deed)
+    elif isinstance(deed, orders.Unbench):
+        _unbench(timeline, deed)
+    elif isinstance(deed, orders.Leave):
+        timeline.tell(facts.Edited("leaves"))
+    else:
+        _change_identity(timeline, identity_after(timeline.identity, deed))
+    timeline.settle()
+
+
+def _change_plan(timeline: Timeline, deed: SleepPlan) -> None:
+    now = timeline.now
+    match deed:
+        case orders.Sleep():
+            _sleep(timeline, _length(deed, now))
+        case orders.Rest() | orders.Wake() if timeline.activity.knocked_out(now) and not deed.by_gm:
+            pass
+        case orders.Rest():
+            _rest(timeline, _length(deed, now))
+        case orders.Wake():
+            minutes = _length(deed, now)
+            waking.wake(timeline, minutes and now + minutes, holds_rota=deed.holds_rota)
+        case orders.BackToSleep(added_for_rota):
+            waking.go_back_to_sleep(timeline, added_for_rota)
+        case orders.StayUp():
+            waking.skip_next_night(timeline)
+        case orders.SetRoutine(None):
+            timeline.routine = None
+            timeline.tell(facts.RoutineSet())
+        case orders.SetRoutine(pattern, at, awake, asleep):
+            assert pattern is not None
+            schedule.start_routine(timeline, pattern, at, awake, asleep)
+        case orders.JoinRota(shifts, length, rota_id, every):
+            from_now = [(now + start, now + end) for start, end in shifts]
+            schedule.stand_watch(timeline, from_now, now + length, rota_id, every)
+        case orders.LeaveRota(why):
+            if timeline.character.rota_id is not None:
+                plan.leave_rota(timeline)
+                timeline.tell(facts.RotaChanged(why))
+        case orders.TakePlace(place, teams, shift):
+            schedule.take_place(timeline, place % teams, teams, shift)
+        case _:
+            assert_never(deed)
+
+
+def _length(deed: orders.Sleep | orders.Rest | orders.Wake, now: int) -> int | None:
+    return deed.minutes if deed.until is None else deed.until - now
+
+
+def _sleep(timeline: Timeline, minutes: int | None) -> None:
+    if minutes is None and waking.has_left_running_rota(timeline):
+        waking.rejoin_rota(timeline)
+    else:
+        # An order that is given after bedtime is about tonight, and takes the routine's place.
+        plan.give_up_tonight(timeline)
+        timeline.sleep(minutes)
+
+
+def _rest(timeline: Timeline, minutes: int | None) -> None:
+    """A rest with no end gives way to the next planned sleep, and replaces one under way."""
+    if minutes is None:
+        plan.give_up_tonight(timeline)
+        if timeline.watch and (waking_at := timeline.watch.end_of_sleep_at(timeline.now)):
+            minutes = waking_at - timeline.now
+    timeline.rest(minutes)
+
+
+def _unbench(timeline: Timeline, deed: orders.Unbench) -> None:
+    """They come back just as they left: no time has passed for them."""
+    if timeline.benched_at is not None:
+        since, now = timeline.benched_at, timeline.now
+        back = schedule.shifted(timeline.character, since, now, timeline.calendar)
+        timeline.circumstances = Circumstances.of(back)._replace(benched_at=None)
+        timeline.tell(facts.Edited("arrives" if deed.is_newcomer else "unbenched"))
+        timeline.follow_new_need()
+
+
+def identity_after(old: Identity, deed: AnyDeed) -> Identity:
+    match deed:
+        case orders.HandOver(player):
+            # An NPC's group is the GM's secret, so they leave it on becoming a player's character.
+            group = "" if old.npc else old.group
+            return replace(old, owner=player, npc=False, hidden=False, group=group)
+        case orders.SetHidden(hidden) if old.npc:
+            return replace(old, hidden=hidden)
+        case orders.Rename(name, group):
+            return replace(old, name=name or old.name, group=old.group if group is None else group)
+    return old
+
+
+def _change_identity(timeline: Timeline, new: Identity) -> None:
+    old, timeline.identity = timeline.identity, new
+    if new.owner != old.owner:
+        timeline.tell(facts.Edited("handed over"))
+    elif new.hidden != old.hidden:
+        timeline.tell(facts.Edited("hidden" if new.hidden else "revealed"))
+    elif new.group != old.group:
+        timeline.tell(facts.Edited("regrouped", "" if new.npc else new.group or "none"))
+    if new.name != old.name:
+        # The name that an NPC had while hidden stays a secret.
+        timeline.tell(facts.Edited("renamed", "" if old.npc else old.name))
+    if old.hidden and not new.hidden:
+        timeline.effects = tuple(replace(effect, secret=True) for effect in timeline.effects)

@@ -1,0 +1,92 @@
+"""Words for an order that is still to be carried out, and for an edit that has been made."""
+
+from collections.abc import Callable
+
+from rules.engine import character as model
+from rules.engine import orders
+from rules.engine.facts import Edited, OrderLapsed
+from rules.gametime import hours, time_of_day
+
+_EDITS = {
+    "joins": "joins with {}",
+    "copied": "joins as a copy of {}",
+    "arrives": "arrives",
+    "leaves": "leaves the campaign",
+    "handed over": "is handed over",
+    "hidden": "is hidden",
+    "revealed": "appears",
+    "renamed": "was called {}",
+    "regrouped": "group {}",
+    "stats": "{}",
+    "benched": "is benched",
+    "unbenched": "is back from the bench",
+}
+# Where the detail is a secret.
+_EDITS_WITHOUT_DETAIL = {"renamed": "has a new name", "regrouped": "changes group"}
+_WHY_LAPSED = {
+    "stopped": "the advance stopped early",
+    "too late": "its time had passed",
+    "benched": "they were on the bench",
+    "impossible": "it could no longer be done",
+}
+_PLAIN_DEEDS: dict[type, str] = {
+    orders.BackToSleep: "goes back to sleep",
+    orders.StayUp: "skips the next night's sleep",
+    orders.JoinRota: "joins the watch rota",
+    orders.LeaveRota: "leaves the watch rota",
+    orders.TakePlace: "takes a new shift",
+    orders.HandOver: "is handed over",
+    orders.Rename: "has a new name",
+    orders.Leave: "leaves the campaign",
+    model.Adjust: "records what has happened to them",
+    model.CallTest: "faces a test",
+    model.EndTests: "is done with the called tests",
+    model.NewStats: "has new stats",
+    model.Bench: "is benched",
+}
+
+
+def edit_in_words(edit: Edited) -> str:
+    if not edit.detail and edit.what in _EDITS_WITHOUT_DETAIL:
+        return _EDITS_WITHOUT_DETAIL[edit.what]
+    return _EDITS[edit.what].format(edit.detail)
+
+
+def lapse_in_words(lapse: OrderLapsed) -> str:
+    return f"their order was cancelled, as {_WHY_LAPSED[lapse.why]}"
+
+
+def order_in_words(order: orders.Order, arrival: int, moment: Callable[[int, int], str]) -> str:
+    """What a character will do on arrival. `moment` words a minute, as seen from another."""
+    match deed := order.deed:
+        case orders.Sleep() | orders.Rest() | orders.Wake():
+            return _lasting(deed, arrival, moment)
+        case orders.SetRoutine(None):
+            return "drops their routine"
+        case orders.SetRoutine(pattern, at):
+            return f"takes up a {pattern} routine" + (
+                "" if at is None else f" at {time_of_day(at)}"
+            )
+        case orders.Unbench(is_newcomer):
+            return "joins" if is_newcomer else "is back from the bench"
+        case orders.SetHidden(hidden):
+            return "is hidden" if hidden else "appears"
+        case model.TakeDose(dose):
+            return f"takes {dose.name}"
+        case model.EndEffect():
+            return "comes off an effect"
+    return _PLAIN_DEEDS[type(deed)]
+
+
+def _lasting(
+    deed: orders.Sleep | orders.Rest | orders.Wake, arrival: int, moment: Callable[[int, int], str]
+) -> str:
+    length = f"for {hours(deed.minutes)}" if deed.minutes else ""
+    if deed.until is not None:
+        length = f"until {moment(deed.until, arrival)}"
+    verb = {orders.Sleep: "sleep", orders.Rest: "rest", orders.Wake: "stay up"}[type(deed)]
+    if deed.lapses_by(arrival):
+        return f"does nothing, as it is too late to {verb} {length}"
+    if isinstance(deed, orders.Wake):
+        return f"wakes, and stays up {length}" if length else "wakes"
+    return f"{verb}s {length or ('until rested' if verb == 'sleep' else 'until roused')}"
