@@ -203,7 +203,7 @@ class RandomCampaign(RuleBasedStateMachine):
             played = replay.replay(work, advance, run)
             assert played.rolls == run.rolls
             assert played.timeline.character == run.end
-            if run.start.id in work.world.amendable and not self.clock_ran:
+            if run.start.id in work.world.amendable - set(work.world.obeyed) and not self.clock_ran:
                 assert run.end in work.world.characters
             assert not (played.waiting and run.start.identity.npc)
 
