@@ -20,6 +20,7 @@ from bot.services.campaign import lifecycle, player_settings
 from bot.services.campaign.settings import SettingsChange, change_settings
 from bot.services.characters import adjusting, editing, effects, joining, sleeping, status, watches
 from bot.services.core.caller import Caller
+from bot.services.core.projection import to_players
 from bot.services.core.stored.codec import read_entry, unpack_entries
 from bot.services.core.stored.records import Audience
 from bot.services.core.unit_of_work import UnitOfWork
@@ -69,7 +70,10 @@ class RandomCampaign(RuleBasedStateMachine):
             self.campaign = stored
             return None
         self.campaign = self.run(self.campaigns.load(done.campaign.id))
-        assert self.campaign == done.whole or (self.clock_ran and not done.saved)
+        if done.saved:
+            assert self.campaign == done.whole
+        else:
+            assert to_players(self.campaign) == done.campaign or self.clock_ran
         return done.result
 
     def act(self, user, use_case, *arguments, **options):
