@@ -14,7 +14,7 @@ USER longwatch
 WORKDIR /data
 VOLUME /data
 ENV DATABASE_URL=sqlite:////data/longwatch.db HEALTH_PORT=8080 PYTHONUNBUFFERED=1
-# Or else each thread keeps the memory that it once needed.
+# Without this, glibc keeps a pool of freed memory for every thread, and the bot grows larger.
 ENV MALLOC_ARENA_MAX=1
 
 HEALTHCHECK --interval=60s --timeout=15s --start-period=120s CMD ["longwatch", "health"]
