@@ -76,6 +76,8 @@ class Responder:
         self._seen = LRUCache[int, _Fate](CACHE_SIZE)
         self._continuations = LRUCache[str, Continuation](CACHE_SIZE)
         self._answering: set[asyncio.Task[Any]] = set()
+        # A server's id, once for each command that is reading its notices for GMs.
+        self._reading_notices: list[int] = []
 
     async def answer(
         self,
@@ -238,8 +240,7 @@ class Responder:
         await reply.follow_up(shown.then)
         if isinstance(result, Done):
             await self._warn_of_no_access(interaction, reply, result)
-        if caller.guild_id in self.campaigns.guilds_with_notices:
-            await self._give_notices(caller, reply)
+        await self._give_notices(caller, reply)
 
     async def _warn_of_no_access(
         self, interaction: Interaction, reply: Reply, done: Done[Any]
@@ -250,7 +251,15 @@ class Responder:
 
     async def _give_notices(self, caller: Caller, reply: Reply) -> None:
         """Tell a GM what has been waiting for their next command."""
-        lines, removals = await gm_notices.waiting_for(self.campaigns, caller)
+        guild_id, readers = caller.guild_id, self._reading_notices
+        # A server is unmarked while another command reads its notices, though it may have some.
+        if guild_id not in self.campaigns.guilds_with_notices and guild_id not in readers:
+            return
+        readers.append(guild_id)
+        try:
+            lines, removals = await gm_notices.waiting_for(self.campaigns, caller)
+        finally:
+            readers.remove(guild_id)
         report = Report("For the GM", lines, private=True)
         if lines and await reply.follow_up(reports.message_for(report)):
             await outbox.save(self.campaigns, removals)

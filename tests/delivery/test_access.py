@@ -1,11 +1,14 @@
 """Servers without the bot, and channels in which it can't post."""
 
+import asyncio
 import logging
+from unittest.mock import AsyncMock
 
 import discord
 import pytest
 
 from bot.services.campaign.data_removal import SECONDS_KEPT
+from bot.services.core.caller import Caller
 from tests.delivery.sending import SEND
 from tests.table import text
 
@@ -116,3 +119,16 @@ async def test_a_malformed_message_is_a_bug_and_pauses_no_clock(pair, caplog):
     told = followups(await pair.slash(pair.gm, "status"))
     assert "has it in the log" in told and "Bells" in told and "Allow me" not in told
     assert not (await pair.game()).world.running.paused
+
+
+async def test_a_gm_gets_a_notice_while_a_players_command_is_looking_for_one(pair):
+    await pair.do(pair.gm, "remind", time="1h", note="Bells")
+    await pair.do(pair.gm, "clock", rate="60")
+    pair.env.inject_error(*SEND, status=403, code=50013)
+    await pair.wait(61)
+    replies = {user.id: AsyncMock() for user in (pair.ann, pair.gm)}
+    give = pair.env.bot.responder._give_notices
+    await asyncio.gather(
+        *(give(Caller(user, 0, pair.guild.id), reply) for user, reply in replies.items())
+    )
+    assert [reply.follow_up.await_count for reply in replies.values()] == [0, 1]
