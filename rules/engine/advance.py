@@ -15,7 +15,7 @@ from rules.engine.character import Body, Character, Identity
 from rules.engine.dice import Roll, Roller, Test, no_dice, roll_key
 from rules.engine.downtime import take_downtime
 from rules.engine.facts import Event, Recovered
-from rules.engine.kept_dice import completed_roll, with_kept_faces
+from rules.engine.kept_dice import completed_roll, still_to_roll, with_kept_faces
 from rules.engine.recovery import recovered_in
 from rules.engine.timeline import Timeline
 from rules.gametime import Minutes, Moment
@@ -144,10 +144,11 @@ def play(
 
     def roller(minute: int, test: Test) -> Roll | None:
         key = roll_key(minute, test)
-        roll = completed_roll(minute, test, stored.get(key), fresh)
-        if roll is not None:
-            used[key] = roll
-        return roll
+        wanted, more = still_to_roll(test, stored.get(key)), None
+        if wanted and (more := fresh(minute, wanted)) is None:
+            return None
+        used[key] = completed_roll(test, stored.get(key), more)
+        return used[key]
 
     if advance.mode == "downtime":
         waiting = take_downtime(timeline, advance.end, roller)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from rules.engine.dice import MAX_FACES, AssumedPass, Dice, Roll, Roller, Test
+from rules.engine.dice import MAX_FACES, AssumedPass, Dice, Roll, Test
 
 
 class RolledDie(NamedTuple):
@@ -17,23 +17,31 @@ class RolledDie(NamedTuple):
     face: int
 
 
-def completed_roll(minute: int, test: Test, earlier: Roll | None, fresh: Roller) -> Roll | None:
-    """The roll for a test, from its `earlier` dice and then from `fresh`. None if it must wait."""
+def still_to_roll(test: Test, earlier: Roll | None) -> Test | None:
+    """The test to ask, with any faces that it keeps. None if it needs no more dice."""
     dice = test.dice
     assert dice is not None
     if earlier is None:
-        roll = fresh(minute, test)
-        return _with_sides(roll, dice, []) if roll and _has_several_sizes(dice) else roll
+        return test
+    if _fits_as_it_is(earlier, test, dice) or _takes_no_dice(test, earlier):
+        return None
+    return with_kept_faces(test, earlier) if None in _dealt(earlier, dice)[0] else None
+
+
+def completed_roll(test: Test, earlier: Roll | None, more: Roll | None) -> Roll:
+    """The roll for a test: from its `earlier` dice, and `more` if any were `still_to_roll`."""
+    dice = test.dice
+    assert dice is not None
+    if earlier is None or isinstance(more, AssumedPass):
+        assert more is not None
+        return _with_sides(more, dice, []) if _has_several_sizes(dice) else more
     if _fits_as_it_is(earlier, test, dice):
         return earlier
-    if test.foregone and not earlier.secret:
+    if _takes_no_dice(test, earlier):
         return replace(earlier, faces=(), set_aside=(earlier.faces + earlier.set_aside)[:MAX_FACES])
 
     faces, left_over = _dealt(earlier, dice)
-    if None in faces:
-        more = fresh(minute, with_kept_faces(test, earlier))
-        if more is None or isinstance(more, AssumedPass):
-            return more
+    if more is not None:
         earlier = _with_marks_of(more, earlier) if any(faces) else more
         new_faces = iter(more.faces)
         faces = [face or next(new_faces, None) for face in faces]
@@ -48,6 +56,11 @@ def with_kept_faces(test: Test, earlier: Roll | None) -> Test:
         return test
     faces, _ = _dealt(earlier, test.dice)
     return replace(test, kept_faces=tuple(faces)) if any(faces) else test
+
+
+def _takes_no_dice(test: Test, earlier: Roll) -> bool:
+    """A secret roll keeps its dice even so, or players could tell that the test was foregone."""
+    return test.foregone and not earlier.secret
 
 
 def _fits_as_it_is(roll: Roll, test: Test, dice: Dice) -> bool:

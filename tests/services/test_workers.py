@@ -102,3 +102,12 @@ async def test_work_pauses_only_for_lighter_work(naps, lane, steps, pauses):
     over.set()
     await other
     assert bool(naps) == pauses
+
+
+async def test_work_that_never_ends_is_refused():
+    def endless(effort):
+        while True:
+            effort.spend(100_000)
+
+    with pytest.raises(Refusal, match="more than I can work out"):
+        await Workers(lambda: False).run(endless, 1)

@@ -50,7 +50,7 @@ def clock_rolls(work: UnitOfWork) -> dict[int, dict[str, Roll]]:
 
 
 def _bots_dice(work: UnitOfWork) -> Roller:
-    return replay.roller(work, no_dice, automatic=True)
+    return replay.NewDice(work, no_dice, bot_rolls=True)
 
 
 def _bring_forward(

@@ -1,12 +1,17 @@
-"""Plays an advance again whenever its rolls or its end change, and logs what is new."""
+"""Plays characters through an advance from its start, whenever its rolls or its end change.
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+Each time, it works out which events are new or no longer true, so that the log tells each once.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from bot.services.advance import waiting_orders
 from bot.services.core.events import Happened
+from bot.services.core.projection import is_secret
 from bot.services.core.stored.game import Game
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
@@ -19,36 +24,46 @@ from rules.engine.timeline import Timeline
 
 RECENT_EVENTS = 10
 
+# Events that the table has not been told yet, each with the character to whom it happened.
 News = list[tuple[Character, Event]]
 
 
-class Rerun(NamedTuple):
-    played: Played
-    news: list[Event]
+@dataclass(frozen=True)
+class NewDice:
+    """A `Roller` for tests that have no dice yet: the player's answer, or else the bot's dice."""
+
+    work: UnitOfWork
+    answer: Roller
+    # Whether the bot rolls what `answer` leaves open. Otherwise the test waits for its player.
+    bot_rolls: bool
+
+    def __call__(self, minute: int, test: Test) -> Roll | None:
+        secret = self.work.table.settings.secret_rolls
+        if test.foregone and not secret:
+            return Roll()
+        roll = None if test.rolled_by_bot else self.answer(minute, test)
+        if roll is None and (self.bot_rolls or test.rolled_by_bot):
+            roll = self.work.dice.roll(minute, test)
+        return replace(roll, secret=True) if roll and secret else roll
+
+
+class _Replayed(NamedTuple):
+    """One character's new run, and how it differs from what the table has been told."""
+
+    run: Run
+    timeline: Timeline
+    new_events: list[Event]
     marks: list[Mark]
-    outdated: Collection[Event] = ()
+    untrue_events: Collection[Event] = ()
 
 
 def rolls_itself(game: Game, character: Character) -> bool:
+    """Whether the bot rolls for them without asking anyone."""
     return character.owner is None or game.player(character.owner).roll_for_me
 
 
-def roller(work: UnitOfWork, answer: Roller, *, automatic: bool) -> Roller:
-    """Fresh rolls from `answer`, or else from the bot where it may roll."""
-    secret = work.table.settings.secret_rolls
-
-    def fresh(minute: int, test: Test) -> Roll | None:
-        if test.foregone and not secret:
-            return Roll()
-        roll = None if test.rolled_by_bot else answer(minute, test)
-        if roll is None and (automatic or test.rolled_by_bot):
-            roll = work.dice.roll(minute, test)
-        return replace(roll, secret=True) if roll and secret else roll
-
-    return fresh
-
-
 def replay(work: UnitOfWork, advance: Advance, run: Run, until: int | None = None) -> Played:
+    """The run as its dice so far tell it. This rolls nothing, and changes nothing."""
     return play(work.timeline(run.start, advance.start), advance, run.known_rolls, until=until)
 
 
@@ -65,52 +80,39 @@ def at_clock(work: UnitOfWork, characters: Sequence[Character]) -> list[Timeline
 
 
 def carry_on(work: UnitOfWork, advance: Advance, answers: Mapping[int, Roller]) -> Change[News]:
-    """Take the characters in `answers` further, each with their own source of rolls."""
-
-    def further(run: Run) -> Rerun:
-        played = _play(work, advance, run, run.known_rolls, answers[run.start.id])
-        since = advance.start if run.waiting_at is None else run.waiting_at
-        marks = [mark for mark in played.timeline.marks if mark.minute >= since]
-        return Rerun(played, played.timeline.events[run.event_count :], marks)
-
-    work, news = _rerun(work, advance, answers, further)
+    """Take the characters in `answers` further, each with their own source of dice."""
+    replayed = []
+    for run in (run for run in advance.runs if run.start.id in answers):
+        dice = _new_dice(work, advance, run, answers[run.start.id])
+        played = play(work.timeline(run.start, advance.start), advance, run.known_rolls, dice)
+        replayed.append(_what_follows(advance, run, played))
+    work, news = _with_runs(work, advance, replayed)
     return waiting_orders.carry_out_if_arrived(work, answers), news
 
 
 def revise(
-    work: UnitOfWork,
-    before: Advance,
-    advance: Advance,
-    answers: Mapping[int, Roller],
-    stored: Callable[[Run], Mapping[str, Roll]] = lambda run: run.known_rolls,
+    work: UnitOfWork, told: Advance, advance: Advance, answers: Mapping[int, Roller]
 ) -> Change[News]:
-    """Like `carry_on`, where what was told may no longer be so: after a re-roll, or a stop."""
-    work, news = revise_runs(work, before, advance, answers, stored)
+    """Like `carry_on`, where parts of what was `told` may no longer be so, as after a re-roll."""
+    work, news = revise_runs(work, told, advance, answers)
     return waiting_orders.carry_out_if_arrived(work, answers), news
 
 
 def revise_runs(
-    work: UnitOfWork,
-    before: Advance,
-    advance: Advance,
-    answers: Mapping[int, Roller],
-    stored: Callable[[Run], Mapping[str, Roll]] = lambda run: run.known_rolls,
+    work: UnitOfWork, told: Advance, advance: Advance, answers: Mapping[int, Roller]
 ) -> Change[News]:
-    """Leaves them as they are on arrival, before any order."""
-
-    def again(run: Run) -> Rerun:
-        told = replay(work, before, before.run_of(run.start.id) or run).timeline.events
-        played = _play(work, advance, run, stored(run), answers[run.start.id])
-        events, old = played.timeline.events, set(told)
-        outdated = old.difference(events)
-        gone = [withdrawn(e) for e in told if e in outdated and e.roll_key not in played.rolls]
-        new = [event for event in events if event not in old]
-        return Rerun(played, new + gone, played.timeline.marks, outdated)
-
-    return _rerun(work, advance, answers, again)
+    """The first half of `revise`, which leaves the characters as they are before any order."""
+    replayed = []
+    for run in (run for run in advance.runs if run.start.id in answers):
+        old_events = replay(work, told, told.run_of(run.start.id) or run).timeline.events
+        dice = _new_dice(work, advance, run, answers[run.start.id])
+        played = play(work.timeline(run.start, advance.start), advance, run.known_rolls, dice)
+        replayed.append(_what_differs(old_events, run, played))
+    return _with_runs(work, advance, replayed)
 
 
 def everyone(advance: Advance, answer: Roller = no_dice) -> dict[int, Roller]:
+    """The same answer for each character in the advance."""
     return {run.start.id: answer for run in advance.runs}
 
 
@@ -134,42 +136,63 @@ def worth_logging(timeline: Timeline, events: Sequence[Event]) -> list[Event]:
     return logged
 
 
-def _play(
-    work: UnitOfWork, advance: Advance, run: Run, stored: Mapping[str, Roll], answer: Roller
-) -> Played:
+def _new_dice(work: UnitOfWork, advance: Advance, run: Run, answer: Roller) -> NewDice:
     # Once a running clock is past the advance, it can't go back to wait for anyone.
-    automatic = advance.mode != "play" or rolls_itself(work.game, run.start)
-    fresh = roller(work, answer, automatic=automatic or work.world.clock > advance.end)
-    return play(work.timeline(run.start, advance.start), advance, stored, fresh)
+    can_wait = advance.mode == "play" and work.world.clock <= advance.end
+    return NewDice(work, answer, bot_rolls=not can_wait or rolls_itself(work.game, run.start))
 
 
-def _rerun(
-    work: UnitOfWork, advance: Advance, ids: Collection[int], run_again: Callable[[Run], Rerun]
-) -> Change[News]:
-    runs, recent, stories, news = list(advance.runs), list(advance.recent), [], []
-    for index, run in enumerate(runs):
-        if run.start.id not in ids:
-            continue
-        played, events, marks, outdated = run_again(run)
-        runs[index] = summarise(run.start, played)
-        character = runs[index].end
-        stories.append(Happened(character, worth_logging(played.timeline, events), marks))
-        if outdated:
-            recent = [item for item in recent if item[0] != character.id or item[1] not in outdated]
-        news += [(character, event) for event in events if event.kind != "routine"]
+def _what_follows(advance: Advance, run: Run, played: Played) -> _Replayed:
+    """More dice only add to a run, so everything after its last known event is new."""
+    timeline, since = played.timeline, advance.start if run.waiting_at is None else run.waiting_at
+    marks = [mark for mark in timeline.marks if mark.minute >= since]
+    return _Replayed(
+        summarise(run.start, played), timeline, timeline.events[run.event_count :], marks
+    )
 
+
+def _what_differs(old_events: Sequence[Event], run: Run, played: Played) -> _Replayed:
+    """An old event is withdrawn, unless it is a roll that is now told with another result."""
+    timeline, old = played.timeline, set(old_events)
+    untrue = old.difference(timeline.events)
+    new = [event for event in timeline.events if event not in old]
+    new += [withdrawn(e) for e in old_events if e in untrue and e.roll_key not in played.rolls]
+    return _Replayed(summarise(run.start, played), timeline, new, timeline.marks, untrue)
+
+
+def _with_runs(work: UnitOfWork, advance: Advance, replayed: Sequence[_Replayed]) -> Change[News]:
+    """Put the new runs into the advance, log their events, and move the clock to match."""
+    new_runs = {one.run.start.id: one.run for one in replayed}
+    news = [(one.run.end, e) for one in replayed for e in one.new_events if e.kind != "routine"]
     news.sort(key=lambda item: item[1].minute)
-    recent += [
+    advance = replace(
+        advance,
+        runs=tuple(new_runs.get(run.start.id, run) for run in advance.runs),
+        recent=_recent_events(advance, replayed, news),
+    )
+    world = work.world
+    work = work.with_world(
+        advance=advance,
+        clock=advance.clock,
+        running=world.running if advance.clock == world.clock else world.stopped_clock,
+        reminded_until=min(world.reminded_until, advance.end),
+    )
+    stories = [
+        Happened(one.run.end, worth_logging(one.timeline, one.new_events), one.marks)
+        for one in replayed
+    ]
+    return work.with_characters([run.end for run in new_runs.values()]).plus(*stories), news
+
+
+def _recent_events(
+    advance: Advance, replayed: Sequence[_Replayed], news: News
+) -> tuple[tuple[int, Event], ...]:
+    untrue = {(one.run.start.id, event) for one in replayed for event in one.untrue_events}
+    kept = [item for item in advance.recent if item not in untrue] if untrue else advance.recent
+    added = [
         (character.id, event)
         for character, event in news
-        if not (character.hidden or event.withdrawn or event.kind == "turning")
+        if not (is_secret(character) or event.withdrawn or event.kind == "turning")
     ]
-    # After an undo, the restored advance may hold them already.
-    latest = tuple(dict.fromkeys(recent))[-RECENT_EVENTS:]
-    advance = replace(advance, runs=tuple(runs), recent=latest)
-    world, clock = work.world, advance.clock
-    running = world.running if clock == world.clock else world.stopped_clock
-    reminded = min(world.reminded_until, advance.end)
-    work = work.with_world(advance=advance, clock=clock, running=running, reminded_until=reminded)
-    work = work.with_characters([story.character for story in stories]).plus(*stories)
-    return work, news
+    # After an undo, the restored advance may hold some of the new ones already.
+    return tuple(dict.fromkeys([*kept, *added[-RECENT_EVENTS:]]))[-RECENT_EVENTS:]

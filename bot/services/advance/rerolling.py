@@ -213,10 +213,10 @@ def _run_of(work: UnitOfWork, character: Character) -> Run:
 def _replaced(
     work: UnitOfWork, character: Character, event: Event, roll: Roll, further: Roller
 ) -> Change[replay.News]:
-    advance, world, second = current(work, None), work.world, {event.roll_key: roll}
-    work, news = replay.revise(
-        work, advance, advance, {character.id: further}, lambda run: run.known_rolls | second
-    )
+    advance, world, old = current(work, None), work.world, _run_of(work, character)
+    new = replace(old, rolls=old.rolls | {event.roll_key: roll})
+    amended = replace(advance, runs=tuple(new if run is old else run for run in advance.runs))
+    work, news = replay.revise(work, advance, amended, {character.id: further})
     if world.clock <= advance.end:
         return work, news
     # A running clock has gone on since, and stays where it is.

@@ -72,7 +72,7 @@ def _call_now(
         work = work.with_characters([timeline.character for timeline in timelines])
         work = work.as_step(dotted(f"/test {listed(visible, most=5)}", called.test.name), "time")
         return advancing.begin_in_place(work)
-    dice, rolled = replay.roller(work, no_dice, automatic=True), [one.fork() for one in timelines]
+    dice, rolled = replay.NewDice(work, no_dice, bot_rolls=True), [one.fork() for one in timelines]
     for timeline in rolled:
         timeline.run(timeline.now, dice)
     work = work.with_timelines(rolled).as_step_for("/test", rolled)

@@ -24,6 +24,8 @@ T = TypeVar("T")
 # A hundred steps take about a millisecond.
 STEPS_ON_THE_LOOP = 1000
 STEPS_IN_A_THREAD = 25_000
+# Each large command has a lower limit of its own. This one catches any that was overlooked.
+MOST_STEPS = 5_000_000
 JOBS_PER_SERVER = 50
 HEAVY_JOBS_PER_SERVER = 3
 
@@ -109,8 +111,13 @@ class Workers:
         with suppress(OutOfEffort):
             limited = PausingEffort(STEPS_IN_A_THREAD, self._is_storing_or_drawing)
             return await self.brief.run(partial(job, limited), guild_id, must=must)
-        unlimited = PausingEffort(inf, self._is_anything_else_running)
-        return await self._heavy.run(partial(job, unlimited), guild_id, must=must)
+        largest = PausingEffort(inf if must else MOST_STEPS, self._is_anything_else_running)
+        with suppress(OutOfEffort):
+            return await self._heavy.run(partial(job, largest), guild_id, must=must)
+        raise Refusal(
+            "That is more than I can work out at once, so nothing changed. "
+            "Try a shorter time, or fewer characters."
+        )
 
     def _is_storing_or_drawing(self) -> bool:
         return self._is_database_busy() or self.charts.is_busy

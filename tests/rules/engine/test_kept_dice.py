@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from rules.engine.dice import Dice, Roll, no_dice
 from rules.engine.dice import Test as Check
-from rules.engine.kept_dice import completed_roll, with_kept_faces
+from rules.engine.kept_dice import completed_roll, still_to_roll, with_kept_faces
 from tests.rules.scripts import examples
 
 SIDES = st.sampled_from([6, 8])
@@ -21,13 +21,18 @@ DICE = st.builds(
 )
 
 
+def settled(test, earlier, fresh):
+    wanted = still_to_roll(test, earlier)
+    return completed_roll(test, earlier, wanted and fresh(0, wanted))
+
+
 def check(dice, **fields):
     return Check("x", "x", dice, 4, **fields)
 
 
 def test_a_wild_die_stays_wild_as_the_other_dice_change():
-    first = completed_roll(0, check(Dice(8, 2, wild=6)), None, lambda *_: Roll((7, 1, 5)))
-    fewer = completed_roll(0, check(Dice(8, 1, wild=6)), first, no_dice)
+    first = settled(check(Dice(8, 2, wild=6)), None, lambda *_: Roll((7, 1, 5)))
+    fewer = settled(check(Dice(8, 1, wild=6)), first, no_dice)
     assert (fewer.faces, fewer.set_aside) == ((7, 5), (1,))
     assert with_kept_faces(check(Dice(8, 3, wild=6)), fewer).kept_faces == (7, 1, None, 5)
 
@@ -45,8 +50,8 @@ def test_a_die_is_rolled_only_when_the_test_has_never_had_so_many(tests, chance)
         return Roll(tuple(next(latest[sides]) for sides in wanted))
 
     for number, test in enumerate(tests, 1):
-        roll = completed_roll(0, test, roll, fresh)
-        assert completed_roll(0, test, roll, no_dice) == roll
+        roll = settled(test, roll, fresh)
+        assert settled(test, roll, no_dice) == roll
         in_order = {sides: iter(faces) for sides, faces in drawn.items()}
         each = () if test.foregone else test.dice.sides_of_each
         assert roll.faces == tuple(next(in_order[sides]) for sides in each)
