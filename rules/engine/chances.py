@@ -1,11 +1,12 @@
 """The exact chance of each result of a test, counted without trying every way the dice can fall."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
 from threading import Lock
 from typing import NamedTuple
 
 from cachetools import LRUCache, cached
+from msgspec import Struct
 
 from rules.engine.dice import MAX_EXPLODING_ROLLS, Dice, Judge, Test
 
@@ -15,7 +16,11 @@ TOTALS_PER_STEP = 50
 TOTALS_CACHED = 200_000
 
 
-class Chances(NamedTuple):
+# Some or all of `Test.kept_faces`.
+KeptFaces = tuple[int | None, ...]
+
+
+class Chances(Struct, gc=False):
     # For each result that can come, the number of ways to get it.
     ways: dict[int, int]
     out_of: int
@@ -34,10 +39,10 @@ def chances(test: Test, judge: Judge) -> Chances:
     dice, kept = test.dice, test.kept_faces
     assert dice is not None
     if dice.of_two is None:
-        return _of_one_throw(test, judge, dice, kept)
+        return _judged(test, judge, _ways_below(dice, test.roll_high, kept))
     half = len(kept) // 2
-    first = _of_one_throw(test, judge, dice, kept[:half])
-    second = _of_one_throw(test, judge, dice, kept[half:]) if kept else first
+    first = _judged(test, judge, _ways_below(dice, test.roll_high, kept[:half]))
+    second = _judged(test, judge, _ways_below(dice, test.roll_high, kept[half:])) if kept else first
     return _of_two(first, second, keeps_worst=dice.of_two == "worst")
 
 
@@ -49,39 +54,26 @@ def steps_to_count(dice: Dice) -> int:
     return dice.count * highest_total * MAX_EXPLODING_ROLLS // TOTALS_PER_STEP
 
 
-def _of_one_throw(test: Test, judge: Judge, dice: Dice, kept: Sequence[int | None]) -> Chances:
-    known = [face for face in kept[: dice.count] if face] if kept else ()
-    below = _ways_below(dice.sides, dice.count - len(known), dice.hits_from, dice.explodes)
-    usual = _judged(test, judge, below, dice.total(known) if known else 0)
-    if dice.wild is None:
-        return usual
-    if kept and kept[-1]:
-        wild = Chances({judge(test, kept[-1]): 1}, 1)
-    else:
-        wild = _judged(test, judge, _ways_below(dice.wild, 1, None, dice.explodes), 0)
-    return _of_two(usual, wild, keeps_worst=False)
-
-
-def _judged(test: Test, judge: Judge, ways_below: list[int], added: int) -> Chances:
-    """Group the totals by their result. `added` is the total of the dice already rolled.
+def _judged(test: Test, judge: Judge, ways_below: list[int]) -> Chances:
+    """Group the totals by their result.
 
     A result only rises, or only falls, with the total. So the totals that share one lie together,
     and a binary search finds where they end.
     """
     ways, out_of = {}, ways_below[-1]
     start, highest = 0, len(ways_below) - 2
-    last_result = judge(test, highest + added)
-    while (result := judge(test, start + added)) != last_result:
-        same, different = start, highest
+    result, last_result = judge(test, start), judge(test, highest)
+    while result != last_result:
+        same, different, next_result = start, highest, last_result
         while different - same > 1:
             middle = (same + different) // 2
-            if judge(test, middle + added) == result:
+            if (found := judge(test, middle)) == result:
                 same = middle
             else:
-                different = middle
+                different, next_result = middle, found
         if count := ways_below[different] - ways_below[start]:
             ways[result] = count
-        start = different
+        start, result = different, next_result
     ways[last_result] = out_of - ways_below[start]
     return Chances(ways, out_of)
 
@@ -98,11 +90,29 @@ def _of_two(one: Chances, other: Chances, *, keeps_worst: bool) -> Chances:
     return Chances(ways, counted)
 
 
+# The large cache goes by size, as a table can take megabytes. The small one in front is faster.
+@lru_cache(maxsize=4)
 @cached(LRUCache(TOTALS_CACHED, getsizeof=len), lock=Lock())
-def _ways_below(sides: int, count: int, hits_from: int | None, explodes: bool) -> list[int]:
-    """For each total from 0 to one above the highest, the number of ways to make less."""
-    bands, ways = _bands(sides, hits_from, explodes), [1]
-    for _ in range(count):
+def _ways_below(dice: Dice, roll_high: bool, kept: KeptFaces) -> list[int]:
+    """For each total of one throw, and one above the highest: the number of ways to make less."""
+    usual = _ways_below_for_sum(dice, dice.sides, dice.count, kept[: dice.count])
+    if dice.wild is None:
+        return usual
+    wild = _ways_below_for_sum(dice, dice.wild, 1, kept[dice.count :])
+    size = max(len(usual), len(wild))
+    pairs = zip(*(one + one[-1:] * (size - len(one)) for one in (usual, wild)), strict=True)
+    # The higher of the two is below a total only if both are. The lower is, unless neither is.
+    if roll_high:
+        return [a * b for a, b in pairs]
+    out_of = usual[-1] * wild[-1]
+    below = [out_of - (usual[-1] - a) * (wild[-1] - b) for a, b in pairs]
+    return below[: min(len(usual), len(wild))]
+
+
+def _ways_below_for_sum(dice: Dice, sides: int, count: int, kept: KeptFaces) -> list[int]:
+    known = [face for face in kept if face]
+    bands, ways = _bands(sides, dice.hits_from, dice.explodes), [0] * dice.total(known) + [1]
+    for _ in range(count - len(known)):
         ways = _with_one_more_die(ways, bands)
     return list(accumulate(ways, initial=0))
 

@@ -154,6 +154,16 @@ def result_of(test: Test, roll: Roll, judge: Judge) -> int:
     return min(results) if test.dice.of_two == "worst" else max(results)
 
 
+def foregone_result(test: Test, judge: Judge) -> int:
+    """The result of a test that needs no roll."""
+    dice = test.dice
+    if dice is None:
+        return 0
+    # Forecasts call this often, so plain dice take a short cut: their count is a possible total.
+    is_plain = dice.hits_from is None and dice.wild is None
+    return judge(test, dice.count) if is_plain else result_of(test, Roll(), judge)
+
+
 def highest_roll(test: Test) -> Roll:
     dice = test.dice
     return Roll(tuple(map(dice.highest_face, test.sides_to_roll))) if dice else Roll()

@@ -1,4 +1,4 @@
-"""Exact distributions: of when the downfall comes, and of each measure."""
+"""The exact odds of when a character goes down, and of the state that they end in."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -18,7 +18,7 @@ class Spread(NamedTuple):
         return {value: Fraction(weight, self.total) for value, weight in self.weights.items()}
 
     def first_past(self, share: Fraction) -> int | None:
-        """The lowest value at which the running chance is more than `share`."""
+        """The lowest value for which "this or less" has a chance above `share`."""
         running, needed = 0, share * self.total
         for value, weight in self.weights.items():
             running += weight
@@ -30,9 +30,9 @@ class Spread(NamedTuple):
 class Odds(NamedTuple):
     """How a stretch of time can turn out, with no re-rolls.
 
-    A future ends at its downfall. So `measures` are taken at the end of the stretch from those
-    who last, and at the moment of the downfall from those who don't: the sleep that follows a
-    knockout never hides what caused it.
+    The downfall is what the game counts as going down, such as a collapse. A future is followed
+    no further than that. So `measures` are taken at the end from those who last, and at the
+    downfall from those who don't. Otherwise the sleep after a collapse would hide its cause.
 
     For a character who starts down, the downfall is the next one after they recover. If they
     never recover, it is dated at the start.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Literal, NamedTuple
 
 from rules.engine.character import Character
@@ -28,7 +29,7 @@ class Advice(NamedTuple):
 
 
 class Stage(NamedTuple):
-    """The first time that things get this bad without a roll. Relapses are left out."""
+    """The first time that tiredness reaches this value with no roll, as Other Suns' stages do."""
 
     minute: int
     gauge: Reading
@@ -41,9 +42,9 @@ class Forecast:
     until: int
     odds: Odds
     stages: tuple[Stage, ...]
-    # Empty when there is no risk, or no choice. Cut short when the allowance of steps runs out.
+    # It is empty if there is no risk or they can't sleep now, and cut short if it is too much work.
     advice: tuple[Advice, ...]
-    # For one who is down already, when that ends.
+    # If they are down already: when they recover, or else the end of the forecast.
     down_until: int | None = None
     # An advance is open, so it counts the dice rolled so far, and nobody can sleep now.
     mid_advance: bool = False
@@ -58,61 +59,63 @@ def forecast(start: Timeline, until: int, settled: Settled | None = None) -> For
 
     Those who go down before `until` are measured as they go down; see `Odds`.
     """
-    character, now = start.character, start.now
+    character = start.character
     if character.benched:
         raise Refusal(f"{character.name} is benched, so no time passes for them. Bring them back.")
     walker = Walker(start, until, settled or NOTHING_SETTLED)
     odds = walker.odds(start)
-    advice = []
-    if odds.chance and settled is None and not character.activity.knocked_out(now):
-        # The odds are worth having even where the advice is too much work.
-        with suppress(Refusal):
-            for choice, minutes in _choices(start):
-                sleeper = start.fork()
-                sleeper.sleep(minutes)
-                advice.append(Advice(choice, minutes, walker.odds(sleeper).chance))
-    stages = _stages(start.fork(), until)
+    can_sleep_now = settled is None and not character.activity.knocked_out(start.now)
     return Forecast(
         character,
-        now,
+        start.now,
         until,
         odds,
-        stages,
-        tuple(advice),
-        _down_until(start, until),
-        settled is not None,
+        advice=tuple(_advice(start, walker)) if odds.chance and can_sleep_now else (),
+        stages=_stages(start.fork(), until),
+        down_until=_down_until(start, until),
+        mid_advance=settled is not None,
     )
+
+
+def _advice(start: Timeline, walker: Walker) -> Iterator[Advice]:
+    # If the advice is too much work, the odds are still worth showing without it.
+    with suppress(Refusal):
+        for choice, minutes in _sleeps_to_compare(start):
+            sleeper = start.fork()
+            sleeper.sleep(minutes)
+            yield Advice(choice, minutes, walker.odds(sleeper).chance)
 
 
 def _down_until(start: Timeline, until: int) -> int | None:
     timeline = start.fork()
     while timeline.now < until and timeline.simulation.is_down(timeline.body, timeline.activity):
-        timeline.run(
-            max(timeline.now + 1, min(until, timeline.next_step() or until)), luckiest_dice
-        )
+        next_change = min(until, timeline.next_step() or until)
+        timeline.run(max(timeline.now + 1, next_change), luckiest_dice)
     return timeline.now if timeline.now > start.now else None
 
 
-def _choices(start: Timeline) -> Iterator[tuple[Choice, int]]:
-    """Each kind of sleep still to be had, and its minutes from now."""
-    rules, body, activity, now = start.simulation, start.body, start.activity, start.now
-    full = rules.sleep_needed(body)
-    past_nap = bisect_left(range(full), True, key=lambda m: rules.sleep_quality(body, m) != "nap")
-    nap, short = _in_whole_hours(past_nap - 1), max(past_nap, _in_whole_hours(full // 2))
-    slept = now - activity.since if activity.asleep else 0
-    if activity.asleep:
+def _sleeps_to_compare(start: Timeline) -> Iterator[tuple[Choice, int]]:
+    """Each kind of sleep that they can still have, with its minutes from now."""
+    slept = start.now - start.activity.since if start.activity.asleep else 0
+    if start.activity.asleep:
         yield "wake", 0
-    for length in sorted({nap, short, full}):
+    for length in _typical_lengths(start):
         if length > slept:
-            yield rules.sleep_quality(body, length), length - slept
+            yield start.simulation.sleep_quality(start.body, length), length - slept
 
 
-def _in_whole_hours(minutes: int) -> int:
-    return minutes - minutes % HOUR if minutes >= HOUR else minutes
+def _typical_lengths(start: Timeline) -> list[int]:
+    """Of the longest nap, of a short sleep and of a full one, in whole hours where possible."""
+    quality = partial(start.simulation.sleep_quality, start.body)
+    full = start.simulation.sleep_needed(start.body)
+    more_than_a_nap = bisect_left(range(full), True, key=lambda length: quality(length) != "nap")
+    nap = (more_than_a_nap - 1) // HOUR * HOUR
+    short = max(more_than_a_nap, full // 2 // HOUR * HOUR or full // 2)
+    return sorted({nap, short, full})
 
 
 def _stages(timeline: Timeline, until: int) -> tuple[Stage, ...]:
-    """Alerts need no roll, so one future shows them. This one carries on past the downfall."""
+    """Stages don't depend on dice, so playing one future finds them, even past the downfall."""
     stages: list[Stage] = []
     while timeline.now < until:
         timeline.run(timeline.now, luckiest_dice)

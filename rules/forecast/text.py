@@ -8,7 +8,7 @@ from rules.forecast.outlook import Advice, Forecast
 from rules.gametime import Calendar, hours
 from rules.wording import dotted, sentence
 
-# A measure's range leaves out at most this much at each end.
+# The range shown for a measure leaves out the futures at each end, up to this share of them.
 TAIL = Fraction(1, 10)
 
 
@@ -25,12 +25,10 @@ def forecast_lines(narrator: Narrator, forecast: Forecast) -> list[str]:
     """Up to five lines, without the character's name."""
     if narrator.rules.simulation.is_out(forecast.character.body):
         return ["Out of play"]
-    measures = [_likely(name, spread) for name, spread in forecast.odds.measures.items()]
-    when = "in the end, or as they go down" if forecast.odds.chance else "in the end"
     lines = (
         _headline(narrator, forecast),
         _timing(narrator.calendar, forecast),
-        f"{when}: {dotted(*measures)}" if measures else "",
+        _final_state(narrator, forecast),
         _stages(narrator.calendar, forecast),
         _advice(narrator.calendar, forecast),
     )
@@ -43,9 +41,9 @@ def _headline(narrator: Narrator, forecast: Forecast) -> str:
     if not rules.simulation.is_down(character.body, character.activity):
         return f"chance of {rules.presentation.downfall} by {by}: {chance}"
     words, knockout = rules.presentation, character.activity.knockout
-    already = f"already down ({words.knocked_out(knockout) if knockout else words.downfall})"
+    already = f"now: {words.knocked_out(knockout) if knockout else words.downfall}"
     if odds.downfalls.chances.get(forecast.now) == 1:
-        return f"{already}, and still down at {by}"
+        return dotted(already, f"no recovery by {by}")
     return dotted(already, f"chance of {rules.presentation.downfall} again by {by}: {chance}")
 
 
@@ -60,6 +58,21 @@ def _timing(calendar: Calendar, forecast: Forecast) -> str:
         f"first risk at {calendar.moment(first, now)}" if first not in (now, tipping_point) else "",
         "" if tipping_point is None else f"{likely} {calendar.moment(tipping_point, now)}",
     )
+
+
+def _final_state(narrator: Narrator, forecast: Forecast) -> str:
+    """Their likely state at the end, or at the downfall for those who don't last."""
+    odds, downfall = forecast.odds, narrator.rules.presentation.downfall
+    measures = dotted(*(_likely(name, spread) for name, spread in odds.measures.items()))
+    end = narrator.calendar.moment(forecast.until, forecast.now)
+    if not measures:
+        return ""
+    if not any(forecast.now < minute < forecast.until for minute in odds.downfalls.weights):
+        return f"at {end}: {measures}"
+    if odds.chance < 1:
+        return f"at {end}, or at {downfall} if sooner: {measures}"
+    # With one measure, a certain downfall already says what it will be.
+    return f"at {downfall}: {measures}" if len(odds.measures) > 1 else ""
 
 
 def _likely(name: str, spread: Spread) -> str:

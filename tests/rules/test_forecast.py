@@ -219,7 +219,7 @@ def test_a_third_ruleset_forecasts_unchanged():
     assert lines(begin(vigil, (0, 0)), 4)[:3] == [
         "Chance of nodding off by 04:00: 68.8%",
         "First risk at 02:00 · likelier than not from 04:00",
-        "In the end, or as they go down: yawns likely 2 (1–2)",
+        "At 04:00, or at nodding off if sooner: yawns likely 2 (1–2)",
     ]
 
 
@@ -227,7 +227,8 @@ def test_dark_heresy_in_words():
     assert lines(acolyte(50, awake=20), 33) == [
         "Chance of collapse or coma by Day 2 09:00: 78.3%",
         "First risk at 23:00 · likelier than not from Day 2 09:00",
-        "In the end, or as they go down: Fatigue likely 5 (4–5) · Int lost likely 10 (0–20)",
+        "At Day 2 09:00, or at collapse or coma if sooner: "
+        "Fatigue likely 5 (4–5) · Int lost likely 10 (0–20)",
         "Risk if they sleep now: 44.8% after 3h (a nap), 0% after 5h (a short sleep), "
         "0% after 10h (a full sleep)",
     ]
@@ -243,7 +244,7 @@ def test_stages_go_on_past_a_certain_downfall():
 def test_a_stage_that_comes_and_goes_is_told_once():
     timeline = spacer(species="Altani")
     start_routine(timeline, "cycle", None, 7 * HOUR, None)
-    assert lines(timeline, 168)[1:] == ["In the end: END 20", "Stage 2 at 06:00"]
+    assert lines(timeline, 168)[1:] == ["At Day 8 00:00: END 20", "Stage 2 at 06:00"]
 
 
 @pytest.mark.parametrize("make", [lambda: acolyte(40, awake=25), lambda: spacer(awake=40)])
@@ -268,19 +269,16 @@ def test_a_sleeper_is_advised_on_what_is_left_of_each_sleep():
 def test_the_knocked_out_are_given_the_odds_of_dropping_again():
     timeline = acolyte(32)
     timeline.adjust({"fatigue": 3})
-    assert lines(timeline, 7)[0] == "Already down (collapsed), and still down at 07:00"
+    assert lines(timeline, 7)[0] == "Now: collapsed · no recovery by 07:00"
     again = lines(timeline, 8 + 27)
-    assert (
-        again[0]
-        == "Already down (collapsed) · chance of collapse or coma again by Day 2 11:00: 39.8%"
-    )
+    assert again[0] == "Now: collapsed · chance of collapse or coma again by Day 2 11:00: 39.8%"
     assert again[-1] == "Only the GM can wake them before 08:00"
 
 
 def test_end_0_lasts_until_a_rest():
     timeline = spacer(end=5)
     timeline.adjust({"end": -5})
-    assert lines(timeline, 4)[0] == "Already down (END 0), and still down at 04:00"
+    assert lines(timeline, 4)[0] == "Now: END 0 · no recovery by 04:00"
     assert {advice.chance for advice in ahead(timeline, 4).advice} == {0}
 
 

@@ -1,14 +1,13 @@
-"""A GM's rule file: taking it in, saying it back, and `/campaign rules`."""
+"""A GM's rule file: reading an upload, and `/campaign rules`."""
 
 import json
 import re
 from collections.abc import Awaitable, Callable, Iterator
-from fractions import Fraction
-from itertools import groupby, islice
 
 from msgspec.structs import replace
 
 from bot.services.advance import replay
+from bot.services.campaign.rule_preview import said_back
 from bot.services.campaign.settings import under_new_rules, what_new_rules_change
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
@@ -16,25 +15,14 @@ from bot.services.core.report import Line, Report, about
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, service, slow_use_case
 from rules.engine.advance import Run
-from rules.engine.chances import chances
-from rules.engine.character import Character, Identity
-from rules.engine.dice import Roll, Test
-from rules.engine.effort import Effort, OutOfEffort
-from rules.engine.timeline import Timeline
+from rules.engine.character import Character
 from rules.errors import Refusal
-from rules.forecast import odds, percent
-from rules.gametime import DAY, YEAR, hours
 from rules.registry import HOUSE, RULESETS
-from rules.stats import usual_values, write_stats
-from rules.wording import counted, dotted, listed, number
+from rules.wording import dotted, listed, number
 
 Upload = Callable[[], Awaitable[bytes]]
 
 MAX_RULE_BYTES = 32 * 2**10
-TESTS_SHOWN = 3
-# The first of these spans whose odds take no more than the steps is shown.
-DAYS_OF_ODDS = (10, 3, 1)
-ODDS_STEPS = 20_000
 
 
 async def starting_file(key: str, fetch: Upload | None) -> str:
@@ -52,27 +40,9 @@ async def starting_file(key: str, fetch: Upload | None) -> str:
 
 
 def check_file(work: UnitOfWork) -> None:
-    """Refuse the table's file if it has a mistake. This comes before any use of its rules."""
+    """Refuse the table's file if it has a mistake. Call this before using `work.rules`."""
     if check := RULESETS[work.table.ruleset].check_file:
         check(work.table.rule_file, work.effort)
-
-
-def said_back(work: UnitOfWork) -> list[Line]:
-    """The rule in plain words, and what it does to a typical character who never sleeps."""
-    rules, lines = work.rules, []
-    topics = groupby(rules.presentation.passages(), lambda passage: passage.topic)
-    for topic, passages in topics:
-        if topic in ("At a glance", "Levels"):
-            lines += [Line(topic, ""), *(Line("", passage.text) for passage in passages)]
-    stats = usual_values(rules.sheet.stats)
-    typical = work.timeline(Character(Identity(1, "anyone"), rules.sheet.create(stats, 0)), 0)
-    return [
-        *lines,
-        Line(f"{write_stats(rules.sheet.stats, stats)}, never sleeping", ""),
-        *(Line("", text) for text in islice(_tests_failed(typical.fork()), TESTS_SHOWN)),
-        Line(f"Chance of {rules.presentation.downfall}", ""),
-        *(Line("", text) for text in _odds_by_day(typical)),
-    ]
 
 
 @service
@@ -116,7 +86,7 @@ def _text_of(data: bytes) -> str:
 
 
 def _carried_over(work: UnitOfWork, changed: UnitOfWork, character: Character) -> Iterator[Line]:
-    """A line for one whose level, or whose being in play, the new rules change."""
+    """Lines that say if the new rules lower this character's level, or return them to play."""
     old, new = work.rules, changed.rules
     try:
         body = new.sheet.adopt(character.body, old.sheet)
@@ -140,56 +110,17 @@ def _stat_changes(work: UnitOfWork, changed: UnitOfWork) -> Iterator[str]:
 
 
 def _keeping_history(work: UnitOfWork, changed: UnitOfWork) -> UnitOfWork:
-    """The last advance keeps the targets that it was rolled against, though it ends the same."""
+    """Mark the runs of the last advance that the new rules would tell differently.
+
+    They are then never replayed, so their rolls keep the targets that they were made against.
+    """
     if (advance := work.world.advance) is None:
         return changed
 
     def kept(run: Run) -> Run:
-        told = (replay.replay(each, advance, run).timeline.events for each in (work, changed))
-        return replace(run, is_history=run.is_history or next(told) != next(told))
+        if run.is_history:
+            return run
+        old, new = (replay.replay(each, advance, run).timeline.events for each in (work, changed))
+        return replace(run, is_history=old != new)
 
     return changed.with_world(advance=replace(advance, runs=tuple(map(kept, advance.runs))))
-
-
-def _tests_failed(timeline: Timeline) -> Iterator[str]:
-    """Each test in turn, for one who fails all that they can."""
-    simulation, words, failures = timeline.simulation, timeline.rules.presentation, 0
-    while not simulation.is_down(timeline.body, timeline.activity) and timeline.next_step():
-        timeline.pass_time(timeline.now + YEAR)
-        if test := timeline.due():
-            after = f", after {counted(failures, 'failure')}" if failures and test.dice else ""
-            roll, passing = _worst_roll(timeline, test)
-            chance = f"{percent(passing)} to pass" if test.dice else ""
-            yield dotted(f"At {hours(timeline.now)}{after}", words.working(test), chance)
-            timeline.answer(test, roll)
-            failures += passing < 1
-
-
-def _worst_roll(timeline: Timeline, test: Test) -> tuple[Roll, Fraction]:
-    """With the chance of passing."""
-    if not test.dice:
-        return Roll(), Fraction(0)
-    results, out_of = chances(test, timeline.simulation.judge)
-    faces = (1 if test.roll_high else test.dice.sides,) * test.dice.needed
-    return Roll(faces), Fraction(results.get(1, 0), out_of)
-
-
-def _odds_by_day(typical: Timeline) -> list[str]:
-    for days in DAYS_OF_ODDS:
-        start = typical.fork()
-        start.effort = Effort(ODDS_STEPS, within=typical.effort)
-        try:
-            downfalls = odds(start, days * DAY).downfalls
-        except OutOfEffort:
-            if start.effort.left >= 0:
-                raise
-            continue
-        lines: dict[str, str] = {}
-        for day in range(1, days + 1):
-            weight = sum(w for minute, w in downfalls.weights.items() if minute <= day * DAY)
-            chance = percent(Fraction(weight, downfalls.total))
-            line = f"By {hours(day * DAY)}: {chance}"
-            # Of the days that add nothing, only the last safe one is worth a line.
-            lines[chance] = lines.get(chance, line) if weight else line
-        return list(lines.values())
-    return ["Too much work to give by day. The rule plays as usual: /forecast a few hours."]

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from bot.services.campaign import house_rules
+from bot.services.campaign import house_rules, rule_preview
 from bot.services.campaign.settings import paced
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import NO_CAMPAIGN, Act, Campaigns, Done
@@ -68,7 +68,7 @@ async def create(
                 "Then",
                 "the GM moves time with /advance, or GM under /status. Players tap Roll mine",
             ),
-            *(house_rules.said_back(work) if fetch else ()),
+            *(rule_preview.said_back(work) if fetch else ()),
         ]
         return work.plus(Acted("/campaign create")), Report(table.name, lines)
 

@@ -52,8 +52,8 @@ def test_the_chances_are_those_of_every_way_the_dice_can_fall(dice, target, kind
     for fall in product(*(die.items() for die in each)):
         faces, shares = zip(*fall, strict=True)
         expected[result_of(test, Roll(faces), JUDGES[kind])] += prod(shares)
-    ways, out_of = chances(test, JUDGES[kind])
-    assert {result: Fraction(count, out_of) for result, count in ways.items()} == expected
+    found = chances(test, JUDGES[kind])
+    assert {result: Fraction(ways, found.out_of) for result, ways in found.ways.items()} == expected
 
 
 def test_looking_ahead_passes_even_a_test_that_no_dice_could():
