@@ -47,7 +47,8 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
             return "−10 to sleep Toughness tests" if body.ladder.failed else ""
         left = body.sheet.tb - body.fatigue
         if situation.sustained:
-            return "no penalty for now" + ("" if left > 0 else "; then collapse")
+            ending = "" if left > 0 else "; collapses when it ends"
+            return f"no penalty while the effect lasts{ending}"
         return f"−10 to all tests; {max(1, left)} from collapse"
 
     def knocked_out(self, knockout: str) -> str:

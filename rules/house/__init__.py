@@ -1,7 +1,7 @@
-"""Sleep rules as TOML files: a GM's own, and the games in `games`. `docs/house-rules.md` has the
-format.
+"""Sleep rules as TOML files: a GM's own, and the games in `games`.
 
-The reader and its libraries are imported on first use, since many bots never need them.
+`docs/house-rules.md` describes the format. The modules that read it are imported on first use,
+because their libraries take memory that many bots never need to spend.
 """
 
 from functools import partial
@@ -12,6 +12,7 @@ from rules.engine.ruleset import Blueprint, Ruleset
 from rules.house.body import Sleeper
 from rules.stats import Values
 
+# This many operations in a file's formulas take about as long as one step of `Effort`.
 OPERATIONS_PER_STEP = 15
 
 

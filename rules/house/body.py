@@ -2,16 +2,16 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from rules.gametime import HOUR, WEEK, Minutes
 
 MAX_STATS = 5
 MAX_LEVEL = 100
-# `n` stops here, so that a formula has an end of values to be tried with.
+# The test number `n` stops counting here, so that an upload can try a formula with every `n`.
 MAX_N = 200
 LONGEST_WAIT = WEEK
-# The clock stands still for this much of a stretch's watches.
+# In one rest, this much time on watch doesn't count as time awake.
 FREE_WATCH = 4 * HOUR
 # A rest that comes too soon after the last one goes on for up to this long, so that it counts.
 LONGEST_LIE_IN = 4 * HOUR
@@ -21,13 +21,22 @@ StatKey = Annotated[str, Meta(pattern="^[A-Z][A-Z0-9_]*$", max_length=12)]
 Stats = tuple[tuple[StatKey, int], ...]
 
 
+class SleepSoFar(Struct, frozen=True, omit_defaults=True):
+    """What `heals` and `nap` go by. A watch, or a break that the rest survives, doesn't end it."""
+
+    level_before: Annotated[int, Meta(ge=0, le=MAX_LEVEL)]
+    minutes: Minutes = 0
+    # The most that `heals` has come to, even if there were fewer levels to remove.
+    healed: Annotated[int, Meta(ge=0, le=10**6)] = 0
+
+
 class RestSoFar(Struct, frozen=True, omit_defaults=True):
     """Time asleep, resting or on a rota, which has yet to pay as a full rest."""
 
     minutes: Minutes = 0
     asleep: Minutes = 0
     free_watch_left: Annotated[int, Meta(ge=0, le=FREE_WATCH)] = FREE_WATCH
-    # The sleep under way. It began before this stretch if it has already paid once.
+    # Minutes since they last fell asleep. It goes on counting when a full rest is complete.
     this_sleep: Minutes = 0
     breaks: Annotated[int, Meta(ge=0, le=MAX_BREAKS)] = 0
     # The length of all its breaks together.
@@ -40,11 +49,13 @@ class RestSoFar(Struct, frozen=True, omit_defaults=True):
     follows_a_rest: bool = False
     # That full rest came before `wait` was over, and removes its levels once it is.
     came_too_soon: bool = False
+    # Kept only under a rule with `heals` or `nap`.
+    sleep: SleepSoFar | None = None
 
 
 class Sleeper(Struct, frozen=True):
     stats: Annotated[Stats, Meta(max_length=MAX_STATS)]
-    # It follows from the stats, and is needed at every step.
+    # The highest level. It follows from the stats, and is stored because every step needs it.
     limit: Annotated[int, Meta(ge=1, le=MAX_LEVEL)]
     level: Annotated[int, Meta(ge=0, le=MAX_LEVEL)]
     # The `awake` at which the next test falls, if there is one before a full rest.
@@ -55,8 +66,8 @@ class Sleeper(Struct, frozen=True):
     last_test: Minutes = 0
     # Minutes until a full rest can remove levels again.
     wait: Annotated[int, Meta(ge=0, le=LONGEST_WAIT)] = 0
-    stretch: RestSoFar | None = None
+    rest: RestSoFar | None = field(default=None, name="stretch")
 
     @property
     def is_on_break(self) -> bool:
-        return self.stretch is not None and self.stretch.clock_ran is not None
+        return self.rest is not None and self.rest.clock_ran is not None

@@ -6,9 +6,6 @@ Each `ValueError` here finishes a sentence that starts with its key.
 import keyword
 import re
 from collections.abc import Iterator
-from decimal import Decimal
-from fractions import Fraction
-from math import ceil
 from typing import Annotated, Self
 
 from pydantic import (
@@ -17,77 +14,39 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     PlainValidator,
+    field_validator,
     model_validator,
 )
 from pydantic import Field as Key
-from pydantic import ValidationInfo as Info
 
-from rules.engine.dice import Dice
-from rules.errors import Refusal, quoted
 from rules.gametime import DAY, HOUR, YEAR
 from rules.house.body import LONGEST_WAIT, MAX_LEVEL, MAX_STATS
 from rules.house.formula import LARGEST_NUMBER, Bounds, Formula
-from rules.names import clean_text
+from rules.house.values import (
+    MOST_SIDES,
+    DiceFormula,
+    formula_of,
+    number_without_quotes,
+    read_dice_formula,
+    sides_of_die,
+    text_of_up_to,
+)
 from rules.stats import fold
 
 MAX_STAT = 1000
 MAX_MODIFIERS = 8
-MAX_DICE = 10
-MAX_SIDES = 100
 MAX_FILE_OPERATIONS = 100
 SHORTEST_GAP = 10
 LONGEST_SLEEP = 30 * DAY
 
 _ANY = Bounds(-LARGEST_NUMBER, LARGEST_NUMBER)
 _LEVELS = Bounds(0, LARGEST_NUMBER)
+_ONE_LEVEL = Formula("1", _LEVELS, {})
 _RESERVED = ("level", "n", "min", "max", *map(fold, keyword.kwlist))
-
-
-def _text(longest: int) -> AfterValidator:
-    def tidy(text: str) -> str:
-        try:
-            return clean_text(text, longest, "text")
-        except Refusal:
-            raise ValueError(f"must have 1 to {longest} characters: {quoted(text)}") from None
-
-    return AfterValidator(tidy)
-
-
-def _formula(bounds: Bounds, *names: str, is_condition: bool = False) -> PlainValidator:
-    """`names` are what it may use besides the stats, which are the validation's context."""
-
-    def read(value: object, info: Info) -> Formula:
-        if isinstance(value, bool) and is_condition:
-            value = int(value)
-        if isinstance(value, Decimal) and value.is_finite() and abs(value.adjusted()) < 10:
-            exact = Fraction(value)
-            if exact.denominator > 1 and not bounds.of_hours:
-                raise ValueError(f"must be a whole number, not {quoted(str(value))}")
-            value = str(Fraction(ceil(exact * HOUR), HOUR))
-        if type(value) is int and abs(value) > LARGEST_NUMBER:
-            raise ValueError(f"takes numbers up to {LARGEST_NUMBER:,}")
-        if type(value) not in (int, str):
-            raise ValueError("must be a number, or a formula in quotes")
-        return Formula(str(value), bounds, {**(info.context or {}), **dict.fromkeys(names, 0)})
-
-    return PlainValidator(read)
-
-
-def _dice(value: object) -> Dice:
-    typed = "".join(value.casefold().split()).replace("%", "100") if isinstance(value, str) else ""
-    if not (dice := re.fullmatch(r"([0-9]{0,6})d([0-9]{1,6})", typed)):
-        raise ValueError(
-            'must be dice in quotes, such as "3d6" or "d20". A bonus goes in modifiers'
-        )
-    count, sides = int(dice[1] or 1), int(dice[2])
-    if not (1 <= count <= MAX_DICE and 2 <= sides <= MAX_SIDES):
-        raise ValueError(f"takes 1 to {MAX_DICE} dice of 2 to {MAX_SIDES} sides, not {typed}")
-    return Dice(sides, count)
-
-
-def _unquoted(value: object) -> object:
-    is_number = isinstance(value, str) and re.fullmatch(r" *[-−+]?[0-9]{1,9} *", value)
-    return int(str(value).replace("−", "-")) if is_number else value
+_KEYS_THAT_NEED_DICE = (
+    *("at_least", "at_most", "modifiers", "hits", "explode", "wild"),
+    *("worst_of_two", "best_of_two", "reroll"),
+)
 
 
 def _stat_key(key: str) -> str:
@@ -98,11 +57,14 @@ def _stat_key(key: str) -> str:
     return key
 
 
-StatValue = Annotated[int, Key(ge=-MAX_STAT, le=MAX_STAT), BeforeValidator(_unquoted)]
-Name = Annotated[str, _text(30)]
-TestHours = Annotated[Formula, _formula(Bounds(SHORTEST_GAP, YEAR, True), "level", "n")]
-TestNumber = Annotated[Formula, _formula(_ANY, "level", "n")]
-Condition = Annotated[Formula, _formula(_ANY, "level", "n", is_condition=True)]
+StatValue = Annotated[int, Key(ge=-MAX_STAT, le=MAX_STAT), BeforeValidator(number_without_quotes)]
+Name = Annotated[str, text_of_up_to(30)]
+TestHours = Annotated[Formula, formula_of(Bounds(SHORTEST_GAP, YEAR, True), "level", "n")]
+TestNumber = Annotated[Formula, formula_of(_ANY, "level", "n")]
+Condition = Annotated[Formula, formula_of(_ANY, "level", "n", is_condition=True)]
+Sides = Annotated[
+    Formula, formula_of(Bounds(0, MOST_SIDES), "level", "n"), BeforeValidator(sides_of_die)
+]
 
 
 class Section(BaseModel):
@@ -119,14 +81,14 @@ class Stat(Section):
 
     @property
     def usual(self) -> int:
-        """A typical character's. A stat that can be negative is a bonus, and those are small."""
+        """A typical character's value. A stat that can be negative is a bonus, so it is small."""
         if self.default is not None:
             return self.default
         middle = (self.low + self.high) // 2
         return min(middle, 2) if self.low < 0 else middle
 
     @model_validator(mode="after")
-    def _makes_sense(self) -> Self:
+    def _check_label_and_bounds(self) -> Self:
         if fold(self.label)[:1].isdigit():
             raise ValueError("has a label that starts with a digit, which reads as its value")
         if self.low > self.high:
@@ -136,8 +98,8 @@ class Stat(Section):
         return self
 
 
-def _told_apart(stats: dict[str, Stat]) -> dict[str, Stat]:
-    """By key in capitals. Players type a key or a label, in any case."""
+def _with_distinct_names(stats: dict[str, Stat]) -> dict[str, Stat]:
+    """The stats, keyed in capitals. Players type a key or a label, so none may look alike."""
     owners: dict[str, str] = {}
     for key, stat in stats.items():
         for word in filter(None, (fold(key), fold(stat.label))):
@@ -151,20 +113,20 @@ def _told_apart(stats: dict[str, Stat]) -> dict[str, Stat]:
 StatTable = Annotated[
     dict[Annotated[str, AfterValidator(_stat_key)], Stat],
     Key(min_length=1, max_length=MAX_STATS),
-    AfterValidator(_told_apart),
+    AfterValidator(_with_distinct_names),
 ]
 
 
 class Track(Section):
     name: Name
-    limit: Annotated[Formula, _formula(Bounds(1, MAX_LEVEL))]
-    at_limit: Annotated[str, _text(50)]
-    knockout: Annotated[Formula, _formula(Bounds(1, LONGEST_SLEEP, True), "level")] | None = None
+    limit: Annotated[Formula, formula_of(Bounds(1, MAX_LEVEL))]
+    at_limit: Annotated[str, text_of_up_to(50)]
+    knockout: Annotated[Formula, formula_of(Bounds(1, LONGEST_SLEEP, True), "level")] | None = None
     final: bool = False
-    levels: Annotated[list[Annotated[str, _text(120)]], Key(max_length=20)] = []
+    levels: Annotated[list[Annotated[str, text_of_up_to(120)]], Key(max_length=20)] = []
 
     @model_validator(mode="after")
-    def _one_ending(self) -> Self:
+    def _check_ending(self) -> Self:
         if self.knockout and self.final:
             raise ValueError("has both knockout and final. Keep one")
         return self
@@ -174,35 +136,68 @@ class SleepTest(Section):
     name: Name
     first: TestHours
     every: TestHours | None = None
-    dice: Annotated[Dice, PlainValidator(_dice)] | None = None
+    dice: Annotated[DiceFormula, PlainValidator(read_dice_formula)] | None = None
+    hits: Annotated[Formula, formula_of(Bounds(1, MOST_SIDES), "level", "n")] | None = None
+    explode: bool = False
+    wild: Sides | None = None
     at_least: TestNumber | None = None
     at_most: TestNumber | None = None
     modifiers: Annotated[dict[Name, TestNumber], Key(max_length=MAX_MODIFIERS)] = {}
     worst_of_two: Condition | None = None
     best_of_two: Condition | None = None
-    failure: Annotated[Formula, _formula(_LEVELS, "level", "n")] = Formula("1", _LEVELS, {})
+    failure: Annotated[Formula, formula_of(_LEVELS, "level", "n", "margin")] = _ONE_LEVEL
     reroll: Name = ""
 
+    @property
+    def by_margin(self) -> bool:
+        return "margin" in self.failure.names
+
+    @field_validator("modifiers", mode="before")
+    @classmethod
+    def _check_modifiers_have_names(cls, value: object) -> object:
+        if isinstance(value, str | int) and len(formula := " ".join(str(value).split())) <= 60:
+            name = formula if re.fullmatch("[A-Za-z]+", formula) else "bonus"
+            raise ValueError(f'needs a name for each: modifiers = {{ {name} = "{formula}" }}')
+        return value
+
     @model_validator(mode="after")
-    def _fits_its_dice(self) -> Self:
-        for key in ("at_least", "at_most", "modifiers", "worst_of_two", "best_of_two", "reroll"):
+    def _check_dice(self) -> Self:
+        for key in _KEYS_THAT_NEED_DICE:
             if getattr(self, key) and not self.dice:
                 raise ValueError(f'has {key} but no dice. Add some, as in dice = "3d6"')
         if self.dice and bool(self.at_least) == bool(self.at_most):
             raise ValueError("has dice, so it needs either at_least or at_most, and not both")
+        if self.by_margin and not self.dice:
+            raise ValueError('has a failure by margin but no dice. Add some, as in dice = "d6"')
+        return self
+
+    @model_validator(mode="after")
+    def _check_kind_of_dice(self) -> Self:
+        if self.hits and (self.explode or (self.wild and self.wild.fixed != 0)):
+            other = "explode" if self.explode else "wild"
+            raise ValueError(f"has both hits and {other}, which don't work together. Keep one")
+        if self.explode and self.at_most:
+            raise ValueError("has explode, which works only with at_least")
         return self
 
 
 class Sleep(Section):
-    hours: Annotated[Formula, _formula(Bounds(HOUR, LONGEST_SLEEP, True), "level")]
-    asleep: Annotated[Formula, _formula(Bounds(0, LONGEST_SLEEP, True), "level")] | None = None
-    removes: Annotated[Formula, _formula(_LEVELS, "level")] = Formula("1", _LEVELS, {})
-    wait: Annotated[Formula, _formula(Bounds(0, LONGEST_WAIT, True), "level")] | None = None
-    pause: Annotated[Formula, _formula(Bounds(0, LONGEST_WAIT, True), "level")] | None = None
-    pause_costs: Annotated[Formula, _formula(Bounds(0, DAY, True), "level")] | None = None
+    hours: Annotated[Formula, formula_of(Bounds(HOUR, LONGEST_SLEEP, True), "level")]
+    asleep: Annotated[Formula, formula_of(Bounds(0, LONGEST_SLEEP, True), "level")] | None = None
+    removes: Annotated[Formula, formula_of(_LEVELS, "level")] = _ONE_LEVEL
+    heals: Annotated[Formula, formula_of(_LEVELS, "level", "slept")] | None = None
+    nap: Annotated[Formula, formula_of(Bounds(0, YEAR, True), "level", "slept")] | None = None
+    wait: Annotated[Formula, formula_of(Bounds(0, LONGEST_WAIT, True), "level")] | None = None
+    pause: Annotated[Formula, formula_of(Bounds(0, LONGEST_WAIT, True), "level")] | None = None
+    pause_costs: Annotated[Formula, formula_of(Bounds(0, DAY, True), "level")] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _remove_nothing_by_default_if_it_heals(cls, keys: object) -> object:
+        return {"removes": 0} | keys if isinstance(keys, dict) and "heals" in keys else keys
 
     @model_validator(mode="after")
-    def _sleep_fits(self) -> Self:
+    def _check_lengths(self) -> Self:
         if self.asleep and self.hours.fixed and (self.asleep.fixed or 0) > self.hours.fixed:
             raise ValueError("has more asleep than hours, though asleep is a part of them")
         if self.pause_costs and not self.pause:
@@ -211,21 +206,23 @@ class Sleep(Section):
 
 
 class StatsAlone(BaseModel):
-    """Read first, since formulas need the stats' names."""
+    """The stats are read before the rest of the file, since formulas need their names."""
 
     stats: StatTable
 
 
 class Rule(Section):
-    title: Annotated[str, _text(60)]
-    credit: Annotated[str, _text(400)] = ""
+    title: Annotated[str, text_of_up_to(60)]
+    credit: Annotated[str, text_of_up_to(400)] = ""
     stats: StatTable
     track: Track
     test: SleepTest
     sleep: Sleep
 
     def formulas(self) -> Iterator[tuple[str, Formula]]:
-        """Each with its key, such as `test.every`."""
+        """Every formula in the file with its key, such as `test.every`."""
+        for part in self.test.dice or ():
+            yield "test.dice", part
         modifiers = ("test.modifiers", self.test.modifiers.items())
         sections = ("track", self.track), ("test", self.test), modifiers, ("sleep", self.sleep)
         for section, entries in sections:
@@ -236,7 +233,7 @@ class Rule(Section):
         return sum(formula.operations for _, formula in self.formulas())
 
     @model_validator(mode="after")
-    def _quick_enough(self) -> Self:
+    def _check_operations(self) -> Self:
         if (count := self.operations) > MAX_FILE_OPERATIONS:
             raise ValueError(
                 f"has {count} operations in its formulas, and can have {MAX_FILE_OPERATIONS}"

@@ -1,23 +1,19 @@
 """A rule file in its own words.
 
-Facts are worded from themselves alone, since the file may have been replaced since they happened.
+A past event is worded from its own facts, since the GM may have replaced the file after it.
 """
 
 from collections.abc import Sequence
 
-from rules.engine.dice import Dice, Test, totals
+from rules.engine.dice import Dice, Test
 from rules.engine.facts import Changed, Ruled, Tested
 from rules.engine.ruleset import Passage, Presentation, Situation
 from rules.gametime import hours
-from rules.house import rule_text
+from rules.house import roll_text, rule_text
 from rules.house.body import Sleeper
 from rules.house.file_format import Rule
-from rules.house.rule_text import dice_name
-from rules.house.simulation import AT_LIMIT, FULL_REST, LATE_RECOVERY
-from rules.house.targets import judge
-from rules.wording import number, signed, terms
-
-_OF_TWO = {None: "", "worst": ", worse of two", "best": ", better of two"}
+from rules.house.simulation import AT_LIMIT, FULL_REST, HEALING, LATE_RECOVERY
+from rules.house.targets import Targets
 
 
 class HousePresentation(Presentation[Sleeper]):
@@ -25,13 +21,12 @@ class HousePresentation(Presentation[Sleeper]):
 
     def __init__(self, rule: Rule, text: str) -> None:
         self._rule, self._text = rule, text
-        name, most, dice = rule.track.name, rule.track.limit.fixed, rule.test.dice or Dice(6)
+        name, most = rule.track.name, rule.track.limit.fixed
         self.reroll, self.crash_unit = rule.test.reroll, f"levels of {name}"
-        self.downfall = name if most == 1 else f"{name} {most or 'at its limit'}"
+        self.downfall = name if most == 1 else f"{name} {most}" if most else f"maximum {name}"
         if rule.track.final and most != 1:
             self.downfall += f" ({rule.track.at_limit})"
-        faces = (1 + dice.sides * (2 + 3 * die) // 5 % dice.sides for die in range(dice.count))
-        self.dice_example = " ".join(map(str, faces))
+        self.dice_example = roll_text.example_faces(_typical_dice(rule))
         self.sustain = f"no {name} penalty{' or forced sleep' if rule.track.knockout else ''}"
 
     def awake(self, minutes: int) -> str:
@@ -49,8 +44,8 @@ class HousePresentation(Presentation[Sleeper]):
         if at_limit and track.final:
             return track.levels[level - 1] if level <= len(track.levels) else ""
         if level and situation.sustained:
-            then = f"; then {track.at_limit}" if at_limit and track.knockout else ""
-            return f"no penalty for now{then}"
+            then = f"; {track.at_limit} when it ends" if at_limit and track.knockout else ""
+            return f"no penalty while the effect lasts{then}"
         return track.levels[:level][-1] if level and track.levels else ""
 
     def knocked_out(self, knockout: str) -> str:
@@ -63,45 +58,17 @@ class HousePresentation(Presentation[Sleeper]):
         return f"a crash that adds {amount} {track.name}"
 
     def challenge(self, test: Test) -> str:
-        if not test.dice or test.target is None:
-            return test.name
-        if test.foregone:
-            verb = "passes" if judge(test, test.dice.count) else "fails"
-            return f"{test.name} {verb} with no roll"
-        dice, target = dice_name(test.dice), number(test.target)
-        if test.roll_high:
-            bonus = sum(value for _, value in test.modifiers)
-            roll = f"{dice} {signed(bonus)}" if bonus else dice
-            goal = f"DC {target}: {roll}" if dice == "d20" else f"{roll} for {target}+"
-        else:
-            goal = f"{dice} vs {target}"
-        return f"{test.name} {goal}{_OF_TWO[test.dice.of_two]}"
+        return roll_text.challenge(test, test.dice) if test.dice else test.name
 
     def working(self, test: Test) -> str:
-        if not test.dice or test.target is None:
-            return test.name if test in (FULL_REST, LATE_RECOVERY) else f"{test.name}, with no roll"
-        dice, target, modifiers = dice_name(test.dice), number(test.target), terms(test.modifiers)
-        if not test.roll_high:
-            working = f"{number(test.base)}{modifiers} = " if modifiers else ""
-            roll = f": {dice} vs {working}{target}"
-        elif dice == "d20":
-            roll = f" DC {target}: d20{modifiers}"
-        else:
-            roll = f": {dice}{modifiers} for {target}+"
-        return f"{test.name}{roll}{_OF_TWO[test.dice.of_two]}"
+        if test.dice:
+            return roll_text.working(test, test.dice)
+        is_recovery = test in (FULL_REST, LATE_RECOVERY, HEALING)
+        return test.name if is_recovery else f"{test.name}, with no roll"
 
     def verdict(self, tested: Tested) -> str:
-        test, verdict = tested.test, "passed" if tested.result else "failed"
-        if not test.dice:
-            return ""
-        if not tested.roll.faces:
-            return f"{verdict} with no roll"
-        keep = max if test.roll_high == (test.dice.of_two == "best") else min
-        kept, bonus = keep(totals(test, tested.roll.faces)), _bonus(test)
-        parts = [f"{kept} counts"] if test.dice.of_two else []
-        if bonus or (test.dice.count > 1 and not parts):
-            parts.append(f"total {number(kept + bonus)}")
-        return f"{', '.join(parts)}: {verdict}" if parts else verdict
+        test, passed = tested.test, bool(tested.result)
+        return roll_text.verdict(test, test.dice, tested.roll, passed=passed) if test.dice else ""
 
     def change(self, changed: Changed) -> str:
         name, before, after = changed.name, changed.before, changed.after
@@ -120,6 +87,8 @@ class HousePresentation(Presentation[Sleeper]):
                 return f"a full rest, but {time} too soon after the last one to recover"
             case "not rested":
                 return f"{time} short of a full rest"
+            case "napped":
+                return f"the next test is now {time} away"
             case "spared":
                 return "skipped at the limit"
         return fact.what.removeprefix(AT_LIMIT) + (f" for {time}" if fact.amount else "")
@@ -132,6 +101,6 @@ class HousePresentation(Presentation[Sleeper]):
         return rule_text.passages(self._rule, self._text)
 
 
-def _bonus(test: Test) -> int:
-    """What is added to the dice."""
-    return sum(value for _, value in test.modifiers) if test.roll_high else 0
+def _typical_dice(rule: Rule) -> Dice:
+    stats = tuple((key, stat.usual) for key, stat in rule.stats.items())
+    return Targets(rule.test).dice_for(stats, 0, 1) if rule.test.dice else Dice(6)

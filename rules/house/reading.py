@@ -1,24 +1,28 @@
 """A rule file's text to a `Rule`, or to a refusal that names each mistake."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
+# The standard library's reader accepts more from Python 3.15 on. This one is the same everywhere.
+import tomli
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from rules.errors import Refusal, quoted
+from rules.house.corrections import advice_for_line
 from rules.house.file_format import Rule, Section, Sleep, SleepTest, Stat, StatsAlone, Track
-from rules.house.formula import near
+from rules.house.formula import likely_meant
 from rules.wording import listed
 
 MAX_TEXT = 16_000
-# tomllib takes quadratic time on one long dotted key.
+# Lines are limited because the TOML reader takes quadratic time on one long dotted key.
 MAX_LINE = 2000
 MISTAKES_TOLD = 5
 
+# How a file starts if it is rich text, a PDF or a web page.
+_FORMATTED_FILES = ("{\\rtf", "%PDF", "<")
 _SECTIONS: dict[str, type[Section]] = {
     "": Rule,
     "stats": Stat,
@@ -26,7 +30,7 @@ _SECTIONS: dict[str, type[Section]] = {
     "test": SleepTest,
     "sleep": Sleep,
 }
-# By the type of pydantic's error.
+# Our words for each type of pydantic's errors.
 _CAUSES = {
     "missing": "is missing",
     "string_type": "must be text in quotes",
@@ -53,66 +57,98 @@ def read_rule(text: str) -> Rule:
 
 
 def refusal(mistakes: Sequence[str]) -> Refusal:
-    told = [one if one.endswith("?") else f"{one}." for one in mistakes[:MISTAKES_TOLD]]
+    """One refusal that lists the first few mistakes. Each starts with its key."""
+    told = list(map(_with_full_stop, mistakes[:MISTAKES_TOLD]))
     if not told[1:]:
         return Refusal(f"In the rule file, {told[0]}")
     more = [f"There are {len(mistakes) - len(told)} more."] if mistakes[MISTAKES_TOLD:] else []
     return Refusal("\n".join(["In the rule file:", *(f"• {one}" for one in told), *more]))
 
 
+def _with_full_stop(mistake: str) -> str:
+    """A corrected line at the end gets none, so that it can be copied as it is."""
+    return mistake if re.search(r"\?$|: \w+ = .+$", mistake) else f"{mistake}."
+
+
 def _document(text: str) -> dict[str, Any]:
     lines = text.split("\n")
+    if text.lstrip().startswith(_FORMATTED_FILES):
+        raise Refusal(
+            "That file has formatting, such as rich text. Save it as plain text, and send that."
+            " In TextEdit, choose Format, then Make Plain Text."
+        )
     if len(text) > MAX_TEXT or max(map(len, lines)) > MAX_LINE:
         raise Refusal(
             f"A rule file can have {MAX_TEXT:,} characters, and {MAX_LINE:,} on one line."
         )
-    # Copying from a web page or a chat brings odd spaces and code fences along.
+    # Text that is copied from a web page or a chat often has odd spaces and code fences.
     text = re.sub(r"(?m)^ *```\w* *$", "", re.sub(r"[^\S\n]", " ", text))
     try:
-        # The last newline gives a mistake on the last line its number.
-        document = tomllib.loads(f"{text}\n", parse_float=Decimal)
+        # With a newline added, a mistake on the last line is not reported as the end of the file.
+        document = tomli.loads(f"{text}\n", parse_float=Decimal)
     except (RecursionError, ArithmeticError):
         raise Refusal("The rule file has a list or a number that is far too large.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise Refusal(_not_toml(str(error), lines)) from None
+    except tomli.TOMLDecodeError as error:
+        raise Refusal(_not_toml(error, text.split("\n"))) from None
     if not document:
         raise Refusal("The rule file has no keys. /rules offers one to start from.")
+    return _with_keys_in_lower_case(document)
+
+
+def _not_toml(error: tomli.TOMLDecodeError, lines: list[str]) -> str:
+    if error.lineno > len(lines):
+        return "The rule file ends inside a text or a list. Close its quotes or its bracket."
+    line = lines[error.lineno - 1]
+    if re.search("overwrite|twice|Duplicate", error.msg):
+        advice = "That is given twice. Keep one."
+    elif re.match("Unclosed", error.msg):
+        advice = "A comma or a closing bracket is missing, on that line or above it."
+    else:
+        advice = advice_for_line(line)
+    return f"Line {error.lineno} of the rule file, {quoted(line)}, is not TOML. {advice}"
+
+
+def _with_keys_in_lower_case(document: dict[str, Any]) -> dict[str, Any]:
+    """Phones and word processors add capitals. The names of stats and modifiers keep theirs."""
+    document = _lowered(document, "")
+    for name in ("track", "test", "sleep"):
+        if isinstance(document.get(name), dict):
+            document[name] = _lowered(document[name], f"{name}.")
+    if isinstance(stats := document.get("stats"), dict):
+        document["stats"] = {
+            key: _lowered(stat, f"stats.{key}.") if isinstance(stat, dict) else stat
+            for key, stat in stats.items()
+        }
     return document
 
 
-def _not_toml(error: str, lines: list[str]) -> str:
-    if not (place := re.search(r" \(at line (\d+), column \d+\)$", error)):
-        return "The rule file ends inside a text or a list. Close its quotes or its bracket."
-    line = "".join(lines[int(place[1]) - 1 : int(place[1])])
-    if "overwrite" in error or "twice" in error or "Duplicate" in error:
-        advice = "That is given twice. Keep one."
-    elif re.search("[“”‘’„]", line):
-        advice = 'Put text in straight quotes, "like this", not curly ones.'
-    elif line.count("{") > line.count("}"):
-        advice = "Keep everything from { to } on one line."
-    else:
-        advice = 'Write key = value, with text, dice and formulas in quotes: dice = "3d6".'
-    cause = error[: place.start()][:100]
-    return f"Line {place[1]} of the rule file, {quoted(line)}, is not TOML ({cause}). {advice}"
+def _lowered(table: dict[str, Any], path: str) -> dict[str, Any]:
+    lowered = {}
+    for key, value in table.items():
+        if key.lower() in lowered:
+            raise refusal([f"{_path([path + key.lower()])} is given twice. Keep one"])
+        lowered[key.lower()] = value
+    return lowered
 
 
 def _mistakes(errors: list[ErrorDetails], has_stats: bool) -> Iterator[str]:
-    """Unknown keys come first, and the key that one was meant to be is not also called missing."""
+    """Unknown keys are told first. If `evry` is told as a typo, `every` isn't also "missing"."""
     meant = set()
     for error in sorted(errors, key=lambda error: error["type"] != "extra_forbidden"):
         parts = [part for part in error["loc"] if part != "[key]"]
         if error["type"] == "extra_forbidden":
-            key, advice = _meant([str(part) for part in parts])
+            key, advice = _key_meant([str(part) for part in parts])
             meant.add(key)
             yield f"{_path(parts)} is not a key that I know. {advice}"
         elif error["type"] == "missing" and _path(parts) in meant:
             continue
+        # Without stats, every formula that names one would be reported too.
         elif has_stats or error["type"] != "value_error":
             cause = _CAUSES.get(error["type"], "is not what this key takes")
             yield f"{_path(parts) or 'the rule'} {cause.format(**error.get('ctx', {}))}"
 
 
-def _meant(parts: list[str]) -> tuple[str, str]:
+def _key_meant(parts: list[str]) -> tuple[str, str]:
     """The key that an unknown one may stand for, and what to do about it."""
     *above, key = parts
     known = list(_SECTIONS[above[0] if above else ""].model_fields)
@@ -122,7 +158,7 @@ def _meant(parts: list[str]) -> tuple[str, str]:
         return f"{home}.{key}", f"It belongs under {heading}"
     if homes:
         return key, "It belongs at the top, above every heading"
-    if spelling := near(key, known):
+    if spelling := likely_meant(key, known):
         return ".".join([*above, spelling]), f"Did you mean {spelling}?"
     return "", f"Here I know {listed(known)}"
 

@@ -9,7 +9,7 @@ from rules.engine.ruleset import Adjustable, Reading, Sheet
 from rules.errors import Refusal
 from rules.gametime import HOUR
 from rules.house.body import Sleeper, Stats
-from rules.house.file_format import Rule
+from rules.house.file_format import Rule, Stat
 from rules.house.schedule import Schedule
 from rules.stats import Field, Values, fold, with_defaults
 
@@ -17,12 +17,10 @@ from rules.stats import Field, Values, fold, with_defaults
 class HouseSheet(Sheet[Sleeper]):
     def __init__(self, rule: Rule) -> None:
         self._rule, self._schedule = rule, Schedule(rule)
-        self.stats = tuple(
-            Field(key, s.label, key, low=s.low, high=s.high, usual=s.usual, default=s.default)
-            for key, s in rule.stats.items()
-        )
+        die = rule.test.dice.sides.text if rule.test.dice else None
+        self.stats = tuple(_field(key, stat, is_die=key == die) for key, stat in rule.stats.items())
         self.adjustable = {"fatigue": Adjustable(rule.track.name, 1)}
-        # Hundreds of copies of an NPC may join at once, each long awake.
+        # Joining after a long time awake is slow, and hundreds of copies of an NPC may do so.
         self._joined = lru_cache(maxsize=1)(self._join)
 
     def create(self, stats: Values, awake: int) -> Sleeper:
@@ -46,10 +44,10 @@ class HouseSheet(Sheet[Sleeper]):
         assert isinstance(previous, HouseSheet)
         stats, wait = self._carried_over(body.stats), self._rule.sleep.wait
         body = self._with_stats(body, stats, was_out=previous._schedule.is_out(body))
-        if self._timing("wait") != previous._timing("wait"):
+        if self._formula_texts("wait") != previous._formula_texts("wait"):
             longest = wait.value(stats, body.level, 1) if wait else 0
             body = replace(body, wait=min(body.wait, longest))
-        if self._timing("first", "every") == previous._timing("first", "every"):
+        if self._formula_texts("first", "every") == previous._formula_texts("first", "every"):
             return body
         if body.last_test or self._rule.test.every:
             return self._schedule.recounted(body, body.awake)
@@ -83,7 +81,8 @@ class HouseSheet(Sheet[Sleeper]):
     def _join(self, stats: Stats, awake: int) -> Sleeper:
         return self._schedule.moved_on(self._fresh(stats), awake)[0]
 
-    def _timing(self, *keys: str) -> list[str | None]:
+    def _formula_texts(self, *keys: str) -> list[str | None]:
+        """The text of these keys' formulas, to tell whether a new file has changed them."""
         formulas = dict(self._rule.test) | dict(self._rule.sleep)
         return [formulas[key] and formulas[key].text for key in keys]
 
@@ -101,7 +100,7 @@ class HouseSheet(Sheet[Sleeper]):
         return after
 
     def _carried_over(self, stats: Stats) -> Stats:
-        """A stat that the file has dropped goes, and a new one takes its default."""
+        """Their stats under a new file: any that it lacks are dropped, and new ones default."""
         old, kept = {fold(key): value for key, value in stats}, []
         for field in self.stats:
             value = old.get(fold(field.key), field.default)
@@ -117,3 +116,16 @@ class HouseSheet(Sheet[Sleeper]):
                 )
             kept.append((field.key, int(value)))
         return tuple(kept)
+
+
+def _field(key: str, stat: Stat, *, is_die: bool) -> Field:
+    return Field(
+        key,
+        stat.label,
+        key,
+        low=stat.low,
+        high=stat.high,
+        usual=stat.usual,
+        default=stat.default,
+        is_die=is_die,
+    )

@@ -11,14 +11,17 @@ from rules.engine.ruleset import KeptRest, Outcome, Simulation, Situation, Upcom
 from rules.gametime import HOUR
 from rules.house.body import Sleeper
 from rules.house.file_format import Rule
+from rules.house.partial_sleep import PartialSleep
 from rules.house.rests import NO_REST, Rests, is_resting
 from rules.house.schedule import Schedule
-from rules.house.targets import Targets, judge
+from rules.house.targets import Targets, judge, margin_of
 
 FULL_REST = Test("rest", "A full rest")
 # A full rest that came too soon pays, now that the wait is over.
 LATE_RECOVERY = Test("recovery", "The rest now counts")
-# Before the file's own words, so that they are never taken for another fact.
+HEALING = Test("healing", "Sleep")
+# This is stored before the file's `at_limit` words, so that words such as "rested" can't be
+# mistaken for one of our own facts.
 AT_LIMIT = "limit: "
 
 
@@ -29,13 +32,17 @@ class HouseSimulation(Simulation[Sleeper]):
         self._rule, self._test, self._sleep = rule, rule.test, rule.sleep
         self._schedule, self._targets = Schedule(rule), Targets(rule.test)
         self._rests = Rests(rule, self._schedule)
+        self._partial = PartialSleep(rule, self._schedule)
+        self._counts_hours = bool(rule.sleep.heals or rule.sleep.nap)
+        self._limit_reached = (Ruled(AT_LIMIT + rule.track.at_limit),)
         self.takes_dc = bool(rule.test.at_least)
 
     def quiet_for(self, body: Sleeper, situation: Situation) -> int | None:
         is_still = situation.suspended or situation.posture == "asleep"
         quiet = None if is_still else self._until_test(body, situation)
         if is_resting(situation):
-            for minutes in (self._until_rested(body, situation), self._until_late_recovery(body)):
+            rested, recovery = self._until_rested(body, situation), self._until_late_recovery(body)
+            for minutes in (rested, recovery, self._until_healing(body, situation)):
                 if minutes is not None and (quiet is None or minutes < quiet):
                     quiet = minutes
         return quiet if quiet is None or quiet > 0 else 1
@@ -43,6 +50,8 @@ class HouseSimulation(Simulation[Sleeper]):
     def elapse(self, body: Sleeper, situation: Situation, minutes: int) -> Outcome[Sleeper]:
         if is_resting(situation):
             body = self._rests.rested_for(self._rests.resumed(body), situation, minutes)
+            if self._counts_hours and situation.posture == "asleep":
+                body = self._partial.slept_for(body, minutes)
         else:
             body = self._rests.up_for(body, situation, minutes)
         if body.wait:
@@ -55,7 +64,9 @@ class HouseSimulation(Simulation[Sleeper]):
         is_time = body.next_test is not None and body.next_test <= body.awake
         if is_time and situation.posture != "asleep" and not self._schedule.is_spared(body):
             return self._targets.test_for(body, situation, body.n)
-        if body.stretch and is_resting(situation):
+        if body.rest and is_resting(situation):
+            if situation.posture == "asleep" and self._partial.healing_owed(body):
+                return HEALING
             if not self._rests.sleep_left(body):
                 return FULL_REST
             if self._rests.is_wait_over(body):
@@ -73,7 +84,9 @@ class HouseSimulation(Simulation[Sleeper]):
             return self._rests.completed(body)
         if test is LATE_RECOVERY:
             return self._rests.paid_late(body)
-        gain = 0 if result else self._schedule.failure(body.stats, body.level, body.n)
+        if test is HEALING:
+            return self._partial.healed(body)
+        gain = 0 if result > 0 else self._schedule.cost_of_failure(body, body.n, margin_of(result))
         after = self._schedule.after_test(body, gain)
         if not gain:
             return Outcome(after)
@@ -91,11 +104,11 @@ class HouseSimulation(Simulation[Sleeper]):
         return self._targets.test_for(body, situation, 1, dc)
 
     def resolve_called_test(self, body: Sleeper, test: Test, result: int) -> Outcome[Sleeper]:
-        if result:
+        if result > 0:
             return Outcome(body)
         if self._schedule.is_spared(body):
             return Outcome(body, (Ruled("spared"),), noteworthy=True)
-        gain = self._schedule.failure(body.stats, body.level, 1) if self._test.dice else 0
+        gain = self._schedule.cost_of_failure(body, 1, margin_of(result)) if self._test.dice else 0
         return self.crash(body, gain)
 
     def knockout_due(self, body: Sleeper) -> Ruled | None:
@@ -106,25 +119,20 @@ class HouseSimulation(Simulation[Sleeper]):
 
     def finish(self, body: Sleeper, activity: Activity, now: int) -> Outcome[Sleeper]:
         outcome = self._pay_owed(body) if activity.asleep else Outcome(body)
-        body, rest = outcome.body, outcome.body.stretch or NO_REST
-        has_paid = rest.minutes < now - activity.since
-        if rest.came_too_soon and body.level and body.wait:
-            outcome.facts = (Ruled("too soon", body.wait),)
-        elif has_paid:
-            outcome.facts = (Ruled("rested", body.wait if body.level else 0),)
-        elif activity.asleep and self._rests.is_under_way(body):
-            outcome.facts = (Ruled("not rested", self._rests.sleep_left(body)),)
+        facts, earned = self._what_it_came_to(outcome.body, activity, now), outcome.earned
+        woken = self._partial.woken(outcome.body)
+        body, rest = woken.body, woken.body.rest or NO_REST
         if rest.this_sleep:
-            outcome.body = replace(body, stretch=replace(rest, this_sleep=0))
-        return outcome
+            body = replace(body, rest=replace(rest, this_sleep=0))
+        return Outcome(body, facts + woken.facts, earned=earned or woken.earned)
 
     def rest_owed(self, body: Sleeper, slept: int) -> int:
-        rest, (_, asleep) = body.stretch or NO_REST, self._rests.needs(body)
+        rest, (_, asleep) = body.rest or NO_REST, self._rests.needs(body)
         counted = rest.asleep if rest.breaks else slept
         return self._rests.sleep_left(body) if asleep <= counted <= rest.asleep else 0
 
     def recovery_in(self, body: Sleeper) -> int:
-        return self._rests.lie_in(body, 0) if (body.stretch or NO_REST).came_too_soon else 0
+        return self._rests.lie_in(body, 0) if (body.rest or NO_REST).came_too_soon else 0
 
     def roused(self, body: Sleeper) -> Sleeper:
         return self._rests.broken(body)
@@ -136,8 +144,8 @@ class HouseSimulation(Simulation[Sleeper]):
         return self._rests.resumed(body)
 
     def after_downtime(self, body: Sleeper) -> Sleeper:
-        rest = body.stretch and replace(body.stretch, came_too_soon=False)
-        return replace(body, wait=0, stretch=rest)
+        rest = body.rest and replace(body.rest, came_too_soon=False)
+        return replace(body, wait=0, rest=rest)
 
     def adjust(
         self, body: Sleeper, changes: Mapping[str, int], *, innate: bool
@@ -160,7 +168,7 @@ class HouseSimulation(Simulation[Sleeper]):
         return self._risen(body, after) if amount else Outcome(body)
 
     def sleep_needed(self, body: Sleeper, slept: int = 0) -> int:
-        rest, whole = body.stretch or NO_REST, self._whole_sleep(body)
+        rest, whole = body.rest or NO_REST, self._whole_sleep(body)
         if lie_in := self.recovery_in(body):
             whole = rest.this_sleep + lie_in
         elif whole > rest.this_sleep:
@@ -168,15 +176,18 @@ class HouseSimulation(Simulation[Sleeper]):
         return max(0, whole - slept)
 
     def sleep_quality(self, body: Sleeper, minutes: int) -> Quality:
-        """A sleep that goes on as rest is as good as a full one, and any less earns nothing."""
-        enough = min(self._whole_sleep(body), max(1, self._rests.needs(body)[1]))
-        return "full" if minutes >= enough else "nap"
+        # A sleep that meets `asleep` goes on as rest until it pays, so it counts as a full one.
+        enough = min(self._whole_sleep(body), max(1, self._rests.needs(body).asleep))
+        if minutes >= enough:
+            return "full"
+        return "short" if self._partial.earns_something(body, minutes) else "nap"
 
     def standing(self, body: Sleeper) -> object:
-        # The break after a short sleep holds the next test off, but that is not something earned.
-        return body.level, body.n
+        # A break also puts the next test off, but only a `nap` earns that.
+        return body.level, body.n, body.next_test if self._sleep.nap else None
 
     def catnap(self, body: Sleeper) -> tuple[int, int | None]:
+        # Bedtime is the last whole hour before the first test, or else the last minute before it.
         safe = self._schedule.first(body.stats, body.level, 1) - 1
         return safe - safe % HOUR or safe, None
 
@@ -190,7 +201,9 @@ class HouseSimulation(Simulation[Sleeper]):
         return self._schedule.is_out(body)
 
     def measures(self, body: Sleeper) -> Mapping[str, int]:
-        return {self._rule.track.name: body.level}
+        # With a limit of 1, the level would only repeat the chance of reaching it.
+        track = self._rule.track
+        return {} if track.limit.fixed == 1 else {track.name: body.level}
 
     def shortest_gap(self, body: Sleeper) -> int | None:
         first, every, rest = self._test.first, self._test.every, self._sleep.hours
@@ -200,23 +213,35 @@ class HouseSimulation(Simulation[Sleeper]):
         return min(after_a_rest, every.least(body)) if every else after_a_rest
 
     def _risen(self, before: Sleeper, after: Sleeper) -> Outcome[Sleeper]:
-        """Something has added levels, though the limit may have held them back."""
+        """The outcome of gaining levels, even for one who was at the limit already."""
         if after.level < after.limit:
             return Outcome(after)
         if knockout := self.knockout_due(after):
             return Outcome(after, knockout=knockout)
-        reached = Ruled(AT_LIMIT + self._rule.track.at_limit)
-        return Outcome(after, turning_points=(reached,) if before.level < before.limit else ())
+        is_news = before.level < before.limit
+        return Outcome(after, turning_points=self._limit_reached if is_news else ())
+
+    def _what_it_came_to(self, body: Sleeper, activity: Activity, now: int) -> tuple[Ruled, ...]:
+        """Whether the sleep or rest that is ending was a full one."""
+        rest = body.rest or NO_REST
+        if rest.came_too_soon and body.level and body.wait:
+            return (Ruled("too soon", body.wait),)
+        # The count starts again when a rest pays, and so is shorter than the time spent.
+        if rest.minutes < now - activity.since:
+            return (Ruled("rested", body.wait if body.level else 0),)
+        if activity.asleep and self._rests.is_under_way(body):
+            return (Ruled("not rested", self._rests.sleep_left(body)),)
+        return ()
 
     def _pay_owed(self, body: Sleeper) -> Outcome[Sleeper]:
-        """A change by hand can make a sleep long enough, and it pays even if no time passes."""
+        """An edit can make a sleep long enough. It then pays on waking, even if no time passes."""
         if not self._rests.sleep_left(body):
             return self._rests.completed(body)
         return self._rests.paid_late(body) if self._rests.is_wait_over(body) else Outcome(body)
 
     def _whole_sleep(self, body: Sleeper) -> int:
-        """From the start of the sleep under way to when its rest is, or was, complete."""
-        rest = body.stretch or NO_REST
+        """Minutes from falling asleep until the rest is complete, which may be in the past."""
+        rest = body.rest or NO_REST
         has_paid = rest.this_sleep > rest.asleep
         whole = rest.this_sleep + (-rest.asleep if has_paid else self._rests.sleep_left(body))
         return min(whole, max(self._rests.needs(body)))
@@ -224,19 +249,22 @@ class HouseSimulation(Simulation[Sleeper]):
     def _until_rested(self, body: Sleeper, situation: Situation) -> int | None:
         if not is_resting(situation):
             return None
-        slept = (body.stretch or NO_REST).asleep
-        can_pay = situation.posture == "asleep" or slept >= self._rests.needs(body)[1]
+        slept = (body.rest or NO_REST).asleep
+        can_pay = situation.posture == "asleep" or slept >= self._rests.needs(body).asleep
         return self._rests.sleep_left(body) if can_pay else None
 
+    def _until_healing(self, body: Sleeper, situation: Situation) -> int | None:
+        return self._partial.until_healing(body) if situation.posture == "asleep" else None
+
     def _until_late_recovery(self, body: Sleeper) -> int | None:
-        return body.wait if body.stretch and body.stretch.came_too_soon else None
+        return body.wait if body.rest and body.rest.came_too_soon else None
 
     def _until_test(self, body: Sleeper, situation: Situation) -> int | None:
         if body.next_test is None or self._schedule.is_spared(body):
             return None
-        if body.stretch and not is_resting(situation):
+        if body.rest and not is_resting(situation):
             return (self._rests.got_up(body).next_test or 0) - body.awake
         left = body.next_test - body.awake
         if situation.on_watch and left > 0:
-            return left + (body.stretch or NO_REST).free_watch_left
+            return left + (body.rest or NO_REST).free_watch_left
         return left

@@ -1,34 +1,69 @@
 """A rule file's test for one character: its dice, target and modifiers, and what passes it."""
 
+from functools import lru_cache, partial
+
+from msgspec import Struct
 from msgspec.structs import replace
 
-from rules.engine.dice import Test
+from rules.engine.dice import MAX_COUNT, Dice, Test, highest_roll, lowest_roll, totals
 from rules.engine.ruleset import Situation
-from rules.house.body import Sleeper
+from rules.house.body import Sleeper, Stats
 from rules.house.file_format import SleepTest
+from rules.house.values import FEWEST_SIDES
 
 
 def judge(test: Test, total: int) -> int:
-    if not test.roll_high:
-        return 1 if total <= (test.target or 0) else 0
+    """See `Simulation.judge`."""
+    target = test.target or 0
+    missed_by = target - total - added_to_roll(test) if test.roll_high else total - target
+    if missed_by <= 0:
+        return 1
+    return 1 - missed_by if test.by_margin else 0
+
+
+def margin_of(result: int) -> int:
+    """How far a roll missed, from `judge`'s result for a failure."""
+    return 1 - result
+
+
+def added_to_roll(test: Test) -> int:
+    """Modifiers are added to a high roll. Otherwise they have changed the target, or the pool."""
+    if not test.roll_high or test.dice is None or test.dice.hits_from:
+        return 0
+    bonus = 0
     for _, value in test.modifiers:
-        total += value
-    return 1 if total >= (test.target or 0) else 0
+        bonus += value
+    return bonus
+
+
+class _Reach(Struct, frozen=True):
+    """Dice, with the lowest and the highest total that they can make."""
+
+    dice: Dice
+    lowest: int
+    highest: int
 
 
 class Targets:
+    """Makes a character's `Test` from the `[test]` section of a file.
+
+    A forecast asks for a test in each of its futures, so what can be is worked out beforehand.
+    """
+
     def __init__(self, test: SleepTest) -> None:
         self.without_dice = Test("test", test.name)
-        self._name, self._dice, self._roll_high = test.name, test.dice, bool(test.at_least)
+        self._test, self._name = test, test.name
+        self._roll_high, self._by_margin = bool(test.at_least), test.by_margin
+        self._target = test.at_least or test.at_most
         self._modifiers = [(name, formula.value) for name, formula in test.modifiers.items()]
-        self._target, self._worst, self._best = (
-            formula.value if formula else None
-            for formula in (test.at_least or test.at_most, test.worst_of_two, test.best_of_two)
-        )
+        self._worst, self._best = test.worst_of_two, test.best_of_two
+        parts = [part for part in (*(test.dice or ()), test.hits, test.wild) if part]
+        self._dice_vary = any(not part.names.isdisjoint(("level", "n")) for part in parts)
+        self._usual_reach = lru_cache(maxsize=1)(partial(self._reach_for, level=0, n=1))
 
     def test_for(self, body: Sleeper, situation: Situation, n: int, dc: int | None = None) -> Test:
-        dice = self._dice
-        if dice is None or self._target is None:
+        """Test number `n`. A `dc` takes the place of the file's target."""
+        if self._target is None:
             return self.without_dice
         stats, level = body.stats, 0 if situation.sustained else body.level
         modifiers, bonus = [], 0
@@ -36,16 +71,74 @@ class Targets:
             if value := formula(stats, level, n):
                 modifiers.append((name, value))
                 bonus += value
-        for modifier in situation.modifiers:
-            modifiers.append(modifier)
-            bonus += modifier[1]
-        worst = self._worst is not None and self._worst(stats, level, n) != 0
-        best = self._best is not None and self._best(stats, level, n) != 0
-        if worst != best:
-            dice = replace(dice, of_two="worst" if worst else "best")
-        base, high = self._target(stats, level, n) if dc is None else dc, self._roll_high
-        # The highest total on the low side of the line between passing and failing.
-        edge = base - bonus - 1 if high else base + bonus
-        foregone = not dice.count <= edge < dice.count * dice.sides
-        target, named = base if high else edge, tuple(modifiers)
-        return Test("test", self._name, dice, target, base, named, foregone, roll_high=high)
+        for effect in situation.modifiers:
+            modifiers.append(effect)
+            bonus += effect[1]
+
+        reach = self._reach_for(stats, level, n) if self._dice_vary else self._usual_reach(stats)
+        base = target = self._target.value(stats, level, n) if dc is None else dc
+        if reach.dice.hits_from:
+            base, reach, bonus = reach.dice.count, _with_more_dice(reach, bonus), 0
+        elif not self._roll_high:
+            target, bonus = target + bonus, 0
+        dice = reach.dice
+        if self._worst or self._best:
+            dice = self._rolled_twice_if_due(dice, stats, level, n)
+        return Test(
+            "test",
+            self._name,
+            dice,
+            target,
+            base,
+            tuple(modifiers),
+            self._is_foregone(reach, target - bonus),
+            roll_high=self._roll_high,
+            by_margin=self._by_margin,
+        )
+
+    def dice_for(self, stats: Stats, level: int, n: int) -> Dice:
+        """The dice as the file gives them, before any modifier changes a pool."""
+        test = self._test
+        assert test.dice is not None
+        wild = test.wild.value(stats, level, n) if test.wild else 0
+        return Dice(
+            test.dice.sides.value(stats, level, n),
+            test.dice.number.value(stats, level, n),
+            hits_from=test.hits.value(stats, level, n) if test.hits else None,
+            explodes=test.explode,
+            wild=wild if wild >= FEWEST_SIDES else None,
+            size_varies=not test.dice.sides.names.isdisjoint(("level", "n")),
+        )
+
+    def _reach_for(self, stats: Stats, level: int, n: int) -> _Reach:
+        return _reach_of(self.dice_for(stats, level, n), self._roll_high)
+
+    def _rolled_twice_if_due(self, dice: Dice, stats: Stats, level: int, n: int) -> Dice:
+        worst = self._worst is not None and self._worst.value(stats, level, n) != 0
+        best = self._best is not None and self._best.value(stats, level, n) != 0
+        if worst == best or not (dice.count or dice.wild):
+            return dice
+        return replace(dice, of_two="worst" if worst else "best")
+
+    def _is_foregone(self, reach: _Reach, needed: int) -> bool:
+        """Whether every roll has the same result. `needed` is the total that just passes."""
+        if self._roll_high:
+            always_passes, always_fails = reach.lowest >= needed, reach.highest < needed
+        else:
+            always_passes, always_fails = reach.highest <= needed, reach.lowest > needed
+        if always_fails and self._by_margin:
+            return reach.lowest == reach.highest
+        return always_passes or always_fails
+
+
+def _with_more_dice(pool: _Reach, more: int) -> _Reach:
+    if not more:
+        return pool
+    return _reach_of(replace(pool.dice, count=max(0, min(MAX_COUNT, pool.dice.count + more))), True)
+
+
+@lru_cache(maxsize=256)
+def _reach_of(dice: Dice, roll_high: bool) -> _Reach:
+    test = Test("", "", dice, roll_high=roll_high)
+    lowest, highest = (totals(test, roll(test).faces)[0] for roll in (lowest_roll, highest_roll))
+    return _Reach(dice, lowest, highest)

@@ -91,6 +91,8 @@ class Field:
     default: int | str | None = None
     derived: Derived | None = None
     notation: Notation | None = None
+    # The stat is the size of a die, so `d8` is read as 8.
+    is_die: bool = False
 
     @property
     def required(self) -> bool:
@@ -130,7 +132,7 @@ class Field:
                 return choice
             allowed = listed(self.choices, "or")
         else:
-            number = whole_number(text)
+            number = whole_number(re.sub(r"^ *[dD]", "", text) if self.is_die else text)
             if number is not None and self.low <= number <= self.high:
                 return number
             allowed = f"a whole number from {self.low} to {self.high}"

@@ -23,6 +23,7 @@ _VALUE = "|".join(
         r"[-−–—]+",  # The dash that a profile prints for a missing stat.
     ]
 )
+_DIE = r"d[0-9]+"
 _SEPARATORS = r"\s,;/|·•:="
 _SAVES_HEADING = re.compile(r"(?<![a-z])(?:saving throws?|saves?)\b", re.IGNORECASE)
 # The `---|---` under a Markdown table's headings, which come before any number.
@@ -143,9 +144,10 @@ def _vocabulary(
     }
     words |= stat_names(fields)
     names = "|".join(map(_name_pattern, sorted(words, key=len, reverse=True)))
+    values = f"{_VALUE}|{_DIE}" if any(field.is_die for field in fields) else _VALUE
     pattern = (
         rf"(?P<name>{names})(?:(?!{_LETTER})|(?=x[0-9]))(?: ?\((?P<bracket>{_LETTER}+)\))?"
-        rf"|(?P<value>{_VALUE})|(?P<saves>{_SAVES_HEADING.pattern})|[^{_SEPARATORS}]+"
+        rf"|(?P<value>{values})|(?P<saves>{_SAVES_HEADING.pattern})|[^{_SEPARATORS}]+"
     )
     meanings = {fold(word): meaning for word, meaning in words.items()}
     return re.compile(pattern, re.IGNORECASE), meanings

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from rules.engine.dice import MAX_SIDES
 from rules.errors import Refusal, quoted
 
 MAX_DICE = 500
@@ -13,32 +14,47 @@ _ONE_DIE = re.compile(r"1?d(?:[0-9]+|%) ?(?:[:=→ ]|->) ?([0-9]+)", re.IGNORECA
 
 
 class Mistyped(Refusal):
-    """The dice are at fault, so a form can offer them back to be put right."""
+    """A mistake in the typed dice. A form can offer them back, to be corrected."""
 
 
 def read_dice(text: str, example: str) -> list[int]:
     """Faces in the order rolled: `47 83 00`, where `00` is 100, or `1d100 (47)`."""
     text = re.sub(r"[*_~`]", "", unicodedata.normalize("NFKC", text))
-    words = _pasted(text, example) or re.findall(r"[^\s,;]+", text)
+    pasted = _faces_in_brackets(text, example) or _faces_of_named_dice(text)
+    words = pasted or re.findall(r"[^\s,;]+", text)
     if not 1 <= len(words) <= MAX_DICE:
         raise Mistyped(f"Give 1 to {MAX_DICE} dice, with spaces between them: {example}.")
-    for word in words:
-        if not re.fullmatch(r"[0-9]{1,4}", word) or not (0 < int(word) < 1001 or word == "00"):
-            raise Mistyped(f"{quoted(word)} is not a die. Type each as it fell: {example}.")
-    return [int(word) or 100 for word in words]
+    return [_face(word, example) for word in words]
 
 
 def sides_named(text: str) -> set[int]:
-    """Which dice a pasted roll says that it used."""
+    """The sizes of the dice that a pasted roll names, such as 20 for `1d20 (7)`."""
     return {100 if sides == "%" else int(sides) for _, sides in _NOTATION.findall(text)}
 
 
-def _pasted(text: str, example: str) -> list[str]:
-    """A bot shows each face in brackets. Its modifiers and totals are not dice."""
-    groups = _IN_BRACKETS.findall(text)
-    if not (groups and (counts := _NOTATION.findall(text))):
-        return _ONE_DIE.findall(text) if not _ONE_DIE.sub("", text).strip(" ,;\n") else []
+def _face(word: str, example: str) -> int:
+    if word == "00":
+        return 100
+    if re.fullmatch(r"[0-9]{1,4}", word) and 1 <= int(word) <= MAX_SIDES:
+        return int(word)
+    advice = " The 0 on a d10 is 10." if word == "0" else ""
+    if re.fullmatch(r"[0-9]+(\+[0-9]+)+", word):
+        advice = " Leave out any bonus, and add up the rolls of an exploding die."
+    raise Mistyped(f"{quoted(word)} is not a die. Type each as it fell: {example}.{advice}")
+
+
+def _faces_in_brackets(text: str, example: str) -> list[str]:
+    """Dice bots write `2d6 (3, 5) + 1 = 9`, where only the numbers in brackets are faces."""
+    groups, rolls = _IN_BRACKETS.findall(text), _NOTATION.findall(text)
+    if not (groups and rolls):
+        return []
     faces = re.findall(r"[0-9]+", " ".join(groups))
-    if len(faces) != sum(int(count[:4] or 1) for count, _ in counts):
+    if len(faces) != sum(int(count[:4] or 1) for count, _ in rolls):
         raise Mistyped(f"I can't tell the dice in {quoted(text)}. Type each as it fell: {example}.")
     return faces
+
+
+def _faces_of_named_dice(text: str) -> list[str]:
+    """`d100: 47, 1d100 = 8`, with nothing else in the text."""
+    has_other_words = _ONE_DIE.sub("", text).strip(" ,;\n")
+    return [] if has_other_words else _ONE_DIE.findall(text)

@@ -41,6 +41,59 @@ asleep = 6
 removes = "level"
 wait = 20
 """
+POOL = """\
+title = "Night Run"
+stats.BOD = { label = "Body", low = 1, high = 9 }
+stats.WIL = { label = "Will", low = 1, high = 9 }
+track = { name = "Stun", limit = 10, at_limit = "blacks out", knockout = 8 }
+
+[test]
+name = "Stamina"
+first = 24
+every = 3
+dice = "(BOD + WIL)d6"
+hits = 5
+at_least = "n"
+failure = "margin"
+reroll = "Edge"
+
+[sleep]
+hours = 8
+"""
+EXPLODING = """\
+title = "High Noon"
+stats.VIGOR = { label = "Vigor die", low = 4, high = 12 }
+track = { name = "Fatigue", limit = 3, at_limit = "drops", knockout = 8 }
+
+[test]
+name = "Vigor roll"
+first = 24
+every = 12
+dice = "d(VIGOR)"
+explode = true
+wild = 6
+at_least = 4
+modifiers = { sleepless = "max(-6, 2 - 2 * n)", tired = "-level" }
+reroll = "Token"
+
+[sleep]
+hours = 8
+"""
+POINTS = """\
+title = "Slow Burn"
+stats.HT = { label = "Health", low = 3, high = 20, default = 10 }
+track = { name = "Drain", limit = "HT", at_limit = "keels over", knockout = 8 }
+
+[test]
+name = "Missed sleep"
+first = "16 + 1/60"
+every = 4
+
+[sleep]
+hours = 8
+heals = "max(0, slept - 7)"
+nap = "2 * slept + 1/60"
+"""
 NO_DICE = dict.fromkeys(["dice", "at_most", "modifiers", "reroll"])
 
 
@@ -100,9 +153,17 @@ def _toml(keys):
 _AMOUNTS = _pick(0, 1, -1, "B", "-level", "1 - n", "(A - level) / 3", "n // 2 - 1", "-(level > 1)")
 _CONDITIONS = _pick(None, None, True, "level >= 2", "n > 1 and not level", "0 < B < 3 or n == 2")
 _TARGETS = _pick(4, 7, "A", "A + n", "min(A, 3 + level)", "7 * A / 8 if level else 6")
+_SUMS = st.fixed_dictionaries(
+    {
+        "dice": _pick("d6", "2d6", "3d4", "d20", "(max(0, 3 - level))d4", "d(A + min(n, 2))"),
+        "wild": _pick(None, None, 6, "4 if level else 0"),
+    }
+)
+_POOLS = st.fixed_dictionaries(
+    {"dice": _pick("3d6", "0d4", "(A // 2)d4"), "hits": _pick(1, 3, 4, "min(7, 3 + level)")}
+)
 _DICE = st.fixed_dictionaries(
     {
-        "dice": _pick("d6", "2d6", "3d4", "d20"),
         "modifiers": st.dictionaries(_pick("one", "two", "three"), _AMOUNTS),
         "worst_of_two": _CONDITIONS,
         "best_of_two": _CONDITIONS,
@@ -123,12 +184,18 @@ def rule_files(draw):
         "failure": draw(_pick(None, None, 2, "n - 1", "1 + level // 2")),
     }
     if draw(_pick(True, True, False)):
-        test |= draw(_DICE) | {draw(_pick("at_least", "at_most")): draw(_TARGETS)}
+        test |= draw(_DICE) | draw(_SUMS | _POOLS)
+        way = draw(_pick("at_least", "at_most"))
+        test[way] = draw(_pick(0, 1, 2, "n") if "hits" in test else _TARGETS)
+        test["explode"] = way == "at_least" and "hits" not in test and draw(st.booleans())
+        test["failure"] = draw(_pick(test["failure"], "margin", "margin // 2"))
     sleep = {
         "hours": draw(_pick(4, 8, "A / 2", "4 + level")),
         "asleep": draw(_pick(None, 0, 2, 4, "A / 3", "1 + level")),
         "removes": draw(_pick(None, 0, 2, "level", "level / 2")),
         "wait": draw(_pick(None, None, 6, 20, "5 * level")),
+        "heals": draw(_pick(None, None, 1, "max(0, slept - 3)", "level // 2", "slept == 2")),
+        "nap": draw(_pick(None, None, 4, "2 * slept + 1/60", "slept + level")),
     }
     if pause := draw(_pick(None, 1, 3, "0 if level else 4")):
         sleep |= {"pause": pause, "pause_costs": draw(_pick(None, 1, "1/2"))}

@@ -6,7 +6,8 @@ from fractions import Fraction
 from functools import cache
 from math import ceil, floor
 
-KEYS_OF_HOURS = ("first", "every", "knockout", "hours", "asleep", "wait", "pause", "pause_costs")
+KEYS_OF_HOURS = {"first", "every", "knockout", "hours", "asleep", "wait", "pause", "pause_costs"}
+KEYS_OF_HOURS |= {"nap"}
 
 
 @cache
@@ -18,7 +19,7 @@ def worked_out(formula, *names):
 class Reference:
     def __init__(self, text, stats, die):
         rule = tomllib.loads(text)
-        self.keys = {"failure": 1, "removes": 1}
+        self.keys = {"failure": 1, "removes": 0 if "heals" in rule["sleep"] else 1}
         self.keys |= rule["track"] | rule["test"] | rule["sleep"]
         self.stats = {key: stat.get("default") for key, stat in rule["stats"].items()} | stats
         self.die, self.rolls = die, []
@@ -31,8 +32,8 @@ class Reference:
         self.restart()
         self.limit = max(1, self.get("limit"))
 
-    def get(self, key, level=None, formula=None):
-        names = self.stats | {"level": self.level if level is None else level, "n": self.n}
+    def get(self, key, level=None, formula=None, **more):
+        names = self.stats | {"level": self.level if level is None else level, "n": self.n} | more
         exact = worked_out(self.keys.get(key, 0) if formula is None else formula, *names.items())
         return ceil(exact * 60) if key in KEYS_OF_HOURS else floor(exact)
 
@@ -49,6 +50,36 @@ class Reference:
         self.follows = self.too_soon = False
         # While a break is under way: how far the clock has run, and where the test stood.
         self.on_break = None
+        self.forget_sleep()
+
+    def forget_sleep(self):
+        self.dozed = self.healed = 0
+        self.level_at_bedtime, self.has_new_hour, self.slept_through = None, False, False
+
+    def doze(self):
+        """A minute asleep, as `heals` and `nap` count it."""
+        if self.level_at_bedtime is None:
+            self.level_at_bedtime = self.level
+        self.dozed += 1
+        if self.dozed % 60:
+            return
+        self.has_new_hour = True
+        total = max(self.healed, self.by_hours_slept("heals"))
+        owed, self.healed = total - self.healed, total
+        if owed and self.level and not self.is_out():
+            self.level = max(0, self.level - owed)
+            if self.follows and not self.awake:
+                self.rewind()
+
+    def by_hours_slept(self, key):
+        return self.get(key, self.level_at_bedtime, slept=self.dozed // 60)
+
+    def end_sleep(self):
+        if self.slept_through:
+            self.forget_sleep()
+        elif self.has_new_hour and self.due:
+            self.due = max(self.due, self.awake + self.by_hours_slept("nap"))
+        self.has_new_hour = False
 
     def hours(self):
         return self.get("hours") + self.breaks * self.get("pause_costs")
@@ -104,6 +135,8 @@ class Reference:
                 self.stretch += 1
                 self.slept += asleep
                 self.watched += on_rota and not asleep
+                if asleep:
+                    self.doze()
             elif self.slept or self.too_soon or self.on_break:
                 self.start_break()
             else:
@@ -171,7 +204,10 @@ class Reference:
             if is_allowed:
                 self.recover()
             self.has_paid = self.posture == "asleep" and self.now > self.since
+            sleep = self.dozed, self.healed, self.level_at_bedtime
             self.restart()
+            if self.has_paid:
+                (self.dozed, self.healed, self.level_at_bedtime), self.slept_through = sleep, True
             self.follows, self.too_soon = True, not is_allowed
         elif self.too_soon and is_allowed:
             self.recover()
@@ -191,8 +227,8 @@ class Reference:
             self.level == self.limit and "knockout" not in self.keys and dice != "free",
         )
         if not skipped and dice != "free":
-            passed = "dice" in self.keys and (dice == "passed" or self.roll())
-            gain = 0 if passed else self.get("failure")
+            margin = 1 if "dice" not in self.keys else 0 if dice == "passed" else self.roll()
+            gain = self.get("failure", margin=margin) if margin else 0
             self.level = min(self.limit, self.level + gain)
             self.has_risen = self.has_risen or gain > 0
         self.last = self.awake
@@ -202,23 +238,35 @@ class Reference:
             self.drop()
 
     def roll(self):
+        """How far the test is missed, or 0 for a pass."""
         level = 0 if self.is_sustained() else self.level
-        count, sides = (int(part or 1) for part in self.keys["dice"].split("d"))
+        parts = re.fullmatch(r"(\d*|\(.*\))d(\d+|\(.*\))", self.keys["dice"]).groups()
+        count, sides = (self.get("", level, part or 1) for part in parts)
         bonus = sum(self.get("", level, one) for one in self.keys.get("modifiers", {}).values())
         bonus += sum(dose.modifier for _, dose in self.effects)
+        hits, wild = self.get("hits", level), self.get("wild", level)
+        if hits:
+            count, bonus = max(0, min(20, count + bonus)), 0
+        throw = [sides] * count + [wild] * bool(wild)
 
-        def passes(total):
+        def missed_by(faces):
+            totals = [sum(face >= hits if hits else face for face in faces[:count]), *faces[count:]]
             if "at_least" in self.keys:
-                return total + bonus >= self.get("at_least", level)
-            return total <= self.get("at_most", level) + bonus
+                return max(0, self.get("at_least", level) - max(totals) - bonus)
+            return max(0, min(totals) - self.get("at_most", level) - bonus)
 
-        if passes(count) == passes(count * sides):
-            return passes(count)
+        explodes = self.keys.get("explode", False)
+        ends = {missed_by([1] * len(throw)), missed_by([s * (1 + 9 * explodes) for s in throw])}
+        if len(ends) == 1 or (min(ends) and "margin" not in str(self.keys["failure"])):
+            return min(ends)
         worst, best = (bool(self.get(key, level)) for key in ("worst_of_two", "best_of_two"))
-        faces = [self.die(self.now, at, sides) for at in range(count * (1 + (worst != best)))]
-        results = [passes(sum(faces[at : at + count])) for at in range(0, len(faces), count)]
-        self.rolls.append((self.now, len(faces), sides))
-        return all(results) if worst else any(results)
+        every_die = throw * (1 + (worst != best))
+        faces = [self.die(self.now, at, one, explodes) for at, one in enumerate(every_die)]
+        self.rolls.append((self.now, tuple(every_die)))
+        margins = [
+            missed_by(faces[at : at + len(throw)]) for at in range(0, len(faces), len(throw))
+        ]
+        return max(margins) if worst else min(margins)
 
     def is_sustained(self):
         return any(dose.sustains for _, dose in self.effects)
@@ -244,6 +292,7 @@ class Reference:
     def get_up(self):
         if self.posture == "asleep":
             self.pay()
+            self.end_sleep()
         self.posture, self.until, self.out_until, self.has_paid = "awake", None, 0, False
         self.is_ordered = self.by_rota = False
 

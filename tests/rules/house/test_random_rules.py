@@ -2,8 +2,8 @@
 
 from collections import Counter
 from fractions import Fraction
-from itertools import product
 
+import icepool
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import json
@@ -43,7 +43,15 @@ PLANS = st.one_of(
 
 
 def die(seed):
-    return lambda minute, at, sides: face(2 * seed + 1, minute, at, sides)
+    def roll(minute, at, sides, explodes):
+        total = 0
+        for again in range(10 if explodes else 1):
+            total += (shown := face(2 * seed + 1, minute, (at, again), sides))
+            if shown < sides:
+                break
+        return total
+
+    return roll
 
 
 def dice(seed, rolls=None):
@@ -51,8 +59,9 @@ def dice(seed, rolls=None):
         if test.foregone:
             return Roll()
         if rolls is not None:
-            rolls.append((minute, test.dice.needed, test.dice.sides))
-        return Roll(tuple(die(seed)(minute, at, test.dice.sides) for at in range(test.dice.needed)))
+            rolls.append((minute, test.sides_to_roll))
+        each = enumerate(test.sides_to_roll)
+        return Roll(tuple(die(seed)(minute, *one, test.dice.explodes) for one in each))
 
     return roll
 
@@ -127,10 +136,38 @@ def test_the_next_test_comes_when_it_is_said_to(text, stats, seed, steps):
         assert [event.minute for event in tests] == [coming[0].minute]
 
 
-def passing(test, judge):
-    rolls = list(product(range(1, test.dice.sides + 1), repeat=test.dice.count))
-    once = Fraction(sum(judge(test, sum(faces)) for faces in rolls), len(rolls))
-    return {None: once, "worst": once**2, "best": 1 - (1 - once) ** 2}[test.dice.of_two]
+def totals_by_icepool(test):
+    """The chance of each total that counts."""
+    dice, better, worse = test.dice, icepool.highest, icepool.lowest
+    if not test.roll_high:
+        better, worse = worse, better
+
+    def one(sides):
+        return icepool.d(sides).explode(depth=9 if dice.explodes else 0)
+
+    counted = (
+        one(dice.sides).map(lambda face: int(face >= dice.hits_from))
+        if dice.hits_from
+        else one(dice.sides)
+    )
+    total = dice.count @ counted
+    total = better(total, one(dice.wild)) if dice.wild else total
+    if dice.of_two:
+        total = (better if dice.of_two == "best" else worse)(total, total)
+    return {value: total.probability(value) for value in total}
+
+
+def bodies_after(timeline, test):
+    """The chance of each outcome of a test, with a timeline that has had it."""
+    results, shares, forks = Counter(), Counter(), {}
+    for total, share in totals_by_icepool(test).items():
+        results[timeline.simulation.judge(test, total)] += share
+    for result, share in results.items():
+        fork = timeline.fork()
+        fork.undergo(fork.take_up(test)(fork.body, test, result))
+        shares[fork.character] += share
+        forks[fork.character] = fork
+    return [(forks[character], share) for character, share in shares.items()]
 
 
 def enumerated(timeline, until, chance=Fraction(1)):
@@ -138,13 +175,8 @@ def enumerated(timeline, until, chance=Fraction(1)):
     found, simulation = Counter(), timeline.simulation
     while not simulation.is_down(timeline.body, timeline.activity):
         if (test := timeline.due()) and test.dice:
-            good, bad = (test.dice.sides, 1) if test.roll_high else (1, test.dice.sides)
-            passes = passing(test, simulation.judge)
-            for shown, share in ((good, passes), (bad, 1 - passes)):
-                if share:
-                    fork = timeline.fork()
-                    fork.answer(test, Roll((shown,) * test.dice.needed))
-                    found.update(enumerated(fork, until, chance * share))
+            for fork, share in bodies_after(timeline, test):
+                found.update(enumerated(fork, until, chance * share))
             return found
         if test:
             timeline.answer(test, Roll())

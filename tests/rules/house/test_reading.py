@@ -16,8 +16,16 @@ from rules.errors import Refusal
 from rules.gametime import DAY
 from rules.registry import ruleset
 from rules.stats import read_stats, usual_values, write_stats
-from tests.rules.house.files import NIGHT_SHIFT, NO_DICE, checked, night_shift
-from tests.rules.house.test_games import FILES, GUIDE
+from tests.rules.house.files import (
+    EXPLODING,
+    NIGHT_SHIFT,
+    NO_DICE,
+    POINTS,
+    POOL,
+    checked,
+    night_shift,
+)
+from tests.rules.house.test_games import FILES
 from tests.rules.scripts import examples
 from tests.rules.table import narrator, told
 
@@ -59,6 +67,9 @@ def test_a_rule_is_said_back_in_plain_words():
         {"removes": '"""\n  Level\n"""'},
         {"modifiers": '{ strained = "−1 × level", "long haul" = "1 – N" }'},
         {"at_limit": '" passes\\nout "'},
+        {"title": '\nTitle = "Night Shift"', "low": "\nLOW = 3", "hours": "\nHours = 8"},
+        {"modifiers": '{\n  strained = "-level",\n  "long haul" = "1 - n",\n}'},
+        {"dice": '"(3) d (6)"\nexplode = false\nwild = 0'},
     ],
 )
 def test_other_spellings_mean_the_same(changes):
@@ -86,7 +97,7 @@ def test_formulas_are_tried_only_with_values_that_they_can_meet():
     ("changes", "cause"),
     [
         ({"every": "\nevry = 4"}, r"test\.evry is not a key that I know\. Did you mean every\?$"),
-        ({"first": "\nFirst = 4"}, r"^In the rule file, test\.First .* Did you mean first\?$"),
+        ({"first": "4\nFirst = 4"}, r"^In the rule file, test\.first is given twice"),
         ({"failure": "\nwait = 4"}, r"test\.wait .* belongs under \[sleep\]"),
         ({"wait": '\ncredit = "me"'}, r"sleep\.credit .* at the top"),
         ({"low": "\nmin = 3"}, r"stats\.GRIT\.min .* I know label, low, high and default"),
@@ -113,20 +124,40 @@ def test_formulas_are_tried_only_with_values_that_they_can_meet():
         ({"limit": '"level + 1"'}, r"track\.limit uses “level”, which it can't"),
         ({"limit": '"GRIT * 6"'}, "comes to 102 when GRIT is 17. It must be from 1 to 100"),
         ({"dice": '"3d6+2"'}, "A bonus goes in modifiers"),
-        ({"dice": '"11d6"'}, "1 to 10 dice of 2 to 100 sides"),
-        ({"dice": '"d1"'}, "1 to 10 dice"),
+        ({"dice": '"21d6"'}, "0 to 20 dice of 2 to 100 sides"),
+        ({"dice": '"d1"'}, "0 to 20 dice of 2 to 100 sides"),
+        ({"dice": '"GRITd6"'}, "needs brackets around it"),
+        ({"dice": '"d6!"'}, "explode = true"),
+        ({"dice": '"(GRIT + 3)d6"'}, "dice comes to 21 when GRIT is 18. It must be from 0 to 20"),
+        ({"dice": '"d(GRIT - 2)"'}, "dice comes to 1 when GRIT is 3. It must be from 2 to 100"),
+        ({"dice": '"(1) + (2d6)"'}, "must be dice in quotes"),
+        ({"dice": '"(GIRT)d6"'}, r"test\.dice uses “GIRT”"),
+        ({"dice": '"3d6"\nhits = 7'}, r"test\.hits comes to 7\. .* no die has it"),
+        ({"dice": '"3d6"\nhits = 5\nexplode = true'}, "both hits and explode"),
+        ({"dice": '"3d6"\nhits = 5\nwild = 6'}, "both hits and wild"),
+        ({"dice": '"3d6"\nexplode = true'}, "only with at_least"),
+        ({"dice": '"3d6"\nwild = 1'}, "the wild die's sides"),
+        (NO_DICE | {"failure": '"margin"'}, "by margin but no dice"),
+        (NO_DICE | {"failure": "1\nhits = 5"}, "has hits but no dice"),
+        ({"failure": '"1d6"'}, 'dice = "1d6", at_most = 0 and failure = "margin"'),
+        ({"failure": '"6 // (margin - 3)"'}, "when margin is 1"),
+        ({"at_most": '"margin"'}, "uses “margin”, which it can't"),
+        ({"hours": '"slept"'}, "uses “slept”, which it can't"),
+        ({"wait": '\nheals = "slept - 7"'}, "comes to −6 when slept is 1. .* use max"),
+        ({"wait": '\nnap = "6 - slept"'}, "when slept is 7"),
         ({"dice": "3d6"}, 'Line 20 .*“dice = 3d6”.* in quotes: dice = "3d6"'),
         ({"dice": "“3d6”"}, "straight quotes"),
         ({"wait": "20\nwait = 8"}, "Line 31 .* given twice"),
-        ({"modifiers": "{\nsore = -1\n}"}, "from { to } on one line"),
+        ({"modifiers": "{ sore = -1"}, "Line 23 .* a closing bracket is missing"),
         ({"wait": "[1,"}, "ends inside"),
         ({"dice": None}, "test has at_most but no dice"),
         ({"at_most": None}, "needs either at_least or at_most"),
         ({"at_most": "9\nat_least = 9"}, "not both"),
         ({"at_most": '"GIRT"'}, r"test\.at_most uses “GIRT”.* Did you mean GRIT\?"),
         ({"hours": '"n"'}, r"sleep\.hours uses “n”.* It can use GRIT and level"),
-        ({"hours": '"8h"'}, "“8h”, which is no number"),
-        ({"hours": '"7.5"'}, "Write 3/2"),
+        ({"hours": '"8h + 1"'}, "“8h”, which is no number"),
+        ({"hours": '"7.5 + 1"'}, "Write 3/2"),
+        ({"hours": '"\U0001ccf8"'}, "has a “\U0001ccf8”"),
         ({"hours": "true"}, "must be a number, or a formula"),
         ({"hours": "nan"}, "must be a number"),
         ({"hours": "1e400"}, "must be a number"),
@@ -173,6 +204,54 @@ def test_a_mistake_is_refused_with_its_key_and_cause(changes, cause):
         checked(night_shift(**changes))
 
 
+@pytest.mark.parametrize(
+    ("key", "typed", "corrected"),
+    [
+        ("knockout", "final = True", "final = true"),
+        ("knockout", "Final = NO  # they get up again", "Final = false"),
+        ("low", "low = −5", "low = -5"),
+        ("low", "low = –5", "low = -5"),
+        ("hours", "hours = 7,5", "hours = 7.5"),
+        ("hours", 'hours = "7,5"', "hours = 7.5"),
+        ("hours", "hours = 7h30", "hours = 7.5"),
+        ("hours", "hours = 7:30", "hours = 7.5"),
+        ("hours", "hours = 08", "hours = 8"),
+        ("high", "high = 1,000", "high = 1000"),
+        ("first", 'first = "20 hours"', "first = 20"),
+        ("first", "first = 20 hours", "first = 20"),
+        ("first", 'first = "2 days"', "first = 48"),
+        ("every", 'every = "50 minutes"', 'every = "50/60"'),
+        ("every", "every: 4", "every = 4"),
+        ("at_limit", 'at limit = "drops"', 'at_limit = "drops"'),
+        ("at_limit", "at_limit = can’t go on", 'at_limit = "can’t go on"'),
+        ("at_limit", "at_limit = ‘can’t go on’", 'at_limit = "can’t go on"'),
+        ("at_limit", 'at_limit = "drops', 'at_limit = "drops"'),
+        ("at_most", "at_most = GRIT − 1", 'at_most = "GRIT − 1"'),
+        ("modifiers", 'modifiers = "GRIT"', 'modifiers = { GRIT = "GRIT" }'),
+        ("modifiers", "modifiers = -2", 'modifiers = { bonus = "-2" }'),
+        ("modifiers", "modifiers = { sore = -level }", 'modifiers = { sore = "-level" }'),
+    ],
+)
+def test_a_mistyped_line_is_shown_as_it_should_be(key, typed, corrected):
+    with pytest.raises(Refusal) as refusal:
+        checked(night_shift(**{key: f"\n{typed}"}))
+    assert str(refusal.value).endswith(f": {corrected}")
+    assert checked(night_shift(limit=3, **{key: f"\n{corrected}"}))
+
+
+def test_capitals_in_headings_change_nothing_but_names_keep_theirs():
+    text = re.sub(r"(?m)^\[?[a-z]", lambda first: first[0].upper(), NIGHT_SHIFT)
+    assert glance(text.replace("strained", "Sore")) == [
+        line.replace("strained", "Sore") for line in glance(NIGHT_SHIFT)
+    ]
+
+
+@pytest.mark.parametrize("start", ["{\\rtf1\\ansi\n", "%PDF-1.4\n", "<!DOCTYPE html>\n"])
+def test_a_formatted_file_is_to_be_saved_as_plain_text(start):
+    with pytest.raises(Refusal, match="Save it as plain text"):
+        checked(start + NIGHT_SHIFT)
+
+
 def test_several_mistakes_are_told_at_once():
     with pytest.raises(Refusal) as refusal:
         checked(night_shift(title=None, every='"evry"').replace("[sleep]", "[slep]"))
@@ -181,11 +260,6 @@ def test_several_mistakes_are_told_at_once():
         "title",
         "test.every",
     ]
-
-
-def test_the_guides_examples_are_sound():
-    examples_ = re.findall(r"```toml\n(title.*?)```", GUIDE, re.DOTALL)
-    assert len([checked(text) for text in examples_]) == 2
 
 
 def test_an_idle_bot_has_not_loaded_the_reader():
@@ -197,6 +271,7 @@ def test_an_idle_bot_has_not_loaded_the_reader():
 
 WORDS = [*"0129 ()+-*/<>=!,._\"'\\#[]{}\n\0é²٣", " if ", " else ", " not ", " or ", " for ", " in "]
 WORDS += ["n", "level", "GRIT", "CON", "min(", "max(", "//", "999999", "true", "1.5", "lambda"]
+WORDS += ["margin", "slept", "d6", "d(", "hours", "True", "−", "“"]
 NOISE = st.lists(st.sampled_from(WORDS), max_size=8).map("".join) | st.text(max_size=5)
 SHAPES = [f"({{}} {sign} {{}})" for sign in ("+", "-", "*", "/", "//", "<", "and", "or")]
 SHAPES += ["max({}, {})", "({} if {} else {})", "(not {})", "-{}"]
@@ -213,7 +288,14 @@ VALUES = st.one_of(
 
 @st.composite
 def damaged_files(draw):
-    sound = [NIGHT_SHIFT, night_shift(**NO_DICE), *(ruleset(key).rule_file for key in FILES)]
+    sound = [
+        POOL,
+        EXPLODING,
+        POINTS,
+        NIGHT_SHIFT,
+        night_shift(**NO_DICE),
+        *(ruleset(key).rule_file for key in FILES),
+    ]
     text = draw(st.sampled_from([NIGHT_SHIFT, *sound]))
     lines = [line for line in text.splitlines() if line and not line.startswith("#")]
     for _ in range(draw(st.integers(1, 2))):

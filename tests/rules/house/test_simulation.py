@@ -74,7 +74,10 @@ def test_a_sustaining_effect_lifts_the_penalty_and_holds_off_the_knockout():
     mira = under(night_shift(reroll='\nworst_of_two = "level"'), awake=19 * HOUR)
     mira.take(Dose("Stimm", 2 * HOUR, modifier=2, sustains=True))
     mira.adjust({"fatigue": 3})
-    assert narrator(mira).consequence(mira) == "No penalty for now; then passes out"
+    assert (
+        narrator(mira).consequence(mira)
+        == "No penalty while the effect lasts; passes out when it ends"
+    )
     ((_, test),) = play(mira, 2 * HOUR, 1)
     assert (test.modifiers, test.target, test.dice.of_two) == ((("Stimm", 2),), 14, None)
     assert mira.activity.knockout_until == 8 * HOUR

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from statistics import median
 from time import process_time
 
@@ -22,6 +22,42 @@ LADDER = (10, 0, -10, -20, -30, -40, -50, -60, -60)
 # Stands for the minute of dropping, in a future where the character has not dropped.
 STILL_UP = -1
 DISADVANTAGE = icepool.d20.lowest(2)
+HIT_ON_5 = icepool.Die({0: 4, 1: 2})
+
+RULE_FILES = {
+    "a pool": """
+        title = "Pool"
+        stats.BOD = { label = "Body", low = 1, high = 10 }
+        stats.WIL = { label = "Will", low = 1, high = 10 }
+        track = { name = "Stun", limit = 10, at_limit = "drops", final = true }
+        sleep = { hours = 8 }
+
+        [test]
+        name = "Stamina"
+        first = 24
+        every = 3
+        dice = "(BOD + WIL)d6"
+        hits = 5
+        at_least = "n"
+        failure = "margin"
+    """,
+    "exploding dice": """
+        title = "Exploding dice"
+        stats.VIGOR = { label = "Vigor", low = 4, high = 12 }
+        track = { name = "Fatigue", limit = 3, at_limit = "drops", final = true }
+        sleep = { hours = 8 }
+
+        [test]
+        name = "Vigor roll"
+        first = 24
+        every = 12
+        dice = "d(VIGOR)"
+        explode = true
+        wild = 6
+        at_least = 4
+        modifiers = { sleepless = "max(-6, 2 - 2 * n)", tired = "-level" }
+    """,
+}
 
 Stats = Mapping[str, int]
 # The chances of each minute of dropping, and of each value of the ruleset's measures.
@@ -31,7 +67,7 @@ Answer = tuple[dict[int, Fraction], ...]
 async def parties(trial: Trial) -> list[Figure]:
     times = {key: measure(key, trial.chance.getrandbits(32)) for key in GAMES}
     return [
-        Figure(f"parties' odds in {key}, against icepool", 1 / ours, "/s", at_least(2), 1 / theirs)
+        Figure(f"parties' odds, {key}, against icepool", 1 / ours, "/s", at_least(2), 1 / theirs)
         for key, (ours, theirs) in times.items()
     ]
 
@@ -52,7 +88,7 @@ def measure(key: str, seed: int) -> tuple[float, float]:
 
 
 def our_answer(key: str, stats: Stats, minutes: int) -> Answer:
-    rules = ruleset(key)
+    rules = ruleset("house", None, RULE_FILES[key]) if key in RULE_FILES else ruleset(key)
     found = odds(
         Timeline(rules, Character(Identity(1, "Hero"), rules.sheet.create(stats, 0)), 0), minutes
     )
@@ -113,6 +149,56 @@ def dnd(edition: int, stats: Stats, minutes: int) -> Answer:
     return _marginals(die, 2)
 
 
+def pool(stats: Stats, minutes: int) -> Answer:
+    """A fresh character who stays awake, as a die of (minute dropped, Stun)."""
+    hits = _hits_of(stats["BOD"] + stats["WIL"])
+
+    def test(state, minute, stun_taken):
+        dropped, stun = state
+        if dropped != STILL_UP:
+            return state
+        return stun_taken.map(
+            lambda more: (minute, 10) if stun + more >= 10 else (dropped, stun + more)
+        )
+
+    die = icepool.Die([(STILL_UP, 0)])
+    for number, minute in enumerate(range(DAY, minutes + 1, 3 * HOUR), 1):
+        if all(dropped != STILL_UP for dropped, _ in die):
+            break
+        stun_taken = (number - hits).clip(0, None)
+        die = die.map(partial(test, minute=minute, stun_taken=stun_taken), star=False)
+    return _marginals(die, 2)
+
+
+def exploding_dice(stats: Stats, minutes: int) -> Answer:
+    """A fresh character who stays awake, as a die of (minute dropped, Fatigue)."""
+    roll = _with_wild_die(stats["VIGOR"])
+
+    def test(state, minute, number):
+        dropped, level = state
+        if dropped != STILL_UP:
+            return state
+        passes = roll.quantity(">=", 4 + min(6, 2 * number - 2) + level)
+        failed = (minute if level == 2 else dropped, level + 1)
+        return icepool.Die({state: passes, failed: roll.denominator() - passes})
+
+    die = icepool.Die([(STILL_UP, 0)])
+    for number, minute in enumerate(range(DAY, minutes + 1, 12 * HOUR), 1):
+        die = die.map(partial(test, minute=minute, number=number), star=False)
+    return _marginals(die, 2)
+
+
+# Ours keeps its counts of the dice from one forecast to the next, so icepool may keep its own.
+@cache
+def _with_wild_die(sides: int) -> icepool.Die:
+    return icepool.highest(icepool.d(sides).explode(depth=9), icepool.d6.explode(depth=9))
+
+
+@cache
+def _hits_of(count: int) -> icepool.Die:
+    return count @ HIT_ON_5
+
+
 # Each ruleset's stats, as a party has them, and its chain in icepool.
 GAMES = {
     "dark-heresy": (
@@ -121,6 +207,8 @@ GAMES = {
     ),
     "dnd-5e-2014": ({"CON": range(-1, 9)}, partial(dnd, 2014)),
     "dnd-5e-2024": ({"CON": range(-1, 9)}, partial(dnd, 2024)),
+    "a pool": (dict.fromkeys(("BOD", "WIL"), range(3, 11)), pool),
+    "exploding dice": ({"VIGOR": range(4, 13, 2)}, exploding_dice),
 }
 
 

@@ -1,0 +1,125 @@
+"""A rule file's tests and rolls in words. They come from the `Test` alone, never from the file."""
+
+from msgspec.structs import replace
+
+from rules.engine.dice import MAX_COUNT, Dice, Roll, Test, can_pass, totals
+from rules.house.targets import added_to_roll, judge, margin_of
+from rules.wording import counted, number, signed, terms
+
+_OF_TWO = {None: "", "worst": ", worse of two", "best": ", better of two"}
+_PLAIN_D20 = Dice(20)
+
+
+def challenge(test: Test, dice: Dice) -> str:
+    """The test in brief: `Grit test 3d6 vs 10`."""
+    if test.foregone:
+        return f"{test.name} {'passes' if can_pass(test, judge) else 'fails'} with no roll"
+    target, bonus = number(test.target or 0), added_to_roll(test)
+    roll = f"{dice_name(dice)} {signed(bonus)}" if bonus else dice_name(dice)
+    if dice.hits_from:
+        goal = f"{_dice_counted(dice.count)} for {_hits_wanted(test)}"
+    elif _is_a_cost(test):
+        goal = f"costs {roll}"
+    elif not test.roll_high:
+        goal = f"{roll} vs {target}"
+    else:
+        goal = f"DC {target}: {roll}" if _has_a_dc(dice) else f"{roll} for {target}+"
+    return f"{test.name} {goal}{_OF_TWO[dice.of_two]}"
+
+
+def working(test: Test, dice: Dice) -> str:
+    """The test with each of its modifiers: `Grit test: 3d6 vs 12 −2 strained = 10`."""
+    name, target, modifiers = dice_name(dice), number(test.target or 0), terms(test.modifiers)
+    if dice.hits_from:
+        roll = f": {_pool(test, dice)} for {_hits_wanted(test)} on {dice.hits_from}+"
+    elif _is_a_cost(test):
+        roll = f": costs {name}"
+    elif not test.roll_high:
+        base = f"{number(test.base)}{modifiers} = " if modifiers else ""
+        roll = f": {name} vs {base}{target}"
+    elif _has_a_dc(dice):
+        roll = f" DC {target}: d20{modifiers}"
+    else:
+        roll = f": {name}{modifiers} for {target}+"
+    return f"{test.name}{roll}{_OF_TWO[dice.of_two]}"
+
+
+def verdict(test: Test, dice: Dice, roll: Roll, *, passed: bool) -> str:
+    """What the dice came to, and the result: `total 13: failed`."""
+    result = "passed" if passed else "failed"
+    if not roll.faces:
+        return f"{result} with no roll"
+    keep = max if test.roll_high == (dice.of_two == "best") else min
+    total = keep(totals(test, roll.faces))
+    if test.by_margin and not passed:
+        margin = margin_of(judge(test, total))
+        result = f"costs {margin}" if _is_a_cost(test) else f"failed by {margin}"
+    steps = _hits_rolled(test, total) if dice.hits_from else _sum_rolled(test, dice, roll, total)
+    return f"{steps}: {result}" if steps else result
+
+
+def dice_name(dice: Dice) -> str:
+    """`3d6`, or `exploding d8 or wild d6`."""
+    name = f"{'' if dice.count == 1 else dice.count}d{dice.sides}"
+    return f"{'exploding ' if dice.explodes else ''}{name}" + (
+        f" or wild d{dice.wild}" if dice.wild else ""
+    )
+
+
+def example_faces(dice: Dice) -> str:
+    """A spread of faces that these dice could show, to teach players how to type them."""
+    each = enumerate(dice.sides_of_each)
+    faces = ((1 + sides * (2 + 3 * place) // 5 % sides, sides) for place, sides in each)
+    return " ".join(str(face if dice.can_show(face, sides) else 1) for face, sides in faces)
+
+
+def _has_a_dc(dice: Dice) -> bool:
+    return replace(dice, of_two=None) == _PLAIN_D20
+
+
+def _is_a_cost(test: Test) -> bool:
+    """With `at_most = 0` a roll misses by its own total, so the dice simply say what it costs."""
+    is_sum = not (test.roll_high or (test.dice and test.dice.hits_from))
+    return is_sum and test.by_margin and test.target == 0 and not test.modifiers
+
+
+def _dice_counted(count: int) -> str:
+    return counted(count, "die", "dice")
+
+
+def _pool(test: Test, dice: Dice) -> str:
+    """`8 dice`, or `8 −1 tired = 7 dice`."""
+    if not test.modifiers:
+        return _dice_counted(dice.count)
+    is_capped = test.base + sum(value for _, value in test.modifiers) > MAX_COUNT
+    pool = f"{test.base}{terms(test.modifiers)} = {_dice_counted(dice.count)}"
+    return f"{pool} (the most)" if is_capped else pool
+
+
+def _hits_wanted(test: Test) -> str:
+    hits = counted(test.target or 0, "hit")
+    return hits if test.roll_high else f"at most {hits}"
+
+
+def _hits_rolled(test: Test, hits: int) -> str:
+    return f"{counted(hits, 'hit')} of {test.target} {'needed' if test.roll_high else 'allowed'}"
+
+
+def _sum_rolled(test: Test, dice: Dice, roll: Roll, total: int) -> str:
+    """Which die or throw counts, where there is a choice, and then the total with modifiers."""
+    steps, bonus = [], added_to_roll(test)
+    if dice.explodes and dice.count == 1 and (rolls := _rolls_that_made(total, dice, roll)):
+        steps.append(f"{total} ({rolls}) counts")
+    elif dice.of_two or dice.wild:
+        steps.append(f"{total} counts")
+    if bonus or (dice.count > 1 and not steps and not _is_a_cost(test)):
+        steps.append(f"total {number(total + bonus)}")
+    return ", ".join(steps)
+
+
+def _rolls_that_made(total: int, dice: Dice, roll: Roll) -> str:
+    """`6+6+2` for an exploding d6 that came to 14. Empty if the die didn't explode."""
+    each = zip(roll.faces, dice.sides_of_each, strict=False)
+    sides = next((sides for face, sides in each if face == total), total)
+    tops = (total - 1) // sides
+    return "+".join(map(str, [sides] * tops + [total - tops * sides])) if tops else ""
