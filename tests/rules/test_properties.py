@@ -175,7 +175,7 @@ ODD_SLEEPERS = {
     "n": st.sampled_from([1, 7, MAX_N]),
     "last_test": COUNTS,
     "wait": st.integers(0, DAY),
-    "stretch": st.builds(RestSoFar, COUNTS, COUNTS, st.integers(0, FREE_WATCH), COUNTS),
+    "rest": st.builds(RestSoFar, COUNTS, COUNTS, st.integers(0, FREE_WATCH), COUNTS),
 }
 ODD_PLANS = {
     "activity": st.builds(

@@ -65,7 +65,7 @@ async def test_a_trait_lasts_until_it_is_ended(table):
 async def test_a_sustaining_effect_puts_the_collapse_off_until_it_ends(table):
     await table.start(characters=MIRA)
     await table.do(table.gm, "effect", who="Mira", name="Stimm", duration="2h", sustain=True)
-    assert "No penalty for now; then collapse" in text(
+    assert "No penalty while the effect lasts; collapses when it ends" in text(
         await table.do(table.ann, "adjust", fatigue=3)
     )
     assert "Mira collapses · 10:00" in text(await table.advance("3h"))
