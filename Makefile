@@ -20,8 +20,10 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# An installed bot has its bytecode. Compiling at start would add to its memory and its stalls.
 bench: $(READY)
-	$(BIN)/python -m tools.bench $(ARGS)
+	@$(BIN)/python -m compileall -q bot rules
+	@$(BIN)/python -m tools.bench $(ARGS)
 
 faults: $(READY)
 	$(BIN)/python -m tools.faults $(ARGS)

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from time import monotonic
 from typing import NamedTuple
 
+from bot.delivery.command_results import OPTIONS_ARE_SECRET
 from bot.views import buttons
 from tools.bench import stalls
 from tools.bench.figures import Trial
@@ -93,14 +94,18 @@ class Seat:
         self, action: str, sent: Interaction, *, may_refuse: bool = False
     ) -> Interaction:
         """Send an interaction, and time it to its whole reply. That is put in its `original`."""
+        earlier = len(self.channel.history)
         self.fake.deliver(sent)
         if not await sent.acknowledged():
             raise AssertionError(f"{action} was not acknowledged")
         has_reply = sent.modal is None and sent.choices is None
         reply = await sent.reply(PATIENCE) if has_reply else None
+        # Each of these two stands in for a result that comes as a message of its own.
         if reply and reply.content == "Done.":
             await self.follow_up(sent)
             reply = sent.followups[0]
+        elif reply and reply.content == OPTIONS_ARE_SECRET:
+            reply, *_ = await self.fake.until(lambda: self._posted_after(earlier))
         taken = 1000 * (monotonic() - sent.delivered_at)
         campaign = f"{self.game.table.ruleset}, {len(self.players)}"
         if reply and _is_refusal(reply) and not may_refuse:
@@ -111,6 +116,10 @@ class Seat:
         kind = None if button is None else type(button)
         self.timings.append(Timing(action, kind, campaign, sent.delivered_at, taken, monotonic()))
         return sent
+
+    def _posted_after(self, count: int) -> list[Message]:
+        """The public messages that have come since the channel had this many."""
+        return [message for message in self.channel.history[count:] if not message.private]
 
 
 @asynccontextmanager

@@ -1,5 +1,8 @@
 """The part of the tour in which time passes. It skips what a ruleset or the dice don't offer."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 from bot.services.core.unit_of_work import rules_of
 from rules.engine.ruleset import Situation
 from rules.registry import HOUSE
@@ -16,27 +19,29 @@ async def _tap_any(seat: Seat, message: Message, *labels: str) -> None:
 
 
 async def _fate(seat: Seat) -> None:
-    """Entered dice make sure of two failures and a collapse. It is all undone at the end."""
     if seat.game.table.ruleset != "dark-heresy":
         return
+    async with _failing_twice(seat) as (card, player):
+        await seat.tap(await seat.panel(card), "Stop there")
+    async with _failing_twice(seat) as (card, player):
+        await seat.pick(await _spend_fate(seat, card, player), "Pick the failure")
+    async with _failing_twice(seat) as (card, player):
+        await seat.slash("roll", player, fate=True, dice="1")
+        await seat.tap(await _spend_fate(seat, card, player), "Re-roll anyway")
+
+
+@asynccontextmanager
+async def _failing_twice(seat: Seat) -> AsyncIterator[tuple[Message, User]]:
+    """A newcomer enters two failures and collapses. Afterwards they leave, and the rest recover."""
     player = seat.fake.add_user(seat.guild)
     await seat.slash("character add", player, name="Mira", stats="T32 WP35 Int30")
     await seat.slash("adjust", who="Mira", fatigue=2)
-
-    async def failing_twice() -> Message:
-        card = await seat.slash("advance", time="50h")
-        await seat.slash("roll", player, dice="99 99")
-        return card
-
-    await seat.tap(await seat.panel(await failing_twice()), "Stop there")
-    await seat.slash("undo")
-    await seat.pick(await _spend_fate(seat, await failing_twice(), player), "Pick the failure")
-    await seat.slash("undo")
-    card = await failing_twice()
-    await seat.slash("roll", player, fate=True, dice="1")
-    await seat.tap(await _spend_fate(seat, card, player), "Re-roll anyway")
-    for _ in range(3):
-        await seat.slash("undo")
+    card = await seat.slash("advance", time="50h")
+    await seat.slash("roll", player, dice="99 99")
+    yield card, player
+    await _tap_any(seat, await seat.panel(card), "Roll the rest")
+    await seat.slash("character remove", who="Mira")
+    await seat.slash("advance", time="30d", mode="downtime")
 
 
 async def _spend_fate(seat: Seat, card: Message, player: User) -> Message:
@@ -77,6 +82,23 @@ async def _watches(seat: Seat) -> None:
     await seat.slash("undo")
     await seat.tap(await seat.panel(await seat.slash("status")), "End rotas")
     await seat.open("wake", who="party", may_refuse=True)
+
+
+async def _nights(seat: Seat) -> None:
+    """A camp that is disturbed, a bedtime that is skipped, and one that is forgotten."""
+    await seat.slash("advance", time="21:00", mode="downtime")
+    status = await seat.slash("status")
+    await seat.tap(await seat.panel(status), "Set a watch")
+    await seat.slash("advance", time="2h", mode="auto")
+    await seat.slash("wake", who="party")
+    await seat.tap(await seat.panel(status), "Back to sleep")
+    await seat.slash("advance", time="2d", mode="downtime")
+    await seat.slash("routine", pattern="nightly", who="party")
+    await seat.tap(await seat.panel(status, seat.players[0]), "Stay up")
+    await seat.slash("routine", pattern="none", who="party")
+    warning = await seat.follow_up(await seat.open("advance", time="10d", mode="auto"))
+    await seat.tap(warning, "Sleep nightly")
+    await seat.slash("routine", pattern="none", who="party")
 
 
 async def _called_tests(seat: Seat) -> None:
@@ -139,4 +161,4 @@ async def _log(seat: Seat) -> None:
         await seat.tap(log, label)
 
 
-PARTS = (_fate, _orders, _watches, _called_tests, _long_spans, _log, _advance)
+PARTS = (_fate, _nights, _orders, _watches, _called_tests, _long_spans, _log, _advance)
