@@ -12,6 +12,7 @@ from rules.engine.schedule import rota, shifted, stand_watch, start_routine
 from rules.engine.timeline import Timeline
 from rules.gametime import DAY, HOUR
 from rules.registry import RULESETS, ruleset
+from tests.search import SEARCH
 
 GMS_ORDERS = {
     "sleep": orders.Sleep,
@@ -24,7 +25,7 @@ GMS_ORDERS = {
 
 def examples(count):
     return settings(
-        max_examples=count,
+        max_examples=count * SEARCH,
         derandomize=True,
         deadline=None,
         database=None,

@@ -1,12 +1,8 @@
 """Random play, and the steps of carrying a campaign from one channel to another."""
 
 import json
-import os
 
 from tests.table import labels, text
-
-# To search ten times as deep: SEARCH=10 pytest tests/transfer
-SEARCH = int(os.environ.get("SEARCH", "1"))
 
 STATS = {
     "dark-heresy": ["T32 WP35 Int30", "T45 WP30 Int28 TB8", "T12 WP20 Int10", "T60 WP95 Int45"],

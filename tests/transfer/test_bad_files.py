@@ -13,9 +13,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.search import SEARCH
 from tests.table import text
 from tests.transfer import crafted
-from tests.transfer.play import SEARCH, STATS, exported, importing, with_everything
+from tests.transfer.play import STATS, exported, importing, with_everything
 
 ODD_VALUES = [
     *(None, True, False, [], {}, [[]], "", " ", "\0", "@everyone **x**\n# y", "x" * 2000, "party"),

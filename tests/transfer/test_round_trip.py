@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
+from tests.search import SEARCH
 from tests.table import text
 from tests.transfer.play import (
-    SEARCH,
     STATS,
     begin,
     carried,

@@ -48,6 +48,7 @@ def call(work: UnitOfWork, names: str, typed: TypedTest) -> Change[Report | adva
     if typed.times == 0 or (typed.every and means_off(typed.every)):
         return _end(work, characters, name)
     who.require_in_play(work, characters)
+    _require_conscious(work, characters)
     called = _checked(work, typed, name)
     if called.test.every:
         return _repeat(work, characters, called)
@@ -60,6 +61,16 @@ def call(work: UnitOfWork, names: str, typed: TypedTest) -> Change[Report | adva
 def end_all(work: UnitOfWork) -> Change[Report]:
     work.require_gm("end the tests")
     return _end(work, work.world.playing, "")
+
+
+def _require_conscious(work: UnitOfWork, characters: Sequence[Character]) -> None:
+    """During an advance, the dice decide who is down by then, so a test is accepted for anyone."""
+    down = listed([one.name for one in characters if one.activity.knocked_out(work.world.clock)])
+    if down and not work.world.is_waiting:
+        raise Refusal(
+            f"Out cold, and in no state to test: {down}. Wake them first, or leave them out with "
+            f"except, as in party except {down}."
+        )
 
 
 def _call_now(

@@ -96,3 +96,11 @@ async def test_a_stopped_advance_can_be_continued_after_it(table, dice):
     assert (await table.game()).world.clock == 480 + 27 * 60
     await table.tap(table.gm, card, "Continue to Day 4 08:00")
     assert (await table.game()).world.destination == 480 + 72 * 60
+
+
+async def test_nobody_is_asked_to_roll_while_collapsed(table):
+    await table.start(characters={"Mira": "T32 WP35 Int30", "John": "T50 WP22 Int30"})
+    await table.do(table.gm, "adjust", who="Mira", fatigue=3)
+    assert "party except Mira" in await table.refused(table.slash(table.gm, "test", who="party"))
+    await table.do(table.gm, "test", who="party except Mira")
+    assert (await table.summary())["waiting"] == ["John"]

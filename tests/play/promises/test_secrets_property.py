@@ -6,8 +6,9 @@ from random import Random
 
 import pytest
 
+from tests.search import SEARCH
 from tests.table import controls, labels, text
-from tests.transfer.play import OPTIONS, SEARCH, STATS
+from tests.transfer.play import OPTIONS, STATS
 
 TIMES = ["1m", "45m", "4h", "9h", "23h", "30h"]
 LOOKS = ["status", "log", "remind", "clock", "campaign settings"]
