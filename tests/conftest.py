@@ -86,6 +86,7 @@ def settings(database_url):
 def simcord_bot(settings, monkeypatch):
     # Its time stands still while a test plays, so a second would never end.
     monkeypatch.setattr("bot.app.PER_SECOND", UNLIMITED)
+    monkeypatch.setattr("bot.cogs.double_taps.SECONDS_APART", 0)
     return create_bot(settings)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from types import SimpleNamespace
 
 from sqlalchemy import select
 
@@ -64,6 +65,15 @@ def button(message, label):
 
 def entries(message):
     return [entry["label"] for menu in controls(message) for entry in menu.get("options", ())]
+
+
+def past_its_panel(result):
+    """If a tap was answered with its own panel and then a message, a result with that message."""
+    panel = result.response
+    is_redrawn = panel and panel.ephemeral and panel.embeds and panel.message.edited_at
+    if is_redrawn and result.followups:
+        return SimpleNamespace(response=result.followups[0], followups=[], modal=None)
+    return result
 
 
 class PostedApart:
@@ -138,7 +148,7 @@ class Table:
     async def refused(self, action):
         """Await a command or tap that must be refused privately and change nothing."""
         before = await self.campaign()
-        result = await action
+        result = past_its_panel(await action)
         assert self.is_refusal(result), text(result)
         assert "went wrong" not in text(result)
         assert await self.campaign() == before

@@ -24,6 +24,9 @@ from bot.views.text import phone_lines
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 # A picture is cut to its message, so the screen has only to be taller than any of them.
 PHONE = {"width": 390, "height": 3000}
+PHONE_SCREEN = {"width": 390, "height": 844}
+D_AND_D = next(sample for sample in SAMPLES if sample.ruleset.startswith("dnd"))
+FAILING_AT_FIRST = [71, 64, 58, 83]
 # They bring a sample's party to five.
 RECRUITS = {
     "dark-heresy": (
@@ -60,15 +63,15 @@ async def scene(sample, folder, faces=(), prefix=""):
         async with simulation() as env:
             table = Table(env, sample)
             await table.set_up()
-            async with env.preview(table.channel, viewers=table.people, **PHONE) as preview:
 
-                async def shoot(name, message, viewer=table.gm):
-                    path = folder / f"{prefix}{name}.png"
+            async def shoot(name, message, viewer=table.gm):
+                path = folder / f"{prefix}{name}.png"
+                async with env.preview(table.channel, viewers=table.people, **PHONE) as preview:
                     shot = await preview.screenshot(path, viewer=viewer, target=message)
-                    lines = phone_lines(readable(message.message, table.people))
-                    print(f"{path.name:<30}{shot.output_height:>5} px{lines:>4} lines")
+                lines = phone_lines(readable(message.message, table.people))
+                print(f"{path.name:<30}{shot.output_height:>5} px{lines:>4} lines")
 
-                yield table, shoot
+            yield table, shoot
 
 
 async def draw_docs():
@@ -80,6 +83,15 @@ async def draw_docs():
         for player in table.players[:2]:
             await table.tap(player, card, "Roll mine")
         await shoot("advance", card)
+
+    async with scene(SAMPLES[0], IMAGES) as (table, shoot):
+        gm = table.gm
+        panel = await table.tap(gm, await table.command(gm, "status"), "GM")
+        await shoot("gm-panel", panel)
+        await shoot("camp", await table.tap(gm, panel, "Set a watch"))
+        await table.command(gm, "advance", time="6h")
+        panel = await table.tap(gm, await table.command(gm, "status"), "GM")
+        await shoot("ambush", await table.tap(gm, panel, "Wake party"))
 
 
 async def draw_phone(sample, folder):
@@ -109,9 +121,58 @@ async def draw_phone(sample, folder):
         await shoot("watch", await table.command(gm, "watch", who="party"))
 
 
+async def draw_last_screens(folder):
+    """What a player who comes back to the channel sees, with nothing above it to scroll to."""
+    for moment in (a_stop, an_arrival, an_undo, a_collapse_slept_off, an_ambush):
+        sample = D_AND_D if moment is an_ambush else SAMPLES[0]
+        async with scene(sample, folder, FAILING_AT_FIRST) as (table, _):
+            await moment(table)
+            reader = table.players[0]
+            last = table.channel.history(viewer=reader)[-1]
+            async with table.env.preview(
+                table.channel, viewers=[reader], layout="channel", **PHONE_SCREEN
+            ) as preview:
+                path = folder / f"after-{moment.__name__.replace('_', '-')}.png"
+                await preview.screenshot(path, viewer=reader, target=last, mode="viewport")
+                print(path.name)
+
+
+async def a_stop(table):
+    card = await table.command(table.gm, "advance", time="14h")
+    await table.command(table.players[0], "roll")
+    await table.tap(table.gm, await table.tap(table.gm, card, "GM"), "Stop here")
+
+
+async def an_arrival(table):
+    card = await table.command(table.gm, "advance", time="8h")
+    await table.tap(table.players[0], card, "Roll mine")
+    await table.players[1].send(table.channel, "Sorry, on the train. Roll for me?")
+    await table.tap(table.gm, await table.tap(table.gm, card, "GM"), "Roll the rest")
+
+
+async def an_undo(table):
+    card = await table.command(table.gm, "advance", time="8h")
+    await table.command(table.gm, "advance", time="8h")
+    await table.tap(table.players[1], card, "Roll mine")
+    await table.command(table.gm, "undo")
+
+
+async def a_collapse_slept_off(table):
+    card = await table.command(table.gm, "advance", time="30h")
+    for player in table.awaited(card):
+        await table.tap(player, card, "Roll mine")
+
+
+async def an_ambush(table):
+    await table.command(table.gm, "watch", who="party")
+    card = await table.command(table.gm, "advance", time="5h", mode="auto")
+    await table.tap(table.gm, await table.tap(table.gm, card, "GM"), "Wake party")
+
+
 async def main(folder):
     await draw_docs()
     if folder:
+        await draw_last_screens(folder)
         for sample in SAMPLES:
             if sample.ruleset in RECRUITS:
                 await draw_phone(sample, folder)

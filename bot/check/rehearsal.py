@@ -11,9 +11,10 @@ from bot.delivery.coordinator import Coordinator
 from bot.delivery.courier import Posted
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
+from bot.services.core.stored.outbox_items import Timer
 from bot.services.core.use_case import Request
 from bot.services.notifications import outbox
-from bot.views import buttons
+from bot.views import buttons, leading_on
 from bot.views.message import Message
 
 T = TypeVar("T")
@@ -35,7 +36,7 @@ class _KeepingCourier:
         self, campaign_id: int, channel_id: int, message: Message, identity: object
     ) -> Posted:
         self.kept.append(message)
-        return Posted(next(self._ids), is_current=True)
+        return Posted(channel_id, next(self._ids), is_current=True)
 
     async def edit(
         self, campaign_id: int, channel_id: int, message_id: int, message: Message
@@ -45,6 +46,9 @@ class _KeepingCourier:
 
     async def direct_channel(self, campaign_id: int, user_id: int) -> int:
         return next(self._ids)
+
+    async def newest_message_id(self, campaign_id: int, channel_id: int) -> int | None:
+        return None
 
 
 class Rehearsal:
@@ -73,9 +77,10 @@ class Rehearsal:
         reply = view(result)
         if isinstance(result, Done):
             buttons.stamp_all(reply, result.campaign.stamp)
+            reply = leading_on.completed(reply, result, may_ping=True).message
         self.keep(name, *_parts_of(reply), *await self._send_outbox())
 
-    async def timer(self, name: str, kind: str) -> None:
+    async def timer(self, name: str, kind: type[Timer]) -> None:
         """Let the campaign's timers of this kind go off now, and keep what they send."""
         self.keep(name, *await self._send_outbox(timer_kind=kind))
 
@@ -96,7 +101,7 @@ class Rehearsal:
     def _caller(self) -> Caller:
         return Caller(self._user_id, discord_io.now(), self._guild_id, self._channel_id)
 
-    async def _send_outbox(self, timer_kind: str | None = None) -> list[Message]:
+    async def _send_outbox(self, timer_kind: type[Timer] | None = None) -> list[Message]:
         """Give the campaign turns until nothing but timers is left."""
         campaign = await self._campaigns.find(self._caller())
         assert campaign is not None
@@ -106,12 +111,10 @@ class Rehearsal:
             timer_kind = None
         return self._courier.kept
 
-    async def _due(self, campaign_id: int, timer_kind: str | None) -> list[outbox.Due]:
+    async def _due(self, campaign_id: int, timer_kind: type[Timer] | None) -> list[outbox.Due]:
         stored = map(outbox.read_due, await self._campaigns.queries.outbox_of(campaign_id))
         return [
-            due
-            for due in stored
-            if due.item.kind not in outbox.TIMERS or due.item.kind == timer_kind
+            due for due in stored if not isinstance(due.item, Timer) or type(due.item) is timer_kind
         ]
 
 

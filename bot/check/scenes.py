@@ -8,6 +8,7 @@ from bot.services.advance import advancing, rolling
 from bot.services.campaign import lifecycle, player_settings, rules_lookup, settings
 from bot.services.characters import forecasting, joining, roster_import, status, watches
 from bot.services.core.campaigns import Done
+from bot.services.core.stored.outbox_items import Deadline, Nudge
 from bot.services.history import log, undo
 from bot.services.notifications import reminders
 from bot.services.transfer import exporting
@@ -38,7 +39,7 @@ async def _set_up(table: Rehearsal) -> None:
     roster = roster_import.import_file(_roster, _find_nobody)
     await table.command("/character import, with a menu of users", roster, _imported)
     await table.command("/watch", watches.watch("Mira, John"), reports.show)
-    await table.command("/undo", undo.undo(), history.rewound)
+    await table.command("/undo", undo.undo(), history.undone_or_redone)
     await table.command(
         "/forecast, with a chart", forecasting.look_ahead(None, None), forecast_card
     )
@@ -47,8 +48,8 @@ async def _set_up(table: Rehearsal) -> None:
 async def _stay_awake(table: Rehearsal) -> None:
     await table.command("the card of /advance", advancing.advance("2d"), advance_replies.advanced)
     await table.command("the More panel", panels.player_panel(), panel_views.more)
-    await table.timer("a nudge", "nudge")
-    await table.timer("a deadline", "deadline")
+    await table.timer("a nudge", Nudge)
+    await table.timer("a deadline", Deadline)
     await table.command("the GM panel", panels.gm_panel(), panel_views.gm)
     await table.prepare(joining.add(joining.NewCharacter("Vex", awake="20h"), "T40 WP30 Int30"))
     await table.prepare(player_settings.me(None, None, None, True))

@@ -26,4 +26,4 @@ class HistoryCog(Cog):
 
     @app_commands.command(description="Take back the last change")
     async def undo(self, interaction: Interaction) -> None:
-        await self.answer(interaction, undo.undo(), history.rewound)
+        await self.answer(interaction, undo.undo(), history.undone_or_redone)

@@ -48,7 +48,7 @@ class NoBotUser(Exception):
     """The app was added to the server without its bot."""
 
 
-class _Fate(Enum):
+class _Outcome(Enum):
     """What became of an interaction."""
 
     TAKEN = auto()
@@ -73,7 +73,7 @@ class Responder:
         self._commands_per_minute, self._permissions = commands_per_minute, permissions
         self._skew = ClockSkew()
         self._rates = LRUCache[int, app_commands.Cooldown](CACHE_SIZE)
-        self._seen = LRUCache[int, _Fate](CACHE_SIZE)
+        self._seen = LRUCache[int, _Outcome](CACHE_SIZE)
         self._continuations = LRUCache[str, Continuation](CACHE_SIZE)
         self._answering: set[asyncio.Task[Any]] = set()
         # A server's id, once for each command that is reading its notices for GMs.
@@ -96,7 +96,7 @@ class Responder:
         # Discord may deliver an interaction twice.
         if interaction.id in self._seen:
             return
-        self._seen[interaction.id] = _Fate.TAKEN
+        self._seen[interaction.id] = _Outcome.TAKEN
         self._note_answering()
         caller, reply = caller_of(interaction, picked), Reply(interaction, self._skew)
         caller = replace(caller, is_sure=is_sure)
@@ -112,7 +112,7 @@ class Responder:
             return
         except Expired:
             log.info("Interaction %s came too late, and was dropped", interaction.id)
-            self._seen[interaction.id], shown = _Fate.TOO_LATE, refusals.private_text(TOO_LATE)
+            self._seen[interaction.id], shown = _Outcome.TOO_LATE, refusals.private_text(TOO_LATE)
         except NoBotUser:
             shown = access.invitation(interaction, self._permissions)
         except WhichCharacter as question:
@@ -132,7 +132,7 @@ class Responder:
 
     async def say(self, interaction: Interaction, shown: Shown) -> None:
         """Answer with something that needs no use case."""
-        await self.answer(interaction, lambda *_: asyncio.sleep(0, shown), lambda same: same)
+        await self.answer(interaction, ready(shown), lambda same: same)
 
     def later(
         self,
@@ -149,13 +149,13 @@ class Responder:
     async def resume(self, interaction: Interaction, token: str) -> None:
         continuation = self._continuations.get(token)
         if continuation is None or continuation.user_id != interaction.user.id:
-            expired = "That was already used, or has expired. Run the command again."
+            expired = "That was already used, or has expired. Please start again."
             await self.say(interaction, refusals.private_text(expired))
             return
         if continuation.once:
             del self._continuations[token]
         await continuation.resume(interaction)
-        if self._seen.get(interaction.id) is _Fate.TOO_LATE:
+        if self._seen.get(interaction.id) is _Outcome.TOO_LATE:
             # Nothing was done, so the user may try the same button again.
             self._continuations[token] = continuation
 
@@ -263,6 +263,11 @@ class Responder:
         report = Report("For the GM", lines, private=True)
         if lines and await reply.follow_up(reports.message_for(report)):
             await outbox.save(self.campaigns, removals)
+
+
+def ready(result: T) -> Request[T]:
+    """A request for an answer that needs no use case."""
+    return lambda _campaigns, _caller: asyncio.sleep(0, result)
 
 
 def caller_of(interaction: Interaction, picked: tuple[int, ...] = ()) -> Caller:

@@ -6,8 +6,9 @@ An item is removed only once it is delivered, no longer true, or refused for goo
 import time
 from collections.abc import Coroutine, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
+import discord
 from cachetools import LRUCache
 
 from bot.delivery import access, discord_io
@@ -21,12 +22,15 @@ from bot.services.core.campaigns import Campaigns
 from bot.services.core.commit import rows
 from bot.services.core.projection import to_players
 from bot.services.core.stored.game import Campaign
-from bot.services.core.stored.outbox_items import OutboxItem
+from bot.services.core.stored.outbox_items import Call, Note, OutboxItem
 from bot.services.notifications import outbox
 from bot.services.notifications.outbox import Due, Retry
+from bot.store.database import AnyRow
 from bot.store.writes import Write
 from bot.views.buttons import stamp_all
 from bot.views.message import Message
+
+Item = TypeVar("Item", bound=OutboxItem)
 
 # How many entries each cache in memory keeps. Forgetting one costs at most an extra message.
 CACHE_SIZE = 20_000
@@ -72,8 +76,18 @@ class Delivery:
         # Where the latest post or edit went, which is the channel to blame for a refusal.
         self._channel_id: int | None = None
 
-    def due(self, *kinds: str) -> list[OutboxItem]:
-        return [item for item, _ in self.left.values() if item.kind in kinds]
+    def due(self, kind: type[Item]) -> list[Item]:
+        return [item for item, _ in self.left.values() if isinstance(item, kind)]
+
+    def due_calls(self) -> list[Call]:
+        return [item for item, _ in self.left.values() if isinstance(item, Call)]
+
+    async def place_of_card(self) -> AnyRow | None:
+        """Where the current card is, if it has been posted."""
+        card_id = self.campaign.game.world.card_id
+        return (
+            await self.campaigns.queries.message((self.campaign.id, card_id)) if card_id else None
+        )
 
     async def post(self, channel_id: int, message: Message, *identity: object) -> Posted:
         """`identity` must be the same at every try of one message, and differ between messages."""
@@ -92,9 +106,27 @@ class Delivery:
         stamp_all(message, self.campaign.stamp)
         return await self.shared.courier.edit(self.campaign.id, channel_id, message_id, message)
 
-    async def direct_channel(self, user_id: int) -> int:
+    async def post_directly(
+        self, user_id: int, message: Message, items: Sequence[OutboxItem]
+    ) -> Posted | None:
+        """Send a direct message about these items. None if the user takes none."""
+        refused, key = self.shared.refused_directly, (self.campaign.id, items[0].key)
+        if key in refused:
+            return None
         self._has_made_a_request = True
-        return await self.shared.courier.direct_channel(self.campaign.id, user_id)
+        try:
+            channel_id = await self.shared.courier.direct_channel(self.campaign.id, user_id)
+            return await self.post(channel_id, message, *keys_of(items))
+        except discord.HTTPException as error:
+            if not discord_io.is_lasting(error):
+                raise
+            discord_io.log_failure(f"A direct message of campaign {self.campaign.id}", error)
+            refused[key] = True
+            return None
+
+    async def newest_message_id(self, channel_id: int) -> int | None:
+        self._has_made_a_request, self._channel_id = True, channel_id
+        return await self.shared.courier.newest_message_id(self.campaign.id, channel_id)
 
     async def attempt(
         self,
@@ -122,17 +154,28 @@ class Delivery:
             else:
                 await self._put_off([*items, *retry_with])
 
-    async def finish(self, items: Sequence[OutboxItem], writes: Sequence[Write] = ()) -> None:
-        """Remove the items from the outbox, in one commit with `writes`."""
-        await outbox.record(self.campaigns, [*outbox.done_with(self.campaign.id, items), *writes])
+    async def finish(
+        self,
+        items: Sequence[OutboxItem],
+        writes: Sequence[Write] = (),
+        next_items: Sequence[OutboxItem] = (),
+    ) -> None:
+        """Remove the items from the outbox, in one commit with `writes`.
+
+        `next_items` are added in that commit, and are due in this turn.
+        """
+        added = outbox.added(self.campaign, next_items, discord_io.now())
+        removed = outbox.done_with(self.campaign.id, items)
+        await outbox.record(self.campaigns, [*removed, *added, *writes])
         for item in items:
             self.left.pop(item.key, None)
+        self.left |= {item.key: Due(item, attempts=0) for item in next_items}
 
     async def give_up(self, items: Sequence[OutboxItem], cause: str | None) -> None:
         """Drop the items. Leave the GM a notice of the cause, if given, and of each note."""
         writes = []
         # A note's time is left out, so that a repeating note leaves one notice and not thousands.
-        authors = {item.text: item.user for item in items if item.kind == "note"}
+        authors = {item.text: item.user for item in items if isinstance(item, Note)}
         for text, author in authors.items():
             writes += rows.add_notice(self.campaign.id, f"Undelivered note: {text}", author)
         if cause:
@@ -155,7 +198,7 @@ class Delivery:
         await self.give_up(items, None if gm_knows else access.cause(error))
         # A running clock must not play on where nobody can see it. A note with a channel of its
         # own was set in a side thread, so its refusal says nothing about the table's channel.
-        if not all(item.kind == "note" and item.channel_id for item in items):
+        if not all(isinstance(item, Note) and item.channel_id for item in items):
             bot = Caller(None, discord_io.now())
             await self.campaigns.run(bot, running_clock.pause_unheard, campaign=self._whole)
 
@@ -167,3 +210,8 @@ class Delivery:
         retry = outbox.next_try(failed, retries.get(campaign_id), discord_io.now())
         retries[campaign_id] = retry
         await outbox.postpone(self.campaigns, campaign_id, [due.item for due in failed], retry)
+
+
+def keys_of(items: Sequence[OutboxItem]) -> list[str]:
+    """As the identity of the message that tells of these items."""
+    return sorted(item.key for item in items)

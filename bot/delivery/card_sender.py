@@ -10,15 +10,27 @@ import discord
 
 from bot.delivery import discord_io
 from bot.delivery.campaign_turn import Delivery
-from bot.services.core.stored.outbox_items import OutboxItem
-from bot.services.notifications import outbox
-from bot.services.notifications.outbox import BOARD
+from bot.services.core.stored.outbox_items import (
+    Alert,
+    Arrived,
+    DrawBoard,
+    DrawCard,
+    DrawUpdate,
+    Nudge,
+    Ping,
+    WithdrawCard,
+)
+from bot.services.notifications import placed_messages
+from bot.services.notifications.placed_messages import BOARD
 from bot.store.writes import Write
-from bot.views.advance import card, pings
+from bot.views import board
+from bot.views.advance import card
 from bot.views.message import Message
 
 # What an edit gets in a channel that is deleted, or in a thread that is locked.
 _CHANNEL_IS_CLOSED = (discord_io.UNKNOWN_CHANNEL, discord_io.THREAD_ARCHIVED)
+
+CardItem = DrawCard | WithdrawCard
 
 
 class Outcome(Enum):
@@ -36,22 +48,23 @@ class Shown(NamedTuple):
 
 
 async def send_cards(delivery: Delivery) -> None:
-    by_card = defaultdict(list)
-    for item in delivery.due("card"):
+    by_card = defaultdict[int, list[CardItem]](list)
+    due: list[CardItem] = [*delivery.due(WithdrawCard), *delivery.due(DrawCard)]
+    for item in due:
         by_card[item.card_id].append(item)
     for items in by_card.values():
         # A new card that seems to fail may have arrived, pings and all. Sending the pings by
         # themselves in the meantime could notify people twice.
-        its_pings = _pings_for_the_channel(delivery) if any(item.new for item in items) else []
+        its_pings = _pings_for_the_channel(delivery) if _is_new(items) else []
         await delivery.attempt(items, _draw_card(delivery, items), retry_with=its_pings)
 
 
 async def send_board(delivery: Delivery) -> None:
-    if items := delivery.due("board"):
+    if items := delivery.due(DrawBoard):
         await delivery.attempt(items, _draw_board(delivery, items))
 
 
-async def _draw_card(delivery: Delivery, items: Sequence[OutboxItem]) -> None:
+async def _draw_card(delivery: Delivery, items: Sequence[CardItem]) -> None:
     """`items` are all about one card, so one drawing serves them all."""
     current = delivery.campaign.game.world.card
     if current and current.id == items[0].card_id:
@@ -61,40 +74,41 @@ async def _draw_card(delivery: Delivery, items: Sequence[OutboxItem]) -> None:
 
 
 async def _draw_current_card(
-    delivery: Delivery, items: Sequence[OutboxItem], channel_id: int
+    delivery: Delivery, items: Sequence[CardItem], channel_id: int
 ) -> None:
     due_pings = _pings_for_the_channel(delivery)
-    users = list(dict.fromkeys(ping.user for ping in due_pings if ping.user))
-    message = card.card(delivery.campaign, users)
-    needed = (
-        any(item.new for item in items)
-        or delivery.campaign.game.world.is_waiting
-        # The news of an arrival links to the card for the results.
-        or bool(delivery.due("arrived"))
-    )
+    message = card.card(delivery.campaign, list(dict.fromkeys(ping.user for ping in due_pings)))
+    # News of an arrival or a stop links to the card for the results.
+    has_news = bool(delivery.due(Arrived)) or any(one.is_news for one in delivery.due(DrawUpdate))
+    needed = _is_new(items) or delivery.campaign.game.world.is_waiting or has_news
     shown = await _show(delivery, items[0].card_id, message, channel_id, needed=needed)
     notified = discord_io.notified_by(message)
     made = [ping for ping in _pings_made(shown.outcome, due_pings, items) if ping.user in notified]
     await delivery.finish([*items, *made], shown.writes)
 
 
-async def _draw_past_card(delivery: Delivery, items: Sequence[OutboxItem]) -> None:
-    latest = max(items, key=lambda item: item.revision)
-    # A card that was taken back has no channel: if it was never posted, it never is.
-    needed = any(item.new for item in items) and bool(latest.channel_id)
-    message = card.epitaph(latest.text)
-    shown = await _show(delivery, latest.card_id, message, latest.channel_id, needed=needed)
-    await delivery.finish(items, shown.writes)
-
-
-async def _draw_board(delivery: Delivery, items: Sequence[OutboxItem]) -> None:
-    campaign, is_on = delivery.campaign, delivery.campaign.game.table.settings.board
-    if is_on:
-        message = await asyncio.to_thread(pings.board, campaign, discord_io.now())
+async def _draw_past_card(delivery: Delivery, items: Sequence[CardItem]) -> None:
+    latest, calendar = max(items, key=_revision), delivery.campaign.game.table.calendar
+    if isinstance(latest, WithdrawCard):
+        # If it was never posted, it never is.
+        message, channel_id = card.withdrawn(calendar, latest), 0
     else:
-        message = card.epitaph("The board is off.")
-    shown = await _show(delivery, BOARD, message, campaign.channel_id, needed=is_on)
+        message, channel_id = card.replaced(calendar, latest), latest.channel_id
+    needed = _is_new(items) and bool(channel_id)
+    shown = await _show(delivery, latest.card_id, message, channel_id, needed=needed)
     await delivery.finish(items, shown.writes)
+
+
+async def _draw_board(delivery: Delivery, items: Sequence[DrawBoard]) -> None:
+    campaign = delivery.campaign
+    if campaign.game.table.settings.board:
+        message = await asyncio.to_thread(board.board, campaign, discord_io.now())
+        shown = await _show(delivery, BOARD, message, campaign.channel_id, needed=True)
+        await delivery.finish(items, shown.writes)
+    else:
+        await _show(delivery, BOARD, board.turned_off(), campaign.channel_id, needed=False)
+        # By the time that it is turned on again, this message will be far up the channel.
+        await delivery.finish(items, [placed_messages.forget_card(campaign.id, BOARD)])
 
 
 async def _show(
@@ -112,7 +126,7 @@ async def _show(
         return Shown(Outcome.NOT_POSTED)
     # With the id of the message that it replaces, Discord won't take it for a repeat of that one.
     posted = await delivery.post(channel_id, message, card_id, place and place.message_id)
-    writes = outbox.placed(campaign_id, card_id, channel_id, posted.message_id)
+    writes = placed_messages.remember_card(campaign_id, card_id, channel_id, posted.message_id)
     if posted.is_current:
         return Shown(Outcome.POSTED, writes)
     await delivery.edit(channel_id, posted.message_id, message)
@@ -130,16 +144,25 @@ async def _edit_if_possible(
             raise
 
 
-def _pings_for_the_channel(delivery: Delivery) -> list[OutboxItem]:
-    game, due = delivery.campaign.game, delivery.due("ping", "alert", "nudge")
-    return [item for item in due if not game.player(item.user).direct_messages]
+def _is_new(items: Sequence[CardItem]) -> bool:
+    return any(isinstance(item, DrawCard) and item.new for item in items)
+
+
+def _revision(item: CardItem) -> int:
+    return item.revision
+
+
+def _pings_for_the_channel(delivery: Delivery) -> list[Ping | Alert | Nudge]:
+    game = delivery.campaign.game
+    pings = (call for call in delivery.due_calls() if not isinstance(call, Arrived))
+    return [ping for ping in pings if not game.player(ping.user).direct_messages]
 
 
 def _pings_made(
-    outcome: Outcome, due_pings: Sequence[OutboxItem], card_items: Sequence[OutboxItem]
-) -> Sequence[OutboxItem]:
+    outcome: Outcome, due_pings: Sequence[Ping | Alert | Nudge], card_items: Sequence[CardItem]
+) -> Sequence[Ping | Alert | Nudge]:
     """An edit notifies nobody, so a card makes only the pings that were due when it was posted."""
     if outcome is Outcome.POSTED_EARLIER:
-        first = min(item.revision for item in card_items)
-        return [ping for ping in due_pings if ping.kind != "nudge" and ping.revision <= first]
+        first = min(map(_revision, card_items))
+        return [one for one in due_pings if not isinstance(one, Nudge) and one.revision <= first]
     return due_pings if outcome is Outcome.POSTED else []

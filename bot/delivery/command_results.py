@@ -1,17 +1,21 @@
 """Sends a command's reply, and removes the outbox items that the reply has made unnecessary."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import discord
 
-from bot.delivery import discord_io
+from bot.delivery import discord_io, update_sender
 from bot.delivery.coordinator import Coordinator
 from bot.delivery.reply import Reply
 from bot.delivery.time_limit import time_limit
 from bot.services.core.campaigns import Done
-from bot.services.core.stored.outbox_items import OutboxItem
-from bot.services.notifications import outbox
+from bot.services.core.stored.outbox_items import Alert, DrawCard, DrawUpdate, OutboxItem, Ping
+from bot.services.notifications import outbox, placed_messages
+from bot.store.writes import Write
+from bot.views import leading_on
+from bot.views.leading_on import WholeReply
 from bot.views.message import Message
 from bot.views.refusals import private_text
 from bot.views.text import CONTENT, length
@@ -28,90 +32,137 @@ async def show_result(
     message: Message,
     done: Done[Any],
 ) -> None:
-    channel_id = interaction.channel_id or 0
     if done.time_rolls:
         _add_text(message, "\n".join(f"🎲 {roll.text}" for roll in done.time_rolls))
+    await _Result(coordinator, interaction, reply, message, done).show()
 
-    async def post() -> int | None:
+
+@dataclass(frozen=True, slots=True)
+class _Result:
+    coordinator: Coordinator
+    interaction: discord.Interaction[Any]
+    reply: Reply
+    message: Message
+    done: Done[Any]
+
+    async def show(self) -> None:
+        whole = leading_on.completed(self.message, self.done, may_ping=self._is_at_the_table)
+        if not (self.done.announcements or self.message.card_id or whole.carrier):
+            # The campaign's reminders need not wait for this reply, which may be a long upload.
+            await self._deliver(whole)
+            return
+        with self.coordinator.sending(self.done.campaign.id) as earlier_sends:
+            message_id, whole = await self._deliver(whole)
+            await self._record(whole, message_id, may_be_covered=bool(earlier_sends))
+
+    @property
+    def _channel_id(self) -> int:
+        return self.interaction.channel_id or 0
+
+    @property
+    def _is_at_the_table(self) -> bool:
+        """False in a side thread, where players may never look."""
+        card = self.done.campaign.game.world.card
+        return self._channel_id == (card.channel_id if card else self.done.campaign.channel_id)
+
+    async def _deliver(self, whole: WholeReply) -> tuple[int | None, WholeReply]:
+        """Gives the id of the message, or None if it didn't arrive, and what it showed."""
+        message_id, message = await self._send(whole.message), self.message
+        if message_id is None and self.done.saved and not (message.private or message.card_id):
+            # The change stands, so the table must see it, or someone will make it again. Pings are
+            # left to the outbox, since only it can try again without notifying anyone twice.
+            whole = leading_on.completed(message, self.done, may_ping=False)
+            message_id = await self._post(whole.message)
+        return message_id, whole
+
+    async def _send(self, message: Message) -> int | None:
+        if not (answer := self._private_answer()):
+            return await self.reply.send(message)
+        await self.reply.send(private_text(answer))
+        # A follow-up needs no permission in the channel, and shows no options either.
+        return await self._post(message) or await self.reply.send(message)
+
+    async def _post(self, message: Message) -> int | None:
+        """As a message of its own, and not as the answer to the interaction."""
+        client, interaction_id = self.coordinator.client, self.interaction.id
         try:
-            async with coordinator.pacer.request(done.campaign.id), time_limit():
-                posted = await discord_io.post(
-                    coordinator.client, channel_id, message, interaction.id
-                )
+            async with self.coordinator.pacer.request(self.done.campaign.id), time_limit():
+                posted = await discord_io.post(client, self._channel_id, message, interaction_id)
         except discord_io.SEND_ERRORS as error:
-            discord_io.log_failure(f"Posting the result of interaction {interaction.id}", error)
+            discord_io.log_failure(f"Posting the result of interaction {interaction_id}", error)
             return None
         return posted.id
 
-    async def send() -> int | None:
-        if not (answer := _private_answer(interaction, message, done)):
-            return await reply.send(message)
-        await reply.send(private_text(answer))
-        # A follow-up needs no permission in the channel, and shows no options either.
-        return await post() or await reply.send(message)
+    def _private_answer(self) -> str:
+        """Empty unless the command's options must be kept from the table. A tap has none."""
+        message, interaction = self.message, self.interaction
+        if message.private or interaction.type is not discord.InteractionType.application_command:
+            return ""
+        options = (value for _, value in interaction.namespace)
+        has_a_file = any(isinstance(value, discord.Attachment) for value in options)
+        names_a_secret = self.done.names_a_secret or (has_a_file and message.has_secret_part)
+        return message.private_answer or (OPTIONS_ARE_SECRET if names_a_secret else "")
 
-    if done.announcements or message.card_id:
-        message_id = await _reply_and_update_outbox(coordinator, channel_id, send, message, done)
-    else:
-        # The campaign's reminders need not wait for this reply, which may be a long upload.
-        message_id = await send()
-    outbox_has_it = message.card_id or message.pings
-    if message_id is None and done.saved and not (message.private or outbox_has_it):
-        # The change stands, so the table must see it, or someone will make it again.
-        await post()
+    async def _record(
+        self, whole: WholeReply, message_id: int | None, *, may_be_covered: bool
+    ) -> None:
+        """Store where the reply is, and hand what it has not shown to the dispatcher.
 
-
-def _private_answer(
-    interaction: discord.Interaction[Any], message: Message, done: Done[Any]
-) -> str:
-    """Empty unless the command's options must be kept from the table. A tap has none."""
-    if message.private or interaction.type is not discord.InteractionType.application_command:
-        return ""
-    has_a_file = any(isinstance(value, discord.Attachment) for _, value in interaction.namespace)
-    names_a_secret = done.names_a_secret or (has_a_file and message.has_secret_part)
-    return message.private_answer or (OPTIONS_ARE_SECRET if names_a_secret else "")
-
-
-async def _reply_and_update_outbox(
-    coordinator: Coordinator,
-    channel_id: int,
-    send: Callable[[], Awaitable[int | None]],
-    message: Message,
-    done: Done[Any],
-) -> int | None:
-    """Gives the id of the reply's message, or None if it didn't arrive."""
-    campaigns, campaign_id = coordinator.campaigns, done.campaign.id
-    with coordinator.sending(campaign_id) as earlier:
-        message_id = await send()
-        shown = list(_shown_by(message, done, may_be_covered=bool(earlier))) if message_id else []
-        coordinator.note_shown(campaign_id, shown)
-        writes = outbox.done_with(campaign_id, shown)
-        if message_id and message.card_id and not message.replaces:
-            writes += outbox.placed(campaign_id, message.card_id, channel_id, message_id)
-        if left := [item for item in done.announcements if item not in shown]:
+        It `may_be_covered` if an older drawing is still on its way, and could land after it.
+        """
+        campaigns, campaign = self.coordinator.campaigns, self.done.campaign
+        shown: list[OutboxItem] = []
+        writes: list[Write] = []
+        if message_id:
+            shown += self._shown_on_card(may_be_covered=may_be_covered)
+            shown += [*whole.calls, *await self._needless_updates(whole, may_be_covered)]
+            writes += self._where_it_is(whole, message_id)
+        self.coordinator.note_shown(campaign.id, shown)
+        writes += outbox.done_with(campaign.id, shown)
+        left = [item for item in self.done.announcements if item not in shown]
+        if left or (message_id and whole.carrier):
             at_once = outbox.Retry(discord_io.now(), attempts=0)
-            await outbox.record(campaigns, writes + outbox.moved(campaign_id, left, at_once))
-            coordinator.on_leftovers(campaign_id, at_once.due)
-        elif message.replaces:
+            await outbox.record(campaigns, writes + outbox.moved(campaign.id, left, at_once))
+            self.coordinator.on_leftovers(campaign.id, at_once.due)
+        elif self.message.replaces:
             # This need not wait for the disk: if a crash loses it, the card is just drawn again.
             campaigns.database.commit_later(writes)
         else:
             await outbox.record(campaigns, writes)
-    return message_id
 
+    def _where_it_is(self, whole: WholeReply, message_id: int) -> list[Write]:
+        campaign, message, channel_id = self.done.campaign, self.message, self._channel_id
+        if whole.carrier:
+            # The redraw also puts this reply right, if the game changed while it was on its way.
+            redraw = outbox.added(
+                campaign, [update_sender.redraw_after(message_id)], discord_io.now()
+            )
+            return update_sender.remember(campaign, channel_id, message_id, whole.carrier) + redraw
+        if message.card_id and not message.replaces:
+            return placed_messages.remember_card(
+                campaign.id, message.card_id, channel_id, message_id
+            )
+        return []
 
-def _shown_by(message: Message, done: Done[Any], *, may_be_covered: bool) -> Iterator[OutboxItem]:
-    """The outbox items that a reply has dealt with.
+    def _shown_on_card(self, *, may_be_covered: bool) -> Iterator[OutboxItem]:
+        """The items that the reply has dealt with, if it is the card."""
+        message = self.message
+        notified = () if message.replaces else discord_io.notified_by(message)
+        for item in self.done.announcements if message.card_id else ():
+            is_this_card = isinstance(item, DrawCard) and item.card_id == message.card_id
+            is_a_ping_made = isinstance(item, Ping | Alert) and item.user in notified
+            if is_a_ping_made or (is_this_card and not may_be_covered):
+                yield item
 
-    A card `may_be_covered` by an older drawing that is still on its way. Its item then stays, and
-    the dispatcher draws the card again.
-    """
-    notified = () if message.replaces else discord_io.notified_by(message)
-    for item in done.announcements:
-        is_the_card = item.kind == "card" and item.card_id == message.card_id
-        is_a_ping_made = item.kind in ("ping", "alert") and item.user in notified
-        if is_a_ping_made or (is_the_card and not may_be_covered):
-            yield item
+    async def _needless_updates(self, whole: WholeReply, may_be_covered: bool) -> list[DrawUpdate]:
+        """Most taps find no update to edit, and then the dispatcher is spared a turn."""
+        items = [item for item in self.done.announcements if isinstance(item, DrawUpdate)]
+        if whole.carrier:
+            return items if self._is_at_the_table else []
+        if not items or may_be_covered or any(item.is_news for item in items):
+            return []
+        campaigns, campaign_id = self.coordinator.campaigns, self.done.campaign.id
+        return [] if await placed_messages.updates(campaigns, campaign_id) else items
 
 
 def _add_text(message: Message, text: str) -> None:

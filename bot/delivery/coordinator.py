@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import discord
 from cachetools import LRUCache
 
-from bot.delivery import card_sender, discord_io, outbox_sender
+from bot.delivery import card_sender, discord_io, note_sender, update_sender
 from bot.delivery.access import Access
 from bot.delivery.campaign_turn import CACHE_SIZE, Delivery, Shared, TurnOver
 from bot.delivery.courier import Courier, DiscordCourier
@@ -22,7 +22,7 @@ from bot.services.campaign import data_removal
 from bot.services.core.campaigns import Campaigns
 from bot.services.core.errors import Damaged
 from bot.services.core.stored.game import Campaign
-from bot.services.core.stored.outbox_items import OutboxItem
+from bot.services.core.stored.outbox_items import Deadline, Erase, OutboxItem, Tick
 from bot.services.notifications import outbox
 from bot.services.notifications.outbox import Due, Retry
 
@@ -33,9 +33,10 @@ DAMAGED_RETRY_SECONDS = 24 * 60 * 60
 # Each sends its own kinds of outbox item. Cards go first, since other messages link to them.
 SENDERS = (
     card_sender.send_cards,
-    outbox_sender.send_calls,
-    outbox_sender.update_nudges,
-    outbox_sender.send_notes,
+    update_sender.send_direct_calls,
+    update_sender.post_update,
+    update_sender.redraw_updates,
+    note_sender.send_notes,
     card_sender.send_board,
 )
 
@@ -89,7 +90,7 @@ class Coordinator:
                 await asyncio.wait(earlier)
             due = [one for one in due if (campaign_id, one.item.key) not in self._shown_by_replies]
             # Before the campaign is read, so that a damaged one is erased too.
-            for countdown in [one for one in due if one.item.kind == "erase"]:
+            for countdown in [one for one in due if isinstance(one.item, Erase)]:
                 due.remove(countdown)
                 is_member, now = self.membership.is_member, discord_io.now()
                 await data_removal.end_countdown(
@@ -107,7 +108,7 @@ class Coordinator:
         return False
 
     async def _send(self, campaign: Campaign, due: list[Due]) -> None:
-        timers = [item for item, _ in due if item.kind in ("deadline", "tick")]
+        timers = [item for item, _ in due if isinstance(item, Deadline | Tick)]
         campaign = await outbox.run_timers(self.campaigns, campaign, timers, discord_io.now())
         # If the host's clock has stepped back, a timer is set again under the same key.
         set_again = [timer for timer in timers if timer.key in campaign.timers]

@@ -13,8 +13,9 @@ from bot.views.message import Message
 
 
 class Posted(NamedTuple):
+    channel_id: int
     message_id: int
-    # False if Discord gave back a card that an earlier try had posted, with other words on it.
+    # False if Discord gave back a message that an earlier try had posted, with other words on it.
     is_current: bool
 
 
@@ -32,10 +33,13 @@ class Courier(Protocol):
     async def edit(
         self, campaign_id: int, channel_id: int, message_id: int, message: Message
     ) -> bool:
-        """Replace all that a message shows. False if only a new message could show it."""
+        """Replace what a message shows. False if only a new message could show it."""
 
     async def direct_channel(self, campaign_id: int, user_id: int) -> int:
         """Give the id of the channel for direct messages to a user."""
+
+    async def newest_message_id(self, campaign_id: int, channel_id: int) -> int | None:
+        """Give the id of the channel's last message, whoever wrote it. None if that is unknown."""
 
 
 class DiscordCourier:
@@ -51,7 +55,7 @@ class DiscordCourier:
     ) -> Posted:
         async with self._request(campaign_id):
             sent = await discord_io.post(self._client, channel_id, message, identity)
-        return Posted(sent.id, discord_io.shows(sent, message))
+        return Posted(channel_id, sent.id, discord_io.shows(sent, message))
 
     async def edit(
         self, campaign_id: int, channel_id: int, message_id: int, message: Message
@@ -73,6 +77,15 @@ class DiscordCourier:
     async def direct_channel(self, campaign_id: int, user_id: int) -> int:
         async with self._request(campaign_id):
             return (await self._client.create_dm(discord.Object(user_id))).id
+
+    async def newest_message_id(self, campaign_id: int, channel_id: int) -> int | None:
+        # The bot is not sent people's messages, so discord.py's cached channel can't know this.
+        try:
+            async with self._request(campaign_id):
+                channel = await self._client.fetch_channel(channel_id)
+        except (discord.Forbidden, discord.NotFound):
+            return None
+        return getattr(channel, "last_message_id", None)
 
     async def _edit_once(
         self, campaign_id: int, channel_id: int, message_id: int, message: Message

@@ -109,9 +109,10 @@ async def edit(client: discord.Client, channel_id: int, message_id: int, message
 
 
 def shows(sent: discord.Message, message: Message) -> bool:
-    """Whether a posted card is this drawing of it, and not an earlier try's."""
-    wanted = [message.embed] if message.embed else []
-    return _words(sent.embeds) == _words(wanted)
+    """Whether a posted message is this drawing of it, and not an earlier try's."""
+    if message.embed is None:
+        return sent.content.split() == _content(message).split()
+    return _words(sent.embeds) == _words([message.embed])
 
 
 def notified_by(message: Message) -> list[int]:
@@ -130,12 +131,16 @@ def to_send(message: Message, *, mention: bool = True) -> dict[str, Any]:
 
 
 def to_edit(message: Message, *, mention: bool = True) -> dict[str, Any]:
-    """The keyword arguments for an edit. Every part is given, so nothing of the old one stays.
+    """The keyword arguments for an edit. Nothing of the old one stays, unless it `keeps_embed`.
 
     An edit notifies nobody. But a user keeps their highlight only if the edit may mention them.
     """
     users = _mentioned(_content(message)) if mention else []
-    return _arguments(message, users) | {"attachments": _files(message)}
+    arguments = _arguments(message, users)
+    if message.keeps_embed:
+        del arguments["embed"]
+        return arguments
+    return arguments | {"attachments": _files(message)}
 
 
 def _arguments(message: Message, may_mention: Sequence[int]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ import discord
 from bot.delivery import discord_io
 from bot.delivery.pacing import UNLIMITED, Pacer
 from bot.services.core.commit.transaction import REPLY_SECONDS
+from bot.services.core.stored.outbox_items import Timer
 from bot.services.notifications import outbox
 from bot.services.notifications.outbox import Due, read_due
 from bot.store.database import AnyRow
@@ -194,7 +195,7 @@ class Dispatcher:
 
 
 def _is_timer(row: AnyRow) -> bool:
-    return read_due(row).item.kind in outbox.TIMERS
+    return isinstance(read_due(row).item, Timer)
 
 
 def _now() -> float:

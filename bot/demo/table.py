@@ -11,6 +11,7 @@ import simcord
 from pydantic import SecretStr
 
 from bot.app import create_bot
+from bot.cogs.double_taps import SECONDS_APART
 from bot.demo import embeds
 from bot.demo.samples import Sample
 from bot.settings import Settings
@@ -40,6 +41,8 @@ class Table:
         self, user: simcord.MemberActor, message: simcord.ResponseMessage, name: str
     ) -> simcord.ResponseMessage:
         """Tap the button of this name, and return the message that answers."""
+        # The bot ignores a second tap that comes within a second, and this clock stands still.
+        await self.env.advance_time(SECONDS_APART)
         result = await user.click(message, label=offered(message, name))
         return result.followups[0] if result.followups else result.response or message
 

@@ -12,21 +12,23 @@ from bot.services.characters.sleeping import Command, worth_offering
 from bot.services.core import who
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
+from bot.services.core.errors import AreYouSure, WhichCharacter
 from bot.services.core.report import Line
 from bot.services.core.stored.records import Step
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Request, query, service
-from bot.services.history.undo import latest_done, read_step
+from bot.services.history.undo import could_undo, latest_heading, read_step
 from rules.engine.advance import Advance
 from rules.engine.character import Character
 from rules.engine.facts import Event
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
+from rules.wording import counted
 
 T = TypeVar("T")
 
 # Past these, Details has the rest.
-MOST_CHARACTERS, MOST_ROLLS = 10, 30
+MOST_CHARACTERS, MOST_LINES = 10, 12
 PLAYERS_ORDERS: tuple[Command, ...] = ("back to sleep", "sleep", "wake", "rest", "stay up")
 PARTY_ORDERS: tuple[Command, ...] = ("back to sleep", "sleep", "wake", "stay up")
 
@@ -38,6 +40,7 @@ class PlayerPanel(NamedTuple):
     orders: list[Command]
     can_forecast: bool
     presets: list[str]
+    to_undo: Step | None = None
 
 
 class GmPanel(NamedTuple):
@@ -54,8 +57,28 @@ class GmPanel(NamedTuple):
     to_undo: Step | None = None
 
 
+class RefusedOnPanel(Refusal):
+    """A tap on a panel was refused. The reply also draws that panel as it stands now."""
+
+    def __init__(self, reason: Refusal, panel: Done[Any]) -> None:
+        super().__init__(str(reason))
+        self.reason, self.panel = reason, panel
+
+
+@service
+async def player_panel(campaigns: Campaigns, caller: Caller) -> Done[PlayerPanel]:
+    """A GM finds Undo on their own panel, so it is offered here only to a player."""
+    done = await _player_panel()(campaigns, caller)
+    if done.is_gm:
+        return done
+    row = await latest_heading(campaigns.queries, UnitOfWork.on(done.campaign, caller))
+    if row and read_step(row).actor == caller.user_id and await could_undo(campaigns, caller):
+        return done.with_result(done.result._replace(to_undo=read_step(row)))
+    return done
+
+
 @query
-def player_panel(work: UnitOfWork) -> PlayerPanel:
+def _player_panel(work: UnitOfWork) -> PlayerPanel:
     work.require_confirmed()
     world, mine = work.world, who.owned(work)
     arrived = as_on_arrival(work)
@@ -80,11 +103,13 @@ def player_panel(work: UnitOfWork) -> PlayerPanel:
 @service
 async def gm_panel(campaigns: Campaigns, caller: Caller) -> Done[GmPanel]:
     done = await _gm_panel()(campaigns, caller)
-    row = await latest_done(campaigns.queries, UnitOfWork.on(done.campaign, caller))
+    row = await latest_heading(campaigns.queries, UnitOfWork.on(done.campaign, caller))
     return done.with_result(done.result._replace(to_undo=read_step(row) if row else None))
 
 
-def then(request: Request[Done[T]], panel: Request[Done[Any]]) -> Request[Done[tuple[T, Any]]]:
+def with_panel(
+    request: Request[Done[T]], panel: Request[Done[Any]]
+) -> Request[Done[tuple[T, Any]]]:
     """A request from a panel, and that panel as it stands afterwards, if its user still has it."""
 
     async def both(campaigns: Campaigns, caller: Caller) -> Done[tuple[T, Any]]:
@@ -97,6 +122,23 @@ def then(request: Request[Done[T]], panel: Request[Done[Any]]) -> Request[Done[t
             return done.with_result((done.result, None))
 
     return both
+
+
+def with_panel_if_refused(request: Request[T], panel: Request[Done[Any]]) -> Request[T]:
+    async def attempt(campaigns: Campaigns, caller: Caller) -> T:
+        try:
+            return await request(campaigns, caller)
+        except (WhichCharacter, AreYouSure):
+            # These are questions, and the request goes on once they are answered.
+            raise
+        except Refusal as refusal:
+            try:
+                redrawn = await panel(campaigns, caller)
+            except Refusal:
+                raise refusal from None
+            raise RefusedOnPanel(refusal, redrawn) from None
+
+    return attempt
 
 
 @query
@@ -137,14 +179,17 @@ def _is_on_a_long_rota(character: Character) -> bool:
 
 
 def _story(work: UnitOfWork, timeline: Timeline) -> Iterator[Line]:
-    """How a character stands, and their rolls in the latest advance."""
+    """How a character stands, and the last of what the latest advance did to them."""
     character, narrator, advance = timeline.character, work.narrator(), work.world.advance
-    yield Line(character.name, status.standing(work, narrator, timeline))
+    yield status.standing(work, narrator, timeline)
     if advance and (run := advance.run_of(character.id)) and not run.is_history:
-        played = replay.replay(work, advance, run).timeline
-        events = replay.worth_logging(played, played.events)
-        for event in events[-MOST_ROLLS:]:
-            when = narrator.calendar.moment(event.minute, work.world.clock)
+        events = replay.replay(work, advance, run).timeline.events
+        if earlier := len(events[:-MOST_LINES]):
+            yield Line(
+                "", f"…{counted(earlier, 'earlier line is', 'earlier lines are')} in Details"
+            )
+        for event in events[-MOST_LINES:]:
+            when = narrator.calendar.near_moment(event.minute)
             yield Line("", f"{when} · {narrator.event(event)}")
 
 

@@ -24,14 +24,15 @@ from bot.store.tables import (
     log,
     messages,
     notices,
-    nudges,
     outbox,
     people,
     receipts,
     steps,
+    updates,
 )
 
 Key = TypeVar("Key")
+Found = TypeVar("Found")
 AnySelect = Select[*tuple[Any, ...]]
 AnyUnion = CompoundSelect[*tuple[Any, ...]]
 
@@ -52,7 +53,7 @@ _MESSAGES = select(messages).where(
     messages.c.campaign_id.in_(_KEYS), messages.c.card_id.in_(bindparam("cards", expanding=True))
 )
 _OUTBOX = select(outbox).where(outbox.c.campaign_id.in_(_KEYS)).order_by(outbox.c.due)
-_NUDGES = select(nudges).where(nudges.c.campaign_id == bindparam("campaign"))
+_UPDATES = select(updates).where(updates.c.campaign_id.in_(_KEYS)).order_by(updates.c.message_id)
 
 
 class Shards(NamedTuple):
@@ -77,6 +78,8 @@ class Queries:
         self.campaign_in = _shared(partial(self._campaigns, _BY_CHANNEL, "channel_id"))
         self.campaign = _shared(partial(self._campaigns, _BY_ID, "id"))
         self.message = _shared(self._messages)
+        # This finds all of a campaign's rows, oldest first.
+        self.updates_of = _shared(self._updates)
         due, ours = outbox.c.due, self._on_our_shards(outbox.c.shard_key)
         overdue = select(outbox).where(due <= bindparam("now"), ours)
         self._overdue = overdue.order_by(due).limit(DUE_AT_ONCE)
@@ -136,9 +139,6 @@ class Queries:
     async def outbox_of(self, *campaign_ids: int) -> Sequence[AnyRow]:
         """All of their items, due or not, the earliest first."""
         return await self._read(_OUTBOX, keys=campaign_ids)
-
-    async def nudges_of(self, campaign_id: int) -> Sequence[AnyRow]:
-        return await self._read(_NUDGES, campaign=campaign_id)
 
     async def log_page(
         self,
@@ -201,6 +201,10 @@ class Queries:
         found = {(row.campaign_id, row.card_id): row for row in rows}
         return [found.get(key) for key in keys]
 
+    async def _updates(self, campaign_ids: list[int]) -> list[list[AnyRow]]:
+        rows = await self._read(_UPDATES, keys=campaign_ids)
+        return [[row for row in rows if row.campaign_id == key] for key in campaign_ids]
+
 
 def _about(character_ids: Collection[int], log_query: AnySelect) -> AnySelect | AnyUnion:
     """Narrow a query of the log to these characters.
@@ -215,7 +219,7 @@ def _about(character_ids: Collection[int], log_query: AnySelect) -> AnySelect | 
 
 
 def _shared(
-    look_up_many: Callable[[list[Key]], Awaitable[list[AnyRow | None]]],
-) -> Callable[[Key], Awaitable[AnyRow | None]]:
+    look_up_many: Callable[[list[Key]], Awaitable[list[Found]]],
+) -> Callable[[Key], Awaitable[Found]]:
     """Make a lookup of one key, whose callers share a query whenever several are waiting."""
-    return Batcher[Key, AnyRow | None](look_up_many, MOST_CALLERS_PER_LOOKUP).submit
+    return Batcher[Key, Found](look_up_many, MOST_CALLERS_PER_LOOKUP).submit

@@ -7,7 +7,6 @@ from typing import Any
 
 from sqlalchemy import (
     BigInteger,
-    Boolean,
     Column,
     Double,
     ForeignKey,
@@ -109,18 +108,17 @@ messages = Table(
     Column("message_id", BigInteger, nullable=False),
 )
 
-# The nudges that have been posted and still wait for someone, with a row for each user named.
-nudges = Table(
-    "nudges",
+# The messages, other than cards, that say who is awaited or where time stands. A row is deleted
+# once its message has been edited into something that stays true.
+updates = Table(
+    "updates",
     metadata,
     _campaign_id(),
     Column("message_id", BigInteger, primary_key=True),
-    Column("user_id", BigInteger, primary_key=True),
     Column("channel_id", BigInteger, nullable=False),
-    # Whether it is a direct message.
-    Column("direct", Boolean, nullable=False),
-    # The key of the timer that sent it. Once the campaign drops that key, the user has answered.
-    Column("timer", Text, nullable=False),
+    # These two are explained in `services/core/stored/posted_updates.py`.
+    Column("carrier", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False),
 )
 
 # What a campaign's GM will be told at their next command.

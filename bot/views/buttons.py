@@ -18,6 +18,8 @@ from bot.views.text import clip
 
 PREFIX = "lw"
 MAX_CHOICES = 25
+# How many buttons fit side by side.
+MOST_ON_A_PHONE = 4
 # Discord allows 100 characters, of which a stamp takes 7.
 MAX_CUSTOM_ID = 93
 
@@ -33,6 +35,10 @@ class Place(IntEnum):
     CARD = 1
     MORE = 2
     GM = 3
+
+    @property
+    def is_a_panel(self) -> bool:
+        return self in (Place.MORE, Place.GM)
 
 
 class Button(msgspec.Struct, frozen=True, array_like=True):
@@ -353,6 +359,14 @@ def options(choices: Sequence[tuple[str, str, str]]) -> list[discord.SelectOptio
 
 def link(label: str, url: str) -> Control:
     return ui.Button(label=label, url=url)
+
+
+def joined(rows: Sequence[Row], last: Row) -> list[Row]:
+    """The rows and then `last`, which shares the row before it if a phone has room."""
+    rows = [row for row in rows if row]
+    if rows and len(rows[-1]) + len(last) <= MOST_ON_A_PHONE:
+        return [*rows[:-1], [*rows[-1], *last]]
+    return [*rows, last]
 
 
 def stamp_all(shown: Message | ui.Modal | None, stamp: str) -> None:

@@ -21,6 +21,8 @@ from rules.stats import NumberKind, ScoreOrBonus
 
 # Discord allows no more in one form.
 MAX_FIELDS = 5
+# A form's answers, before anything has been typed.
+BLANK: Mapping[str, str] = {}
 
 
 def stats_form(target: buttons.Button, stats: StatsForm) -> ui.Modal:
@@ -56,7 +58,9 @@ def score_or_bonus(question: ScoreOrBonus, targets: Mapping[NumberKind, buttons.
     return message
 
 
-def dice_form(done: Done[list[Run]], place: buttons.Place, typed: Mapping[str, str]) -> ui.Modal:
+def dice_form(
+    done: Done[list[Run]], place: buttons.Place, typed: Mapping[str, str] = BLANK
+) -> ui.Modal:
     runs, narrator = done.result, narrator_of(done.campaign.game.table)
     target = buttons.DiceForm(*card.where(done.campaign, place))
     form = ui.Modal(title="Enter your dice, in the order rolled", custom_id=target.custom_id)
@@ -75,13 +79,17 @@ def dice_form(done: Done[list[Run]], place: buttons.Place, typed: Mapping[str, s
     return form
 
 
-def correction_form(done: Done[News], place: buttons.Place) -> ui.Modal:
+def correction_form(
+    done: Done[News], place: buttons.Place, typed: Mapping[str, str] = BLANK
+) -> ui.Modal:
     target = buttons.CorrectionForm(*card.where(done.campaign, place))
     form = ui.Modal(title="Correct a die", custom_id=target.custom_id)
     choices = roll_choices(narrator_of(done.campaign.game.table, secrets=True), done.result)
     which = ui.Select[Any](custom_id="roll", options=buttons.options(choices))
+    for option in which.options:
+        option.default = option.value == typed.get("roll")
     form.add_item(ui.Label(text="Which roll was mistyped?", component=which))
-    dice = ui.TextInput[Any](custom_id="dice", max_length=100)
+    dice = ui.TextInput[Any](custom_id="dice", default=typed.get("dice"), max_length=100)
     return form.add_item(ui.Label(text="What did the dice show?", component=dice))
 
 

@@ -5,12 +5,14 @@ import re
 from itertools import groupby
 
 from bot.services.core.campaigns import Done
+from bot.services.core.stored.outbox_items import DrawUpdate
 from bot.services.core.stored.records import LogEntry
 from bot.services.core.unit_of_work import narrator_of
 from bot.services.history.log import Page, Trails
 from bot.services.history.undo import Swapped
 from bot.services.transfer.exporting import Exported
 from bot.views import buttons, reports
+from bot.views.advance import update
 from bot.views.message import GREY, File, Message, embed
 from bot.views.pictures import charts
 from bot.views.text import DESCRIPTION, bold, clip, fitted, mentions, plain, under
@@ -18,13 +20,18 @@ from rules.errors import Refusal
 from rules.wording import dotted
 
 
-def rewound(done: Done[Swapped]) -> Message:
+def undone_or_redone(done: Done[Swapped]) -> Message:
     step, undone, restored = done.result
     lines = [f"**{'Undone' if undone else 'Redone'}** · {plain(step.action)}"]
     lines += [f"- {reports.markdown(line)}" for line in restored.lines]
     row = [buttons.Redo(done.campaign.tag(step.id)).drawn()] if undone else []
     body = embed("", fitted(lines, DESCRIPTION, "in /status"), restored.footer.strip(), GREY)
-    return Message(embed=body, rows=[row], private=restored.private)
+    message = Message(embed=body, rows=[row], private=restored.private)
+    if any(isinstance(item, DrawUpdate) for item in done.announcements):
+        message.needs_update = True
+        ids = reports.characters_in(done.campaign, restored.lines)
+        message.results = update.shown_results(done.campaign, ids, lines[0], has_standings=True)
+    return message
 
 
 def log_page(done: Done[Page], who: str, turned_to: int | None = None) -> Message:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import discord
 
+from bot.services.core.stored.posted_updates import ShownResults
 from bot.views.text import TITLE, clip, plain
 
 NIGHT_BLUE = 0x5865F2
@@ -34,6 +35,14 @@ class Message:
     pings: Sequence[int] = ()
     # Set if this is an advance's card.
     card_id: int | None = None
+    # Set if its embed shows rolls, or what came of them, in a reply that is not the card.
+    results: ShownResults | None = None
+    # It is about where time stands, and so makes sense only with the update.
+    needs_update: bool = False
+    # The buttons that end it in public if no update does, where More and GM are not enough.
+    ways_on: Row = ()
+    # As an edit, it changes only the text and the buttons.
+    keeps_embed: bool = False
     # It takes the place of the message that was tapped.
     replaces: bool = False
     # The panel that was tapped, which is redrawn before this is sent.

@@ -25,6 +25,12 @@ def refusal(error: Refusal) -> Message:
     return message
 
 
+def outdated_button() -> Message:
+    message = private_text("That button is out of date. These have what can be done now.")
+    message.rows = [[buttons.More().drawn(), buttons.Gm().drawn()]]
+    return message
+
+
 def picker(text: str, target: buttons.Button, characters: Sequence[Character]) -> Message:
     message = private_text(text)
     choices = [(str(character.id), character.name, "") for character in characters]

@@ -10,8 +10,9 @@ from bot.services.campaign.data_removal import Forgotten
 from bot.services.core.campaigns import Done
 from bot.services.core.projection import Known
 from bot.services.core.report import Caution, Line, Report
-from bot.views import buttons, mending
-from bot.views.advance import card
+from bot.services.core.stored.posted_updates import ShownResults
+from bot.views import buttons, warning_buttons
+from bot.views.advance import card, update
 from bot.views.message import File, Message, embed
 from bot.views.text import DESCRIPTION, bold, fitted, length, mentions, pages, plain
 from rules.wording import counted, dotted
@@ -47,6 +48,8 @@ def show(done: Done[Report]) -> Message:
         return _card(dataclasses.replace(report, private=True), done.seen)
     cautions = [caution for caution in report.cautions if is_public(caution)]
     public = _card(dataclasses.replace(report, lines=lines, cautions=cautions), done.campaign)
+    if done.campaign.game.world.is_waiting and any(line.below for line in lines):
+        public.results = _once_rolled(done.campaign, report.title, lines)
     secrets = Report(
         "For the GM", [one for one in report.lines if not is_public(one)], private=True
     )
@@ -72,9 +75,27 @@ def with_confirmation(done: Done[Report]) -> Message:
 
 
 def status(done: Done[Report]) -> Message:
-    message = with_confirmation(done)
-    message.rows = message.rows or [card.table_row(done.campaign.game)]
+    message, campaign = with_confirmation(done), done.campaign
+    if message.results:
+        message.results = replace(message.results, has_standings=True)
+    if campaign.game.people.importer is None:
+        if message.private:
+            message.rows = [card.ways_on(campaign)]
+        else:
+            message.ways_on = card.table_row(campaign.game)
     return message
+
+
+def characters_in(campaign: Known, lines: Sequence[Line]) -> list[int]:
+    """The ids of those whom these lines are about."""
+    ids = {key for line in lines for key in line.character_ids}
+    return [one.id for one in campaign.game.world.characters if one.id in ids]
+
+
+def _once_rolled(campaign: Known, title: str, lines: Sequence[Line]) -> ShownResults:
+    """What is `below` a line looks ahead, and in an open advance the next roll outdates it."""
+    text = fitted(spaced([line._replace(below="") for line in lines]), DESCRIPTION, "like these")
+    return update.shown_results(campaign, characters_in(campaign, lines), text, title)
 
 
 def forgotten(count: Forgotten) -> Message:
@@ -121,6 +142,6 @@ def _card(report: Report, campaign: Known | None) -> Message:
     if length("\n".join(entries)) > room:
         text = "".join(f"{dotted(line.subject, line.text, line.below)}\n" for line in report.lines)
         message.files = [File("all-lines.txt", text.encode())]
-    if campaign and (row := mending.row(campaign, report.cautions)):
+    if campaign and (row := warning_buttons.row(campaign, report.cautions)):
         message.rows = [row]
     return message

@@ -39,17 +39,18 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
 
     def condition(self, body: Acolyte) -> str:
         dulled = f"Int {body.intelligence}/{body.sheet.intelligence}"
-        fatigue = f"Fatigue {body.fatigue}/{body.sheet.tb}"
+        fatigue = _fatigue(body.fatigue, body.sheet.tb)
         return dotted(fatigue, dulled if body.intelligence_loss else "")
 
     def consequence(self, body: Acolyte, situation: Situation) -> str:
         if not body.fatigue:
             return "−10 to sleep Toughness tests" if body.ladder.failed else ""
-        left = body.sheet.tb - body.fatigue
+        limit = body.sheet.tb
         if situation.sustained:
-            ending = "" if left > 0 else "; collapses when it ends"
-            return f"no penalty while the effect lasts{ending}"
-        return f"−10 to all tests; {max(1, left)} from collapse"
+            falls = "" if body.fatigue < limit else "; collapses when it ends"
+            return f"no penalty while the effect lasts{falls}"
+        falls = f"at {limit}/{limit}" if body.fatigue < limit else "at any more Fatigue"
+        return f"−10 to all tests; collapse {falls}"
 
     def knocked_out(self, knockout: str) -> str:
         return "in a coma" if knockout == "coma" else "collapsed"
@@ -82,7 +83,9 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
         return f"{verdict} by {counted(degrees, 'degree')}" if degrees else verdict
 
     def change(self, changed: Changed) -> str:
-        if (changed.after > changed.before) == (changed.name == "Fatigue"):
+        if changed.name == "Fatigue" and changed.after > changed.before:
+            return _fatigue(changed.after, changed.limit)
+        if changed.name != "Fatigue" and changed.after < changed.before:
             return f"{changed.name} {changed.after}/{changed.limit}"
         return f"{changed.name} {changed.before} → {changed.after}"
 
@@ -101,3 +104,10 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
 
     def passages(self) -> Sequence[Passage]:
         return rule_text.passages(self._options)
+
+
+def _fatigue(level: int, limit: int) -> str:
+    """An effect can hold off the collapse, and Fatigue can then pass its limit."""
+    if level > limit:
+        return f"Fatigue {level}, past the limit of {limit}"
+    return f"Fatigue {level}/{limit}"

@@ -17,6 +17,7 @@ from rules.engine.downtime import take_downtime
 from rules.engine.facts import Event, Recovered
 from rules.engine.kept_dice import completed_roll, still_to_roll, with_kept_faces
 from rules.engine.recovery import recovered_in
+from rules.engine.story import Milestone, story_of
 from rules.engine.timeline import Timeline
 from rules.gametime import Minutes, Moment
 
@@ -49,6 +50,7 @@ class Run(Struct, Generic[Body], frozen=True, omit_defaults=True):
     # The rules in force would tell it otherwise than it was played, so it is never replayed.
     is_history: bool = False
     recovered: Recovered | None = None
+    story: tuple[Milestone, ...] = ()
     # Rolls whose tests the run no longer reaches, after a re-roll, a correction or a stop. If such
     # a test does come, it takes these dice and is not rolled again.
     unused_rolls: dict[str, Roll] = {}
@@ -180,6 +182,7 @@ def summarise(start: Character, played: Played) -> Run:
         has_failure_to_reroll=bool(played.failures),
         event_count=len(timeline.events),
         recovered=recovered_in(timeline.events, timeline.gauge.name),
+        story=story_of(start, timeline),
         unused_rolls=played.unused_rolls,
     )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rules.engine import plan
 from rules.engine.character import Dose, Effect, RepeatingRota, Routine
 from rules.engine.dice import Roller, Test
+from rules.engine.facts import SkippedNights
 from rules.engine.timeline import Timeline
 from rules.gametime import DAY, WEEK
 
@@ -56,14 +57,22 @@ def _stops(timeline: Timeline, until: int) -> Iterator[int]:
     rested = timeline.simulation.after_downtime(timeline.body)
     night = max(plan.NIGHT, timeline.simulation.sleep_needed(rested))
     day = timeline.calendar.day_length(until)
+    previous_morning, was_full = None, False
     while (morning := until - (until - timeline.now - night) // day * day) <= until:
-        last_morning = timeline.body
+        body_before = timeline.body
         yield morning - night
+        if previous_morning is not None and (skipped := (morning - previous_morning) // day - 1):
+            timeline.tell(SkippedNights(skipped, skipped if was_full else 0), "routine")
+        events_before = len(timeline.events)
         timeline.sleep(night, "downtime")
         yield morning
-        if timeline.body == last_morning:
-            next_change = min(
-                effect.until for effect in timeline.effects if effect.until is not None
-            )
-            yield max(timeline.now, min(next_change, until - CHARTED) - night)
+        previous_morning = morning
+        was_full = any(event.earned == "full" for event in timeline.events[events_before:])
+        if timeline.body == body_before:
+            yield max(timeline.now, min(_next_end_of_an_effect(timeline), until - CHARTED) - night)
     yield until
+
+
+def _next_end_of_an_effect(timeline: Timeline) -> int:
+    """There always is one, since downtime is itself an effect."""
+    return min(effect.until for effect in timeline.effects if effect.until is not None)

@@ -146,6 +146,13 @@ class Recovered(_Fact, frozen=True):
     amounts: Annotated[tuple[tuple[Label, Amount], ...], Meta(max_length=10)] = ()
 
 
+class SkippedNights(_Fact, frozen=True):
+    """Nights of downtime that were not played, since each would have gone like the one before."""
+
+    nights: Minutes
+    full_sleeps: Minutes
+
+
 class Remark(_Fact, frozen=True):
     """Plain words: a GM's note, or a line that an earlier format stored."""
 
@@ -174,6 +181,7 @@ Fact = (
     | OrderLapsed
     | Edited
     | Recovered
+    | SkippedNights
     | Remark
 )
 

@@ -201,7 +201,8 @@ class LiveCharacter:
         ended = self.activity
         outcome = self.simulation.finish(self.body, ended, self.now)
         self.activity = Activity("awake", self.now)
-        self.apply(outcome, kind, facts.GotUp(ended.posture, self.now - ended.since))
+        # An imported file can say that a sleep began in the future.
+        self.apply(outcome, kind, facts.GotUp(ended.posture, max(0, self.now - ended.since)))
         if ended.asleep:
             self._plan_next_sleep()
         else:

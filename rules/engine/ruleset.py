@@ -18,6 +18,8 @@ from rules.wording import signed
 
 Shown = TypeVar("Shown", contravariant=True)
 Authority = Literal["Source", "Base", "Ruling", "Option"]
+# The gravity of a turning point that takes a character out of the action.
+GRAVE = 2
 
 
 class Situation(Struct, frozen=True):
@@ -307,8 +309,8 @@ class Presentation(Protocol[Shown]):
         return f"recovered {amount} {name}"
 
     def headline(self, turning_point: Ruled) -> tuple[int, str]:
-        """How grave it is, and the fewest words for it. The gravest leads the card."""
-        return 1, self.ruled(turning_point)
+        """How grave it is, and the fewest words for it. From `GRAVE` up, it is warned of."""
+        return GRAVE, self.ruled(turning_point)
 
     def passages(self) -> Sequence[Passage]:
         """The rules in force, for `/rules`, which opens on the first topic."""

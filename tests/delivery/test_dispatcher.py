@@ -6,6 +6,7 @@ import pytest
 
 from bot.delivery import command_results, discord_io, dispatcher
 from bot.services.core.commit import transaction
+from bot.services.core.stored.outbox_items import Note, Ping
 from bot.services.notifications import outbox
 from bot.store import queries
 from bot.store.database import Database
@@ -181,16 +182,14 @@ async def test_a_new_card_and_its_pings_are_retried_together(vigil):
 
 def test_notes_keep_to_their_own_message_until_there_is_an_outage():
     def note(revision, attempts):
-        return outbox.Due(
-            outbox.OutboxItem("note", f"note {revision} 0", revision=revision), attempts
-        )
+        return outbox.Due(Note(f"note {revision} 0", "x", revision=revision), attempts)
 
     notes = [note(8, 0), note(7, 1), note(3, outbox.OUTAGE), note(4, outbox.OUTAGE)]
-    batches = [[note.revision for note in batch] for batch in outbox.in_batches(notes)]
+    batches = [[note.revision for note in batch] for batch in outbox.notes_in_batches(notes)]
     assert batches == [[3, 4], [7], [8]]
 
 
 @pytest.mark.parametrize(("attempts", "wait"), [(0, 2), (3, 16), (9, 600), (10_000, 600)])
 def test_the_back_off_doubles_up_to_ten_minutes(attempts, wait):
-    failed = [outbox.Due(outbox.OutboxItem("ping", "ping 1 1"), attempts)]
+    failed = [outbox.Due(Ping("ping 1 1", 1, 1), attempts)]
     assert outbox.next_try(failed, None, now=1000) == (1000 + wait, attempts + 1)

@@ -6,8 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from bot.delivery import discord_io
-from bot.services.core.stored.outbox_items import OutboxItem
-from bot.views.advance import pings
+from bot.services.core.stored.outbox_items import Arrived, Note
+from bot.views import notes
+from bot.views.advance import update
 from bot.views.message import Message
 from bot.views.text import CONTENT, length, mentions
 from tests.delivery.sending import edits, may_mention, roll_mine
@@ -39,14 +40,19 @@ async def test_a_deadline_tells_every_player_and_gm_once(pair, count):
     await pair.advance("24h")
     campaign = await pair.campaign()
     game = replace(campaign.game, people=replace(campaign.game.people, gms=tuple(GMS)))
-    items = [OutboxItem("arrived", str(user), user=user) for user in (None, *PLAYERS[:count])]
-    messages = [message for _, message in pings.calls(replace(campaign, game=game), items, "")]
+    campaign, messages = replace(campaign, game=game), []
+    left = [Arrived(str(user), 1, user, at_deadline=True) for user in (None, *PLAYERS[:count])]
+    while left:
+        carrier = update.carrier_by_itself(campaign, left, "")
+        calls = update.calls_that_fit(campaign, carrier, left)
+        messages.append(update.drawn(campaign, carrier, calls))
+        left = left[len(calls) :]
     assert notified(messages) == sorted([*GMS, pair.gm.id, *PLAYERS[:count]])
 
 
 async def test_every_author_of_a_note_is_pinged(pair):
-    notes = [OutboxItem("note", str(user), user=user, text="x") for user in PLAYERS[:100]]
-    messages = [message for _, message in pings.notes(await pair.campaign(), notes)]
+    due = [Note(str(user), "x", user=user) for user in PLAYERS[:100]]
+    messages = [message for _, message in notes.messages(await pair.campaign(), due)]
     assert notified(messages) == sorted(PLAYERS[:100])
 
 

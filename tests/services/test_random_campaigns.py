@@ -22,6 +22,7 @@ from bot.services.characters import adjusting, editing, effects, joining, sleepi
 from bot.services.core.caller import Caller
 from bot.services.core.projection import to_players
 from bot.services.core.stored.codec import read_entry, unpack_entries
+from bot.services.core.stored.outbox_items import Deadline, Tick
 from bot.services.core.stored.records import Audience
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.history import undo
@@ -167,7 +168,7 @@ class RandomCampaign(RuleBasedStateMachine):
     @rule()
     def meet_the_deadline(self):
         due = [outbox.read_due(row).item for row in self.rows(tables.outbox)]
-        due = [item for item in due if item.kind in ("deadline", "tick")]
+        due = [item for item in due if isinstance(item, Deadline | Tick)]
         self.campaign = self.run(outbox.run_timers(self.campaigns, self.campaign, due, self.now))
 
     @rule(user=users)

@@ -35,7 +35,7 @@ def family(key):
     """A campaign with a row in every other table, and its id wherever an id goes."""
     own = {"campaign_id": key}
     entry = {"epoch": key, "position": key, "actor_id": key, "character_id": 1, "audience": 0}
-    nudge = {"message_id": key, "user_id": key, "channel_id": key}
+    update = {"message_id": key, "channel_id": key}
     return [
         campaign(key, key),
         receipt(key, key, key),
@@ -44,7 +44,7 @@ def family(key):
         Write(Op.ADD_STEP, own | {"number": 1, "step": "{}", "ruleset": "any", "snapshot": b"\0"}),
         Write(Op.ADD_LOG, own | entry | {"entries": b"\0\xff"}),
         Write(Op.ADD_MESSAGE, own | {"card_id": key, "channel_id": key, "message_id": key}),
-        Write(Op.ADD_NUDGE, own | nudge | {"direct": True, "timer": "nudge"}),
+        Write(Op.ADD_UPDATE, own | update | {"carrier": "{}", "fingerprint": ""}),
         Write(Op.ADD_NOTICE, own | {"text": "Ünï 🌙'; DROP TABLE log; --", "author_id": key}),
     ]
 

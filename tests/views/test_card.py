@@ -9,7 +9,12 @@ HOSTILE = "@everyone **x**"
 
 
 def rolls(message):
-    return [line for line in text(message).splitlines() if line.startswith("- ")]
+    lines = text(message).splitlines()
+    return [
+        line
+        for line in lines
+        if line.startswith("• ") and ("Toughness" in line or "Willpower" in line)
+    ]
 
 
 async def test_a_short_run_explains_every_roll_under_its_character(table, dice):
@@ -21,12 +26,12 @@ async def test_a_short_run_explains_every_roll_under_its_character(table, dice):
     lines = [line for line in text(card).splitlines() if line]
     assert lines[1:5] == [
         "Mira · 1 test passed",
-        "23h awake · Fatigue 0/3",
+        "• Day 2 05:00 · Toughness 32 +10 first test = 42 · rolled 35 · passed",
+        "Now: 23h awake · Fatigue 0/3",
         "Next: Toughness vs 32 at 08:00",
-        "- Day 2 05:00 · Toughness 32 +10 first test = 42 · rolled 35 · passed",
     ]
     assert lines[5] == "John · 1 test passed"
-    assert lines[8].startswith("- Day 2 07:00 · Toughness 50 +10 first test = 60 · rolled 35")
+    assert lines[6].startswith("• Day 2 07:00 · Toughness 50 +10 first test = 60 · rolled 35")
 
 
 async def test_a_long_run_shows_the_tally_and_the_last_rolls_of_whoever_tapped(table, dice):
@@ -35,10 +40,11 @@ async def test_a_long_run_shows_the_tally_and_the_last_rolls_of_whoever_tapped(t
     card = await table.advance("4d")
     for player, name in ((table.ann, "Mira"), (table.ben, "John")):
         await table.tap(player, card, "Roll mine")
-        lines = text(card).splitlines()
+        lines = [*text(card).splitlines(), ""]
         own = next(n for n, line in enumerate(lines) if line.startswith(f"{name} · "))
         assert "passed" in lines[own]
-        assert rolls(card) == [line for line in lines[own : own + 6] if line.startswith("- ")]
+        theirs = lines[own : lines.index("", own)]
+        assert set(rolls(card)) < set(theirs)
         assert len(rolls(card)) == 2
     assert text(await table.tap(table.ann, card, "Details")).count("rolled 1 ") > 10
 
@@ -65,7 +71,7 @@ async def test_a_worse_stage_stands_out_with_its_time(table):
     await table.start("other-suns", {"Renée": "Human CON12 END20"})
     card = await table.advance("19h")
     assert "🥱 **Renée**" in markdown(card)
-    assert "- Day 2 02:00 · **stage 1 → 2**" in markdown(card)
+    assert "• Day 2 02:00 · **stage 1 → 2**" in markdown(card)
 
 
 async def test_the_gm_can_finish_from_an_extension_or_a_nudge(table, dice):
@@ -87,8 +93,9 @@ async def test_a_hostile_name_pings_nobody_and_formats_nothing(table, dice, rule
     await table.start(ruleset, {HOSTILE: stats})
     card = await table.advance("30h")
     status = await table.do(table.ann, "status")
+    await table.do(table.gm, "campaign settings", board=True)
     # A footer is plain text to Discord, so an escape there would show.
-    assert status.embeds[0].footer.text.endswith(f"waiting for {HOSTILE}.")
+    assert table.public()[-1].embeds[0].footer.text.endswith(f"waiting for {HOSTILE}.")
     shown = [status, await table.slash(table.ann, "sleep"), await table.do(table.ann, "roll"), card]
     shown += [await table.tap(table.ann, card, "Details"), await table.do(table.ann, "log")]
     for message in shown:

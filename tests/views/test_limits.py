@@ -5,8 +5,8 @@ import io
 
 import pytest
 
-from bot.services.core.stored.outbox_items import OutboxItem
-from bot.views.advance import card, pings
+from bot.services.core.stored.outbox_items import Nudge
+from bot.views.advance import card, update
 from bot.views.text import length, phone_lines
 from tests.table import entries, labels, text
 
@@ -83,8 +83,10 @@ async def test_a_call_to_the_most_players_and_gms_fits(table):
     await table.advance("30h")
     campaign = await table.campaign()
     users = [2**63 - number for number in range(1, card.MAX_PINGS + 1)]
-    nudges = [OutboxItem("nudge", str(user), user=user) for user in users]
-    check({"content": pings.call(campaign, nudges, "https://discord.com").content})
+    nudges = [Nudge(str(user), 1, user) for user in users]
+    carrier = update.carrier_by_itself(campaign, nudges, "https://discord.com")
+    calls = update.calls_that_fit(campaign, carrier, nudges)
+    check({"content": update.drawn(campaign, carrier, calls).content})
     alerted = card.card(campaign, [*users, *(user - 1000 for user in users)])
     assert len(alerted.pings) == card.MAX_PINGS - 1
     check({"content": alerted.content})

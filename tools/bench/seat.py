@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from time import monotonic
 from typing import NamedTuple
 
+from bot.cogs.double_taps import SECONDS_APART
 from bot.delivery.command_results import OPTIONS_ARE_SECRET
 from bot.views import buttons
 from tools.bench import stalls
@@ -46,6 +47,7 @@ class Seat:
         self.gm = fake.add_user(self.guild, id=sample.gm)
         self.players = [fake.add_user(self.guild, id=player) for player in sample.players]
         self.timings: list[Timing] = []
+        self._tapped: dict[tuple[User, int, tuple[int, int]], float] = {}
 
     async def slash(self, command: str, user: User | None = None, **options: Value) -> Message:
         return (await self.open(command, user, **options)).original
@@ -62,6 +64,7 @@ class Seat:
 
     async def tap(self, message: Message, label: str, user: User | None = None) -> Interaction:
         user = user or message.only_for or self.gm
+        await self._avoid_a_double_tap(user, message, label)
         return await self.time(label, self.fake.prepare.click(user, message, label))
 
     async def panel(self, message: Message, player: User | None = None) -> Message:
@@ -72,6 +75,7 @@ class Seat:
         """Choose from the menu whose placeholder has these words: by default, its last entry."""
         (control,) = (each for each in message.controls if menu in each.get("placeholder", ""))
         choice = choice or control["options"][-1]["value"]
+        await self._avoid_a_double_tap(message.only_for, message, menu)
         sent = self.fake.prepare.select(message.only_for, message, choice, placeholder=menu)
         return await self.time(f"the menu {menu}", sent)
 
@@ -120,6 +124,18 @@ class Seat:
     def _posted_after(self, count: int) -> list[Message]:
         """The public messages that have come since the channel had this many."""
         return [message for message in self.channel.history[count:] if not message.private]
+
+    async def _avoid_a_double_tap(self, user: User, message: Message, name: str) -> None:
+        """The bot would ignore it. This wait is no part of any timing."""
+        place = next(
+            (row_number, number)
+            for row_number, row in enumerate(message.rows)
+            for number, control in enumerate(row["components"])
+            if name in (control.get("label") or control.get("placeholder", ""))
+        )
+        if earlier := self._tapped.get((user, message.id, place)):
+            await asyncio.sleep(earlier + 1.1 * SECONDS_APART - monotonic())
+        self._tapped[user, message.id, place] = monotonic()
 
 
 @asynccontextmanager

@@ -11,6 +11,7 @@ import discord
 
 from bot import cli
 from bot.app import Longwatch
+from bot.cogs import double_taps
 from bot.delivery import reply, time_limit
 from bot.services.notifications import outbox
 from bot.store import database
@@ -26,6 +27,8 @@ CLOCK_FILE = "skipped-seconds"
 def prepare(arguments: list[str]) -> int:
     _follow_clock_file()
     outbox.STORAGE_RETRY_SECONDS = database.LATER_SECONDS = 0.2
+    # The rows tap as fast as they can, to reach the guards that lie behind this one.
+    double_taps.SECONDS_APART = 0
     if seconds := os.environ.get(TIME_OUT):
         time_limit.SEND_SECONDS = reply.ANSWER_SECONDS = float(seconds)
     migrating.prepare()

@@ -3,11 +3,11 @@
 import asyncio
 import re
 from functools import cache
-from typing import Self
+from typing import Self, get_args
 
 from bot.delivery.command_results import OPTIONS_ARE_SECRET
 from bot.services.core.stored.game import Campaign
-from bot.services.notifications.outbox import TIMERS
+from bot.services.core.stored.outbox_items import Timer
 from tools.loopback import Channel, Interaction, Message, User
 
 from .stage import Stage, together
@@ -17,6 +17,7 @@ STATS = "T30 WP30 Int30"
 ADVANCE_HOURS = 8
 # The tags of an advance's buttons, which work from any message, whether it shows them or not.
 ROLL_MINE, ROLL_ONE, SPEND_FATE, ROLL_THE_REST = "mine", "one", "fate", "rest"
+TIMERS = [kind.__struct_config__.tag for kind in get_args(Timer)]
 # The routes by which a reply to an interaction can be sent.
 REPLY = ("callback", "edit_reply", "followup")
 # The custom id of a button on a card, with the card's id and the revision that it shows.
@@ -181,7 +182,9 @@ class Table:
         ]
 
     def pings(self, card_id: int, user_id: int) -> list[Message]:
-        return [m for m in self._about(card_id) if user_id in m.pinged_user_ids]
+        """The news of a deadline is left out, since it asks for no roll."""
+        asking = (m for m in self._about(card_id) if "deadline passed" not in m.first_text)
+        return [message for message in asking if user_id in message.pinged_user_ids]
 
     def saying(self, text: str) -> list[Message]:
         """The public messages that were posted with these words."""

@@ -165,6 +165,9 @@ class Channel:
             "guild_id": str(self.guild.id),
             "name": self.name,
             "permissions": str(EVERYDAY_PERMISSIONS),
+            "last_message_id": next(
+                (str(m.id) for m in reversed(self.history) if not m.private), None
+            ),
         }
         if self.parent:
             if self.joined:

@@ -70,7 +70,7 @@ def again_with_routines(work: UnitOfWork, card_id: int, step: int) -> Change[lis
     work.require_gm("play an advance again")
     campaign, before = work.campaign, current(work, card_id)
     if step != campaign.last_step or step in campaign.undone_steps or not can_move_its_end(work):
-        raise Refusal("Play has moved on since that advance. /routine sets a routine from now on.")
+        raise Refusal("Play has moved on since that advance, so it can't be played again.")
     bedtime, sleepers = usual_bedtime(work.table.calendar, before.start), {}
     for run in (run for run in before.runs if run.start.id in work.caller.picked):
         sleepers[run.start.id] = timeline = work.timeline(run.start, before.start)
@@ -144,11 +144,9 @@ def begin_in_place(work: UnitOfWork) -> Change[Advanced]:
 def current(work: UnitOfWork, card_id: int | None) -> Advance:
     """The latest advance, if the button that was tapped belongs to it."""
     if card_id not in (None, work.world.card_id):
-        raise Refusal("That card is from an advance that is over or undone. /log has its rolls.")
+        raise Refusal("That card is from an advance that is over or undone. More has the latest.")
     if work.world.advance is None:
-        raise Refusal(
-            "No tests are due: the GM moves time with /advance. /status shows what's next."
-        )
+        raise Refusal("No tests are due until the GM moves time. More shows what comes next.")
     return work.world.advance
 
 
@@ -170,7 +168,9 @@ def next_event(work: UnitOfWork, opened: Advance | None) -> int:
         timelines = replay.at_clock(work, work.world.playing)
     moments = [minute for timeline in timelines if (minute := next_moment(timeline)) is not None]
     if not moments:
-        raise Refusal("Nothing is coming up for anyone in view. Give a time, such as 8h or dawn.")
+        raise Refusal(
+            "Nothing is coming up for anyone in view. Choose a time, such as +8h or Dawn."
+        )
     return max(timelines[0].now + 1, min(moments))
 
 
@@ -221,7 +221,7 @@ def _stop(
     if not can_move_its_end(work):
         raise Refusal(
             "It is too late to stop this advance: a character has changed since. "
-            "/undo takes changes back."
+            "Undo, under GM, takes changes back."
         )
     stopped = replace(before, stopped_at=minute if minute < before.destination else None)
     work = work.with_world(clock=minute, clock_rolls=(), running=work.world.stopped_clock)

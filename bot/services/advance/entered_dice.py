@@ -38,7 +38,7 @@ class EnteredDice:
 
 def require_allowed(work: UnitOfWork) -> None:
     if not work.table.settings.entered_dice:
-        raise Refusal("The GM has turned entered dice off. Tap Roll mine, or /roll without dice.")
+        raise Refusal("The GM has turned entered dice off. Tap Roll mine instead.")
 
 
 def _how_to_type(dice: Dice) -> str:

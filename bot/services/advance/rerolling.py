@@ -18,6 +18,7 @@ from rules.engine.advance import Played, Run, play
 from rules.engine.character import Character
 from rules.engine.dice import Roll, Roller, Test, as_if_passed, no_dice
 from rules.engine.facts import Event, Tested
+from rules.engine.text.typed_dice import Mistyped
 from rules.errors import Refusal
 from rules.wording import listed
 
@@ -93,12 +94,12 @@ def correctable(work: UnitOfWork, card_id: int) -> replay.News:
 def correct(work: UnitOfWork, card_id: int, chosen: str, dice: str) -> Change[Rolled]:
     found = [pair for pair in correctable.act(work, card_id)[1] if key(*pair) == chosen]
     if not found:
-        raise Refusal("That die can no longer be corrected. Open the GM panel again.")
+        raise Refusal("That die can no longer be corrected.")
     (character, event), entered = found[0], EnteredDice(work, dice)
     first = _tested(event)
     right = entered(event.minute, first.test)
     if right is None or entered.left or right.faces == first.roll.faces:
-        raise Refusal("Give just the dice of that one test, as they really fell.")
+        raise Mistyped("Give just the dice of that one test, as they really fell.")
     roll = replace(first.roll, faces=right.faces, mistyped=first.roll.faces)
     work = work.plus(Acted("corrected a die", character.hidden), Answered())
     work, news = _replaced(work, character, event, roll, no_dice)

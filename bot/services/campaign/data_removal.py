@@ -17,7 +17,7 @@ from bot.services.core.events import Stored
 from bot.services.core.stored.codec import Unreadable, from_json, unpack
 from bot.services.core.stored.game import Game, Reminder
 from bot.services.core.stored.limits import DAYS_KEPT_AFTER_LEAVING
-from bot.services.core.stored.outbox_items import OutboxItem
+from bot.services.core.stored.outbox_items import Erase, Note
 from bot.services.core.stored.records import Step
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import service
@@ -31,7 +31,7 @@ from rules.engine.orders import HandOver, Order
 log = logging.getLogger(__name__)
 
 # Each campaign's countdown to erasure is this timer in its outbox.
-ERASE = OutboxItem("erase", "erase")
+ERASE = Erase("erase")
 GUILDS_AT_ONCE = 1000
 DISCORD_EPOCH = 1_420_070_400
 SECONDS_KEPT = DAYS_KEPT_AFTER_LEAVING * 24 * 60 * 60
@@ -128,7 +128,7 @@ async def _remove_traces(campaigns: Campaigns, campaign_id: int, user: int) -> l
         await campaigns.database.commit(await asyncio.to_thread(_scrub_steps, page, user))
         below = page[-1].number
     items = (outbox.read_due(row).item for row in await campaigns.queries.outbox_of(campaign_id))
-    theirs = [item for item in items if item.kind == "note" and item.user == user]
+    theirs = [item for item in items if isinstance(item, Note) and item.user == user]
     return [
         *(rows.drop_item(campaign_id, item.key) for item in theirs),
         Write(Op.DROP_NOTICES_BY, {"campaign_id": campaign_id, "author_id": user}),

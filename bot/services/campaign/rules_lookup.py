@@ -1,5 +1,7 @@
 """`/lookup` and `/rules`, which need no campaign, but follow the options of one."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from bot.services.core.caller import Caller
@@ -18,7 +20,7 @@ from rules.errors import Refusal
 from rules.gametime import Calendar, hours
 from rules.gametime.grammar import Reader
 from rules.registry import RULESETS, ruleset
-from rules.stats import ScoreOrBonus, read_stats, usual_values, write_stats
+from rules.stats import ScoreOrBonus, Values, read_stats, usual_values, write_stats
 from rules.wording import dotted
 
 
@@ -40,44 +42,23 @@ async def lookup(
     fatigue: int = 0,
     key: str | None = None,
 ) -> Report:
+    """How anyone with these stats would stand, and what would come next for them."""
     table = await _table(campaigns, caller)
     rules = _in_force(table, key) if key in RULESETS else _ruleset_of(table, stats)
-    fields, words = rules.sheet.stats, rules.presentation
+    fields = rules.sheet.stats
     given = read_stats(fields, stats)
     assumed = {name: value for name, value in usual_values(fields).items() if name not in given}
     minutes = Reader(Calendar(), 0).time_awake(awake)
     if fatigue and "fatigue" not in rules.sheet.adjustable:
         raise Refusal(f"{rules.title} has no fatigue. Leave it out.")
-
-    def at(minute: int) -> Timeline:
-        body = rules.sheet.create(given | assumed, minute)
-        if fatigue:
-            body = rules.simulation.adjust(body, {"fatigue": fatigue}, innate=True).body
-        return Timeline(rules, Character(Identity(1, "anyone"), body), minute)
-
-    timeline, narrator = at(minutes), Narrator(rules, Calendar())
-    lines = [
-        Line(
-            words.awake(minutes),
-            words.condition(timeline.body),
-            below=narrator.consequence(timeline),
-        )
-    ]
-    just_before = before_bed(at(minutes - 1)).coming if minutes else []
-    falling = [one for one in just_before if one.minute == minutes]
-    lines += [Line(f"Now, at {hours(minutes)}", narrator.working(one.test)) for one in falling]
-    lines += [
-        Line(f"At {hours(minute)}, in {hours(minute - minutes)}", narrator.working(test))
-        for minute, test, _ in narrator.worst_first(before_bed(timeline).coming)
-    ]
-    needed = rules.simulation.sleep_needed(timeline.body)
-    lines.append(Line("Needs", f"{hours(needed)} of sleep to be rested"))
-    footer = (
-        "Assumes that earlier tests cost nothing more"
-        if fatigue
-        else "Assumes that earlier tests cost nothing"
-    )
-    footer += f", and {write_stats(fields, assumed)}." if assumed else "."
+    anyone = partial(_someone_awake_for, rules, given | assumed, fatigue)
+    timeline = anyone(minutes)
+    lines = [_state(timeline)]
+    if not (timeline.is_out or timeline.simulation.knockout_due(timeline.body)):
+        lines += _tests_ahead(timeline, anyone(minutes - 1) if minutes else None)
+    if not timeline.is_out:
+        lines.append(Line("Needs", f"{hours(timeline.sleep_needed())} of sleep to be rested"))
+    footer = _assumptions(timeline, fatigue, write_stats(fields, assumed))
     return Report(dotted(rules.title, write_stats(fields, given)), lines, footer, private=True)
 
 
@@ -111,6 +92,40 @@ async def rule_file(campaigns: Campaigns, caller: Caller, key: str) -> tuple[str
     ):
         raise Refusal("Those rules are not a file. /rules with another ruleset offers one.")
     return rules.title, rules.rule_file
+
+
+def _someone_awake_for(rules: Ruleset, stats: Values, fatigue: int, minutes: int) -> Timeline:
+    body = rules.sheet.create(stats, minutes)
+    if fatigue:
+        body = rules.simulation.adjust(body, {"fatigue": fatigue}, innate=True).body
+    return Timeline(rules, Character(Identity(1, "anyone"), body), minutes)
+
+
+def _state(timeline: Timeline) -> Line:
+    words, body = timeline.rules.presentation, timeline.body
+    if knockout := timeline.simulation.knockout_due(body):
+        meaning = f"That is the limit: the character {words.ruled(knockout)}"
+    else:
+        meaning = Narrator(timeline.rules, Calendar()).consequence(timeline)
+    return Line(words.awake(timeline.now), words.condition(body), below=meaning)
+
+
+def _tests_ahead(timeline: Timeline, a_minute_ago: Timeline | None) -> Iterator[Line]:
+    """A test that falls in this very minute is seen coming only from `a_minute_ago`."""
+    narrator, now = Narrator(timeline.rules, Calendar()), timeline.now
+    for minute, test, _ in before_bed(a_minute_ago).coming if a_minute_ago else ():
+        if minute == now:
+            yield Line(f"Now, at {hours(now)}", narrator.working(test))
+    for minute, test, _ in narrator.worst_first(before_bed(timeline).coming):
+        yield Line(f"At {hours(minute)}, in {hours(minute - now)}", narrator.working(test))
+
+
+def _assumptions(timeline: Timeline, fatigue: int, assumed_stats: str) -> str:
+    harm = "no harm so far"
+    if fatigue:
+        harm = f"that this {timeline.gauge.name} is all the harm so far"
+    text = f"Assumes no sleep in that time, no drugs, and {harm}."
+    return f"{text} Stats left out are taken as {assumed_stats}." if assumed_stats else text
 
 
 async def _table(campaigns: Campaigns, caller: Caller) -> Table | None:

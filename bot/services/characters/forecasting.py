@@ -88,4 +88,4 @@ def _subjects(work: UnitOfWork, names: str | None) -> list[Character]:
     meant = who.named(work, names) if names else mine or who.party(work)
     if playing := [character for character in meant if not character.benched]:
         return playing
-    raise Refusal("There is nobody in play to forecast for. /status shows who is benched.")
+    raise Refusal("There is nobody in play to forecast for.")

@@ -117,7 +117,7 @@ def sleep_longer(work: UnitOfWork) -> Change[Report]:
     longer: list[tuple[Character, SleepPlan]] = []
     for character in subjects(work, None):
         if (habit := character.routine) is None:
-            raise Refusal(f"{character.name} keeps no routine now. /routine starts one.")
+            raise Refusal(f"{character.name} keeps no routine now, so none can be longer.")
         pattern = "cycle" if habit.pattern == "catnap" else habit.pattern
         longer.append((character, SetRoutine(pattern, habit.at, habit.awake)))
     return _give_each(work, None, longer)

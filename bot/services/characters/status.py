@@ -1,6 +1,6 @@
 """`/status` and the board: everyone as at the campaign clock."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -11,6 +11,7 @@ from bot.services.core.report import Line, Report, about
 from bot.services.core.settings_lines import clock_state
 from bot.services.core.unit_of_work import UNCONFIRMED, UnitOfWork
 from bot.services.core.use_case import query
+from rules.engine.advance import Run
 from rules.engine.character import Character
 from rules.engine.facts import RestKept
 from rules.engine.schedule import with_lengths
@@ -19,7 +20,7 @@ from rules.engine.timeline import Timeline
 from rules.engine.upcoming import before_bed
 from rules.gametime import hours
 from rules.stats import write_stats
-from rules.wording import dotted, listed
+from rules.wording import dotted
 
 
 @query
@@ -43,10 +44,6 @@ def overview(work: UnitOfWork, characters: Sequence[Character], *, is_everyone: 
         lines.append(Line("", "Nobody is here yet. Join with /character add."))
     lines += _standings(work, secret(characters))
     footer = [f"Clock {clock_state(work)}." if work.world.running else ""]
-    if advance := work.world.open_advance:
-        awaited = listed([run.start.name for run in advance.waiting])
-        heading = f"Heading to {work.moment(advance.end)}, and waiting"
-        footer.append(f"{heading if work.world.clock < advance.end else 'Waiting'} for {awaited}.")
     if work.game.people.importer is not None:
         footer.append(UNCONFIRMED)
     return Report(_title(work), lines, " ".join(footer).strip())
@@ -60,32 +57,33 @@ def _as_in(work: UnitOfWork, characters: Sequence[Character]) -> list[Character]
 
 def _standings(work: UnitOfWork, characters: Sequence[Character]) -> list[Line]:
     timelines = replay.at_clock(work, characters)
-    return [
-        about(character, standing(work, work.narrator_for(character), timeline))
-        for character, timeline in zip(characters, timelines, strict=True)
-    ]
+    return [standing(work, work.narrator_for(timeline), timeline) for timeline in timelines]
 
 
-def standing(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> str:
-    """As at the campaign clock, and then what the dice already rolled have in store."""
-    advance, key = work.world.open_advance, timeline.character.id
-    run = advance.run_of(key) if advance else None
-    if advance is None or run is None:
-        return narrator.standing(timeline)
-    moment, now = narrator.calendar.moment, timeline.now
-    turning = [event for event in run.turning_points if event.minute > now]
-    coming = []
-    if worst := max(turning, key=narrator.headline, default=None):
-        coming.append(
-            f"⚠️ Already rolled: {narrator.headline(worst)[1]} at {moment(worst.minute, now)}"
-        )
+def standing(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> Line:
+    """As at the campaign clock. What an open advance has in store for them goes `below`."""
+    advance = work.world.open_advance
+    run = advance.run_of(timeline.identity.id) if advance else None
+    if run is None:
+        return about(timeline, narrator.standing(timeline))
+    in_store = "\n".join(_in_store(work, narrator, run))
+    return about(timeline, narrator.standing(timeline, coming=""))._replace(below=in_store)
+
+
+def _in_store(work: UnitOfWork, narrator: Narrator, run: Run) -> Iterator[str]:
+    world, key = work.world, run.start.id
+    now, arrival = world.clock, world.destination
+    turning_points = [event for event in run.turning_points if event.minute > now]
+    if worst := max(turning_points, key=narrator.headline, default=None):
+        when = narrator.calendar.moment(worst.minute, now)
+        yield f"⚠️ Already rolled: {narrator.headline(worst)[1]} at {when}"
     if run.waiting_at is not None:
-        coming.append(f"🎲 To roll: {narrator.awaited(run, now)}")
-    elif now < advance.end:
-        arrived = work.timeline(work.world.character(key) or run.end, advance.end)
-        coming.append(f"On arrival: {narrator.status_line(arrived, now)}")
-    coming += [f"Then {narrator.order(order, advance.end)}" for order in work.world.orders_of(key)]
-    return narrator.standing(timeline, "\n".join(coming))
+        yield f"🎲 To roll: {narrator.awaited(run, now)}"
+    elif now < arrival:
+        arrived = work.timeline(world.character(key) or run.end, arrival)
+        yield f"On arrival: {narrator.status_line(arrived, now)}"
+    for order in world.orders_of(key):
+        yield f"Then {narrator.order(order, arrival)}"
 
 
 def close_up(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> list[Line]:
@@ -93,7 +91,7 @@ def close_up(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> list[L
     character, sheet, now = timeline.character, timeline.rules.sheet, timeline.now
     moment = narrator.calendar.moment
     lines = [
-        Line(character.name, standing(work, narrator, timeline)),
+        standing(work, narrator, timeline),
         Line("Stats", write_stats(sheet.stats, sheet.stats_of(character.body))),
     ]
     arrived = not work.world.is_waiting

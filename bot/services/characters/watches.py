@@ -226,7 +226,7 @@ def _end(work: UnitOfWork, named: Sequence[Character]) -> Change[Report]:
     others = _others_on_rota(as_on_arrival(work), named)
     members = [one for one in (*named, *others) if one.rota_id is not None]
     if not members:
-        raise Refusal("None of them is on a rota. /status with who shows anyone's plan.")
+        raise Refusal("None of them is on a rota.")
     work, given = give(work, [(member, [LeaveRota("left")]) for member in members])
     work, report = reported(work, "/watch ended ·", given)
     timelines = [one.after for one in given]

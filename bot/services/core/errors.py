@@ -19,7 +19,7 @@ class WhichCharacter(Refusal):
     """The reply offers a picker."""
 
     def __init__(self, choices: Sequence[Character]) -> None:
-        super().__init__("Which character? Pick here, or name them with who.")
+        super().__init__("Which character?")
         self.choices = choices
 
 

@@ -19,6 +19,8 @@ class Line(NamedTuple):
     below: str = ""
     # The text goes on from the subject, as in "Mira sleeps", with no dot between them.
     is_sentence: bool = False
+    # Whom it is about.
+    character_ids: tuple[int, ...] = ()
 
 
 def about(character: HasIdentity, text: str, *, for_gm: bool = False) -> Line:
@@ -28,7 +30,8 @@ def about(character: HasIdentity, text: str, *, for_gm: bool = False) -> Line:
 
 def about_all(characters: Sequence[HasIdentity], text: str, *, for_gm: bool = False) -> Line:
     names = listed([character.identity.name for character in characters])
-    return Line(names, text, for_gm or is_secret(*characters))
+    ids = tuple(character.identity.id for character in characters)
+    return Line(names, text, for_gm or is_secret(*characters), character_ids=ids)
 
 
 class Mend(NamedTuple):

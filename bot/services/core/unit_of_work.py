@@ -115,7 +115,7 @@ class UnitOfWork(Struct, frozen=True):
     def require_gm(self, deed: str) -> None:
         if not self.is_gm:
             self.require_confirmed()
-            raise Refusal(f"Only this campaign's GM can {deed}. /campaign gm shows who that is.")
+            raise Refusal(f"Only this campaign's GM can {deed}. More has what a player can do.")
 
     def require_confirmed(self) -> None:
         if self.game.people.importer not in (None, self.caller.user_id):

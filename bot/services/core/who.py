@@ -82,8 +82,8 @@ def controlled(
     others = [c.name for c in characters if c.owner != work.caller.user_id]
     if others and not work.is_gm:
         raise Refusal(
-            f"Only their player or the GM can act for {listed(others)}. "
-            "Leave who out to act for your own character."
+            f"Only their player or the GM can act for {listed(others)}."
+            + (" Leave who out to act for your own character." if who else "")
         )
     benched = [character.name for character in characters if character.benched]
     if benched and not benched_too:
@@ -115,7 +115,7 @@ def _default(work: UnitOfWork, prefer: Sequence[int], benched_too: bool) -> list
     if work.caller.picked:
         if picked := [c for c in known(work) if c.id in work.caller.picked]:
             return picked
-        raise Refusal("That character is no longer here. /status shows who is.")
+        raise Refusal("That character is no longer here.")
     mine = owned(work)
     if not benched_too:
         mine = [character for character in mine if not character.benched] or mine

@@ -1,6 +1,7 @@
 """`/undo` and Redo. Each swaps what a step changed with the snapshot of its other side."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -25,7 +26,7 @@ from rules.errors import Refusal
 PACKED_BYTES_PER_STEP = 50
 NOT_YOURS = (
     "You can undo your own change while it is the campaign's latest, and never a roll. "
-    "For anything else, ask the GM to /undo."
+    "For anything else, ask the GM."
 )
 CLOCK_STANDS = "The running clock is paused. /clock action: resume starts it again."
 NO_REDO = (
@@ -44,20 +45,35 @@ class Swapped(NamedTuple):
 @service
 async def undo(campaigns: Campaigns, caller: Caller, step_id: int | None = None) -> Done[Swapped]:
     """A button says which step it was drawn for."""
+    return await campaigns.run(caller, read=partial(_undoing, campaigns.queries, step_id))
+
+
+async def could_undo(campaigns: Campaigns, caller: Caller) -> bool:
+    """Tries the caller's undo, and stores nothing."""
 
     async def read(work: UnitOfWork) -> Act[Swapped]:
-        work.require_confirmed()
-        row = await latest_done(campaigns.queries, work)
-        if not work.is_gm and not (row and read_step(row).actor == caller.user_id):
-            raise Refusal(NOT_YOURS)
-        if row is None:
-            raise Refusal("There is nothing left to undo.")
-        if step_id not in (None, work.campaign.tag(read_step(row).id)):
-            latest = read_step(row).action
-            raise Refusal(f"That is no longer the latest change. /undo takes back this: {latest}.")
-        return lambda work: _swap(work, row, undoing=True)
+        undo_it = await _undoing(campaigns.queries, None, work)
+        return lambda work: (work, undo_it(work)[1])
 
-    return await campaigns.run(caller, read=read)
+    try:
+        await campaigns.run(caller, read=read)
+    except Refusal:
+        return False
+    return True
+
+
+async def _undoing(queries: Queries, step_id: int | None, work: UnitOfWork) -> Act[Swapped]:
+    work.require_confirmed()
+    row = await latest_done(queries, work)
+    if not work.is_gm and not (row and read_step(row).actor == work.caller.user_id):
+        raise Refusal(NOT_YOURS)
+    if row is None:
+        raise Refusal("There is nothing left to undo.")
+    if step_id not in (None, work.campaign.tag(read_step(row).id)):
+        raise Refusal(
+            f"That is no longer the latest change. The latest is {read_step(row).action}."
+        )
+    return lambda work: _swap(work, row, undoing=True)
 
 
 @service
@@ -80,12 +96,18 @@ def read_step(row: AnyRow) -> Step:
 
 
 async def latest_done(queries: Queries, work: UnitOfWork) -> AnyRow | None:
-    """The latest step that stands. To a player, secret ones aren't there."""
+    """The latest step that stands, with its snapshot."""
+    heading = await latest_heading(queries, work)
+    return await queries.step(work.campaign.id, heading.number) if heading else None
+
+
+async def latest_heading(queries: Queries, work: UnitOfWork) -> AnyRow | None:
+    """The same without its snapshot, which may be large. To a player, secret steps aren't there."""
     number, undone = work.campaign.last_step + 1, set(work.campaign.undone_steps)
     while headings := await queries.steps_below(work.campaign.id, number):
         for row in headings:
             if row.number not in undone and (work.is_gm or not read_step(row).secret):
-                return await queries.step(work.campaign.id, row.number)
+                return row
         number = headings[-1].number
     return None
 

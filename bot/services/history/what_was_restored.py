@@ -50,10 +50,7 @@ def _report(
     lines += _meanwhile(work, meanwhile)
     if world.orders != then.world.orders and world.is_waiting and not changed:
         lines.append(Line("Orders for the arrival", "are as they were"))
-    footer = [f"It is {work.moment(world.clock)}."] if world.clock != then.world.clock else []
-    if world.is_waiting and world.destination != then.world.destination:
-        footer.append(f"Heading to {work.moment(world.destination)}.")
-    return Report("", [one for one in lines if secret or not one.for_gm], " ".join(footer), secret)
+    return Report("", [one for one in lines if secret or not one.for_gm], private=secret)
 
 
 def _meanwhile(work: UnitOfWork, news: replay.News) -> Iterator[Line]:

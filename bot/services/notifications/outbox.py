@@ -7,31 +7,44 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+import msgspec
+
 from bot.services.advance import rolling
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns
 from bot.services.core.commit import rows
 from bot.services.core.events import TimerFired
-from bot.services.core.stored.codec import from_json
 from bot.services.core.stored.game import Campaign
-from bot.services.core.stored.outbox_items import OutboxItem
+from bot.services.core.stored.outbox_items import (
+    Alert,
+    Arrived,
+    Deadline,
+    DrawBoard,
+    DrawCard,
+    DrawUpdate,
+    Erase,
+    Note,
+    Nudge,
+    OutboxItem,
+    Ping,
+    Tick,
+    WithdrawCard,
+)
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change
 from bot.store.database import AnyRow
 from bot.store.errors import Conflict, StorageError
-from bot.store.writes import Op, Write
+from bot.store.writes import Write
 
 log = logging.getLogger(__name__)
 
-# The board's message is stored like a card's, under this id. No card has it.
-BOARD = 0
 # In seconds.
 LONGEST_BACK_OFF = 600
 STORAGE_RETRY_SECONDS = 15
 # This many failures in a row count as an outage. Notes that pile up in one are sent together.
 OUTAGE = 3
-# The kinds of item that wait for a time of their own. The others are due at once.
-TIMERS = ("nudge", "deadline", "tick", "erase")
+
+_read_item = msgspec.json.Decoder(OutboxItem).decode
 
 
 class Due(NamedTuple):
@@ -45,16 +58,8 @@ class Retry(NamedTuple):
     attempts: int
 
 
-class PostedNudge(NamedTuple):
-    channel_id: int
-    message_id: int
-    direct: bool
-    # For each user whom it names, the key of the timer that nudged them.
-    timers: dict[int, str]
-
-
 def read_due(row: AnyRow) -> Due:
-    return Due(from_json(OutboxItem, row.item), row.attempts)
+    return Due(_read_item(row.item), row.attempts)
 
 
 async def run_timers(
@@ -69,7 +74,7 @@ async def run_timers(
         # An answer, an undo or catching up may have got there first.
         for timer in (timer for timer in due if timer.key in work.campaign.timers):
             work = work.plus(TimerFired(timer.key))
-            if timer.kind == "deadline":
+            if isinstance(timer, Deadline):
                 work = rolling.roll_at_deadline(work)
         return work, None
 
@@ -82,73 +87,60 @@ async def run_timers(
 def still_stands(campaign: Campaign, item: OutboxItem) -> bool:
     """Whether there is anything left to tell, after the answers and undos since it was stored."""
     world = campaign.game.world
-    same_card = world.card_id == item.card_id and campaign.game.people.importer is None
-    match item.kind:
-        case "card" | "board" | "answered":
+    current_card = world.card_id if campaign.game.people.importer is None else None
+    # A user who has asked to be forgotten is no longer among these.
+    known_users = (None, *campaign.named_users)
+    match item:
+        case DrawCard() | WithdrawCard() | DrawUpdate() | DrawBoard():
             return True
-        case "note":
-            return item.minute <= world.reminded_until and item.user in (
-                None,
-                *campaign.named_users,
-            )
-        case "nudge":
+        case Note():
+            return item.minute <= world.reminded_until and item.user in known_users
+        case Nudge():
             return item.key in campaign.timers
-        case "ping":
-            return same_card and item.user in world.awaited
-        case "alert":
-            return same_card
-        case "arrived":
-            return same_card and not world.is_waiting and item.user in (None, *campaign.named_users)
-    return False
+        case Ping():
+            return item.card_id == current_card and item.user in world.awaited
+        case Alert():
+            return item.card_id == current_card
+        case Arrived():
+            has_arrived = item.card_id == current_card and not world.is_waiting
+            return has_arrived and item.user in known_users
+        case Deadline() | Tick() | Erase():
+            return False
 
 
 def is_waiting_to_go(row: AnyRow, due_before: float) -> bool:
     """Whether an item should have been sent by now: it is that overdue, or it keeps failing."""
     item, attempts = read_due(row)
     # An erasure is put off on purpose while the bot can't tell whether it has left the server.
-    return row.due < due_before or (attempts >= OUTAGE and item.kind != "erase")
+    return row.due < due_before or (attempts >= OUTAGE and not isinstance(item, Erase))
 
 
-def in_batches(notes: Iterable[Due]) -> list[list[OutboxItem]]:
+def notes_in_batches(due: Iterable[Due]) -> list[list[Note]]:
     """Group the notes by where they go and by the commit that caused them, oldest first.
 
     A retry then sends the same batch as the first try, so Discord can tell that it is a repeat.
     After an outage, all that go to one place are joined instead, to spare the channel a flood.
     """
     batches = defaultdict(list)
-    for note, attempts in notes:
+    for note, attempts in due:
+        if not isinstance(note, Note):
+            continue
         recipient = 0 if note.direct == "no" else note.user or 0
         revision = note.revision if attempts < OUTAGE else 0
         batches[revision, note.channel_id, note.direct, recipient].append(note)
     return [batches[key] for key in sorted(batches)]
 
 
+def added(campaign: Campaign, items: Iterable[OutboxItem], due: float) -> list[Write]:
+    """The writes that put these items into the outbox, in place of any with the same keys."""
+    items = list(items)
+    new_rows = (rows.add_item(campaign.id, campaign.guild_id, item, due) for item in items)
+    return [*done_with(campaign.id, items), *new_rows]
+
+
 def done_with(campaign_id: int, items: Iterable[OutboxItem]) -> list[Write]:
     """The writes that remove these items from the outbox."""
     return [rows.drop_item(campaign_id, item.key) for item in items]
-
-
-def placed(campaign_id: int, card_id: int, channel_id: int, message_id: int) -> list[Write]:
-    """The writes that record where a card or the board is, to edit it later."""
-    key = {"campaign_id": campaign_id, "card_id": card_id}
-    row = key | {"channel_id": channel_id, "message_id": message_id}
-    return [Write(Op.DROP_MESSAGE, key), Write(Op.ADD_MESSAGE, row)]
-
-
-async def posted_nudges(campaigns: Campaigns, campaign_id: int) -> list[PostedNudge]:
-    posted: dict[int, PostedNudge] = {}
-    for row in await campaigns.queries.nudges_of(campaign_id):
-        nudge = PostedNudge(row.channel_id, row.message_id, bool(row.direct), {})
-        posted.setdefault(row.message_id, nudge).timers[row.user_id] = row.timer
-    return list(posted.values())
-
-
-def remember_nudge(campaign_id: int, nudge: PostedNudge) -> list[Write]:
-    """The writes that record a nudge for later edits, or forget one that names nobody."""
-    key = {"campaign_id": campaign_id, "message_id": nudge.message_id}
-    place = key | {"channel_id": nudge.channel_id, "direct": nudge.direct}
-    users = (place | {"user_id": user, "timer": timer} for user, timer in nudge.timers.items())
-    return [Write(Op.DROP_NUDGE, key), *(Write(Op.ADD_NUDGE, row) for row in users)]
 
 
 async def save(campaigns: Campaigns, writes: Sequence[Write]) -> None:

@@ -11,11 +11,11 @@ from bot.services.core.campaigns import Done
 from bot.services.core.projection import is_secret
 from bot.services.core.report import Report, about
 from bot.services.core.unit_of_work import narrator_of
-from bot.views import buttons, forms, refusals, reports
-from bot.views.advance import card
-from bot.views.advance.card_text import summary, worth_showing
+from bot.views import buttons, forms, leading_on, refusals, reports
+from bot.views.advance import card, update
+from bot.views.advance.card_text import rolls_just_made, summary
 from bot.views.buttons import Place
-from bot.views.message import Message, Row, embed
+from bot.views.message import Message, embed
 from bot.views.text import plain
 from rules.engine.character import Character
 from rules.gametime import hours
@@ -27,43 +27,49 @@ Answer = Rolled | Stopped | WhichFailure | WouldDiscard
 
 
 def advanced(done: Done[Advanced]) -> Message:
-    game, narrator = done.campaign.game, narrator_of(done.campaign.game.table, secrets=True)
-    # Those who asked for direct messages are left to the dispatcher.
-    pings = [
-        item.user
-        for item in done.announcements
-        if item.kind in ("ping", "alert")
-        and item.user
-        and not game.player(item.user).direct_messages
-    ]
-    message = _extended(done, pings) if done.result.extended_by else card.card(done.campaign, pings)
-    secrets = [
-        about(character, f"{narrator.event(event)} · {narrator.calendar.moment(event.minute)}")
-        for character, event in done.result.secrets
-    ]
-    if secrets:
-        message.then = reports.message_for(Report("Hidden NPCs", secrets[:HIDDEN_TURNING_POINTS]))
-        message.then.content = "GM details has the rest." if secrets[HIDDEN_TURNING_POINTS:] else ""
-    if done.result.sleepless:
-        (message.then or message).then = _sleepless_warning(done)
+    """A new advance is answered with its card, and a longer one with the update."""
+    game = done.campaign.game
+    if minutes := done.result.extended_by:
+        length = game.table.calendar.span(minutes, game.world.destination - minutes)
+        message = Message(plain(f"The GM adds {length}."), needs_update=True)
+    else:
+        users = [call.user for call in leading_on.calls_in(done) if call.user]
+        message = card.card(done.campaign, users)
+    message.then = _for_the_gm(done)
     if done.result.is_cut_short_in_secret:
-        end = narrator.calendar.moment(game.world.destination)
+        end = game.table.calendar.moment(game.world.destination)
         text = f"A secret reminder stops time at {end}. Continue, under GM, goes on from there."
         message.private_answer = text
     return message
 
 
+def advanced_from_panel(done: Done[Advanced]) -> Message | None:
+    """A tap needs no public answer. If nobody new is awaited, edits tell of a longer advance."""
+    return _for_the_gm(done) if done.result.extended_by else advanced(done)
+
+
 def played_again(done: Done[list[Character]]) -> Message:
-    world, calendar = done.campaign.game.world, done.campaign.game.table.calendar
     narrator, first = narrator_of(done.campaign.game.table), done.result[0]
     assert first.routine is not None
-    habit = narrator.of_several(len(done.result)).routine(first.routine, world.clock)
-    where = "Still heading to" if world.is_waiting else "It is now"
-    text = (
-        f"{listed([one.name for one in done.result])} {habit}, so I played the advance again. "
-        f"{where} {calendar.moment(world.destination)}."
-    )
-    return Message(plain(text), rows=_ways_on(done))
+    now, names = done.campaign.game.world.clock, listed([one.name for one in done.result])
+    habit = narrator.of_several(len(done.result)).routine(first.routine, now)
+    return Message(plain(f"{names} {habit}, so I played the advance again."), needs_update=True)
+
+
+def _for_the_gm(done: Done[Advanced]) -> Message | None:
+    """The private messages that follow an advance, if there are any."""
+    warning = _sleepless_warning(done) if done.result.sleepless else None
+    if not (secrets := done.result.secrets):
+        return warning
+    narrator = narrator_of(done.campaign.game.table, secrets=True)
+    lines = [
+        about(character, f"{narrator.event(event)} · {narrator.calendar.moment(event.minute)}")
+        for character, event in secrets[:HIDDEN_TURNING_POINTS]
+    ]
+    message = reports.message_for(Report("Hidden NPCs", lines))
+    message.content = "GM details has the rest." if secrets[HIDDEN_TURNING_POINTS:] else ""
+    message.then = warning
+    return message
 
 
 def _sleepless_warning(done: Done[Advanced]) -> Message:
@@ -95,12 +101,12 @@ def answered(done: Done[Any], place: Place = Place.ELSEWHERE) -> Message:
     if place is not Place.CARD:
         return _rolled(done) if isinstance(done.result, Rolled) else _stopped(done)
     message = card.card(done.campaign)
-    message.replaces, message.then = True, aside(done)
+    message.replaces, message.then = True, unsaid_by_the_card(done)
     return message
 
 
-def aside(done: Done[Answer]) -> Message | None:
-    """What the card, which shows the result, would leave unsaid."""
+def unsaid_by_the_card(done: Done[Answer]) -> Message | None:
+    """For a tap whose result shows on the card or on a panel. Mostly there is nothing to add."""
     match done.result:
         case Rolled() as rolled:
             notes = " ".join(_notes(rolled))
@@ -110,56 +116,40 @@ def aside(done: Done[Answer]) -> Message | None:
     return _question(done)
 
 
-def _extended(done: Done[Advanced], pings: list[int]) -> Message:
-    """The card is edited, which notifies nobody, so an extension's pings come in this."""
-    game, pings = done.campaign.game, pings[: card.MAX_PINGS]
-    assert game.world.advance is not None
-    calendar, end = game.table.calendar, game.world.advance.end
-    where = "now heading to" if game.world.is_waiting else "it is now"
-    awaited = [user for user in pings if user in game.world.awaited]
-    length = calendar.span(done.result.extended_by, end)
-    lines = [
-        plain(f"{length} more: {where} {calendar.moment(end)}."),
-        card.waiting_line(game, awaited),
-        card.alert_line([user for user in pings if user not in awaited]),
-    ]
-    return Message("\n".join(filter(None, lines)), rows=_ways_on(done), pings=pings)
-
-
 def _stopped(done: Done[Stopped]) -> Message:
-    world, calendar = done.campaign.game.world, done.campaign.game.table.calendar
-    where = "It will stop at" if world.is_waiting else "Stopped at"
-    text = f"{where} {calendar.moment(world.destination)}."
-    if lapsed := done.result.lapsed:
-        text += f" The orders for the arrival have lapsed, for {listed(lapsed)}."
-    if rollers := done.result.dice_put_aside:
-        text += f" The later dice of {listed(rollers)} are put aside, and count when time goes on."
-    return Message(plain(text), rows=_ways_on(done))
+    """The update says where time has stopped."""
+    return Message(
+        plain(" ".join(["The GM stops the advance.", *_losses(done.result)])), needs_update=True
+    )
+
+
+def _losses(stopped: Stopped) -> Iterator[str]:
+    if stopped.lapsed:
+        yield f"Plans for the arrival are cancelled for {listed(stopped.lapsed)}."
+    if rollers := stopped.dice_put_aside:
+        yield f"The later dice of {listed(rollers)} are put aside, and count when time goes on."
 
 
 def _rolled(done: Done[Rolled]) -> Message:
-    characters, news = done.result.characters, done.result.news
+    characters = done.result.characters
     private = is_secret(*characters)
     game = (done.seen if private else done.campaign).game
-    assert game.world.advance is not None
+    advance, narrator = game.world.advance, narrator_of(game.table, secrets=private)
+    assert advance is not None
     ids = {character.id for character in characters}
-    runs = [run for run in game.world.advance.runs if run.start.id in ids]
-    # Turning points lead the summary.
-    told = [(c.id, event) for c, event in news if event.kind != "turning"]
-    narrator = narrator_of(game.table, secrets=private)
-    awaited = listed([run.start.name for run in game.world.advance.waiting], most=6)
-    now = f"It is now {narrator.calendar.moment(game.world.clock)}."
-    if (end := game.world.advance.end) < game.world.clock:
-        now = f"That was at {narrator.calendar.moment(end)}, and I rolled any tests since. {now}"
-    footer = " ".join([f"Waiting for {awaited}." if awaited else now, *_notes(done.result)])
-    text = summary(narrator, game.world, runs, worth_showing(game.world.advance, told))
-    if any(run.waiting_at is not None for run in runs):
-        rows = _ways_on(done)
-    else:
-        rows = [
-            card.table_row(game, card.where(done.campaign) if ids & game.world.can_reroll else None)
-        ]
-    return Message(embed=embed("", text, footer), rows=rows, private=private)
+    runs = [run for run in advance.runs if run.start.id in ids]
+    news = [(c.id, event) for c, event in done.result.news if event.kind != "turning"]
+    notes = list(_notes(done.result))
+    if advance.end < game.world.clock:
+        end = narrator.calendar.moment(advance.end)
+        notes.insert(0, f"That was at {end}, and I rolled any tests since.")
+    if private:
+        # A hidden NPC is on no card, so this has to say how they stand too.
+        body = embed("", summary(narrator, game.world, runs, news), " ".join(notes))
+        return Message(embed=body, rows=[card.ways_on(done.seen)], private=True)
+    body = embed("", rolls_just_made(narrator, game.world, runs, news), " ".join(notes))
+    later = plain(f"Rolls for {listed([one.name for one in characters])}. /log has the dice.")
+    return Message(embed=body, results=update.shown_results(done.campaign, ids, later))
 
 
 def _notes(rolled: Rolled) -> Iterator[str]:
@@ -185,10 +175,3 @@ def _question(done: Done[Any]) -> Message:
         f"{narrator.rules.presentation.reroll} spent on it is lost. Nothing is rolled yet."
     )
     return refusals.last_chance(warning, buttons.RerollAnyway(*place, dice, chosen))
-
-
-def _ways_on(done: Done[Any]) -> list[Row]:
-    """The card's own buttons, so that nobody has to scroll back to it."""
-    game, place = done.campaign.game, card.where(done.campaign)
-    offers_reroll = game.world.card and game.world.card.offers_reroll
-    return card.answer_rows(game, place) or [card.table_row(game, place if offers_reroll else None)]

@@ -10,10 +10,12 @@ from rules.engine import facts
 from rules.engine.advance import Run
 from rules.engine.best_rota import Prospect
 from rules.engine.character import CalledTest, Dose, Effect, Routine
+from rules.engine.danger import danger_ahead
 from rules.engine.dice import Roll, Test, can_pass
 from rules.engine.facts import Event, Fact
 from rules.engine.orders import Order
 from rules.engine.ruleset import Ruleset
+from rules.engine.story import is_waking
 from rules.engine.text.orders import edit_in_words, lapse_in_words, order_in_words
 from rules.engine.timeline import Timeline
 from rules.engine.upcoming import Coming, before_bed, end_of_activity, spells
@@ -54,7 +56,7 @@ class Narrator:
         return bool(events) and isinstance(events[0].facts[0], _VERB_FACTS)
 
     def event(self, event: Event) -> str:
-        parts = [self.fact(fact, event.minute) for fact in event.facts]
+        parts = [self._part_of(event, fact) for fact in event.facts]
         text = ", ".join(parts) if event.kind == "turning" else dotted(*parts)
         return f"withdrawn: {text}" if event.withdrawn else text
 
@@ -134,6 +136,8 @@ class Narrator:
                 return edit_in_words(fact)
             case facts.Recovered():
                 return self.recovered(fact)
+            case facts.SkippedNights(nights):
+                return f"by now, {counted(nights, 'more night')} like the last"
             case facts.Remark(text, public):
                 return text if reveal else public or text
         assert_never(fact)
@@ -229,7 +233,9 @@ class Narrator:
     def activity(self, timeline: Timeline, seen_from: int | None = None) -> str:
         """`27h awake · on watch`, or `asleep until 06:00`."""
         words, activity, now = self.rules.presentation, timeline.activity, timeline.now
-        if self.rules.simulation.is_out(timeline.body):
+        if timeline.benched_at is not None:
+            return "benched"
+        if timeline.is_out:
             return "out of play"
         if activity.asleep:
             waking = end_of_activity(timeline) or now
@@ -252,7 +258,7 @@ class Narrator:
 
     def consequence(self, timeline: Timeline) -> str:
         """What their state does at the table now. It does nothing to a sleeper."""
-        if timeline.activity.asleep:
+        if timeline.activity.asleep or timeline.benched_at is not None:
             return ""
         return sentence(self.rules.presentation.consequence(timeline.body, timeline.situation))
 
@@ -267,25 +273,40 @@ class Narrator:
         return [one for one in timeline.effects if self.shows_secret_rolls or not one.secret]
 
     def standing(self, timeline: Timeline, coming: str | None = None) -> str:
-        """In up to three lines: their state, what it does, and what is `coming`."""
+        """In a few lines: their state, what it does, and what is `coming`."""
         if timeline.character.benched:
             return dotted("benched", self.rules.presentation.condition(timeline.body))
-        if coming is None and (coming := self.next_up(timeline)):
-            coming = f"Next: {coming}"
+        if coming is None:
+            danger = self.danger(timeline)
+            next_up = self.next_up(timeline, is_warned=bool(danger))
+            coming = "\n".join(filter(None, [danger, next_up and f"Next: {next_up}"]))
         return "\n".join(
             filter(None, (self.status_line(timeline), self.consequence(timeline), coming))
         )
 
-    def next_up(self, timeline: Timeline) -> str:
-        """The worst that comes before bedtime, and anything that comes sooner."""
+    def next_up(self, timeline: Timeline, *, is_warned: bool = False) -> str:
+        """The worst that comes before bedtime, and anything that comes sooner.
+
+        A reader who `is_warned` of the worst already is told only what comes first.
+        """
         (coming, bedtime), moment, now = before_bed(timeline), self.calendar.moment, timeline.now
         if not coming:
             return "" if bedtime is None else f"sleeps at {moment(bedtime, now)}"
-        worst = self.worst_first(coming)[0]
+        worst = coming[0] if is_warned else self.worst_first(coming)[0]
         shown = [worst, coming[0]] if coming[0].minute < worst.minute else [worst]
         return ", but first ".join(
             f"{self.challenge(c.test)} at {moment(c.minute, now)}" for c in shown
         )
+
+    def danger(self, timeline: Timeline) -> str:
+        """A warning of the worst that the next day holds, if it holds anything grave."""
+        if not (danger := danger_ahead(timeline, knows_targets=self.shows_targets)):
+            return ""
+        what = sentence(self.rules.presentation.headline(danger.turning_point)[1])
+        when = self.calendar.moment(danger.minute, timeline.now)
+        if danger.is_certain:
+            return f"⚠️ {what} by {when} if still awake"
+        return f"⚠️ {what} if the test at {when} fails"
 
     def worst_first(self, coming: list[Coming]) -> list[Coming]:
         return sorted(coming, key=lambda one: (not one.grave, not self.is_hopeless(one.test)))
@@ -299,6 +320,13 @@ class Narrator:
     def _reroll(self) -> str:
         # The rule file may have lost its re-roll since.
         return self.rules.presentation.reroll or "a re-roll"
+
+    def _part_of(self, event: Event, fact: Fact) -> str:
+        if isinstance(fact, facts.ClockMoved) and (event.earned or is_waking(event)):
+            # "Now 1h awake" would contradict the waking, and "0h awake" goes without saying.
+            awake = self.rules.presentation.awake(fact.after)
+            return f"still counts as {awake}" if fact.after else ""
+        return self.fact(fact, event.minute)
 
     def _amendments(self, roll: Roll) -> str:
         """What became of a secret roll, without its numbers."""

@@ -24,7 +24,9 @@ async def test_five_players_stay_awake_72_hours_with_one_command_and_one_tap_eac
     assert [len(run.rolls) for run in (await table.game()).world.advance.runs] == [10] * 5
     assert "Now Day 4 08:00" in text(card)
     assert "Roll mine" not in labels(card)
-    assert table.public()[-1].id == card.id
+    # SimCord takes the GM's private warning for the channel's last message, so the card is buried.
+    (update,) = (message for message in table.public() if message.id > card.id)
+    assert text(update).startswith("Now Day 4 08:00 · nothing to roll")
     assert not await table.rows("outbox")
 
 
@@ -101,7 +103,7 @@ async def test_stop_there_withdraws_later_rolls_and_continue_goes_on(table, dice
     await table.start(characters=PAIR)
     dice.always = 100
     card = await table.advance("3d", mode="auto")
-    assert text(card).splitlines()[1].startswith("⚠️ Mira collapses")
+    assert "⚠️ collapses" in text(card).partition("John")[0]
     await table.tap(table.gm, card, "Stop there")
 
     game = await table.game()
@@ -185,7 +187,7 @@ async def test_an_extension_counts_from_the_old_destination_and_is_undone_alone(
     await table.advance("6h")
     assert "Day 1 08:00 → Day 2 14:00" in text(card)
     assert (await table.summary())["waiting"] == ["Mira", "John"]
-    assert table.pings()[-1] == [table.ann.id, table.ben.id]
+    assert table.pings()[1:] == [[table.ann.id]]
 
     await table.tap(table.ben, card, "Roll mine")
     await table.do(table.gm, "undo")

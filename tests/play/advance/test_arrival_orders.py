@@ -45,7 +45,10 @@ async def test_it_lapses_with_a_stop_and_the_table_is_told(table, card):
     await table.advance("30m")
     await table.tap(table.ann, card, "Sleep")
     stopped = await table.tap(table.gm, card, "Stop here")
-    assert "lapsed, for Mira" in text(stopped.followups[0]) and not stopped.followups[0].ephemeral
+    assert (
+        "are cancelled for Mira" in text(stopped.followups[0])
+        and not stopped.followups[0].ephemeral
+    )
     assert not (await table.character("Mira")).activity.asleep
 
 
@@ -88,7 +91,7 @@ async def test_undoing_it_after_the_arrival_wakes_them_and_keeps_everyones_rolls
 async def test_a_player_records_harm_in_public_and_nothing_that_helps(table):
     await table.start(characters=PAIR)
     harm = await table.do(table.ann, "adjust", fatigue=1, note="a blow")
-    assert not harm.ephemeral and "−10 to all tests; 2 from collapse" in text(harm)
+    assert not harm.ephemeral and "−10 to all tests; collapse at 3/3" in text(harm)
     for change in ({"fatigue": -1}, {"awake": "-1h"}, {"fatigue": 1, "who": "John"}):
         assert "GM" in await table.refused(table.slash(table.ann, "adjust", **change))
 
@@ -105,7 +108,7 @@ async def test_an_extension_past_its_end_lapses_it_and_the_card_says_so(table, c
 async def test_the_arrived_card_shows_the_order_carried_out(table, card):
     await table.do(table.ann, "sleep", duration="4h")
     await table.tap(table.ben, card, "Roll mine")
-    assert "Asleep until 11:00" in text(card) and "Then" not in text(card)
+    assert "Now: asleep until 11:00" in text(card) and "Then" not in text(card)
 
 
 async def test_the_picker_offers_those_who_are_still_to_roll_too(table):

@@ -155,7 +155,7 @@ async def test_a_stop_makes_a_waiting_change_there_and_says_which_plans_it_cance
         60,
     )
     assert not john.activity.asleep
-    assert "lapsed, for John" in text(table.public()[-1])
+    assert "are cancelled for John" in text(table.public()[-1])
 
 
 async def test_a_stop_puts_later_dice_aside_until_time_moves_again(table, card):

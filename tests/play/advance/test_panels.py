@@ -23,7 +23,7 @@ async def test_an_evening_needs_no_command_but_one_status(table, dice):
     dice.queue.extend([99, 1, 1])
     dice.always = 1
     await table.tap(table.ann, card, "Roll mine")
-    assert "On arrival: 24h awake · Fatigue 1/3\n−10 to all tests; 2 from collapse" in text(card)
+    assert "On arrival: 24h awake · Fatigue 1/3\n−10 to all tests; collapse at 3/3" in text(card)
     await table.tap(table.ben, card, "Roll mine")
     assert labels(card) == ["Sleep", "Spend Fate", "More", "GM"]
     await table.tap(table.ann, card, "Spend Fate")
@@ -205,12 +205,12 @@ async def test_five_characters_over_three_days_fit_a_phone(table, dice, ruleset,
         assert len(card.components) == 1 and len(labels(card)) <= 4
 
 
-async def test_the_worst_news_leads_and_two_screens_agree(table, dice):
+async def test_the_worst_news_is_told_and_two_screens_agree(table, dice):
     dice.always = 4
     await table.start("other-suns", {"Tal": "Human CON12 END12", "Rix": "Human CON12 END90"})
     card = await table.advance("48h")
     await table.tap(table.ann, card, "Roll mine")
-    assert text(card).splitlines()[2] == "⚠️ Tal runs out of END · Day 3 04:00"
+    assert "• Day 3 04:00 · ⚠️ runs out of END" in text(card)
     status = text(await table.do(table.ben, "status"))
     assert "Tal · 43h sleep debt · stage 6 of 7 · END 2/12" in status
     assert "Already rolled: runs out of END at 04:00" in status

@@ -105,6 +105,7 @@ async def test_roll_for_me_answers_now_and_from_then_on(table):
     await table.advance("24h")
     await table.do(table.ann, "me", roll_for_me=True)
     assert (await table.summary())["waiting"] == ["John"]
+    await table.do(table.ben, "roll")
     await table.advance("24h")
     assert table.pings()[-1] == [table.ben.id]
 
@@ -127,11 +128,11 @@ async def test_a_direct_message_carries_a_link_to_the_card(table):
     await table.start(characters=PAIR)
     await table.do(table.ann, "me", dm=True)
     card = await table.advance("24h")
-    await table.wait(300)
+    for count in (1, 2):
+        letters = table.ann.user.dm_channel.history()
+        assert len(letters) == count and f"/{table.channel.id}/{card.id}" in letters[-1].content
+        await table.wait(300)
     assert table.pings() == [[table.ben.id], [table.ben.id]]
-    letters = table.ann.user.dm_channel.history()
-    assert len(letters) == 2
-    assert all(f"/{table.channel.id}/{card.id}" in letter.content for letter in letters)
 
 
 async def test_a_refused_direct_message_falls_back_to_the_channel(table):

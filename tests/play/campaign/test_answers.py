@@ -40,7 +40,7 @@ async def test_with_no_campaign_the_rules_offer_the_other_games(table):
 async def test_lookup_takes_fatigue_and_shows_the_test_at_that_very_hour(table):
     shown = text(await table.do(table.ann, "lookup", stats="T32", awake="24h", fatigue=1))
     assert "Now, at 24h · Toughness 32 +0 second test −10 fatigued = 22" in shown
-    assert "−10 to all tests; 2 from collapse" in shown
+    assert "−10 to all tests; collapse at 3/3" in shown
 
 
 async def test_the_log_says_what_changed_and_still_finds_a_removed_character(table):
@@ -68,7 +68,7 @@ async def test_a_removed_hidden_npc_is_found_by_the_gm_alone(table):
         ("adjust", {"who": "Mira", "fatigue": 2}, "Mira · 0h awake · Fatigue 0/3"),
         ("campaign settings", {"nudge": "off"}, "Nudge · after 5m"),
         ("character add", {"name": "Kell", "stats": "T30 WP30 Int30"}, "Kell · is gone"),
-        ("advance", {"time": "2h"}, "It is Day 1 08:00"),
+        ("advance", {"time": "2h"}, "Now Day 1 08:00"),
     ],
 )
 async def test_undo_says_what_it_restored(table, command, options, restored):

@@ -16,7 +16,7 @@ async def test_every_heading_shows_the_campaigns_dates_and_one_undo_takes_them_b
     card = await table.advance("Thaw 1st 08:00")
     assert "29 Frost 1492 08:00 → 1 Thaw 08:00" in text(card)
     await table.tap(table.ann, card, "Roll mine")
-    assert "Mira collapses · 30 Frost 11:00" in text(card)
+    assert "30 Frost 11:00 · ⚠️ collapses" in text(card)
     for command in ("status", "forecast"):
         assert "Thaw 1492" in text(await table.do(table.ann, command))
     assert "30 Frost 1492 05:00" in text(await table.do(table.ann, "log"))

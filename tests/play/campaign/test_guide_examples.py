@@ -36,7 +36,7 @@ async def test_night_shift(table, dice):
     assert "total 13: failed · Strain 1/3" in await roll_at(table, 20, "6 4 3")
     assert "3d6 vs 11" in text(await table.advance("8h"))
     dice.always = 6
-    assert "Mira passes out for 6h" in text(await table.do(table.ann, "roll"))
+    assert "12:00 · ⚠️ passes out for 6h" in text(await table.do(table.ann, "roll"))
 
 
 async def test_cold_vigil(table):

@@ -233,7 +233,7 @@ async def test_an_undo_says_what_a_status_line_would_not(table):
     assert "T32" in await undone("character edit", who="Mira", stats="T45")
     assert "Spy · is hidden again" in await undone("character edit", who="Spy", hidden=False)
     await table.advance("30h")
-    assert "Heading to Day 2 14:00." in await undone("advance", time="2h")
+    assert "It is Day 2 07:00, heading to 14:00." in await undone("advance", time="2h")
 
 
 async def test_one_characters_log_shows_that_a_change_was_undone(table):

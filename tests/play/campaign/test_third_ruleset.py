@@ -182,7 +182,7 @@ async def test_a_third_ruleset_plays_forecasts_and_exports(table):
 
     card = await table.advance("13h")
     await table.do(table.ann, "roll", dice="1 1 4 4 6 2")
-    assert "Dozy dozes off" in text(card)
+    assert "20:00 · ⚠️ dozes off" in text(card)
     assert "takes 2 dice" in await table.refused(
         table.slash(table.ann, "roll", fate=True, dice="9")
     )

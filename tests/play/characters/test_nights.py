@@ -190,7 +190,7 @@ async def test_the_gm_hears_once_of_a_forgotten_bedtime_and_one_tap_mends_it(tab
     dice.always = 1
     result = await table.slash(table.gm, "advance", time="10d", mode="auto")
     (warning,) = result.followups
-    assert "Pip dies" in text(result)
+    assert "⚠️ dies" in text(result)
     assert warning.ephemeral
     assert "Pip: no sleep is planned" in text(warning)
 

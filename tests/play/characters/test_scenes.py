@@ -59,7 +59,7 @@ async def test_a_watcher_who_collapses_sleeps_on_watch_and_nobody_is_woken(table
     await table.do(table.gm, "watch", who="Ash, Bel")
     dice.always = 100
     card = await table.advance("02:00", mode="auto")
-    assert "Ash collapses on watch · Day 1 23:00" in text(card)
+    assert "Day 1 23:00 · ⚠️ collapses on watch" in text(card)
     assert (await table.character("Bel")).activity.since == 22 * 60 + 240
     assert (await table.character("Ash")).activity.until == 23 * 60 + 480
 

@@ -41,7 +41,7 @@ async def test_under_secret_rolls_that_warning_goes_to_the_gm_alone(table):
     await table.do(table.gm, "campaign settings", secret_rolls=True)
     await table.do(table.gm, "adjust", who="Mira", awake="31h")
     own = await table.slash(table.ann, "adjust", fatigue=2)
-    assert "certain" not in text(own) and not labels(own) and not own.followups
+    assert "certain" not in text(own) and labels(own) == ["More", "GM"] and not own.followups
     (notice,) = (await table.slash(table.gm, "status")).followups
     assert notice.ephemeral and "certain" in text(notice)
 

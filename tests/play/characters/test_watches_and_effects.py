@@ -37,7 +37,7 @@ async def test_the_reply_offers_the_shortest_night_and_one_tap_takes_it(table):
     reply = await table.do(table.gm, "watch", who="party")
     assert "The shortest night with a full sleep for everyone is 16h" in text(reply)
     taken = await table.tap(table.gm, reply, "Take that rota")
-    assert text(taken).count("a full sleep (") == 2 and not labels(taken)
+    assert text(taken).count("a full sleep (") == 2 and labels(taken) == ["More", "GM"]
 
 
 async def test_it_says_when_there_is_no_such_night_and_what_the_best_costs(table):
@@ -68,7 +68,7 @@ async def test_a_sustaining_effect_puts_the_collapse_off_until_it_ends(table):
     assert "No penalty while the effect lasts; collapses when it ends" in text(
         await table.do(table.ann, "adjust", fatigue=3)
     )
-    assert "Mira collapses · 10:00" in text(await table.advance("3h"))
+    assert "10:00 · ⚠️ collapses" in text(await table.advance("3h"))
 
 
 async def test_a_player_takes_only_the_presets_that_the_gm_allows(table):

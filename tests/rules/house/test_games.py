@@ -133,7 +133,7 @@ def test_a_7_hour_night_is_still_a_long_rest():
     assert told(hero)[-4:] == [
         "wakes from 7h of sleep · 1h short of a full rest",
         "rests until 08:00 (1h)",
-        "A full rest · now 0h awake · Exhaustion 1 → 0",
+        "A full rest · Exhaustion 1 → 0",
         "gets up from 1h of rest · a full rest",
     ]
 

@@ -126,7 +126,7 @@ def test_a_limit_that_a_rest_undoes_in_the_same_minute_is_told_and_forecast(knoc
     assert odds(mira, DAY).downfalls.chances == {8 * HOUR: 1}
     play(mira, 8 * HOUR)
     assert told(mira, "alert") == ["Grit test, with no roll · Strain"]
-    assert "A full rest · now 0h awake · Strain ends" in told(mira)
+    assert "A full rest · Strain ends" in told(mira)
 
 
 def test_advice_tells_a_sleep_that_earns_nothing_from_one_that_does():

@@ -25,11 +25,11 @@ from bot.delivery.dispatcher import Deliver, Dispatcher
 from bot.services.core.campaigns import Campaigns
 from bot.services.core.commit import rows, timers
 from bot.services.core.stored.codec import read_campaign
-from bot.services.core.stored.outbox_items import OutboxItem
+from bot.services.core.stored.outbox_items import Nudge
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.notifications import outbox
 from bot.store.tables import campaigns as campaigns_table
-from bot.views.advance import pings
+from bot.views.advance import update
 from tools.bench import samples
 from tools.bench.baselines.stock_orm import make_durable
 from tools.bench.figures import Figure, Trial, at_most
@@ -96,20 +96,19 @@ def _figure(sent: str, rounds: list[tuple[float, float]]) -> Figure:
     return Figure(work, ours, "ms", at_most(0.5), theirs)
 
 
-async def send_text(channel_id: int, nudge: OutboxItem) -> None:
+async def send_text(channel_id: int, nudge: Nudge) -> None:
     await _sink.get_partial_messageable(channel_id).send(f"Still waiting for <@{nudge.user}>")
 
 
-async def send_nudge(campaign_id: int, nudge: OutboxItem, file: Path) -> None:
+async def send_nudge(campaign_id: int, nudge: Nudge, file: Path) -> None:
     """One query and then the bot's own check, drawing and sending."""
     async with _reader(file).connect() as connection:
         row = (await connection.execute(_CAMPAIGN, {"id": campaign_id})).one()
     campaign = read_campaign(row.ruleset, row.document)
     if outbox.still_stands(campaign, nudge):
         url = f"https://discord.com/channels/{campaign.guild_id}/{campaign.channel_id}"
-        await discord_io.post(
-            _sink, campaign.channel_id, pings.call(campaign, [nudge], url), nudge.key
-        )
+        message = update.drawn(campaign, update.carrier_by_itself(campaign, [nudge], url), [nudge])
+        await discord_io.post(_sink, campaign.channel_id, message, nudge.key)
 
 
 @cache
@@ -119,7 +118,7 @@ def _reader(file: Path) -> AsyncEngine:
     )
 
 
-async def _ours(campaigns: Campaigns, nudges: dict[int, OutboxItem], deliver: Deliver) -> float:
+async def _ours(campaigns: Campaigns, nudges: dict[int, Nudge], deliver: Deliver) -> float:
     due = time() + OUR_NOTICE
     await campaigns.database.commit(
         [rows.drop_item(key, nudge.key) for key, nudge in nudges.items()]
@@ -133,7 +132,7 @@ async def _ours(campaigns: Campaigns, nudges: dict[int, OutboxItem], deliver: De
 
 
 async def _theirs(
-    file: Path, nudges: dict[int, OutboxItem], job: Callable[..., Awaitable[None]], *more: object
+    file: Path, nudges: dict[int, Nudge], job: Callable[..., Awaitable[None]], *more: object
 ) -> float:
     engine = create_engine(f"sqlite:///{file}")
     make_durable(engine)

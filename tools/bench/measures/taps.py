@@ -7,7 +7,7 @@ from statistics import median
 from time import monotonic
 
 from bot.delivery import discord_io
-from bot.services.notifications import outbox
+from bot.services.notifications import placed_messages
 from bot.views.advance.card import card
 from tools.bench import samples, stalls
 from tools.bench.figures import IN_TIME, Figure, Trial, at_most, cpu_seconds
@@ -74,7 +74,7 @@ async def measure(trial: Trial) -> list[Figure]:
         for table, posted in zip(tables, ours.cards, strict=True):
             campaign = table.campaign
             where = campaign.game.world.card.id, campaign.channel_id, posted.id
-            table.writes += outbox.placed(campaign.id, *where)
+            table.writes += placed_messages.remember_card(campaign.id, *where)
         await samples.store(trial.directory / samples.DATABASE, tables)
         gc.disable()
         async with (

@@ -12,14 +12,14 @@ from msgspec.structs import replace
 
 from bot import app
 from bot.app import Longwatch
-from bot.delivery import discord_io, dispatcher, outbox_sender, pacing, time_limit
+from bot.delivery import discord_io, dispatcher, pacing, time_limit
 from bot.delivery.campaign_turn import Delivery
 from bot.delivery.coordinator import Coordinator
 from bot.delivery.courier import DiscordCourier
 from bot.delivery.dispatcher import Dispatcher
 from bot.services.core.commit import rows
-from bot.services.notifications import outbox
-from bot.views.advance import pings
+from bot.services.notifications import outbox, placed_messages
+from bot.views.advance import update
 
 from .planting import overwrite, shows_as, wrap
 
@@ -83,9 +83,9 @@ def gm_is_not_told() -> None:
 
 @shows_as("for want of a DM: 0")
 def closed_dms_swallow_the_ping() -> None:
-    @wrap(outbox_sender, "_write_directly")
-    async def _(write, delivery, items, message):
-        await write(delivery, items, message)
+    @wrap(Delivery, "post_directly")
+    async def _(post, delivery, user, message, items):
+        await post(delivery, user, message, items)
         await delivery.finish(items)
 
 
@@ -184,9 +184,9 @@ def edits_mention_nobody() -> None:
 
 @shows_as("pings at the deadline: 0")
 def calls_are_not_split() -> None:
-    overwrite(pings, "CONTENT", inf)
+    overwrite(update, "CONTENT", inf)
 
 
 @shows_as("the nudge names who is left")
 def nudges_are_not_remembered() -> None:
-    overwrite(outbox, "remember_nudge", lambda *_: [])
+    overwrite(placed_messages, "remember_update", lambda *_: [])

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 
 from bot.services.core.stored.limits import MAX_GMS
-from bot.services.notifications.outbox import BOARD
+from bot.services.notifications.placed_messages import BOARD
 from tools.loopback import Message
 
 from ..audit import audit, audit_changes
@@ -54,16 +54,16 @@ async def answered_nudges(stage: Stage) -> None:
     table, expect = await Table.seated(stage, nudge="1h", deadline="2h"), stage.tally.expect
     ash, bel, cyr = table.players
     await table.do(cyr, "me", dm=True)
-    await table.open_advance()
+    card = await table.open_advance()
     stage.skip(HOUR)
     await table.settle()
     [nudge], [_, letter] = table.saying("Still waiting"), cyr.dm.messages
     await stage.restart()
     stage.fake.inject(503, route="edit", times=2)
     stage.tally.faults += 2
-    await table.do(ash, "roll")
+    await table.must(table.tap(ash, card, ROLL_MINE))
     await table.settle()
-    expect(nudge.mentioned_user_ids == {bel.id}, "the nudge names who is left", "lost")
+    expect(nudge.mentioned_user_ids == {bel.id, cyr.id}, "the nudge names who is left", "lost")
     expect(offers_rolls(nudge) and not letter.edits, "the others' nudges stand")
     stage.skip(HOUR)
     await table.settle()

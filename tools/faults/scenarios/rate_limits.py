@@ -61,7 +61,9 @@ async def edit_held_back(stage: Stage) -> None:
     await audit(table)
     for edit in stage.fake.requests("edit")[earlier_edits:]:
         controls = [control for row in edit.body["components"] for control in row["components"]]
-        stage.tally.expect(drawing(controls) >= tapped, "no late edit covers a newer one")
+        # The reply to /roll is edited too, and has no card's buttons.
+        drawn = drawing(controls) or tapped
+        stage.tally.expect(drawn >= tapped, "no late edit covers a newer one")
 
 
 async def health_check(stage: Stage) -> None:

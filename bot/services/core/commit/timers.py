@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from bot.services.core.stored.game import Game, Instant, Player, RunningClock
 from bot.services.core.stored.limits import IDLE_GAME_DAYS, IDLE_REAL_DAYS
-from bot.services.core.stored.outbox_items import OutboxItem
+from bot.services.core.stored.outbox_items import Deadline, Nudge, Tick, Timer
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.gametime import DAY, HOUR
 
@@ -18,7 +18,7 @@ HIDDEN_TICKS_APART = 10
 BOARD_SECONDS = 300
 
 
-def needed(work: UnitOfWork) -> Iterator[tuple[OutboxItem, float]]:
+def needed(work: UnitOfWork) -> Iterator[tuple[Timer, float]]:
     """The timers that this game should have. One that stops being listed is cancelled."""
     game, world, settings = work.game, work.world, work.table.settings
     if game.people.importer is not None:
@@ -27,22 +27,22 @@ def needed(work: UnitOfWork) -> Iterator[tuple[OutboxItem, float]]:
         if settings.nudge:
             for user in world.awaited:
                 due = _after_quiet_hours(game.player(user), card.asked_at + settings.nudge * 60)
-                yield OutboxItem("nudge", f"nudge {card.round} {user} {due}", card.id, user), due
+                yield Nudge(f"nudge {card.round} {user} {due}", card.id, user), due
         if final := deadline(game):
-            yield OutboxItem("deadline", f"deadline {card.round} {final}", card.id), final
+            yield Deadline(f"deadline {card.round} {final}", card.id), final
     elif world.running and world.running.anchor:
         started = world.running.anchor[0]
         # A millisecond late, so that rounding never wakes the bot in the minute before.
         due = started + _seconds_to_next_tick(work, world.running, world.running.anchor) + 0.001
-        yield OutboxItem("tick", f"tick {due}"), due
+        yield Tick(f"tick {due}"), due
         if settings.board:
             yield board_timer(started, work.caller.now)
 
 
-def board_timer(started: float, now: float) -> tuple[OutboxItem, float]:
+def board_timer(started: float, now: float) -> tuple[Tick, float]:
     """Under a running clock, the board is drawn again every few minutes."""
     due = started + BOARD_SECONDS * (floor((now - started) / BOARD_SECONDS) + 1)
-    return OutboxItem("tick", f"tick board {due}"), due + 0.001
+    return Tick(f"tick board {due}"), due + 0.001
 
 
 def deadline(game: Game) -> float | None:

@@ -15,6 +15,7 @@ from bot.services.core.commit import (
 )
 from bot.services.core.events import Acted, GmTold, Named, Stored, TimerFired
 from bot.services.core.projection import Known, for_players
+from bot.services.core.reached_reminders import secret_notices
 from bot.services.core.stored.codec import to_json
 from bot.services.core.stored.game import Campaign, GmNews
 from bot.services.core.stored.outbox_items import OutboxItem
@@ -48,7 +49,7 @@ def prepare(work: UnitOfWork) -> Transaction:
     assert not isinstance(old, Known), "a copy without its secrets must never be stored"
     acted = _what_was_done(work)
     work, pinged = card_rounds.with_card_updated(work)
-    told, notices = list(announcements.caused_by(work.public(), pinged)), _notices(work)
+    told, notices = announcements.caused_by(work.public(), pinged), _notices(work)
     work = work.with_world(
         running=timers.anchored(work, played=not (by_timer or acted.secret)),
         reminded_until=max(work.world.reminded_until, work.world.clock),
@@ -79,9 +80,7 @@ def prepare(work: UnitOfWork) -> Transaction:
 
 
 def _notices(work: UnitOfWork) -> list[GmTold]:
-    reached = announcements.reminders_reached(work)
-    secrets = (GmTold(f"⏰ {when} · {one.text}", at) for one, at, when in reached if one.secret)
-    return [*work.all_of(GmTold), *secrets]
+    return [*work.all_of(GmTold), *secret_notices(work.game)]
 
 
 def _outbox_writes(work: UnitOfWork, told: Sequence[OutboxItem]) -> OutboxWrites:

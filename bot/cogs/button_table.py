@@ -1,0 +1,239 @@
+"""What each kind of button, menu and form does. They share their use cases with the commands.
+
+A custom id only says what is asked for: every use case checks the caller's rights for itself.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from bot.cogs.responder import Shown, ready
+from bot.services import panels
+from bot.services.advance import advancing, details, rerolling, rolling
+from bot.services.campaign import data_removal, lifecycle, rules_lookup
+from bot.services.characters import called_tests, editing, effects, forecasting, sleeping, watches
+from bot.services.core.use_case import Request
+from bot.services.history import log, undo
+from bot.services.transfer import importing
+from bot.views import buttons, forms, history, reports, rulebook
+from bot.views import panels as panel_views
+from bot.views.advance import advance_replies
+from bot.views.buttons import Button, Place
+from bot.views.help import help_card
+from bot.views.pictures.charts import MAX_CHARTED
+from bot.views.pictures.forecast_card import forecast_card
+
+Kind = TypeVar("Kind", bound=Button)
+
+FIRST_TOPIC = 0
+
+
+class Tap(NamedTuple):
+    """What a handler may need besides the button itself."""
+
+    # The value that was picked, if it is a menu.
+    choice: str
+    # What was typed or picked in each field, if it is a form.
+    answers: Mapping[str, str]
+    upload_limit: int
+    privacy_policy_url: str | None
+
+    @property
+    def number(self) -> int | None:
+        """The number that a menu's value starts with, if it has one."""
+        digits = self.choice.partition("/")[0]
+        return int(digits) if digits.isdecimal() else None
+
+
+class Action(NamedTuple):
+    request: Request[Any]
+    # For a change that is made from a panel, it may give None: the redrawn panel says it all.
+    view: Callable[[Any], Shown | None]
+    # The characters that the button is about.
+    picked: tuple[int, ...] = ()
+    # Whether the panel that it is on has to be drawn again.
+    is_a_change: bool = False
+
+
+Handler = Callable[[Any, Tap], Action]
+
+
+def _on(kind: type[Kind], handler: Callable[[Kind, Tap], Action]) -> tuple[type[Button], Handler]:
+    """One row of the table. As a function, it lets mypy check the handler against its kind."""
+    return kind, handler
+
+
+def _change(request: Request[Any], view: Callable[[Any], Shown | None] = reports.show) -> Action:
+    return Action(request, view, is_a_change=True)
+
+
+def _answer(button: buttons.OnAdvance, request: Request[Any]) -> Action:
+    """A roll, a re-roll or a stop."""
+    if button.place.is_a_panel:
+        return _change(request, advance_replies.unsaid_by_the_card)
+    return _change(request, partial(advance_replies.answered, place=button.place))
+
+
+def _correct(button: buttons.CorrectionForm, tap: Tap) -> Action:
+    roll, dice = tap.answers.get("roll", ""), tap.answers.get("dice", "")
+    # The answer is public, since the player did not ask for this and would miss an edit.
+    return _change(rerolling.correct(button.card_id, roll, dice), advance_replies.answered)
+
+
+def _stop_there(button: buttons.StopThere, tap: Tap) -> Action:
+    minute = tap.number if tap.choice else button.minute
+    return _answer(button, advancing.stop_there(button.card_id, minute))
+
+
+def _details(page: buttons.DetailsPage, *, replaces: bool = False) -> Action:
+    view = partial(reports.paged, page=page, replaces=replaces)
+    return Action(details.details(page.card_id, page.for_gm), view)
+
+
+def _heed_a_warning(button: buttons.MendFor, _tap: Tap) -> Action:
+    requests = {
+        "sleep": sleeping.sleep(None),
+        "nightly": sleeping.routine(None, "nightly"),
+        "longer": sleeping.sleep_longer(),
+        "back": sleeping.back_to_sleep(),
+        "share": watches.share_out(),
+        "end rota": watches.end_picked(),
+    }
+    return Action(requests[button.action], reports.show, buttons.picked(button.who))
+
+
+def _play_again(button: buttons.AgainWithRoutines, _tap: Tap) -> Action:
+    request = advancing.again_with_routines(button.card_id, button.step)
+    return Action(request, advance_replies.played_again, buttons.picked(button.who))
+
+
+def _hand_over(button: buttons.HandOver, tap: Tap) -> Action:
+    request = editing.edit(None, editing.Edit(player=tap.number))
+    return Action(request, reports.show, buttons.picked(button.who))
+
+
+def _rules_page(key: str, topic: int = FIRST_TOPIC) -> Action:
+    return Action(rules_lookup.rulebook(key, topic), partial(rulebook.topic, replaces=True))
+
+
+# Every kind is here, apart from `Resume`: what that does is held by the responder.
+HANDLERS = dict(
+    [
+        # Answering an advance.
+        _on(buttons.RollMine, lambda b, _: _answer(b, rolling.roll_mine(b.card_id))),
+        _on(buttons.RollOne, lambda b, _: _answer(b, rolling.roll_one(b.card_id, b.seen))),
+        _on(buttons.RollTheRest, lambda b, _: _answer(b, rolling.roll_the_rest(b.card_id))),
+        _on(
+            buttons.EnterDice,
+            lambda b, _: Action(
+                rolling.awaiting_dice(b.card_id), partial(forms.dice_form, place=b.place)
+            ),
+        ),
+        _on(
+            buttons.DiceForm,
+            lambda b, tap: _answer(b, rolling.enter_dice(b.card_id, b.seen, tap.answers)),
+        ),
+        _on(
+            buttons.Reroll,
+            lambda b, tap: _answer(b, rerolling.reroll(b.card_id, b.seen, tap.choice)),
+        ),
+        _on(
+            buttons.RerollAnyway,
+            lambda b, _: _answer(
+                b, rerolling.reroll(b.card_id, b.seen, b.chosen, b.dice, confirmed=True)
+            ),
+        ),
+        _on(
+            buttons.CorrectDie,
+            lambda b, _: Action(
+                rerolling.correctable(b.card_id), partial(forms.correction_form, place=b.place)
+            ),
+        ),
+        _on(buttons.CorrectionForm, _correct),
+        # Moving time.
+        _on(
+            buttons.MoveTime,
+            lambda b, _: _change(advancing.advance(b.time), advance_replies.advanced_from_panel),
+        ),
+        _on(
+            buttons.Continue,
+            lambda b, _: _change(advancing.continue_on(b.card_id), advance_replies.advanced),
+        ),
+        _on(buttons.StopHere, lambda b, _: _answer(b, advancing.stop_here(b.card_id, b.minute))),
+        _on(buttons.StopThere, _stop_there),
+        _on(buttons.AgainWithRoutines, _play_again),
+        # Orders.
+        _on(buttons.Sleep, lambda *_: _change(sleeping.sleep(None))),
+        _on(buttons.Wake, lambda *_: _change(sleeping.wake(None))),
+        _on(buttons.Rest, lambda *_: _change(sleeping.rest(None))),
+        _on(buttons.PartySleeps, lambda *_: _change(sleeping.sleep("party"))),
+        _on(buttons.WakeParty, lambda *_: _change(sleeping.wake("party"))),
+        _on(
+            buttons.BackToSleep,
+            lambda b, _: _change(
+                sleeping.order_all("back to sleep", whole_party=b.place is Place.GM)
+            ),
+        ),
+        _on(
+            buttons.StayUp,
+            lambda b, _: _change(sleeping.order_all("stay up", whole_party=b.place is Place.GM)),
+        ),
+        _on(
+            buttons.TakePreset,
+            lambda _, tap: _change(effects.give(None, effects.TypedEffect(tap.choice), save=False)),
+        ),
+        _on(buttons.SetAWatch, lambda *_: _change(watches.set_a_watch())),
+        _on(buttons.TakeRota, lambda b, _: _change(watches.take_offer(b.offer))),
+        _on(buttons.EndRotas, lambda *_: _change(watches.end_all())),
+        _on(buttons.EndTests, lambda *_: _change(called_tests.end_all())),
+        _on(buttons.MendFor, _heed_a_warning),
+        # Looking.
+        _on(buttons.More, lambda *_: Action(panels.player_panel(), panel_views.more)),
+        _on(buttons.Gm, lambda *_: Action(panels.gm_panel(), panel_views.gm)),
+        _on(
+            buttons.Forecast,
+            lambda *_: Action(forecasting.look_ahead(None, None, private=True), forecast_card),
+        ),
+        _on(buttons.Details, lambda b, _: _details(buttons.DetailsPage(b.card_id, False, 0))),
+        _on(buttons.GmDetails, lambda b, _: _details(buttons.DetailsPage(b.card_id, True, 0))),
+        _on(buttons.DetailsPage, lambda b, _: _details(b, replaces=True)),
+        # History.
+        _on(buttons.Undo, lambda b, _: _change(undo.undo(b.step_id), history.undone_or_redone)),
+        _on(buttons.Redo, lambda b, _: _change(undo.redo(b.step_id), history.undone_or_redone)),
+        _on(
+            buttons.LogPage,
+            lambda b, _: Action(
+                log.page(b.who, b.before), partial(history.log_page, who=b.who, turned_to=b.before)
+            ),
+        ),
+        _on(
+            buttons.TimelineChart,
+            lambda b, _: Action(log.timeline(b.who, MAX_CHARTED), history.timeline),
+        ),
+        _on(
+            buttons.DownloadLog,
+            lambda b, tap: Action(
+                log.download(b.who), partial(history.log_file, limit=tap.upload_limit)
+            ),
+        ),
+        # The rules, and help.
+        _on(buttons.RuleTopic, lambda b, tap: _rules_page(b.ruleset, tap.number or FIRST_TOPIC)),
+        _on(buttons.OtherRules, lambda _, tap: _rules_page(tap.choice)),
+        _on(
+            buttons.RuleFile,
+            lambda b, _: Action(rules_lookup.rule_file(b.ruleset), rulebook.rule_file),
+        ),
+        _on(
+            buttons.HelpTask,
+            lambda _, tap: Action(ready(tap.choice), partial(help_card, tap.privacy_policy_url)),
+        ),
+        # The campaign and its people.
+        _on(buttons.HandOver, _hand_over),
+        _on(buttons.ConfirmPlayers, lambda b, _: _change(importing.confirm_players(b.log_epoch))),
+        _on(
+            buttons.DeleteCampaign,
+            lambda b, _: _change(lifecycle.delete(b.campaign_id), reports.message_for),
+        ),
+        _on(buttons.ForgetMe, lambda *_: _change(data_removal.forget_caller(), reports.forgotten)),
+    ]
+)

@@ -1,0 +1,55 @@
+"""Spots the second half of a double tap, which may land on a button that has only just appeared."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import discord
+from cachetools import LRUCache
+
+SECONDS_APART = 1
+CACHE_SIZE = 10_000
+
+
+class _Tap(NamedTuple):
+    interaction_id: int
+    # By Discord's clock, so that a delay on the way to the bot changes nothing.
+    time: float
+    custom_id: str | None
+    # The row, and the place in it. None if an edit has already taken the button away.
+    position: tuple[int, int] | None
+
+
+class DoubleTaps:
+    def __init__(self) -> None:
+        # By user and message: the last tap that counted.
+        self._latest = LRUCache[tuple[int, int], _Tap](CACHE_SIZE)
+
+    def is_second(self, interaction: discord.Interaction[Any]) -> bool:
+        """Whether this user has just tapped the same place in this message. Ask once for each."""
+        message, custom_id = interaction.message, interaction.custom_id
+        if interaction.type is not discord.InteractionType.component or message is None:
+            return False
+        position = next(_positions(message, custom_id), None)
+        tap = _Tap(interaction.id, interaction.created_at.timestamp(), custom_id, position)
+        key = (interaction.user.id, message.id)
+        if (earlier := self._latest.get(key)) and _repeats(tap, earlier):
+            return True
+        self._latest[key] = tap
+        return False
+
+
+def _repeats(tap: _Tap, earlier: _Tap) -> bool:
+    # One interaction that Discord delivers twice is for the responder to recognise.
+    if tap.interaction_id == earlier.interaction_id:
+        return False
+    same_position = tap.position is not None and tap.position == earlier.position
+    same_place = same_position or tap.custom_id == earlier.custom_id
+    return same_place and abs(tap.time - earlier.time) < SECONDS_APART
+
+
+def _positions(message: discord.Message, custom_id: str | None) -> Iterator[tuple[int, int]]:
+    rows = (row for row in message.components if isinstance(row, discord.ActionRow))
+    for row_number, row in enumerate(rows):
+        for place, control in enumerate(row.children):
+            if control.custom_id == custom_id:
+                yield row_number, place
