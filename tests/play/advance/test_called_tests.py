@@ -99,7 +99,6 @@ async def test_a_stopped_advance_can_be_continued_after_it(table, dice):
 
 
 async def test_nobody_is_asked_to_roll_while_collapsed(table):
-    await table.start(characters={"Mira": "T32 WP35 Int30", "John": "T50 WP22 Int30"})
     await table.do(table.gm, "adjust", who="Mira", fatigue=3)
     assert "party except Mira" in await table.refused(table.slash(table.gm, "test", who="party"))
     await table.do(table.gm, "test", who="party except Mira")
