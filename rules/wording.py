@@ -11,7 +11,7 @@ def number(value: int) -> str:
     return signed(value).removeprefix("+")
 
 
-def terms(modifiers: Iterable[tuple[str, int]]) -> str:
+def modifiers_text(modifiers: Iterable[tuple[str, int]]) -> str:
     """` −10 third test +5 Recaf`, to follow the number that they change."""
     return "".join(f" {signed(value)} {name}" for name, value in modifiers)
 

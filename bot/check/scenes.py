@@ -52,7 +52,7 @@ async def _stay_awake(table: Rehearsal) -> None:
     await table.timer("a deadline", Deadline)
     await table.command("the GM panel", panels.gm_panel(), panel_views.gm)
     await table.prepare(joining.add(joining.NewCharacter("Vex", awake="20h"), "T40 WP30 Int30"))
-    await table.prepare(player_settings.me(None, None, None, True))
+    await table.prepare(player_settings.change_my_settings(None, None, None, True))
     await table.prepare(reminders.remind("1h", "This is only a check.", None))
     await table.command(
         "a card, a direct message and a note", advancing.advance("8h"), advance_replies.advanced
@@ -68,7 +68,7 @@ async def _look_things_up(table: Rehearsal) -> None:
     await table.command("/rules, with a menu", rules_lookup.rulebook(None), rulebook.topic)
     export = partial(history.export_file, limit=UPLOAD_BYTES)
     await table.command("/export, with a file", exporting.export(), export)
-    await table.command("a last warning", lifecycle.deletable(), refusals.before_deleting)
+    await table.command("a last warning", lifecycle.campaign_to_delete(), refusals.before_deleting)
 
 
 async def _roster() -> bytes:

@@ -14,7 +14,7 @@ from bot.services.transfer import exporting, importing
 from bot.services.transfer.export_parts import MAX_EXPORT_BYTES
 from bot.views import history, refusals, reports
 from bot.views.buttons import MAX_CHOICES
-from rules.gametime.change import Kind
+from rules.gametime.change import CalendarKind
 from rules.gametime.offers import offers_for_today
 from rules.gametime.simple_calendar import MAX_CALENDAR_BYTES
 from rules.registry import RULESETS
@@ -107,7 +107,7 @@ class CampaignCog(Cog):
     async def calendar(
         self,
         interaction: Interaction,
-        kind: Kind | None = None,
+        kind: CalendarKind | None = None,
         file: discord.Attachment | None = None,
         months: str | None = None,
         date: str | None = None,
@@ -155,7 +155,7 @@ class CampaignCog(Cog):
 
     @move.autocomplete("name")
     async def _campaigns(self, interaction: Interaction, typed: str) -> Choices:
-        mine = await lifecycle.movable(self.responder.campaigns, caller_of(interaction))
+        mine = await lifecycle.movable_campaigns(self.responder.campaigns, caller_of(interaction))
         offers = (app_commands.Choice(name=c.game.table.name, value=str(c.id)) for c in mine)
         return [offer for offer in offers if typed.casefold() in offer.name.casefold()][
             :MAX_CHOICES
@@ -163,7 +163,7 @@ class CampaignCog(Cog):
 
     @campaign.command(description="Delete the campaign for good (GM or Manage Server)")
     async def delete(self, interaction: Interaction) -> None:
-        await self.answer(interaction, lifecycle.deletable(), refusals.before_deleting)
+        await self.answer(interaction, lifecycle.campaign_to_delete(), refusals.before_deleting)
 
     @app_commands.command(description="Get the whole campaign as a file (GM)")
     async def export(self, interaction: Interaction) -> None:

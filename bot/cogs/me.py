@@ -31,10 +31,12 @@ class MeCog(Cog):
     ) -> None:
         if forget:
             await self.answer(
-                interaction, player_settings.left_without_a_gm(), refusals.before_forgetting
+                interaction,
+                player_settings.campaigns_run_only_by_caller(),
+                refusals.before_forgetting,
             )
         else:
-            request = player_settings.me(roll_for_me, quiet, timezone, dm)
+            request = player_settings.change_my_settings(roll_for_me, quiet, timezone, dm)
             await self.answer(interaction, request, reports.show)
 
     @me.autocomplete("timezone")

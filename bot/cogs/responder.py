@@ -197,7 +197,7 @@ class Responder:
             is_member := self._coordinator.membership.is_member(caller.guild_id)
         ):
             # The bot seems to have left, but people still play. Put off erasing their campaigns.
-            await data_removal.left_server(self.campaigns, caller.guild_id, caller.now)
+            await data_removal.start_countdown(self.campaigns, caller.guild_id, caller.now)
             if is_member is False:
                 raise NoBotUser
         usual = before_commit.set(reply.require_acknowledged_if_late)

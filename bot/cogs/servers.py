@@ -48,11 +48,11 @@ class ServersCog(commands.Cog):
     @commands.Cog.listener()
     async def on_guild_join(self, guild: discord.Guild) -> None:
         self._membership.server_announced(guild)
-        await data_removal.joined_server(self._campaigns, guild.id)
+        await data_removal.cancel_countdown(self._campaigns, guild.id)
 
     @commands.Cog.listener()
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        await data_removal.left_server(self._campaigns, guild.id, discord_io.now())
+        await data_removal.start_countdown(self._campaigns, guild.id, discord_io.now())
 
     async def _catch_up(self) -> None:
         """Find the servers that removed the bot, or took it back, while it heard nothing."""

@@ -8,9 +8,9 @@ from rules.dark_heresy.ladder_and_willpower import COMA, ORDINALS
 from rules.dark_heresy.options import Options
 from rules.engine.dice import Test
 from rules.engine.facts import Changed, Ruled, Tested
-from rules.engine.ruleset import Passage, Presentation, Situation
+from rules.engine.ruleset import GRAVE, GRAVEST, MINOR, Headline, Passage, Presentation, Situation
 from rules.gametime import hours
-from rules.wording import counted, dotted, number, signed, terms
+from rules.wording import counted, dotted, modifiers_text, number, signed
 
 _RULED = {
     "collapse": "collapses for {hours}",
@@ -71,7 +71,9 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
         change = test.target - test.base
         capped = change != sum(value for _, value in test.modifiers)
         cap = f" (capped at {signed(change)})" if capped else ""
-        return f"{test.name} {test.base}{terms(test.modifiers)}{cap} = {number(test.target)}"
+        return (
+            f"{test.name} {test.base}{modifiers_text(test.modifiers)}{cap} = {number(test.target)}"
+        )
 
     def verdict(self, tested: Tested) -> str:
         if tested.test.target is None:
@@ -98,9 +100,12 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
     def recovered(self, name: str, amount: int) -> str:
         return f"{'shook off' if name == 'Fatigue' else 'regained'} {amount} {name}"
 
-    def headline(self, turning_point: Ruled) -> tuple[int, str]:
-        headlines = {"coma": (3, "falls into a coma"), "collapse": (2, "collapses")}
-        return headlines.get(turning_point.what) or (1, self.ruled(turning_point))
+    def headline(self, turning_point: Ruled) -> Headline:
+        if turning_point.what == "coma":
+            return Headline(GRAVEST, "falls into a coma")
+        if turning_point.what == "collapse":
+            return Headline(GRAVE, "collapses")
+        return Headline(MINOR, self.ruled(turning_point))
 
     def passages(self) -> Sequence[Passage]:
         return rule_text.passages(self._options)

@@ -29,10 +29,10 @@ class DarkHeresySheet(Sheet[Acolyte]):
     def stats_of(self, body: Acolyte) -> Values:
         return dict(to_builtins(body.sheet))
 
-    def restat(self, body: Acolyte, stats: Values) -> Acolyte:
+    def with_stats(self, body: Acolyte, stats: Values) -> Acolyte:
         return replace(body, sheet=_characteristics(stats))
 
-    def adopt(self, body: Acolyte, previous: Sheet[Acolyte]) -> Acolyte:
+    def adapt_to_new_rules(self, body: Acolyte, previous: Sheet[Acolyte]) -> Acolyte:
         """A change to the hours before the first Toughness test moves the next test as far."""
         assert isinstance(previous, DarkHeresySheet)
         ladder = replace(body.ladder, due=max(0, body.ladder.due + self._grace - previous._grace))

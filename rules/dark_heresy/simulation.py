@@ -19,7 +19,7 @@ from rules.dark_heresy.options import Options
 from rules.engine.character import Activity
 from rules.engine.dice import Test
 from rules.engine.facts import Quality, Ruled
-from rules.engine.ruleset import Outcome, Simulation, Situation, Tally, Upcoming
+from rules.engine.ruleset import CatnapPattern, Outcome, Simulation, Situation, Tally, Upcoming
 from rules.gametime import DAY, HOUR
 
 REST = Test("rest", "An hour's rest")
@@ -101,7 +101,7 @@ class DarkHeresySimulation(Simulation[Acolyte]):
     def knockout_due(self, body: Acolyte) -> Ruled | None:
         return Ruled("collapse", self._options.collapse) if body.fatigue >= body.sheet.tb else None
 
-    def finish(self, body: Acolyte, activity: Activity, now: int) -> Outcome[Acolyte]:
+    def end_sleep_or_rest(self, body: Acolyte, activity: Activity, now: int) -> Outcome[Acolyte]:
         if activity.asleep:
             return sleep.wake(body, activity, now, self._options)
         return Outcome(replace(body, rested=0))
@@ -126,10 +126,10 @@ class DarkHeresySimulation(Simulation[Acolyte]):
     def sleep_quality(self, body: Acolyte, minutes: int) -> Quality:
         return sleep.quality(body, minutes, self._options)
 
-    def catnap(self, body: Acolyte) -> tuple[int, int | None]:
-        return self._options.grace, sleep.SHORT_SLEEP
+    def catnap_pattern(self, body: Acolyte) -> CatnapPattern:
+        return CatnapPattern(self._options.grace, sleep.SHORT_SLEEP)
 
-    def carried_over(self, body: Acolyte) -> int:
+    def minutes_towards_catnap(self, body: Acolyte) -> int:
         # Under `delay` a catnap never lowers the clock, which would then always call for another.
         return 0 if self._options.short_sleep == "delay" else body.awake
 

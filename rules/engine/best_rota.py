@@ -30,7 +30,7 @@ class Prospect(NamedTuple):
     # The best that any of those earns. None if there is no sleep.
     earns: Quality | None
     # A knockout comes on watch, whatever the dice.
-    falls: bool = False
+    collapses_on_watch: bool = False
 
 
 class BestRota(NamedTuple):
@@ -38,30 +38,30 @@ class BestRota(NamedTuple):
     # Indexes of the teams, by shift.
     order: tuple[int, ...]
     # The teams that no night that is short enough suits.
-    short: tuple[int, ...]
+    short_of_sleep: tuple[int, ...]
 
 
-def night_of(sleeper: Timeline) -> Prospect:
+def foresee_night(sleeper: Timeline) -> Prospect:
     """From now until their rota's round, or else their sleep, has ended."""
     until = sleeper.watch.until if sleeper.watch else sleeper.activity.until or sleeper.now
     played = _played(sleeper, min(until, sleeper.now + WEEK), repeats=False)
     return _prospect(played, sleeper.now, played.now)
 
 
-def rounds_of(watcher: Timeline, length: int) -> Prospect:
+def foresee_worst_round(watcher: Timeline, length: int) -> Prospect:
     """The worst round of a rota that goes on for days.
 
     The first round is not judged, since it may open halfway through what will be a whole sleep.
     """
     if ROUNDS_JUDGED * length > WEEK:
-        return night_of(watcher)
+        return foresee_night(watcher)
     ends = [watcher.now + length * number for number in range(1, ROUNDS_JUDGED + 1)]
     played = _played(watcher, ends[-1], repeats=True)
     rounds = (_prospect(played, start, end) for start, end in pairwise(ends))
     return max(rounds, key=lambda prospect: BEST_FIRST.index(prospect.earns))
 
 
-def best_rota(teams: Sequence[Sequence[Timeline]], longest: int) -> BestRota | None:
+def find_best_rota(teams: Sequence[Sequence[Timeline]], longest: int) -> BestRota | None:
     """With even shifts, and a night of at most `longest`. None if there is no rota to choose."""
     count = len(teams)
     if not 1 < count <= MOST_SHIFTS or sum(map(len, teams)) > MOST_WATCHERS:
@@ -92,7 +92,7 @@ def _shortest_shift(team: Sequence[Timeline], place: int, shifts: int, longest: 
         for watcher in team:
             night, start = watcher.fork(), watcher.now + place * shift
             stand_watch(night, [(start, start + shift)], watcher.now + shifts * shift)
-            yield night_of(night)
+            yield foresee_night(night)
 
     def suits(shift: int) -> bool:
         return all(night.earns == "full" for night in nights(shift))
@@ -100,7 +100,7 @@ def _shortest_shift(team: Sequence[Timeline], place: int, shifts: int, longest: 
     if not suits(lengths[-1]):
         return None
     shift = lengths[bisect_left(lengths, True, key=suits)]
-    return None if any(night.falls for night in nights(shift)) else shift
+    return None if any(night.collapses_on_watch for night in nights(shift)) else shift
 
 
 def _played(sleeper: Timeline, until: int, *, repeats: bool) -> Timeline:

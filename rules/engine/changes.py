@@ -71,7 +71,7 @@ def _end_tests(live: LiveCharacter, name: str) -> None:
 
 def _change_stats(live: LiveCharacter, stats: dict[str, int | str]) -> None:
     sheet = live.rules.sheet
-    body = sheet.restat(live.body, stats)
+    body = sheet.with_stats(live.body, stats)
     if sheet.stats_of(body) != sheet.stats_of(live.body):
         live.body = body
         live.tell(facts.Edited("stats", write_stats(sheet.stats, sheet.stats_of(body))))

@@ -28,7 +28,7 @@ class _Lookout(SilentTimeline):
     def apply(self, outcome: Outcome, kind: Kind, cause: Fact | None = None, key: str = "") -> None:
         self.undergo(outcome)
         for point in (outcome.knockout, *outcome.turning_points):
-            if point and self.rules.presentation.headline(point)[0] >= GRAVE:
+            if point and self.rules.presentation.headline(point).gravity >= GRAVE:
                 self.falls += ((self.now, point),)
 
 

@@ -199,7 +199,7 @@ class LiveCharacter:
     def get_up(self, kind: Kind = "note") -> None:
         """End a sleep or a rest, with whatever it has earned."""
         ended = self.activity
-        outcome = self.simulation.finish(self.body, ended, self.now)
+        outcome = self.simulation.end_sleep_or_rest(self.body, ended, self.now)
         self.activity = Activity("awake", self.now)
         # An imported file can say that a sleep began in the future.
         self.apply(outcome, kind, facts.GotUp(ended.posture, max(0, self.now - ended.since)))
@@ -209,7 +209,7 @@ class LiveCharacter:
             self._put_off_called_tests(self.now - ended.since)
 
     def resume_rest(self) -> None:
-        self.body = self.simulation.resumed(self.body)
+        self.body = self.simulation.resume_rest(self.body)
 
     def adjust(self, changes: Mapping[str, int], note: str = "", *, innate: bool = False) -> None:
         self.effort.spend(STEPS_TO_SET_THE_CLOCK if "awake" in changes else 1)
@@ -247,7 +247,7 @@ class LiveCharacter:
 
     def habit(self, routine: Routine) -> tuple[int, int | None]:
         """A routine's minutes awake, and asleep (None: until rested)."""
-        awake, asleep = self.simulation.catnap(self.body)
+        awake, asleep = self.simulation.catnap_pattern(self.body)
         usual_sleep = asleep if routine.pattern == "catnap" else None
         return routine.awake or awake, routine.asleep or usual_sleep
 
@@ -325,7 +325,7 @@ class LiveCharacter:
 
     def _lie_down(self, by: Cause) -> None:
         if self.activity.posture == "resting":
-            self.body = self.simulation.finish(self.body, self.activity, self.now).body
+            self.body = self.simulation.end_sleep_or_rest(self.body, self.activity, self.now).body
         if not self.activity.asleep:
             self.activity, self.called_tests = Activity("asleep", self.now, self.now, by=by), ()
             self.resume_rest()
@@ -338,7 +338,8 @@ class LiveCharacter:
         if self.routine and self.routine.pattern != "nightly":
             spell = self.habit(self.routine)[0]
             if self.routine.pattern == "catnap":
-                spell = max(min(spell, HOUR), spell - self.simulation.carried_over(self.body))
+                already_counted = self.simulation.minutes_towards_catnap(self.body)
+                spell = max(min(spell, HOUR), spell - already_counted)
             self.routine = replace(self.routine, night_ends=None)
             self.go_to_bed_after(spell)
 

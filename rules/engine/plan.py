@@ -226,14 +226,15 @@ def _get_up(live: LiveCharacter) -> None:
     ended = live.activity
     is_habit = (live.routine or live.rota) and not ended.knockout
     live.get_up("routine" if is_habit else "note")
-    owed = live.simulation.rest_owed(live.body, live.now - ended.since) if ended.asleep else 0
+    slept = live.now - ended.since
+    owed = live.simulation.rest_needed_after_sleep(live.body, slept) if ended.asleep else 0
     if owed and not live.watch:
         live.rest(owed, ended.by)
 
 
 def _sleep_on_until_recovery(live: LiveCharacter) -> bool:
     """A night that came too soon after the last one goes on, if it will soon count."""
-    if minutes := live.simulation.recovery_in(live.body):
+    if minutes := live.simulation.lie_in_needed(live.body):
         live.sleep(minutes, "rota" if live.activity.by == "rota" else "routine")
     return bool(minutes)
 

@@ -18,8 +18,8 @@ from rules.wording import signed
 
 Shown = TypeVar("Shown", contravariant=True)
 Authority = Literal["Source", "Base", "Ruling", "Option"]
-# The gravity of a turning point that takes a character out of the action.
-GRAVE = 2
+# How serious a turning point is. A grave one takes a character out of the action.
+MINOR, GRAVE, GRAVEST = 1, 2, 3
 
 
 class Situation(Struct, frozen=True):
@@ -85,6 +85,22 @@ class Upcoming(NamedTuple):
     grave: bool = False
 
 
+class CatnapPattern(NamedTuple):
+    """The minutes that the catnap routine spends awake, and then asleep."""
+
+    awake: int
+    # None means that each sleep lasts until the character is rested.
+    asleep: int | None
+
+
+class Headline(NamedTuple):
+    """A turning point in the fewest words. Of several, the gravest compares as the greatest."""
+
+    # From `GRAVE` up, players are warned before it happens.
+    gravity: int
+    text: str
+
+
 class Reading(Struct, frozen=True):
     name: str
     value: int
@@ -122,13 +138,13 @@ class Sheet(Protocol[Body]):
 
     def stats_of(self, body: Body) -> Values: ...
 
-    def restat(self, body: Body, stats: Values) -> Body: ...
+    def with_stats(self, body: Body, stats: Values) -> Body: ...
 
-    def adopt(self, body: Body, previous: "Sheet[Body]") -> Body:
+    def adapt_to_new_rules(self, body: Body, previous: "Sheet[Body]") -> Body:
         """A body that was played under other options or another file, fit to go on under these."""
         return body
 
-    def fault(self, body: Body) -> str:
+    def find_import_fault(self, body: Body) -> str:
         """What is wrong with an imported body that its type can't see, as in "Mira has …"."""
         return ""
 
@@ -189,18 +205,18 @@ class Simulation(Protocol[Body]):
         """The knockout of one who is at their limit, as a sustaining effect ends."""
         return None
 
-    def finish(self, body: Body, activity: Activity, now: int) -> Outcome[Body]:
+    def end_sleep_or_rest(self, body: Body, activity: Activity, now: int) -> Outcome[Body]:
         """End a sleep or a rest, and credit it."""
 
-    def rest_owed(self, body: Body, slept: int) -> int:
+    def rest_needed_after_sleep(self, body: Body, slept: int) -> int:
         """Minutes for which a sleep that has ended by itself goes on as rest."""
         return 0
 
-    def recovery_in(self, body: Body) -> int:
+    def lie_in_needed(self, body: Body) -> int:
         """Minutes for which a planned night should go on, where it came too soon to pay."""
         return 0
 
-    def roused(self, body: Body) -> Body:
+    def break_rest(self, body: Body) -> Body:
         """After `/wake`, which breaks whatever rest was under way."""
         return body
 
@@ -208,7 +224,7 @@ class Simulation(Protocol[Body]):
         """What a broken rest has kept. None in a game where only an unbroken sleep counts."""
         return None
 
-    def resumed(self, body: Body) -> Body:
+    def resume_rest(self, body: Body) -> Body:
         """On lying down, resting or returning to a rota, which ends any break."""
         return body
 
@@ -226,14 +242,14 @@ class Simulation(Protocol[Body]):
 
     def sleep_quality(self, body: Body, minutes: int) -> Quality: ...
 
-    def standing(self, body: Body) -> object:
+    def state_to_compare(self, body: Body) -> object:
         """Equal for two bodies if neither has gained more from a sleep or a rest than the other."""
         return self.measures(body), [test.minutes for test in self.upcoming(body, Situation())]
 
-    def catnap(self, body: Body) -> tuple[int, int | None]:
+    def catnap_pattern(self, body: Body) -> CatnapPattern:
         """Minutes awake, then minutes asleep (None: until rested), for the catnap routine."""
 
-    def carried_over(self, body: Body) -> int:
+    def minutes_towards_catnap(self, body: Body) -> int:
         """The minutes that count towards the next catnap, on waking."""
 
     def is_down(self, body: Body, activity: Activity) -> bool:
@@ -246,7 +262,7 @@ class Simulation(Protocol[Body]):
     def measures(self, body: Body) -> Mapping[str, int]:
         """The numbers that dice move, by the names that a forecast shows."""
 
-    def shortest_gap(self, body: Body) -> int | None:
+    def shortest_gap_between_rolls(self, body: Body) -> int | None:
         """The fewest minutes between rolls, if the luckiest dice don't make the most of them."""
         return None
 
@@ -308,9 +324,9 @@ class Presentation(Protocol[Shown]):
         """How much one reading got better over many sleeps. Empty where a sum means nothing."""
         return f"recovered {amount} {name}"
 
-    def headline(self, turning_point: Ruled) -> tuple[int, str]:
+    def headline(self, turning_point: Ruled) -> Headline:
         """How grave it is, and the fewest words for it. From `GRAVE` up, it is warned of."""
-        return GRAVE, self.ruled(turning_point)
+        return Headline(GRAVE, self.ruled(turning_point))
 
     def passages(self) -> Sequence[Passage]:
         """The rules in force, for `/rules`, which opens on the first topic."""

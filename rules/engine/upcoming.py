@@ -19,7 +19,7 @@ IN_SIGHT = 3 * DAY
 Doing = Literal["awake", "on watch", "resting", "asleep", "knocked out"]
 
 
-class Coming(NamedTuple):
+class ComingTest(NamedTuple):
     minute: int
     test: Test
     grave: bool
@@ -27,12 +27,12 @@ class Coming(NamedTuple):
 
 class BeforeBed(NamedTuple):
     # The first test of each kind, soonest first.
-    coming: list[Coming]
+    coming: list[ComingTest]
     # None if no sleep is planned before the last of those tests.
     bedtime: int | None
 
 
-class Spell(NamedTuple):
+class Phase(NamedTuple):
     """A stretch of doing one thing."""
 
     doing: Doing
@@ -41,11 +41,11 @@ class Spell(NamedTuple):
     end: int | None
 
 
-def before_bed(timeline: Timeline) -> BeforeBed:
+def foresee_tests(timeline: Timeline) -> BeforeBed:
     """The tests that come before the character next sleeps."""
     if timeline.activity.asleep or timeline.is_out:
         return BeforeBed([], None)
-    found: dict[str, Coming] = {}
+    found: dict[str, ComingTest] = {}
     later, bedtime = SilentTimeline.copy_of(timeline), None
     for _ in range(MOST_LOOKS):
         # A rest changes the body as it goes, and so may change the next test's target.
@@ -63,7 +63,7 @@ def before_bed(timeline: Timeline) -> BeforeBed:
     return BeforeBed(sorted(coming, key=lambda one: one.minute), bedtime)
 
 
-def spells(timeline: Timeline) -> Iterator[Spell]:
+def planned_phases(timeline: Timeline) -> Iterator[Phase]:
     """What the character will be doing, from now on, for as far as it can be seen."""
     later = SilentTimeline.copy_of(timeline)
     doing, start = _doing(later), later.now
@@ -77,9 +77,9 @@ def spells(timeline: Timeline) -> Iterator[Spell]:
         later.run(change, as_if_passed)
         if _doing(later) != doing:
             changed_at = later.activity.since if later.activity.knocked_out(change) else change
-            yield Spell(doing, start, changed_at)
+            yield Phase(doing, start, changed_at)
             doing, start = _doing(later), changed_at
-    yield Spell(doing, start, None)
+    yield Phase(doing, start, None)
 
 
 def end_of_activity(timeline: Timeline) -> int | None:
@@ -88,7 +88,7 @@ def end_of_activity(timeline: Timeline) -> int | None:
     if not (timeline.watch or timeline.rota or timeline.routine):
         return activity.until
     same = ("asleep", "knocked out") if activity.asleep else ("resting",)
-    following = (spell.start for spell in spells(timeline) if spell.doing not in same)
+    following = (phase.start for phase in planned_phases(timeline) if phase.doing not in same)
     return next(following, activity.until)
 
 
@@ -96,8 +96,8 @@ def next_moment(timeline: Timeline) -> int | None:
     """The character's next test, waking, shift or stage change."""
     if timeline.activity.asleep:
         return end_of_activity(timeline)
-    coming, bedtime = before_bed(timeline)
-    moments = [*(one.minute for one in coming[:1]), bedtime, next(spells(timeline)).end]
+    coming, bedtime = foresee_tests(timeline)
+    moments = [*(one.minute for one in coming[:1]), bedtime, next(planned_phases(timeline)).end]
     return min((minute for minute in moments if minute is not None), default=None)
 
 
@@ -108,17 +108,17 @@ def _doing(timeline: Timeline) -> Doing:
     return "on watch" if is_up and timeline.is_on_duty else timeline.activity.posture
 
 
-def _next_tests(timeline: Timeline) -> Iterator[Coming]:
+def _next_tests(timeline: Timeline) -> Iterator[ComingTest]:
     """The next test of each kind, if the situation stays as it is."""
     now, situation = timeline.now, timeline.situation
     for minutes, test, grave in timeline.simulation.upcoming(timeline.body, situation):
         if not (situation.suspended and minutes):
-            yield Coming(now + minutes, test, grave)
+            yield ComingTest(now + minutes, test, grave)
     for called in timeline.running_called_tests():
-        yield Coming(called.due, timeline.test_for(called), False)
+        yield ComingTest(called.due, timeline.test_for(called), False)
 
 
-def _fall_as_an_effect_ends(timeline: Timeline, bedtime: int | None) -> Iterator[Coming]:
+def _fall_as_an_effect_ends(timeline: Timeline, bedtime: int | None) -> Iterator[ComingTest]:
     """The first knockout that the end of an effect brings by itself, if that is before bed."""
     ending = [e for e in timeline.effects if e.until and (e.dose.crash or e.dose.sustains)]
     later = timeline.fork() if ending else timeline
@@ -130,5 +130,5 @@ def _fall_as_an_effect_ends(timeline: Timeline, bedtime: int | None) -> Iterator
         if later.activity.knocked_out(later.now):
             ruled = (fact for fact in later.events[-1].facts if isinstance(fact, Ruled))
             _, fall = max(map(timeline.rules.presentation.headline, ruled))
-            yield Coming(later.now, Test("crash", f"{fall} as {effect.name} ends"), True)
+            yield ComingTest(later.now, Test("crash", f"{fall} as {effect.name} ends"), True)
             return

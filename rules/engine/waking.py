@@ -17,7 +17,7 @@ def wake(live: LiveCharacter, until: int | None = None, *, holds_rota: bool = Fa
     if was.posture != "awake":
         live.get_up()
     already_kept = live.simulation.kept_rest(live.body)
-    live.body = live.simulation.roused(live.body)
+    live.body = live.simulation.break_rest(live.body)
     kept = live.simulation.kept_rest(live.body)
     rest_kept_until = now + kept.minutes_left if kept else now
 

@@ -18,8 +18,8 @@ from rules.gametime.years import Month, Years
 
 MAX_MONTHS_TEXT = 6000
 
-Kind = Literal["days", "imperial", "gregorian"]
-_KINDS_WITH_YEARS: tuple[Kind, ...] = ("imperial", "gregorian")
+CalendarKind = Literal["days", "imperial", "gregorian"]
+_KINDS_WITH_YEARS: tuple[CalendarKind, ...] = ("imperial", "gregorian")
 
 _MONTHS_HINT = "Give each a name and its days, such as Frost 30, Thaw 31, Midyear 1."
 _MONTH = re.compile(r"(.*?[^ :=])[ :=]+\(?([0-9]{1,9})(?: ?d(?:ays?)?)?\)?\.?", re.IGNORECASE)
@@ -36,7 +36,7 @@ def change_calendar(
     calendar: Calendar,
     now: int,
     *,
-    kind: Kind | None = None,
+    kind: CalendarKind | None = None,
     file: bytes | None = None,
     months: str | None = None,
     date: str | None = None,
@@ -76,7 +76,7 @@ def _with_dates_from_file(calendar: Calendar, now: int, dates: Custom) -> Calend
     return replace(calendar, dawn=None, dusk=None) if dates.seasons else calendar
 
 
-def _of_kind(kind: Kind, calendar: Calendar, now: int) -> tuple[Dates, bool]:
+def _of_kind(kind: CalendarKind, calendar: Calendar, now: int) -> tuple[Dates, bool]:
     """Dates of that kind, and whether today's date in them is real and not just a default."""
     dates: Dates = Days()
     if kind == "imperial":

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from rules.errors import Refusal
 from rules.gametime.calendar import Calendar
-from rules.gametime.change import Kind, change_calendar
+from rules.gametime.change import CalendarKind, change_calendar
 from rules.gametime.dates import WithMonths
 from rules.gametime.grammar import Reader
 from rules.gametime.read_times import NAMED_TIMES, UNTIL
@@ -48,7 +48,7 @@ def offers(calendar: Calendar, now: int, typed: str, kind: TimeKind = "future") 
 
 
 def offers_for_today(
-    calendar: Calendar, now: int, typed: str, kind: Kind | None, months: str | None
+    calendar: Calendar, now: int, typed: str, kind: CalendarKind | None, months: str | None
 ) -> list[Offer]:
     """For the date in `/campaign calendar`, in the calendar that its other options give."""
     try:

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from rules.engine.dice import MAX_COUNT, Dice, Roll, Test, can_pass, totals
 from rules.house.targets import added_to_roll, judge, margin_of
-from rules.wording import counted, number, signed, terms
+from rules.wording import counted, modifiers_text, number, signed
 
 _OF_TWO = {None: "", "worst": ", worse of two", "best": ", better of two"}
 _PLAIN_D20 = Dice(20)
@@ -29,7 +29,11 @@ def challenge(test: Test, dice: Dice) -> str:
 
 def working(test: Test, dice: Dice) -> str:
     """The test with each of its modifiers: `Grit test: 3d6 vs 12 −2 strained = 10`."""
-    name, target, modifiers = dice_name(dice), number(test.target or 0), terms(test.modifiers)
+    name, target, modifiers = (
+        dice_name(dice),
+        number(test.target or 0),
+        modifiers_text(test.modifiers),
+    )
     if dice.hits_from:
         roll = f": {_pool(test, dice)} for {_hits_wanted(test)} on {dice.hits_from}+"
     elif _is_a_cost(test):
@@ -92,7 +96,7 @@ def _pool(test: Test, dice: Dice) -> str:
     if not test.modifiers:
         return _dice_counted(dice.count)
     is_capped = test.base + sum(value for _, value in test.modifiers) > MAX_COUNT
-    pool = f"{test.base}{terms(test.modifiers)} = {_dice_counted(dice.count)}"
+    pool = f"{test.base}{modifiers_text(test.modifiers)} = {_dice_counted(dice.count)}"
     return f"{pool} (the most)" if is_capped else pool
 
 

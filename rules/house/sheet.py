@@ -30,7 +30,7 @@ class HouseSheet(Sheet[Sleeper]):
     def stats_of(self, body: Sleeper) -> Values:
         return dict(body.stats)
 
-    def restat(self, body: Sleeper, stats: Values) -> Sleeper:
+    def with_stats(self, body: Sleeper, stats: Values) -> Sleeper:
         was_out, first = self._schedule.is_out(body), self._schedule.first
         after = self._with_stats(body, self._stats(stats), was_out=was_out)
         if was_out:
@@ -40,7 +40,7 @@ class HouseSheet(Sheet[Sleeper]):
             return after
         return self._schedule.first_test_moved(after)
 
-    def adopt(self, body: Sleeper, previous: Sheet[Sleeper]) -> Sleeper:
+    def adapt_to_new_rules(self, body: Sleeper, previous: Sheet[Sleeper]) -> Sleeper:
         assert isinstance(previous, HouseSheet)
         stats, wait = self._carried_over(body.stats), self._rule.sleep.wait
         body = self._with_stats(body, stats, was_out=previous._schedule.is_out(body))
@@ -53,7 +53,7 @@ class HouseSheet(Sheet[Sleeper]):
             return self._schedule.recounted(body, body.awake)
         return self._schedule.first_test_moved(body)
 
-    def fault(self, body: Sleeper) -> str:
+    def find_import_fault(self, body: Sleeper) -> str:
         if [key for key, _ in body.stats] != list(self._rule.stats):
             return f"stats other than the rule file's {', '.join(self._rule.stats)}"
         for field, (key, value) in zip(self.stats, body.stats, strict=True):

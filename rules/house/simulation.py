@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from rules.engine.character import Activity
 from rules.engine.dice import Test
 from rules.engine.facts import Quality, Ruled
-from rules.engine.ruleset import KeptRest, Outcome, Simulation, Situation, Upcoming
+from rules.engine.ruleset import CatnapPattern, KeptRest, Outcome, Simulation, Situation, Upcoming
 from rules.gametime import HOUR
 from rules.house.body import Sleeper
 from rules.house.file_format import Rule
@@ -117,7 +117,7 @@ class HouseSimulation(Simulation[Sleeper]):
             return Ruled(AT_LIMIT + track.at_limit, track.knockout.value(body.stats, body.level, 1))
         return None
 
-    def finish(self, body: Sleeper, activity: Activity, now: int) -> Outcome[Sleeper]:
+    def end_sleep_or_rest(self, body: Sleeper, activity: Activity, now: int) -> Outcome[Sleeper]:
         outcome = self._pay_owed(body) if activity.asleep else Outcome(body)
         facts, earned = self._what_it_came_to(outcome.body, activity, now), outcome.earned
         woken = self._partial.woken(outcome.body)
@@ -126,21 +126,21 @@ class HouseSimulation(Simulation[Sleeper]):
             body = replace(body, rest=replace(rest, this_sleep=0))
         return Outcome(body, facts + woken.facts, earned=earned or woken.earned)
 
-    def rest_owed(self, body: Sleeper, slept: int) -> int:
+    def rest_needed_after_sleep(self, body: Sleeper, slept: int) -> int:
         rest, (_, asleep) = body.rest or NO_REST, self._rests.needs(body)
         counted = rest.asleep if rest.breaks else slept
         return self._rests.sleep_left(body) if asleep <= counted <= rest.asleep else 0
 
-    def recovery_in(self, body: Sleeper) -> int:
+    def lie_in_needed(self, body: Sleeper) -> int:
         return self._rests.lie_in(body, 0) if (body.rest or NO_REST).came_too_soon else 0
 
-    def roused(self, body: Sleeper) -> Sleeper:
+    def break_rest(self, body: Sleeper) -> Sleeper:
         return self._rests.broken(body)
 
     def kept_rest(self, body: Sleeper) -> KeptRest | None:
         return self._rests.kept(body)
 
-    def resumed(self, body: Sleeper) -> Sleeper:
+    def resume_rest(self, body: Sleeper) -> Sleeper:
         return self._rests.resumed(body)
 
     def after_downtime(self, body: Sleeper) -> Sleeper:
@@ -169,7 +169,7 @@ class HouseSimulation(Simulation[Sleeper]):
 
     def sleep_needed(self, body: Sleeper, slept: int = 0) -> int:
         rest, whole = body.rest or NO_REST, self._whole_sleep(body)
-        if lie_in := self.recovery_in(body):
+        if lie_in := self.lie_in_needed(body):
             whole = rest.this_sleep + lie_in
         elif whole > rest.this_sleep:
             whole += self._rests.lie_in(body, whole - rest.this_sleep)
@@ -182,16 +182,17 @@ class HouseSimulation(Simulation[Sleeper]):
             return "full"
         return "short" if self._partial.earns_something(body, minutes) else "nap"
 
-    def standing(self, body: Sleeper) -> object:
+    def state_to_compare(self, body: Sleeper) -> object:
         # A break also puts the next test off, but only a `nap` earns that.
         return body.level, body.n, body.next_test if self._sleep.nap else None
 
-    def catnap(self, body: Sleeper) -> tuple[int, int | None]:
+    def catnap_pattern(self, body: Sleeper) -> CatnapPattern:
         # Bedtime is the last whole hour before the first test, or else the last minute before it.
-        safe = self._schedule.first(body.stats, body.level, 1) - 1
-        return safe - safe % HOUR or safe, None
+        last_minute = self._schedule.first(body.stats, body.level, 1) - 1
+        last_whole_hour = last_minute // HOUR * HOUR
+        return CatnapPattern(last_whole_hour or last_minute, asleep=None)
 
-    def carried_over(self, body: Sleeper) -> int:
+    def minutes_towards_catnap(self, body: Sleeper) -> int:
         return body.awake
 
     def is_down(self, body: Sleeper, activity: Activity) -> bool:
@@ -205,7 +206,7 @@ class HouseSimulation(Simulation[Sleeper]):
         track = self._rule.track
         return {} if track.limit.fixed == 1 else {track.name: body.level}
 
-    def shortest_gap(self, body: Sleeper) -> int | None:
+    def shortest_gap_between_rolls(self, body: Sleeper) -> int | None:
         first, every, rest = self._test.first, self._test.every, self._sleep.hours
         if not self._test.dice:
             return None

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from rules.engine.dice import Test
 from rules.engine.facts import Changed, Ruled, Tested
-from rules.engine.ruleset import Passage, Presentation, Situation
+from rules.engine.ruleset import GRAVE, MINOR, Headline, Passage, Presentation, Situation
 from rules.gametime import hours
 from rules.other_suns import rule_text
 from rules.other_suns.body import Spacer
 from rules.other_suns.options import Options
-from rules.wording import counted, signed, terms
+from rules.wording import counted, modifiers_text, signed
 
 _STAGES = {
     2: "rest regains only 1D6 END per 30m",
@@ -65,7 +65,7 @@ class OtherSunsPresentation(Presentation[Spacer]):
         cost = f"1D{test.dice.sides}" if test.dice else "1"
         if test.key == "regain":
             return f"Regains {cost} END"
-        relief = terms((name, -value) for name, value in test.modifiers)
+        relief = modifiers_text((name, -value) for name, value in test.modifiers)
         return f"An hour at stage {test.base} costs {cost} END{relief}"
 
     def verdict(self, tested: Tested) -> str:
@@ -84,8 +84,10 @@ class OtherSunsPresentation(Presentation[Spacer]):
     def recovered(self, name: str, amount: int) -> str:
         return f"regained {amount} END" if name == "END" else ""
 
-    def headline(self, turning_point: Ruled) -> tuple[int, str]:
-        return (2, "runs out of END") if turning_point.what == "END 0" else (1, "starts losing END")
+    def headline(self, turning_point: Ruled) -> Headline:
+        if turning_point.what == "END 0":
+            return Headline(GRAVE, "runs out of END")
+        return Headline(MINOR, "starts losing END")
 
     def passages(self) -> Sequence[Passage]:
         return rule_text.passages(self._options)

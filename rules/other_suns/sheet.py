@@ -30,7 +30,7 @@ class OtherSunsSheet(Sheet[Spacer]):
     def stats_of(self, body: Spacer) -> Values:
         return {"species": body.species, "con": body.con, "max_end": body.max_end}
 
-    def restat(self, body: Spacer, stats: Values) -> Spacer:
+    def with_stats(self, body: Spacer, stats: Values) -> Spacer:
         """They stay as tired as they were. Full END stays full, and lost END stays lost."""
         new = replace(self.create(stats, 0), clock_ticks=body.clock_ticks)
         end = new.end if body.end == body.max_end else min(body.end, new.end)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from rules.engine.character import Activity, Posture
 from rules.engine.dice import Test
 from rules.engine.facts import Quality, Ruled
-from rules.engine.ruleset import Outcome, Simulation, Situation, Tally, Upcoming
+from rules.engine.ruleset import CatnapPattern, Outcome, Simulation, Situation, Tally, Upcoming
 from rules.gametime import HOUR
 from rules.other_suns.body import Spacer
 from rules.other_suns.endurance import (
@@ -79,7 +79,7 @@ class OtherSunsSimulation(Simulation[Spacer]):
             return change_end(replace(body, respite=0, regain_due=False), result)
         return change_end(replace(body, strain=0), result if test.dice else -1)
 
-    def finish(self, body: Spacer, activity: Activity, now: int) -> Outcome[Spacer]:
+    def end_sleep_or_rest(self, body: Spacer, activity: Activity, now: int) -> Outcome[Spacer]:
         body = replace(body, respite=0)
         if not activity.asleep:
             return Outcome(body)
@@ -111,13 +111,15 @@ class OtherSunsSimulation(Simulation[Spacer]):
             return "full"
         return "short" if minutes >= SPECIES[body.species].period else "nap"
 
-    def catnap(self, body: Spacer) -> tuple[int, int | None]:
+    def catnap_pattern(self, body: Spacer) -> CatnapPattern:
         species = SPECIES[body.species]
         if species.long_sleeper:
-            return min(WAKING_DAY, self._stages(body).start_of(2) // TICKS_PER_MINUTE - 1), None
-        return body.con * HOUR // species.divisor, None
+            last_minute_of_stage_1 = self._stages(body).start_of(2) // TICKS_PER_MINUTE - 1
+            return CatnapPattern(min(WAKING_DAY, last_minute_of_stage_1), asleep=None)
+        repaid_by_one_period = body.con * HOUR // species.divisor
+        return CatnapPattern(repaid_by_one_period, asleep=None)
 
-    def carried_over(self, body: Spacer) -> int:
+    def minutes_towards_catnap(self, body: Spacer) -> int:
         return body.debt
 
     def is_down(self, body: Spacer, activity: Activity) -> bool:

@@ -128,10 +128,10 @@ def obey(key, timeline, step, dice):
             shifts = rota(watchers, now, 8 * HOUR, shift)[turn % watchers]
             stand_watch(timeline, shifts, now + 8 * HOUR)
         case ("restat", stats):
-            timeline.body = rules.sheet.restat(timeline.body, stats)
+            timeline.body = rules.sheet.with_stats(timeline.body, stats)
         case ("options", options):
             rules = ruleset(key, options)
-            timeline.body = rules.sheet.adopt(timeline.body, timeline.rules.sheet)
+            timeline.body = rules.sheet.adapt_to_new_rules(timeline.body, timeline.rules.sheet)
         case ("downtime", span):
             take_downtime(timeline, now + span, dice)
         case ("date", date):

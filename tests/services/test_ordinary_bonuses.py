@@ -35,7 +35,9 @@ def test_only_a_bonus_that_equals_the_tens_digit_is_dropped(before, after):
 def test_one_that_was_not_dropped_follows_its_stat_all_the_same():
     sheet = ruleset("dark-heresy").sheet
     body = msgspec.convert(stored(toughness_bonus=3), BODY_TYPE)
-    edited = sheet.restat(body, changed_stats(sheet.stats, sheet.stats_of(body), {"toughness": 43}))
+    edited = sheet.with_stats(
+        body, changed_stats(sheet.stats, sheet.stats_of(body), {"toughness": 43})
+    )
     assert (edited.sheet.toughness_bonus, edited.sheet.tb) == (None, 4)
 
 

@@ -156,7 +156,7 @@ class RandomCampaign(RuleBasedStateMachine):
         if user == GM:
             self.act(GM, reminders.remind, time, "Bells", "1d" if switch else None)
         else:
-            self.act(user, player_settings.me, switch, None, None, None)
+            self.act(user, player_settings.change_my_settings, switch, None, None, None)
 
     @rule(action=st.sampled_from(["start", "pause", "stop"]), seconds=st.sampled_from([0, 30, 900]))
     def run_the_clock(self, action, seconds):

@@ -12,7 +12,7 @@ from time import time
 from msgspec.structs import replace
 
 from bot.services.advance import advancing
-from bot.services.campaign.settings import paced
+from bot.services.campaign.settings import with_pace
 from bot.services.characters import joining
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Act, Campaigns
@@ -53,7 +53,7 @@ class Sample:
         self._chance, self._stats = chance, stats or {}
         self.gm, *self.players = (chance.getrandbits(60) for _ in range(size + 1))
         rule_file = registry.ruleset(ruleset).rule_file
-        table = Table("Vigil", ruleset, settings=paced(Settings(), pace), rule_file=rule_file)
+        table = Table("Vigil", ruleset, settings=with_pace(Settings(), pace), rule_file=rule_file)
         game = Game(table, People((self.gm,)), World(8 * HOUR))
         self.campaign = Campaign(*(chance.getrandbits(60) for _ in range(3)), game)
         self.writes: list[Write] = []

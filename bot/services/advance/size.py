@@ -37,7 +37,9 @@ def _by_estimate(work: UnitOfWork, planned: Advance, minutes: int) -> str:
     if len(planned.runs) * minutes > limits.MAX_CHARACTER_DAYS * DAY:
         return f"{limits.MAX_CHARACTER_DAYS:,} days, summed over its characters"
     work.effort.spend(10 * len(planned.runs))
-    gaps = (work.rules.simulation.shortest_gap(run.start.body) for run in planned.runs)
+    gaps = (
+        work.rules.simulation.shortest_gap_between_rolls(run.start.body) for run in planned.runs
+    )
     if sum(minutes // gap for gap in gaps if gap) > limits.MAX_ADVANCE_DICE:
         return f"{limits.MAX_ADVANCE_DICE:,} dice"
     bedtimes = 0

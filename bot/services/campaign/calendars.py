@@ -14,14 +14,14 @@ from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, service, slow_use_case
 from rules.errors import Refusal
 from rules.gametime import Calendar
-from rules.gametime.change import Kind, change_calendar
+from rules.gametime.change import CalendarKind, change_calendar
 from rules.gametime.grammar import Reader
 
 
 class CalendarChange(NamedTuple):
     """What the GM typed. None leaves a thing as it is."""
 
-    kind: Kind | None = None
+    kind: CalendarKind | None = None
     months: str | None = None
     date: str | None = None
     day_length: str | None = None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bot.services.advance import rolling
-from bot.services.campaign.lifecycle import erasure
+from bot.services.campaign.lifecycle import erasure_write
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Act, Campaigns
 from bot.services.core.commit import rows
@@ -70,7 +70,7 @@ async def forget_caller(campaigns: Campaigns, caller: Caller) -> Forgotten:
     return Forgotten(len(ids) - damaged, damaged)
 
 
-async def left_server(campaigns: Campaigns, guild_id: int, now: float) -> None:
+async def start_countdown(campaigns: Campaigns, guild_id: int, now: float) -> None:
     """Start the countdown to erasing its campaigns, or start it again."""
     due = now + SECONDS_KEPT
     for key in await campaigns.queries.campaign_ids(guild_id):
@@ -79,7 +79,7 @@ async def left_server(campaigns: Campaigns, guild_id: int, now: float) -> None:
     campaigns.on_outbox_item(due)
 
 
-async def joined_server(campaigns: Campaigns, guild_id: int) -> None:
+async def cancel_countdown(campaigns: Campaigns, guild_id: int) -> None:
     """Cancel any countdown to erasing its campaigns."""
     ids = await campaigns.queries.campaign_ids(guild_id)
     await campaigns.database.commit([rows.drop_item(key, ERASE.key) for key in ids])
@@ -101,17 +101,17 @@ async def end_countdown(
     elif kept_until > now + 1:
         await outbox.postpone(campaigns, campaign_id, [ERASE], outbox.Retry(kept_until, attempts=0))
     else:
-        await outbox.record(campaigns, [erasure(campaign_id)])
+        await outbox.record(campaigns, [erasure_write(campaign_id)])
 
 
 async def reconcile_servers(campaigns: Campaigns, is_member: IsMember, now: float) -> None:
     """Catch up on the servers that removed the bot, or took it back, while it was offline."""
     leaving, last = await campaigns.queries.guilds_with_item(ERASE.key), 0
     for guild_id in filter(is_member, leaving):
-        await joined_server(campaigns, guild_id)
+        await cancel_countdown(campaigns, guild_id)
     while guild_ids := await campaigns.queries.guild_ids(last, GUILDS_AT_ONCE):
         gone = [key for key in guild_ids if key not in leaving and is_member(key) is False]
-        await asyncio.gather(*(left_server(campaigns, key, now) for key in gone))
+        await asyncio.gather(*(start_countdown(campaigns, key, now) for key in gone))
         last = guild_ids[-1]
 
 

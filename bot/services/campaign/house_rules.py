@@ -89,7 +89,7 @@ def _carried_over(work: UnitOfWork, changed: UnitOfWork, character: Character) -
     """Lines that say if the new rules lower this character's level, or return them to play."""
     old, new = work.rules, changed.rules
     try:
-        body = new.sheet.adopt(character.body, old.sheet)
+        body = new.sheet.adapt_to_new_rules(character.body, old.sheet)
     except Refusal as refusal:
         raise Refusal(f"That file doesn't fit {character.name}. {refusal}") from None
     (before, *_), (after, *_) = old.sheet.readings(character.body), new.sheet.readings(body)

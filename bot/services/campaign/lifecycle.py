@@ -9,7 +9,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from bot.services.campaign import house_rules, rule_preview
-from bot.services.campaign.settings import paced
+from bot.services.campaign.settings import with_pace
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import NO_CAMPAIGN, Act, Campaigns, Done
 from bot.services.core.errors import Damaged
@@ -53,7 +53,7 @@ async def create(
     clock = Reader(Calendar(), DEFAULT_START).date(start, _START_HINT) if start else DEFAULT_START
     # The options and the file are kept whole, so that no later release changes this campaign.
     options = usual_values(RULESETS[ruleset].options)
-    table = Table(clean_text(name, MAX_NAME, "name"), ruleset, options, paced(Settings(), pace))
+    table = Table(clean_text(name, MAX_NAME, "name"), ruleset, options, with_pace(Settings(), pace))
 
     def announce(work: UnitOfWork) -> Change[Report]:
         if fetch:
@@ -74,10 +74,10 @@ async def create(
 
     await require_vacant(campaigns, caller)
     table = replace(table, rule_file=await house_rules.starting_file(ruleset, fetch))
-    return await found(campaigns, caller, table, clock, announce, slow=fetch is not None)
+    return await start_campaign(campaigns, caller, table, clock, announce, slow=fetch is not None)
 
 
-async def found(
+async def start_campaign(
     campaigns: Campaigns,
     caller: Caller,
     table: Table,
@@ -125,7 +125,7 @@ async def move_here(campaigns: Campaigns, caller: Caller, name: str) -> Done[Rep
     return await campaigns.run(caller, move, campaign=matches[0])
 
 
-async def movable(campaigns: Campaigns, caller: Caller) -> list[Campaign]:
+async def movable_campaigns(campaigns: Campaigns, caller: Caller) -> list[Campaign]:
     """For suggestions, which come at each keystroke: only campaigns that name the caller."""
     here = set(await campaigns.queries.campaign_ids(caller.guild_id))
     named = await campaigns.queries.campaigns_naming(caller.user_id or 0)
@@ -133,7 +133,7 @@ async def movable(campaigns: Campaigns, caller: Caller) -> list[Campaign]:
 
 
 @service
-async def deletable(campaigns: Campaigns, caller: Caller) -> tuple[int, str]:
+async def campaign_to_delete(campaigns: Campaigns, caller: Caller) -> tuple[int, str]:
     """The id and name of the channel's campaign, if the caller may delete it."""
     try:
         campaign = await campaigns.find(caller)
@@ -149,14 +149,14 @@ async def deletable(campaigns: Campaigns, caller: Caller) -> tuple[int, str]:
 
 @service
 async def delete(campaigns: Campaigns, caller: Caller, campaign_id: int) -> Report:
-    present_id, name = await deletable()(campaigns, caller)
+    present_id, name = await campaign_to_delete()(campaigns, caller)
     if present_id != campaign_id:
         raise Refusal("That button is for a campaign that is no longer here.")
-    await campaigns.database.commit([erasure(campaign_id)])
+    await campaigns.database.commit([erasure_write(campaign_id)])
     return Report(name, [Line("", "Deleted, with its log and reminders.")])
 
 
-def erasure(campaign_id: int) -> Write:
+def erasure_write(campaign_id: int) -> Write:
     return Write(Op.DROP_CAMPAIGN, {"id": campaign_id})
 
 

@@ -48,7 +48,7 @@ _REGIONS = {
 
 
 @slow_use_case
-def me(
+def change_my_settings(
     work: UnitOfWork,
     roll_for_me: bool | None,
     quiet: str | None,
@@ -118,7 +118,7 @@ def _hours(text: str) -> tuple[int, int]:
 
 
 @service
-async def left_without_a_gm(campaigns: Campaigns, caller: Caller) -> list[str]:
+async def campaigns_run_only_by_caller(campaigns: Campaigns, caller: Caller) -> list[str]:
     """The names of the campaigns, on any server, whose only GM is the caller."""
     ids = await campaigns.queries.campaigns_naming(caller.user_id or 0)
     loaded = [await campaigns.load_if_readable(campaign_id) for campaign_id in ids]

@@ -15,7 +15,7 @@ from rules.engine.ruleset import Ruleset
 from rules.engine.text.narrator import Narrator
 from rules.engine.text.rule_text import COMMON_PASSAGES
 from rules.engine.timeline import Timeline
-from rules.engine.upcoming import before_bed
+from rules.engine.upcoming import foresee_tests
 from rules.errors import Refusal
 from rules.gametime import Calendar, hours
 from rules.gametime.grammar import Reader
@@ -113,10 +113,10 @@ def _state(timeline: Timeline) -> Line:
 def _tests_ahead(timeline: Timeline, a_minute_ago: Timeline | None) -> Iterator[Line]:
     """A test that falls in this very minute is seen coming only from `a_minute_ago`."""
     narrator, now = Narrator(timeline.rules, Calendar()), timeline.now
-    for minute, test, _ in before_bed(a_minute_ago).coming if a_minute_ago else ():
+    for minute, test, _ in foresee_tests(a_minute_ago).coming if a_minute_ago else ():
         if minute == now:
             yield Line(f"Now, at {hours(now)}", narrator.working(test))
-    for minute, test, _ in narrator.worst_first(before_bed(timeline).coming):
+    for minute, test, _ in narrator.worst_first(foresee_tests(timeline).coming):
         yield Line(f"At {hours(minute)}, in {hours(minute - now)}", narrator.working(test))
 
 

@@ -14,7 +14,7 @@ from bot.services.core.settings_lines import settings_lines
 from bot.services.core.stored.game import Pace, Settings
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, use_case
-from rules.engine.best_rota import night_of
+from rules.engine.best_rota import foresee_night
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal, quoted
 from rules.gametime import HOUR
@@ -42,7 +42,7 @@ class SettingsChange(NamedTuple):
     value: str | None = None
 
 
-def paced(settings: Settings, pace: Pace) -> Settings:
+def with_pace(settings: Settings, pace: Pace) -> Settings:
     nudge, deadline = PACES[pace]
     return replace(settings, pace=pace, nudge=nudge, deadline=deadline)
 
@@ -78,7 +78,7 @@ def find_option(work: UnitOfWork, name: str) -> Field | None:
 def under_new_rules(work: UnitOfWork, changed: UnitOfWork) -> UnitOfWork:
     """Carry everyone over from the rules of `work` to those of `changed`."""
     work.require_arrived()
-    adopt, previous = changed.rules.sheet.adopt, work.rules.sheet
+    adopt, previous = changed.rules.sheet.adapt_to_new_rules, work.rules.sheet
     adopted = [replace(c, body=adopt(c.body, previous)) for c in work.world.characters]
     timelines = [changed.timeline(character) for character in adopted]
     for timeline in timelines:
@@ -102,12 +102,12 @@ def _prospects(work: UnitOfWork, timeline: Timeline, for_gm: bool) -> str:
     narrator = work.narrator(secrets=for_gm)
     if not (timeline.activity.asleep or timeline.watch):
         return f"next: {narrator.next_up(timeline) or 'no test'}"
-    return dotted(narrator.activity(timeline), narrator.prospect(night_of(timeline)))
+    return dotted(narrator.activity(timeline), narrator.prospect(foresee_night(timeline)))
 
 
 def _changed(settings: Settings, change: SettingsChange) -> Settings:
     if change.pace and change.pace != settings.pace:
-        settings = paced(settings, change.pace)
+        settings = with_pace(settings, change.pace)
     typed = {name: text for name in ("nudge", "deadline") if (text := getattr(change, name))}
     delays = {name: None if means_off(text) else real_delay(text) for name, text in typed.items()}
     switches = {name: getattr(change, name) for name in ("entered_dice", "secret_rolls", "board")}

@@ -10,7 +10,7 @@ from bot.services.characters.rota_members import on_rotas_of, teams_among
 from bot.services.core.projection import sides
 from bot.services.core.report import Caution, Mend
 from bot.services.core.unit_of_work import UnitOfWork
-from rules.engine.best_rota import night_of
+from rules.engine.best_rota import foresee_night
 from rules.engine.character import Character
 from rules.engine.orders import BackToSleep, Rest, Sleep, SleepPlan, Wake
 from rules.engine.timeline import Timeline
@@ -83,7 +83,7 @@ def _way_back(woken: Sequence[Timeline]) -> Iterator[Caution]:
 
 
 def _about_short_nights(work: UnitOfWork, resumed: Sequence[Timeline]) -> Iterator[Caution]:
-    short = [timeline.character for timeline in resumed if night_of(timeline).earns != "full"]
+    short = [timeline.character for timeline in resumed if foresee_night(timeline).earns != "full"]
     for group in sides(short):
         full_sleep = work.rules.presentation.full_sleep
         text = f"{listed([one.name for one in group], most=4)}: that earns no {full_sleep}."

@@ -13,7 +13,7 @@ from rules.engine.dice import as_if_passed
 from rules.engine.orders import AnyDeed, Rest, SetRoutine, Sleep
 from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.timeline import Timeline
-from rules.engine.upcoming import before_bed, end_of_activity
+from rules.engine.upcoming import end_of_activity, foresee_tests
 from rules.forecast import MAX_FORECAST, odds
 from rules.gametime import DAY, hours
 from rules.wording import listed
@@ -48,7 +48,7 @@ def about_state(work: UnitOfWork, timelines: Sequence[Timeline]) -> Iterator[Fou
     for timeline in timelines[:MOST_CHECKED]:
         if timeline.activity.asleep or timeline.character.benched:
             continue
-        coming = before_bed(timeline).coming
+        coming = foresee_tests(timeline).coming
         worst = next(iter(narrator.worst_first(coming)), None)
         is_down = timeline.simulation.is_down(timeline.body, timeline.activity)
         if worst is None or is_down or not 0 < worst.minute - timeline.now <= MAX_FORECAST:
@@ -135,4 +135,4 @@ def _earned(timeline: Timeline, idle_until: int | None = None) -> object:
     if later.activity.asleep:
         later.get_up()
     later.run(min(until + DAY, later.activity.until or until), as_if_passed)
-    return later.gauge, later.minutes_awake, later.simulation.standing(later.body)
+    return later.gauge, later.minutes_awake, later.simulation.state_to_compare(later.body)

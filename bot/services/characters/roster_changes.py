@@ -155,7 +155,7 @@ def _edited(
 ) -> Character:
     """With the new identity and stats, and otherwise just as they are."""
     sheet, identity = work.rules.sheet, reduce(identity_after, deeds, character.identity)
-    body = sheet.restat(character.body, stats)
+    body = sheet.with_stats(character.body, stats)
     has_new_stats = sheet.stats_of(body) != sheet.stats_of(character.body)
     return replace(character, identity=identity, body=body if has_new_stats else character.body)
 

@@ -6,12 +6,18 @@ from typing import NamedTuple
 
 from bot.services.core.report import Caution, Mend
 from bot.services.core.unit_of_work import UnitOfWork
-from rules.engine.best_rota import BestRota, Prospect, best_rota, night_of, rounds_of
+from rules.engine.best_rota import (
+    BestRota,
+    Prospect,
+    find_best_rota,
+    foresee_night,
+    foresee_worst_round,
+)
 from rules.engine.character import Character
 from rules.engine.effort import allowance
 from rules.engine.schedule import Span, rota, stand_watch
 from rules.engine.timeline import Timeline
-from rules.engine.upcoming import IN_SIGHT, spells
+from rules.engine.upcoming import IN_SIGHT, planned_phases
 from rules.gametime import hours
 from rules.wording import listed
 
@@ -62,7 +68,7 @@ def prospects(work: UnitOfWork, planned: Rota) -> dict[int, Prospect]:
     with allowance(ADVICE_STEPS, work.effort) as effort:
         watchers = planned.begin(work.with_effort(effort))
         return {
-            one.character.id: rounds_of(one, judged) if goes_on else night_of(one)
+            one.character.id: foresee_worst_round(one, judged) if goes_on else foresee_night(one)
             for one in watchers
         }
     return {}
@@ -73,7 +79,7 @@ def best_for(work: UnitOfWork, teams: Teams, longest: int | None = None) -> Best
     longest = longest or work.table.calendar.day_length(work.world.clock)
     with allowance(ADVICE_STEPS, work.effort) as effort:
         limited = work.with_effort(effort)
-        return best_rota(
+        return find_best_rota(
             [[limited.timeline(character) for character in team] for team in teams], longest
         )
     return None
@@ -93,7 +99,7 @@ def better_rota(work: UnitOfWork, planned: Rota, expected: dict[int, Prospect]) 
 def full_night(work: UnitOfWork, teams: Teams) -> Caution | None:
     """The offer of a rota from now on that gives all of them a full sleep, if there is one."""
     best = best_for(work, teams)
-    if best is None or best.short:
+    if best is None or best.short_of_sleep:
         return None
     return _offer("A night that gives everyone a full sleep is", _in_order(teams, best))
 
@@ -106,8 +112,12 @@ def unwatched(work: UnitOfWork, members: Sequence[Timeline]) -> Iterator[Caution
     now = members[0].now
     end, awake = min(*ends, now + IN_SIGHT), list[Span]()
     for member in members:
-        up = (spell for spell in spells(member) if spell.doing not in ("asleep", "knocked out"))
-        awake += [(spell.start, end if spell.end is None else spell.end) for spell in up]
+        up = (
+            phase
+            for phase in planned_phases(member)
+            if phase.doing not in ("asleep", "knocked out")
+        )
+        awake += [(phase.start, end if phase.end is None else phase.end) for phase in up]
     if gaps := _gaps(awake, now, end):
         times = listed([work.narrator().period(*gap, now, end) for gap in gaps], most=3)
         yield Caution(f"Nobody on the rota is awake {times}.").about(*members)
@@ -123,18 +133,22 @@ def _gaps(spans: Sequence[Span], start: int, end: int) -> list[Span]:
 
 
 def _count_short(expected: dict[int, Prospect]) -> int:
-    return sum(one.earns != "full" or one.falls for one in expected.values())
+    return sum(one.earns != "full" or one.collapses_on_watch for one in expected.values())
 
 
 def _better_night(work: UnitOfWork, planned: Rota, *, is_anyone_short: bool) -> list[Caution]:
     best = best_for(work, planned.teams)
-    if best is None or (not is_anyone_short and (best.short or best.minutes >= planned.length)):
+    if best is None or (
+        not is_anyone_short and (best.short_of_sleep or best.minutes >= planned.length)
+    ):
         return []
     better = _in_order(planned.teams, best)
     is_the_same = (better.length, better.teams) == (planned.length, list(planned.teams))
-    if not best.minutes or (best.short and is_the_same):
+    if not best.minutes or (best.short_of_sleep and is_the_same):
         return [Caution(NO_NIGHT_SUITS, mild=True)]
-    if short := [character.name for index in best.short for character in planned.teams[index]]:
+    if short := [
+        character.name for index in best.short_of_sleep for character in planned.teams[index]
+    ]:
         ending = f", which leaves {listed(short)} short"
         return [_offer(f"{NO_NIGHT_SUITS} The best is", better, ending)]
     return [_offer("The shortest night with a full sleep for everyone is", better)]

@@ -17,7 +17,7 @@ from rules.engine.facts import RestKept
 from rules.engine.schedule import with_lengths
 from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
-from rules.engine.upcoming import before_bed
+from rules.engine.upcoming import foresee_tests
 from rules.gametime import hours
 from rules.stats import write_stats
 from rules.wording import dotted
@@ -103,7 +103,9 @@ def close_up(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> list[L
         lines.append(Line("If woken now", narrator.event(waking.events[0])))
     else:
         # While an advance is open, its dice have settled these or are about to.
-        for minute, test, _ in narrator.worst_first(before_bed(timeline).coming if arrived else []):
+        for minute, test, _ in narrator.worst_first(
+            foresee_tests(timeline).coming if arrived else []
+        ):
             when = f"{moment(minute, now)}, in {hours(minute - now)}" if minute > now else "Now"
             lines.append(Line(when, narrator.working(test)))
         needed = timeline.simulation.sleep_needed(character.body)

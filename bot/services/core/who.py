@@ -9,7 +9,7 @@ from bot.services.core.projection import for_players
 from bot.services.core.stored.limits import MAX_WHO_TEXT
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.character import Character
-from rules.engine.text.read_names import Match, read_name_list
+from rules.engine.text.read_names import NameMatch, read_name_list
 from rules.errors import Refusal, quoted
 from rules.names import RESERVED, name_key
 from rules.wording import listed
@@ -55,7 +55,7 @@ def reached_by_group(work: UnitOfWork, who: str | None) -> set[int]:
 def teams(work: UnitOfWork, who: str) -> list[list[Character]]:
     """Who stands each shift: `Mira + John` together, and so each group where there are several."""
     matches, found, seen = _read(work, who, benched_too=False), list[list[Character]](), set[int]()
-    for match, following in pairwise([*matches, Match(())]):
+    for match, following in pairwise([*matches, NameMatch(())]):
         is_team = len(matches) > 1 and match.group and match.group not in RESERVED
         if match.paired and found:
             found[-1] += [character for character in match.characters if character not in found[-1]]
@@ -127,7 +127,7 @@ def _default(work: UnitOfWork, prefer: Sequence[int], benched_too: bool) -> list
     raise Refusal("You have no character in this campaign. Add one with /character add.")
 
 
-def _read(work: UnitOfWork, who: str, benched_too: bool) -> list[Match]:
+def _read(work: UnitOfWork, who: str, benched_too: bool) -> list[NameMatch]:
     if len(who) > MAX_WHO_TEXT:
         raise Refusal(f"who can be {MAX_WHO_TEXT:,} characters at most. Try a group, or party.")
     characters, groups = known(work), defaultdict[str, list[Character]](list, party=[], npcs=[])

@@ -138,7 +138,7 @@ def _check_character(work: UnitOfWork, character: Character, now: int) -> None:
     _require(identity.id <= LARGEST_CHARACTER_ID, f"the id of {name} is too large")
     state = to_builtins(character) | {"identity": None}
     _require(all(abs(n) <= LARGEST_NUMBER for n in _numbers(state)), f"{name} has an absurd number")
-    fault = work.rules.sheet.fault(character.body)
+    fault = work.rules.sheet.find_import_fault(character.body)
     _require(not fault, f"{name} has {fault}")
     _require(identity.npc or not identity.hidden, f"{name} is hidden, but not an NPC")
     _require(not (identity.npc and identity.owner), f"{name} is an NPC with a player")

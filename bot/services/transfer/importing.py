@@ -45,7 +45,7 @@ async def import_campaign(
     except Damaged as damaged:
         await lifecycle.require_gm_of_damaged(campaigns, caller, damaged)
         if damaged.channel_id == caller.channel_id:
-            clearing = [Stored([lifecycle.erasure(damaged.campaign_id)])]
+            clearing = [Stored([lifecycle.erasure_write(damaged.campaign_id)])]
     export = await asyncio.to_thread(read_export, await fetch())
 
     def adopt(work: UnitOfWork) -> Change[Report]:
@@ -54,7 +54,7 @@ async def import_campaign(
     if present:
         return await campaigns.run(caller, adopt, campaign=present, slow=True)
     blank = Table(export.game.table.name, next(iter(RULESETS)))
-    return await lifecycle.found(
+    return await lifecycle.start_campaign(
         campaigns, caller, blank, export.game.world.clock, adopt, slow=True
     )
 

@@ -18,11 +18,11 @@ from rules.engine.ruleset import Ruleset
 from rules.engine.story import is_waking
 from rules.engine.text.orders import edit_in_words, lapse_in_words, order_in_words
 from rules.engine.timeline import Timeline
-from rules.engine.upcoming import Coming, before_bed, end_of_activity, spells
+from rules.engine.upcoming import ComingTest, end_of_activity, foresee_tests, planned_phases
 from rules.gametime import Calendar, hours, time_of_day
 from rules.wording import counted, dotted, listed, sentence, signed
 
-SPELLS_IN_A_PLAN = 3
+PHASES_IN_A_PLAN = 3
 _VERB_FACTS = (
     facts.LayDown,
     facts.GotUp,
@@ -203,7 +203,7 @@ class Narrator:
     def prospect(self, prospect: Prospect) -> str:
         """What a rota earns a watcher."""
         words = self.rules.presentation
-        if prospect.falls:
+        if prospect.collapses_on_watch:
             return f"⚠️ {words.downfall} on watch, whatever the dice"
         if prospect.earns is None:
             return "no sleep"
@@ -214,7 +214,7 @@ class Narrator:
     def plan(self, timeline: Timeline) -> str:
         """`on watch until 00:00, then asleep until 06:00, then awake`."""
         parts, seen_from = [], timeline.now
-        for doing, _, end in islice(spells(timeline), SPELLS_IN_A_PLAN):
+        for doing, _, end in islice(planned_phases(timeline), PHASES_IN_A_PLAN):
             parts.append(
                 doing if end is None else f"{doing} until {self.calendar.moment(end, seen_from)}"
             )
@@ -289,7 +289,8 @@ class Narrator:
 
         A reader who `is_warned` of the worst already is told only what comes first.
         """
-        (coming, bedtime), moment, now = before_bed(timeline), self.calendar.moment, timeline.now
+        coming, bedtime = foresee_tests(timeline)
+        moment, now = self.calendar.moment, timeline.now
         if not coming:
             return "" if bedtime is None else f"sleeps at {moment(bedtime, now)}"
         worst = coming[0] if is_warned else self.worst_first(coming)[0]
@@ -302,13 +303,13 @@ class Narrator:
         """A warning of the worst that the next day holds, if it holds anything grave."""
         if not (danger := danger_ahead(timeline, knows_targets=self.shows_targets)):
             return ""
-        what = sentence(self.rules.presentation.headline(danger.turning_point)[1])
+        what = sentence(self.rules.presentation.headline(danger.turning_point).text)
         when = self.calendar.moment(danger.minute, timeline.now)
         if danger.is_certain:
             return f"⚠️ {what} by {when} if still awake"
         return f"⚠️ {what} if the test at {when} fails"
 
-    def worst_first(self, coming: list[Coming]) -> list[Coming]:
+    def worst_first(self, coming: list[ComingTest]) -> list[ComingTest]:
         return sorted(coming, key=lambda one: (not one.grave, not self.is_hopeless(one.test)))
 
     def is_hopeless(self, test: Test) -> bool:

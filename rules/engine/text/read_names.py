@@ -14,7 +14,7 @@ _SEPARATOR = re.compile(rf"([,;&+]|(?<![^\s,])(?:and|{_EXCEPT})(?=\s))", re.IGNO
 _WORD = re.compile(r'[^\s,."“”()-]+')
 
 
-class Match(NamedTuple):
+class NameMatch(NamedTuple):
     characters: Sequence[Character]
     # The key of the group that was named, if it was one.
     group: str = ""
@@ -24,15 +24,15 @@ class Match(NamedTuple):
 
 def read_name_list(
     text: str, characters: Sequence[Character], groups: Mapping[str, Sequence[Character]]
-) -> list[Match]:
+) -> list[NameMatch]:
     """What each entry means, without those excepted. `groups` are by their `name_key`."""
-    index = {key: Match(members, key) for key, members in groups.items()}
-    index |= {name_key(character.name): Match([character]) for character in characters}
+    index = {key: NameMatch(members, key) for key, members in groups.items()}
+    index |= {name_key(character.name): NameMatch([character]) for character in characters}
     # Entries and separators in turn. A name may hold separators, so the longest match wins.
     parts = _SEPARATOR.split(text)
     longest = max((len(_SEPARATOR.split(key)) for key in index), default=1)
-    wanted: list[Match] = []
-    excepted: list[Match] | None = None
+    wanted: list[NameMatch] = []
+    excepted: list[NameMatch] | None = None
     at = 0
     while at < len(parts):
         for end in range(min(len(parts), at + longest + 2), at, -1):
@@ -55,14 +55,14 @@ def read_name_list(
     ]
 
 
-def _by_part(text: str, characters: Sequence[Character]) -> Match:
+def _by_part(text: str, characters: Sequence[Character]) -> NameMatch:
     """The one character whose name holds these whole words."""
     words = _words(text)
     fitting = [
         character for character in characters if words.strip() and words in _words(character.name)
     ]
     if len(fitting) == 1:
-        return Match(fitting)
+        return NameMatch(fitting)
     names = listed([character.name for character in fitting or characters], "or")
     if fitting:
         raise Refusal(f"{quoted(text)} could be {names}. Give more of the name.")

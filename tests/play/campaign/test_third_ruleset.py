@@ -24,7 +24,7 @@ from rules.engine.ruleset import (
 )
 from rules.registry import RULESETS
 from rules.stats import Field
-from rules.wording import terms
+from rules.wording import modifiers_text
 from tests.table import text
 
 RULE = "Every few hours awake, make 8 on 2D6 plus Grit, or yawn. The third yawn is a doze."
@@ -50,7 +50,7 @@ class YawnSheet(Sheet[Yawner]):
     def stats_of(self, body):
         return {"grit": body.grit}
 
-    def restat(self, body, stats):
+    def with_stats(self, body, stats):
         return replace(body, grit=stats["grit"])
 
     def minutes_awake(self, body):
@@ -88,7 +88,7 @@ class YawnSimulation(Simulation[Yawner]):
     def resolve(self, body, test, result):
         return self.crash(replace(body, checks=body.checks + 1), 1 - result)
 
-    def finish(self, body, activity, now):
+    def end_sleep_or_rest(self, body, activity, now):
         rested = activity.asleep and not self.sleep_needed(body, now - activity.since)
         return Outcome(Yawner(body.grit), (Ruled("refreshed"),)) if rested else Outcome(body)
 
@@ -109,10 +109,10 @@ class YawnSimulation(Simulation[Yawner]):
     def sleep_quality(self, body, minutes):
         return "nap" if self.sleep_needed(body, minutes) else "full"
 
-    def catnap(self, body):
+    def catnap_pattern(self, body):
         return self.interval - 1, None
 
-    def carried_over(self, body):
+    def minutes_towards_catnap(self, body):
         return body.awake
 
     def is_down(self, body, activity):
@@ -147,7 +147,7 @@ class YawnPresentation(Presentation[Yawner]):
         return f"Grit to make {test.target}"
 
     def working(self, test):
-        return f"2D6{terms([('Grit', test.base), *test.modifiers])} to make {test.target}"
+        return f"2D6{modifiers_text([('Grit', test.base), *test.modifiers])} to make {test.target}"
 
     def verdict(self, tested):
         return "stays alert" if tested.result else "yawns"

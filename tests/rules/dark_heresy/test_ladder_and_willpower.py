@@ -185,7 +185,7 @@ def test_joining_awake_passes_the_tests_of_that_very_minute():
 
 def test_a_change_of_toughness_keeps_the_step_and_its_time():
     mira = acolyte(awake=22 * HOUR)
-    mira.body = mira.rules.sheet.restat(
+    mira.body = mira.rules.sheet.with_stats(
         mira.body, acolyte(JOHN).rules.sheet.stats_of(acolyte(JOHN).body)
     )
     assert targets(go(mira, 7 * HOUR), "toughness") == [(2, 50), (7, 40)]
@@ -210,7 +210,7 @@ def test_taking_a_minute_off_keeps_a_delayed_step_delayed(awake):
 
 def test_taking_a_minute_off_after_losing_toughness_keeps_the_due_time():
     mira = acolyte(JOHN, awake=20 * HOUR)
-    mira.body = mira.rules.sheet.restat(
+    mira.body = mira.rules.sheet.with_stats(
         mira.body, {"toughness": 10, "willpower": 22, "intelligence": 30}
     )
     mira.adjust({"awake": -1})

@@ -150,7 +150,7 @@ def test_a_crash_during_a_coma_lengthens_it():
 def test_new_stats_during_a_sleep_judge_it_on_waking():
     john = tired_john()
     john.sleep(6 * HOUR)
-    john.body = john.rules.sheet.restat(
+    john.body = john.rules.sheet.with_stats(
         john.body, {"toughness": 20, "willpower": 60, "intelligence": 30}
     )
     go(john, 6 * HOUR)

@@ -5,7 +5,7 @@ import pytest
 from rules.engine.downtime import take_downtime
 from rules.engine.obeying import do
 from rules.engine.schedule import stand_watch, start_routine
-from rules.engine.upcoming import before_bed
+from rules.engine.upcoming import foresee_tests
 from rules.gametime import DAY, HOUR
 from tests.rules.house.files import play
 from tests.rules.scripts import GMS_ORDERS
@@ -92,7 +92,7 @@ def test_a_watcher_s_rest_is_broken_too():
 @pytest.mark.parametrize(("slept", "held"), [(5 * HOUR, 4 * HOUR), (HOUR, HOUR)])
 def test_a_test_is_held_off_while_the_rest_is_kept_and_no_longer_than_it_lasted(slept, held):
     mira = ambushed(hero(PATHFINDER), slept, up_for=0)
-    assert before_bed(mira).coming[0].minute == mira.now + held
+    assert foresee_tests(mira).coming[0].minute == mira.now + held
     play(mira, held - 1)
     assert mira.body.level == 0
     play(mira, 1)

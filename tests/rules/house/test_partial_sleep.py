@@ -2,9 +2,9 @@
 
 import pytest
 
-from rules.engine.best_rota import night_of
+from rules.engine.best_rota import foresee_night
 from rules.engine.schedule import stand_watch
-from rules.engine.upcoming import before_bed
+from rules.engine.upcoming import foresee_tests
 from rules.forecast import forecast
 from rules.gametime import DAY, HOUR
 from tests.rules.house.files import POINTS, checked, play, under
@@ -24,7 +24,7 @@ def sleep(mira, minutes):
 
 
 def next_loss_in(mira):
-    return before_bed(mira).coming[0].minute - mira.now
+    return foresee_tests(mira).coming[0].minute - mira.now
 
 
 @pytest.mark.parametrize(("hours", "level"), [(7, 5), (8, 4), (10, 2), (12, 0)])
@@ -108,7 +108,7 @@ def test_a_doze_does_not_earn_the_same_nap_again():
 def test_a_watcher_earns_what_the_rota_says(night, prospect, level):
     mira = tired()
     stand_watch(mira, [(2 * HOUR, 4 * HOUR)], night * HOUR)
-    assert narrator(mira).prospect(night_of(mira)) == prospect
+    assert narrator(mira).prospect(foresee_night(mira)) == prospect
     play(mira, night * HOUR)
     assert (mira.body.level, next_loss_in(mira)) == (level, (12 if level == 5 else 16) * HOUR + 1)
 

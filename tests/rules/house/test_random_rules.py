@@ -14,7 +14,7 @@ from rules.engine.dice import Roll
 from rules.engine.facts import Event
 from rules.engine.ruleset import Situation
 from rules.engine.timeline import Timeline
-from rules.engine.upcoming import before_bed, next_moment
+from rules.engine.upcoming import foresee_tests, next_moment
 from rules.errors import Refusal
 from rules.forecast import forecast, forecast_lines, odds
 from rules.gametime import HOUR
@@ -109,7 +109,7 @@ def test_every_state_can_be_stored_imported_told_and_split(text, stats, seed, st
         before, timeline = timeline, obey("house", timeline, step, dice(seed))
         for kind, value in ((Character[Sleeper], timeline.character), (list[Event], before.events)):
             assert json.decode(json.encode(value), type=kind) == value
-        assert not timeline.rules.sheet.fault(timeline.body)
+        assert not timeline.rules.sheet.find_import_fault(timeline.body)
         assert not timeline.simulation.due(timeline.body, Situation())
         assert all([*told(before), narrator(timeline).status_line(timeline)])
         assert (next_moment(timeline) or timeline.now + 1) > timeline.now
@@ -130,7 +130,7 @@ def test_the_next_test_comes_when_it_is_said_to(text, stats, seed, steps):
     stays_up = timeline.activity.posture == "awake" and not (
         timeline.watch and timeline.watch.sleeps
     )
-    if stays_up and not timeline.effects and (coming := before_bed(timeline).coming):
+    if stays_up and not timeline.effects and (coming := foresee_tests(timeline).coming):
         timeline.run(coming[0].minute, dice(seed))
         tests = [e for e in timeline.events if getattr(e.facts[0], "test", None) == coming[0].test]
         assert [event.minute for event in tests] == [coming[0].minute]
@@ -202,14 +202,14 @@ def test_odds_equal_plain_enumeration(text, stats, seed, steps, ahead):
 def test_any_file_can_take_over_from_any_other(old, new, stats, seed, steps):
     before, rules = after(old, stats, seed, steps), checked(new)
     try:
-        body = rules.sheet.adopt(before.body, before.rules.sheet)
+        body = rules.sheet.adapt_to_new_rules(before.body, before.rules.sheet)
     except Refusal as refusal:
         assert "final" in new
         assert "out of play" in str(refusal)
         return
     assert (body.awake, body.level) == (before.body.awake, min(before.body.level, body.limit))
-    assert not rules.sheet.fault(body)
+    assert not rules.sheet.find_import_fault(body)
     assert body.next_test is None or body.next_test > body.awake
-    assert before.rules.sheet.adopt(before.body, before.rules.sheet) == before.body
+    assert before.rules.sheet.adapt_to_new_rules(before.body, before.rules.sheet) == before.body
     texts = [passage.text for passage in rules.presentation.passages()]
     assert texts and all(texts)

@@ -8,7 +8,7 @@ from rules.engine.downtime import take_downtime
 from rules.engine.ruleset import Situation
 from rules.engine.schedule import stand_watch
 from rules.engine.text.narrator import Narrator
-from rules.engine.upcoming import before_bed
+from rules.engine.upcoming import foresee_tests
 from rules.engine.waking import wake
 from rules.errors import Refusal
 from rules.forecast import forecast, odds
@@ -25,7 +25,7 @@ def targets(met):
 
 
 def adopted(timeline, text):
-    return checked(text).sheet.adopt(timeline.body, timeline.rules.sheet)
+    return checked(text).sheet.adapt_to_new_rules(timeline.body, timeline.rules.sheet)
 
 
 def test_night_shift_tests_against_12_at_20_hours_and_after_a_failure_against_10_at_24():
@@ -115,7 +115,7 @@ def test_only_wake_or_time_up_and_about_breaks_a_stretch(broken, awake):
 def test_a_watch_holds_the_clock_for_4_hours_at_most(watch, due):
     mira = under(NIGHT_SHIFT, awake=19 * HOUR)
     stand_watch(mira, [(0, watch * HOUR)], watch * HOUR)
-    assert before_bed(mira).coming[0].minute == due * HOUR
+    assert foresee_tests(mira).coming[0].minute == due * HOUR
     assert targets(play(mira, 5 * HOUR, 1)) == [(due, 12)]
 
 
@@ -171,7 +171,7 @@ def test_a_formula_that_the_trial_could_not_see_through_gives_0():
 
 def test_new_stats_move_only_a_first_test_and_never_end_or_undo_a_death():
     mira = under(night_shift(first='"GRIT"'), awake=10 * HOUR)
-    restat = mira.rules.sheet.restat
+    restat = mira.rules.sheet.with_stats
     assert [restat(mira.body, {"GRIT": grit}).next_test for grit in (16, 8)] == [960, 601]
     play(mira, 2 * HOUR, 6)
     assert restat(mira.body, {"GRIT": 18}).next_test == mira.body.next_test
@@ -179,9 +179,9 @@ def test_new_stats_move_only_a_first_test_and_never_end_or_undo_a_death():
     mira = under(FINAL)
     mira.adjust({"fatigue": 2})
     with pytest.raises(Refusal, match="out of play"):
-        mira.rules.sheet.restat(mira.body, {"GRIT": 8})
+        mira.rules.sheet.with_stats(mira.body, {"GRIT": 8})
     mira.adjust({"fatigue": 1})
-    assert mira.simulation.is_out(mira.rules.sheet.restat(mira.body, {"GRIT": 18}))
+    assert mira.simulation.is_out(mira.rules.sheet.with_stats(mira.body, {"GRIT": 18}))
 
 
 @pytest.mark.parametrize(
@@ -202,7 +202,7 @@ def test_a_new_file_adds_and_drops_stats_or_says_why_not():
     mira, wits = under(NIGHT_SHIFT), '18\n[stats.WITS]\nlabel = "Wits"\nlow = 0\nhigh = 5'
     body = adopted(mira, night_shift(high=f"{wits}\ndefault = 2"))
     assert body.stats == (("GRIT", 12), ("WITS", 2))
-    assert mira.rules.sheet.adopt(body, mira.rules.sheet) == mira.body
+    assert mira.rules.sheet.adapt_to_new_rules(body, mira.rules.sheet) == mira.body
     with pytest.raises(Refusal, match="WITS is a new stat, so it needs a default"):
         adopted(mira, night_shift(high=wits))
     with pytest.raises(Refusal, match="GRIT 12 is outside the new file's 3 to 10"):

@@ -98,7 +98,7 @@ def test_adjusting_stops_the_clock_at_zero():
 
 def test_new_stats_keep_the_clock():
     human = spacer(awake=18 * HOUR)
-    human.body = human.rules.sheet.restat(
+    human.body = human.rules.sheet.with_stats(
         human.body, {"species": "Altani", "con": 9, "max_end": 30}
     )
     assert human.rules.sheet.summary(human.body) == {"hours_awake": 18, "stage": 4, "end": 30}

@@ -100,4 +100,4 @@ def test_a_new_maximum(change, maximum, end):
     human = spacer()
     human.adjust({"end": change})
     stats = {**human.rules.sheet.stats_of(human.body), "max_end": maximum}
-    assert human.rules.sheet.restat(human.body, stats).end == end
+    assert human.rules.sheet.with_stats(human.body, stats).end == end

@@ -103,7 +103,7 @@ def shards_are_ignored() -> None:
 
 @shows_as("a campaign in use is never erased")
 def commands_do_not_put_off_erasure() -> None:
-    @wrap(data_removal, "left_server")
+    @wrap(data_removal, "start_countdown")
     async def _(leave, campaigns, guild_id, now):
         if guild_id not in await campaigns.queries.guilds_with_item(data_removal.ERASE.key):
             await leave(campaigns, guild_id, now)
