@@ -72,8 +72,10 @@ def start_logging(token: str, level: str) -> None:
 
 
 def tune_interpreter() -> None:
-    """Heavy work runs in threads. Make them let the event loop in every millisecond."""
+    # Heavy work runs in threads. This makes them let the event loop in every millisecond.
     sys.setswitchinterval(0.001)
+    # A full garbage collection stops every thread, for 100 ms in a rush. This makes them rare.
+    gc.set_threshold(5_000, 1, 500)
 
 
 async def _serve(bot: Longwatch, settings: Settings, token: str) -> int:
