@@ -1,4 +1,4 @@
-"""What comes next for a character. It is all found by playing their timeline forward.
+"""What comes next for a character, found by playing a copy of their timeline forward.
 
 Looking ahead assumes that every test is passed, so it needs no dice and gives no target away.
 """
@@ -14,59 +14,75 @@ from rules.gametime import DAY
 
 # Looking ahead stops after this many changes of plan, so that it is always cheap.
 MOST_LOOKS = 30
+# `planned_phases` looks no further ahead than this.
 IN_SIGHT = 3 * DAY
 
 Doing = Literal["awake", "on watch", "resting", "asleep", "knocked out"]
 
 
 class ComingTest(NamedTuple):
+    """A test that lies ahead, and the minute of game time at which it falls."""
+
     minute: int
     test: Test
+    # A grave one, such as a coma, is shown before the others.
     grave: bool
 
 
 class BeforeBed(NamedTuple):
-    # The first test of each kind, soonest first.
+    """What a character faces before they next sleep."""
+
+    # The next test of each kind, soonest first.
     coming: list[ComingTest]
-    # None if no sleep is planned before the last of those tests.
+    # When they go to bed. It is None if no sleep is planned before the last of those tests.
     bedtime: int | None
 
 
 class Phase(NamedTuple):
-    """A stretch of doing one thing."""
+    """A stretch of game time in which a character does one thing, such as keeping watch."""
 
     doing: Doing
     start: int
-    # None if nothing in sight ends it.
+    # None if the phase goes on for as far ahead as we looked.
     end: int | None
 
 
 def foresee_tests(timeline: Timeline) -> BeforeBed:
-    """The tests that come before the character next sleeps."""
+    """The next test of each kind that comes before the character next sleeps, and their bedtime."""
     if timeline.activity.asleep or timeline.is_out:
         return BeforeBed([], None)
+    tests, bedtime = _play_until_tests_are_known(SilentTimeline.copy_of(timeline))
+    if knockout := _knockout_as_an_effect_ends(timeline, bedtime):
+        tests.append(knockout)
+    return BeforeBed(sorted(tests, key=lambda coming: coming.minute), bedtime)
+
+
+def _play_until_tests_are_known(later: Timeline) -> BeforeBed:
+    """Play this copy from one change of plan to the next, until no test is in doubt or it sleeps.
+
+    A test is certain only if it comes before the next change, since a change can move or alter it.
+    """
     found: dict[str, ComingTest] = {}
-    later, bedtime = SilentTimeline.copy_of(timeline), None
+    bedtime = None
     for _ in range(MOST_LOOKS):
-        # A rest changes the body as it goes, and so may change the next test's target.
+        # Each hour of rest can remove Fatigue, and so change the next test's target.
         change = later.next_step() if later.activity.posture == "resting" else later.next_plan()
-        ahead = [one for one in _next_tests(later) if one.test.key not in found]
-        certain = [one for one in ahead if change is None or one.minute <= change]
-        found |= {one.test.key: one for one in certain}
+        ahead = [coming for coming in _next_tests(later) if coming.test.key not in found]
+        certain = [coming for coming in ahead if change is None or coming.minute <= change]
+        found |= {coming.test.key: coming for coming in certain}
         if change is None or (found and len(certain) == len(ahead)):
             break
-        later.run(min(change, later.now + DAY) if not ahead else change, as_if_passed)
+        later.run(change if ahead else min(change, later.now + DAY), as_if_passed)
         if later.activity.asleep:
             bedtime = None if later.activity.knockout else later.activity.since
             break
-    coming = [*found.values(), *_fall_as_an_effect_ends(timeline, bedtime)]
-    return BeforeBed(sorted(coming, key=lambda one: one.minute), bedtime)
+    return BeforeBed(list(found.values()), bedtime)
 
 
 def planned_phases(timeline: Timeline) -> Iterator[Phase]:
-    """What the character will be doing, from now on, for as far as it can be seen."""
+    """What the character is doing now, then what they will do next, and so on, for a few days."""
     later = SilentTimeline.copy_of(timeline)
-    doing, start = _doing(later), later.now
+    doing, start = _doing_now(later), later.now
     for _ in range(MOST_LOOKS):
         if (change := later.next_plan()) is None:
             break
@@ -75,15 +91,18 @@ def planned_phases(timeline: Timeline) -> Iterator[Phase]:
         if change > timeline.now + IN_SIGHT:
             break
         later.run(change, as_if_passed)
-        if _doing(later) != doing:
+        if _doing_now(later) != doing:
             changed_at = later.activity.since if later.activity.knocked_out(change) else change
             yield Phase(doing, start, changed_at)
-            doing, start = _doing(later), changed_at
+            doing, start = _doing_now(later), changed_at
     yield Phase(doing, start, None)
 
 
 def end_of_activity(timeline: Timeline) -> int | None:
-    """When a sleep or a rest will really end. A rota or a routine may carry on from it."""
+    """The minute at which the character stops sleeping or resting, if that is known.
+
+    This can be later than the activity's own end, if a rota or a routine then keeps them in bed.
+    """
     activity = timeline.activity
     if not (timeline.watch or timeline.rota or timeline.routine):
         return activity.until
@@ -93,42 +112,55 @@ def end_of_activity(timeline: Timeline) -> int | None:
 
 
 def next_moment(timeline: Timeline) -> int | None:
-    """The character's next test, waking, shift or stage change."""
+    """The minute of the character's next test, waking, shift or stage change, if there is one."""
     if timeline.activity.asleep:
         return end_of_activity(timeline)
     coming, bedtime = foresee_tests(timeline)
-    moments = [*(one.minute for one in coming[:1]), bedtime, next(planned_phases(timeline)).end]
+    first_test = coming[0].minute if coming else None
+    moments = [first_test, bedtime, next(planned_phases(timeline)).end]
     return min((minute for minute in moments if minute is not None), default=None)
 
 
-def _doing(timeline: Timeline) -> Doing:
+def _doing_now(timeline: Timeline) -> Doing:
     if timeline.activity.knocked_out(timeline.now):
         return "knocked out"
-    is_up = timeline.activity.posture == "awake"
-    return "on watch" if is_up and timeline.is_on_duty else timeline.activity.posture
+    if timeline.activity.posture == "awake" and timeline.is_on_duty:
+        return "on watch"
+    return timeline.activity.posture
 
 
 def _next_tests(timeline: Timeline) -> Iterator[ComingTest]:
-    """The next test of each kind, if the situation stays as it is."""
+    """The next test of each kind, if the character's activity and effects stay the same."""
     now, situation = timeline.now, timeline.situation
     for minutes, test, grave in timeline.simulation.upcoming(timeline.body, situation):
-        if not (situation.suspended and minutes):
+        # While an effect holds the time awake still, a test that is not yet due never comes.
+        if minutes == 0 or not situation.suspended:
             yield ComingTest(now + minutes, test, grave)
     for called in timeline.running_called_tests():
-        yield ComingTest(called.due, timeline.test_for(called), False)
+        yield ComingTest(called.due, timeline.test_for(called), grave=False)
 
 
-def _fall_as_an_effect_ends(timeline: Timeline, bedtime: int | None) -> Iterator[ComingTest]:
-    """The first knockout that the end of an effect brings by itself, if that is before bed."""
-    ending = [e for e in timeline.effects if e.until and (e.dose.crash or e.dose.sustains)]
-    later = timeline.fork() if ending else timeline
-    for effect in sorted(ending, key=lambda effect: effect.until or 0):
+def _knockout_as_an_effect_ends(timeline: Timeline, bedtime: int | None) -> ComingTest | None:
+    """The first forced sleep before bedtime that needs no roll, because a drug wears off.
+
+    It is given as a test with no dice, so that it can be listed among the real ones.
+    """
+    risky = [
+        effect
+        for effect in timeline.effects
+        if effect.until and (effect.dose.crash or effect.dose.sustains)
+    ]
+    if not risky:
+        return None
+    later = timeline.fork()
+    for effect in sorted(risky, key=lambda effect: effect.until or 0):
         later.now = effect.until or later.now
         if bedtime is not None and bedtime < later.now:
-            return
+            break
         later.end_effect(effect)
         if later.activity.knocked_out(later.now):
             ruled = (fact for fact in later.events[-1].facts if isinstance(fact, Ruled))
-            _, fall = max(map(timeline.rules.presentation.headline, ruled))
-            yield ComingTest(later.now, Test("crash", f"{fall} as {effect.name} ends"), True)
-            return
+            gravest = max(map(timeline.rules.presentation.headline, ruled))
+            knockout = Test("crash", f"{gravest.text} as {effect.name} ends")
+            return ComingTest(later.now, knockout, grave=True)
+    return None

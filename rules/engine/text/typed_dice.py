@@ -14,17 +14,20 @@ _ONE_DIE = re.compile(r"1?d(?:[0-9]+|%) ?(?:[:=→ ]|->) ?([0-9]+)", re.IGNORECA
 
 
 class Mistyped(Refusal):
-    """A mistake in the typed dice. A form can offer them back, to be corrected."""
+    """A mistake in typed dice. A form can then show the text again, for the user to correct."""
 
 
 def read_dice(text: str, example: str) -> list[int]:
-    """Faces in the order rolled: `47 83 00`, where `00` is 100, or `1d100 (47)`."""
+    """The face of each die in text such as `47 83 00` (where `00` is 100) or `1d100 (47)`.
+
+    Raises `Mistyped` for anything else, with `example` to show the user what would work.
+    """
     text = re.sub(r"[*_~`]", "", unicodedata.normalize("NFKC", text))
     pasted = _faces_in_brackets(text, example) or _faces_of_named_dice(text)
     words = pasted or re.findall(r"[^\s,;]+", text)
     if not 1 <= len(words) <= MAX_DICE:
         raise Mistyped(f"Give 1 to {MAX_DICE} dice, with spaces between them: {example}.")
-    return [_face(word, example) for word in words]
+    return [_read_face(word, example) for word in words]
 
 
 def sides_named(text: str) -> set[int]:
@@ -32,7 +35,7 @@ def sides_named(text: str) -> set[int]:
     return {100 if sides == "%" else int(sides) for _, sides in _NOTATION.findall(text)}
 
 
-def _face(word: str, example: str) -> int:
+def _read_face(word: str, example: str) -> int:
     if word == "00":
         return 100
     if re.fullmatch(r"[0-9]{1,4}", word) and 1 <= int(word) <= MAX_SIDES:
@@ -44,7 +47,10 @@ def _face(word: str, example: str) -> int:
 
 
 def _faces_in_brackets(text: str, example: str) -> list[str]:
-    """Dice bots write `2d6 (3, 5) + 1 = 9`, where only the numbers in brackets are faces."""
+    """The faces in another bot's roll, such as 3 and 5 in `2d6 (3, 5) + 1 = 9`.
+
+    The list is empty if the text is not of that form.
+    """
     groups, rolls = _IN_BRACKETS.findall(text), _NOTATION.findall(text)
     if not (groups and rolls):
         return []
@@ -55,6 +61,6 @@ def _faces_in_brackets(text: str, example: str) -> list[str]:
 
 
 def _faces_of_named_dice(text: str) -> list[str]:
-    """`d100: 47, 1d100 = 8`, with nothing else in the text."""
+    """The faces in text such as `d100: 47, 1d100 = 8`. Empty if the text holds anything else."""
     has_other_words = _ONE_DIE.sub("", text).strip(" ,;\n")
     return [] if has_other_words else _ONE_DIE.findall(text)
