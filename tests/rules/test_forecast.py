@@ -192,7 +192,7 @@ class Vigil(Simulation):
     def elapse(self, body, situation, minutes):
         return Outcome(body if situation.posture == "asleep" else (body[0] + minutes, body[1]))
 
-    def finish(self, body, activity, now):
+    def end_sleep_or_rest(self, body, activity, now):
         return Outcome((0, 0))
 
     def sleep_needed(self, body, slept=0):
