@@ -1,1 +1,1 @@
-"""The game, with no I/O, Discord, SQL or wall clock: frozen state in, new state and events out."""
+"""The game itself: its rules, time and dice. Nothing here uses Discord, a database or real time."""

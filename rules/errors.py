@@ -1,11 +1,16 @@
 """The one error that users are meant to read."""
 
+_LONGEST_QUOTATION = 60
+
 
 class Refusal(Exception):
-    """A request that can't be met. Its plain text names the cause and shows what would work."""
+    """A request that can't be met. The user reads its text, which says why and what would work."""
 
 
 def quoted(text: str) -> str:
-    """Users' input as it appears in a refusal: on one line, and short."""
+    """A user's text in quotation marks, on one line and cut short if long, for use in a refusal."""
+    # Only the start can be shown, so there is no need to tidy the whole of a huge text.
     line = " ".join(text[:200].split())
-    return f"“{line if len(line) <= 60 else line[:59] + '…'}”"
+    if len(line) > _LONGEST_QUOTATION:
+        line = line[: _LONGEST_QUOTATION - 1] + "…"
+    return f"“{line}”"

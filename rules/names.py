@@ -9,9 +9,11 @@ MAX_NAME = 60
 MAX_GROUP = 30
 RESERVED = ("party", "npcs")
 
-# Removed: controls, marks that reorder nearby text, stray byte-order marks and lone surrogates.
+# These characters are removed from names: control codes, marks that reorder nearby text, stray
+# byte-order marks and lone surrogates.
 _UNWANTED = re.compile(r"(?!\s)[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
-# Invisible characters that emoji and many scripts need. They are kept, but ignored in comparing.
+# Emoji and many scripts need these invisible characters, so names keep them. They are ignored when
+# names are compared.
 _UNSEEN = re.compile(
     r"[\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u2060-\u2064\u2800\u3164\ufe00-\ufe0f\uffa0]"
 )
@@ -19,20 +21,25 @@ _APOSTROPHES = re.compile(r"[’‘\u02bc]")
 _WORD_BREAK = re.compile(r"(?<=\w)[ \u2010-\u2014-](?=[^\W\d])")
 # The Unicode categories of formatting, combining marks and spaces, which show nothing alone.
 _INKLESS = ("Cf", "Me", "Mn", "Zs")
-# No character is composed of more code points than this.
+# Normalising joins at most this many code points into one character.
 _LONGEST_COMPOSITION = 4
 
 
 def clean_name(text: str) -> str:
-    return _unreserved(clean_text(text, MAX_NAME, "name"), "name")
+    """A character's name, tidied. A blank, long or reserved name is refused."""
+    return _refuse_if_reserved(clean_text(text, MAX_NAME, "name"), "name")
 
 
 def clean_group(text: str) -> str:
-    return _unreserved(clean_text(text, MAX_GROUP, "group name"), "group name")
+    """A group's name, tidied. A blank, long or reserved name is refused."""
+    return _refuse_if_reserved(clean_text(text, MAX_GROUP, "group name"), "group name")
 
 
 def clean_text(text: str, limit: int, what: str) -> str:
-    """One visible line of at most `limit` characters. `what` is a bare noun: `effect name`."""
+    """The text tidied into one line. It is refused if it is blank or over `limit` characters.
+
+    `what` names the text in the refusal, with no article: `effect name`.
+    """
     line = " ".join(_UNWANTED.sub("", text).split())
     # Normalising a long pile of accents takes quadratic time, so text that can't fit skips it.
     if len(line) <= limit * _LONGEST_COMPOSITION:
@@ -47,26 +54,30 @@ def clean_text(text: str, limit: int, what: str) -> str:
 
 
 def name_key(text: str) -> str:
-    """Equal for two ways of typing one name. It can be longer than the name: `ß` gives `ss`."""
+    """The form in which names are compared, so that capitals and spacing make no difference.
+
+    The key can be longer than the name: `ß` gives `ss`.
+    """
     if not text.isascii():
         text = unicodedata.normalize("NFKD", _UNSEEN.sub("", text)).casefold()
         text = _APOSTROPHES.sub("'", unicodedata.normalize("NFKC", text))
-    if "," in text:  # Lists are split at commas, so stray ones must not tell names apart.
+    if "," in text:
+        # Lists of names are split at commas, so `Vex,` and `Vex` have to count as one name.
         text = ",".join(filter(None, map(str.strip, text.split(","))))
     return " ".join(text.casefold().split())
 
 
 def effect_key(text: str) -> str:
-    """Like `name_key`, and equal for `Re-caf`, `re caf` and `Recaf` too."""
+    """Like `name_key`, but `Re-caf`, `re caf` and `Recaf` all have the same key too."""
     return _WORD_BREAK.sub("", name_key(text))
 
 
 def means_off(text: str) -> bool:
-    """Whether an option was given a word that switches it off."""
+    """Whether the user typed a word such as `off` or `none`, to switch a setting off."""
     return text.strip().casefold() in ("off", "none", "never", "no", "0")
 
 
-def _unreserved(name: str, what: str) -> str:
+def _refuse_if_reserved(name: str, what: str) -> str:
     if name_key(name) in RESERVED:
         raise Refusal(
             f"{quoted(name)} can't be a {what}: in commands, party and npcs stand for several"

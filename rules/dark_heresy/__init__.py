@@ -9,8 +9,8 @@ from rules.engine.ruleset import Blueprint, Ruleset
 from rules.stats import Values
 
 
-def _build(values: Values, rule_file: str) -> Ruleset[Acolyte]:
-    options = Options.of(values)
+def _build_ruleset(values: Values, rule_file: str) -> Ruleset[Acolyte]:
+    options = Options.from_values(values)
     return Ruleset(
         "Dark Heresy",
         "A house rule for Dark Heresy, 1st edition, by an anonymous forum author.",
@@ -20,4 +20,4 @@ def _build(values: Values, rule_file: str) -> Ruleset[Acolyte]:
     )
 
 
-DARK_HERESY = Blueprint(Acolyte, OPTIONS, _build)
+DARK_HERESY = Blueprint(Acolyte, OPTIONS, _build_ruleset)

@@ -1,4 +1,7 @@
-"""The Toughness ladder and the daily Willpower test: their targets, and what a failure costs."""
+"""Dark Heresy's tests against sleeplessness: their targets, and what a failure costs.
+
+The "ladder" is the series of ever harder Toughness tests. Willpower is tested once a day.
+"""
 
 from msgspec.structs import replace
 
@@ -7,60 +10,78 @@ from rules.engine.dice import Dice, Modifiers, Test
 from rules.engine.facts import Ruled
 from rules.engine.ruleset import Outcome, Situation
 
+# The modifier of each Toughness test on the ladder, from the first to the ninth.
 LADDER = (10, 0, -10, -20, -30, -40, -50, -60, -60)
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 STEPS = tuple((f"{nth} test", modifier) for nth, modifier in zip(ORDINALS, LADDER, strict=True))
 MODIFIER_CAP = 60
 FATIGUED = ("fatigued", -10)
+FAILED_BEFORE = ("failed before", -10)
+# A failed Willpower test costs this much Int, and a full sleep gives as much back.
 INTELLIGENCE_STEP = 10
 D100 = Dice(100)
 COMA = Test("coma", "coma")
 
 
 def ladder_test(body: Acolyte, situation: Situation) -> Test:
+    """The character's next Toughness test on the ladder, or the coma if they have reached that."""
     if body.ladder.step == COMA_STEP:
         return COMA
     modifiers: Modifiers = (STEPS[body.ladder.step - 1],)
     if body.fatigue and not situation.sustained:
         modifiers += (FATIGUED,)
     elif body.ladder.failed:
-        modifiers += (("failed before", FATIGUED[1]),)
-    return _d100("toughness", "Toughness", body.sheet.toughness, modifiers + situation.modifiers)
+        modifiers += (FAILED_BEFORE,)
+    return _d100_test(
+        "toughness", "Toughness", body.sheet.toughness, modifiers + situation.modifiers
+    )
 
 
 def willpower_test(body: Acolyte, situation: Situation) -> Test:
+    """The character's next daily Willpower test. It is at +20 on day 1, and 10 harder each day."""
     day = body.willpower_tests + 1
     modifiers: Modifiers = ((f"day {day}", 30 - 10 * day),)
     if body.fatigue and not situation.sustained:
         modifiers += (FATIGUED,)
-    return _d100("willpower", "Willpower", body.sheet.willpower, modifiers + situation.modifiers)
+    return _d100_test(
+        "willpower", "Willpower", body.sheet.willpower, modifiers + situation.modifiers
+    )
 
 
 def toughness_test(body: Acolyte, situation: Situation) -> Test:
-    """The rulebook's own fatigue test, apart from the ladder."""
+    """The plain Toughness test that the GM calls for with `/test`. It is no part of the ladder."""
     fatigued = (FATIGUED,) if body.fatigue and not situation.sustained else ()
-    return _d100("toughness", "Toughness", body.sheet.toughness, fatigued + situation.modifiers)
+    return _d100_test(
+        "toughness", "Toughness", body.sheet.toughness, fatigued + situation.modifiers
+    )
 
 
 def change_fatigue(
     body: Acolyte, change: int, collapse: int, *, exertion: bool
 ) -> Outcome[Acolyte]:
-    """With `exertion`, a gain is of the kind that rest removes, and a loss takes that first."""
+    """Add Fatigue, or remove some. A rise to TB or more is a collapse of `collapse` minutes.
+
+    Fatigue from exertion is counted apart, because rest removes it. If `exertion` is true, a gain
+    is of that kind and a loss takes that kind first. Otherwise a loss takes that kind last.
+    """
     fatigue = max(0, body.fatigue + change)
-    restable = max(0, body.exertion + change) if exertion else min(body.exertion, fatigue)
-    outcome = Outcome(replace(body, fatigue=fatigue, exertion=restable))
+    from_exertion = max(0, body.exertion + change) if exertion else min(body.exertion, fatigue)
+    outcome = Outcome(replace(body, fatigue=fatigue, exertion=from_exertion))
     if change > 0 and fatigue >= body.sheet.tb:
         outcome.knockout = Ruled("collapse", collapse)
     return outcome
 
 
 def change_intelligence(body: Acolyte, change: int) -> Outcome[Acolyte]:
+    """Give Int back, or take some if `change` is negative. Reaching Int 0 is a turning point."""
     after = replace(body, intelligence_loss=max(0, body.intelligence_loss - change))
-    spent = after.intelligence == 0 < body.intelligence
-    return Outcome(after, turning_points=(Ruled("Int 0"),) if spent else (), shift=-change)
+    reaches_zero = after.intelligence == 0 and body.intelligence > 0
+    return Outcome(after, turning_points=(Ruled("Int 0"),) if reaches_zero else (), shift=-change)
 
 
-def _d100(key: str, name: str, stat: int, modifiers: Modifiers) -> Test:
+def _d100_test(key: str, name: str, stat: int, modifiers: Modifiers) -> Test:
+    """A d100 test against a stat, with modifiers capped at ±60. A target of 0 always fails."""
+    # Forecasts make thousands of these tests, and this loop is faster than `sum`.
     total = 0
     for _, value in modifiers:
         total += value

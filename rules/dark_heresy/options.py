@@ -1,4 +1,4 @@
-"""What a GM can change with `/campaign settings`."""
+"""The Dark Heresy rule options, which a GM can change with `/campaign settings`."""
 
 from typing import NamedTuple
 
@@ -29,14 +29,24 @@ OPTIONS = (
 
 
 class Options(NamedTuple):
+    """A campaign's values for the options above, with hours turned into minutes."""
+
     long_coma: bool
+    # One of `SHORT_SLEEP_READINGS`.
     short_sleep: str
-    # These three are in minutes.
-    grace: int
-    sleep: int
+    # The first Toughness test comes TB hours after a character has been awake for this long.
+    waking_day: int
+    # A full sleep is this long, less WPB hours.
+    base_sleep: int
+    # How long a collapse lasts.
     collapse: int
 
     @classmethod
-    def of(cls, values: Values) -> "Options":
-        minutes = (int(values[f"{key}_hours"]) * HOUR for key in ("awake", "sleep", "collapse"))
-        return cls(values["coma"] == "long", str(values["short_sleep"]), *minutes)
+    def from_values(cls, values: Values) -> "Options":
+        return cls(
+            long_coma=values["coma"] == "long",
+            short_sleep=str(values["short_sleep"]),
+            waking_day=int(values["awake_hours"]) * HOUR,
+            base_sleep=int(values["sleep_hours"]) * HOUR,
+            collapse=int(values["collapse_hours"]) * HOUR,
+        )

@@ -1,4 +1,4 @@
-"""Dark Heresy in its own words."""
+"""The words that replies use for Dark Heresy's tests, states and events."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,8 @@ from rules.engine.ruleset import GRAVE, GRAVEST, MINOR, Headline, Passage, Prese
 from rules.gametime import hours
 from rules.wording import counted, dotted, modifiers_text, number, signed
 
-_RULED = {
+# The words for each fact that the simulation reports, by the name that it is stored under.
+_WORDS_FOR_FACTS = {
     "collapse": "collapses for {hours}",
     "coma": "falls into a coma for {hours}",
     "Int 0": "reaches Int 0",
@@ -38,32 +39,36 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
         return f"{hours(minutes)} awake"
 
     def condition(self, body: Acolyte) -> str:
-        dulled = f"Int {body.intelligence}/{body.sheet.intelligence}"
-        fatigue = _fatigue(body.fatigue, body.sheet.tb)
-        return dotted(fatigue, dulled if body.intelligence_loss else "")
+        """For a status line: `Fatigue 1/3`, and the character's Int if they have lost any."""
+        fatigue = _fatigue_text(body.fatigue, body.sheet.tb)
+        if not body.intelligence_loss:
+            return fatigue
+        return dotted(fatigue, f"Int {body.intelligence}/{body.sheet.intelligence}")
 
     def consequence(self, body: Acolyte, situation: Situation) -> str:
+        """The penalty that the character's tiredness gives in play, and when they will collapse."""
         if not body.fatigue:
             return "−10 to sleep Toughness tests" if body.ladder.failed else ""
         limit = body.sheet.tb
         if situation.sustained:
-            falls = "" if body.fatigue < limit else "; collapses when it ends"
-            return f"no penalty while the effect lasts{falls}"
-        falls = f"at {limit}/{limit}" if body.fatigue < limit else "at any more Fatigue"
-        return f"−10 to all tests; collapse {falls}"
+            collapse = "" if body.fatigue < limit else "; collapses when it ends"
+            return f"no penalty while the effect lasts{collapse}"
+        collapse = f"at {limit}/{limit}" if body.fatigue < limit else "at any more Fatigue"
+        return f"−10 to all tests; collapse {collapse}"
 
     def knocked_out(self, knockout: str) -> str:
         return "in a coma" if knockout == "coma" else "collapsed"
 
-    def crash(self, amount: int) -> str:
-        return f"a crash of {amount} Fatigue"
-
     def challenge(self, test: Test) -> str:
+        """What the player must roll, in brief: `Toughness vs 42`."""
         if test.target is None:
             return test.name
-        return f"{test.name} " + ("fails with no roll" if test.foregone else f"vs {test.target}")
+        if test.foregone:
+            return f"{test.name} fails with no roll"
+        return f"{test.name} vs {test.target}"
 
     def working(self, test: Test) -> str:
+        """The sum behind a test's target: `Toughness 32 +10 first test = 42`."""
         if test.target is None:
             return "Too long awake: a coma, with no roll" if test == COMA else test.name
         if not test.modifiers:
@@ -85,17 +90,23 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
         return f"{verdict} by {counted(degrees, 'degree')}" if degrees else verdict
 
     def change(self, changed: Changed) -> str:
+        """Words for a change in Fatigue or Int. A change for the worse shows the limit too."""
         if changed.name == "Fatigue" and changed.after > changed.before:
-            return _fatigue(changed.after, changed.limit)
+            return _fatigue_text(changed.after, changed.limit)
         if changed.name != "Fatigue" and changed.after < changed.before:
             return f"{changed.name} {changed.after}/{changed.limit}"
         return f"{changed.name} {changed.before} → {changed.after}"
 
     def ruled(self, fact: Ruled) -> str:
+        """Words for an event of these rules, such as a collapse or what a sleep counted as."""
         if fact.what == "test repeats":
-            nth = dict(enumerate(ORDINALS, 1)).get(fact.amount)
-            return f"a short sleep: next comes {f'the {nth} Toughness test' if nth else 'a coma'}"
-        return _RULED.get(fact.what, "").format(hours=hours(fact.amount)) or fact.what
+            step = fact.amount
+            if 1 <= step <= len(ORDINALS):
+                return f"a short sleep: next comes the {ORDINALS[step - 1]} Toughness test"
+            return "a short sleep: next comes a coma"
+        if fact.what in _WORDS_FOR_FACTS:
+            return _WORDS_FOR_FACTS[fact.what].format(hours=hours(fact.amount))
+        return fact.what
 
     def recovered(self, name: str, amount: int) -> str:
         return f"{'shook off' if name == 'Fatigue' else 'regained'} {amount} {name}"
@@ -111,8 +122,8 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
         return rule_text.passages(self._options)
 
 
-def _fatigue(level: int, limit: int) -> str:
-    """An effect can hold off the collapse, and Fatigue can then pass its limit."""
+def _fatigue_text(level: int, limit: int) -> str:
+    """`Fatigue 2/3`. The level can be above the limit while an effect holds the collapse off."""
     if level > limit:
         return f"Fatigue {level}, past the limit of {limit}"
     return f"Fatigue {level}/{limit}"

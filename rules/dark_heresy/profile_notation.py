@@ -2,6 +2,7 @@
 
 from rules.stats import Derived, FoundrySystem, Notation
 
+# A pasted profile has these stats too. The sleep rules don't need them, so they are skipped.
 _UNUSED = (
     *("Weapon Skill", "WS", "Ballistic Skill", "BS", "Strength", "S", "Str"),
     *("Agility", "Ag", "Agi", "Perception", "Per", "Fellowship", "Fel"),

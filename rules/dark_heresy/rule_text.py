@@ -15,13 +15,16 @@ _SHORT_SLEEP = {
 
 
 def passages(options: Options) -> list[Passage]:
-    grace, sleep, collapse = (n // HOUR for n in (options.grace, options.sleep, options.collapse))
+    """The rules under these options. A number that the GM has changed is marked as an Option."""
+    awake = options.waking_day // HOUR
+    sleep = options.base_sleep // HOUR
+    collapse = options.collapse // HOUR
     ladder = ", ".join(signed(modifier) for modifier in LADDER)
     coma = "(24 − TB) × 2" if options.long_coma else "24 − 2 × TB"
     return by_topic({
         "At a glance": (
-            ("Source" if grace == 18 else "Option",
-             f"After {grace} hours awake, test Toughness every TB hours: {ladder}, then a coma."),
+            ("Source" if awake == 18 else "Option",
+             f"After {awake} hours awake, test Toughness every TB hours: {ladder}, then a coma."),
             ("Source", "A failure adds 1 Fatigue. Any Fatigue is −10 to all tests."),
             ("Source" if collapse == 8 else "Option",
              f"At Fatigue equal to TB, you collapse for {collapse} hours."),
@@ -31,8 +34,8 @@ def passages(options: Options) -> list[Passage]:
             ("Option", f"After a short sleep, {_SHORT_SLEEP[options.short_sleep]}."),
         ),
         "Toughness": (
-            ("Source" if grace == 18 else "Option",
-             f"Test n falls after {grace} + n × TB hours awake: {ladder}, then a coma."),
+            ("Source" if awake == 18 else "Option",
+             f"Test n falls after {awake} + n × TB hours awake: {ladder}, then a coma."),
             ("Source", "A further −10, once, with any Fatigue or a failure since a full sleep."),
             ("Source", "A failure adds 1 Fatigue, to the same pool as Fatigue from elsewhere."),
             ("Ruling", "A change of Toughness keeps the next test's time; later ones follow it."),
@@ -76,7 +79,7 @@ def passages(options: Options) -> list[Passage]:
             ("Ruling", "Rest never removes Fatigue from failed sleep tests, or from an import. "
              "That needs sleep, goes first in sleep, and last under /adjust."),
             ("Ruling", "A watch is not rest."),
-            ("Ruling", f"The catnap routine is 4 hours asleep on reaching {grace} awake."),
+            ("Ruling", f"The catnap routine is 4 hours asleep on reaching {awake} awake."),
         ),
         "Dice and Fate": (
             ("Base", "Roll d100 at or under the target; 00 is 100. Modifiers total ±60 at most."),

@@ -16,13 +16,13 @@ from rules.stats import Values
 OPERATIONS_PER_STEP = 15
 
 
-def game(name: str) -> Blueprint:
+def file_blueprint(name: str) -> Blueprint:
     """The ruleset that starts from `games/<name>.toml`."""
     path = files(__name__) / "games" / f"{name}.toml"
-    return Blueprint(Sleeper, (), _build, partial(path.read_text, "utf-8"), _check)
+    return Blueprint(Sleeper, (), _build_ruleset, partial(path.read_text, "utf-8"), _check)
 
 
-def _build(options: Values, text: str) -> Ruleset[Sleeper]:
+def _build_ruleset(options: Values, text: str) -> Ruleset[Sleeper]:
     from rules.house.presentation import HousePresentation
     from rules.house.reading import read_rule
     from rules.house.sheet import HouseSheet

@@ -9,8 +9,8 @@ from rules.other_suns.simulation import OtherSunsSimulation
 from rules.stats import Values
 
 
-def _build(values: Values, rule_file: str) -> Ruleset[Spacer]:
-    options = Options.of(values)
+def _build_ruleset(values: Values, rule_file: str) -> Ruleset[Spacer]:
+    options = Options.from_values(values)
     return Ruleset(
         "Other Suns",
         "Other Suns is copyright Niall Shapero, and was posted as shareware. "
@@ -21,4 +21,4 @@ def _build(values: Values, rule_file: str) -> Ruleset[Spacer]:
     )
 
 
-OTHER_SUNS = Blueprint(Spacer, OPTIONS, _build)
+OTHER_SUNS = Blueprint(Spacer, OPTIONS, _build_ruleset)

@@ -1,4 +1,4 @@
-"""An Other Suns character's stats, clock and END."""
+"""An Other Suns character's stats, sleep debt and END (endurance)."""
 
 from functools import partial
 from typing import Annotated
@@ -23,15 +23,19 @@ STATS = (
 
 
 class Spacer(Struct, frozen=True):
+    """Everything that these rules know about one character: their stats and their tiredness."""
+
     species: str
     con: Annotated[int, Meta(ge=1, le=MAX_CON)]
     max_end: Annotated[int, Meta(ge=1, le=MAX_END)]
     end: Annotated[int, Meta(ge=0, le=MAX_END)]
-    # The sleep debt, in `TICKS_PER_MINUTE`.
+    # The sleep debt, in ticks. A tick is a small fraction of a minute: see `TICKS_PER_MINUTE`.
     clock_ticks: Annotated[int, Meta(ge=0, le=10**17)] = 0
-    # Minutes towards the next END spent, and the next END regained.
+    # Minutes awake at stage 5 or worse since END was last spent. At 60, more END is spent.
     strain: Annotated[int, Meta(ge=0, le=HOUR)] = 0
+    # Minutes of unbroken rest or sleep since END was last regained.
     respite: Minutes = 0
+    # The character has rested long enough, and the die for regaining END has yet to be rolled.
     regain_due: bool = False
 
     def __post_init__(self) -> None:
@@ -42,4 +46,5 @@ class Spacer(Struct, frozen=True):
 
     @property
     def debt(self) -> int:
+        """The sleep debt in whole minutes."""
         return self.clock_ticks // TICKS_PER_MINUTE

@@ -1,4 +1,4 @@
-"""What a GM can change with `/campaign settings`."""
+"""The Other Suns rule options, which a GM can change with `/campaign settings`."""
 
 from typing import NamedTuple
 
@@ -27,17 +27,21 @@ OPTIONS = (
 
 
 class Options(NamedTuple):
+    """A campaign's values for the options above."""
+
     zone_gap: str
     whole_periods: bool
     rest_minutes: int
 
     @classmethod
-    def of(cls, values: Values) -> "Options":
+    def from_values(cls, values: Values) -> "Options":
         periods = values["recovery"] == "periods"
         return cls(str(values["zone_gap"]), periods, int(values["rest_minutes"]))
 
     def stages(self, body: Spacer) -> Stages:
+        """The sleep debt at which each stage of tiredness begins, for this character."""
         return stages_for(body.species, body.con, self.zone_gap)
 
     def stage(self, body: Spacer) -> int:
-        return stages_for(body.species, body.con, self.zone_gap).at(body.clock_ticks)
+        """The stage of tiredness that this character is at now, from 1 to 7."""
+        return stages_for(body.species, body.con, self.zone_gap).stage_at(body.clock_ticks)

@@ -1,4 +1,4 @@
-"""Other Suns in its own words."""
+"""The words that replies use for Other Suns' tests, states and events."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from rules.other_suns.body import Spacer
 from rules.other_suns.options import Options
 from rules.wording import counted, modifiers_text, signed
 
-_STAGES = {
+_EFFECT_OF_STAGE = {
     2: "rest regains only 1D6 END per 30m",
     3: "rest regains only 1D6 END an hour",
     4: "rest regains no END; only sleep does",
@@ -35,31 +35,35 @@ class OtherSunsPresentation(Presentation[Spacer]):
         return f"{hours(minutes)} sleep debt"
 
     def condition(self, body: Spacer) -> str:
+        """The character's stage and END, for a status line."""
         return f"stage {self._options.stage(body)} of 7 · END {body.end}/{body.max_end}"
 
     def consequence(self, body: Spacer, situation: Situation) -> str:
-        return (
-            _STAGES.get(self._options.stage(body), "")
-            if body.end
-            else "out of END: the GM rules the effect"
-        )
+        """What the character's stage does to their END. It is empty at stage 1."""
+        if not body.end:
+            return "out of END: the GM rules the effect"
+        return _EFFECT_OF_STAGE.get(self._options.stage(body), "")
 
     def knocked_out(self, knockout: str) -> str:
         return "asleep"
 
     def modifier(self, amount: int | None) -> str:
+        """What an effect's modifier does. `amount` is None if players may not know its size."""
         return "modifies END loss" if amount is None else f"{signed(-amount)} to each END loss die"
 
     def crash(self, amount: int) -> str:
         return f"a crash that costs {amount} END"
 
     def title(self, test: Test) -> str:
+        """The name of a test without its die, for when rolls are secret."""
         return "END loss die" if test.key == "spend" else test.name
 
     def challenge(self, test: Test) -> str:
+        """What the player must roll, in brief: `1D4 END loss`."""
         return f"1D{test.dice.sides} END loss" if test.dice else test.name
 
     def working(self, test: Test) -> str:
+        """Why a stage begins, or why END is spent or regained, and how much."""
         if test.key == "stage":
             return f"{test.name.capitalize()} begins at {self.awake(test.base)}"
         cost = f"1D{test.dice.sides}" if test.dice else "1"
@@ -69,12 +73,14 @@ class OtherSunsPresentation(Presentation[Spacer]):
         return f"An hour at stage {test.base} costs {cost} END{relief}"
 
     def verdict(self, tested: Tested) -> str:
+        """Nothing, since Other Suns' rolls give an amount and are never passed or failed."""
         return ""
 
     def change(self, changed: Changed) -> str:
         return f"{changed.name} {changed.before} → {changed.after}"
 
     def ruled(self, fact: Ruled) -> str:
+        """Words for an event of these rules, such as running out of END."""
         return {
             "wasted": f"{counted(fact.amount, 'minute')} earned nothing",
             "strained": f"reaches stage {fact.amount} and starts to spend END",
@@ -82,6 +88,7 @@ class OtherSunsPresentation(Presentation[Spacer]):
         }.get(fact.what, fact.what)
 
     def recovered(self, name: str, amount: int) -> str:
+        """How much END many sleeps gave back. For stages it is empty, as a total means nothing."""
         return f"regained {amount} END" if name == "END" else ""
 
     def headline(self, turning_point: Ruled) -> Headline:

@@ -4,7 +4,7 @@ from rules.engine.ruleset import Authority, Passage, by_topic
 from rules.other_suns.options import Options
 from rules.other_suns.species import SPECIES, ZONE_STARTS
 
-_FIXED: dict[str, tuple[tuple[Authority, str], ...]] = {
+_UNDER_ANY_OPTIONS: dict[str, tuple[tuple[Authority, str], ...]] = {
     "At a glance": (
         ("Source", "Hours without sleep and your species give a stage. Sleep takes hours off."),
         ("Source", "Stage 1: rest regains END at the normal rate."),
@@ -55,6 +55,7 @@ _FIXED: dict[str, tuple[tuple[Authority, str], ...]] = {
         ("Ruling", "An effect's modifier is taken off each die of END spent, down to 0."),
     ),
 }
+# The ruling on sleep, by whether the GM has chosen to count only whole periods.
 _RECOVERY = {
     False: "Less than a period of sleep earns nothing; more counts minute by minute.",
     True: "Only whole periods of sleep count.",
@@ -62,9 +63,10 @@ _RECOVERY = {
 
 
 def passages(options: Options) -> list[Passage]:
+    """The statements that `/rules` shows, including those that depend on the GM's options."""
     starts = ", ".join(f"{half_hours / 2:g}" for half_hours in ZONE_STARTS[options.zone_gap])
     return [
-        *by_topic(_FIXED),
+        *by_topic(_UNDER_ANY_OPTIONS),
         Passage("Sleep debt", "Option", f"Zones start at CON × {starts} hours."),
         Passage("Sleep debt", "Option", _RECOVERY[options.whole_periods]),
         Passage(

@@ -22,16 +22,18 @@ class OtherSunsSheet(Sheet[Spacer]):
         self._options = options
 
     def create(self, stats: Values, awake: int) -> Spacer:
+        """A new character with full END, and a sleep debt of `awake` minutes."""
         end = int(stats["max_end"])
         body = Spacer(str(stats["species"]), int(stats["con"]), end, end, awake * TICKS_PER_MINUTE)
-        strained = awake - self._options.stages(body).start_of(STRAIN_STAGE) // TICKS_PER_MINUTE
-        return replace(body, strain=max(0, strained) % HOUR)
+        strain_starts = self._options.stages(body).start_of(STRAIN_STAGE) // TICKS_PER_MINUTE
+        # Past hours cost a newcomer no END, but the hour that is under way counts towards the next.
+        return replace(body, strain=max(0, awake - strain_starts) % HOUR)
 
     def stats_of(self, body: Spacer) -> Values:
         return {"species": body.species, "con": body.con, "max_end": body.max_end}
 
     def with_stats(self, body: Spacer, stats: Values) -> Spacer:
-        """They stay as tired as they were. Full END stays full, and lost END stays lost."""
+        """The character with new stats and the same sleep debt. Full END follows a new maximum."""
         new = replace(self.create(stats, 0), clock_ticks=body.clock_ticks)
         end = new.end if body.end == body.max_end else min(body.end, new.end)
         strain = body.strain if self._options.stage(new) >= STRAIN_STAGE else 0
@@ -41,10 +43,12 @@ class OtherSunsSheet(Sheet[Spacer]):
         return body.debt
 
     def readings(self, body: Spacer) -> Sequence[Reading]:
+        """The numbers whose changes are reported to players."""
         stage = self._options.stage(body)
         return Reading("stage", stage, 1, 7), Reading("END", body.end, 0, body.max_end)
 
     def summary(self, body: Spacer) -> Mapping[str, int | float]:
+        """This character's numbers in the summary of an export."""
         return {
             "hours_awake": body.clock_ticks / (TICKS_PER_MINUTE * HOUR),
             "stage": self._options.stage(body),
