@@ -50,6 +50,8 @@ def show(done: Done[Report]) -> Message:
     public = _card(dataclasses.replace(report, lines=lines, cautions=cautions), done.campaign)
     if done.campaign.game.world.is_waiting and any(line.below for line in lines):
         public.results = _once_rolled(done.campaign, report.title, lines)
+    # The card above still shows them asleep, and a fight needs to know how everyone stands.
+    public.needs_update = any(map(_is_a_broken_camp, cautions))
     secrets = Report(
         "For the GM", [one for one in report.lines if not is_public(one)], private=True
     )
@@ -90,6 +92,11 @@ def characters_in(campaign: Known, lines: Sequence[Line]) -> list[int]:
     """The ids of those whom these lines are about."""
     ids = {key for line in lines for key in line.character_ids}
     return [one.id for one in campaign.game.world.characters if one.id in ids]
+
+
+def _is_a_broken_camp(caution: Caution) -> bool:
+    mend = caution.mend
+    return mend is not None and mend.action == "back" and len(mend.character_ids) > 1
 
 
 def _once_rolled(campaign: Known, title: str, lines: Sequence[Line]) -> ShownResults:

@@ -124,8 +124,8 @@ class Narrator:
                 return self._verb("stay", f"up until {self.calendar.moment(until, now)}")
             case facts.RestKept(minutes, until):
                 deadline = self.calendar.moment(until, now)
-                kept = f"{hours(minutes)} of the rest, if back asleep before {deadline}"
-                return self._verb("keep", kept)
+                kept = f"{hours(minutes)} towards a {words.full_sleep}"
+                return self._verb("keep", f"{kept}, if back asleep before {deadline}")
             case facts.TestCalled(test, secret):
                 return self._called(test, shows_numbers=reveal or not secret)
             case facts.TestEnded(name):

@@ -161,9 +161,11 @@ async def test_every_public_reply_leads_on(table):
     await table.start(characters=PARTY)
     await table.do(table.gm, "remind", time="1h", note="The bell")
     for command in ("watch", "undo", "sleep", "wake", "status", "forecast"):
-        await table.do(table.gm, command, **({} if command == "undo" else {"who": "party"}))
+        options = {} if command == "undo" else {"who": "party"}
+        assert {"More", "GM"} <= set(labels(await table.do(table.gm, command, **options)))
     await table.advance("1h")
-    assert all({"More", "GM"} <= set(labels(message)) for message in table.public())
+    note = table.public()[-1]
+    assert "The bell" in text(note) and labels(note) == ["More", "GM"]
 
 
 async def test_a_board_that_is_turned_on_again_is_posted_anew(table):
@@ -184,3 +186,12 @@ async def test_the_board_keeps_up_with_a_reminder_under_a_running_clock(table):
     await table.wait(61)
     (board,) = (message for message in table.public() if message.id == board_id)
     assert "The bell" in text(table.public()[-1]) and "Vigil · Day 1 09:0" in text(board)
+
+
+async def test_an_ambush_says_when_it_is_and_how_everyone_stands(table):
+    await table.start(characters=PARTY)
+    await table.do(table.gm, "sleep", who="party")
+    woken = await table.tap(table.gm, await table.advance("2h"), "Wake party")
+    assert text(woken.followups[0]).startswith(
+        "Now Day 1 10:00 · nothing to roll\n- Mira · 0h awake · Fatigue 0/3\n- John"
+    )

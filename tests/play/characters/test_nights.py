@@ -89,7 +89,7 @@ async def test_the_shifts_come_later_by_the_time_lost_and_the_last_takes_what_wa
     await table.do(table.gm, "watch", who="party")
     await table.advance("03:00")
     woken = text(await table.do(table.gm, "wake", who="party"))
-    assert "keep 5h of the rest, if back asleep before 04:00" in woken
+    assert "keep 5h towards a full rest, if back asleep before 04:00" in woken
     await table.advance("5m")
 
     back = text(await gm_taps(table, "Back to sleep"))
