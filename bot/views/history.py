@@ -35,7 +35,7 @@ def undone_or_redone(done: Done[Swapped]) -> Message:
 
 
 def log_page(done: Done[Page], who: str, turned_to: int | None = None) -> Message:
-    (entries, older), table = done.result, done.campaign.game.table
+    (entries, older, has_a_chart), table = done.result, done.campaign.game.table
     narrator, deeds = narrator_of(table, secrets=done.is_gm), []
     for heading, parts in groupby(entries, _deed):
         lines, last_name = [], ""
@@ -49,7 +49,8 @@ def log_page(done: Done[Page], who: str, turned_to: int | None = None) -> Messag
     description = fitted(deeds, DESCRIPTION, "in the download") or "Nothing has happened yet."
     row = [buttons.LogPage(older, who).drawn("Older")] if older else []
     row += [buttons.LogPage(0, who).drawn("Newest")] if turned_to else []
-    row += [buttons.TimelineChart(who).drawn(), buttons.DownloadLog(who).drawn()]
+    row += [buttons.TimelineChart(who).drawn()] if has_a_chart else []
+    row.append(buttons.DownloadLog(who).drawn())
     body = embed(dotted(f"Log of {table.name}", who), description)
     return Message(embed=body, rows=[row], private=True, replaces=turned_to is not None)
 

@@ -56,7 +56,7 @@ def _call_test(live: LiveCharacter, call: model.CallTest) -> None:
         raise Refusal(f"A character can face {model.MAX_CALLED_TESTS} such tests. End one first.")
     # The end of a rest puts a repeating test off by that rest's whole length.
     start = activity.since if test.every and activity.posture == "resting" else live.now
-    new_id = 1 + max((other.id for other in others), default=0)
+    new_id = max([test.id, *(other.id + 1 for other in others)])
     live.called_tests = (*others, replace(test, id=new_id, due=start + call.first_in))
     told = facts.TestCalled(replace(test, due=live.now + call.first_in), call.secret)
     live.tell(told, "note" if test.every else "routine")

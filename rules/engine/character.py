@@ -214,7 +214,7 @@ class Adjust(Deed, frozen=True):
 
 
 class CallTest(Deed, frozen=True):
-    # Its id and its time are set when the call is made.
+    # Its time is set when the call is made, and its id is raised if another test has that.
     test: CalledTest
     first_in: Minutes = 0
     secret: bool = False

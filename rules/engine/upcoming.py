@@ -6,6 +6,7 @@ Looking ahead assumes that every test is passed, so it needs no dice and gives n
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from rules.engine.character import Effect
 from rules.engine.dice import Test, as_if_passed
 from rules.engine.facts import Ruled
 from rules.engine.silent_timeline import SilentTimeline
@@ -101,10 +102,12 @@ def planned_phases(timeline: Timeline) -> Iterator[Phase]:
 def end_of_activity(timeline: Timeline) -> int | None:
     """The minute at which the character stops sleeping or resting, if that is known.
 
-    This can be later than the activity's own end, if a rota or a routine then keeps them in bed.
+    This can be later than the activity's own end, if a rota or a routine then keeps them in bed,
+    or if a drug wears off in their sleep and knocks them out.
     """
     activity = timeline.activity
-    if not (timeline.watch or timeline.rota or timeline.routine):
+    may_be_knocked_out = activity.asleep and bool(_risky_effects(timeline))
+    if not (timeline.watch or timeline.rota or timeline.routine or may_be_knocked_out):
         return activity.until
     same = ("asleep", "knocked out") if activity.asleep else ("resting",)
     following = (phase.start for phase in planned_phases(timeline) if phase.doing not in same)
@@ -140,16 +143,17 @@ def _next_tests(timeline: Timeline) -> Iterator[ComingTest]:
         yield ComingTest(called.due, timeline.test_for(called), grave=False)
 
 
+def _risky_effects(timeline: Timeline) -> list[Effect]:
+    """Those that will end, and then bring a crash or stop holding a knockout off."""
+    return [e for e in timeline.effects if e.until and (e.dose.crash or e.dose.sustains)]
+
+
 def _knockout_as_an_effect_ends(timeline: Timeline, bedtime: int | None) -> ComingTest | None:
     """The first forced sleep before bedtime that needs no roll, because a drug wears off.
 
     It is given as a test with no dice, so that it can be listed among the real ones.
     """
-    risky = [
-        effect
-        for effect in timeline.effects
-        if effect.until and (effect.dose.crash or effect.dose.sustains)
-    ]
+    risky = _risky_effects(timeline)
     if not risky:
         return None
     later = timeline.fork()

@@ -196,10 +196,20 @@ def _planned(run: Run, given: Given | None) -> Run:
     if given is None:
         return run
     owed = run.waiting_for.key if run.waiting_for else ""
-    changes = (deed for deed in given.deeds if isinstance(deed, model.Change))
+    changes = (_with_its_own_dice(run, d) for d in given.deeds if isinstance(d, model.Change))
     new = (PlannedChange(given.before.now, owed, change) for change in changes)
     planned = sorted((*run.start.planned, *new), key=lambda one: one.minute)
     return replace(run, start=replace(run.start, planned=tuple(planned)))
+
+
+def _with_its_own_dice(run: Run, change: model.Change) -> model.Change:
+    """Dice are stored by minute and test id, so a second test in one minute needs a new id."""
+    if not isinstance(change, model.CallTest):
+        return change
+    calls = (one.change for one in run.start.planned if isinstance(one.change, model.CallTest))
+    earlier = (*run.start.called_tests, *(call.test for call in calls))
+    new_id = 1 + max((test.id for test in earlier), default=0)
+    return replace(change, test=replace(change.test, id=new_id))
 
 
 def _with_runs_for(work: UnitOfWork, characters: Sequence[Character]) -> UnitOfWork:

@@ -12,6 +12,7 @@ from bot.services.advance.entered_dice import EnteredDice, require_allowed
 from bot.services.advance.rolling import Rolled, require_fresh_tap, with_answer_noted
 from bot.services.core import who
 from bot.services.core.events import Acted, Answered
+from bot.services.core.projection import is_secret
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Change, query, use_case
 from rules.engine.advance import Played, Run, play
@@ -101,7 +102,7 @@ def correct(work: UnitOfWork, card_id: int, chosen: str, dice: str) -> Change[Ro
     if right is None or entered.left or right.faces == first.roll.faces:
         raise Mistyped("Give just the dice of that one test, as they really fell.")
     roll = replace(first.roll, faces=right.faces, mistyped=first.roll.faces)
-    work = work.plus(Acted("corrected a die", character.hidden), Answered())
+    work = work.plus(Acted("corrected a die", is_secret(character)), Answered())
     work, news = _replaced(work, character, event, roll, no_dice)
     return work, Rolled([character], news, kept_for_later=_kept_for_later(work, character, news))
 
@@ -159,7 +160,10 @@ def _reroll(
     roll = (entered and entered(*asked)) or work.dice.roll(*asked)
     secret = first.roll.secret or work.table.settings.secret_rolls
     action = f"spent {work.rules.presentation.reroll}"
-    work = work.plus(Acted(action, True)) if character.hidden else with_answer_noted(work, action)
+    if is_secret(character):
+        work = work.plus(Acted(action, secret=True))
+    else:
+        work = with_answer_noted(work, action)
     roll = replace(
         first.roll,
         faces=roll.faces,

@@ -9,6 +9,7 @@ from bot.services.advance.giving_orders import Given, admit, as_on_arrival
 from bot.services.characters import cautions
 from bot.services.characters.character_commands import footer_for, lines_for
 from bot.services.characters.names import group_for, make_way, numbered, require_free
+from bot.services.core.projection import is_secret
 from bot.services.core.report import Line, Report, about
 from bot.services.core.stored.limits import MAX_NPCS, MAX_PLAYER_CHARACTERS
 from bot.services.core.unit_of_work import UnitOfWork
@@ -183,9 +184,9 @@ def _line(work: UnitOfWork, timeline: Timeline, before: Character | None) -> Lin
     text = dotted(
         write_stats(sheet.stats, stats),
         *(changed_bonuses(sheet.stats, sheet.stats_of(before.body), stats) if before else ()),
-        "hidden NPC" if identity.hidden else "NPC" if identity.npc else "",
+        "hidden NPC" if is_secret(character) else "NPC" if identity.npc else "",
         # A revealed NPC's line is public, and their group could give away the others in it.
-        identity.group if identity.hidden or not identity.npc else "",
+        identity.group if is_secret(character) or not identity.npc else "",
     )
     return about(character, text)._replace(
         below=work.narrator_for(character).standing(timeline),

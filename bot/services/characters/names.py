@@ -9,6 +9,7 @@ from itertools import count, islice
 from msgspec.structs import replace
 
 from bot.services.core.events import GmTold
+from bot.services.core.projection import is_secret, visible
 from bot.services.core.stored.limits import MAX_NPCS
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.errors import Refusal, quoted
@@ -18,7 +19,8 @@ from rules.wording import listed
 
 def require_free(work: UnitOfWork, names: Sequence[str], *, hidden_too: bool, but: int = 0) -> None:
     """Refuse names that anyone has, apart from the character whose id is `but`."""
-    others = (c for c in work.world.characters if c.id != but and (hidden_too or not c.hidden))
+    everyone = work.world.characters
+    others = (one for one in (everyone if hidden_too else visible(everyone)) if one.id != but)
     taken = {name_key(character.name) for character in others}
     if clashes := [quoted(name) for name in names if name_key(name) in taken]:
         raise Refusal(
@@ -34,7 +36,7 @@ def make_way(work: UnitOfWork, names: Sequence[str], groups: Sequence[str]) -> U
     wanted_groups = set() if work.is_gm else {name_key(group) for group in groups if group}
     for npc in work.world.characters:
         identity, group = npc.identity, npc.identity.group
-        if npc.hidden and name_key(npc.name) in wanted_names:
+        if is_secret(npc) and name_key(npc.name) in wanted_names:
             name = next(n for n in _free_names(work, npc.name) if name_key(n) not in wanted_names)
             identity = replace(identity, name=name)
             work = work.plus(

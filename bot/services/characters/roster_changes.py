@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from bot.services.characters import editing
 from bot.services.core import who
+from bot.services.core.projection import is_secret
 from bot.services.core.report import Line, Report
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.rosters import Recruit, Roster
@@ -106,7 +107,7 @@ def preview(work: UnitOfWork, roster: Roster, changes: Changes) -> Report:
     lines = [
         _update_line(work, update)
         for update in changes.updates
-        if update.changes_anything or update.ignored or update.before.hidden
+        if update.changes_anything or update.ignored or is_secret(update.before)
     ]
     lines += [_newcomer_line(work, newcomer) for newcomer in changes.newcomers]
     lines += [Line("", text) for text in (*roster.doubts, *roster.remarks)]

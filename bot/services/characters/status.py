@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.services.advance import replay
 from bot.services.core import who
-from bot.services.core.projection import is_secret, secret
+from bot.services.core.projection import is_secret, secret, visible
 from bot.services.core.report import Line, Report, about
 from bot.services.core.settings_lines import clock_state
 from bot.services.core.unit_of_work import UNCONFIRMED, UnitOfWork
@@ -26,15 +26,18 @@ from rules.wording import dotted
 @query
 def status(work: UnitOfWork, names: str | None) -> Report:
     characters = who.named(work, names) if names else who.known(work)
-    if not names or len(characters) > 1:
+    # If a hidden NPC counted, a short line for one character would show that another was named.
+    counted = visible(characters) or characters
+    if not names or len(counted) > 1:
         return overview(work, characters, is_everyone=not names)
     # A GM who asks about one character wants the secret targets too.
-    private = is_secret(*characters) or (work.table.settings.secret_rolls and work.is_gm)
+    private = is_secret(*counted) or (work.table.settings.secret_rolls and work.is_gm)
     seen = work if private else work.public()
-    (timeline,) = replay.at_clock(seen, _as_in(seen, characters))
-    return Report(
-        _title(work), close_up(seen, seen.narrator(secrets=private), timeline), private=private
-    )
+    (timeline,) = replay.at_clock(seen, _as_in(seen, counted))
+    details = close_up(seen, seen.narrator(secrets=private), timeline)
+    lines = [line._replace(for_gm=private) for line in details]
+    lines += _standings(work, [one for one in characters if one not in counted])
+    return Report(_title(work), lines, private=private)
 
 
 def overview(work: UnitOfWork, characters: Sequence[Character], *, is_everyone: bool) -> Report:

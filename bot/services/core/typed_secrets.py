@@ -7,6 +7,7 @@ from bot.services.core import projection, who
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.character import Character
 from rules.errors import Refusal
+from rules.names import effect_key
 
 SECRET_WITH_SECRET_ROLLS = frozenset({"modifier", "dc", "step"})
 
@@ -19,7 +20,7 @@ def names_a_secret(start: UnitOfWork) -> bool:
     if start.table.settings.secret_rolls and not SECRET_WITH_SECRET_ROLLS.isdisjoint(options):
         return True
     picked = (one for one in start.world.characters if one.id in start.caller.picked)
-    if projection.is_secret(*picked):
+    if projection.is_secret(*picked) or _ends_a_secret_effect(start):
         return True
     if "who" not in options or not any(one.identity.npc for one in start.world.characters):
         return False
@@ -27,6 +28,14 @@ def names_a_secret(start: UnitOfWork) -> bool:
     if [one.id for one in meant] != [one.id for one in meant_to_players]:
         return True
     return "group" in options and any(one.identity.npc for one in meant)
+
+
+def _ends_a_secret_effect(start: UnitOfWork) -> bool:
+    """Players never learn the name of an effect that an NPC took while hidden."""
+    options = start.caller.options
+    effects = (effect for one in start.world.characters for effect in one.effects)
+    secrets = {effect_key(effect.dose.name) for effect in effects if effect.secret}
+    return options.get("action") == "end" and effect_key(options.get("name", "")) in secrets
 
 
 def _meant(work: UnitOfWork, names: str) -> list[Character]:

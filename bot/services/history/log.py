@@ -25,6 +25,8 @@ class Page(NamedTuple):
     entries: Sequence[LogEntry]
     # Where the page before this one starts, if there is one.
     older: int | None
+    # The timeline chart has only characters who are still in the campaign.
+    has_a_chart: bool
 
 
 class Trails(NamedTuple):
@@ -45,7 +47,8 @@ async def page(campaigns: Campaigns, caller: Caller, names: str, before: int = 0
             older = position + 1
             break
         entries.append(entry)
-    return done.with_result(Page(entries[::-1], older))
+    has_a_chart = _has_a_chart(UnitOfWork.on(done.seen, caller), names)
+    return done.with_result(Page(entries[::-1], older, has_a_chart))
 
 
 @service
@@ -116,6 +119,14 @@ def _charted(work: UnitOfWork, names: str, most: int) -> tuple[list[Character], 
     if not characters:
         raise Refusal("There is nobody to draw yet. Add someone with /character add.")
     return characters, work.rules.sheet.readings(characters[0].body)[0].name
+
+
+def _has_a_chart(work: UnitOfWork, names: str) -> bool:
+    try:
+        _charted.act(work, names, most=1)
+    except Refusal:
+        return False
+    return True
 
 
 def _readable(

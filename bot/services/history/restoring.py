@@ -84,13 +84,13 @@ def _with_parts(work: UnitOfWork, other: World, covers: Coverage) -> Change[repl
     """Time stays where it is: those who are put back catch up with it."""
     current = work.world
     back = [character for character in other.characters if character.id in covers.characters]
-    work = make_way(work, [character.name for character in visible(back)], ())
     work = work.without_characters(covers.characters).with_characters(back)
     work = work.with_world(
         orders=(*_without(current.orders, covers.orders), *other.orders),
         later_orders=(*_without(current.later_orders, covers.later_orders), *other.later_orders),
     )
     work = _with_runs(work, other, covers)
+    work = make_way(work, [character.name for character in visible(work.world.characters)], ())
     replayed = _to_play_again(work, current, other, covers)
     rest = [character for character in back if character.id not in replayed]
     work, news = between_advances.catch_up_without_dice(work, rest, other.clock)
@@ -113,7 +113,9 @@ def _with_runs(work: UnitOfWork, other: World, covers: Coverage) -> UnitOfWork:
         for run in advance.runs
         if run.start.id in back or run.start.id not in covers.runs
     ]
-    return work.with_world(advance=replace(advance, runs=(*runs, *back.values())))
+    advance = replace(advance, runs=(*runs, *back.values()))
+    obeyed = tuple(key for key in work.world.obeyed if advance.run_of(key))
+    return work.with_world(advance=advance, obeyed=obeyed)
 
 
 def _to_play_again(work: UnitOfWork, current: World, other: World, covers: Coverage) -> set[int]:

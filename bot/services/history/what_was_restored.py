@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from bot.services.advance import replay
 from bot.services.core import who
 from bot.services.core.events import Happened
+from bot.services.core.projection import is_secret
 from bot.services.core.report import Line, Report, about
 from bot.services.core.settings_lines import table_lines
 from bot.services.core.unit_of_work import UnitOfWork
@@ -44,7 +45,7 @@ def _report(
         lines.append(about(character, f"{narrator.standing(timeline, coming='')}\n{facts}".strip()))
         if character.owner and character.owner != old.owner:
             lines.append(Line(f"{character.name}'s player", "", users=(character.owner,)))
-        if character.hidden and not (old.hidden or secret):
+        if is_secret(character) and not (is_secret(old) or secret):
             lines.append(about(old, "is hidden again"))
     lines += [about(character, "is gone") for character in gone]
     lines += _meanwhile(work, meanwhile)

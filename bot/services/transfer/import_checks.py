@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from bot.services.advance import replay
 from bot.services.advance.changed_rules import is_same_story, recheck, retell
 from bot.services.advance.size import check_size
+from bot.services.core.projection import is_secret
 from bot.services.core.stored.game import VERSION
 from bot.services.core.stored.limits import MAX_NOTE_TEXT
 from bot.services.core.unit_of_work import UnitOfWork
@@ -140,7 +141,7 @@ def _check_character(work: UnitOfWork, character: Character, now: int) -> None:
     _require(all(abs(n) <= LARGEST_NUMBER for n in _numbers(state)), f"{name} has an absurd number")
     fault = work.rules.sheet.find_import_fault(character.body)
     _require(not fault, f"{name} has {fault}")
-    _require(identity.npc or not identity.hidden, f"{name} is hidden, but not an NPC")
+    _require(identity.npc or not is_secret(character), f"{name} is hidden, but not an NPC")
     _require(not (identity.npc and identity.owner), f"{name} is an NPC with a player")
     _require(activity.since <= now, f"{name} starts to be {activity.posture} in the future")
     if activity.posture != "resting":

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bot.services.core.events import Acted, Happened, Named
+from bot.services.core.projection import is_secret
 from bot.services.core.stored.game import VERSION
 from bot.services.core.stored.records import EVENTS_PER_ENTRY, MARKS_PER_ENTRY, Audience, LogEntry
 from bot.services.core.unit_of_work import UnitOfWork
@@ -15,8 +16,9 @@ def caused_by(work: UnitOfWork, acted: Acted) -> Iterator[LogEntry]:
     said = False
     for story in work.all_of(Happened):
         character, events, marks = story.character, story.events, story.marks
-        audience = Audience.GM if character.hidden or acted.secret else Audience.EVERYONE
-        said |= bool(events) and (acted.secret or not character.hidden)
+        hidden = is_secret(character)
+        audience = Audience.GM if hidden or acted.secret else Audience.EVERYONE
+        said |= bool(events) and (acted.secret or not hidden)
         if len(marks) > MARKS_PER_ENTRY:
             marks = [marks[0], *marks[1 - MARKS_PER_ENTRY :]]
         for start in range(0, len(events) or bool(marks), EVENTS_PER_ENTRY):
@@ -25,7 +27,7 @@ def caused_by(work: UnitOfWork, acted: Acted) -> Iterator[LogEntry]:
                 audience if events else Audience.NOBODY,
                 character.id,
                 character.name,
-                character.hidden,
+                hidden,
                 tuple(events[start : start + EVENTS_PER_ENTRY]),
                 () if start else tuple(marks),
             )

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
+from bot.services.core.projection import is_secret
 from bot.services.core.stored.game import Game, Instant, Player, RunningClock
 from bot.services.core.stored.limits import IDLE_GAME_DAYS, IDLE_REAL_DAYS
 from bot.services.core.stored.outbox_items import Deadline, Nudge, Tick, Timer
@@ -79,7 +80,7 @@ def _seconds_to_next_tick(work: UnitOfWork, running: RunningClock, anchor: Insta
     apart = 1 if running.rate <= HOUR else 2
     idle = idle_from(running, anchor, work.table.calendar.day_length(world.clock))
     moments = [(r.next_due(world.reminded_until), r.secret) for r in work.table.reminders]
-    moments += [(work.timeline(c).next_step(), c.hidden) for c in world.playing]
+    moments += [(work.timeline(c).next_step(), is_secret(c)) for c in world.playing]
     ticks = []
     for minute, hidden in [*moments, (idle, False)]:
         if minute is not None:

@@ -1,5 +1,6 @@
 """An undo step keeps only what it changed, so no use case has to know how to reverse itself."""
 
+from collections import defaultdict, deque
 from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
@@ -12,6 +13,7 @@ from bot.services.core.stored.records import Coverage, Scope, Snapshot, Step
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.store.writes import Op, Write
 from rules.engine.advance import Run
+from rules.engine.orders import Order
 
 T = TypeVar("T")
 
@@ -131,15 +133,15 @@ def _world_parts(
         tuple(old[key] for key in ids if key in old),
         advance=replace(before.advance, runs=runs, recent=()) if before.advance and runs else None,
         running=before.running,
-        orders=_missing_from(after.orders, before.orders),
-        later_orders=_missing_from(after.later_orders, before.later_orders),
+        orders=_orders_unlike(after.orders, before.orders),
+        later_orders=_orders_unlike(after.later_orders, before.later_orders),
     )
     return world, replace(
         covers,
         characters=tuple(ids),
         runs=tuple(run_ids),
-        orders=_missing_from(before.orders, after.orders),
-        later_orders=_missing_from(before.later_orders, after.later_orders),
+        orders=_orders_unlike(before.orders, after.orders),
+        later_orders=_orders_unlike(before.later_orders, after.later_orders),
         running_clock=_setting(before.running) != _setting(after.running),
     )
 
@@ -174,6 +176,26 @@ def _missing_from(these: tuple[T, ...], others: tuple[T, ...]) -> tuple[T, ...]:
         else:
             missing.append(one)
     return tuple(missing)
+
+
+def _orders_unlike(these: tuple[Order, ...], others: tuple[Order, ...]) -> tuple[Order, ...]:
+    """Of `others`, each character's orders from the first that differs in `these`.
+
+    An undo adds orders at the end. If it added only the missing one, a `/sleep` that came before
+    a `/watch` would then come after it.
+    """
+    theirs = defaultdict[int, deque[Order]](deque)
+    for order in these:
+        theirs[order.character_id].append(order)
+    unlike = []
+    for order in others:
+        left = theirs[order.character_id]
+        if left and left[0] == order:
+            left.popleft()
+        else:
+            left.clear()
+            unlike.append(order)
+    return tuple(unlike)
 
 
 def _setting(clock: RunningClock | None) -> tuple[float, bool] | None:
