@@ -17,7 +17,7 @@ from bot.services.characters import joining
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Act, Campaigns
 from bot.services.core.commit.transaction import prepare
-from bot.services.core.events import Acted
+from bot.services.core.consequences import Acted
 from bot.services.core.stored.codec import unpack_entries
 from bot.services.core.stored.game import Campaign, Game, Pace, People, Settings, Table, World
 from bot.services.core.unit_of_work import UnitOfWork

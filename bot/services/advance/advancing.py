@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from bot.services.advance import replay, sleepless, waiting_orders
 from bot.services.advance.planned_stops import next_stop
 from bot.services.advance.size import check_size
-from bot.services.core.events import Happened, RollsCalled
+from bot.services.core.consequences import CharacterEvents, RollsCalled
 from bot.services.core.projection import is_secret, visible
 from bot.services.core.stored.game import Card
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, use_case
+from bot.services.core.use_case import WorkAnd, use_case
 from rules.engine.advance import Advance, Mode, Run, play
 from rules.engine.character import Character
 from rules.engine.dice import Roller, as_if_passed
@@ -46,7 +46,7 @@ class Stopped(NamedTuple):
 
 
 @use_case
-def advance(work: UnitOfWork, time: str, mode: Mode = "play") -> Change[Advanced]:
+def advance(work: UnitOfWork, time: str, mode: Mode = "play") -> WorkAnd[Advanced]:
     work.require_gm("advance time")
     if means_next(time):
         return _head_for(work, next_event(work, work.world.open_advance), mode)
@@ -54,7 +54,7 @@ def advance(work: UnitOfWork, time: str, mode: Mode = "play") -> Change[Advanced
 
 
 @use_case
-def continue_on(work: UnitOfWork, card_id: int) -> Change[Advanced]:
+def continue_on(work: UnitOfWork, card_id: int) -> WorkAnd[Advanced]:
     """A new advance to where a stopped one was heading."""
     work.require_gm("advance time")
     stopped = current(work, card_id)
@@ -65,7 +65,7 @@ def continue_on(work: UnitOfWork, card_id: int) -> Change[Advanced]:
 
 
 @use_case
-def again_with_routines(work: UnitOfWork, card_id: int, step: int) -> Change[list[Character]]:
+def again_with_routines(work: UnitOfWork, card_id: int, step: int) -> WorkAnd[list[Character]]:
     """Give the picked characters a nightly routine from the advance's start, and play it again."""
     work.require_gm("play an advance again")
     campaign, before = work.campaign, current(work, card_id)
@@ -84,13 +84,13 @@ def again_with_routines(work: UnitOfWork, card_id: int, step: int) -> Change[lis
     work = work.as_step(
         f"/routine nightly · {listed([c.name for c in characters], most=5)}", "time"
     )
-    work = work.plus(*(Happened(one.character, one.events) for one in sleepers.values()))
+    work = work.plus(*(CharacterEvents(one.character, one.events) for one in sleepers.values()))
     work = work.with_world(clock=before.end, clock_rolls=(), running=work.world.stopped_clock)
     return replay.revise(work, before, again, replay.everyone(again))[0], characters
 
 
 @use_case
-def stop_here(work: UnitOfWork, card_id: int, minute: int | None = None) -> Change[Stopped]:
+def stop_here(work: UnitOfWork, card_id: int, minute: int | None = None) -> WorkAnd[Stopped]:
     """Where time stands, or at the `minute` where it stood when the button was drawn."""
     work.require_gm("stop an advance")
     before = current(work, card_id)
@@ -101,7 +101,7 @@ def stop_here(work: UnitOfWork, card_id: int, minute: int | None = None) -> Chan
 
 
 @use_case
-def stop_there(work: UnitOfWork, card_id: int, minute: int | None = None) -> Change[Stopped]:
+def stop_there(work: UnitOfWork, card_id: int, minute: int | None = None) -> WorkAnd[Stopped]:
     """At that turning point, or else at the first of a player character."""
     work.require_gm("stop an advance")
     before = current(work, card_id)
@@ -119,7 +119,7 @@ def begin(
     mode: Mode,
     cast: Sequence[Character],
     stopped_at: int | None = None,
-) -> Change[replay.News]:
+) -> WorkAnd[replay.News]:
     """Start a new advance from the campaign clock, with a card of its own."""
     caller, last = work.caller, work.world.advance
     put_aside = (
@@ -133,7 +133,7 @@ def begin(
     return _play_on(work, planned)
 
 
-def begin_in_place(work: UnitOfWork) -> Change[Advanced]:
+def begin_in_place(work: UnitOfWork) -> WorkAnd[Advanced]:
     """A card for tests that are due now. An advance that was stopped can still be continued."""
     now, last = work.world.clock, work.world.advance
     aim = max(now, last.destination) if last else now
@@ -174,7 +174,7 @@ def next_event(work: UnitOfWork, opened: Advance | None) -> int:
     return max(timelines[0].now + 1, min(moments))
 
 
-def _head_for(work: UnitOfWork, aim: int, mode: Mode) -> Change[Advanced]:
+def _head_for(work: UnitOfWork, aim: int, mode: Mode) -> WorkAnd[Advanced]:
     opened, origin = work.world.open_advance, work.world.destination
     if mode == "downtime" or not can_move_its_end(work):
         work.require_arrived()
@@ -210,14 +210,14 @@ def _end_on_the_way(work: UnitOfWork, aim: int) -> tuple[int, bool]:
     return stop
 
 
-def _play_on(work: UnitOfWork, planned: Advance) -> Change[replay.News]:
+def _play_on(work: UnitOfWork, planned: Advance) -> WorkAnd[replay.News]:
     check_size(work, planned)
     return replay.carry_on(work.plus(RollsCalled()), planned, replay.everyone(planned))
 
 
 def _stop(
     work: UnitOfWork, before: Advance, minute: int, answers: dict[int, Roller]
-) -> Change[Stopped]:
+) -> WorkAnd[Stopped]:
     if not can_move_its_end(work):
         raise Refusal(
             "It is too late to stop this advance: a character has changed since. "

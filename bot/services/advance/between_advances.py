@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from bot.services.advance import replay
-from bot.services.core.events import Happened
+from bot.services.core.consequences import CharacterEvents
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change
+from bot.services.core.use_case import WorkAnd
 from rules.engine.advance import Advance, play
 from rules.engine.character import Character
 from rules.engine.dice import AssumedPass, Roll, Roller, as_if_passed, no_dice
@@ -17,12 +17,12 @@ from rules.engine.timeline import Timeline
 CLOCK_ROLLS_KEPT = 2000
 
 
-def run_on(work: UnitOfWork, characters: Sequence[Character], since: int) -> Change[replay.News]:
+def run_on(work: UnitOfWork, characters: Sequence[Character], since: int) -> WorkAnd[replay.News]:
     """Time that passes for the first time, up to the campaign clock. The bot rolls what comes."""
     return _bring_forward(work, characters, since, _bots_dice(work), (), is_new_time=True)
 
 
-def play_again(work: UnitOfWork, ids: Collection[int], *, may_roll: bool) -> Change[replay.News]:
+def play_again(work: UnitOfWork, ids: Collection[int], *, may_roll: bool) -> WorkAnd[replay.News]:
     """Those who have just been played to the advance's end catch up with the campaign clock."""
     advance = work.world.advance
     assert advance is not None
@@ -34,7 +34,7 @@ def play_again(work: UnitOfWork, ids: Collection[int], *, may_roll: bool) -> Cha
 
 def catch_up_without_dice(
     work: UnitOfWork, characters: Sequence[Character], since: int
-) -> Change[replay.News]:
+) -> WorkAnd[replay.News]:
     """For an undo, which never makes the bot roll. A test that has no die counts as passed."""
     return _bring_forward(work, characters, since, as_if_passed, (), is_new_time=False)
 
@@ -61,7 +61,7 @@ def _bring_forward(
     orders: Sequence[Order],
     *,
     is_new_time: bool,
-) -> Change[replay.News]:
+) -> WorkAnd[replay.News]:
     """Unless it `is_new_time`, the log has told this stretch before, and gets only new rolls."""
     until, earlier = max(since, work.world.destination), clock_rolls(work)
     moved, stories, news, drawn = [], [], [], []
@@ -78,7 +78,7 @@ def _bring_forward(
         moved.append(timeline.character)
         if events or timeline.marks[1:] or not is_new_time:
             stories.append(
-                Happened(moved[-1], replay.worth_logging(timeline, events), timeline.marks)
+                CharacterEvents(moved[-1], replay.worth_logging(timeline, events), timeline.marks)
             )
     kept = (*work.world.clock_rolls, *drawn)[-CLOCK_ROLLS_KEPT:]
     return work.with_characters(moved).with_world(clock_rolls=kept).plus(*stories), news

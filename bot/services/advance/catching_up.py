@@ -12,12 +12,19 @@ from bot.services.advance.between_advances import clock_rolls, run_on
 from bot.services.advance.changed_rules import after_upgrade
 from bot.services.advance.planned_stops import next_stop
 from bot.services.core.commit.timers import idle_from
-from bot.services.core.events import Acted, Announced, ClockRan, ClockStep, GmTold, Happened
+from bot.services.core.consequences import (
+    Acted,
+    Announced,
+    CharacterEvents,
+    ClockRan,
+    ClockStep,
+    GmTold,
+)
 from bot.services.core.projection import is_secret, secret, visible
 from bot.services.core.stored.game import ClockStart, World
 from bot.services.core.stored.limits import IDLE_GAME_DAYS, IDLE_REAL_DAYS, MAX_REMINDERS
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change
+from bot.services.core.use_case import WorkAnd
 from rules.engine.advance import Advance, summarise
 from rules.engine.dice import Roll, Test, highest_roll
 from rules.engine.facts import ROLLS, EffectEnded, Event
@@ -41,7 +48,7 @@ class Ahead(NamedTuple):
     news: int
 
 
-def catch_up(work: UnitOfWork) -> Change[bool]:
+def catch_up(work: UnitOfWork) -> WorkAnd[bool]:
     """Also says whether there may be further to go."""
     if work.game.is_freshly_upgraded:
         return after_upgrade(work).plus(ClockRan()), True
@@ -65,7 +72,7 @@ def catch_up(work: UnitOfWork) -> Change[bool]:
     if stop and work.world.clock >= stop.minute:
         return _paused(work.plus(GmTold(AT_A_REMINDER, stop.minute))), False
     reminded = (reminder.next_due(work.world.reminded_until) for reminder in work.table.reminders)
-    if work.events or any(due is not None and due <= work.world.clock for due in reminded):
+    if work.consequences or any(due is not None and due <= work.world.clock for due in reminded):
         work = work.plus(ClockRan())
     return work, work.world.clock < present
 
@@ -85,7 +92,7 @@ def _is_a_new_step(work: UnitOfWork) -> bool:
         return True
     if work.campaign.clock_time != "quiet":
         return work.campaign.clock_time == "needs a step"
-    stories = visible(work.all_of(Happened))
+    stories = visible(work.all_of(CharacterEvents))
     has_rolled = any(event.roll_key for story in stories for event in story.events)
     return has_rolled or _how_they_stand(work, work.world) != _how_they_stand(
         work, work.before.world
@@ -108,7 +115,7 @@ def _run(work: UnitOfWork, until: int) -> UnitOfWork:
         return _post_card(work, until, asks=False)
     work = work.with_world(clock=min(until, ahead.roll - 1))
     work, news = run_on(work, work.world.playing, clock)
-    return _tell(work.plus(Acted("the clock ran")) if work.events else work, news)
+    return _tell(work.plus(Acted("the clock ran")) if work.consequences else work, news)
 
 
 def _look_ahead(work: UnitOfWork, until: int) -> Ahead:

@@ -7,7 +7,7 @@ and an open one is run again for all to see.
 from msgspec.structs import replace
 
 from bot.services.advance import replay
-from bot.services.core.events import Acted, Announced, RollsCalled
+from bot.services.core.consequences import Acted, Announced, RollsCalled
 from bot.services.core.projection import visible
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.advance import Advance, Played, Run, play, summarise

@@ -11,10 +11,10 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from bot.services.advance import replay, waiting_orders
-from bot.services.core.events import Happened
+from bot.services.core.consequences import CharacterEvents
 from bot.services.core.stored.limits import MAX_ORDERS_EACH
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change
+from bot.services.core.use_case import WorkAnd
 from rules.engine import character as model
 from rules.engine import orders as deeds
 from rules.engine.advance import Advance, Run, play
@@ -54,7 +54,7 @@ def as_on_arrival(work: UnitOfWork) -> UnitOfWork:
     return work.with_world(clock=work.world.destination, characters=characters, advance=None)
 
 
-def give(work: UnitOfWork, asked: Sequence[Asked]) -> Change[list[Given]]:
+def give(work: UnitOfWork, asked: Sequence[Asked]) -> WorkAnd[list[Given]]:
     """Also says what was given. Whatever would do nothing is left out."""
     by_id, given = {character.id: character for character in work.world.characters}, list[Given]()
     replayable = work.world.amendable
@@ -71,7 +71,9 @@ def admit(work: UnitOfWork, newcomers: Sequence[Timeline]) -> UnitOfWork:
     if not work.world.is_waiting:
         return work.with_timelines(newcomers)
     waiting = [replace(one.character, benched_at=one.now) for one in newcomers]
-    work = work.with_characters(waiting).plus(*(Happened(t.character, t.events) for t in newcomers))
+    work = work.with_characters(waiting).plus(
+        *(CharacterEvents(t.character, t.events) for t in newcomers)
+    )
     coming = (one.identity.id for one in newcomers if one.benched_at is None)
     arrivals = [Order(key, deeds.Unbench(is_newcomer=True)) for key in coming]
     return waiting_orders.queue(_with_runs_for(work, waiting), arrivals)
@@ -159,12 +161,12 @@ def _do_now(work: UnitOfWork, given: Sequence[Given], replayable: set[int]) -> U
         has_room = sum(order.character_id == key for order in later) < MAX_ORDERS_EACH
         if all(isinstance(deed, deeds.Rename) for deed in one.deeds):
             work = work.with_renamed(one.identity).plus(
-                Happened(timeline.character, timeline.events)
+                CharacterEvents(timeline.character, timeline.events)
             )
         elif key in replayable and has_room and all(order.keeps_rolls_open for order in orders):
             later += orders
             obeyed += [] if key in obeyed else [key]
-            story = Happened(timeline.character, timeline.events, timeline.marks)
+            story = CharacterEvents(timeline.character, timeline.events, timeline.marks)
             work = work.with_characters([story.character]).plus(story)
         else:
             closing.append(timeline)
@@ -173,7 +175,7 @@ def _do_now(work: UnitOfWork, given: Sequence[Given], replayable: set[int]) -> U
     return work.with_world(later_orders=tuple(later), obeyed=tuple(obeyed))
 
 
-def _add_to_runs(work: UnitOfWork, given: Sequence[Given]) -> Change[replay.News]:
+def _add_to_runs(work: UnitOfWork, given: Sequence[Given]) -> WorkAnd[replay.News]:
     if not given:
         return work, []
     ids = {one.identity.id for one in given}

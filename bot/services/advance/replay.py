@@ -10,11 +10,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bot.services.advance import waiting_orders
-from bot.services.core.events import Happened
+from bot.services.core.consequences import CharacterEvents
 from bot.services.core.projection import is_secret
 from bot.services.core.stored.game import Game
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change
+from bot.services.core.use_case import WorkAnd
 from rules.engine.advance import Advance, Played, Run, play, summarise
 from rules.engine.character import Character
 from rules.engine.dice import AssumedPass, Roll, Roller, Test, no_dice
@@ -79,7 +79,7 @@ def at_clock(work: UnitOfWork, characters: Sequence[Character]) -> list[Timeline
     ]
 
 
-def carry_on(work: UnitOfWork, advance: Advance, answers: Mapping[int, Roller]) -> Change[News]:
+def carry_on(work: UnitOfWork, advance: Advance, answers: Mapping[int, Roller]) -> WorkAnd[News]:
     """Take the characters in `answers` further, each with their own source of dice."""
     replayed = []
     for run in (run for run in advance.runs if run.start.id in answers):
@@ -92,7 +92,7 @@ def carry_on(work: UnitOfWork, advance: Advance, answers: Mapping[int, Roller]) 
 
 def revise(
     work: UnitOfWork, told: Advance, advance: Advance, answers: Mapping[int, Roller]
-) -> Change[News]:
+) -> WorkAnd[News]:
     """Like `carry_on`, where parts of what was `told` may no longer be so, as after a re-roll."""
     work, news = revise_runs(work, told, advance, answers)
     return waiting_orders.carry_out_if_arrived(work, answers), news
@@ -100,7 +100,7 @@ def revise(
 
 def revise_runs(
     work: UnitOfWork, told: Advance, advance: Advance, answers: Mapping[int, Roller]
-) -> Change[News]:
+) -> WorkAnd[News]:
     """The first half of `revise`, which leaves the characters as they are before any order."""
     replayed = []
     for run in (run for run in advance.runs if run.start.id in answers):
@@ -160,7 +160,7 @@ def _what_differs(old_events: Sequence[Event], run: Run, played: Played) -> _Rep
     return _Replayed(summarise(run.start, played), timeline, new, timeline.marks, untrue)
 
 
-def _with_runs(work: UnitOfWork, advance: Advance, replayed: Sequence[_Replayed]) -> Change[News]:
+def _with_runs(work: UnitOfWork, advance: Advance, replayed: Sequence[_Replayed]) -> WorkAnd[News]:
     """Put the new runs into the advance, log their events, and move the clock to match."""
     new_runs = {one.run.start.id: one.run for one in replayed}
     news = [(one.run.end, e) for one in replayed for e in one.new_events if e.kind != "routine"]
@@ -178,7 +178,7 @@ def _with_runs(work: UnitOfWork, advance: Advance, replayed: Sequence[_Replayed]
         reminded_until=min(world.reminded_until, advance.end),
     )
     stories = [
-        Happened(one.run.end, worth_logging(one.timeline, one.new_events), one.marks)
+        CharacterEvents(one.run.end, worth_logging(one.timeline, one.new_events), one.marks)
         for one in replayed
     ]
     return work.with_characters([run.end for run in new_runs.values()]).plus(*stories), news

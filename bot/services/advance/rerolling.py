@@ -11,10 +11,10 @@ from bot.services.advance.between_advances import play_again
 from bot.services.advance.entered_dice import EnteredDice, require_allowed
 from bot.services.advance.rolling import Rolled, require_fresh_tap, with_answer_noted
 from bot.services.core import who
-from bot.services.core.events import Acted, Answered
+from bot.services.core.consequences import Acted, Answered
 from bot.services.core.projection import is_secret
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, query, use_case
+from bot.services.core.use_case import WorkAnd, query, use_case
 from rules.engine.advance import Played, Run, play
 from rules.engine.character import Character
 from rules.engine.dice import Roll, Roller, Test, as_if_passed, no_dice
@@ -42,7 +42,9 @@ Rerolled = Rolled | WhichFailure | WouldDiscard
 
 
 @use_case
-def reroll_latest(work: UnitOfWork, names: str | None, dice: str | None = None) -> Change[Rerolled]:
+def reroll_latest(
+    work: UnitOfWork, names: str | None, dice: str | None = None
+) -> WorkAnd[Rerolled]:
     characters = who.controlled(work, names, prefer=list(work.world.can_reroll))
     if len(characters) > 1:
         raise Refusal("A re-roll is for one character at a time. Name just one with who.")
@@ -57,7 +59,7 @@ def reroll(
     chosen: str = "",
     dice: str = "",
     confirmed: bool = False,
-) -> Change[Rerolled]:
+) -> WorkAnd[Rerolled]:
     """Re-roll the caller's only failure, or the one `chosen` by its `key`."""
     work.require_confirmed()
     mine = who.known(work) if work.is_gm and chosen else rerolls_for(work)
@@ -92,7 +94,7 @@ def correctable(work: UnitOfWork, card_id: int) -> replay.News:
 
 
 @use_case
-def correct(work: UnitOfWork, card_id: int, chosen: str, dice: str) -> Change[Rolled]:
+def correct(work: UnitOfWork, card_id: int, chosen: str, dice: str) -> WorkAnd[Rolled]:
     found = [pair for pair in correctable.act(work, card_id)[1] if key(*pair) == chosen]
     if not found:
         raise Refusal("That die can no longer be corrected.")
@@ -149,7 +151,7 @@ def _rolls(work: UnitOfWork, ids: set[int], choose: Callable[[Played], list[Even
 
 def _reroll(
     work: UnitOfWork, character: Character, failure: Event, dice: str, *, confirmed: bool
-) -> Change[Rerolled]:
+) -> WorkAnd[Rerolled]:
     if dice:
         require_allowed(work)
     first, entered = _tested(failure), EnteredDice(work, dice) if dice else None
@@ -217,7 +219,7 @@ def _run_of(work: UnitOfWork, character: Character) -> Run:
 
 def _replaced(
     work: UnitOfWork, character: Character, event: Event, roll: Roll, further: Roller
-) -> Change[replay.News]:
+) -> WorkAnd[replay.News]:
     advance, world, old = current(work, None), work.world, _run_of(work, character)
     new = replace(old, rolls=old.rolls | {event.roll_key: roll})
     amended = replace(advance, runs=tuple(new if run is old else run for run in advance.runs))

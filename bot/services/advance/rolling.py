@@ -9,9 +9,9 @@ from bot.services.advance import replay
 from bot.services.advance.advancing import current
 from bot.services.advance.entered_dice import EnteredDice, require_allowed
 from bot.services.core import who
-from bot.services.core.events import Acted, Answered, DeadlinePassed
+from bot.services.core.consequences import Acted, Answered, DeadlinePassed
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, query, use_case
+from bot.services.core.use_case import WorkAnd, query, use_case
 from rules.engine.advance import Advance, Run
 from rules.engine.character import Character
 from rules.engine.dice import Roll, Roller, Test
@@ -28,7 +28,7 @@ class Rolled(NamedTuple):
 
 
 @use_case
-def roll(work: UnitOfWork, names: str | None, dice: str | None = None) -> Change[Rolled]:
+def roll(work: UnitOfWork, names: str | None, dice: str | None = None) -> WorkAnd[Rolled]:
     """`/roll`: all of these characters' tests in this advance."""
     opened = work.world.open_advance
     likely = [run.start.id for run in opened.waiting] if opened else []
@@ -43,12 +43,12 @@ def roll(work: UnitOfWork, names: str | None, dice: str | None = None) -> Change
 
 
 @use_case
-def roll_mine(work: UnitOfWork, card_id: int) -> Change[Rolled]:
+def roll_mine(work: UnitOfWork, card_id: int) -> WorkAnd[Rolled]:
     return _answer(work, {run.start.id: work.dice.roll for run in _mine(work, card_id)})
 
 
 @use_case
-def roll_one(work: UnitOfWork, card_id: int, seen: int) -> Change[Rolled]:
+def roll_one(work: UnitOfWork, card_id: int, seen: int) -> WorkAnd[Rolled]:
     earliest = min(_mine(work, card_id), key=lambda run: run.waiting_at or 0)
     require_fresh_tap(work, seen)
 
@@ -70,7 +70,7 @@ def awaiting_dice(work: UnitOfWork, card_id: int) -> list[Run]:
 @use_case
 def enter_dice(
     work: UnitOfWork, card_id: int, seen: int, typed: Mapping[str, str]
-) -> Change[Rolled]:
+) -> WorkAnd[Rolled]:
     """`typed` is by character id."""
     ids = [run.start.id for run in _mine(work, card_id)]
     require_fresh_tap(work, seen)
@@ -83,7 +83,7 @@ def enter_dice(
 
 
 @use_case
-def roll_the_rest(work: UnitOfWork, card_id: int) -> Change[Rolled]:
+def roll_the_rest(work: UnitOfWork, card_id: int) -> WorkAnd[Rolled]:
     work.require_gm("roll for everyone")
     advance = current(work, card_id)
     if not advance.waiting:
@@ -142,7 +142,7 @@ def _waiting(work: UnitOfWork, advance: Advance, characters: Sequence[Character]
 
 def _answer(
     work: UnitOfWork, answers: Mapping[int, Roller], action: str = "rolled"
-) -> Change[Rolled]:
+) -> WorkAnd[Rolled]:
     advance = current(work, None)
     work, news = replay.carry_on(with_answer_noted(work, action), advance, answers)
     spare = [die for dice in answers.values() if isinstance(dice, EnteredDice) for die in dice.left]

@@ -5,13 +5,13 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from bot.services.core.events import GmTold
+from bot.services.core.consequences import GmTold
 from bot.services.core.report import Line, Report
 from bot.services.core.settings_lines import clock_state
 from bot.services.core.stored.game import RunningClock
 from bot.services.core.stored.limits import MAX_CLOCK_RATE
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, use_case
+from bot.services.core.use_case import WorkAnd, use_case
 from rules.engine.schedule import shifted
 from rules.errors import Refusal, quoted
 from rules.wording import dotted
@@ -22,7 +22,7 @@ Action = Literal["start", "pause", "resume", "stop"]
 @use_case
 def set_clock(
     work: UnitOfWork, action: Action | None, rate: str | None, date: str | None
-) -> Change[Report]:
+) -> WorkAnd[Report]:
     if action or rate or date:
         work.require_gm("change the clock")
         if date:
@@ -39,7 +39,7 @@ def set_clock(
     return work, Report(work.moment(work.world.clock), [Line("Clock", state)], resumed)
 
 
-def pause_unheard(work: UnitOfWork) -> Change[None]:
+def pause_unheard(work: UnitOfWork) -> WorkAnd[None]:
     """A clock in a channel that can't be reached would earn a refusal at every event."""
     if (running := work.world.running) and not running.paused:
         told = GmTold("I paused the running clock, since I can't post. /clock resumes it.")

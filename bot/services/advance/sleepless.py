@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change
+from bot.services.core.use_case import WorkAnd
 from rules.engine.advance import Advance, Run, play
 from rules.engine.character import Character
 from rules.engine.dice import as_if_passed
@@ -14,7 +14,7 @@ from rules.gametime import HOUR
 TOO_LONG_AWAKE = 40 * HOUR
 
 
-def in_advance(work: UnitOfWork, since: int) -> Change[list[Character]]:
+def in_advance(work: UnitOfWork, since: int) -> WorkAnd[list[Character]]:
     """Whom the latest advance keeps up too long after `since`, if the GM has yet to hear of it."""
     advance = work.world.advance
     assert advance is not None
@@ -23,7 +23,7 @@ def in_advance(work: UnitOfWork, since: int) -> Change[list[Character]]:
     return _not_yet_told(work, [timeline for timeline in found if timeline])
 
 
-def at_present(work: UnitOfWork) -> Change[list[Character]]:
+def at_present(work: UnitOfWork) -> WorkAnd[list[Character]]:
     """The same for a running clock, which has no destination to look ahead to."""
     awake = work.rules.sheet.minutes_awake
     playing = (one for one in work.world.playing if _has_no_plan(one))
@@ -55,7 +55,7 @@ def _first_too_long(work: UnitOfWork, advance: Advance, run: Run, since: int) ->
     return None
 
 
-def _not_yet_told(work: UnitOfWork, found: list[Timeline]) -> Change[list[Character]]:
+def _not_yet_told(work: UnitOfWork, found: list[Timeline]) -> WorkAnd[list[Character]]:
     told = work.world.sleepless_since
     stretches = {one.character.id: one.now - one.minutes_awake for one in found}
     new = [

@@ -7,10 +7,10 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
-from bot.services.core.events import Announced, GmTold, Happened
+from bot.services.core.consequences import Announced, CharacterEvents, GmTold
 from bot.services.core.projection import is_secret, secret
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change
+from bot.services.core.use_case import WorkAnd
 from rules.engine import orders as deeds
 from rules.engine.character import Character
 from rules.engine.facts import Edited, Event, OrderLapsed
@@ -55,14 +55,14 @@ def carry_out_if_arrived(work: UnitOfWork, replayed: Collection[int]) -> UnitOfW
     return work.with_world(obeyed=(*obeyed, *timelines))
 
 
-def after_a_stop(work: UnitOfWork, minute: int) -> Change[list[Character]]:
+def after_a_stop(work: UnitOfWork, minute: int) -> WorkAnd[list[Character]]:
     """Plans for sleep were made for another hour, so they are cancelled. Says whose they were."""
     world = work.world
     orders = (*world.orders, *world.later_orders)
     ids = {order.character_id for order in orders if isinstance(order.deed, deeds.SleepPlan)}
     cancelled = [character for character in world.characters if character.id in ids]
     note = Event(minute, "note", (OrderLapsed("stopped"),))
-    work = work.plus(*(Happened(character, [note]) for character in cancelled))
+    work = work.plus(*(CharacterEvents(character, [note]) for character in cancelled))
     if names := listed([character.name for character in secret(cancelled)]):
         work = work.plus(GmTold(f"The stop cancelled the orders for the arrival of {names}."))
     kept = (order for order in orders if not isinstance(order.deed, deeds.SleepPlan))
@@ -79,10 +79,10 @@ def _with_results(work: UnitOfWork, timelines: Sequence[Timeline]) -> UnitOfWork
             # The card leaves them out, and whatever else they did just now was done in secret.
             work = work.plus(Announced(timeline.now, f"{character.name} appears"))
             work = work.plus(
-                Happened(work.before.world.character(character.id) or character, events)
+                CharacterEvents(work.before.world.character(character.id) or character, events)
             )
             events = [Event(timeline.now, "note", (Edited("revealed"),))]
-        work = work.plus(Happened(character, events, timeline.marks))
+        work = work.plus(CharacterEvents(character, events, timeline.marks))
         if any(Edited("leaves") in event.facts for event in timeline.events):
             work = work.without_characters([character.id])
     return work

@@ -11,7 +11,7 @@ from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.report import Line, Report
 from bot.services.core.stored.game import Reminder
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, service, slow_use_case
+from bot.services.core.use_case import WorkAnd, service, slow_use_case
 from rules.errors import Refusal
 from rules.gametime import Calendar
 from rules.gametime.change import CalendarKind, change_calendar
@@ -40,7 +40,7 @@ async def set_calendar(
 
 
 @slow_use_case
-def _set_calendar(work: UnitOfWork, change: CalendarChange, file: bytes | None) -> Change[Report]:
+def _set_calendar(work: UnitOfWork, change: CalendarChange, file: bytes | None) -> WorkAnd[Report]:
     now, old, remarks = work.world.clock, work.table.calendar, list[str]()
     moves: list[Line] = []
     changing = file is not None or change != CalendarChange()
@@ -60,7 +60,7 @@ def _set_calendar(work: UnitOfWork, change: CalendarChange, file: bytes | None) 
     return work, Report(work.moment(now), lines, private=not changing)
 
 
-def _with_dates_kept(work: UnitOfWork) -> Change[list[Line]]:
+def _with_dates_kept(work: UnitOfWork) -> WorkAnd[list[Line]]:
     """A reminder that was set for a date keeps it. The GM hears of each that has moved."""
     old, new, now = work.before.table.calendar, work.table.calendar, work.world.reminded_until
     was_due = {

@@ -12,8 +12,8 @@ from bot.services.campaign.lifecycle import erasure_write
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Act, Campaigns
 from bot.services.core.commit import rows
+from bot.services.core.consequences import Stored
 from bot.services.core.errors import Damaged
-from bot.services.core.events import Stored
 from bot.services.core.stored.codec import Unreadable, from_json, unpack
 from bot.services.core.stored.game import Game, Reminder
 from bot.services.core.stored.limits import DAYS_KEPT_AFTER_LEAVING

@@ -1,11 +1,11 @@
 """`/campaign gm`. It is no undo step, so that no former GM can take it back."""
 
+from bot.services.core.consequences import Acted, Named
 from bot.services.core.errors import AreYouSure
-from bot.services.core.events import Acted, Named
 from bot.services.core.report import Line, Report
 from bot.services.core.stored.limits import MAX_GMS
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, use_case
+from bot.services.core.use_case import WorkAnd, use_case
 from rules.errors import Refusal
 
 # Counting a role's members would take a privileged intent.
@@ -18,7 +18,7 @@ ONLY_ROLES = (
 @use_case
 def change_gms(
     work: UnitOfWork, user: int | None, role: int | None, *, remove: bool, only: bool
-) -> Change[Report]:
+) -> WorkAnd[Report]:
     """Add or remove a GM, or with `only` hand the campaign over. Given nobody, list them."""
     people, changing = work.game.people, bool(user or role)
     if not changing and (remove or only):

@@ -13,7 +13,7 @@ from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.report import Line, Report, about
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, service, slow_use_case
+from bot.services.core.use_case import WorkAnd, service, slow_use_case
 from rules.engine.advance import Run
 from rules.engine.character import Character
 from rules.errors import Refusal
@@ -51,7 +51,7 @@ async def replace_rules(campaigns: Campaigns, caller: Caller, fetch: Upload) -> 
 
 
 @slow_use_case
-def _replace_rules(work: UnitOfWork, data: bytes) -> Change[Report]:
+def _replace_rules(work: UnitOfWork, data: bytes) -> WorkAnd[Report]:
     work.require_gm("change its rules")
     _require_file_based(work.table.ruleset)
     work.require_arrived()

@@ -12,13 +12,13 @@ from bot.services.campaign import house_rules, rule_preview
 from bot.services.campaign.settings import with_pace
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import NO_CAMPAIGN, Act, Campaigns, Done
+from bot.services.core.consequences import Acted, Moved
 from bot.services.core.errors import Damaged
-from bot.services.core.events import Acted, Moved
 from bot.services.core.report import Line, Report
 from bot.services.core.stored.game import Campaign, Game, Pace, People, Settings, Table, World
 from bot.services.core.stored.limits import MAX_CAMPAIGNS_PER_SERVER
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, service
+from bot.services.core.use_case import WorkAnd, service
 from bot.store.errors import Conflict
 from bot.store.writes import Op, Write
 from rules.errors import Refusal, quoted
@@ -55,7 +55,7 @@ async def create(
     options = usual_values(RULESETS[ruleset].options)
     table = Table(clean_text(name, MAX_NAME, "name"), ruleset, options, with_pace(Settings(), pace))
 
-    def announce(work: UnitOfWork) -> Change[Report]:
+    def announce(work: UnitOfWork) -> WorkAnd[Report]:
         if fetch:
             house_rules.check_file(work)
         stats = work.rules.sheet.stats
@@ -113,7 +113,7 @@ async def move_here(campaigns: Campaigns, caller: Caller, name: str) -> Done[Rep
         hint = f"Pick from the list: {names}." if mine else "You are GM of none on this server."
         raise Refusal(f"{quoted(name)} doesn't name exactly one campaign of yours. {hint}")
 
-    def move(work: UnitOfWork) -> Change[Report]:
+    def move(work: UnitOfWork) -> WorkAnd[Report]:
         work.require_gm("move it")
         card = work.world.card and replace(work.world.card, channel_id=caller.channel_id)
         work = work.with_campaign(channel_id=caller.channel_id).with_world(card=card)

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from bot.services.advance import rolling
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns
-from bot.services.core.events import Acted
+from bot.services.core.consequences import Acted
 from bot.services.core.report import Line, Report, on_off
 from bot.services.core.stored.game import Player
 from bot.services.core.stored.limits import MAX_PLAYERS
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, service, slow_use_case
+from bot.services.core.use_case import WorkAnd, service, slow_use_case
 from rules.errors import Refusal, quoted
 from rules.gametime import time_of_day
 from rules.gametime.grammar import real_time_of_day
@@ -54,7 +54,7 @@ def change_my_settings(
     quiet: str | None,
     timezone: str | None,
     dm: bool | None,
-) -> Change[Report]:
+) -> WorkAnd[Report]:
     user = work.caller.user_id
     before = player = work.game.player(user)
     if timezone:

@@ -13,7 +13,7 @@ from bot.services.core.report import Caution, Line, Mend, Report, about
 from bot.services.core.settings_lines import settings_lines
 from bot.services.core.stored.game import Pace, Settings
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, use_case
+from bot.services.core.use_case import WorkAnd, use_case
 from rules.engine.best_rota import foresee_night
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal, quoted
@@ -48,7 +48,7 @@ def with_pace(settings: Settings, pace: Pace) -> Settings:
 
 
 @use_case
-def change_settings(work: UnitOfWork, change: SettingsChange) -> Change[Report]:
+def change_settings(work: UnitOfWork, change: SettingsChange) -> WorkAnd[Report]:
     before = settings_lines(work)
     if change == SettingsChange():
         return work, Report(work.table.name, before, private=True)

@@ -6,7 +6,7 @@ from bot.services.characters.character_commands import carry_out, subjects
 from bot.services.core.report import Report
 from bot.services.core.stored.limits import MAX_ADJUSTMENT, MAX_NOTE_TEXT
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, use_case
+from bot.services.core.use_case import WorkAnd, use_case
 from rules.engine.character import Adjust
 from rules.errors import Refusal
 from rules.names import clean_text
@@ -20,7 +20,7 @@ def adjust(
     numbers: Mapping[str, int | None],
     awake: str | None,
     note: str | None,
-) -> Change[Report]:
+) -> WorkAnd[Report]:
     changes = {key: value for key, value in numbers.items() if value is not None}
     allowed = listed([*work.rules.sheet.adjustable, "awake"], "or")
     for key, value in changes.items():

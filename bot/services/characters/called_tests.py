@@ -12,7 +12,7 @@ from bot.services.characters.character_commands import carry_out, reported, subj
 from bot.services.core import projection, who
 from bot.services.core.report import Caution, Line, Report, about_all
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, use_case
+from bot.services.core.use_case import WorkAnd, use_case
 from rules.engine import changes
 from rules.engine import character as limits
 from rules.engine.character import CalledTest, CallTest, Character, EndTests
@@ -38,7 +38,7 @@ class TypedTest(NamedTuple):
 
 
 @use_case
-def call(work: UnitOfWork, names: str, typed: TypedTest) -> Change[Report | advancing.Advanced]:
+def call(work: UnitOfWork, names: str, typed: TypedTest) -> WorkAnd[Report | advancing.Advanced]:
     work.require_gm("call for a test")
     characters = subjects(work, names)
     first = work.timeline(characters[0], work.world.destination)
@@ -58,7 +58,7 @@ def call(work: UnitOfWork, names: str, typed: TypedTest) -> Change[Report | adva
 
 
 @use_case
-def end_all(work: UnitOfWork) -> Change[Report]:
+def end_all(work: UnitOfWork) -> WorkAnd[Report]:
     work.require_gm("end the tests")
     return _end(work, work.world.playing, "")
 
@@ -75,7 +75,7 @@ def _require_conscious(work: UnitOfWork, characters: Sequence[Character]) -> Non
 
 def _call_now(
     work: UnitOfWork, timelines: Sequence[Timeline], called: CallTest
-) -> Change[Report | advancing.Advanced]:
+) -> WorkAnd[Report | advancing.Advanced]:
     """It gets a card of its own, unless all of them are hidden."""
     for timeline in timelines:
         changes.make(timeline, called)
@@ -90,7 +90,7 @@ def _call_now(
     return work, Report("", what_happened(work, rolled))
 
 
-def _repeat(work: UnitOfWork, characters: Sequence[Character], called: CallTest) -> Change[Report]:
+def _repeat(work: UnitOfWork, characters: Sequence[Character], called: CallTest) -> WorkAnd[Report]:
     work, given = give(work, [(character, [called]) for character in characters])
     if asleep := [one.identity.name for one in given if one.before.activity.asleep]:
         raise Refusal(f"Sleep ends such a test, so wake them first: {listed(asleep)}.")
@@ -160,7 +160,7 @@ def _about_hopeless(
             yield timeline, Caution(text, for_gm=secret)
 
 
-def _end(work: UnitOfWork, characters: Sequence[Character], name: str) -> Change[Report]:
+def _end(work: UnitOfWork, characters: Sequence[Character], name: str) -> WorkAnd[Report]:
     work, report = carry_out(work, "/test ended ·", characters, EndTests(name))
     if not report.lines:
         raise Refusal(f"None of them faces {quoted(name) if name else 'such a test'}.")

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from bot.services.core.events import GmTold
+from bot.services.core.consequences import GmTold
 from bot.services.core.report import Caution, Mend, Report
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change
+from bot.services.core.use_case import WorkAnd
 from rules.engine import plan
 from rules.engine.character import Activity, Dose, Effect
 from rules.engine.dice import as_if_passed
@@ -25,7 +25,7 @@ _CLOCKS_HELD = Effect(Dose("held", None, suspends=True), None)
 Found = tuple[Timeline, Caution]
 
 
-def cautioned(work: UnitOfWork, report: Report, found: Iterable[Found]) -> Change[Report]:
+def cautioned(work: UnitOfWork, report: Report, found: Iterable[Found]) -> WorkAnd[Report]:
     """Like cautions become one. A secret one goes to the GM, whoever gave the order."""
     alike: dict[Caution, list[Timeline]] = defaultdict(list)
     for timeline, caution in found:

@@ -12,7 +12,7 @@ from bot.services.core import who
 from bot.services.core.projection import is_secret, sides
 from bot.services.core.report import Line, Report, about, about_all
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change
+from bot.services.core.use_case import WorkAnd
 from rules.engine.character import Character, Identity
 from rules.engine.facts import Event, GotUp, LayDown, RestKept
 from rules.engine.orders import AnyDeed, Order, SleepPlan
@@ -36,13 +36,13 @@ def subjects(work: UnitOfWork, names: str | None) -> list[Character]:
 
 def carry_out(
     work: UnitOfWork, command: str, characters: Sequence[Character], deed: AnyDeed
-) -> Change[Report]:
+) -> WorkAnd[Report]:
     """The same deed for each. Those it does nothing to are left out."""
     work, given = give(work, [(character, [deed]) for character in characters])
     return reported(work, command, given)
 
 
-def reported(work: UnitOfWork, command: str, given: Sequence[Given]) -> Change[Report]:
+def reported(work: UnitOfWork, command: str, given: Sequence[Given]) -> WorkAnd[Report]:
     """Make one undo step of what was given, and say what came of it or when it will."""
     if given:
         work = work.as_step_for(command, given)

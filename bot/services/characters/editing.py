@@ -11,11 +11,11 @@ from bot.services.advance.giving_orders import Asked, Given, admit, as_on_arriva
 from bot.services.characters import joining, names, watches
 from bot.services.characters.character_commands import lines_for
 from bot.services.core import who
-from bot.services.core.events import Named
+from bot.services.core.consequences import Named
 from bot.services.core.projection import is_secret
 from bot.services.core.report import Report, about
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, query, use_case
+from bot.services.core.use_case import WorkAnd, query, use_case
 from rules.engine.character import Bench, Character, NewStats
 from rules.engine.facts import Edited
 from rules.engine.orders import AnyDeed, HandOver, Leave, Rename, SetHidden, Unbench
@@ -56,7 +56,7 @@ def filled_form(work: UnitOfWork, who_text: str | None) -> joining.StatsForm:
 @use_case
 def edit(
     work: UnitOfWork, who_text: str | None, change: Edit, answer: NumberKind | None = None
-) -> Change[Report]:
+) -> WorkAnd[Report]:
     """`answer` is the reply to "score or bonus?", if that was asked about these stats."""
     chosen = _editable(work, who_text, only_one=bool(change.name or change.copies))
     _require_allowed(work, chosen, change)
@@ -78,7 +78,7 @@ def edit(
 
 
 @use_case
-def remove(work: UnitOfWork, who_text: str) -> Change[Report]:
+def remove(work: UnitOfWork, who_text: str) -> WorkAnd[Report]:
     leaving = _editable(work, who_text)
     # Nobody should wait for the rolls of one whom the GM is removing.
     deeds: list[AnyDeed] = [Bench(), Leave()] if work.is_gm and work.world.is_waiting else [Leave()]
@@ -112,7 +112,7 @@ def deeds_for(work: UnitOfWork, character: Character, change: Edit, stats: Value
     return deeds
 
 
-def save(work: UnitOfWork, asked: Sequence[Asked]) -> Change[list[Given]]:
+def save(work: UnitOfWork, asked: Sequence[Asked]) -> WorkAnd[list[Given]]:
     """Make these edits, and tell any new player whom they now play."""
     work, given = give(work, asked)
     new_names, new_groups, handed_to = [], [], defaultdict[int, list[str]](list)
@@ -177,7 +177,7 @@ def _new_stats(
     return stats, given.notes
 
 
-def _copy(work: UnitOfWork, original_id: int, copies: int) -> Change[list[Timeline]]:
+def _copy(work: UnitOfWork, original_id: int, copies: int) -> WorkAnd[list[Timeline]]:
     """During an advance, they are copies of the original as at the campaign clock."""
     (present,) = replay.at_clock(work, [c for c in work.world.characters if c.id == original_id])
     original = replace(present.character, planned=())

@@ -10,7 +10,7 @@ from bot.services.characters.character_commands import carry_out, reported, subj
 from bot.services.core.report import Line, Report
 from bot.services.core.stored.limits import MAX_PRESETS
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, use_case
+from bot.services.core.use_case import WorkAnd, use_case
 from rules.engine.character import MAX_CRASH, MAX_MODIFIER, Dose, Effect, EndEffect, TakeDose
 from rules.errors import Refusal, quoted
 from rules.gametime.typed_text import tidy
@@ -34,7 +34,7 @@ class TypedEffect(NamedTuple):
 
 
 @use_case
-def give(work: UnitOfWork, names: str | None, typed: TypedEffect, *, save: bool) -> Change[Report]:
+def give(work: UnitOfWork, names: str | None, typed: TypedEffect, *, save: bool) -> WorkAnd[Report]:
     allowed = [effect_key(dose.name) for dose in work.table.presets if dose.for_players]
     if save or typed != TypedEffect(typed.name) or effect_key(typed.name) not in allowed:
         work.require_gm("give an effect, apart from the presets that players may take")
@@ -58,7 +58,7 @@ def give(work: UnitOfWork, names: str | None, typed: TypedEffect, *, save: bool)
     return _take(work, names, typed)
 
 
-def _take(work: UnitOfWork, names: str | None, typed: TypedEffect) -> Change[Report]:
+def _take(work: UnitOfWork, names: str | None, typed: TypedEffect) -> WorkAnd[Report]:
     secret, present = work.table.settings.secret_rolls, {c.id: c for c in work.world.characters}
     takers = [present[one.id] for one in subjects(work, names)]
     asked = [(one, [TakeDose(_dose(work, typed, one.effects), secret)]) for one in takers]
@@ -71,7 +71,7 @@ def _take(work: UnitOfWork, names: str | None, typed: TypedEffect) -> Change[Rep
 
 
 @use_case
-def end(work: UnitOfWork, names: str | None, name: str) -> Change[Report]:
+def end(work: UnitOfWork, names: str | None, name: str) -> WorkAnd[Report]:
     """End an effect early, crash and all."""
     work.require_gm("end an effect")
     ending = EndEffect(clean_text(name, MAX_NAME, "effect name"))
@@ -82,7 +82,7 @@ def end(work: UnitOfWork, names: str | None, name: str) -> Change[Report]:
 
 
 @use_case
-def forget(work: UnitOfWork, name: str) -> Change[Report]:
+def forget(work: UnitOfWork, name: str) -> WorkAnd[Report]:
     work.require_gm("forget a preset")
     presets = _other_presets(work, name)
     if len(presets) == len(work.table.presets):

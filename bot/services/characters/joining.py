@@ -13,7 +13,7 @@ from bot.services.core.projection import is_secret
 from bot.services.core.report import Line, Report, about
 from bot.services.core.stored.limits import MAX_NPCS, MAX_PLAYER_CHARACTERS
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, query, use_case
+from bot.services.core.use_case import WorkAnd, query, use_case
 from bot.services.rosters import Recruit
 from rules.engine.character import Activity, Character, Identity
 from rules.engine.facts import Edited
@@ -63,7 +63,7 @@ def blank_form(work: UnitOfWork, new: NewCharacter) -> StatsForm:
 @use_case
 def add(
     work: UnitOfWork, new: NewCharacter, stats: str | Values, answer: NumberKind | None = None
-) -> Change[Report]:
+) -> WorkAnd[Report]:
     """`stats` is a line of text or a form's boxes. `answer` is the reply to "score or bonus?"."""
     recruit = _recruit_without_stats(work, new)
     given = StatsReader(work.rules.sheet.stats, answer).read(stats)
@@ -75,7 +75,7 @@ def add(
 
 def enlist(
     work: UnitOfWork, recruits: Sequence[tuple[Recruit, int | None]]
-) -> Change[list[Timeline]]:
+) -> WorkAnd[list[Timeline]]:
     """Put these recruits into the game, each with their player's id, which an NPC ignores."""
     pcs = [recruit for recruit, _ in recruits if not recruit.npc]
     work = make_way(work, [pc.name for pc in pcs], [pc.group for pc in pcs])
@@ -93,7 +93,7 @@ def announce(
     edited: Sequence[Given] = (),
     joined: Sequence[Timeline] = (),
     notes: Sequence[str] = (),
-) -> Change[Report]:
+) -> WorkAnd[Report]:
     """Finish a command that added or edited characters: one undo step, and a line for each."""
     require_room(work)
     work = work.as_step_for(command, [*joined, *edited])
@@ -124,7 +124,7 @@ def require_room(work: UnitOfWork) -> None:
     raise Refusal(f"A campaign holds {limit}. Make room with /character remove.")
 
 
-def new_ids(work: UnitOfWork, count: int) -> Change[range]:
+def new_ids(work: UnitOfWork, count: int) -> WorkAnd[range]:
     """Ids for new characters. An undo doesn't wind them back, so none is ever given out twice."""
     last = work.campaign.last_character_id
     return work.with_campaign(last_character_id=last + count), range(last + 1, last + count + 1)

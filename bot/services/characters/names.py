@@ -8,7 +8,7 @@ from itertools import count, islice
 
 from msgspec.structs import replace
 
-from bot.services.core.events import GmTold
+from bot.services.core.consequences import GmTold
 from bot.services.core.projection import is_secret, visible
 from bot.services.core.stored.limits import MAX_NPCS
 from bot.services.core.unit_of_work import UnitOfWork

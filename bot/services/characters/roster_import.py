@@ -11,7 +11,7 @@ from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.report import Report
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, query, service, slow_use_case, use_case
+from bot.services.core.use_case import WorkAnd, query, service, slow_use_case, use_case
 from bot.services.rosters import Recruit, Roster, read_roster, template
 from rules.errors import Refusal
 from rules.stats import NumberKind, StatsReader, Values, require_all, write_each
@@ -68,7 +68,7 @@ async def import_file(
 @use_case
 def complete(
     work: UnitOfWork, upload: Upload, typed: Values, answer: NumberKind | None = None
-) -> Change[Result]:
+) -> WorkAnd[Result]:
     """Go on with an import once the form of `NeedsStats` has been filled in."""
     (recruit,) = upload.roster.recruits
     stats = StatsReader(work.rules.sheet.stats, answer).read(typed).values
@@ -79,7 +79,7 @@ def complete(
 @use_case
 def admit(
     work: UnitOfWork, upload: Upload, shown: Report | None = None, *, rename: bool = False
-) -> Change[Result]:
+) -> WorkAnd[Result]:
     """`shown` is the preview that the importer has agreed to, with or without its renaming."""
     _require_rights(work, upload)
     if needs_stats := _needs_stats(work, upload):
@@ -97,7 +97,7 @@ def admit(
 
 
 @slow_use_case
-def _read(work: UnitOfWork, data: bytes, answer: NumberKind | None) -> Change[Roster]:
+def _read(work: UnitOfWork, data: bytes, answer: NumberKind | None) -> WorkAnd[Roster]:
     work.require_confirmed()
     return work, read_roster(work.rules, data, answer)
 
@@ -139,7 +139,7 @@ def _require_a_change(changes: Changes) -> None:
     raise Refusal(" ".join(sentences))
 
 
-def _apply(work: UnitOfWork, upload: Upload, changes: Changes) -> Change[Result]:
+def _apply(work: UnitOfWork, upload: Upload, changes: Changes) -> WorkAnd[Result]:
     updates = [update for update in changes.updates if update.changes_anything]
     recruits = [newcomer.recruit for newcomer in changes.newcomers]
     owners = [upload.players.get(recruit.player, work.caller.user_id) for recruit in recruits]

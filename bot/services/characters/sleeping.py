@@ -15,7 +15,7 @@ from bot.services.characters.character_commands import reported, subjects
 from bot.services.core import who
 from bot.services.core.report import Line, Report, about
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, use_case
+from bot.services.core.use_case import WorkAnd, use_case
 from rules.engine import waking
 from rules.engine.character import Character
 from rules.engine.orders import BackToSleep, Rest, SetRoutine, Sleep, SleepPlan, StayUp, Wake
@@ -51,23 +51,23 @@ _NOTHING_TO_DO: dict[type, str] = {
 
 
 @use_case
-def sleep(work: UnitOfWork, names: str | None, duration: str | None = None) -> Change[Report]:
+def sleep(work: UnitOfWork, names: str | None, duration: str | None = None) -> WorkAnd[Report]:
     return _give(work, names, _lasting(work, Sleep(), duration))
 
 
 @use_case
-def rest(work: UnitOfWork, names: str | None, duration: str | None = None) -> Change[Report]:
+def rest(work: UnitOfWork, names: str | None, duration: str | None = None) -> WorkAnd[Report]:
     return _give(work, names, _lasting(work, Rest(), duration))
 
 
 @use_case
-def wake(work: UnitOfWork, names: str | None, until: str | None = None) -> Change[Report]:
+def wake(work: UnitOfWork, names: str | None, until: str | None = None) -> WorkAnd[Report]:
     end = work.reader(work.world.destination).future(until) if until else None
     return _give(work, names, Wake(until=end))
 
 
 @use_case
-def order_all(work: UnitOfWork, command: Command, *, whole_party: bool) -> Change[Report]:
+def order_all(work: UnitOfWork, command: Command, *, whole_party: bool) -> WorkAnd[Report]:
     """A panel's button: for all of the party, or of the caller's own, whom it would affect."""
     work.require_confirmed()
     if whole_party:
@@ -80,7 +80,7 @@ def order_all(work: UnitOfWork, command: Command, *, whole_party: bool) -> Chang
 
 
 @use_case
-def back_to_sleep(work: UnitOfWork) -> Change[Report]:
+def back_to_sleep(work: UnitOfWork) -> WorkAnd[Report]:
     """The button on the reply to a `/wake`: for those woken whom the caller may act for."""
     picked = [one for one in who.known(work) if one.id in work.caller.picked]
     mine = [one.id for one in picked if work.is_gm or one.owner == work.caller.user_id]
@@ -96,7 +96,7 @@ def routine(
     at: str | None = None,
     awake: str | None = None,
     asleep: str | None = None,
-) -> Change[Report]:
+) -> WorkAnd[Report]:
     if pattern == "cycle" and not (awake and asleep):
         raise Refusal("A cycle needs both awake and asleep, such as awake: 4h asleep: 30m.")
     if pattern == "nightly" and awake:
@@ -112,7 +112,7 @@ def routine(
 
 
 @use_case
-def sleep_longer(work: UnitOfWork) -> Change[Report]:
+def sleep_longer(work: UnitOfWork) -> WorkAnd[Report]:
     """The same routines, with each sleep lasting until rested."""
     longer: list[tuple[Character, SleepPlan]] = []
     for character in subjects(work, None):
@@ -165,7 +165,7 @@ def _lasting(work: UnitOfWork, deed: Lying, duration: str | None) -> Lying:
     return replace(deed, minutes=minutes)
 
 
-def _give(work: UnitOfWork, names: str | None, deed: SleepPlan) -> Change[Report]:
+def _give(work: UnitOfWork, names: str | None, deed: SleepPlan) -> WorkAnd[Report]:
     work.require_confirmed()
     arrived = as_on_arrival(work)
     mine = [one for one in who.owned(arrived) if who.is_active(arrived, one)]
@@ -177,7 +177,7 @@ def _give(work: UnitOfWork, names: str | None, deed: SleepPlan) -> Change[Report
 
 def _give_each(
     work: UnitOfWork, names: str | None, asked: Sequence[tuple[Character, SleepPlan]]
-) -> Change[Report]:
+) -> WorkAnd[Report]:
     """The deeds are all of one kind."""
     arrived, kind = as_on_arrival(work), asked[0][1]
     asked = broken_nights.for_whole_rotas(arrived, asked)

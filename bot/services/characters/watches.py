@@ -12,7 +12,7 @@ from bot.services.core import who
 from bot.services.core.projection import sides
 from bot.services.core.report import Caution, Line, Mend, Report, about
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, use_case
+from bot.services.core.use_case import WorkAnd, use_case
 from rules.engine import plan
 from rules.engine.best_rota import MOST_SHIFTS, Prospect
 from rules.engine.character import Character
@@ -37,7 +37,7 @@ def watch(
     duration: str | None = None,
     shift: str | None = None,
     every: str | None = None,
-) -> Change[Report]:
+) -> WorkAnd[Report]:
     arrived = as_on_arrival(work)
     watchers, reader = who.controlled(arrived, names), arrived.reader()
     if every and means_off(every):
@@ -56,7 +56,7 @@ def watch(
 
 
 @use_case
-def set_a_watch(work: UnitOfWork) -> Change[Report]:
+def set_a_watch(work: UnitOfWork) -> WorkAnd[Report]:
     """The best rota for the party, from the GM's panel."""
     work.require_gm("set a watch for the party")
     arrived = as_on_arrival(work)
@@ -76,7 +76,7 @@ def able_to_watch(work: UnitOfWork) -> list[Character]:
 
 
 @use_case
-def take_offer(work: UnitOfWork, offer: str) -> Change[Report]:
+def take_offer(work: UnitOfWork, offer: str) -> WorkAnd[Report]:
     """`offer` is as `rota_advice` writes it: the night, its repeat, and the teams by id."""
     try:
         length, every, order = offer.split("/")
@@ -91,7 +91,7 @@ def take_offer(work: UnitOfWork, offer: str) -> Change[Report]:
 
 
 @use_case
-def share_out(work: UnitOfWork) -> Change[Report]:
+def share_out(work: UnitOfWork) -> WorkAnd[Report]:
     """Those who are left on the picked characters' rota split all of its shifts between them."""
     work.require_gm("share a rota out again")
     arrived = as_on_arrival(work)
@@ -106,7 +106,7 @@ def share_out(work: UnitOfWork) -> Change[Report]:
 
 
 @use_case
-def end_all(work: UnitOfWork) -> Change[Report]:
+def end_all(work: UnitOfWork) -> WorkAnd[Report]:
     work.require_gm("end every rota")
     return _end(work, as_on_arrival(work).world.playing)
 
@@ -126,7 +126,7 @@ def about_empty_shifts(work: UnitOfWork, leaving: Sequence[Character]) -> Iterat
 
 
 @use_case
-def end_picked(work: UnitOfWork) -> Change[Report]:
+def end_picked(work: UnitOfWork) -> WorkAnd[Report]:
     return _end(work, subjects(work, None))
 
 
@@ -153,7 +153,7 @@ def _refuse_pairs_with_and(names: str, watchers: Sequence[Character]) -> None:
         )
 
 
-def _post(work: UnitOfWork, planned: Rota) -> Change[Report]:
+def _post(work: UnitOfWork, planned: Rota) -> WorkAnd[Report]:
     arrived = as_on_arrival(work)
     _check(arrived, planned)
     now, expected = arrived.world.clock, rota_advice.prospects(arrived, planned)
@@ -221,7 +221,7 @@ def _about_others(
     return cautions.about_no_plan(list(others.values()), for_good=planned.every is not None)
 
 
-def _end(work: UnitOfWork, named: Sequence[Character]) -> Change[Report]:
+def _end(work: UnitOfWork, named: Sequence[Character]) -> WorkAnd[Report]:
     """Those who shared a rota with any of these leave it too. A sleep under way goes on."""
     others = _others_on_rota(as_on_arrival(work), named)
     members = [one for one in (*named, *others) if one.rota_id is not None]

@@ -135,7 +135,7 @@ class Campaigns:
         def job(effort: Effort) -> tuple[Done[T], Transaction | None]:
             effort.spend(_steps_to_store(start.world))
             work, result = act(start.for_new_try(effort))
-            transaction = prepare(work) if work.events else None
+            transaction = prepare(work) if work.consequences else None
             return _done(start, work, result, transaction), transaction
 
         by_timer, guild_id = start.caller.user_id is None, start.campaign.guild_id

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bot.services.core.events import GmTold
+from bot.services.core.consequences import GmTold
 from bot.services.core.stored.game import Game, Reminder
 from rules.gametime import Calendar
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from bot.services.core import projection
 from bot.services.core.caller import Caller
+from bot.services.core.consequences import Acted, CharacterEvents, Consequence
 from bot.services.core.dice import BotDice
 from bot.services.core.errors import AdvanceOpen
-from bot.services.core.events import Acted, Happened, Happening
 from bot.services.core.stored import limits
 from bot.services.core.stored.game import Campaign, Game, Reminder, Table, World
 from bot.services.core.stored.records import Scope
@@ -25,7 +25,7 @@ from rules.gametime.read_lengths import TimeRoll
 from rules.registry import ruleset
 from rules.wording import listed
 
-E = TypeVar("E", bound=Happening)
+E = TypeVar("E", bound=Consequence)
 
 UNCONFIRMED = "This campaign was imported, and is on hold until its GM taps Confirm players."
 
@@ -49,7 +49,7 @@ class UnitOfWork(Struct, frozen=True):
     dice: BotDice
     # The dice in typed times, such as `1d5 hours`, as `reader` rolls them.
     time_rolls: list[TimeRoll]
-    events: tuple[Happening, ...] = ()
+    consequences: tuple[Consequence, ...] = ()
 
     @classmethod
     def on(cls, campaign: Campaign, caller: Caller) -> "UnitOfWork":
@@ -110,7 +110,7 @@ class UnitOfWork(Struct, frozen=True):
         return Timeline(self.rules, character, now, self.table.calendar, self.effort)
 
     def all_of(self, kind: type[E]) -> list[E]:
-        return [event for event in self.events if type(event) is kind]
+        return [one for one in self.consequences if type(one) is kind]
 
     def require_gm(self, deed: str) -> None:
         if not self.is_gm:
@@ -191,12 +191,12 @@ class UnitOfWork(Struct, frozen=True):
 
     def with_timelines(self, timelines: Sequence[Timeline]) -> "UnitOfWork":
         """Take over what a command did on these timelines, and log it."""
-        told = [Happened(each.character, each.events, each.marks) for each in timelines]
+        told = [CharacterEvents(each.character, each.events, each.marks) for each in timelines]
         changed = [replace(each.character, changes=each.character.changes + 1) for each in told]
         return self.with_characters(changed).plus(*told)
 
-    def plus(self, *events: Happening) -> "UnitOfWork":
-        return replace(self, events=self.events + events)
+    def plus(self, *consequences: Consequence) -> "UnitOfWork":
+        return replace(self, consequences=self.consequences + consequences)
 
     def as_step(self, action: str, scope: Scope = "parts", *, secret: bool = False) -> "UnitOfWork":
         return self.plus(Acted(action, secret, scope))

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 Request = Callable[[Campaigns, Caller], Awaitable[T]]
 # The changed unit of work, and what to tell the caller.
-Change = tuple[UnitOfWork, T]
+WorkAnd = tuple[UnitOfWork, T]
 
 
 class UseCase(Generic[P, T]):
@@ -20,13 +20,13 @@ class UseCase(Generic[P, T]):
 
     def __init__(
         self,
-        act: Callable[Concatenate[UnitOfWork, P], Change[T]],
+        act: Callable[Concatenate[UnitOfWork, P], WorkAnd[T]],
         kind: Literal["change", "slow change", "query"] = "change",
     ) -> None:
         self.act, self._kind = act, kind
 
     def __call__(self, *args: P.args, **options: P.kwargs) -> Request[Done[T]]:
-        def act(work: UnitOfWork) -> Change[T]:
+        def act(work: UnitOfWork) -> WorkAnd[T]:
             return self.act(work, *args, **options)
 
         if self._kind == "query":
@@ -34,11 +34,11 @@ class UseCase(Generic[P, T]):
         return lambda campaigns, caller: campaigns.run(caller, act, slow=self._kind != "change")
 
 
-def use_case(act: Callable[Concatenate[UnitOfWork, P], Change[T]]) -> UseCase[P, T]:
+def use_case(act: Callable[Concatenate[UnitOfWork, P], WorkAnd[T]]) -> UseCase[P, T]:
     return UseCase(act)
 
 
-def slow_use_case(act: Callable[Concatenate[UnitOfWork, P], Change[T]]) -> UseCase[P, T]:
+def slow_use_case(act: Callable[Concatenate[UnitOfWork, P], WorkAnd[T]]) -> UseCase[P, T]:
     """For work that `Effort` doesn't count, such as reading a file."""
     return UseCase(act, "slow change")
 
@@ -46,7 +46,7 @@ def slow_use_case(act: Callable[Concatenate[UnitOfWork, P], Change[T]]) -> UseCa
 def query(look: Callable[Concatenate[UnitOfWork, P], T]) -> UseCase[P, T]:
     """A use case that changes nothing."""
 
-    def act(work: UnitOfWork, /, *args: P.args, **options: P.kwargs) -> Change[T]:
+    def act(work: UnitOfWork, /, *args: P.args, **options: P.kwargs) -> WorkAnd[T]:
         return work, look(work, *args, **options)
 
     return UseCase(act, "query")

@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from bot.services.advance import between_advances, replay, waiting_orders
 from bot.services.advance.changed_rules import recheck
 from bot.services.characters.names import make_way
-from bot.services.core.events import AdvanceUndone, Happened, RollsCalled
+from bot.services.core.consequences import AdvanceUndone, CharacterEvents, RollsCalled
 from bot.services.core.projection import visible
 from bot.services.core.stored.game import Game, RunningClock, World
 from bot.services.core.stored.records import Coverage, Snapshot
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change
+from bot.services.core.use_case import WorkAnd
 from rules.engine.advance import Advance, Run, minute_of_roll
 from rules.engine.dice import no_dice
 from rules.engine.orders import Leave
@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 def restore(
     work: UnitOfWork, other: Snapshot, covers: Coverage, *, undoing: bool
-) -> Change[replay.News]:
+) -> WorkAnd[replay.News]:
     """Also gives the tests that those who were put back would have met under a running clock."""
     current, news = work.world, replay.News()
     if covers.scope == "import":
@@ -80,7 +80,7 @@ def _with_table(work: UnitOfWork, other: Snapshot, covers: Coverage) -> UnitOfWo
     return work
 
 
-def _with_parts(work: UnitOfWork, other: World, covers: Coverage) -> Change[replay.News]:
+def _with_parts(work: UnitOfWork, other: World, covers: Coverage) -> WorkAnd[replay.News]:
     """Time stays where it is: those who are put back catch up with it."""
     current = work.world
     back = [character for character in other.characters if character.id in covers.characters]
@@ -178,7 +178,7 @@ def _with_later_dice(restored: Run, present: Run, advance: Advance, covers: Cove
 
 def _played_again(
     work: UnitOfWork, told: Advance, ids: set[int], clock: int, running: RunningClock | None
-) -> Change[replay.News]:
+) -> WorkAnd[replay.News]:
     """From the advance's start, and on to `clock` if a running clock had got further."""
     advance, reminded = work.world.advance, work.world.reminded_until
     assert advance is not None
@@ -186,7 +186,7 @@ def _played_again(
     work, _ = replay.revise_runs(work, told, advance, dict.fromkeys(ids, no_dice))
     # The log has told of these orders before, unless the advance arrives only now.
     obeyed = waiting_orders.carry_out_if_arrived(work, ids)
-    work = obeyed if told.waiting else replace(obeyed, events=work.events)
+    work = obeyed if told.waiting else replace(obeyed, consequences=work.consequences)
     if clock <= advance.end or work.world.is_waiting:
         return work, []
     work = work.with_world(clock=clock, running=running, reminded_until=reminded)
@@ -201,7 +201,9 @@ def _with_other_advance(
     if undoing:
         work = work.plus(AdvanceUndone())
         for story in _rolls_of(work, current) if same_log and not is_same_card else ():
-            work = work.plus(Happened(story.character, list(map(replay.withdrawn, story.events))))
+            work = work.plus(
+                CharacterEvents(story.character, list(map(replay.withdrawn, story.events)))
+            )
     else:
         work = work.plus(RollsCalled(), *(_rolls_of(work, other) if same_log else ()))
         if same_log:
@@ -215,17 +217,21 @@ def _with_trails_ended(work: UnitOfWork, replayed: set[int]) -> UnitOfWork:
     """The timeline chart drops whatever it has for a character after their latest mark."""
     others = [] if work.world.is_waiting else work.world.characters
     ended = (
-        Happened(one, (), work.timeline(one).marks) for one in others if one.id not in replayed
+        CharacterEvents(one, (), work.timeline(one).marks)
+        for one in others
+        if one.id not in replayed
     )
     return work.plus(*ended)
 
 
-def _rolls_of(work: UnitOfWork, world: World) -> Iterator[Happened]:
+def _rolls_of(work: UnitOfWork, world: World) -> Iterator[CharacterEvents]:
     advance = world.advance
     for run in advance.runs if advance else ():
         if advance and not run.is_history:
             timeline = replay.replay(work, advance, run).timeline
-            yield Happened(run.start, [e for e in timeline.events if e.roll_key], timeline.marks)
+            yield CharacterEvents(
+                run.start, [e for e in timeline.events if e.roll_key], timeline.marks
+            )
 
 
 def _with_histories_swapped(work: UnitOfWork, ids: Sequence[int]) -> UnitOfWork:

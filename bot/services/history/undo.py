@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Act, Campaigns, Done
 from bot.services.core.commit import rows, undo_steps
-from bot.services.core.events import Acted, Rewound, Stored
+from bot.services.core.consequences import Acted, Rewound, Stored
 from bot.services.core.report import Report
 from bot.services.core.stored.codec import from_json, unpack
 from bot.services.core.stored.game import Game
 from bot.services.core.stored.records import Coverage, Step
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, service
+from bot.services.core.use_case import WorkAnd, service
 from bot.services.history import old_steps, what_was_restored
 from bot.services.history.restoring import restore
 from bot.store.database import AnyRow
@@ -134,7 +134,7 @@ def _without_steps(work: UnitOfWork, numbers: Sequence[int]) -> UnitOfWork:
     return work.with_campaign(undone_steps=kept).plus(Stored(drops))
 
 
-def _swap(work: UnitOfWork, row: AnyRow, *, undoing: bool) -> Change[Swapped]:
+def _swap(work: UnitOfWork, row: AnyRow, *, undoing: bool) -> WorkAnd[Swapped]:
     work.effort.spend(len(row.snapshot) // PACKED_BYTES_PER_STEP)
     before, step, other = work.before, read_step(row), unpack(row.ruleset, row.snapshot)
     covers = other.covers or old_steps.coverage_of(other, work, step)

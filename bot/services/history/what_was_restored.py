@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from bot.services.advance import replay
 from bot.services.core import who
-from bot.services.core.events import Happened
+from bot.services.core.consequences import CharacterEvents
 from bot.services.core.projection import is_secret
 from bot.services.core.report import Line, Report, about
 from bot.services.core.settings_lines import table_lines
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change
+from bot.services.core.use_case import WorkAnd
 from rules.engine.character import Character
 from rules.engine.facts import Event, Remark
 from rules.engine.schedule import with_lengths
@@ -19,7 +19,9 @@ from rules.stats import write_stats
 from rules.wording import dotted, sentence
 
 
-def tell(work: UnitOfWork, meanwhile: replay.News, *, secret: bool, logged: bool) -> Change[Report]:
+def tell(
+    work: UnitOfWork, meanwhile: replay.News, *, secret: bool, logged: bool
+) -> WorkAnd[Report]:
     """`meanwhile` is what became of them in the time that a running clock had added."""
     changed, gone = _changed(work), _gone(work)
     report = _report(work, changed, gone, meanwhile, secret=secret)
@@ -67,12 +69,12 @@ def _meanwhile(work: UnitOfWork, news: replay.News) -> Iterator[Line]:
 
 def _for_the_log(
     work: UnitOfWork, changed: list[Timeline], gone: list[Character]
-) -> Iterator[Happened]:
+) -> Iterator[CharacterEvents]:
     """Without these, one character's log would end on something that no longer holds."""
     condition = work.rules.presentation.condition
     told = [(one.character, f"back to {condition(one.body)}") for one in changed]
     for character, text in [*told, *((one, "is gone") for one in gone)]:
-        yield Happened(character, [Event(work.world.clock, "note", (Remark(text),))])
+        yield CharacterEvents(character, [Event(work.world.clock, "note", (Remark(text),))])
 
 
 def _changed(work: UnitOfWork) -> list[Timeline]:

@@ -13,7 +13,7 @@ from bot.services.advance import rolling
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns
 from bot.services.core.commit import rows
-from bot.services.core.events import TimerFired
+from bot.services.core.consequences import TimerFired
 from bot.services.core.stored.game import Campaign
 from bot.services.core.stored.outbox_items import (
     Alert,
@@ -31,7 +31,7 @@ from bot.services.core.stored.outbox_items import (
     WithdrawCard,
 )
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change
+from bot.services.core.use_case import WorkAnd
 from bot.store.database import AnyRow
 from bot.store.errors import Conflict, StorageError
 from bot.store.writes import Write
@@ -70,7 +70,7 @@ async def run_timers(
     Whatever there is to tell of that goes into the outbox, for the campaign's next turn.
     """
 
-    def fire(work: UnitOfWork) -> Change[None]:
+    def fire(work: UnitOfWork) -> WorkAnd[None]:
         # An answer, an undo or catching up may have got there first.
         for timer in (timer for timer in due if timer.key in work.campaign.timers):
             work = work.plus(TimerFired(timer.key))

@@ -1,11 +1,11 @@
 """`/remind`. The GM's reminders are secret undo steps, and a player's are no steps at all."""
 
-from bot.services.core.events import Acted
+from bot.services.core.consequences import Acted
 from bot.services.core.report import Line, Report
 from bot.services.core.stored import limits
 from bot.services.core.stored.game import Reminder
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, use_case
+from bot.services.core.use_case import WorkAnd, use_case
 from rules.errors import Refusal, quoted
 from rules.names import clean_text, name_key
 from rules.wording import dotted
@@ -23,7 +23,7 @@ def remind(
     *,
     secret: bool = False,
     stop: bool = False,
-) -> Change[Report]:
+) -> WorkAnd[Report]:
     """Set a reminder or, given nothing, list the caller's."""
     if not (time or text or every or secret or stop):
         lines = [_line(work, reminder) for reminder in readable(work)]
@@ -51,7 +51,7 @@ def remind(
 
 
 @use_case
-def cancel(work: UnitOfWork, text: str) -> Change[Report]:
+def cancel(work: UnitOfWork, text: str) -> WorkAnd[Report]:
     work.require_confirmed()
     key = name_key(text)
     matches = [r for r in readable(work) if key in (name_key(label(work, r)), name_key(r.text))]

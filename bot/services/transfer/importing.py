@@ -8,14 +8,14 @@ from bot.services.characters.joining import require_room
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.commit import rows
+from bot.services.core.consequences import Acted, RollsCalled, Stored
 from bot.services.core.errors import Damaged
-from bot.services.core.events import Acted, RollsCalled, Stored
 from bot.services.core.report import Caution, Line, Mend, Report, about
 from bot.services.core.stored.game import Card, Table
 from bot.services.core.stored.limits import MAX_GMS
 from bot.services.core.stored.records import LogEntry
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.core.use_case import Change, service, use_case
+from bot.services.core.use_case import WorkAnd, service, use_case
 from bot.services.transfer import import_checks
 from bot.services.transfer.export_reader import Export, read_export
 from bot.services.transfer.exporting import portable
@@ -48,7 +48,7 @@ async def import_campaign(
             clearing = [Stored([lifecycle.erasure_write(damaged.campaign_id)])]
     export = await asyncio.to_thread(read_export, await fetch())
 
-    def adopt(work: UnitOfWork) -> Change[Report]:
+    def adopt(work: UnitOfWork) -> WorkAnd[Report]:
         return _adopt(work.plus(*clearing), export)
 
     if present:
@@ -60,7 +60,7 @@ async def import_campaign(
 
 
 @use_case
-def confirm_players(work: UnitOfWork, epoch: int) -> Change[Report]:
+def confirm_players(work: UnitOfWork, epoch: int) -> WorkAnd[Report]:
     work.require_gm("confirm its players")
     if work.game.people.importer is None or work.campaign.tag(work.table.log_epoch) != epoch:
         raise Refusal("That import is already confirmed, undone or replaced.")
@@ -72,7 +72,7 @@ def confirm_players(work: UnitOfWork, epoch: int) -> Change[Report]:
     return work, Report(work.table.name, [Line("", "The players are confirmed, and play goes on.")])
 
 
-def _adopt(work: UnitOfWork, export: Export) -> Change[Report]:
+def _adopt(work: UnitOfWork, export: Export) -> WorkAnd[Report]:
     work.require_gm(_DEED)
     game, campaign, importer = portable(export.game), work.campaign, work.caller.user_id or 0
     gms = game.people.gms

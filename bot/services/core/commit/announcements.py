@@ -7,7 +7,7 @@ secret away.
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from bot.services.core import events
+from bot.services.core import consequences
 from bot.services.core.commit.timers import board_timer, deadline
 from bot.services.core.projection import visible
 from bot.services.core.reached_reminders import reached
@@ -47,7 +47,7 @@ def _withdrawn_card(work: UnitOfWork) -> Iterator[WithdrawCard]:
         return
     # Confirming an import gives its open advance a new card, and takes nothing back.
     is_confirmed = work.before.people.importer is not None and before.advance == world.advance
-    if is_confirmed or not (before.is_waiting or work.all_of(events.AdvanceUndone)):
+    if is_confirmed or not (before.is_waiting or work.all_of(consequences.AdvanceUndone)):
         return
     what: Literal["advance", "test", "campaign"] = "advance"
     if work.table.log_epoch != work.before.table.log_epoch:
@@ -61,7 +61,9 @@ def _withdrawn_card(work: UnitOfWork) -> Iterator[WithdrawCard]:
 def _changed_card(work: UnitOfWork) -> Iterator[DrawCard]:
     card, advance = work.world.card, work.world.advance
     if card and advance and _on_card(work.before) != _on_card(work.game):
-        is_new = card.id != work.before.world.card_id and bool(work.all_of(events.RollsCalled))
+        is_new = card.id != work.before.world.card_id and bool(
+            work.all_of(consequences.RollsCalled)
+        )
         key = f"card {work.revision}"
         yield DrawCard(key, card.id, work.revision, card.channel_id, is_new, advance.end)
 
@@ -71,7 +73,7 @@ def _time_is_news(work: UnitOfWork) -> bool:
     before, world = work.before.world, work.world
     has_new_card = world.card_id == work.campaign.tag(work.revision)
     # A running clock lengthens its own card at every step, which would flood the channel.
-    by_the_clock = bool(work.all_of(events.ClockRan))
+    by_the_clock = bool(work.all_of(consequences.ClockRan))
     if has_new_card or by_the_clock or work.game.people.importer is not None:
         return False
     return before.is_waiting != world.is_waiting or before.destination != world.destination
@@ -94,7 +96,7 @@ def _reminder_notes(work: UnitOfWork) -> Iterator[Note]:
 
 
 def _news_notes(work: UnitOfWork) -> Iterator[Note]:
-    for index, news in enumerate(work.all_of(events.Announced)):
+    for index, news in enumerate(work.all_of(consequences.Announced)):
         yield Note(
             f"note {work.revision} news {index}",
             news.text,
@@ -109,7 +111,7 @@ def _pings(work: UnitOfWork, card_id: int, newly_awaited: Sequence[int]) -> Iter
     revision = work.revision
     for user in newly_awaited:
         yield Ping(f"ping {revision} {user}", card_id, user, revision)
-    if work.all_of(events.RollsCalled):
+    if work.all_of(consequences.RollsCalled):
         for user in sorted(_players_of_the_more_tired(work).difference(work.world.awaited)):
             yield Alert(f"alert {revision} {user}", card_id, user, revision)
 
@@ -121,7 +123,7 @@ def _players_of_the_more_tired(work: UnitOfWork) -> set[int]:
         return work.rules.sheet.readings(character.body)[0].value
 
     players = set()
-    for story in work.all_of(events.Happened):
+    for story in work.all_of(consequences.CharacterEvents):
         after = story.character
         if after.owner and any(e.kind == "alert" and not e.withdrawn for e in story.events):
             before = work.before.world.character(after.id)
@@ -134,7 +136,7 @@ def _arrivals(work: UnitOfWork, card_id: int) -> Iterator[Arrived]:
     """The GM may be away when a deadline passes, or when the last roll comes in by post."""
     before, key = work.before.world, f"arrived {work.revision}"
     has_arrived = before.card_id == card_id and before.is_waiting and not work.world.is_waiting
-    if passed := work.all_of(events.DeadlinePassed):
+    if passed := work.all_of(consequences.DeadlinePassed):
         yield Arrived(key, card_id, at_deadline=True)
         for user in passed[0].rolled_for:
             yield Arrived(f"{key} {user}", card_id, user, at_deadline=True)
@@ -152,11 +154,11 @@ def _board_is_outdated(work: UnitOfWork, *, posts_a_message: bool) -> bool:
     # Under a running clock the board lags by a few minutes, but never behind a newer message.
     if posts_a_message or _boards_timer_has_fired(work):
         return True
-    if work.all_of(events.ClockRan):
-        stories = visible(work.all_of(events.Happened))
+    if work.all_of(consequences.ClockRan):
+        stories = visible(work.all_of(consequences.CharacterEvents))
         halted = work.world.is_waiting or bool(work.world.running and work.world.running.paused)
         return halted or any(story.events or story.marks[1:] for story in stories)
-    return _on_board(work.before) != _on_board(work.game) or bool(work.all_of(events.Moved))
+    return _on_board(work.before) != _on_board(work.game) or bool(work.all_of(consequences.Moved))
 
 
 def _boards_timer_has_fired(work: UnitOfWork) -> bool:

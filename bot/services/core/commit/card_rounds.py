@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from bot.services.core.events import RollsCalled
+from bot.services.core.consequences import RollsCalled
 from bot.services.core.unit_of_work import UnitOfWork
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bot.services.core.events import Acted, Happened, Named
+from bot.services.core.consequences import Acted, CharacterEvents, Named
 from bot.services.core.projection import is_secret
 from bot.services.core.stored.game import VERSION
 from bot.services.core.stored.records import EVENTS_PER_ENTRY, MARKS_PER_ENTRY, Audience, LogEntry
@@ -14,7 +14,7 @@ def caused_by(work: UnitOfWork, acted: Acted) -> Iterator[LogEntry]:
     action = dotted(acted.action, *(roll.text for roll in work.time_rolls))
     head = (VERSION, work.caller.now, work.before.world.clock, action, work.caller.user_id)
     said = False
-    for story in work.all_of(Happened):
+    for story in work.all_of(CharacterEvents):
         character, events, marks = story.character, story.events, story.marks
         hidden = is_secret(character)
         audience = Audience.GM if hidden or acted.secret else Audience.EVERYONE

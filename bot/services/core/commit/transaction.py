@@ -13,7 +13,7 @@ from bot.services.core.commit import (
     timers,
     undo_steps,
 )
-from bot.services.core.events import Acted, GmTold, Named, Stored, TimerFired
+from bot.services.core.consequences import Acted, GmTold, Named, Stored, TimerFired
 from bot.services.core.projection import Known, for_players
 from bot.services.core.reached_reminders import secret_notices
 from bot.services.core.stored.codec import to_json

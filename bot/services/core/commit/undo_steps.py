@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from bot.services.core.commit import rows
-from bot.services.core.events import Acted, Answered, ClockStep, Rewound
+from bot.services.core.consequences import Acted, Answered, ClockStep, Rewound
 from bot.services.core.stored.game import Campaign, Game, People, RunningClock, Table, World
 from bot.services.core.stored.records import Coverage, Scope, Snapshot, Step
 from bot.services.core.unit_of_work import UnitOfWork

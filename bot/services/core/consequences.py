@@ -26,7 +26,7 @@ class Named(Struct, frozen=True):
     action: str
 
 
-class Happened(Struct, frozen=True):
+class CharacterEvents(Struct, frozen=True):
     """Part of one character's story, for the log and the timeline chart."""
 
     character: Character
@@ -97,10 +97,10 @@ class Stored(Struct, frozen=True):
     writes: Sequence[Write]
 
 
-Happening = (
+Consequence = (
     Acted
     | Named
-    | Happened
+    | CharacterEvents
     | Answered
     | RollsCalled
     | DeadlinePassed
