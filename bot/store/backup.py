@@ -1,4 +1,4 @@
-"""A consistent copy of the database, which is safe to take while the bot runs."""
+"""Makes a consistent backup of the database. This is safe while the bot is running."""
 
 import asyncio
 import os
@@ -20,31 +20,38 @@ from bot.store.postgres_url import libpq_address
 
 
 async def back_up(url: URL, target: Path | None = None, label: str = "longwatch") -> Path:
-    """Write a backup to `target`, or into `backups/`. It appears whole or not at all."""
+    """Write a backup to `target`, or into `backups/`, and return its path.
+
+    A backup that fails leaves no partial file.
+    """
     if source := sqlite_file(url):
         if not source.exists():
             raise StorageError(f"there is no database at {source}")
         path = _backup_path(target, source.parent, label, "db")
-        with _draft_of(path) as draft:
+        with _write_via_draft(path) as draft:
             await _copy_sqlite(url, sqlite_url(draft))
         return path
     async with own_connection(url) as connection:
         await connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        # pg_dump changes its session's settings, and a pooler would pass that session to the bot.
-        # So behind a pooler, the backup is a SQLite file.
+        # pg_dump changes the settings of its database session. A connection pooler such as
+        # PgBouncer would then hand that session to the bot. So behind a pooler, pg_dump is not
+        # used, and the rows are copied into a SQLite file instead.
         if await _is_behind_a_pooler(connection):
             path = _backup_path(target, Path.cwd(), label, "db")
-            with _draft_of(path) as draft:
+            with _write_via_draft(path) as draft:
                 await copy_to_sqlite(connection, sqlite_url(draft))
             return path
     path = _backup_path(target, Path.cwd(), label, "dump")
-    with _draft_of(path) as draft:
+    with _write_via_draft(path) as draft:
         await asyncio.to_thread(_dump_postgres, url, draft)
     return path
 
 
 def _backup_path(target: Path | None, home: Path, label: str, suffix: str) -> Path:
-    """`target` is a new file or a folder. With none, the folder is `backups` inside `home`."""
+    """Choose the backup's file. `target` is either a new file or an existing folder.
+
+    With no `target`, the file goes into the folder `backups` inside `home`.
+    """
     if target is None or target.is_dir():
         name = f"{label}-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.{suffix}"
         return (target or home / "backups") / name
@@ -54,8 +61,11 @@ def _backup_path(target: Path | None, home: Path, label: str, suffix: str) -> Pa
 
 
 @contextmanager
-def _draft_of(target: Path) -> Iterator[Path]:
-    """An empty file that only its owner can read. It becomes the target if all goes well."""
+def _write_via_draft(target: Path) -> Iterator[Path]:
+    """Yield an empty temporary file, and rename it to `target` if no error is raised.
+
+    Only the file's owner can read it.
+    """
     draft = target.with_name(f"{target.name}.partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -74,7 +84,10 @@ def _draft_of(target: Path) -> Iterator[Path]:
 
 
 async def _is_behind_a_pooler(connection: AsyncConnection) -> bool:
-    """A pooler tells its clients a made-up process id, which differs from the server's own."""
+    """Whether the connection goes through a connection pooler such as PgBouncer.
+
+    A pooler tells its clients a made-up process id, which differs from the server's own.
+    """
     driver: Any = (await connection.get_raw_connection()).driver_connection
     return bool(driver.get_server_pid() != await connection.scalar(select(func.pg_backend_pid())))
 

@@ -28,6 +28,7 @@ class Connections:
     def __init__(self, url: URL) -> None:
         self._reader = create_engine(url, "reader")
         self._writer = create_engine(url, "writer")
+        # How many reads and transactions are under way.
         self.in_use = 0
 
     async def read(self, query: Executable, parameters: Parameters) -> Sequence[AnyRow]:
@@ -40,7 +41,7 @@ class Connections:
         return await self._read_once(query, parameters)
 
     async def write(self, statements: Iterable[Statement]) -> None:
-        """Run these in one transaction, and return once it is safely on the disk."""
+        """Run the statements in one transaction, and return once it is safely on the disk."""
         async with self._connect(self._writer) as connection:
             for sql, rows in statements:
                 await connection.execute(sql, rows)

@@ -1,4 +1,4 @@
-"""Copies every row from one kind of database into the other, and checks what arrived."""
+"""Copies every row from SQLite to PostgreSQL or the other way, and checks the copy."""
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ Rows = Sequence[Row[*tuple[Any, ...]]]
 
 @dataclass
 class _Checksum:
-    """A sum of rows that ignores their order, because the two databases sort text differently."""
+    """A checksum of rows. It ignores their order, because the databases sort text differently."""
 
     count: int = 0
     total: int = 0
@@ -44,11 +44,14 @@ async def copy_to_postgres(source: URL, target: URL) -> dict[str, int]:
             await writing.exec_driver_sql(f'LOCK TABLE "{table.name}" IN EXCLUSIVE MODE')
             if (await writing.execute(select(table).limit(1))).first():
                 raise StorageError(f"the target is not empty: it has rows in {table.name}")
-        return {table.name: await _copy(table, reading, writing) for table in all_tables}
+        return {table.name: await _copy_table(table, reading, writing) for table in all_tables}
 
 
 async def copy_to_sqlite(reading: AsyncConnection, target: URL) -> None:
-    """Fill a new file with what `reading` sees. The file gets the same schema, even an old one."""
+    """Copy the database behind `reading` into a new SQLite file.
+
+    The file gets the same schema revision as that database, even if the revision is an old one.
+    """
     if (revision := await reading.run_sync(revisions.current)) is None:
         raise StorageError("the database has no tables of Longwatch's")
     async with own_connection(target) as writing:
@@ -56,18 +59,18 @@ async def copy_to_sqlite(reading: AsyncConnection, target: URL) -> None:
         schema = MetaData()
         await writing.run_sync(schema.reflect, only=lambda name, _: name != "alembic_version")
         for table in schema.sorted_tables:
-            await _copy(table, reading, writing)
+            await _copy_table(table, reading, writing)
 
 
-async def _copy(table: Table, reading: AsyncConnection, writing: AsyncConnection) -> int:
+async def _copy_table(table: Table, reading: AsyncConnection, writing: AsyncConnection) -> int:
     """Copy one table, read it back to check it, and give its number of rows."""
     size, sent, arrived = await _rows_that_fit(table, reading), _Checksum(), _Checksum()
     try:
-        async for rows in _slices(table, reading, size):
+        async for rows in _read_in_pages(table, reading, size):
             sent.add(rows)
             values = [dict(zip(table.c.keys(), row, strict=True)) for row in rows]
             await writing.execute(table.insert(), values)
-        async for rows in _slices(table, writing, size):
+        async for rows in _read_in_pages(table, writing, size):
             arrived.add(rows)
     except DBAPIError as error:
         cause = f"the copy failed at {table.name}, and was rolled back"
@@ -84,7 +87,9 @@ async def _rows_that_fit(table: Table, connection: AsyncConnection) -> int:
     return max(1, min(ROWS_AT_ONCE, BYTES_AT_ONCE // (1 + widest)))
 
 
-async def _slices(table: Table, connection: AsyncConnection, size: int) -> AsyncIterator[Rows]:
+async def _read_in_pages(
+    table: Table, connection: AsyncConnection, size: int
+) -> AsyncIterator[Rows]:
     async with connection.stream(select(table).execution_options(yield_per=size)) as result:
         async for rows in result.partitions():
             yield rows

@@ -1,4 +1,8 @@
-"""The open database. Writes that arrive together share a commit, but succeed or fail one by one."""
+"""Opens the database, reads from it and commits to it.
+
+Callers who commit at the same time share one transaction, which saves waiting for the disk. If one
+caller's writes fail, the other callers' writes are still stored.
+"""
 
 import asyncio
 import logging
@@ -22,10 +26,11 @@ from bot.store.writes import Op, Write
 
 log = logging.getLogger(__name__)
 
-# SQLAlchemy prepares a statement's rows on the event loop, so a long run of them is split up.
+# SQLAlchemy prepares a statement's rows on the event loop. A statement with more rows than this is
+# split, so that it doesn't hold up other tasks.
 ROWS_PER_STATEMENT = 512
 MOST_CALLERS_PER_COMMIT = 200
-# How long `commit_later` waits for someone else's commit to join.
+# How long `commit_later` waits for another caller's commit before it makes a commit itself.
 LATER_SECONDS = 5
 
 # One caller's writes, which are stored together or not at all.
@@ -39,10 +44,12 @@ _PLACE_IN_A_COMMIT = {op: place for place, op in enumerate(Op)}
 
 
 class Database:
+    """The bot's connection to SQLite or PostgreSQL. Call `open` before anything else."""
+
     def __init__(
         self, url: str, sleep: Callable[[float], Awaitable[object]] = asyncio.sleep
     ) -> None:
-        """`sleep` is how it waits before it stores what `commit_later` was given."""
+        """`sleep` is the function that waits `LATER_SECONDS`. A test can pass a faster one."""
         self.url = parse_url(url)
         self._connections = Connections(self.url)
         self._commits = Batcher[WriteSet, None](self._commit_batch, MOST_CALLERS_PER_COMMIT)
@@ -56,11 +63,11 @@ class Database:
     async def open(self) -> None:
         """Keep other processes out of a SQLite file, and bring the schema up to date."""
         if (file := sqlite_file(self.url)) and not self._file_lock:
-            self._file_lock = _lock(file)
+            self._file_lock = _lock_sqlite_file(file)
         await upgrade(self.url)
 
     async def close(self) -> None:
-        """Finish every commit that has been asked for, and let go of the database."""
+        """Finish every commit that has been asked for, and close the connections."""
         with suppress(StorageError):
             await self.flush()
         await self._commits.drain()
@@ -73,7 +80,7 @@ class Database:
             self._file_lock = None
 
     def is_busy(self) -> bool:
-        """Whether a read or a commit is under way. Any thread may ask."""
+        """Whether a read or a commit is under way. This is safe to call from any thread."""
         return self._connections.in_use > 0
 
     async def read(self, query: Executable, **parameters: object) -> Sequence[AnyRow]:
@@ -82,9 +89,9 @@ class Database:
             return await self._connections.read(query, parameters)
 
     async def commit(self, writes: WriteSet) -> None:
-        """Store all of these durably, or none of them.
+        """Store all of these writes durably, or none of them.
 
-        Raises `Conflict` or `StorageError`. Anything else that it raises is a bug in the writes.
+        Raises `Conflict` or `StorageError`. Any other exception means that the writes have a bug.
         """
         if writes:
             if check := before_commit.get():
@@ -92,9 +99,9 @@ class Database:
             await self._commits.submit(writes)
 
     def commit_later(self, writes: WriteSet) -> None:
-        """Store these at the start of anyone's next commit, or else in a few seconds.
+        """Store these writes at the start of the next commit, or else in a few seconds.
 
-        Until then reads don't see them, and a crash loses them. They are tried again after a
+        Until then reads don't see the writes, and a crash loses them. They are tried again after a
         `StorageError`, and dropped after a `Conflict`.
         """
         if writes:
@@ -116,14 +123,14 @@ class Database:
                 await self.flush()
 
     async def _commit_batch(self, batch: list[WriteSet]) -> list[Exception | None]:
-        """Store what was postponed and then the batch. Gives each caller's error, or None."""
+        """Store the postponed writes and then the batch. Returns each caller's error, or None."""
         postponed, self._postponed = self._postponed, []
-        errors = await self._store([*postponed, *batch], in_order=len(postponed))
+        errors = await self._store([*postponed, *batch], ordered_count=len(postponed))
         self._postpone_again(postponed, errors[: len(postponed)])
         return errors[len(postponed) :]
 
     def _postpone_again(self, postponed: list[WriteSet], errors: list[Exception | None]) -> None:
-        """Keep those that failed only because the database could not be used."""
+        """Postpone again the writes that failed only because the database was unavailable."""
         unsaved = []
         for writes, error in zip(postponed, errors, strict=True):
             if isinstance(error, StorageError):
@@ -134,41 +141,48 @@ class Database:
             self._postponed[:0] = unsaved
             self._start_flusher()
 
-    async def _store(self, sets: list[WriteSet], in_order: int) -> list[Exception | None]:
-        """Store them all in one transaction if possible. Gives each set's error, or None.
+    async def _store(self, sets: list[WriteSet], ordered_count: int) -> list[Exception | None]:
+        """Store all the write sets, in one transaction if possible.
 
-        The first `in_order` sets may depend on each other, so they run one after another. The
-        rest arrived at the same time, so their writes can be mixed to make fewer statements.
+        Returns each set's error, or None. The first `ordered_count` sets may depend on each other,
+        so they run one after another. The rest arrived at the same time, so their writes can be
+        mixed to make fewer statements.
         """
         if not any(sets):
             return [None] * len(sets)
-        groups = [*sets[:in_order], chain(*sets[in_order:])]
+        groups = [*sets[:ordered_count], chain(*sets[ordered_count:])]
         try:
             with storage_errors():
-                await self._connections.write(_statements(groups))
+                await self._connections.write(_group_into_statements(groups))
         except StorageError as error:
             self.failure = error
             return [error] * len(sets)
         except Exception as error:
             if len(sets) == 1:
-                # A write from a stale read may break some other key before it reaches its receipt.
+                # Writes made from an out-of-date campaign may break another constraint, such as the
+                # log's primary key, before the receipt is refused. That is a conflict too.
                 is_stale = isinstance(error, BrokenConstraint) and await self._is_stale(sets[0])
                 return [Conflict() if is_stale else error]
         else:
             self.failure = None
             return [None] * len(sets)
-        return await self._store_in_halves(sets, in_order)
+        return await self._store_in_halves(sets, ordered_count)
 
-    async def _store_in_halves(self, sets: list[WriteSet], in_order: int) -> list[Exception | None]:
-        """One of the sets is at fault. Halving finds it, and stores all of the others."""
+    async def _store_in_halves(
+        self, sets: list[WriteSet], ordered_count: int
+    ) -> list[Exception | None]:
+        """Store each half of the sets separately, after they failed together.
+
+        Repeated halving finds the set that is at fault, and stores all of the others.
+        """
         half = len(sets) // 2
-        first = await self._store(sets[:half], in_order)
+        first = await self._store(sets[:half], ordered_count)
         if isinstance(outage := first[-1], StorageError):
             return [*first, *[outage] * (len(sets) - half)]
-        return first + await self._store(sets[half:], max(0, in_order - half))
+        return first + await self._store(sets[half:], max(0, ordered_count - half))
 
     async def _is_stale(self, writes: WriteSet) -> bool:
-        """Whether another commit has already stored this one's revision or its interaction."""
+        """Whether another commit has stored the revision or the interaction of these writes."""
         stored = receipts.c
         for row in (row for op, row in writes if op is Op.ADD_RECEIPT):
             same = (stored.campaign_id == row["campaign_id"]) & (stored.revision == row["revision"])
@@ -180,7 +194,8 @@ class Database:
         return False
 
 
-def _lock(file: Path) -> BaseFileLock:
+def _lock_sqlite_file(file: Path) -> BaseFileLock:
+    """Take the lock that keeps a second bot process from using this file."""
     lock = FileLock(f"{file}.lock", thread_local=False, is_singleton=True)
     try:
         lock.acquire(blocking=False)
@@ -191,8 +206,11 @@ def _lock(file: Path) -> BaseFileLock:
     return lock
 
 
-def _statements(groups: Iterable[Iterable[Write]]) -> Iterator[Statement]:
-    """Sort each group's writes into the order of `Op`. Neighbours of one kind share a statement."""
+def _group_into_statements(groups: Iterable[Iterable[Write]]) -> Iterator[Statement]:
+    """Sort each group's writes into the order of `Op`, and turn them into statements.
+
+    Consecutive writes of the same kind, with the same columns, share one statement.
+    """
     writes = chain.from_iterable(
         sorted(group, key=lambda write: _PLACE_IN_A_COMMIT[write.op]) for group in groups
     )

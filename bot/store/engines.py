@@ -1,4 +1,4 @@
-"""SQLAlchemy's engines for SQLite and PostgreSQL. The two databases' settings differ only here."""
+"""Creates SQLAlchemy's engines, with the settings that SQLite and PostgreSQL each need."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -39,7 +39,10 @@ _SQLITE_SETTINGS: dict[Role, tuple[str, ...]] = {
 
 
 def parse_url(text: str, name: str = "DATABASE_URL") -> URL:
-    """The URL with its async driver filled in. `name` is what an error calls the URL."""
+    """Parse a database URL, and fill in its async driver.
+
+    Raises `StorageError` if the URL is wrong. `name` is what the error's message calls the URL.
+    """
     try:
         url = make_url(text)
         url = url.set(drivername=_DRIVERS[url.get_backend_name()])
@@ -79,7 +82,10 @@ def create_engine(url: URL, role: Role) -> AsyncEngine:
 
 @asynccontextmanager
 async def own_connection(url: URL, role: Role = "migrator") -> AsyncIterator[AsyncConnection]:
-    """A connection for one job, which commits if the job ends well. Raises `StorageError`."""
+    """Open a separate connection for one job, such as a backup or a migration.
+
+    Its transaction is committed unless the job raises. A database error becomes a `StorageError`.
+    """
     engine = create_engine(url, role)
     try:
         async with engine.begin() as connection:
@@ -105,7 +111,8 @@ def _sqlite_engine(url: URL, role: Role, options: dict[str, Any]) -> AsyncEngine
             cursor.execute(f"PRAGMA {setting}")
         cursor.close()
 
-    # A migration also reads and changes the schema, for which sqlite3 would begin no transaction.
+    # sqlite3 begins no transaction for a read or for a change to the schema. A migration does both,
+    # and must be all or nothing, so its transaction is begun explicitly.
     if role == "migrator":
         _run_at_begin(engine, "BEGIN IMMEDIATE")
     return engine
@@ -122,19 +129,23 @@ def _postgres_engine(url: URL, role: Role, options: dict[str, Any]) -> AsyncEngi
         engine = create_async_engine(
             URL.create(url.drivername),
             connect_args=arguments,
-            # A read on a broken connection is just run again. A write can't be, so it checks first.
+            # A read that meets a broken connection is simply run again. A write can't safely be run
+            # again, so its connection is tested before it is used.
             pool_pre_ping=role != "reader",
             **options,
         )
     except ImportError:
         raise StorageError('PostgreSQL needs the extra: pip install ".[postgres]"') from None
-    # A migrator has no such limit, because it must wait out another process's migration.
+    # Only the writer gives up waiting for a lock. A migrator must be able to wait until another
+    # process has finished its migration.
     if role == "writer":
         _run_at_begin(engine, f"SET LOCAL lock_timeout = '{BUSY_SECONDS}s'")
     return engine
 
 
 def _run_at_begin(engine: AsyncEngine, sql: str) -> None:
+    """Make the engine run this SQL at the start of every transaction."""
+
     @event.listens_for(engine.sync_engine, "begin")
     def run(connection: Connection) -> None:
         connection.exec_driver_sql(sql)

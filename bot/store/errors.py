@@ -51,7 +51,7 @@ class StorageError(Exception):
 
     def __init__(self, cause: str, driver_message: str = "") -> None:
         super().__init__(cause)
-        # Only the bot's host may see this, because it can name a machine or an account.
+        # Only the person who runs the bot may see this, because it can name a machine or account.
         self.driver_message = driver_message
 
 
@@ -60,7 +60,7 @@ class AnswerLost(StorageError):
 
 
 class Conflict(Exception):
-    """Someone else wrote first, and nothing was stored."""
+    """Another command changed the campaign first, so these writes were not stored."""
 
 
 class BrokenConstraint(Exception):

@@ -1,4 +1,4 @@
-"""A PostgreSQL URL as hosts hand it out, turned into what pg_dump and asyncpg each accept."""
+"""Turns a hosting provider's PostgreSQL URL into the forms that pg_dump and asyncpg accept."""
 
 from urllib.parse import quote, urlencode
 
@@ -8,10 +8,12 @@ from bot.store.errors import StorageError
 
 CONNECT_SECONDS = 10
 
-# Hosts add these options for frameworks such as Prisma. Both pg_dump and asyncpg refuse them.
+# Hosting providers add these options for frameworks such as Prisma. Both pg_dump and asyncpg refuse
+# them.
 _FOR_OTHER_FRAMEWORKS = ("pgbouncer", "connection_limit", "pool_timeout", "supa")
-# These are options of libpq, PostgreSQL's own client, that asyncpg lacks. asyncpg would send them
-# to the server as settings, and be refused. Leaving out a safeguard earns the host a warning.
+# The next two lists are options of libpq, PostgreSQL's own client, that asyncpg lacks. asyncpg
+# would send them to the server as settings, and be refused, so they are left out. If a security
+# option is left out, the bot logs a warning: see `unmet_safeguards`.
 _SAFEGUARDS = ("channel_binding", "gssencmode", "require_auth", "requirepeer", "sslcrldir")
 _TUNING = (
     "connect_timeout",
@@ -31,7 +33,11 @@ _SSL_MODES = {"true": "require", "no-verify": "require", "false": "disable"}
 
 
 def standardised(url: URL, name: str) -> URL:
-    """The URL with only libpq's options, each given once, and its password in the usual place."""
+    """Return the URL in a standard form, or raise `StorageError` if it is malformed.
+
+    The result has only libpq's options, each given once, and its password is not among the options.
+    `name` is what an error's message calls the URL.
+    """
     if "@" in f"{url.host}{url.database}":
         raise StorageError(f"{name} must have any @ in its password written as %40")
     if not 0 <= (url.port or 0) < 2**16:
@@ -55,17 +61,22 @@ def libpq_address(url: URL) -> str:
 
 
 def asyncpg_arguments(url: URL) -> dict[str, object]:
+    """Return the keyword arguments with which asyncpg connects to this URL."""
     seconds = int(str(url.query.get("connect_timeout", 0))) or CONNECT_SECONDS
     arguments: dict[str, object] = {"password": url.password, "timeout": seconds}
     if url.query.get("sslrootcert") == "system":
         # This checks the server's name and certificate against the machine's own authorities.
         arguments["ssl"] = True
-    # Given the address whole, asyncpg reads options such as `sslmode` the way pg_dump does.
+    # The address is passed as one string, because asyncpg then reads options such as `sslmode` in
+    # the same way as pg_dump.
     return arguments | {"dsn": libpq_address(url.difference_update_query(_SAFEGUARDS + _TUNING))}
 
 
 def unmet_safeguards(url: URL) -> list[str]:
-    """The security options in the URL that asyncpg ignores. `verify-full` makes up for them."""
+    """Return the security options in the URL that asyncpg ignores.
+
+    With `sslmode=verify-full` the server's identity is checked anyway, so none is reported.
+    """
     if url.query.get("sslmode") == "verify-full":
         return []
     return [key for key in _SAFEGUARDS if url.query.get(key) not in (None, "disable", "prefer")]

@@ -36,11 +36,13 @@ Found = TypeVar("Found")
 AnySelect = Select[*tuple[Any, ...]]
 AnyUnion = CompoundSelect[*tuple[Any, ...]]
 
-# This is far fewer than a commit can take. In a rush, commands then wait here, where they have
-# not yet loaded their campaigns into memory.
+# This is far fewer callers than can share a commit. So when many commands arrive at once, they
+# queue for this lookup, before they have loaded their campaigns into memory.
 MOST_CALLERS_PER_LOOKUP = 50
+# The page sizes for undo steps and for outbox items that are due.
 STEPS_AT_ONCE = 50
 DUE_AT_ONCE = 2000
+# The log of up to this many characters is read with one index lookup for each character.
 MOST_CHARACTERS_LOOKED_UP = 20
 # Discord picks a server's shard from its id without these low bits.
 _BITS_IGNORED_BY_SHARDS = 22
@@ -64,26 +66,32 @@ class Shards(NamedTuple):
 
 
 def shard_key(guild_id: int) -> int:
-    """Divided by the number of shards, its remainder is the server's shard."""
+    """Return the number from which Discord works out a server's shard.
+
+    The shard is this number modulo the number of shards.
+    """
     return guild_id >> _BITS_IGNORED_BY_SHARDS
 
 
 class Queries:
+    """Reads rows from the database. Any read may raise `StorageError`."""
+
     def __init__(self, database: Database, shards: Shards | None = None) -> None:
         """With no `shards`, every server belongs to this process."""
         self._read = database.read
         self._shards = shards
-        # Each of these three finds one row or None: by a channel's id, by a campaign's id, and by
-        # a campaign's id with a card's.
-        self.campaign_in = _shared(partial(self._campaigns, _BY_CHANNEL, "channel_id"))
-        self.campaign = _shared(partial(self._campaigns, _BY_ID, "id"))
-        self.message = _shared(self._messages)
-        # This finds all of a campaign's rows, oldest first.
-        self.updates_of = _shared(self._updates)
+        # These lookups are batched: callers who ask at the same time share one query. `campaign_in`
+        # takes a channel's id, `campaign` takes a campaign's id, and `message` takes a pair of a
+        # campaign's id and a card's id. Each returns one row or None.
+        self.campaign_in = _batched_lookup(partial(self._find_campaigns, _BY_CHANNEL, "channel_id"))
+        self.campaign = _batched_lookup(partial(self._find_campaigns, _BY_ID, "id"))
+        self.message = _batched_lookup(self._find_messages)
+        # This takes a campaign's id, and returns all of its rows in `updates`, oldest first.
+        self.updates_of = _batched_lookup(self._find_updates)
         due, ours = outbox.c.due, self._on_our_shards(outbox.c.shard_key)
         overdue = select(outbox).where(due <= bindparam("now"), ours)
-        self._overdue = overdue.order_by(due).limit(DUE_AT_ONCE)
-        self._upcoming = select(func.min(due)).where(due > bindparam("now"), ours)
+        self._due_items_query = overdue.order_by(due).limit(DUE_AT_ONCE)
+        self._next_due_query = select(func.min(due)).where(due > bindparam("now"), ours)
 
     async def campaign_ids(self, guild_id: int) -> list[int]:
         rows = await self._read(select(campaigns.c.id).where(campaigns.c.guild_id == guild_id))
@@ -95,7 +103,10 @@ class Queries:
         return [row.campaign_id for row in rows]
 
     async def guild_ids(self, after: int, limit: int) -> list[int]:
-        """A page of the servers on our shards that have a campaign, in order of id."""
+        """Return a page of the ids of our shards' servers that have a campaign.
+
+        The page has the lowest `limit` ids that are greater than `after`.
+        """
         guild = campaigns.c.guild_id
         ours = self._on_our_shards(guild // 2**_BITS_IGNORED_BY_SHARDS)
         query = select(guild).distinct().where(guild > after, ours)
@@ -113,19 +124,23 @@ class Queries:
         return bool(await self._read(query))
 
     async def step(self, campaign_id: int, number: int) -> AnyRow | None:
+        """Return the campaign's undo step with this number, including its snapshot."""
         query = select(steps).where(steps.c.campaign_id == campaign_id, steps.c.number == number)
         return next(iter(await self._read(query)), None)
 
     async def steps_below(
-        self, campaign_id: int, number: int, *, whole: bool = False
+        self, campaign_id: int, number: int, *, with_snapshots: bool = False
     ) -> Sequence[AnyRow]:
-        """A page of the undo steps before this number, newest first. `whole` adds snapshots."""
-        query = select(steps) if whole else select(steps.c.number, steps.c.step)
+        """Return a page of the undo steps with a lower number than this, newest first.
+
+        Snapshots can be large, so they are left out unless `with_snapshots` is set.
+        """
+        query = select(steps) if with_snapshots else select(steps.c.number, steps.c.step)
         query = query.where(steps.c.campaign_id == campaign_id, steps.c.number < number)
         return await self._read(query.order_by(steps.c.number.desc()).limit(STEPS_AT_ONCE))
 
     async def founder(self, campaign_id: int) -> int:
-        """The user behind the log's first entry, or 0 if that isn't known."""
+        """Return the user who made the log's first entry, or 0 if that isn't known."""
         query = select(log.c.actor_id).where(log.c.campaign_id == campaign_id)
         rows = await self._read(query.order_by(log.c.epoch, log.c.position).limit(1))
         return int(rows[0].actor_id or 0) if rows else 0
@@ -137,7 +152,7 @@ class Queries:
         return int(row[0] or 0)
 
     async def outbox_of(self, *campaign_ids: int) -> Sequence[AnyRow]:
-        """All of their items, due or not, the earliest first."""
+        """Return all outbox items of these campaigns, due or not, in order of due time."""
         return await self._read(_OUTBOX, keys=campaign_ids)
 
     async def log_page(
@@ -150,14 +165,18 @@ class Queries:
         limit: int,
         character_ids: Collection[int] | None = None,
     ) -> Sequence[AnyRow]:
-        """Rows that start before this position and that this audience may read, newest first."""
+        """Return up to `limit` rows of the log that this audience may read, newest first.
+
+        Only rows that start before the position `before` are returned. With `character_ids`, only
+        rows about those characters are.
+        """
         query = select(log.c.position, log.c.actor_id, log.c.entries).where(
             log.c.campaign_id == campaign_id,
             log.c.epoch == epoch,
             log.c.position < before,
             log.c.audience <= audience,
         )
-        wanted = query if character_ids is None else _about(character_ids, query)
+        wanted = query if character_ids is None else _filter_by_characters(character_ids, query)
         return await self._read(wanted.order_by(desc("position")).limit(limit))
 
     async def newest_log_rows(
@@ -172,41 +191,44 @@ class Queries:
         return await self._read(query.order_by(log.c.position.desc()))
 
     async def outbox_due(self, now: float) -> Sequence[AnyRow]:
-        """A page of the items that are due on our shards, oldest first."""
-        return await self._read(self._overdue, now=now)
+        """Return a page of the outbox items that are due on our shards, oldest first."""
+        return await self._read(self._due_items_query, now=now)
 
     async def next_due(self, after: float) -> float | None:
-        """When the next item on our shards falls due after this time, if any does."""
-        due: float | None = (await self._read(self._upcoming, now=after))[0][0]
+        """Return the first time later than `after` at which an item on our shards is due."""
+        due: float | None = (await self._read(self._next_due_query, now=after))[0][0]
         return due
 
     async def notices(self, guild_id: int | None = None) -> Sequence[AnyRow]:
-        """What waits to be told to the GMs of one server, or of every server."""
+        """Return the notices that wait for the GMs of one server, or of every server."""
         guild = campaigns.c.guild_id
         query = select(guild, notices).join_from(notices, campaigns)
         return await self._read(query.where(true() if guild_id is None else guild == guild_id))
 
     def _on_our_shards(self, key: ColumnElement[Any]) -> ColumnElement[bool]:
+        """Build the condition that a shard key belongs to a shard that this process serves."""
         return (key % self._shards.total).in_(self._shards.ids) if self._shards else true()
 
-    async def _campaigns(
+    async def _find_campaigns(
         self, query: Executable, column: str, keys: list[int]
     ) -> list[AnyRow | None]:
         found = {getattr(row, column): row for row in await self._read(query, keys=keys)}
         return [found.get(key) for key in keys]
 
-    async def _messages(self, keys: list[tuple[int, int]]) -> list[AnyRow | None]:
+    async def _find_messages(self, keys: list[tuple[int, int]]) -> list[AnyRow | None]:
         campaign_ids, card_ids = zip(*keys, strict=True)
         rows = await self._read(_MESSAGES, keys=campaign_ids, cards=list(set(card_ids)))
         found = {(row.campaign_id, row.card_id): row for row in rows}
         return [found.get(key) for key in keys]
 
-    async def _updates(self, campaign_ids: list[int]) -> list[list[AnyRow]]:
+    async def _find_updates(self, campaign_ids: list[int]) -> list[list[AnyRow]]:
         rows = await self._read(_UPDATES, keys=campaign_ids)
         return [[row for row in rows if row.campaign_id == key] for key in campaign_ids]
 
 
-def _about(character_ids: Collection[int], log_query: AnySelect) -> AnySelect | AnyUnion:
+def _filter_by_characters(
+    character_ids: Collection[int], log_query: AnySelect
+) -> AnySelect | AnyUnion:
     """Narrow a query of the log to these characters.
 
     With IN, SQLite walks back through the whole log until it has enough rows. That is slow if
@@ -218,8 +240,11 @@ def _about(character_ids: Collection[int], log_query: AnySelect) -> AnySelect | 
     return log_query.where(character.in_(character_ids))
 
 
-def _shared(
+def _batched_lookup(
     look_up_many: Callable[[list[Key]], Awaitable[list[Found]]],
 ) -> Callable[[Key], Awaitable[Found]]:
-    """Make a lookup of one key, whose callers share a query whenever several are waiting."""
+    """Turn a function that looks up many keys into a function that looks up one.
+
+    Callers of the new function who are waiting at the same time share one query.
+    """
     return Batcher[Key, Found](look_up_many, MOST_CALLERS_PER_LOOKUP).submit

@@ -1,4 +1,4 @@
-"""Which schema a database has, and the migrations that change it."""
+"""Reads which revision of the schema a database has, and runs Alembic's migrations."""
 
 from pathlib import Path
 
@@ -23,7 +23,10 @@ def lock(connection: Connection) -> None:
 
 
 def current(connection: Connection) -> str | None:
-    """The schema's revision, or None in a new database. Refuses a newer release's schema."""
+    """Return the schema's revision, or None in a new database.
+
+    Raises `StorageError` if a newer release of the bot made the schema.
+    """
     if not inspect(connection).has_table("alembic_version"):
         return None
     version: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
@@ -35,6 +38,7 @@ def current(connection: Connection) -> str | None:
 
 
 def migrate(connection: Connection, revision: str = "head") -> None:
+    """Upgrade the schema to `revision`, inside the connection's transaction."""
     # Alembic takes a lot of memory, so it is imported only when there is something to migrate.
     from alembic import command
     from alembic.config import Config

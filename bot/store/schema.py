@@ -1,4 +1,4 @@
-"""Brings a database to this release's schema after a backup, or refuses it and changes nothing."""
+"""Upgrades a database to this release's schema when the bot starts."""
 
 import logging
 from pathlib import Path
@@ -14,6 +14,10 @@ log = logging.getLogger(__name__)
 
 
 async def upgrade(url: URL) -> None:
+    """Back up the database and migrate it, unless it is up to date.
+
+    A database from a newer release raises `StorageError`, and is left unchanged.
+    """
     if (file := sqlite_file(url)) and _was_left_by_a_crash(file):
         # Closing an ordinary connection copies the write-ahead log into the file. A newer
         # release's file must stay exactly as it is, so it is first checked without writing.
@@ -31,5 +35,5 @@ async def upgrade(url: URL) -> None:
 
 
 def _was_left_by_a_crash(file: Path) -> bool:
-    """SQLite removes the write-ahead log when the last connection closes properly."""
+    """Whether the file still has a write-ahead log, which SQLite removes at a proper close."""
     return file.exists() and Path(f"{file}-wal").exists()

@@ -9,7 +9,7 @@ from bot.store import tables
 
 
 def _delete(table: Table, *columns: str) -> Delete:
-    """Delete the rows that match a write in all of these columns."""
+    """Build a DELETE for the rows that have a write's values in all of these columns."""
     return delete(table).where(*(table.c[name] == bindparam(name) for name in columns))
 
 
@@ -22,12 +22,15 @@ class Op(Enum):
     So dropping a row and adding one with the same key, in one commit, always replaces it.
     """
 
-    # Most postponed writes are of this kind, and they run just before a commit's own. Putting it
-    # first lets both share one statement.
+    # Most writes given to `Database.commit_later` drop an outbox item, and they run just before the
+    # next commit's own writes. With this kind first, those drops and the commit's own drops are
+    # neighbours, and can share one statement.
     DROP_OUTBOX_ITEM = _delete(tables.outbox, "campaign_id", "key")
     DROP_CAMPAIGN = _delete(tables.campaigns, "id")
     ADD_CAMPAIGN = insert(tables.campaigns)
     ADD_RECEIPT = insert(tables.receipts)
+    # An UPDATE can't have a `bindparam` with the name of one of its table's columns. So the updates
+    # here say `campaign`, `user` and `item_key` to choose their rows.
     SAVE_CAMPAIGN = update(tables.campaigns).where(_campaigns.id == bindparam("campaign"))
     DROP_STEP = _delete(tables.steps, "campaign_id", "number")
     ADD_STEP = insert(tables.steps)
@@ -40,7 +43,7 @@ class Op(Enum):
     )
     ADD_OUTBOX_ITEM = insert(tables.outbox)
     MOVE_OUTBOX_ITEM = update(tables.outbox).where(
-        _outbox.campaign_id == bindparam("campaign"), _outbox.key == bindparam("name")
+        _outbox.campaign_id == bindparam("campaign"), _outbox.key == bindparam("item_key")
     )
     DROP_MESSAGE = _delete(tables.messages, "campaign_id", "card_id")
     ADD_MESSAGE = insert(tables.messages)

@@ -1,4 +1,4 @@
-"""The first schema."""
+"""Creates the tables of the first release."""
 
 from typing import Any
 
@@ -68,7 +68,7 @@ def _required(name: str, kind: Any) -> sa.Column[Any]:
 
 
 def _campaign_table(name: str, keys: dict[str, Any], *rest: Any) -> None:
-    """A table whose rows belong to a campaign, and go when it does."""
+    """Create a table whose rows belong to a campaign, and are deleted with that campaign."""
     op.create_table(
         name,
         _required("campaign_id", sa.BigInteger),

@@ -1,6 +1,6 @@
-"""Games are upgraded as they load, and posted nudges are remembered.
+"""Adds the table of posted nudges, and records whose words each notice quotes.
 
-Rights and players' own things are no longer undo steps.
+It also deletes the undo steps of commands that can no longer be undone.
 """
 
 import json
@@ -39,7 +39,10 @@ def upgrade() -> None:
 
 
 def _name_the_authors(connection: sa.Connection) -> None:
-    """A note that went undelivered is still in its game, or in one of the game's snapshots."""
+    """Fill in `author_id` for each notice that quotes a reminder that could not be delivered.
+
+    The reminder, then called a note, is looked for in the game and in the game's undo snapshots.
+    """
     for campaign, text in connection.execute(
         sa.text("SELECT campaign_id, text FROM notices")
     ).all():
@@ -62,7 +65,7 @@ def _name_the_authors(connection: sa.Connection) -> None:
 
 
 def _drop_personal_steps(connection: sa.Connection) -> None:
-    """`/campaign gm`, `/me` and a player's `/remind` are no longer undo steps."""
+    """Delete the undo steps of `/campaign gm`, `/me` and a player's `/remind`."""
     for action in ("/campaign gm", "/me"):
         pattern = f'%"action":"{action}",%'
         connection.execute(sa.text("DELETE FROM steps WHERE step LIKE :p"), {"p": pattern})
@@ -76,7 +79,10 @@ def _drop_personal_steps(connection: sa.Connection) -> None:
 
 
 def _game(connection: sa.Connection, campaign: int) -> dict[str, Any]:
-    """Empty if it is damaged, since one campaign must not stop the others' migration."""
+    """Read a campaign's game as plain JSON.
+
+    A damaged game is returned as empty, so that it doesn't stop the migration of the others.
+    """
     query = sa.text("SELECT document FROM campaigns WHERE id = :id")
     with suppress(ValueError, LookupError, TypeError):
         return dict(json.loads(connection.scalar(query, {"id": campaign}))["game"])

@@ -1,4 +1,7 @@
-"""A row of the log holds a compressed run of entries, where it held one entry as text."""
+"""Lets a row of the log hold several compressed entries, in place of one entry as text.
+
+It also renames the log's column `book` to `epoch`.
+"""
 
 import zlib
 
@@ -12,7 +15,8 @@ ROWS_AT_ONCE = 200
 
 
 def upgrade() -> None:
-    # The new table's constraints have the old one's names, so the rows wait in a third table.
+    # The new table's constraints have the same names as the old table's, so the two tables can't
+    # exist together. The rows are kept in a temporary table meanwhile.
     waiting = op.create_table("packed_log", *_columns())
     _pack_into(waiting)
     op.drop_table("log")
@@ -42,7 +46,10 @@ def _columns() -> list[sa.Column[int] | sa.Column[bytes]]:
 
 
 def _pack_into(target: sa.Table) -> None:
-    """Each old row becomes a run of one entry. Its text isn't parsed, so damage stops nothing."""
+    """Copy each row of the old log into `target`, with its one entry compressed.
+
+    The entry is not parsed, so a damaged entry does not stop the migration.
+    """
     connection = op.get_bind()
     old = sa.Table("log", sa.MetaData(), autoload_with=connection, resolve_fks=False).c
     key = (old.campaign_id, old.book, old.position)

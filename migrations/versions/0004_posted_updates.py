@@ -1,4 +1,8 @@
-"""Every message that says who is awaited or where time stands is remembered, not only nudges."""
+"""Replaces the table `nudges` with `updates`.
+
+The new table lists every message that says whose rolls are awaited or what the game time is, so
+that the bot can edit the message when it stops being true.
+"""
 
 import sqlalchemy as sa
 from alembic import op
@@ -20,13 +24,15 @@ def upgrade() -> None:
             ["campaign_id"], ["campaigns.id"], name="fk_updates_campaign_id", ondelete="CASCADE"
         ),
     )
-    # These name no card, so each counts as an older update, and is ended at the next change.
+    # The copied nudges get no card id, so the bot treats them as out of date. At the campaign's
+    # next change, it replaces their text with `old_text`.
     copying = sa.text(
         "INSERT INTO updates (campaign_id, message_id, channel_id, carrier, fingerprint) "
         "SELECT DISTINCT campaign_id, message_id, channel_id, :carrier, '' FROM nudges"
     )
     op.execute(copying.bindparams(carrier='{"old_text":"-# An earlier call for rolls."}'))
     op.drop_table("nudges")
-    # The outbox item that asked for a nudge to be edited now asks that for every update.
+    # An outbox item of the kind "answered" asked for a nudge to be edited. The kind "update"
+    # replaces it, and asks the same for every message in the new table.
     renaming = sa.text("UPDATE reminders SET reminder = replace(reminder, :old, :new)")
     op.execute(renaming.bindparams(old='"kind":"answered"', new='"kind":"update"'))

@@ -124,7 +124,7 @@ async def _remove_traces(campaigns: Campaigns, campaign_id: int, user: int) -> l
     """Remove the user from the undo history now, and give the writes for their other rows."""
     # The history can be huge, so it goes a page at a time. After a crash, asking again finishes.
     below = 2**31 - 1
-    while page := await campaigns.queries.steps_below(campaign_id, below, whole=True):
+    while page := await campaigns.queries.steps_below(campaign_id, below, with_snapshots=True):
         await campaigns.database.commit(await asyncio.to_thread(_scrub_steps, page, user))
         below = page[-1].number
     items = (outbox.read_due(row).item for row in await campaigns.queries.outbox_of(campaign_id))

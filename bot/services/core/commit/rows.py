@@ -64,7 +64,7 @@ def drop_item(campaign_id: int, key: str) -> Write:
 
 
 def move_item(campaign_id: int, key: str, due: float, attempts: int = 0) -> Write:
-    row = {"campaign": campaign_id, "name": key, "due": due, "attempts": attempts}
+    row = {"campaign": campaign_id, "item_key": key, "due": due, "attempts": attempts}
     return Write(Op.MOVE_OUTBOX_ITEM, row)
 
 
