@@ -38,7 +38,7 @@ async def _set_up(table: Rehearsal) -> None:
     await table.prepare(joining.add(joining.NewCharacter("Mira"), "T32 WP35 Int30"))
     roster = roster_import.import_file(_roster, _find_nobody)
     await table.command("/character import, with a menu of users", roster, _imported)
-    await table.command("/watch", watches.watch("Mira, John"), reports.show)
+    await table.command("/watch", watches.set_watch("Mira, John"), reports.show)
     await table.command("/undo", undo.undo(), history.undone_or_redone)
     await table.command(
         "/forecast, with a chart", forecasting.look_ahead(None, None), forecast_card

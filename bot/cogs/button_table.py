@@ -93,10 +93,10 @@ def _details(page: buttons.DetailsPage, *, replaces: bool = False) -> Action:
 def _heed_a_warning(button: buttons.MendFor, _tap: Tap) -> Action:
     requests = {
         "sleep": sleeping.sleep(None),
-        "nightly": sleeping.routine(None, "nightly"),
+        "nightly": sleeping.set_routine(None, "nightly"),
         "longer": sleeping.sleep_longer(),
         "back": sleeping.back_to_sleep(),
-        "share": watches.share_out(),
+        "share": watches.share_out_shifts(),
         "end rota": watches.end_picked(),
     }
     return Action(requests[button.action], reports.show, buttons.picked(button.who))
@@ -182,8 +182,8 @@ HANDLERS = dict(
             buttons.TakePreset,
             lambda _, tap: _change(effects.give(None, effects.TypedEffect(tap.choice), save=False)),
         ),
-        _on(buttons.SetAWatch, lambda *_: _change(watches.set_a_watch())),
-        _on(buttons.TakeRota, lambda b, _: _change(watches.take_offer(b.offer))),
+        _on(buttons.SetAWatch, lambda *_: _change(watches.set_best_watch())),
+        _on(buttons.TakeRota, lambda b, _: _change(watches.accept_offered_rota(b.offer))),
         _on(buttons.EndRotas, lambda *_: _change(watches.end_all())),
         _on(buttons.EndTests, lambda *_: _change(called_tests.end_all())),
         _on(buttons.MendFor, _heed_a_warning),

@@ -69,7 +69,9 @@ class CharacterCog(Cog):
                 interaction, partial(joining.add, new, stats), reports.show
             )
         else:
-            await self._open_form(interaction, joining.blank_form(new), partial(joining.add, new))
+            await self._open_form(
+                interaction, joining.make_blank_form(new), partial(joining.add, new)
+            )
 
     @character.command(description="Change a character. With no changes given, opens their stats")
     @describe(
@@ -104,7 +106,7 @@ class CharacterCog(Cog):
         else:
             await self._open_form(
                 interaction,
-                editing.filled_form(who),
+                editing.make_edit_form(who),
                 lambda boxes, answer: editing.edit(None, editing.Edit(stats=boxes), answer),
             )
 
@@ -121,7 +123,7 @@ class CharacterCog(Cog):
         self, interaction: Interaction, file: discord.Attachment | None = None
     ) -> None:
         if file is None:
-            await self.answer(interaction, roster_import.blank_roster(), rosters.template)
+            await self.answer(interaction, roster_import.make_blank_roster(), rosters.template)
         else:
             download = partial(fetch, file, MAX_ROSTER_BYTES)
             find = partial(members.find, interaction.guild)
@@ -134,12 +136,12 @@ class CharacterCog(Cog):
         """The reply to an import, which may be a preview or a call for more before it goes on."""
         result, view = done.result, partial(self._imported, interaction)
         if isinstance(result, roster_import.NeedsTap):
-            admit = partial(roster_import.admit, result.upload, result.preview)
+            admit = partial(roster_import.import_roster, result.upload, result.preview)
             accept = self._button_for(interaction, admit(), view)
             rename = self._button_for(interaction, admit(rename=True), view)
             return rosters.preview(result, accept, rename)
         if isinstance(result, roster_import.NeedsStats):
-            save = partial(roster_import.complete, result.upload)
+            save = partial(roster_import.continue_with_stats, result.upload)
             opener = self._button_for_form(interaction, result.form, save, view)
             return rosters.asking_for_totals(result, opener)
         return rosters.imported(done.with_result(result))

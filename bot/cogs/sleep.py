@@ -48,7 +48,7 @@ class SleepCog(Cog):
         shift: str | None = None,
         every: str | None = None,
     ) -> None:
-        await self.answer(interaction, watches.watch(who, duration, shift, every), reports.show)
+        await self.answer(interaction, watches.set_watch(who, duration, shift, every), reports.show)
 
     @app_commands.command(description="Sleep by habit, without a command each time")
     @describe(
@@ -67,7 +67,7 @@ class SleepCog(Cog):
         awake: str | None = None,
         asleep: str | None = None,
     ) -> None:
-        request = sleeping.routine(who, pattern, at, awake, asleep)
+        request = sleeping.set_routine(who, pattern, at, awake, asleep)
         await self.answer(interaction, request, reports.show)
 
     @app_commands.command(
@@ -133,4 +133,4 @@ class SleepCog(Cog):
 
     @effect.autocomplete("name")
     async def _presets(self, interaction: Interaction, typed: str) -> Choices:
-        return await self.suggest(interaction, effects.known_names, typed)
+        return await self.suggest(interaction, effects.names_to_suggest, typed)

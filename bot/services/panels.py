@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from bot.services.advance import advancing, replay, rerolling
 from bot.services.advance.giving_orders import as_on_arrival
 from bot.services.characters import status, watches
-from bot.services.characters.sleeping import Command, worth_offering
+from bot.services.characters.sleeping import Command, useful_commands
 from bot.services.core import who
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
@@ -94,7 +94,7 @@ def _player_panel(work: UnitOfWork) -> PlayerPanel:
         ],
         can_roll=work.caller.user_id in world.awaited,
         can_reroll=can_reroll and bool(work.rules.presentation.reroll),
-        orders=worth_offering(arrived, who.owned(arrived), PLAYERS_ORDERS),
+        orders=useful_commands(arrived, who.owned(arrived), PLAYERS_ORDERS),
         can_forecast=sees_odds and any(not character.benched for character in subjects),
         presets=[dose.name for dose in presets if dose.for_players],
     )
@@ -149,7 +149,7 @@ def _gm_panel(work: UnitOfWork) -> GmPanel:
     on_arrival = as_on_arrival(work)
     party, watchers = who.party(on_arrival), watches.able_to_watch(on_arrival)
     is_in_camp = any(one.tonights_watch or one.activity.asleep for one in watchers)
-    orders = worth_offering(on_arrival, party, PARTY_ORDERS)
+    orders = useful_commands(on_arrival, party, PARTY_ORDERS)
     if any(character.watch for character in party):
         # In the middle of a rota's night, Wake party is the way to change it.
         orders = [order for order in orders if order in ("back to sleep", "wake")]
@@ -181,7 +181,7 @@ def _is_on_a_long_rota(character: Character) -> bool:
 def _story(work: UnitOfWork, timeline: Timeline) -> Iterator[Line]:
     """How a character stands, and the last of what the latest advance did to them."""
     character, narrator, advance = timeline.character, work.narrator(), work.world.advance
-    yield status.standing(work, narrator, timeline)
+    yield status.state_line(work, narrator, timeline)
     if advance and (run := advance.run_of(character.id)) and not run.is_history:
         events = replay.replay(work, advance, run).timeline.events
         if earlier := len(events[:-MOST_LINES]):
@@ -190,7 +190,7 @@ def _story(work: UnitOfWork, timeline: Timeline) -> Iterator[Line]:
             )
         for event in events[-MOST_LINES:]:
             when = narrator.calendar.near_moment(event.minute)
-            yield Line("", f"{when} · {narrator.event(event)}")
+            yield Line("", f"{when} · {narrator.describe_event(event)}")
 
 
 def _is_anything_coming(work: UnitOfWork, opened: Advance | None) -> bool:

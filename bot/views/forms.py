@@ -65,7 +65,7 @@ def dice_form(
     target = buttons.DiceForm(*card.where(done.campaign, place))
     form = ui.Modal(title="Enter your dice, in the order rolled", custom_id=target.custom_id)
     for run in runs[:MAX_FIELDS]:
-        first = f"First: {narrator.awaited(run)}"
+        first = f"First: {narrator.describe_awaited_test(run)}"
         entry: ui.Item[Any] = ui.TextInput(
             custom_id=str(run.start.id),
             default=typed.get(str(run.start.id)),
@@ -96,7 +96,10 @@ def correction_form(
 def roll_choices(narrator: Narrator, rolls: News) -> list[tuple[str, str, str]]:
     """A menu entry for each roll: its value, its label and its description."""
     moment = narrator.calendar.near_moment
-    return [(key(c, e), f"{moment(e.minute)} · {c.name}", narrator.brief(e)) for c, e in rolls]
+    return [
+        (key(c, e), f"{moment(e.minute)} · {c.name}", narrator.describe_event_briefly(e))
+        for c, e in rolls
+    ]
 
 
 def answers(interaction: discord.Interaction[Any]) -> dict[str, str]:

@@ -42,7 +42,7 @@ def log_page(done: Done[Page], who: str, turned_to: int | None = None) -> Messag
         for entry in parts:
             for event in entry.events:
                 name = bold(clip(entry.name, 24)) if entry.name != last_name else ""
-                line = dotted(table.calendar.moment(event.minute), narrator.event(event))
+                line = dotted(table.calendar.moment(event.minute), narrator.describe_event(event))
                 lines.append(dotted(name, plain(line)))
                 last_name = entry.name
         deeds.append(under(heading, lines))

@@ -16,7 +16,7 @@ def make(live: LiveCharacter, change: model.Change) -> None:
     """A change that doesn't apply to this character does nothing. One that can't be made raises."""
     match change:
         case model.TakeDose(dose, secret):
-            live.take(dose, secret=secret)
+            live.take_dose(dose, secret=secret)
         case model.EndEffect(name):
             for effect in live.effects:
                 if effect_key(effect.dose.name) == effect_key(name):
@@ -41,7 +41,7 @@ def make_next_planned(live: LiveCharacter) -> None:
     try:
         make(live, planned.change)
     except Refusal:
-        live.tell(facts.OrderLapsed("impossible"))
+        live.record(facts.OrderLapsed("impossible"))
 
 
 def _call_test(live: LiveCharacter, call: model.CallTest) -> None:
@@ -59,14 +59,14 @@ def _call_test(live: LiveCharacter, call: model.CallTest) -> None:
     new_id = max([test.id, *(other.id + 1 for other in others)])
     live.called_tests = (*others, replace(test, id=new_id, due=start + call.first_in))
     told = facts.TestCalled(replace(test, due=live.now + call.first_in), call.secret)
-    live.tell(told, "note" if test.every else "routine")
+    live.record(told, "note" if test.every else "routine")
 
 
 def _end_tests(live: LiveCharacter, name: str) -> None:
     for test in live.called_tests:
         if test.every and (not name or name_key(test.name) == name_key(name)):
             live.called_tests = tuple(other for other in live.called_tests if other != test)
-            live.tell(facts.TestEnded(test.name))
+            live.record(facts.TestEnded(test.name))
 
 
 def _change_stats(live: LiveCharacter, stats: dict[str, int | str]) -> None:
@@ -74,9 +74,9 @@ def _change_stats(live: LiveCharacter, stats: dict[str, int | str]) -> None:
     body = sheet.with_stats(live.body, stats)
     if sheet.stats_of(body) != sheet.stats_of(live.body):
         live.body = body
-        live.tell(facts.Edited("stats", write_stats(sheet.stats, sheet.stats_of(body))))
+        live.record(facts.Edited("stats", write_stats(sheet.stats, sheet.stats_of(body))))
         if live.benched_at is None:
-            live.follow_new_need()
+            live.recalculate_waking_time()
 
 
 def _bench(live: LiveCharacter) -> None:
@@ -84,4 +84,4 @@ def _bench(live: LiveCharacter) -> None:
     if live.benched_at is None:
         plan.leave_rota(live)
         live.benched_at = live.now
-        live.tell(facts.Edited("benched"))
+        live.record(facts.Edited("benched"))

@@ -156,7 +156,7 @@ class CalledTest(Struct, frozen=True):
         return f"called {self.id}"
 
     @property
-    def following(self) -> "CalledTest | None":
+    def next_repeat(self) -> "CalledTest | None":
         if not self.every or self.times == 1:
             return None
         later = replace(self, due=self.due + self.every, times=self.times and self.times - 1)

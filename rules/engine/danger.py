@@ -26,7 +26,7 @@ class _Lookout(SilentTimeline):
     falls: tuple[tuple[int, Ruled], ...] = ()
 
     def apply(self, outcome: Outcome, kind: Kind, cause: Fact | None = None, key: str = "") -> None:
-        self.undergo(outcome)
+        self.apply_silently(outcome)
         for point in (outcome.knockout, *outcome.turning_points):
             if point and self.rules.presentation.headline(point).gravity >= GRAVE:
                 self.falls += ((self.now, point),)

@@ -62,7 +62,7 @@ def _stops(timeline: Timeline, until: int) -> Iterator[int]:
         body_before = timeline.body
         yield morning - night
         if previous_morning is not None and (skipped := (morning - previous_morning) // day - 1):
-            timeline.tell(SkippedNights(skipped, skipped if was_full else 0), "routine")
+            timeline.record(SkippedNights(skipped, skipped if was_full else 0), "routine")
         events_before = len(timeline.events)
         timeline.sleep(night, "downtime")
         yield morning

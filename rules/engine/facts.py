@@ -198,7 +198,7 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
     earned: Quality | None = None
 
 
-class Mark(NamedTuple):
+class ChartPoint(NamedTuple):
     """From `minute` on, a character was asleep or not, and this tired out of 100."""
 
     minute: Moment

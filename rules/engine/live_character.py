@@ -21,7 +21,7 @@ from rules.engine.character import (
     Watch,
 )
 from rules.engine.effort import Effort
-from rules.engine.facts import Event, Fact, Kind, Mark
+from rules.engine.facts import ChartPoint, Event, Fact, Kind
 from rules.engine.ruleset import Outcome, Reading, Ruleset, Situation
 from rules.errors import Refusal
 from rules.gametime import HOUR, Calendar
@@ -92,10 +92,10 @@ class LiveCharacter:
         self.planned = character.planned
         self.benched_at = character.benched_at
         self.events: list[Event] = []
-        self.marks: list[Mark] = []
+        self.chart_points: list[ChartPoint] = []
         self.identity = character.identity
         self._changes = character.changes
-        self.mark()
+        self.record_chart_point()
 
     @property
     def character(self) -> Character:
@@ -184,7 +184,7 @@ class LiveCharacter:
         if until == self.now:
             self.get_up()
         else:
-            self.tell(facts.LayDown("asleep", until, already), self._kind_of(by))
+            self.record(facts.LayDown("asleep", until, already), self._kind_of(by))
 
     def rest(self, minutes: int | None = None, by: Cause = "order") -> None:
         """Rest awake for `minutes`, or until told otherwise."""
@@ -194,7 +194,7 @@ class LiveCharacter:
         until = None if minutes is None else self.now + minutes
         self.activity = Activity("resting", since, until, by=by)
         self.resume_rest()
-        self.tell(facts.LayDown("resting", until), self._kind_of(by))
+        self.record(facts.LayDown("resting", until), self._kind_of(by))
 
     def get_up(self, kind: Kind = "note") -> None:
         """End a sleep or a rest, with whatever it has earned."""
@@ -217,7 +217,7 @@ class LiveCharacter:
         self.apply(outcome, "note", facts.Remark(note) if note else None)
         self._time_catnap()
 
-    def follow_new_need(self) -> None:
+    def recalculate_waking_time(self) -> None:
         """After new stats or new rules, one who sleeps until rested still does so."""
         activity = self.activity
         if activity.asleep and activity.until_rested:
@@ -225,7 +225,7 @@ class LiveCharacter:
             if max(earliest, self.now + self.sleep_needed()) != activity.until:
                 self.sleep(None, activity.by)
 
-    def take(self, dose: Dose, *, secret: bool = False) -> None:
+    def take_dose(self, dose: Dose, *, secret: bool = False) -> None:
         """Start an effect. Another dose of one that is running renews it."""
         others = [e for e in self.effects if effect_key(e.dose.name) != effect_key(dose.name)]
         if len(others) >= MAX_EFFECTS:
@@ -245,7 +245,7 @@ class LiveCharacter:
         self.apply(outcome, "note", facts.EffectEnded(effect.name))
         self._time_catnap()
 
-    def habit(self, routine: Routine) -> tuple[int, int | None]:
+    def routine_lengths(self, routine: Routine) -> tuple[int, int | None]:
         """A routine's minutes awake, and asleep (None: until rested)."""
         awake, asleep = self.simulation.catnap_pattern(self.body)
         usual_sleep = asleep if routine.pattern == "catnap" else None
@@ -264,15 +264,15 @@ class LiveCharacter:
         known = [end for end in ends if end is not None]
         return max([self.now, *known]) if len(known) == len(ends) else None
 
-    def tell(self, fact: Fact, kind: Kind = "note") -> None:
+    def record(self, fact: Fact, kind: Kind = "note") -> None:
         self.events.append(Event(self.now, kind, (fact,)))
-        self.mark()
+        self.record_chart_point()
 
     def apply(self, outcome: Outcome, kind: Kind, cause: Fact | None = None, key: str = "") -> None:
         """Undergo an outcome, and record its cause and what it changed."""
         sheet, before = self.rules.sheet, self.body
         was_on_duty = outcome.knockout is not None and self.is_on_duty
-        self.undergo(outcome)
+        self.apply_silently(outcome)
         told: list[Fact] = [cause, *outcome.facts] if cause else [*outcome.facts]
         awake = sheet.minutes_awake(before), sheet.minutes_awake(self.body)
         if awake[0] != awake[1] and kind != "alert":
@@ -288,9 +288,9 @@ class LiveCharacter:
             turning += (knockout, facts.AsleepOnWatch()) if was_on_duty else (knockout,)
         if turning:
             self.events.append(Event(self.now, "turning", turning))
-        self.mark(readings[0])
+        self.record_chart_point(readings[0])
 
-    def undergo(self, outcome: Outcome) -> None:
+    def apply_silently(self, outcome: Outcome) -> None:
         """Take the new body, and fall asleep if it comes with a knockout that nothing holds off."""
         self.body = outcome.body
         if outcome.earned == "full" and self.watch:
@@ -307,13 +307,13 @@ class LiveCharacter:
                 until = max(sleep.until or ends, ends)
                 self.activity = replace(sleep, until=until, knockout=name, knockout_until=ends)
 
-    def mark(self, gauge: Reading | None = None) -> None:
+    def record_chart_point(self, gauge: Reading | None = None) -> None:
         """Note for the timeline chart whether they are asleep and how tired, if that changed."""
         gauge = gauge or self.gauge
         tiredness = 100 * (gauge.value - gauge.low) // (gauge.high - gauge.low)
         state = (self.activity.asleep, max(0, min(100, tiredness)))
-        if not self.marks or self.marks[-1][1:] != state:
-            self.marks.append(Mark(self.now, *state))
+        if not self.chart_points or self.chart_points[-1][1:] != state:
+            self.chart_points.append(ChartPoint(self.now, *state))
 
     def _kind_of(self, cause: Cause) -> Kind:
         """Sleeps that come round every day are too many to tell one by one."""
@@ -336,7 +336,7 @@ class LiveCharacter:
     def _plan_next_sleep(self) -> None:
         """A cycle or a catnap counts from each waking. A nightly routine keeps its hour."""
         if self.routine and self.routine.pattern != "nightly":
-            spell = self.habit(self.routine)[0]
+            spell = self.routine_lengths(self.routine)[0]
             if self.routine.pattern == "catnap":
                 already_counted = self.simulation.minutes_towards_catnap(self.body)
                 spell = max(min(spell, HOUR), spell - already_counted)

@@ -15,21 +15,21 @@ from rules.errors import Refusal
 def obey(timeline: Timeline, order: Order) -> None:
     """For an order that has waited. If it can no longer be carried out, the log says why."""
     if order.lapses_by(timeline.now):
-        timeline.tell(facts.OrderLapsed("too late"))
+        timeline.record(facts.OrderLapsed("too late"))
     elif timeline.benched_at is not None and not works_on_the_bench(order.deed):
-        timeline.tell(facts.OrderLapsed("benched"))
+        timeline.record(facts.OrderLapsed("benched"))
     else:
         try:
-            do(timeline, order.deed)
+            do_deed(timeline, order.deed)
         except Refusal:
-            timeline.tell(facts.OrderLapsed("impossible"))
+            timeline.record(facts.OrderLapsed("impossible"))
 
 
 def works_on_the_bench(deed: AnyDeed) -> bool:
     return isinstance(deed, NewStats) or not isinstance(deed, SleepPlan | Change)
 
 
-def do(timeline: Timeline, deed: AnyDeed) -> None:
+def do_deed(timeline: Timeline, deed: AnyDeed) -> None:
     """A deed that doesn't apply does nothing. One that can't be done raises a `Refusal`."""
     if isinstance(deed, Change):
         changes.make(timeline, deed)
@@ -39,7 +39,7 @@ def do(timeline: Timeline, deed: AnyDeed) -> None:
     elif isinstance(deed, orders.Unbench):
         _unbench(timeline, deed)
     elif isinstance(deed, orders.Leave):
-        timeline.tell(facts.Edited("leaves"))
+        timeline.record(facts.Edited("leaves"))
     else:
         _change_identity(timeline, identity_after(timeline.identity, deed))
     timeline.settle()
@@ -63,7 +63,7 @@ def _change_plan(timeline: Timeline, deed: SleepPlan) -> None:
             waking.skip_next_night(timeline)
         case orders.SetRoutine(None):
             timeline.routine = None
-            timeline.tell(facts.RoutineSet())
+            timeline.record(facts.RoutineSet())
         case orders.SetRoutine(pattern, at, awake, asleep):
             assert pattern is not None
             schedule.start_routine(timeline, pattern, at, awake, asleep)
@@ -73,7 +73,7 @@ def _change_plan(timeline: Timeline, deed: SleepPlan) -> None:
         case orders.LeaveRota(why):
             if timeline.character.rota_id is not None:
                 plan.leave_rota(timeline)
-                timeline.tell(facts.RotaChanged(why))
+                timeline.record(facts.RotaChanged(why))
         case orders.TakePlace(place, teams, shift):
             schedule.take_place(timeline, place % teams, teams, shift)
         case _:
@@ -106,10 +106,10 @@ def _unbench(timeline: Timeline, deed: orders.Unbench) -> None:
     """They come back just as they left: no time has passed for them."""
     if timeline.benched_at is not None:
         since, now = timeline.benched_at, timeline.now
-        back = schedule.shifted(timeline.character, since, now, timeline.calendar)
+        back = schedule.moved_to_date(timeline.character, since, now, timeline.calendar)
         timeline.circumstances = Circumstances.of(back)._replace(benched_at=None)
-        timeline.tell(facts.Edited("arrives" if deed.is_newcomer else "unbenched"))
-        timeline.follow_new_need()
+        timeline.record(facts.Edited("arrives" if deed.is_newcomer else "unbenched"))
+        timeline.recalculate_waking_time()
 
 
 def identity_after(old: Identity, deed: AnyDeed) -> Identity:
@@ -128,13 +128,13 @@ def identity_after(old: Identity, deed: AnyDeed) -> Identity:
 def _change_identity(timeline: Timeline, new: Identity) -> None:
     old, timeline.identity = timeline.identity, new
     if new.owner != old.owner:
-        timeline.tell(facts.Edited("handed over"))
+        timeline.record(facts.Edited("handed over"))
     elif new.hidden != old.hidden:
-        timeline.tell(facts.Edited("hidden" if new.hidden else "revealed"))
+        timeline.record(facts.Edited("hidden" if new.hidden else "revealed"))
     elif new.group != old.group:
-        timeline.tell(facts.Edited("regrouped", "" if new.npc else new.group or "none"))
+        timeline.record(facts.Edited("regrouped", "" if new.npc else new.group or "none"))
     if new.name != old.name:
         # The name that an NPC had while hidden stays a secret.
-        timeline.tell(facts.Edited("renamed", "" if old.npc else old.name))
+        timeline.record(facts.Edited("renamed", "" if old.npc else old.name))
     if old.hidden and not new.hidden:
         timeline.effects = tuple(replace(effect, secret=True) for effect in timeline.effects)

@@ -78,7 +78,7 @@ def return_to_rota(live: LiveCharacter) -> None:
     assert live.watch is not None
     live.up_until = live.interruption = None
     if shifts := live.watch.shifts_from(live.now):
-        live.tell(facts.ShiftsSet(tuple(shifts), live.watch.until))
+        live.record(facts.ShiftsSet(tuple(shifts), live.watch.until))
     _take_up_watch(live)
 
 
@@ -121,10 +121,10 @@ def set_next_bedtime(live: LiveCharacter) -> None:
         live.routine = replace(routine, bedtime=bedtime)
     elif live.activity.asleep and live.activity.until is not None:
         # Waking sets the real bedtime. Until then, this one only has to stay out of the way.
-        later = max(live.now + live.habit(routine)[0], live.activity.until)
+        later = max(live.now + live.routine_lengths(routine)[0], live.activity.until)
         live.routine = replace(routine, bedtime=later)
     else:
-        live.go_to_bed_after(live.habit(routine)[0])
+        live.go_to_bed_after(live.routine_lengths(routine)[0])
 
 
 def night_length(routine: Routine) -> int:
@@ -160,7 +160,7 @@ def _take_up_watch(live: LiveCharacter) -> None:
 def _end_staying_up(live: LiveCharacter) -> bool:
     if live.interruption and live.interruption.until <= live.now:
         if live.interruption.held_watch:
-            live.tell(facts.RotaChanged("hold ended"), "routine")
+            live.record(facts.RotaChanged("hold ended"), "routine")
         live.interruption = None
         return True
     if live.up_until is None or live.up_until > live.now:
@@ -262,7 +262,7 @@ def _reach_bedtime(live: LiveCharacter, routine: Routine) -> None:
     night_ends = None if is_replaced else live.now + night_length(routine)
     live.routine = replace(routine, night_ends=night_ends)
     if not is_replaced and _is_free_to_sleep(live):
-        live.sleep(live.habit(routine)[1], "routine")
+        live.sleep(live.routine_lengths(routine)[1], "routine")
         if not live.activity.asleep:
             give_up_tonight(live)
     set_next_bedtime(live)
@@ -290,6 +290,6 @@ def _sleep_out_the_night(live: LiveCharacter) -> None:
     if routine.pattern == "nightly" and routine.asleep:
         live.sleep(routine.night_ends - live.now, "routine")
     else:
-        live.sleep(live.habit(routine)[1], "routine")
+        live.sleep(live.routine_lengths(routine)[1], "routine")
     if not live.activity.asleep:
         give_up_tonight(live)

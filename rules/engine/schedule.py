@@ -12,7 +12,9 @@ from rules.gametime import HOUR, Calendar, hours
 Span = tuple[int, int]
 
 
-def rota(watchers: int, start: int, duration: int, shift: int | None) -> list[list[Span]]:
+def split_into_shifts(
+    watchers: int, start: int, duration: int, shift: int | None
+) -> list[list[Span]]:
     """Each watcher's shifts. They share the night evenly, or take turns of `shift` minutes."""
     if shift is None:
         if duration < watchers:
@@ -35,7 +37,7 @@ def stand_watch(
         offsets = tuple((start - now, end - now) for start, end in shifts)
         timeline.rota = RepeatingRota(now + every, every, until - now, offsets, rota_id)
     if not shifts:
-        timeline.tell(ShiftsSet((), until))
+        timeline.record(ShiftsSet((), until))
     plan.stand_watch(timeline, tuple(shifts), until, rota_id, until - now)
     plan.return_to_rota(timeline)
     timeline.settle()
@@ -45,16 +47,16 @@ def take_place(timeline: Timeline, place: int, teams: int, shift: int | None) ->
     """Stand another turn on the same rota, which is now shared among this many teams."""
     now, watch, repeating = timeline.now, timeline.watch, timeline.rota
     if repeating:
-        shifts = tuple(rota(teams, 0, repeating.length, shift)[place])
+        shifts = tuple(split_into_shifts(teams, 0, repeating.length, shift)[place])
         timeline.rota = replace(repeating, shifts=shifts)
     if watch and watch.until - now >= teams:
-        shifts = tuple(rota(teams, now, watch.until - now, shift)[place])
+        shifts = tuple(split_into_shifts(teams, now, watch.until - now, shift)[place])
         timeline.watch = replace(watch, sleeps=plan.sleeps_around(shifts, now, watch.until))
         plan.return_to_rota(timeline)
     elif timeline.rota:
         start = timeline.rota.next_start
         shifts = tuple((start + begins, start + ends) for begins, ends in timeline.rota.shifts)
-        timeline.tell(ShiftsSet(shifts, start + timeline.rota.length))
+        timeline.record(ShiftsSet(shifts, start + timeline.rota.length))
 
 
 def usual_bedtime(calendar: Calendar, now: int) -> int:
@@ -72,21 +74,23 @@ def start_routine(
     if at is None:
         # Catnaps exist to keep tiredness off, so the time already spent awake counts.
         spent = timeline.minutes_awake if pattern == "catnap" else 0
-        timeline.go_to_bed_after(max(0, timeline.habit(routine)[0] - spent))
+        timeline.go_to_bed_after(max(0, timeline.routine_lengths(routine)[0] - spent))
     else:
         bedtime = timeline.calendar.next_time_of_day(at, timeline.now - 1)
         timeline.routine = replace(routine, bedtime=bedtime)
-    timeline.tell(RoutineSet(with_lengths(timeline, timeline.routine)))
+    timeline.record(RoutineSet(routine_with_lengths(timeline, timeline.routine)))
     # Bedtime may be this very minute.
     timeline.settle()
 
 
-def with_lengths(timeline: Timeline, routine: Routine) -> Routine:
-    awake, asleep = timeline.habit(routine)
+def routine_with_lengths(timeline: Timeline, routine: Routine) -> Routine:
+    awake, asleep = timeline.routine_lengths(routine)
     return replace(routine, awake=awake, asleep=asleep)
 
 
-def shifted(character: Character, old_now: int, new_now: int, calendar: Calendar) -> Character:
+def moved_to_date(
+    character: Character, old_now: int, new_now: int, calendar: Calendar
+) -> Character:
     """The same character at another date, with no time having passed for them."""
     delta = new_now - old_now
 

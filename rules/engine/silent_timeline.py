@@ -12,11 +12,11 @@ class SilentTimeline(Timeline):
     def copy_of(cls, start: Timeline) -> Self:
         return cls(start.rules, start.character, start.now, start.calendar, start.effort)
 
-    def tell(self, fact: Fact, kind: Kind = "note") -> None:
+    def record(self, fact: Fact, kind: Kind = "note") -> None:
         """Nobody reads what happens here."""
 
-    def mark(self, gauge: Reading | None = None) -> None:
+    def record_chart_point(self, gauge: Reading | None = None) -> None:
         """Nobody charts what happens here."""
 
     def apply(self, outcome: Outcome, kind: Kind, cause: Fact | None = None, key: str = "") -> None:
-        self.undergo(outcome)
+        self.apply_silently(outcome)

@@ -121,7 +121,7 @@ class Timeline(LiveCharacter):
         called = next((one for one in self.called_tests if one.key == test.key), None)
         if called is None:
             return self.simulation.resolve
-        remaining = (one.following if one is called else one for one in self.called_tests)
+        remaining = (one.next_repeat if one is called else one for one in self.called_tests)
         self.called_tests = tuple(filter(None, remaining))
         return self.simulation.resolve_called_test
 

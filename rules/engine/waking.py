@@ -38,12 +38,12 @@ def wake(live: LiveCharacter, until: int | None = None, *, holds_rota: bool = Fa
     if live.situation.on_watch:
         live.resume_rest()
     elif kept and not already_kept:
-        live.tell(facts.RestKept(kept.minutes, rest_kept_until))
+        live.record(facts.RestKept(kept.minutes, rest_kept_until))
 
 
 def stay_up(live: LiveCharacter, until: int) -> None:
     live.up_until = until
-    live.tell(facts.StaysUp(until))
+    live.record(facts.StaysUp(until))
 
 
 def end_of_next_night(live: LiveCharacter) -> int | None:
@@ -108,18 +108,18 @@ def _interrupt_watch(
         # Only the sleep under way is lost, so whoever is on duty has nothing to lose.
         up_until = watch.end_of_sleep_at(now)
         if up_until is None:
-            live.tell(facts.RotaChanged("stays on watch"))
+            live.record(facts.RotaChanged("stays on watch"))
         elif not has_left_running_rota(live):
             live.up_until, live.interruption = up_until, Interruption(now, up_until)
-            live.tell(facts.StaysUp(up_until))
+            live.record(facts.StaysUp(up_until))
     elif holds:
         until = max(watch.until, rest_kept_until)
         live.watch, live.up_until = None, until
         live.interruption = Interruption(now, until, held_watch=watch)
-        live.tell(facts.RotaChanged("held", until))
+        live.record(facts.RotaChanged("held", until))
     elif not has_left_running_rota(live):
         live.up_until, live.interruption = watch.until, Interruption(now, watch.until)
-        live.tell(facts.RotaChanged("steps out"))
+        live.record(facts.RotaChanged("steps out"))
 
 
 def _nights_ahead(live: LiveCharacter) -> list[tuple[int, int]]:

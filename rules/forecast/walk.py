@@ -98,7 +98,7 @@ class Walker(SilentTimeline):
 
     def apply(self, outcome: Outcome, kind: Kind, cause: Fact | None = None, key: str = "") -> None:
         self._shift += outcome.shift
-        self.undergo(outcome)
+        self.apply_silently(outcome)
 
     def _enter(self, context: Context) -> None:
         self.circumstances = context.circumstances
@@ -208,7 +208,7 @@ class Walker(SilentTimeline):
 
     def _add_knocked_out(self, outcome: Outcome, context: Context, branch: Branch) -> None:
         """Falling asleep changes the context, so it is then put back for the next future."""
-        self.undergo(outcome)
+        self.apply_silently(outcome)
         self._futures.add(self.now, self.body, self._context(), branch)
         self._enter(context)
 

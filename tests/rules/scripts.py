@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rules.engine import obeying, orders
 from rules.engine.character import Character, Dose, Identity
 from rules.engine.downtime import take_downtime
-from rules.engine.schedule import rota, shifted, stand_watch, start_routine
+from rules.engine.schedule import moved_to_date, split_into_shifts, stand_watch, start_routine
 from rules.engine.timeline import Timeline
 from rules.gametime import DAY, HOUR
 from rules.registry import RULESETS, ruleset
@@ -121,11 +121,11 @@ def obey(key, timeline, step, dice):
         case ("advance", span):
             timeline.run(now + span, dice)
         case ("wake" | "back to sleep" | "stay up" | "sleep" | "rest" as order, *length):
-            obeying.do(timeline, GMS_ORDERS[order](*length))
+            obeying.do_deed(timeline, GMS_ORDERS[order](*length))
         case ("routine", *arguments):
             start_routine(timeline, *arguments)
         case ("watch", watchers, turn, shift):
-            shifts = rota(watchers, now, 8 * HOUR, shift)[turn % watchers]
+            shifts = split_into_shifts(watchers, now, 8 * HOUR, shift)[turn % watchers]
             stand_watch(timeline, shifts, now + 8 * HOUR)
         case ("restat", stats):
             timeline.body = rules.sheet.with_stats(timeline.body, stats)
@@ -135,7 +135,9 @@ def obey(key, timeline, step, dice):
         case ("downtime", span):
             take_downtime(timeline, now + span, dice)
         case ("date", date):
-            return Timeline(rules, shifted(timeline.character, now, date, timeline.calendar), date)
+            return Timeline(
+                rules, moved_to_date(timeline.character, now, date, timeline.calendar), date
+            )
         case (method, argument):
             getattr(timeline, method)(argument)
             timeline.settle()

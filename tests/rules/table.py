@@ -72,13 +72,13 @@ def narrator(timeline, **options):
 
 
 def told(timeline, kind=None):
-    return [narrator(timeline).event(e) for e in timeline.events if kind in (None, e.kind)]
+    return [narrator(timeline).describe_event(e) for e in timeline.events if kind in (None, e.kind)]
 
 
 def sleeps(timeline):
     """The finished sleeps so far, as (start, end)."""
     spans, start = [], None
-    for mark in timeline.marks:
+    for mark in timeline.chart_points:
         if mark.asleep and start is None:
             start = mark.minute
         elif not mark.asleep and start is not None:

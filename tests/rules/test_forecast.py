@@ -129,7 +129,7 @@ def test_dark_heresy_matches_enumeration(toughness, awake, short_sleep, nightly,
     if watch:
         stand_watch(timeline, [(2 * HOUR, 5 * HOUR)], 8 * HOUR)
     if dose:
-        timeline.take(dose)
+        timeline.take_dose(dose)
     assert_matches_enumeration(timeline, 2 * DAY)
 
 
@@ -140,7 +140,7 @@ def test_other_suns_matches_enumeration(awake, end, nap, dose):
     if nap:
         start_routine(timeline, "cycle", None, 2 * HOUR, 20)
     if dose:
-        timeline.take(dose)
+        timeline.take_dose(dose)
     assert_matches_enumeration(timeline, 3 * HOUR + 20)
 
 
@@ -284,7 +284,7 @@ def test_end_0_lasts_until_a_rest():
 
 def test_a_collapse_with_no_roll_counts_though_it_is_slept_off():
     timeline = acolyte(32)
-    timeline.take(Dose("stimm", HOUR, crash=3))
+    timeline.take_dose(Dose("stimm", HOUR, crash=3))
     assert ahead(timeline, 12).odds.downfalls.chances == {HOUR: 1}
 
 

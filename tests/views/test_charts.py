@@ -11,7 +11,7 @@ from PIL import Image, ImageColor
 from bot.views.pictures.chart_strips import TINT
 from bot.views.pictures.charts import MAX_ALT, MAX_CHARTED, forecast_chart, timeline_chart
 from rules.engine.character import Character, Identity
-from rules.engine.facts import Mark
+from rules.engine.facts import ChartPoint
 from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
 from rules.forecast import forecast
@@ -23,7 +23,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 DAYS = Calendar()
 AWKWARD = ["$x$", r"$\nonsense{$", "_a_b", "🐈", "李小龍", "W" * 60, "a\nb\0", "\u200b", "مرحبا"]
-NIGHT = [Mark(0, False, 0), Mark(10 * HOUR, False, 50), Mark(16 * HOUR, True, 50)]
+NIGHT = [ChartPoint(0, False, 0), ChartPoint(10 * HOUR, False, 50), ChartPoint(16 * HOUR, True, 50)]
 
 
 def chart_of(names, hours=30, key="dark-heresy"):
@@ -87,7 +87,7 @@ def test_a_crowd_is_cut_short_and_says_so():
 
 
 def test_a_timeline_counts_only_its_own_period():
-    trails = [("Early", NIGHT), ("Late", [Mark(22 * HOUR, False, 20)]), ("New", [])]
+    trails = [("Early", NIGHT), ("Late", [ChartPoint(22 * HOUR, False, 20)]), ("New", [])]
     assert timeline_chart(DAYS, "Fatigue", trails, 20 * HOUR, 23 * HOUR).alt == (
         "Sleep and Fatigue over time, Day 1 20:00 to 23:00. "
         "Early: slept 3h, ends asleep and 50% tired. "

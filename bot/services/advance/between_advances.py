@@ -76,9 +76,11 @@ def _bring_forward(
         assumed = [event for event in timeline.events if replay.is_assumed(event)]
         news += [(character, event) for event in (*events, *assumed) if event.kind != "routine"]
         moved.append(timeline.character)
-        if events or timeline.marks[1:] or not is_new_time:
+        if events or timeline.chart_points[1:] or not is_new_time:
             stories.append(
-                CharacterEvents(moved[-1], replay.worth_logging(timeline, events), timeline.marks)
+                CharacterEvents(
+                    moved[-1], replay.worth_logging(timeline, events), timeline.chart_points
+                )
             )
     kept = (*work.world.clock_rolls, *drawn)[-CLOCK_ROLLS_KEPT:]
     return work.with_characters(moved).with_world(clock_rolls=kept).plus(*stories), news

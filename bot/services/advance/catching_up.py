@@ -176,7 +176,7 @@ def _with_hidden(work: UnitOfWork, since: int, news: replay.News) -> UnitOfWork:
 def _tell(work: UnitOfWork, news: replay.News) -> UnitOfWork:
     """News that no new card shows: to the channel, or of a hidden NPC to the GM alone."""
     for character, event in [item for item in news if _is_news(item[1])][-MAX_REMINDERS:]:
-        text = f"{character.name} · {work.narrator_for(character).event(event)}"
+        text = f"{character.name} · {work.narrator_for(character).describe_event(event)}"
         if not is_secret(character):
             work = work.plus(Announced(event.minute, text, character.owner))
         elif event.kind == "turning":

@@ -41,16 +41,18 @@ def _report(work: UnitOfWork, advance: Advance, logged: Stories, for_gm: bool) -
     shown = sorted(advance.runs, key=lambda run: (not is_secret(run), run.start.owner != user))
     for run in shown:
         if run.waiting_at is not None:
-            state = f"to roll {narrator.awaited(run)}"
+            state = f"to roll {narrator.describe_awaited_test(run)}"
         else:
-            state = narrator.standing(work.timeline(run.end, advance.end), coming="")
+            state = narrator.describe_state(work.timeline(run.end, advance.end), coming="")
             state = f"on arrival: {state}" if advance.waiting else state
         lines.append(Line(run.start.name, dotted("hidden" if is_secret(run) else "", state)))
         if not run.is_history:
             events: Sequence[Event] = replay.replay(work, advance, run).timeline.events
         else:
             events = logged.get(run.start.id, ())
-        lines += [Line("", f"{work.moment(e.minute)} · {narrator.event(e)}") for e in events]
+        lines += [
+            Line("", f"{work.moment(e.minute)} · {narrator.describe_event(e)}") for e in events
+        ]
     title = f"{work.moment(advance.start)} → {work.moment(advance.end)}"
     return Report(title, lines or [Line("", "Nobody was there.")], private=True)
 

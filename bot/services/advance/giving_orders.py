@@ -21,7 +21,7 @@ from rules.engine.advance import Advance, Run, play
 from rules.engine.character import Character, PlannedChange
 from rules.engine.dice import as_if_passed, no_dice
 from rules.engine.facts import ROLLS, Event
-from rules.engine.obeying import do, obey
+from rules.engine.obeying import do_deed, obey
 from rules.engine.orders import AnyDeed, Order
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
@@ -122,7 +122,7 @@ def _comes_early(work: UnitOfWork, deed: AnyDeed) -> bool:
 def _tried(start: Timeline, asked: Sequence[AnyDeed], timing: Timing) -> Given:
     before, after = start.fork(), start.fork()
     for deed in asked:
-        do(after, deed)
+        do_deed(after, deed)
     return Given(asked, timing, before, after)
 
 
@@ -166,7 +166,7 @@ def _do_now(work: UnitOfWork, given: Sequence[Given], replayable: set[int]) -> U
         elif key in replayable and has_room and all(order.keeps_rolls_open for order in orders):
             later += orders
             obeyed += [] if key in obeyed else [key]
-            story = CharacterEvents(timeline.character, timeline.events, timeline.marks)
+            story = CharacterEvents(timeline.character, timeline.events, timeline.chart_points)
             work = work.with_characters([story.character]).plus(story)
         else:
             closing.append(timeline)

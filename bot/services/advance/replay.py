@@ -18,7 +18,7 @@ from bot.services.core.use_case import WorkAnd
 from rules.engine.advance import Advance, Played, Run, play, summarise
 from rules.engine.character import Character
 from rules.engine.dice import AssumedPass, Roll, Roller, Test, no_dice
-from rules.engine.facts import ROLLS, Event, Mark, Tested
+from rules.engine.facts import ROLLS, ChartPoint, Event, Tested
 from rules.engine.recovery import recovered_in
 from rules.engine.timeline import Timeline
 
@@ -53,7 +53,7 @@ class _Replayed(NamedTuple):
     run: Run
     timeline: Timeline
     new_events: list[Event]
-    marks: list[Mark]
+    marks: list[ChartPoint]
     untrue_events: Collection[Event] = ()
 
 
@@ -145,7 +145,7 @@ def _new_dice(work: UnitOfWork, advance: Advance, run: Run, answer: Roller) -> N
 def _what_follows(advance: Advance, run: Run, played: Played) -> _Replayed:
     """More dice only add to a run, so everything after its last known event is new."""
     timeline, since = played.timeline, advance.start if run.waiting_at is None else run.waiting_at
-    marks = [mark for mark in timeline.marks if mark.minute >= since]
+    marks = [mark for mark in timeline.chart_points if mark.minute >= since]
     return _Replayed(
         summarise(run.start, played), timeline, timeline.events[run.event_count :], marks
     )
@@ -157,7 +157,7 @@ def _what_differs(old_events: Sequence[Event], run: Run, played: Played) -> _Rep
     untrue = old.difference(timeline.events)
     new = [event for event in timeline.events if event not in old]
     new += [withdrawn(e) for e in old_events if e in untrue and e.roll_key not in played.rolls]
-    return _Replayed(summarise(run.start, played), timeline, new, timeline.marks, untrue)
+    return _Replayed(summarise(run.start, played), timeline, new, timeline.chart_points, untrue)
 
 
 def _with_runs(work: UnitOfWork, advance: Advance, replayed: Sequence[_Replayed]) -> WorkAnd[News]:

@@ -12,7 +12,7 @@ from bot.services.core.stored.game import RunningClock
 from bot.services.core.stored.limits import MAX_CLOCK_RATE
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import WorkAnd, use_case
-from rules.engine.schedule import shifted
+from rules.engine.schedule import moved_to_date
 from rules.errors import Refusal, quoted
 from rules.wording import dotted
 
@@ -72,7 +72,9 @@ def _read_rate(text: str) -> float:
 def _set_date(work: UnitOfWork, date: int) -> UnitOfWork:
     work.require_arrived()
     world, calendar = work.world, work.table.calendar
-    moved = [work.timeline(shifted(c, world.clock, date, calendar), date) for c in world.playing]
+    moved = [
+        work.timeline(moved_to_date(c, world.clock, date, calendar), date) for c in world.playing
+    ]
     # No time passes, so a repeating reminder skips the repeats in between.
     reminders = tuple(
         replace(reminder, at=reminder.next_due(date)) if reminder.every else reminder

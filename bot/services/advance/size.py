@@ -45,7 +45,7 @@ def _by_estimate(work: UnitOfWork, planned: Advance, minutes: int) -> str:
     bedtimes = 0
     for run in planned.runs:
         if (routine := run.start.routine) and routine.pattern != "nightly":
-            awake, asleep = work.timeline(run.start).habit(routine)
+            awake, asleep = work.timeline(run.start).routine_lengths(routine)
             # On a rota, each bedtime is passed over, and the next comes that much sooner.
             on_watch = min(minutes, run.start.watch.until - planned.start) if run.start.watch else 0
             bedtimes += on_watch // awake + (minutes - on_watch) // (awake + (asleep or awake // 2))

@@ -82,7 +82,7 @@ def _with_results(work: UnitOfWork, timelines: Sequence[Timeline]) -> UnitOfWork
                 CharacterEvents(work.before.world.character(character.id) or character, events)
             )
             events = [Event(timeline.now, "note", (Edited("revealed"),))]
-        work = work.plus(CharacterEvents(character, events, timeline.marks))
+        work = work.plus(CharacterEvents(character, events, timeline.chart_points))
         if any(Edited("leaves") in event.facts for event in timeline.events):
             work = work.without_characters([character.id])
     return work

@@ -106,7 +106,7 @@ def _state(timeline: Timeline) -> Line:
     if knockout := timeline.simulation.knockout_due(body):
         meaning = f"That is the limit: the character {words.ruled(knockout)}"
     else:
-        meaning = Narrator(timeline.rules, Calendar()).consequence(timeline)
+        meaning = Narrator(timeline.rules, Calendar()).describe_consequence(timeline)
     return Line(words.awake(timeline.now), words.condition(body), below=meaning)
 
 
@@ -115,9 +115,9 @@ def _tests_ahead(timeline: Timeline, a_minute_ago: Timeline | None) -> Iterator[
     narrator, now = Narrator(timeline.rules, Calendar()), timeline.now
     for minute, test, _ in foresee_tests(a_minute_ago).coming if a_minute_ago else ():
         if minute == now:
-            yield Line(f"Now, at {hours(now)}", narrator.working(test))
-    for minute, test, _ in narrator.worst_first(foresee_tests(timeline).coming):
-        yield Line(f"At {hours(minute)}, in {hours(minute - now)}", narrator.working(test))
+            yield Line(f"Now, at {hours(now)}", narrator.explain_test(test))
+    for minute, test, _ in narrator.sort_worst_first(foresee_tests(timeline).coming):
+        yield Line(f"At {hours(minute)}, in {hours(minute - now)}", narrator.explain_test(test))
 
 
 def _assumptions(timeline: Timeline, fatigue: int, assumed_stats: str) -> str:

@@ -82,7 +82,7 @@ def under_new_rules(work: UnitOfWork, changed: UnitOfWork) -> UnitOfWork:
     adopted = [replace(c, body=adopt(c.body, previous)) for c in work.world.characters]
     timelines = [changed.timeline(character) for character in adopted]
     for timeline in timelines:
-        timeline.follow_new_need()
+        timeline.recalculate_waking_time()
     # Whoever they leave just as they were can still spend a re-roll.
     pairs = zip(timelines, work.world.characters, strict=True)
     return recheck(changed.with_timelines([new for new, old in pairs if new.character != old]))
@@ -101,8 +101,10 @@ def what_new_rules_change(work: UnitOfWork, changed: UnitOfWork) -> Iterator[Lin
 def _prospects(work: UnitOfWork, timeline: Timeline, for_gm: bool) -> str:
     narrator = work.narrator(secrets=for_gm)
     if not (timeline.activity.asleep or timeline.watch):
-        return f"next: {narrator.next_up(timeline) or 'no test'}"
-    return dotted(narrator.activity(timeline), narrator.prospect(foresee_night(timeline)))
+        return f"next: {narrator.describe_what_comes_next(timeline) or 'no test'}"
+    return dotted(
+        narrator.describe_activity(timeline), narrator.describe_prospect(foresee_night(timeline))
+    )
 
 
 def _changed(settings: Settings, change: SettingsChange) -> Settings:

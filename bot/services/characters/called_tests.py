@@ -128,7 +128,7 @@ def _repeats(timeline: Timeline, first: CalledTest) -> Iterator[Test]:
     called: CalledTest | None = first
     while called:
         yield timeline.test_for(called)
-        called = called.following
+        called = called.next_repeat
 
 
 def _targets(work: UnitOfWork, timelines: Sequence[Timeline], test: CalledTest) -> list[Line]:

@@ -49,7 +49,7 @@ def about_state(work: UnitOfWork, timelines: Sequence[Timeline]) -> Iterator[Fou
         if timeline.activity.asleep or timeline.character.benched:
             continue
         coming = foresee_tests(timeline).coming
-        worst = next(iter(narrator.worst_first(coming)), None)
+        worst = next(iter(narrator.sort_worst_first(coming)), None)
         is_down = timeline.simulation.is_down(timeline.body, timeline.activity)
         if worst is None or is_down or not 0 < worst.minute - timeline.now <= MAX_FORECAST:
             continue
@@ -109,7 +109,7 @@ def _about_routine(timeline: Timeline) -> Iterator[Found]:
     if routine.pattern == "nightly":
         awake = max(1, timeline.calendar.day_length(timeline.now) - routine.asleep)
     else:
-        awake, _ = timeline.habit(routine)
+        awake, _ = timeline.routine_lengths(routine)
     tired = sheet.create(sheet.stats_of(timeline.body), awake)
     if simulation.sleep_quality(tired, routine.asleep) != "full":
         needed = hours(simulation.sleep_needed(tired))

@@ -62,7 +62,7 @@ def lines_for(work: UnitOfWork, given: Sequence[Given]) -> list[Line]:
         for line in (*what_happened(work, early), *_promised(work, late)):
             lines.append(line._replace(text=f"{when}, {line.text}", is_sentence=False))
     return lines + [
-        about(one, work.narrator_for(one).event(event))
+        about(one, work.narrator_for(one).describe_event(event))
         for one in given
         for event in one.rolled[-ROLLS_TOLD:]
     ]
@@ -88,9 +88,9 @@ def _promised(work: UnitOfWork, given: Sequence[Given]) -> Iterator[Line]:
     alike: dict[str, list[Given]] = defaultdict(list)
     for one in given:
         orders = (Order(one.identity.id, deed) for deed in one.deeds)
-        alike[listed([work.narrator().order(order, one.before.now) for order in orders])].append(
-            one
-        )
+        alike[
+            listed([work.narrator().describe_order(order, one.before.now) for order in orders])
+        ].append(one)
     for text, group in alike.items():
         # That an NPC is about to be hidden is a secret too.
         yield from (
@@ -115,7 +115,7 @@ def _lines(work: UnitOfWork, timelines: Sequence[Timeline]) -> Iterator[Line]:
         events, outlook = events_of.get(sharers, []), "\n".join(outlook_of.get(sharers, []))
         line = about_all(
             [timeline for timeline in timelines if timeline.identity in sharers],
-            narrator.of_several(len(sharers)).events(events) if events else outlook,
+            narrator.with_plural_for(len(sharers)).describe_events(events) if events else outlook,
         )
         yield line._replace(
             below=outlook if events else "", is_sentence=narrator.opens_with_a_verb(events)
@@ -142,7 +142,7 @@ def _by_who_shares(
 
 def _likeness(narrator: Narrator, event: Event, who: Identity) -> object:
     # A ruleset words a collapse for one character only, so that is never shared.
-    return narrator.event(event), who if event.kind == "turning" else None
+    return narrator.describe_event(event), who if event.kind == "turning" else None
 
 
 def _news(timeline: Timeline) -> list[Event]:
@@ -169,6 +169,8 @@ def _outlook(narrator: Narrator, timeline: Timeline) -> list[str]:
         return []
     if timeline.activity.knocked_out(timeline.now):
         just_fell = any(event.kind == "turning" for event in timeline.events)
-        return [] if just_fell else [f"Still {narrator.knockout(timeline)}"]
-    coming = narrator.next_up(timeline)
-    return list(filter(None, [narrator.consequence(timeline), coming and f"Next: {coming}"]))
+        return [] if just_fell else [f"Still {narrator.describe_knockout(timeline)}"]
+    coming = narrator.describe_what_comes_next(timeline)
+    return list(
+        filter(None, [narrator.describe_consequence(timeline), coming and f"Next: {coming}"])
+    )

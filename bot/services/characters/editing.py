@@ -47,7 +47,7 @@ class Edit(NamedTuple):
 
 
 @query
-def filled_form(work: UnitOfWork, who_text: str | None) -> joining.StatsForm:
+def make_edit_form(work: UnitOfWork, who_text: str | None) -> joining.StatsForm:
     (chosen,), sheet = _editable(work, who_text, only_one=True), work.rules.sheet
     boxes = write_each(sheet.stats, sheet.stats_of(chosen.body))
     return joining.StatsForm(chosen.name, sheet.stats, boxes, chosen.id)
@@ -125,7 +125,7 @@ def save(work: UnitOfWork, asked: Sequence[Asked]) -> WorkAnd[list[Given]]:
         if new.owner and new.owner != old.owner:
             # Until a handover is carried out, a hidden NPC's name is still a secret.
             handed_to[new.owner].append("a new character" if is_secret(one) else new.name)
-    work = names.make_way(work, new_names, new_groups)
+    work = names.rename_clashing_npcs(work, new_names, new_groups)
     for player, played in handed_to.items():
         work = work.plus(Named(player, f"now plays {listed(played, most=5)}"))
     return work, given
@@ -189,6 +189,6 @@ def _copy(work: UnitOfWork, original_id: int, copies: int) -> WorkAnd[list[Timel
     for character_id, name in zip(ids, numbered, strict=True):
         identity = replace(original.identity, id=character_id, name=name, group=group)
         timeline = work.timeline(replace(original, identity=identity))
-        timeline.tell(Edited("copied", original.name))
+        timeline.record(Edited("copied", original.name))
         timelines.append(timeline)
     return admit(work, timelines), timelines

@@ -51,7 +51,7 @@ def give(work: UnitOfWork, names: str | None, typed: TypedEffect, *, save: bool)
             raise Refusal(f"A campaign keeps {MAX_PRESETS} presets. Free one with action: forget.")
         work = work.with_table(presets=presets)
         if not names:
-            line = Line("", work.narrator().dose(dose, work.world.clock))
+            line = Line("", work.narrator().describe_dose(dose, work.world.clock))
             footer = "Players can take it themselves, under More." if dose.for_players else ""
             work = work.as_step(f"/effect saved {dose.name}", secret=True)
             return work, Report("Preset saved", [line], footer, private=True)
@@ -65,7 +65,7 @@ def _take(work: UnitOfWork, names: str | None, typed: TypedEffect) -> WorkAnd[Re
     work, given = giving_orders.give(work, asked)
     for timeline in (one.before for one in given if not work.is_gm):
         if timeline.activity.knocked_out(timeline.now):
-            state = work.narrator().knockout(timeline)
+            state = work.narrator().describe_knockout(timeline)
             raise Refusal(f"{timeline.identity.name} is {state}, and only the GM can dose them.")
     return reported(work, "/effect", given)
 
@@ -92,7 +92,7 @@ def forget(work: UnitOfWork, name: str) -> WorkAnd[Report]:
     return work, Report("Preset forgotten", [Line("", name)], private=True)
 
 
-def known_names(work: UnitOfWork) -> list[str]:
+def names_to_suggest(work: UnitOfWork) -> list[str]:
     running = (effect.dose for character in work.world.characters for effect in character.effects)
     doses = (
         (*work.table.presets, *running)

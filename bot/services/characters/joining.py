@@ -8,7 +8,7 @@ from bot.services.advance import replay
 from bot.services.advance.giving_orders import Given, admit, as_on_arrival
 from bot.services.characters import cautions
 from bot.services.characters.character_commands import footer_for, lines_for
-from bot.services.characters.names import group_for, make_way, numbered, require_free
+from bot.services.characters.names import group_for, numbered, rename_clashing_npcs, require_free
 from bot.services.core.projection import is_secret
 from bot.services.core.report import Line, Report, about
 from bot.services.core.stored.limits import MAX_NPCS, MAX_PLAYER_CHARACTERS
@@ -55,7 +55,7 @@ class StatsForm(NamedTuple):
 
 
 @query
-def blank_form(work: UnitOfWork, new: NewCharacter) -> StatsForm:
+def make_blank_form(work: UnitOfWork, new: NewCharacter) -> StatsForm:
     """The other options are checked first, so that nobody fills in a form in vain."""
     return StatsForm(_recruit_without_stats(work, new).name, work.rules.sheet.stats, {})
 
@@ -78,7 +78,7 @@ def enlist(
 ) -> WorkAnd[list[Timeline]]:
     """Put these recruits into the game, each with their player's id, which an NPC ignores."""
     pcs = [recruit for recruit, _ in recruits if not recruit.npc]
-    work = make_way(work, [pc.name for pc in pcs], [pc.group for pc in pcs])
+    work = rename_clashing_npcs(work, [pc.name for pc in pcs], [pc.group for pc in pcs])
     work, ids = new_ids(work, len(recruits))
     joined = [
         _joining(work, recruit, character_id, player)
@@ -172,7 +172,7 @@ def _joining(work: UnitOfWork, recruit: Recruit, character_id: int, player: int 
     )
     body = sheet.create(recruit.stats, recruit.awake)
     timeline = work.timeline(Character(identity, body, Activity(since=work.world.clock)))
-    timeline.tell(Edited("joins", write_stats(sheet.stats, sheet.stats_of(body))))
+    timeline.record(Edited("joins", write_stats(sheet.stats, sheet.stats_of(body))))
     if recruit.changes:
         timeline.adjust(recruit.changes, innate=True)
     return timeline
@@ -189,6 +189,6 @@ def _line(work: UnitOfWork, timeline: Timeline, before: Character | None) -> Lin
         identity.group if is_secret(character) or not identity.npc else "",
     )
     return about(character, text)._replace(
-        below=work.narrator_for(character).standing(timeline),
+        below=work.narrator_for(character).describe_state(timeline),
         users=(identity.owner,) if identity.owner else (),
     )

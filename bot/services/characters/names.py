@@ -29,7 +29,9 @@ def require_free(work: UnitOfWork, names: Sequence[str], *, hidden_too: bool, bu
         )
 
 
-def make_way(work: UnitOfWork, names: Sequence[str], groups: Sequence[str]) -> UnitOfWork:
+def rename_clashing_npcs(
+    work: UnitOfWork, names: Sequence[str], groups: Sequence[str]
+) -> UnitOfWork:
     """Free these names and groups for player characters, and tell the GM what was renamed."""
     wanted_names = {name_key(name) for name in names}
     # The GM may mean to put a character into a group of NPCs. A player doesn't know of it.

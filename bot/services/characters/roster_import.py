@@ -47,7 +47,7 @@ Result = Imported | NeedsTap | NeedsStats
 
 
 @query
-def blank_roster(work: UnitOfWork) -> bytes:
+def make_blank_roster(work: UnitOfWork) -> bytes:
     return template(work.rules)
 
 
@@ -62,22 +62,22 @@ async def import_file(
     """`answer` is the importer's reply, if they were asked whether the file gives scores."""
     roster = (await _read(await fetch(), answer)(campaigns, caller)).result
     players = await find({recruit.player for recruit in roster.recruits if recruit.player})
-    return await admit(Upload(roster, players))(campaigns, caller)
+    return await import_roster(Upload(roster, players))(campaigns, caller)
 
 
 @use_case
-def complete(
+def continue_with_stats(
     work: UnitOfWork, upload: Upload, typed: Values, answer: NumberKind | None = None
 ) -> WorkAnd[Result]:
     """Go on with an import once the form of `NeedsStats` has been filled in."""
     (recruit,) = upload.roster.recruits
     stats = StatsReader(work.rules.sheet.stats, answer).read(typed).values
     whole = dataclasses.replace(recruit, stats=stats, unknown={})
-    return admit.act(work, upload._replace(roster=upload.roster._replace(recruits=[whole])))
+    return import_roster.act(work, upload._replace(roster=upload.roster._replace(recruits=[whole])))
 
 
 @use_case
-def admit(
+def import_roster(
     work: UnitOfWork, upload: Upload, shown: Report | None = None, *, rename: bool = False
 ) -> WorkAnd[Result]:
     """`shown` is the preview that the importer has agreed to, with or without its renaming."""

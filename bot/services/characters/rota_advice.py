@@ -15,7 +15,7 @@ from rules.engine.best_rota import (
 )
 from rules.engine.character import Character
 from rules.engine.effort import allowance
-from rules.engine.schedule import Span, rota, stand_watch
+from rules.engine.schedule import Span, split_into_shifts, stand_watch
 from rules.engine.timeline import Timeline
 from rules.engine.upcoming import IN_SIGHT, planned_phases
 from rules.gametime import hours
@@ -43,7 +43,7 @@ class Rota(NamedTuple):
 
     def shifts_by_watcher(self, now: int) -> dict[int, list[Span]]:
         shifts: dict[int, list[Span]] = defaultdict(list)
-        turns = rota(len(self.teams), now, self.length, self.shift)
+        turns = split_into_shifts(len(self.teams), now, self.length, self.shift)
         for team, theirs in zip(self.teams, turns, strict=True):
             for character in team:
                 shifts[character.id] += theirs
@@ -119,7 +119,7 @@ def unwatched(work: UnitOfWork, members: Sequence[Timeline]) -> Iterator[Caution
         )
         awake += [(phase.start, end if phase.end is None else phase.end) for phase in up]
     if gaps := _gaps(awake, now, end):
-        times = listed([work.narrator().period(*gap, now, end) for gap in gaps], most=3)
+        times = listed([work.narrator().describe_period(*gap, now, end) for gap in gaps], most=3)
         yield Caution(f"Nobody on the rota is awake {times}.").about(*members)
 
 

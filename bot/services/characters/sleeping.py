@@ -89,7 +89,7 @@ def back_to_sleep(work: UnitOfWork) -> WorkAnd[Report]:
 
 
 @use_case
-def routine(
+def set_routine(
     work: UnitOfWork,
     names: str | None,
     pattern: Literal["nightly", "catnap", "cycle", "none"],
@@ -123,7 +123,7 @@ def sleep_longer(work: UnitOfWork) -> WorkAnd[Report]:
     return _give_each(work, None, longer)
 
 
-def worth_offering(
+def useful_commands(
     arrived: UnitOfWork, characters: Sequence[Character], commands: Sequence[Command]
 ) -> list[Command]:
     """The commands that would affect any of these characters, as they will be on arrival."""
@@ -210,7 +210,7 @@ def _not_to_be_roused(
     for character in characters:
         if not character.activity.knocked_out(arrived.world.clock):
             continue
-        state = arrived.narrator().knockout(arrived.timeline(character))
+        state = arrived.narrator().describe_knockout(arrived.timeline(character))
         if not arrived.is_gm:
             raise Refusal(f"{character.name} is {state}, and only the GM can wake them.")
         is_deep = character.activity.knockout in arrived.rules.simulation.deep_knockouts

@@ -14,7 +14,7 @@ from bot.services.core.use_case import query
 from rules.engine.advance import Run
 from rules.engine.character import Character
 from rules.engine.facts import RestKept
-from rules.engine.schedule import with_lengths
+from rules.engine.schedule import routine_with_lengths
 from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
 from rules.engine.upcoming import foresee_tests
@@ -60,17 +60,17 @@ def _as_in(work: UnitOfWork, characters: Sequence[Character]) -> list[Character]
 
 def _standings(work: UnitOfWork, characters: Sequence[Character]) -> list[Line]:
     timelines = replay.at_clock(work, characters)
-    return [standing(work, work.narrator_for(timeline), timeline) for timeline in timelines]
+    return [state_line(work, work.narrator_for(timeline), timeline) for timeline in timelines]
 
 
-def standing(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> Line:
+def state_line(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> Line:
     """As at the campaign clock. What an open advance has in store for them goes `below`."""
     advance = work.world.open_advance
     run = advance.run_of(timeline.identity.id) if advance else None
     if run is None:
-        return about(timeline, narrator.standing(timeline))
+        return about(timeline, narrator.describe_state(timeline))
     in_store = "\n".join(_in_store(work, narrator, run))
-    return about(timeline, narrator.standing(timeline, coming=""))._replace(below=in_store)
+    return about(timeline, narrator.describe_state(timeline, coming=""))._replace(below=in_store)
 
 
 def _in_store(work: UnitOfWork, narrator: Narrator, run: Run) -> Iterator[str]:
@@ -81,12 +81,12 @@ def _in_store(work: UnitOfWork, narrator: Narrator, run: Run) -> Iterator[str]:
         when = narrator.calendar.moment(worst.minute, now)
         yield f"⚠️ Already rolled: {narrator.headline(worst)[1]} at {when}"
     if run.waiting_at is not None:
-        yield f"🎲 To roll: {narrator.awaited(run, now)}"
+        yield f"🎲 To roll: {narrator.describe_awaited_test(run, now)}"
     elif now < arrival:
         arrived = work.timeline(world.character(key) or run.end, arrival)
         yield f"On arrival: {narrator.status_line(arrived, now)}"
     for order in world.orders_of(key):
-        yield f"Then {narrator.order(order, arrival)}"
+        yield f"Then {narrator.describe_order(order, arrival)}"
 
 
 def close_up(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> list[Line]:
@@ -94,37 +94,43 @@ def close_up(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> list[L
     character, sheet, now = timeline.character, timeline.rules.sheet, timeline.now
     moment = narrator.calendar.moment
     lines = [
-        standing(work, narrator, timeline),
+        state_line(work, narrator, timeline),
         Line("Stats", write_stats(sheet.stats, sheet.stats_of(character.body))),
     ]
     arrived = not work.world.is_waiting
     if not (character.benched or timeline.is_out):
-        lines.append(Line("Plan", narrator.plan(timeline)))
+        lines.append(Line("Plan", narrator.describe_plan(timeline)))
     if character.activity.asleep:
         waking = timeline.fork()
         waking.get_up()
-        lines.append(Line("If woken now", narrator.event(waking.events[0])))
+        lines.append(Line("If woken now", narrator.describe_event(waking.events[0])))
     else:
         # While an advance is open, its dice have settled these or are about to.
-        for minute, test, _ in narrator.worst_first(
+        for minute, test, _ in narrator.sort_worst_first(
             foresee_tests(timeline).coming if arrived else []
         ):
             when = f"{moment(minute, now)}, in {hours(minute - now)}" if minute > now else "Now"
-            lines.append(Line(when, narrator.working(test)))
+            lines.append(Line(when, narrator.explain_test(test)))
         needed = timeline.simulation.sleep_needed(character.body)
         lines.append(Line("Needs", f"{hours(needed)} of sleep to be rested"))
     for effect in narrator.known_effects(timeline):
         left = replace(effect.dose, duration=None if effect.until is None else effect.until - now)
         lines.append(
-            Line("Effect", narrator.dose(left, now, shows_modifier=narrator.shows_targets))
+            Line("Effect", narrator.describe_dose(left, now, shows_modifier=narrator.shows_targets))
         )
     if character.routine:
         lines.append(
-            Line("Routine", narrator.routine(with_lengths(timeline, character.routine), now))
+            Line(
+                "Routine",
+                narrator.describe_routine(routine_with_lengths(timeline, character.routine), now),
+            )
         )
     if kept := timeline.simulation.kept_rest(character.body):
         lines.append(
-            Line("Broken rest", narrator.fact(RestKept(kept.minutes, now + kept.minutes_left), now))
+            Line(
+                "Broken rest",
+                narrator.describe_fact(RestKept(kept.minutes, now + kept.minutes_left), now),
+            )
         )
     if character.watch:
         lines.append(Line("Watch", f"on the rota until {moment(character.watch.until, now)}"))

@@ -31,7 +31,7 @@ _PAIRS_WITH_AND = re.compile(r"(\sand\s|&)[^,]*,", re.IGNORECASE)
 
 
 @use_case
-def watch(
+def set_watch(
     work: UnitOfWork,
     names: str,
     duration: str | None = None,
@@ -56,7 +56,7 @@ def watch(
 
 
 @use_case
-def set_a_watch(work: UnitOfWork) -> WorkAnd[Report]:
+def set_best_watch(work: UnitOfWork) -> WorkAnd[Report]:
     """The best rota for the party, from the GM's panel."""
     work.require_gm("set a watch for the party")
     arrived = as_on_arrival(work)
@@ -76,7 +76,7 @@ def able_to_watch(work: UnitOfWork) -> list[Character]:
 
 
 @use_case
-def take_offer(work: UnitOfWork, offer: str) -> WorkAnd[Report]:
+def accept_offered_rota(work: UnitOfWork, offer: str) -> WorkAnd[Report]:
     """`offer` is as `rota_advice` writes it: the night, its repeat, and the teams by id."""
     try:
         length, every, order = offer.split("/")
@@ -91,7 +91,7 @@ def take_offer(work: UnitOfWork, offer: str) -> WorkAnd[Report]:
 
 
 @use_case
-def share_out(work: UnitOfWork) -> WorkAnd[Report]:
+def share_out_shifts(work: UnitOfWork) -> WorkAnd[Report]:
     """Those who are left on the picked characters' rota split all of its shifts between them."""
     work.require_gm("share a rota out again")
     arrived = as_on_arrival(work)
@@ -204,7 +204,7 @@ def _footer(work: UnitOfWork, planned: Rota) -> str:
     if planned.every == planned.length:
         return repeats
     start, end = now + planned.length, now + planned.every
-    gap = work.narrator().period(start, end, now, end)
+    gap = work.narrator().describe_period(start, end, now, end)
     return f"{repeats} No watch is kept between rounds: {gap}, or {hours(end - start)} each time."
 
 
@@ -253,6 +253,6 @@ def _line(work: UnitOfWork, watcher: Timeline, prospect: Prospect | None) -> Lin
         if not isinstance(event.facts[0], LayDown) and event.facts[0] != GotUp("asleep", 0)
     ]
     is_down = watcher.activity.knocked_out(watcher.now)
-    state = f"⚠️ {narrator.knockout(watcher)}" if is_down else ""
-    outlook = narrator.prospect(prospect) if prospect else ""
-    return about(character, dotted(narrator.events(events), state, outlook))
+    state = f"⚠️ {narrator.describe_knockout(watcher)}" if is_down else ""
+    outlook = narrator.describe_prospect(prospect) if prospect else ""
+    return about(character, dotted(narrator.describe_events(events), state, outlook))

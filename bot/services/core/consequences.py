@@ -7,7 +7,7 @@ from msgspec import Struct
 from bot.services.core.stored.records import Scope
 from bot.store.writes import Write
 from rules.engine.character import Character, Identity
-from rules.engine.facts import Event, Mark
+from rules.engine.facts import ChartPoint, Event
 
 
 class Acted(Struct, frozen=True):
@@ -31,7 +31,7 @@ class CharacterEvents(Struct, frozen=True):
 
     character: Character
     events: Sequence[Event]
-    marks: Sequence[Mark] = ()
+    marks: Sequence[ChartPoint] = ()
 
     @property
     def identity(self) -> Identity:

@@ -41,7 +41,7 @@ class Mend(NamedTuple):
         "sleep", "nightly", "longer", "back", "share", "end rota", "rota", "roll", "undo"
     ]
     character_ids: tuple[int, ...] = ()
-    # The rota to take, as `watches.take_offer` reads it.
+    # The rota to take, as `watches.accept_offered_rota` reads it.
     offer: str = ""
 
 

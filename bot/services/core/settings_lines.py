@@ -37,7 +37,10 @@ def clock_state(work: UnitOfWork) -> str:
 
 def table_lines(work: UnitOfWork) -> list[Line]:
     table, told = work.table, work.world.reminded_until
-    secrets = [Line("Preset", work.narrator().dose(dose, 0), for_gm=True) for dose in table.presets]
+    secrets = [
+        Line("Preset", work.narrator().describe_dose(dose, 0), for_gm=True)
+        for dose in table.presets
+    ]
     secrets += [Line("Reminder", r.text, for_gm=True) for r in table.reminders if r.next_due(told)]
     return [
         Line("Name", table.name),

@@ -191,7 +191,9 @@ class UnitOfWork(Struct, frozen=True):
 
     def with_timelines(self, timelines: Sequence[Timeline]) -> "UnitOfWork":
         """Take over what a command did on these timelines, and log it."""
-        told = [CharacterEvents(each.character, each.events, each.marks) for each in timelines]
+        told = [
+            CharacterEvents(each.character, each.events, each.chart_points) for each in timelines
+        ]
         changed = [replace(each.character, changes=each.character.changes + 1) for each in told]
         return self.with_characters(changed).plus(*told)
 

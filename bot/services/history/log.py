@@ -12,7 +12,7 @@ from bot.services.core.unit_of_work import UnitOfWork, narrator_of
 from bot.services.core.use_case import query, service
 from rules.engine.character import Character, Identity
 from rules.engine.downtime import CHARTED
-from rules.engine.facts import Mark
+from rules.engine.facts import ChartPoint
 from rules.engine.text.read_names import read_name_list
 from rules.errors import Refusal
 from rules.gametime import HOUR
@@ -31,7 +31,7 @@ class Page(NamedTuple):
 
 class Trails(NamedTuple):
     gauge: str
-    trails: Sequence[tuple[str, Sequence[Mark]]]
+    trails: Sequence[tuple[str, Sequence[ChartPoint]]]
     start: int
     end: int
 
@@ -60,7 +60,8 @@ async def download(campaigns: Campaigns, caller: Caller, names: str) -> Done[byt
         when = f"{datetime.fromtimestamp(entry.at, UTC):%Y-%m-%d %H:%M} UTC"
         actor = f"user {entry.actor}" if entry.actor else "Longwatch"
         rows = [
-            f"  {entry.name} · {moment(e.minute)} · {narrator.event(e)}\n" for e in entry.events
+            f"  {entry.name} · {moment(e.minute)} · {narrator.describe_event(e)}\n"
+            for e in entry.events
         ]
         # The clock's own entries start wherever it last stopped, which may be for a hidden NPC.
         clock = moment(entry.clock if entry.actor or not entry.events else entry.events[0].minute)
@@ -74,7 +75,7 @@ async def timeline(campaigns: Campaigns, caller: Caller, names: str, most: int) 
     done = await _charted(names, most)(campaigns, caller)
     (characters, gauge), end = done.result, done.campaign.game.world.clock
     ids, read = [character.id for character in characters], 0
-    trails: dict[int | None, list[Mark]] = {key: [] for key in ids}
+    trails: dict[int | None, list[ChartPoint]] = {key: [] for key in ids}
     known_from = dict.fromkeys(trails, end + 1)
     async for _, entry in log_reading.entries(campaigns.queries, done.campaign, character_ids=ids):
         key, read = entry.character_id, read + 1

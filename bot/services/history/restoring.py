@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from bot.services.advance import between_advances, replay, waiting_orders
 from bot.services.advance.changed_rules import recheck
-from bot.services.characters.names import make_way
+from bot.services.characters.names import rename_clashing_npcs
 from bot.services.core.consequences import AdvanceUndone, CharacterEvents, RollsCalled
 from bot.services.core.projection import visible
 from bot.services.core.stored.game import Game, RunningClock, World
@@ -90,7 +90,9 @@ def _with_parts(work: UnitOfWork, other: World, covers: Coverage) -> WorkAnd[rep
         later_orders=(*_without(current.later_orders, covers.later_orders), *other.later_orders),
     )
     work = _with_runs(work, other, covers)
-    work = make_way(work, [character.name for character in visible(work.world.characters)], ())
+    work = rename_clashing_npcs(
+        work, [character.name for character in visible(work.world.characters)], ()
+    )
     replayed = _to_play_again(work, current, other, covers)
     rest = [character for character in back if character.id not in replayed]
     work, news = between_advances.catch_up_without_dice(work, rest, other.clock)
@@ -217,7 +219,7 @@ def _with_trails_ended(work: UnitOfWork, replayed: set[int]) -> UnitOfWork:
     """The timeline chart drops whatever it has for a character after their latest mark."""
     others = [] if work.world.is_waiting else work.world.characters
     ended = (
-        CharacterEvents(one, (), work.timeline(one).marks)
+        CharacterEvents(one, (), work.timeline(one).chart_points)
         for one in others
         if one.id not in replayed
     )
@@ -230,7 +232,7 @@ def _rolls_of(work: UnitOfWork, world: World) -> Iterator[CharacterEvents]:
         if advance and not run.is_history:
             timeline = replay.replay(work, advance, run).timeline
             yield CharacterEvents(
-                run.start, [e for e in timeline.events if e.roll_key], timeline.marks
+                run.start, [e for e in timeline.events if e.roll_key], timeline.chart_points
             )
 
 

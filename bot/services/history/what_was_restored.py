@@ -13,7 +13,7 @@ from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import WorkAnd
 from rules.engine.character import Character
 from rules.engine.facts import Event, Remark
-from rules.engine.schedule import with_lengths
+from rules.engine.schedule import routine_with_lengths
 from rules.engine.timeline import Timeline
 from rules.stats import write_stats
 from rules.wording import dotted, sentence
@@ -44,7 +44,9 @@ def _report(
         character = timeline.character
         old = was.get(character.id, character)
         facts = sentence(dotted(*_differences(work, old, timeline)))
-        lines.append(about(character, f"{narrator.standing(timeline, coming='')}\n{facts}".strip()))
+        lines.append(
+            about(character, f"{narrator.describe_state(timeline, coming='')}\n{facts}".strip())
+        )
         if character.owner and character.owner != old.owner:
             lines.append(Line(f"{character.name}'s player", "", users=(character.owner,)))
         if is_secret(character) and not (is_secret(old) or secret):
@@ -61,7 +63,9 @@ def _meanwhile(work: UnitOfWork, news: replay.News) -> Iterator[Line]:
     skipped = Counter(character.identity for character, event in news if replay.is_assumed(event))
     for character, event in news:
         if not replay.is_assumed(event):
-            yield about(character, f"meanwhile {work.narrator_for(character).event(event)}")
+            yield about(
+                character, f"meanwhile {work.narrator_for(character).describe_event(event)}"
+            )
         elif count := skipped.pop(character.identity, 0):
             tests = "a test" if count == 1 else f"{count:,} tests"
             yield about(character, f"would have met {tests} since, which I count as passed")
@@ -94,7 +98,9 @@ def _differences(work: UnitOfWork, old: Character, timeline: Timeline) -> Iterat
     if same_rules and sheet.stats_of(new.body) != sheet.stats_of(old.body):
         yield write_stats(sheet.stats, sheet.stats_of(new.body))
     if new.routine and _habit(new) != _habit(old):
-        yield work.narrator().routine(with_lengths(timeline, new.routine), timeline.now)
+        yield work.narrator().describe_routine(
+            routine_with_lengths(timeline, new.routine), timeline.now
+        )
     elif old.routine and not new.routine:
         yield "keeps no routine"
     if bool(new.rota) != bool(old.rota):

@@ -52,7 +52,7 @@ def played_again(done: Done[list[Character]]) -> Message:
     narrator, first = narrator_of(done.campaign.game.table), done.result[0]
     assert first.routine is not None
     now, names = done.campaign.game.world.clock, listed([one.name for one in done.result])
-    habit = narrator.of_several(len(done.result)).routine(first.routine, now)
+    habit = narrator.with_plural_for(len(done.result)).describe_routine(first.routine, now)
     return Message(plain(f"{names} {habit}, so I played the advance again."), needs_update=True)
 
 
@@ -63,7 +63,10 @@ def _for_the_gm(done: Done[Advanced]) -> Message | None:
         return warning
     narrator = narrator_of(done.campaign.game.table, secrets=True)
     lines = [
-        about(character, f"{narrator.event(event)} · {narrator.calendar.moment(event.minute)}")
+        about(
+            character,
+            f"{narrator.describe_event(event)} · {narrator.calendar.moment(event.minute)}",
+        )
         for character, event in secrets[:HIDDEN_TURNING_POINTS]
     ]
     message = reports.message_for(Report("Hidden NPCs", lines))

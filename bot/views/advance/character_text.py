@@ -81,13 +81,15 @@ class Writer:
 
     def next_roll(self, run: Run) -> str:
         assert run.waiting_at is not None and run.waiting_for is not None
-        return dotted(plain(self.narrator.challenge(run.waiting_for)), self.times[run.waiting_at])
+        return dotted(
+            plain(self.narrator.describe_test(run.waiting_for)), self.times[run.waiting_at]
+        )
 
     def _words_for(self, event: Event, times: int) -> str:
         if event.kind == "turning":
             repeats = f" ({times} times in all)" if times > 1 else ""
             return f"⚠️ {bold(self.narrator.headline(event)[1])}{repeats}"
-        words = self.narrator.event(event)
+        words = self.narrator.describe_event(event)
         return bold(words) if event.kind == "alert" else plain(words)
 
     def _history(self, run: Run, shown: Sequence[Shown]) -> Iterator[Part]:
@@ -105,7 +107,7 @@ class Writer:
             yield Part(line, levels.get(event, whole))
         told = [milestone.event for milestone in run.story]
         rest = run.recovered and recovered_besides(run.recovered, told, gauge)
-        if rest and (words := self.narrator.recovered(rest)):
+        if rest and (words := self.narrator.describe_recovery(rest)):
             yield Part(
                 f"{BULLET} {plain(words if rest == run.recovered else f'also {words}')}", whole
             )
@@ -113,7 +115,7 @@ class Writer:
     def _waiting_on_the_bench(self, run: Run) -> Part:
         """A newcomer, or anyone else who has no part in the advance but an order for its end."""
         orders = self.world.orders_of(run.start.id)
-        deeds = listed([self.narrator.order(order, self.advance.end) for order in orders])
+        deeds = listed([self.narrator.describe_order(order, self.advance.end) for order in orders])
         return Part(
             dotted(bold(run.start.name), plain(f"{deeds} on arrival" if deeds else "benched"))
         )
@@ -124,7 +126,7 @@ class Writer:
         yield from history
         yield Part(f"{'Next: ' if history else ''}{self.next_roll(run)}")
         timeline = SilentTimeline(narrator.rules, run.end, run.waiting_at or 0, narrator.calendar)
-        if consequence := narrator.consequence(timeline):
+        if consequence := narrator.describe_consequence(timeline):
             condition = narrator.rules.presentation.condition(run.end.body)
             yield Part(plain(f"By then: {condition}\n{consequence}"), Detail.STATE_SO_FAR)
         yield from self._orders(run)
@@ -133,14 +135,14 @@ class Writer:
         narrator, advance = self.narrator, self.advance
         timeline = self._on_arrival(run)
         yield from self._name_history_and_state(run, history, timeline)
-        if consequence := narrator.consequence(timeline):
+        if consequence := narrator.describe_consequence(timeline):
             yield Part(plain(consequence))
         yield from self._orders(run)
         if advance.waiting or advance.mode == "downtime" or timeline.benched_at is not None:
             return
-        if danger := narrator.danger(timeline):
+        if danger := narrator.warn_of_danger(timeline):
             yield Part(plain(danger))
-        if coming := narrator.next_up(timeline, is_warned=bool(danger)):
+        if coming := narrator.describe_what_comes_next(timeline, is_warned=bool(danger)):
             yield Part(f"Next: {plain(coming)}", Detail.WHAT_COMES)
 
     def _orders(self, run: Run) -> Iterator[Part]:
@@ -150,7 +152,7 @@ class Writer:
             one for one in self.world.orders if one.character_id == key and one.lapses_by(end)
         )
         for order in dict.fromkeys([*self.world.orders_of(key), *lapsed]):
-            yield Part(plain(f"Then {self.narrator.order(order, end)}"))
+            yield Part(plain(f"Then {self.narrator.describe_order(order, end)}"))
 
     def _name_history_and_state(
         self, run: Run, history: Sequence[Part], timeline: SilentTimeline
@@ -191,14 +193,17 @@ def in_a_few_words(narrator: Narrator, world: World, character: Character) -> li
     is_over = run and run.story and run.story[-1].event.kind != "turning"
     if run and is_over and (outline := outline_of(narrator, run.story)):
         lines.append(f"Before that: {outline}")
-    lines += [plain(narrator.consequence(timeline)), plain(narrator.danger(timeline))]
+    lines += [
+        plain(narrator.describe_consequence(timeline)),
+        plain(narrator.warn_of_danger(timeline)),
+    ]
     return list(filter(None, lines))
 
 
 def still_to_roll(narrator: Narrator, world: World, run: Run) -> list[str]:
     """How someone stands at the test that they owe, and what that test is."""
     condition = narrator.rules.presentation.condition(run.end.body)
-    test = narrator.awaited(run, world.clock)
+    test = narrator.describe_awaited_test(run, world.clock)
     return [dotted(bold(run.start.name), plain(condition)), plain(f"To roll: {test}")]
 
 

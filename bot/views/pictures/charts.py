@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from rules.engine.facts import Mark
+from rules.engine.facts import ChartPoint
 from rules.engine.text.narrator import Narrator
 from rules.forecast import Forecast, percent
 from rules.gametime import Calendar
@@ -68,7 +68,7 @@ def forecast_chart(narrator: Narrator, forecasts: Sequence[Forecast]) -> Chart:
 def timeline_chart(
     calendar: Calendar,
     gauge_name: str,
-    trails: Sequence[tuple[str, Sequence[Mark]]],
+    trails: Sequence[tuple[str, Sequence[ChartPoint]]],
     start: int,
     end: int,
 ) -> Chart:
@@ -113,13 +113,13 @@ def _cut(characters: int) -> list[str]:
     )
 
 
-def _within(marks: Sequence[Mark], start: int, end: int) -> list[Mark]:
+def _within(marks: Sequence[ChartPoint], start: int, end: int) -> list[ChartPoint]:
     """The last mark of each minute in the period, with the one in force at its start."""
     latest = {max(start, mark.minute): mark for mark in marks if mark.minute <= end}
     return [mark._replace(minute=minute) for minute, mark in latest.items()]
 
 
-def _slept(calendar: Calendar, marks: Sequence[Mark], end: int) -> str:
+def _slept(calendar: Calendar, marks: Sequence[ChartPoint], end: int) -> str:
     if not marks:
         return "no record"
     ends = [*(mark.minute for mark in marks[1:]), end]
@@ -140,7 +140,7 @@ def _describe_forecast(calendar: Calendar, forecast: Forecast) -> str:
     return f"{forecast.name}: {down}{percent(forecast.odds.chance)}{likely}."
 
 
-def _describe_trail(calendar: Calendar, name: str, marks: Sequence[Mark], end: int) -> str:
+def _describe_trail(calendar: Calendar, name: str, marks: Sequence[ChartPoint], end: int) -> str:
     if not marks:
         return f"{name}: no record."
     state = "asleep" if marks[-1].asleep else "awake"

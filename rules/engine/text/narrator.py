@@ -45,54 +45,62 @@ class Narrator:
     # Whether it speaks of several characters at once, as in "Mira and John sleep".
     is_plural: bool = False
 
-    def of_several(self, count: int) -> "Narrator":
+    def with_plural_for(self, count: int) -> "Narrator":
         return dataclasses.replace(self, is_plural=count > 1)
 
-    def events(self, events: Sequence[Event]) -> str:
-        return dotted(*map(self.event, events))
+    def describe_events(self, events: Sequence[Event]) -> str:
+        return dotted(*map(self.describe_event, events))
 
     def opens_with_a_verb(self, events: Sequence[Event]) -> bool:
         """Whether their words can follow a name directly, to make a sentence."""
         return bool(events) and isinstance(events[0].facts[0], _VERB_FACTS)
 
-    def event(self, event: Event) -> str:
+    def describe_event(self, event: Event) -> str:
         parts = [self._part_of(event, fact) for fact in event.facts]
         text = ", ".join(parts) if event.kind == "turning" else dotted(*parts)
         return f"withdrawn: {text}" if event.withdrawn else text
 
-    def brief(self, event: Event) -> str:
+    def describe_event_briefly(self, event: Event) -> str:
         """Like `event`, with a roll's modifiers left out."""
         first, *rest = event.facts
         if not isinstance(first, facts.Tested) or (
             first.roll.secret and not self.shows_secret_rolls
         ):
-            return self.event(event)
-        words, results = self.rules.presentation, (self.fact(fact, event.minute) for fact in rest)
+            return self.describe_event(event)
+        words, results = (
+            self.rules.presentation,
+            (self.describe_fact(fact, event.minute) for fact in rest),
+        )
         return dotted(
-            words.challenge(first.test), self.roll(first.roll), words.verdict(first), *results
+            words.challenge(first.test),
+            self.describe_roll(first.roll),
+            words.verdict(first),
+            *results,
         )
 
     def headline(self, turning_point: Event) -> tuple[int, str]:
         """How grave it is, and the fewest words for it."""
         ruled = [fact for fact in turning_point.facts if isinstance(fact, facts.Ruled)]
         if not ruled:
-            return 0, self.event(turning_point)
+            return 0, self.describe_event(turning_point)
         gravity, text = max(map(self.rules.presentation.headline, ruled))
         on_watch = facts.AsleepOnWatch() in turning_point.facts
         return gravity, f"{text} on watch" if on_watch else text
 
-    def order(self, order: Order, arrival: int) -> str:
+    def describe_order(self, order: Order, arrival: int) -> str:
         """What a character will do then."""
         return order_in_words(order, arrival, self.calendar.moment)
 
-    def fact(self, fact: Fact, now: int) -> str:
+    def describe_fact(self, fact: Fact, now: int) -> str:
         words, reveal = self.rules.presentation, self.shows_secret_rolls
         match fact:
             case facts.Tested(test, roll, result):
                 if roll.secret and not reveal:
                     verdict = "" if test.target is None else "passed" if result else "failed"
                     return dotted(_for(test, words.title(test)), self._amendments(roll), verdict)
-                return dotted(_for(test, words.working(test)), self.roll(roll), words.verdict(fact))
+                return dotted(
+                    _for(test, words.working(test)), self.describe_roll(roll), words.verdict(fact)
+                )
             case facts.Changed():
                 return words.change(fact)
             case facts.ClockMoved(_, after):
@@ -108,13 +116,19 @@ class Narrator:
                     return self._verb("wake", f"from {hours(after)} of sleep")
                 return self._verb("get", f"up from {hours(after)} of rest")
             case facts.EffectBegan(dose, secret):
-                return self.dose(dose, now, shows_modifier=reveal or not secret)
+                return self.describe_dose(dose, now, shows_modifier=reveal or not secret)
             case facts.EffectEnded(name):
                 return f"{name} wears off"
             case facts.RoutineSet(routine):
-                return self.routine(routine, now) if routine else self._verb("keep", "no routine")
+                return (
+                    self.describe_routine(routine, now)
+                    if routine
+                    else self._verb("keep", "no routine")
+                )
             case facts.ShiftsSet(shifts, until):
-                times = listed([self.period(*shift, now, until) for shift in shifts], most=4)
+                times = listed(
+                    [self.describe_period(*shift, now, until) for shift in shifts], most=4
+                )
                 return self._verb("watch", times) if times else self._verb("stand", "no shift")
             case facts.RotaChanged():
                 return self._rota_change(fact, now)
@@ -135,14 +149,14 @@ class Narrator:
             case facts.Edited():
                 return edit_in_words(fact)
             case facts.Recovered():
-                return self.recovered(fact)
+                return self.describe_recovery(fact)
             case facts.SkippedNights(nights):
                 return f"by now, {counted(nights, 'more night')} like the last"
             case facts.Remark(text, public):
                 return text if reveal else public or text
         assert_never(fact)
 
-    def roll(self, roll: Roll) -> str:
+    def describe_roll(self, roll: Roll) -> str:
         if not roll.faces:
             return ""
         all_faces = (roll.faces, roll.replaces, roll.mistyped)
@@ -152,29 +166,29 @@ class Narrator:
         aside = f" ({', '.join(map(str, roll.set_aside))} set aside)" if roll.set_aside else ""
         return f"{'entered' if roll.entered else 'rolled'} {faces}{aside}{again}{fixed}"
 
-    def challenge(self, test: Test) -> str:
+    def describe_test(self, test: Test) -> str:
         words, secret = self.rules.presentation, test.dice and not self.shows_targets
         if secret:
             return _for(test, words.title(test))
         more = counted(len(test.sides_to_roll), "more die", "more dice")
         return _for(test, words.challenge(test)) + (f" ({more})" if test.kept_faces else "")
 
-    def awaited(self, run: Run, now: int | None = None) -> str:
+    def describe_awaited_test(self, run: Run, now: int | None = None) -> str:
         """The test that a run waits for, and when it falls."""
-        test = f"{self.challenge(run.waiting_for)} " if run.waiting_for else ""
+        test = f"{self.describe_test(run.waiting_for)} " if run.waiting_for else ""
         return f"{test}at {self.calendar.moment(run.waiting_at or 0, now)}"
 
-    def working(self, test: Test) -> str:
+    def explain_test(self, test: Test) -> str:
         """For a test that is still to come."""
         if test.dice and not self.shows_targets:
-            return self.challenge(test)
+            return self.describe_test(test)
         working = _for(test, self.rules.presentation.working(test))
         if test.dice and test.foregone:
             passes = can_pass(test, self.rules.simulation.judge)
             return f"{working}: {'passes' if passes else 'fails'} with no roll"
         return working
 
-    def dose(self, dose: Dose, now: int, *, shows_modifier: bool = True) -> str:
+    def describe_dose(self, dose: Dose, now: int, *, shows_modifier: bool = True) -> str:
         modifier = self.rules.presentation.modifier(dose.modifier if shows_modifier else None)
         length = f"for {self.calendar.span(dose.duration, now)}" if dose.duration else "until ended"
         crash = f"then {self.rules.presentation.crash(dose.crash)}"
@@ -186,7 +200,7 @@ class Narrator:
             crash if dose.crash else "",
         )
 
-    def routine(self, routine: Routine, now: int) -> str:
+    def describe_routine(self, routine: Routine, now: int) -> str:
         length = hours(routine.asleep) if routine.asleep else "until rested"
         if routine.pattern == "nightly":
             return self._verb("sleep", f"{length} each day at {time_of_day(routine.at or 0)}")
@@ -195,12 +209,12 @@ class Narrator:
             return habit
         return dotted(habit, f"next at {self.calendar.moment(routine.bedtime, now)}")
 
-    def recovered(self, recovered: facts.Recovered) -> str:
+    def describe_recovery(self, recovered: facts.Recovered) -> str:
         words, count = self.rules.presentation, recovered.full_sleeps
         amounts = (words.recovered(name, amount) for name, amount in recovered.amounts)
         return dotted(counted(count, words.full_sleep) if count else "", *amounts)
 
-    def prospect(self, prospect: Prospect) -> str:
+    def describe_prospect(self, prospect: Prospect) -> str:
         """What a rota earns a watcher."""
         words = self.rules.presentation
         if prospect.collapses_on_watch:
@@ -211,7 +225,7 @@ class Narrator:
         lengths = listed([hours(minutes) for minutes in prospect.sleeps], most=3)
         return f"{earns[prospect.earns]} ({lengths})" if lengths else earns[prospect.earns]
 
-    def plan(self, timeline: Timeline) -> str:
+    def describe_plan(self, timeline: Timeline) -> str:
         """`on watch until 00:00, then asleep until 06:00, then awake`."""
         parts, seen_from = [], timeline.now
         for doing, _, end in islice(planned_phases(timeline), PHASES_IN_A_PLAN):
@@ -223,14 +237,14 @@ class Narrator:
             parts[-1] = "awake, with no sleep planned"
         return ", then ".join(parts)
 
-    def period(self, start: int, end: int, now: int, last: int) -> str:
+    def describe_period(self, start: int, end: int, now: int, last: int) -> str:
         """Times alone would be ambiguous in a rota that ends over a day away, so that has dates."""
         calendar = self.calendar
         if last - now <= calendar.day_length(now):
             return f"{calendar.time(start)}–{calendar.time(end)}"
         return f"{calendar.moment(start, now)}–{calendar.moment(end, start)}"
 
-    def activity(self, timeline: Timeline, seen_from: int | None = None) -> str:
+    def describe_activity(self, timeline: Timeline, seen_from: int | None = None) -> str:
         """`27h awake · on watch`, or `asleep until 06:00`."""
         words, activity, now = self.rules.presentation, timeline.activity, timeline.now
         if timeline.benched_at is not None:
@@ -245,18 +259,18 @@ class Narrator:
             sleeps_on = (
                 f", then asleep until {self.calendar.moment(waking, activity.knockout_until)}"
             )
-            return self.knockout(timeline, seen_from) + (
+            return self.describe_knockout(timeline, seen_from) + (
                 sleeps_on if waking > activity.knockout_until else ""
             )
         return dotted(words.awake(timeline.minutes_awake), _occupation(timeline))
 
-    def knockout(self, timeline: Timeline, seen_from: int | None = None) -> str:
+    def describe_knockout(self, timeline: Timeline, seen_from: int | None = None) -> str:
         """`collapsed until 06:00`."""
         activity, now = timeline.activity, timeline.now if seen_from is None else seen_from
         state = self.rules.presentation.knocked_out(activity.knockout)
         return f"{state} until {self.calendar.moment(activity.knockout_until, now)}"
 
-    def consequence(self, timeline: Timeline) -> str:
+    def describe_consequence(self, timeline: Timeline) -> str:
         """What their state does at the table now. It does nothing to a sleeper."""
         if timeline.activity.asleep or timeline.benched_at is not None:
             return ""
@@ -264,7 +278,7 @@ class Narrator:
 
     def status_line(self, timeline: Timeline, seen_from: int | None = None) -> str:
         return dotted(
-            self.activity(timeline, seen_from),
+            self.describe_activity(timeline, seen_from),
             self.rules.presentation.condition(timeline.body),
             *(effect.dose.name for effect in self.known_effects(timeline)),
         )
@@ -272,19 +286,19 @@ class Narrator:
     def known_effects(self, timeline: Timeline) -> list[Effect]:
         return [one for one in timeline.effects if self.shows_secret_rolls or not one.secret]
 
-    def standing(self, timeline: Timeline, coming: str | None = None) -> str:
+    def describe_state(self, timeline: Timeline, coming: str | None = None) -> str:
         """In a few lines: their state, what it does, and what is `coming`."""
         if timeline.character.benched:
             return dotted("benched", self.rules.presentation.condition(timeline.body))
         if coming is None:
-            danger = self.danger(timeline)
-            next_up = self.next_up(timeline, is_warned=bool(danger))
+            danger = self.warn_of_danger(timeline)
+            next_up = self.describe_what_comes_next(timeline, is_warned=bool(danger))
             coming = "\n".join(filter(None, [danger, next_up and f"Next: {next_up}"]))
         return "\n".join(
-            filter(None, (self.status_line(timeline), self.consequence(timeline), coming))
+            filter(None, (self.status_line(timeline), self.describe_consequence(timeline), coming))
         )
 
-    def next_up(self, timeline: Timeline, *, is_warned: bool = False) -> str:
+    def describe_what_comes_next(self, timeline: Timeline, *, is_warned: bool = False) -> str:
         """The worst that comes before bedtime, and anything that comes sooner.
 
         A reader who `is_warned` of the worst already is told only what comes first.
@@ -293,13 +307,13 @@ class Narrator:
         moment, now = self.calendar.moment, timeline.now
         if not coming:
             return "" if bedtime is None else f"sleeps at {moment(bedtime, now)}"
-        worst = coming[0] if is_warned else self.worst_first(coming)[0]
+        worst = coming[0] if is_warned else self.sort_worst_first(coming)[0]
         shown = [worst, coming[0]] if coming[0].minute < worst.minute else [worst]
         return ", but first ".join(
-            f"{self.challenge(c.test)} at {moment(c.minute, now)}" for c in shown
+            f"{self.describe_test(c.test)} at {moment(c.minute, now)}" for c in shown
         )
 
-    def danger(self, timeline: Timeline) -> str:
+    def warn_of_danger(self, timeline: Timeline) -> str:
         """A warning of the worst that the next day holds, if it holds anything grave."""
         if not (danger := danger_ahead(timeline, knows_targets=self.shows_targets)):
             return ""
@@ -309,7 +323,7 @@ class Narrator:
             return f"⚠️ {what} by {when} if still awake"
         return f"⚠️ {what} if the test at {when} fails"
 
-    def worst_first(self, coming: list[ComingTest]) -> list[ComingTest]:
+    def sort_worst_first(self, coming: list[ComingTest]) -> list[ComingTest]:
         return sorted(coming, key=lambda one: (not one.grave, not self.is_hopeless(one.test)))
 
     def is_hopeless(self, test: Test) -> bool:
@@ -327,7 +341,7 @@ class Narrator:
             # "Now 1h awake" would contradict the waking, and "0h awake" goes without saying.
             awake = self.rules.presentation.awake(fact.after)
             return f"still counts as {awake}" if fact.after else ""
-        return self.fact(fact, event.minute)
+        return self.describe_fact(fact, event.minute)
 
     def _amendments(self, roll: Roll) -> str:
         """What became of a secret roll, without its numbers."""

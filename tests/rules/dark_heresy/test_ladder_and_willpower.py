@@ -114,7 +114,7 @@ def test_intelligence_loss_adds_up_but_shows_no_lower_than_zero():
 @pytest.mark.parametrize(("modifier", "target"), [(100, 92), (-100, -28), (5, 47)])
 def test_modifiers_total_60_at_most(modifier, target):
     mira = acolyte()
-    mira.take(Dose("recaf", DAY, modifier))
+    mira.take_dose(Dose("recaf", DAY, modifier))
     assert mira.simulation.upcoming(mira.body, mira.situation)[0].test.target == target
 
 

@@ -142,7 +142,7 @@ def test_resting_removes_no_fatigue_of_failed_tests_and_stops_no_clock():
 
 def test_a_crash_during_a_coma_lengthens_it():
     mira = acolyte(awake=47 * HOUR)
-    mira.take(Dose("stimm", 15 * HOUR, crash=3))
+    mira.take_dose(Dose("stimm", 15 * HOUR, crash=3))
     go(mira, 20 * HOUR)
     assert (mira.activity.knockout, mira.activity.until) == ("coma", 23 * HOUR)
 

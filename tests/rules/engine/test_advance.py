@@ -22,7 +22,7 @@ def run_of(timeline, *arguments, **keywords):
 def test_a_run_waits_at_its_first_unanswered_test():
     run = run_of(acolyte(JOHN), 72, toughness(h23=41))
     assert (run.waiting_at, run.passed, run.failed) == (DAY, 1, 0)
-    assert narrator(acolyte()).challenge(run.waiting_for) == "Willpower vs 42"
+    assert narrator(acolyte()).describe_test(run.waiting_for) == "Willpower vs 42"
 
 
 def test_the_clock_stands_at_the_earliest_wait_and_arrives_when_none_is_left():

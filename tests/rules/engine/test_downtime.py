@@ -70,7 +70,7 @@ def test_ten_years_cost_no_more_than_a_fortnight(make):
 @pytest.mark.parametrize("hours_before_arrival", [2, 12, 100])
 def test_a_crash_long_into_the_downtime_is_slept_off(make, hours_before_arrival):
     one = make()
-    one.take(Dose("stimm", 3 * WEEK - hours_before_arrival * HOUR, crash=2))
+    one.take_dose(Dose("stimm", 3 * WEEK - hours_before_arrival * HOUR, crash=2))
     relax(one, 3 * WEEK)
     assert (one.body, one.activity.asleep) == (make().body, False)
 

@@ -10,7 +10,7 @@ from tests.rules.table import acolyte, narrator, spacer
 
 def line(timeline, **options):
     words = narrator(timeline, **options)
-    return dotted(words.status_line(timeline), words.next_up(timeline))
+    return dotted(words.status_line(timeline), words.describe_what_comes_next(timeline))
 
 
 def test_the_next_test_and_its_secret_target():
@@ -42,14 +42,14 @@ def test_the_next_stage_then_the_next_die_then_nothing():
 
 def test_only_effects_still_running_change_the_next_target():
     mira = acolyte()
-    mira.take(Dose("recaf", 21 * HOUR, 10))
-    mira.take(Dose("stimm", 21 * HOUR - 1, 20))
+    mira.take_dose(Dose("recaf", 21 * HOUR, 10))
+    mira.take_dose(Dose("stimm", 21 * HOUR - 1, 20))
     assert "Toughness vs 52" in line(mira)
 
 
 def test_a_suspended_clock_puts_the_next_test_off():
     mira = acolyte()
-    mira.take(Dose("cryo", DAY, suspends=True))
+    mira.take_dose(Dose("cryo", DAY, suspends=True))
     assert coming(mira) == 45 * HOUR
 
 
@@ -66,8 +66,10 @@ def test_bedtime_and_shifts_come_next_when_sooner():
 
 def test_a_veiled_dose_hides_its_modifier():
     words, dose = narrator(acolyte()), Dose("recaf", 90, 10, crash=1)
-    assert words.dose(dose, 0) == "recaf for 1h30 · +10 to tests · then a crash of 1 Fatigue"
-    assert "10" not in words.dose(dose, 0, shows_modifier=False)
+    assert (
+        words.describe_dose(dose, 0) == "recaf for 1h30 · +10 to tests · then a crash of 1 Fatigue"
+    )
+    assert "10" not in words.describe_dose(dose, 0, shows_modifier=False)
 
 
 def test_the_worst_comes_first_and_is_called_what_it_is():

@@ -3,9 +3,9 @@
 import pytest
 
 from rules.engine.character import Dose
-from rules.engine.obeying import do
+from rules.engine.obeying import do_deed
 from rules.engine.orders import Rest, Sleep, Wake
-from rules.engine.schedule import rota, shifted, stand_watch, start_routine
+from rules.engine.schedule import moved_to_date, split_into_shifts, stand_watch, start_routine
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 from rules.gametime import DAY, HOUR
@@ -20,7 +20,7 @@ def in_hours(spans):
 
 
 def on_watch(timeline, turn, watchers=4, shift=None):
-    shifts = rota(watchers, timeline.now, NIGHT, shift)[turn]
+    shifts = split_into_shifts(watchers, timeline.now, NIGHT, shift)[turn]
     stand_watch(timeline, shifts, timeline.now + NIGHT)
     return timeline
 
@@ -31,9 +31,9 @@ def nightly(timeline):
 
 
 def test_a_rota_splits_the_night_or_takes_turns():
-    assert rota(3, 10, 100, None) == [[(10, 43)], [(43, 76)], [(76, 110)]]
-    assert rota(2, 0, 100, 40) == [[(0, 40), (80, 100)], [(40, 80)]]
-    assert rota(2, 0, 100, 500) == [[(0, 100)], []]
+    assert split_into_shifts(3, 10, 100, None) == [[(10, 43)], [(43, 76)], [(76, 110)]]
+    assert split_into_shifts(2, 0, 100, 40) == [[(0, 40), (80, 100)], [(40, 80)]]
+    assert split_into_shifts(2, 0, 100, 500) == [[(0, 100)], []]
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_a_rota_splits_the_night_or_takes_turns():
 )
 def test_an_impossible_rota_is_refused(duration, shift, cause):
     with pytest.raises(Refusal, match=cause):
-        rota(3, 0, duration, shift)
+        split_into_shifts(3, 0, duration, shift)
 
 
 @pytest.mark.parametrize("make", [acolyte, spacer])
@@ -91,9 +91,9 @@ def test_a_routine_that_starts_at_bedtime_starts_at_once():
 @pytest.mark.parametrize(
     ("hour", "override", "slept"),
     [
-        (21, lambda mira: do(mira, Sleep(10 * HOUR)), (21, 31)),
-        (23, lambda mira: do(mira, Sleep(4 * HOUR)), (22, 27)),
-        (27, lambda mira: do(mira, Wake()), (22, 27)),
+        (21, lambda mira: do_deed(mira, Sleep(10 * HOUR)), (21, 31)),
+        (23, lambda mira: do_deed(mira, Sleep(4 * HOUR)), (22, 27)),
+        (27, lambda mira: do_deed(mira, Wake()), (22, 27)),
         (21, lambda mira: on_watch(mira, 0), (23, 29)),
     ],
 )
@@ -116,7 +116,7 @@ def test_an_explicit_order_overrides_a_routine_once(hour, override, slept):
 )
 def test_a_routine_goes_on_when_an_order_ends_in_the_night(order, slept):
     mira = nightly(acolyte(now=21 * HOUR))
-    do(mira, order)
+    do_deed(mira, order)
     go(mira, 60 * HOUR - mira.now)
     assert in_hours(sleeps(mira)) == [slept, (46, 54)]
 
@@ -168,18 +168,21 @@ def test_catnap_patterns():
 def test_a_shifted_character_lives_the_same_future(delta):
     mira = acolyte(awake=20 * HOUR, now=3 * DAY)
     start_routine(mira, "cycle", None, 9 * HOUR, HOUR)
-    mira.take(Dose("stimm", 20 * HOUR, crash=1))
+    mira.take_dose(Dose("stimm", 20 * HOUR, crash=1))
     on_watch(mira, 1).adjust({"fatigue": 3})
     moved = Timeline(
         mira.rules,
-        shifted(mira.character, mira.now, mira.now + delta, mira.calendar),
+        moved_to_date(mira.character, mira.now, mira.now + delta, mira.calendar),
         mira.now + delta,
     )
     go(mira, 2 * DAY)
     go(moved, 2 * DAY)
-    assert shifted(moved.character, moved.now, mira.now, mira.calendar) == mira.character
+    assert moved_to_date(moved.character, moved.now, mira.now, mira.calendar) == mira.character
 
 
 def test_a_shifted_nightly_routine_keeps_its_hour():
     mira = nightly(acolyte())
-    assert shifted(mira.character, 0, DAY + 23 * HOUR, mira.calendar).routine.bedtime == 70 * HOUR
+    assert (
+        moved_to_date(mira.character, 0, DAY + 23 * HOUR, mira.calendar).routine.bedtime
+        == 70 * HOUR
+    )

@@ -69,7 +69,7 @@ def test_sleeping_again_never_shortens_a_collapse(asked, wakes):
 
 def test_an_effect_covers_the_test_in_its_last_minute_and_is_named():
     mira = acolyte()
-    mira.take(Dose("recaf", 21 * HOUR, 10, crash=1))
+    mira.take_dose(Dose("recaf", 21 * HOUR, 10, crash=1))
     met = go(mira, DAY)
     assert [test.target for _, test in met] == [52, 45, 22]
     assert "+10 recaf" in told(mira)[1]
@@ -79,16 +79,16 @@ def test_an_effect_covers_the_test_in_its_last_minute_and_is_named():
 @pytest.mark.parametrize("make", [acolyte, spacer])
 def test_a_suspending_effect_stops_the_awake_clock(make):
     one = make(awake=HOUR)
-    one.take(Dose("cryo", YEAR, suspends=True))
+    one.take_dose(Dose("cryo", YEAR, suspends=True))
     assert go(one, YEAR + 5) == []
     assert one.rules.sheet.minutes_awake(one.body) == HOUR + 5
 
 
 def test_another_dose_renews_an_effect_and_it_crashes_once():
     human = spacer()
-    human.take(Dose("Stimm", HOUR, crash=4))
+    human.take_dose(Dose("Stimm", HOUR, crash=4))
     go(human, 30)
-    human.take(Dose("stimm", HOUR, crash=4))
+    human.take_dose(Dose("stimm", HOUR, crash=4))
     go(human, 2 * HOUR)
     assert list(zip([event.minute for event in human.events], told(human), strict=True))[2:] == [
         (90, "stimm wears off · END 20 → 16")
@@ -97,7 +97,7 @@ def test_another_dose_renews_an_effect_and_it_crashes_once():
 
 def test_a_crash_in_the_last_minute_of_a_sleep_extends_it():
     mira = acolyte()
-    mira.take(Dose("stimm", 2 * HOUR, crash=3))
+    mira.take_dose(Dose("stimm", 2 * HOUR, crash=3))
     mira.sleep(2 * HOUR)
     go(mira, 12 * HOUR)
     assert sleeps(mira) == [(0, 10 * HOUR)]
@@ -106,9 +106,9 @@ def test_a_crash_in_the_last_minute_of_a_sleep_extends_it():
 def test_effects_are_limited_but_one_can_still_be_renewed():
     mira = acolyte()
     for number in [*range(MAX_EFFECTS), 0]:
-        mira.take(Dose(f"drug {number}", HOUR))
+        mira.take_dose(Dose(f"drug {number}", HOUR))
     with pytest.raises(Refusal, match="10 effects"):
-        mira.take(Dose("one more", HOUR))
+        mira.take_dose(Dose("one more", HOUR))
     assert len(mira.effects) == MAX_EFFECTS
 
 
@@ -116,4 +116,4 @@ def test_a_veiled_roll_shows_neither_die_nor_target():
     mira = acolyte()
     mira.run(21 * HOUR, lambda minute, test: Roll((77,), secret=True))
     assert told(mira) == ["Toughness · failed · Fatigue 1/3"]
-    assert "rolled 77" in narrator(mira, shows_secret_rolls=True).event(mira.events[0])
+    assert "rolled 77" in narrator(mira, shows_secret_rolls=True).describe_event(mira.events[0])

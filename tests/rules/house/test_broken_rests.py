@@ -3,7 +3,7 @@
 import pytest
 
 from rules.engine.downtime import take_downtime
-from rules.engine.obeying import do
+from rules.engine.obeying import do_deed
 from rules.engine.schedule import stand_watch, start_routine
 from rules.engine.upcoming import foresee_tests
 from rules.gametime import DAY, HOUR
@@ -23,7 +23,7 @@ def hero(key, level=0, rest=8, awake=16 * HOUR, now=BEDTIME):
 
 
 def order(timeline, command, *minutes):
-    do(timeline, GMS_ORDERS[command](*minutes))
+    do_deed(timeline, GMS_ORDERS[command](*minutes))
 
 
 def ambushed(timeline, after=5 * HOUR, up_for=5):

@@ -66,14 +66,14 @@ def test_forecasts_equal_icepool(key, party, minutes):
 )
 def test_an_effect_adds_dice_to_a_pool(modifier, working):
     mira = under(POOL, "BOD4 WIL4")
-    mira.take(Dose("Drug", 2 * DAY, modifier))
+    mira.take_dose(Dose("Drug", 2 * DAY, modifier))
     play(mira, DAY, 5)
     assert working in told(mira)[-1]
 
 
 def test_no_dice_is_no_hits_and_needs_no_roll():
     mira = under(POOL, "BOD4 WIL4")
-    mira.take(Dose("Drug", 2 * DAY, -9))
+    mira.take_dose(Dose("Drug", 2 * DAY, -9))
     assert odds(mira, 27 * HOUR).measures["Stun"].chances == {1 + 2: 1}
     play(mira, 27 * HOUR)
     assert told(mira)[-1].endswith("0 dice for 2 hits on 5+ · failed with no roll · Stun 3/10")
@@ -81,7 +81,7 @@ def test_no_dice_is_no_hits_and_needs_no_roll():
 
 def test_a_test_that_cannot_pass_still_rolls_for_its_margin():
     mira = under(A_COST, awake=19 * HOUR)
-    assert narrator(mira).next_up(mira) == "Grit test costs d6 at 01:00"
+    assert narrator(mira).describe_what_comes_next(mira) == "Grit test costs d6 at 01:00"
     assert odds(mira, HOUR).measures["Strain"].chances == dict.fromkeys(range(1, 7), Fraction(1, 6))
     play(mira, HOUR, 4)
     assert told(mira) == ["Grit test: costs d6 · rolled 4 · costs 4 · Strain 4/12"]
@@ -114,7 +114,7 @@ def test_twenty_dice_are_counted_and_not_tried_one_by_one():
 
 def test_a_forecast_of_many_kinds_of_huge_exploding_dice_is_refused():
     mira = under(EXPLODING.replace("d(VIGOR)", "20d(max(2, 101 - n))"), "VIGOR6")
-    mira.take(Dose("Curse", WEEK, -100))
+    mira.take_dose(Dose("Curse", WEEK, -100))
     with pytest.raises(Refusal, match="would take over"):
         odds(mira, WEEK)
 

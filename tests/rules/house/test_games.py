@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from rules.engine.effort import Effort
-from rules.engine.schedule import rota, stand_watch
+from rules.engine.schedule import split_into_shifts, stand_watch
 from rules.forecast import odds
 from rules.gametime import DAY, HOUR
 from rules.registry import RULESETS, ruleset
@@ -63,7 +63,9 @@ def test_forecasts_equal_icepool(key, days):
 
 def test_2014_saves_are_at_a_disadvantage_from_level_3():
     hero = tired("dnd-5e-2014", "CON2", 3, 23 * HOUR)
-    assert "Constitution save DC 10: d20 +2, worse of two at" in narrator(hero).next_up(hero)
+    assert "Constitution save DC 10: d20 +2, worse of two at" in narrator(
+        hero
+    ).describe_what_comes_next(hero)
     play(hero, HOUR, (15, 7))
     assert told(hero)[-1] == (
         "Constitution save DC 10: d20 +2 CON, worse of two · rolled 15, 7"
@@ -77,13 +79,13 @@ def test_2024_saves_lose_2_a_level():
     assert told(hero)[-1] == (
         "Constitution save DC 10: d20 −1 CON −4 Exhaustion · rolled 15 · total 10: passed"
     )
-    assert narrator(hero).consequence(hero) == "−4 to d20 tests; speed −10 ft"
+    assert narrator(hero).describe_consequence(hero) == "−4 to d20 tests; speed −10 ft"
 
 
 @pytest.mark.parametrize("key", DND)
 def test_death_is_final_until_the_gm_lowers_the_level(key):
     hero = tired(key, "CON2", 6)
-    assert (told(hero, "turning"), narrator(hero).consequence(hero)) == (["dies"], "Dead")
+    assert (told(hero, "turning"), narrator(hero).describe_consequence(hero)) == (["dies"], "Dead")
     hero.sleep()
     assert not play(hero, 9 * DAY)
     assert hero.simulation.is_out(hero.body)
@@ -96,7 +98,7 @@ def test_death_is_final_until_the_gm_lowers_the_level(key):
 @pytest.mark.parametrize("turn", range(4))
 def test_four_who_share_an_8_hour_watch_each_finish_a_long_rest_as_it_ends(key, turn):
     hero = tired(key, "CON2", 2)
-    stand_watch(hero, rota(4, 0, 8 * HOUR, 2 * HOUR)[turn], 8 * HOUR)
+    stand_watch(hero, split_into_shifts(4, 0, 8 * HOUR, 2 * HOUR)[turn], 8 * HOUR)
     play(hero, 8 * HOUR - 1)
     assert state(hero) == (2, 10 * HOUR)
     play(hero, 1)
@@ -106,7 +108,7 @@ def test_four_who_share_an_8_hour_watch_each_finish_a_long_rest_as_it_ends(key, 
 @pytest.mark.parametrize(("minutes", "everyone"), [(640, True), (636, False), (480, False)])
 def test_in_pathfinder_that_takes_10h40(minutes, everyone):
     refreshed = []
-    for shifts in rota(4, 0, minutes, None):
+    for shifts in split_into_shifts(4, 0, minutes, None):
         hero = tired("pathfinder-2e", "REST8", 1)
         stand_watch(hero, shifts, minutes)
         play(hero, minutes)
@@ -117,7 +119,7 @@ def test_in_pathfinder_that_takes_10h40(minutes, everyone):
 def test_pathfinder_is_fine_at_16h00_and_fatigued_at_16h01():
     hero = seat("pathfinder-2e", "REST8")
     assert not play(hero, 16 * HOUR)
-    assert narrator(hero).standing(hero) == "16h awake · fine\nNext: Fatigue at 16:01"
+    assert narrator(hero).describe_state(hero) == "16h awake · fine\nNext: Fatigue at 16:01"
     assert not play(hero, 1)
     assert narrator(hero).status_line(hero) == "16h01 awake · Fatigued"
     assert told(hero, "alert") == ["Fatigue, with no roll · Fatigued"]

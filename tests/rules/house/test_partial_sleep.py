@@ -108,7 +108,7 @@ def test_a_doze_does_not_earn_the_same_nap_again():
 def test_a_watcher_earns_what_the_rota_says(night, prospect, level):
     mira = tired()
     stand_watch(mira, [(2 * HOUR, 4 * HOUR)], night * HOUR)
-    assert narrator(mira).prospect(foresee_night(mira)) == prospect
+    assert narrator(mira).describe_prospect(foresee_night(mira)) == prospect
     play(mira, night * HOUR)
     assert (mira.body.level, next_loss_in(mira)) == (level, (12 if level == 5 else 16) * HOUR + 1)
 

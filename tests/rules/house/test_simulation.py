@@ -72,10 +72,10 @@ def test_both_of_two_cancel_and_a_sure_test_asks_for_no_dice():
 
 def test_a_sustaining_effect_lifts_the_penalty_and_holds_off_the_knockout():
     mira = under(night_shift(reroll='\nworst_of_two = "level"'), awake=19 * HOUR)
-    mira.take(Dose("Stimm", 2 * HOUR, modifier=2, sustains=True))
+    mira.take_dose(Dose("Stimm", 2 * HOUR, modifier=2, sustains=True))
     mira.adjust({"fatigue": 3})
     assert (
-        narrator(mira).consequence(mira)
+        narrator(mira).describe_consequence(mira)
         == "No penalty while the effect lasts; passes out when it ends"
     )
     ((_, test),) = play(mira, 2 * HOUR, 1)
@@ -215,4 +215,4 @@ def test_facts_read_the_same_under_any_other_file():
     assert "rested for 6h" in told(mira)
     for key in ("dnd-5e-2024", "pathfinder-2e"):
         other = Narrator(ruleset(key), mira.calendar)
-        assert [other.event(event) for event in mira.events] == told(mira)
+        assert [other.describe_event(event) for event in mira.events] == told(mira)

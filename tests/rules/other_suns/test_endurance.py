@@ -64,7 +64,7 @@ def test_resting_regains_by_stage(hours, dice):
 @pytest.mark.parametrize("rest_minutes", [5, 15, 100])
 def test_resting_with_the_clock_suspended_on_a_boundary_goes_by_the_higher_stage(rest_minutes):
     human = spent(18 * HOUR, rest_minutes=rest_minutes)
-    human.take(Dose("cryo", DAY, suspends=True))
+    human.take_dose(Dose("cryo", DAY, suspends=True))
     human.rest()
     assert minutes_of(go(human, 20) + go(human, 40)) == [30, 60]
 
@@ -90,7 +90,7 @@ def test_regaining_stops_at_the_maximum():
 @pytest.mark.parametrize(("modifier", "end"), [(1, 18), (9, 20), (-2, 15)])
 def test_an_effect_is_taken_off_the_die(modifier, end):
     human = spacer(awake=43 * HOUR)
-    human.take(Dose("stimm", DAY, modifier))
+    human.take_dose(Dose("stimm", DAY, modifier))
     go(human, HOUR, 3)
     assert human.body.end == end
 

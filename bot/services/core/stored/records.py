@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from bot.services.core.stored.game import Game, Reminder
 from rules.engine.character import Body, CharacterId, DiscordId, Label
-from rules.engine.facts import Event, Mark, Text
+from rules.engine.facts import ChartPoint, Event, Text
 from rules.engine.orders import Order
 from rules.gametime import Minutes
 
@@ -38,7 +38,7 @@ class LogEntry(Struct, frozen=True, omit_defaults=True):
     hidden: bool = False
     events: Annotated[tuple[Event, ...], Meta(max_length=EVENTS_PER_ENTRY)] = ()
     # These replace all of the character's earlier marks from their first minute on.
-    marks: Annotated[tuple[Mark, ...], Meta(max_length=MARKS_PER_ENTRY)] = ()
+    marks: Annotated[tuple[ChartPoint, ...], Meta(max_length=MARKS_PER_ENTRY)] = ()
 
 
 class Step(Struct, frozen=True, omit_defaults=True):

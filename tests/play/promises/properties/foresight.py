@@ -106,7 +106,7 @@ class Foresight(Promise):
         for run in (run for run in advance.runs if run.start.id not in has_failed):
             timeline = replay.replay(always.work_on(state), advance, run).timeline
             stories[run.start.name].events = timeline.events
-            stories[run.start.name].marks = timeline.marks
+            stories[run.start.name].marks = timeline.chart_points
         return stories, advance.end
 
 
@@ -123,7 +123,7 @@ def _what_is_wrong(forecast, story, horizon, state):
         case NextTest(challenge, minute, is_first) if minute <= horizon:
             narrators = [always.work_on(state).narrator(secrets=secret) for secret in (False, True)]
             tests = [(event.minute, test) for event, test in story.tests_after(now)]
-            due = [n.challenge(test) for at, test in tests if at == minute for n in narrators]
+            due = [n.describe_test(test) for at, test in tests if at == minute for n in narrators]
             changes = (f for e in story.events if e.minute == minute for f in e.facts)
             due += [f"{fact.name} {fact.after}" for fact in changes if isinstance(fact, Changed)]
             if challenge not in due and " ends" not in challenge:

@@ -87,7 +87,7 @@ def a_public_reply_stands_under_a_secret_name(patch):
     gm("effect", who="Mira", name="Stimm", duration="3d", modifier=10),
 )
 def the_next_test_shows_its_secret_target(patch):
-    patch(Narrator, "challenge", lambda self, test: self.rules.presentation.challenge(test))
+    patch(Narrator, "describe_test", lambda self, test: self.rules.presentation.challenge(test))
 
 
 @bug(
