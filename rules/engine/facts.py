@@ -133,6 +133,8 @@ class Edited(_Fact, frozen=True):
         "stats",
         "benched",
         "unbenched",
+        "restored",
+        "gone",
     ]
     # Their stats, the name of their original, their old name or their new group.
     detail: Text = ""

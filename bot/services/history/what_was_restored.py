@@ -12,7 +12,7 @@ from bot.services.core.settings_lines import table_lines
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import WorkAnd
 from rules.engine.character import Character
-from rules.engine.facts import Event, Remark
+from rules.engine.facts import Edited, Event
 from rules.engine.schedule import routine_with_lengths
 from rules.engine.timeline import Timeline
 from rules.stats import write_stats
@@ -76,9 +76,10 @@ def _for_the_log(
 ) -> Iterator[CharacterEvents]:
     """Without these, one character's log would end on something that no longer holds."""
     condition = work.rules.presentation.condition
-    told = [(one.character, f"back to {condition(one.body)}") for one in changed]
-    for character, text in [*told, *((one, "is gone") for one in gone)]:
-        yield CharacterEvents(character, [Event(work.world.clock, "note", (Remark(text),))])
+    edits = [(one.character, Edited("restored", condition(one.body))) for one in changed]
+    edits += [(character, Edited("gone")) for character in gone]
+    for character, edit in edits:
+        yield CharacterEvents(character, [Event(work.world.clock, "note", (edit,))])
 
 
 def _changed(work: UnitOfWork) -> list[Timeline]:

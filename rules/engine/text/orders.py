@@ -20,6 +20,8 @@ _EDITS = {
     "stats": "{}",
     "benched": "is benched",
     "unbenched": "is back from the bench",
+    "restored": "back to {}",
+    "gone": "is gone",
 }
 # Where the detail is a secret.
 _EDITS_WITHOUT_DETAIL = {"renamed": "has a new name", "regrouped": "changes group"}
