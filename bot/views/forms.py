@@ -21,6 +21,8 @@ from rules.stats import NumberKind, ScoreOrBonus
 
 # Discord allows no more in one form.
 MAX_FIELDS = 5
+# Enough characters for the dice of one test, even the largest pool as a dice bot prints it.
+MAX_DICE_TEXT = 200
 # A form's answers, before anything has been typed.
 BLANK: Mapping[str, str] = {}
 
@@ -89,7 +91,7 @@ def correction_form(
     for option in which.options:
         option.default = option.value == typed.get("roll")
     form.add_item(ui.Label(text="Which roll was mistyped?", component=which))
-    dice = ui.TextInput[Any](custom_id="dice", default=typed.get("dice"), max_length=100)
+    dice = ui.TextInput[Any](custom_id="dice", default=typed.get("dice"), max_length=MAX_DICE_TEXT)
     return form.add_item(ui.Label(text="What did the dice show?", component=dice))
 
 

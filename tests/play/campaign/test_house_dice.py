@@ -42,6 +42,14 @@ async def test_a_pool_that_shrinks_sets_its_last_dice_aside(table):
     assert (await faces(table), (await body(table)).level) == ([(5, 2, 3), (5, 4, 6)], 0)
 
 
+async def test_the_largest_pool_can_be_corrected(table):
+    await begin(table, POOL.replace("(BOD + WIL)d6", "20d100"), "BOD2 WIL1")
+    card = await table.advance("24h")
+    await table.do(table.ann, "roll", dice=" ".join(["99"] * 20))
+    await correct_first_roll(table, card, f"20d100 ({', '.join(['100'] * 20)}) = 2000")
+    assert await faces(table) == [(100,) * 20]
+
+
 async def test_a_die_that_changes_size_is_rolled_afresh_and_its_wild_die_is_kept(table):
     await begin(table, EXPLODING.replace("d(VIGOR)", "d(max(2, VIGOR - 2 * level))"), "VIGOR10")
     card = await table.advance("36h")
