@@ -11,13 +11,14 @@ from rules.engine.advance import Advance, Run
 from rules.engine.character import Character
 from rules.engine.facts import Event
 from rules.engine.obeying import obey
+from rules.engine.orders import Unbench
 from rules.engine.recovery import is_recovery, recovered_besides
 from rules.engine.ruleset import GRAVE
 from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.story import Milestone, is_crash, is_waking
 from rules.engine.text.narrator import Narrator
 from rules.gametime import Calendar
-from rules.wording import counted, dotted, listed
+from rules.wording import counted, dotted
 
 # Not a markdown list, which some apps would take to include the lines that follow it.
 BULLET = "•"
@@ -57,8 +58,10 @@ class Writer:
 
     def block(self, run: Run, shown: Sequence[Shown]) -> list[Part]:
         """All that a card could say of this character."""
-        if run.start.benched and self.advance.waiting:
-            return [self._waiting_on_the_bench(run)]
+        # A re-roll can open the advance again after a newcomer has already joined.
+        has_joined = run.start.id in self.world.obeyed and not self._is_benched_now(run)
+        if run.start.benched and self.advance.waiting and not has_joined:
+            return list(self._waiting_on_the_bench(run))
         history = list(self._history(run, shown))
         if run.waiting_at is None:
             return list(self._finished(run, history))
@@ -112,13 +115,21 @@ class Writer:
                 f"{BULLET} {plain(words if rest == run.recovered else f'also {words}')}", whole
             )
 
-    def _waiting_on_the_bench(self, run: Run) -> Part:
-        """A newcomer, or anyone else who has no part in the advance but an order for its end."""
-        orders = self.world.orders_of(run.start.id)
-        deeds = listed([self.narrator.describe_order(order, self.advance.end) for order in orders])
-        return Part(
-            dotted(bold(run.start.name), plain(f"{deeds} on arrival" if deeds else "benched"))
-        )
+    def _is_benched_now(self, run: Run) -> bool:
+        return (self.world.character(run.start.id) or run.end).benched
+
+    def _waiting_on_the_bench(self, run: Run) -> Iterator[Part]:
+        """A newcomer, or anyone else who has no part in the advance but orders for its end."""
+        end, orders = self.advance.end, self.world.orders_of(run.start.id)
+        joining = next((order for order in orders if isinstance(order.deed, Unbench)), None)
+        if joining:
+            state = f"{plain(self.narrator.describe_order(joining, end))} at {self.times[end]}"
+        else:
+            state = "benched"
+        yield Part(dotted(bold(run.start.name), state))
+        for order in orders:
+            if order is not joining:
+                yield Part(plain(f"Then {self.narrator.describe_order(order, end)}"))
 
     def _awaited(self, run: Run, history: Sequence[Part]) -> Iterator[Part]:
         narrator = self.narrator

@@ -117,6 +117,31 @@ async def test_a_newcomer_joins_on_arrival_and_can_plan_at_once(table, card):
     assert vex.activity.asleep
 
 
+async def test_the_card_says_when_a_newcomer_joins(table, card):
+    await table.do(table.cat, "character add", name="Vex", stats="T30 WP30 Int30")
+    await table.do(table.cat, "sleep")
+    assert "Vex · joins at Day 2 07:00\nThen sleeps until rested" in text(card)
+
+
+async def test_a_newcomer_is_not_shown_as_benched_when_the_advance_opens_again(table):
+    await table.start(characters=MIRA)
+    await table.do(table.gm, "adjust", who="Mira", fatigue=2)
+    card = await table.advance("26h")
+    await table.do(table.cat, "character add", name="Vex", stats="T30 WP30 Int30")
+    await table.do(table.ann, "roll", dice="99")
+    assert not (await table.character("Vex")).benched
+    await table.do(table.ann, "roll", fate=True, dice="1")
+    assert (await table.game()).world.is_waiting
+    assert "benched" not in text(card) and "Vex\nOn arrival: 0h awake" in text(card)
+
+
+async def test_the_card_shows_who_was_benched_during_the_advance(table, card):
+    await table.do(table.gm, "character edit", who="Mira", bench=True)
+    assert "Mira\n• Day 2 05:00 · is benched\nOn arrival: benched" in text(card)
+    await table.tap(table.ben, card, "Roll mine")
+    assert "Now: benched" in text(card)
+
+
 async def test_a_test_called_for_one_who_had_finished_asks_them_again(table, card):
     await table.tap(table.ben, card, "Roll mine")
     await table.do(table.gm, "test", who="John", name="Swim")
