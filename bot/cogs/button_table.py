@@ -138,12 +138,6 @@ HANDLERS = dict(
             lambda b, tap: _answer(b, rerolling.reroll(b.card_id, b.seen, tap.choice)),
         ),
         _on(
-            buttons.RerollAnyway,
-            lambda b, _: _answer(
-                b, rerolling.reroll(b.card_id, b.seen, b.chosen, b.dice, confirmed=True)
-            ),
-        ),
-        _on(
             buttons.CorrectDie,
             lambda b, _: Action(
                 rerolling.correctable(b.card_id), partial(forms.correction_form, place=b.place)

@@ -87,7 +87,7 @@ class Responder:
         *,
         picked: tuple[int, ...] = (),
         refused: Callable[[Refusal], Message] = refusals.refusal,
-        is_sure: bool = False,
+        sure_about: str | None = None,
     ) -> None:
         """Carry out a request, and reply with `view` of its result or with what went wrong.
 
@@ -99,7 +99,7 @@ class Responder:
         self._seen[interaction.id] = _Outcome.TAKEN
         self._note_answering()
         caller, reply = caller_of(interaction, picked), Reply(interaction, self._skew)
-        caller = replace(caller, is_sure=is_sure)
+        caller = replace(caller, sure_about=sure_about)
         result: T | None = None
         try:
             self._check_rate(caller)
@@ -118,7 +118,9 @@ class Responder:
         except WhichCharacter as question:
             shown = self._picker(interaction, question, request, view)
         except AreYouSure as question:
-            anyway = partial(self.answer, request=request, view=view, picked=picked, is_sure=True)
+            anyway = partial(
+                self.answer, request=request, view=view, picked=picked, sure_about=question.about
+            )
             shown = refusals.are_you_sure(question, self.later(interaction, anyway))
         except Refusal as refusal:
             shown = refused(refusal)

@@ -97,12 +97,6 @@ class Reroll(OnAdvance, frozen=True, tag="fate"):
     pass
 
 
-class RerollAnyway(OnAdvance, frozen=True, tag="anyway"):
-    label, style = "Re-roll anyway", ButtonStyle.danger
-    dice: str = ""
-    chosen: str = ""
-
-
 class RollTheRest(OnAdvance, frozen=True, tag="rest"):
     label = "Roll the rest"
 

@@ -12,6 +12,7 @@ from bot.services.advance.entered_dice import EnteredDice, require_allowed
 from bot.services.advance.rolling import Rolled, require_fresh_tap, with_answer_noted
 from bot.services.core import who
 from bot.services.core.consequences import Acted, Answered
+from bot.services.core.errors import AreYouSure
 from bot.services.core.projection import is_secret
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import WorkAnd, query, use_case
@@ -30,15 +31,7 @@ class WhichFailure(NamedTuple):
     failures: replay.News
 
 
-class WouldDiscard(NamedTuple):
-    """If this re-roll passed, a re-roll of a later test would be lost, so the player is asked."""
-
-    chosen: str
-    dice: str
-    minute: int
-
-
-Rerolled = Rolled | WhichFailure | WouldDiscard
+Rerolled = Rolled | WhichFailure
 
 
 @use_case
@@ -48,18 +41,11 @@ def reroll_latest(
     characters = who.controlled(work, names, prefer=list(work.world.can_reroll))
     if len(characters) > 1:
         raise Refusal("A re-roll is for one character at a time. Name just one with who.")
-    return _reroll(work, *_failures(work, None, characters)[0], dice or "", confirmed=False)
+    return _reroll(work, *_failures(work, None, characters)[0], dice or "")
 
 
 @use_case
-def reroll(
-    work: UnitOfWork,
-    card_id: int,
-    seen: int,
-    chosen: str = "",
-    dice: str = "",
-    confirmed: bool = False,
-) -> WorkAnd[Rerolled]:
+def reroll(work: UnitOfWork, card_id: int, seen: int, chosen: str = "") -> WorkAnd[Rerolled]:
     """Re-roll the caller's only failure, or the one `chosen` by its `key`."""
     work.require_confirmed()
     mine = who.known(work) if work.is_gm and chosen else rerolls_for(work)
@@ -74,7 +60,7 @@ def reroll(
         return work, WhichFailure(candidates)
     else:
         require_fresh_tap(work, seen)
-    return _reroll(work, *candidates[0], dice, confirmed=confirmed)
+    return _reroll(work, *candidates[0], dice="")
 
 
 @query
@@ -149,15 +135,11 @@ def _rolls(work: UnitOfWork, ids: set[int], choose: Callable[[Played], list[Even
     return sorted(found, key=lambda item: item[1].minute)[::-1]
 
 
-def _reroll(
-    work: UnitOfWork, character: Character, failure: Event, dice: str, *, confirmed: bool
-) -> WorkAnd[Rerolled]:
+def _reroll(work: UnitOfWork, character: Character, failure: Event, dice: str) -> WorkAnd[Rerolled]:
     if dice:
         require_allowed(work)
     first, entered = _tested(failure), EnteredDice(work, dice) if dice else None
-    if not confirmed and (minute := _reroll_at_stake(work, character, failure)) is not None:
-        typed = " ".join(map(str, entered.left)) if entered else ""
-        return work, WouldDiscard(key(character, failure), typed, minute)
+    _ask_before_discarding_a_reroll(work, character, failure)
     asked = failure.minute, first.test
     roll = (entered and entered(*asked)) or work.dice.roll(*asked)
     secret = first.roll.secret or work.table.settings.secret_rolls
@@ -176,7 +158,23 @@ def _reroll(
     )
     work, news = _replaced(work, character, failure, roll, entered or no_dice)
     spare = list(entered.left) if entered else []
-    return work, Rolled([character], news, spare, _kept_for_later(work, character, news))
+    kept = _kept_for_later(work, character, news)
+    return work, Rolled([character], news, spare, kept, was_confirmed=work.caller.is_sure)
+
+
+def _ask_before_discarding_a_reroll(work: UnitOfWork, character: Character, failure: Event) -> None:
+    """Ask first if passing this test would cancel a later one that was also re-rolled."""
+    this_test = f"{work.world.card_id}/{key(character, failure)}"
+    if work.caller.is_sure:
+        # Play may have gone on since the question, so that the latest failure is another test.
+        if work.caller.sure_about != this_test:
+            raise Refusal("Play has moved on since I asked, so nothing was re-rolled. Ask again.")
+    elif (minute := _reroll_at_stake(work, character, failure)) is not None:
+        warning = (
+            f"If this passes, the test at {work.table.calendar.moment(minute)} no longer comes, "
+            f"and the {work.rules.presentation.reroll} spent on it is lost. Nothing is rolled yet."
+        )
+        raise AreYouSure(warning, "Re-roll anyway", about=this_test)
 
 
 def _reroll_at_stake(work: UnitOfWork, character: Character, failure: Event) -> int | None:

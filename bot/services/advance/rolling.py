@@ -25,6 +25,8 @@ class Rolled(NamedTuple):
     spare_dice: Sequence[int] = ()
     # How many withdrawn rolls will count again, once an earlier test has its dice.
     kept_for_later: int = 0
+    # The caller was asked whether they were sure, so their last tap was on that question.
+    was_confirmed: bool = False
 
 
 @use_case

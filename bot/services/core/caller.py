@@ -25,8 +25,13 @@ class Caller(Struct, frozen=True):
     options: Mapping[str, str] = {}
     # Names the campaign that a tapped button was drawn for.
     stamp: str = ""
-    # They have been asked whether they are sure, and have said so.
-    is_sure: bool = False
+    # The `about` of the `AreYouSure` question to which the caller has just said yes, if any.
+    sure_about: str | None = None
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether the caller has been asked "are you sure?", and has said yes."""
+        return self.sure_about is not None
 
     def is_gm_of(self, people: People) -> bool:
         if people.importer is not None:

@@ -26,9 +26,10 @@ class WhichCharacter(Refusal):
 class AreYouSure(Refusal):
     """For what no undo brings back. The reply offers a button that does it anyway."""
 
-    def __init__(self, warning: str, label: str) -> None:
+    def __init__(self, warning: str, label: str, about: str = "") -> None:
+        """`about` comes back as `Caller.sure_about`, to tell what the caller has agreed to."""
         super().__init__(warning)
-        self.label = label
+        self.label, self.about = label, about
 
 
 class AlreadyDone(Exception):

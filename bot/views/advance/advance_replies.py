@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.services.advance.advancing import Advanced, Stopped
-from bot.services.advance.rerolling import WhichFailure, WouldDiscard
+from bot.services.advance.rerolling import WhichFailure
 from bot.services.advance.rolling import Rolled
 from bot.services.advance.sleepless import TOO_LONG_AWAKE
 from bot.services.core.campaigns import Done
@@ -23,7 +23,7 @@ from rules.wording import counted, listed
 
 HIDDEN_TURNING_POINTS = 10
 
-Answer = Rolled | Stopped | WhichFailure | WouldDiscard
+Answer = Rolled | Stopped | WhichFailure
 
 
 def advanced(done: Done[Advanced]) -> Message:
@@ -99,9 +99,9 @@ def test_called(done: Done[Report | Advanced]) -> Message:
 
 def answered(done: Done[Any], place: Place = Place.ELSEWHERE) -> Message:
     """A tap on the card redraws it. A command, or a tap anywhere else, gets a reply of its own."""
-    if isinstance(done.result, WhichFailure | WouldDiscard):
-        return _question(done)
-    if place is not Place.CARD:
+    if isinstance(done.result, WhichFailure):
+        return _ask_which_failure(done)
+    if place is not Place.CARD or (isinstance(done.result, Rolled) and done.result.was_confirmed):
         return _rolled(done) if isinstance(done.result, Rolled) else _stopped(done)
     message = card.card(done.campaign)
     message.replaces, message.then = True, unsaid_by_the_card(done)
@@ -116,7 +116,7 @@ def unsaid_by_the_card(done: Done[Answer]) -> Message | None:
             return refusals.private_text(notes) if notes else None
         case Stopped() as stopped:
             return _stopped(done.with_result(stopped)) if any(stopped) else None
-    return _question(done)
+    return _ask_which_failure(done)
 
 
 def _stopped(done: Done[Stopped]) -> Message:
@@ -166,15 +166,7 @@ def _notes(rolled: Rolled) -> Iterator[str]:
         yield f"Spare, and not used: {listed([str(die) for die in rolled.spare_dice])}."
 
 
-def _question(done: Done[Any]) -> Message:
-    narrator, place = narrator_of(done.campaign.game.table), card.where(done.campaign)
-    if isinstance(done.result, WhichFailure):
-        choices = forms.roll_choices(narrator, done.result.failures)
-        row = buttons.Reroll(*place).menu("Pick the failure to re-roll", choices)
-        return Message("Which test? The second result stands.", rows=[row], private=True)
-    chosen, dice, minute = done.result
-    warning = (
-        f"If this passes, the test at {narrator.calendar.moment(minute)} no longer comes, and the "
-        f"{narrator.rules.presentation.reroll} spent on it is lost. Nothing is rolled yet."
-    )
-    return refusals.last_chance(warning, buttons.RerollAnyway(*place, dice, chosen))
+def _ask_which_failure(done: Done[Any]) -> Message:
+    choices = forms.roll_choices(narrator_of(done.campaign.game.table), done.result.failures)
+    row = buttons.Reroll(*card.where(done.campaign)).menu("Pick the failure to re-roll", choices)
+    return Message("Which test? The second result stands.", rows=[row], private=True)

@@ -29,6 +29,33 @@ async def test_fate_asks_before_it_discards_an_earlier_fate_roll(table, dice):
     assert not (await table.game()).world.advance.runs[0].turning_points
 
 
+async def test_a_confirmed_reroll_is_shown_in_public_and_on_the_card(table, dice):
+    await table.start(characters=MIRA)
+    question = await doubtful_reroll(table)
+    dice.always = 1
+    reply = await table.tap(table.ann, question, "Re-roll anyway")
+    assert not reply.response.ephemeral and "passed" in text(reply)
+    assert "Nothing is rolled yet" in text(question)
+
+
+async def test_the_question_before_a_reroll_keeps_any_number_of_typed_dice(table):
+    await table.start(characters=MIRA)
+    await doubtful_reroll(table)
+    question = await table.slash(table.ann, "roll", fate=True, dice=" ".join(["11"] * 60))
+    assert "entered 11" in text(await table.tap(table.ann, question, "Re-roll anyway"))
+
+
+async def test_an_old_question_does_not_reroll_a_test_of_a_later_advance(table, dice):
+    await table.start(characters=MIRA)
+    await doubtful_reroll(table)
+    question = await table.slash(table.ann, "roll", fate=True)
+    dice.always = 99
+    await table.advance("3d", mode="auto")
+    before = await table.game()
+    assert "Play has moved on" in text(await table.tap(table.ann, question, "Re-roll anyway"))
+    assert await table.game() == before
+
+
 async def test_the_gm_corrects_a_mistyped_die_and_the_log_says_so(table):
     await table.start(characters=MIRA)
     card = await table.advance("22h")

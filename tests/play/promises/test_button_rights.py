@@ -4,7 +4,7 @@ import discord
 import pytest
 
 from bot.views import buttons
-from tests.play.cast import ANYONE, GM, OWNER, PLAYERS, STATS, Cast, doubtful_reroll, was_refused
+from tests.play.cast import ANYONE, GM, OWNER, PLAYERS, STATS, Cast, was_refused
 from tests.table import button, controls, text
 
 ROSTER = ("r.csv", b"Name,Player,T,WP,Int\nAsh,Zed,40,30,30\n")
@@ -25,7 +25,6 @@ BUTTONS = {
     "odds": ("open", ["More", "Forecast"], PLAYERS),
     "correct": ("entered", ["GM", "Correct a die"], GM),
     "corrected": ("entered", ["GM", "Correct a die", None], GM),
-    "anyway": ("doubtful", ["Re-roll anyway"], OWNER),
     "page": ("long", ["More", "Details", "Next"], PLAYERS),
     "fate": ("arrived", ["Spend Fate"], OWNER),
     "there": ("arrived", ["GM", "Stop there"], GM),
@@ -72,8 +71,6 @@ async def in_state(table, state):
         if state == "entered":
             await table.do(ann, "roll", dice="10")
         return card
-    if state == "doubtful":
-        return await doubtful_reroll(table)
     if state in ("arrived", "stopped", "long", "log", "undone"):
         card = await table.advance("30d" if state in ("long", "log") else "3d", mode="auto")
         if state == "stopped":

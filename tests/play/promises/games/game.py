@@ -21,7 +21,7 @@ from tests.play.promises.games.screen import Screen, Shown, kind_of
 from tests.table import Table
 
 # A private text with one of these asks a question, and is no refusal.
-ANSWERS = {"Resume", "Reroll", "RerollAnyway", "DeleteCampaign", "ForgetMe"}
+ANSWERS = {"Resume", "Reroll", "DeleteCampaign", "ForgetMe"}
 
 
 @dataclass(eq=False)

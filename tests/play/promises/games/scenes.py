@@ -200,7 +200,7 @@ def leaving(chooser):
 
 
 FOR_RARE_BUTTONS = {
-    "RerollAnyway": two_rerolls,
+    "Resume": two_rerolls,
     "DetailsPage": reading_a_long_advance,
     "HandOver": importing_a_stranger,
     "EndTests": a_long_march,

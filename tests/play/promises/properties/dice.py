@@ -10,7 +10,7 @@ from tests.play.promises.games import always, stored
 from tests.play.promises.games.moves import Command
 from tests.play.promises.games.running import Promise
 
-REPLACING = {"Reroll", "RerollAnyway", "CorrectionForm"}
+REPLACING = {"Reroll", "CorrectionForm"}
 
 
 class Rolled(NamedTuple):
@@ -57,7 +57,11 @@ class Dice(Promise):
         if not faces:
             return
         if earlier and not earlier.faces <= faces:
-            is_paid = turn.kind in REPLACING or getattr(turn.move, "options", {}).get("fate")
+            is_paid = (
+                turn.kind in REPLACING
+                or getattr(turn.move, "label", "") == "Re-roll anyway"
+                or getattr(turn.move, "options", {}).get("fate")
+            )
             replaced = Counter(roll.mistyped or roll.replaces)
             assert is_paid and replaced and replaced <= earlier.faces, (
                 f"a test is rolled again: {key} was {list(earlier.faces.elements())}, now {roll}"
