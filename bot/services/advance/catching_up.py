@@ -151,7 +151,7 @@ def _card_to_add_to(work: UnitOfWork, until: int) -> Advance | None:
     advance, card, running = world.advance, world.card, world.running
     if not (advance and card and running and running.last_played):
         return None
-    unattended = card.started_by is None and running.last_played[0] < card.asked_at
+    unattended = card.started_by is None and running.last_played.real_time < card.asked_at
     unchanged = world.amendable == {character.id for character in visible(world.playing)}
     fits = advance.mode == "auto" and until - advance.start <= LONGEST_STRETCH
     return advance if unattended and unchanged and fits and not world.obeyed else None

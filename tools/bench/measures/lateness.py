@@ -66,7 +66,7 @@ async def measure(trial: Trial) -> list[Figure]:
     tables = samples.awaiting_rolls(trial.chance, REMINDERS)
     nudges = {
         table.campaign.id: next(
-            timers.needed(UnitOfWork.on(table.campaign, table.caller(table.gm)))
+            timers.required_timers(UnitOfWork.on(table.campaign, table.caller(table.gm)))
         )[0]
         for table in tables
     }

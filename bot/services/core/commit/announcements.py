@@ -1,14 +1,14 @@
-"""The outbox items that a unit of work causes: what Discord must now show, and who is to be told.
+"""Works out which messages a finished unit of work makes the bot post or edit.
 
-Every function here takes the work as players know it, since even the time of an edit could give a
-secret away.
+The results are outbox items. Every function here is given the unit of work with its secrets
+removed, because even an edit that shows nothing new would tell players that something happened.
 """
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from bot.services.core import consequences
-from bot.services.core.commit.timers import board_timer, deadline
+from bot.services.core.commit.timers import deadline, next_board_timer
 from bot.services.core.projection import visible
 from bot.services.core.reached_reminders import reached
 from bot.services.core.stored.game import Game
@@ -27,25 +27,45 @@ from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.character import Character
 
 
-def caused_by(work: UnitOfWork, newly_awaited: Sequence[int]) -> list[OutboxItem]:
-    items: list[OutboxItem] = [*_withdrawn_card(work), *_changed_card(work)]
-    is_news = _time_is_news(work)
-    if items or is_news or _on_update(work.before) != _on_update(work.game):
-        items.append(DrawUpdate(f"update {work.revision}", is_news))
-    items += [*_reminder_notes(work), *_news_notes(work)]
-    if _board_is_outdated(work, posts_a_message=any(map(_is_a_new_message, items))):
-        items.append(DrawBoard(f"board {work.revision}"))
-    # Nobody whom an imported file names is notified until its GM has confirmed them.
+def caused_by(work: UnitOfWork, users_to_ping: Sequence[int]) -> list[OutboxItem]:
+    """List the outbox items for this change: first what to draw, then whom to notify."""
+    cards: list[OutboxItem] = [*_withdraw_old_card(work), *_draw_changed_card(work)]
+    notes = [*_reminder_notes(work), *_announced_notes(work)]
+    posts_a_message = bool(notes) or any(isinstance(item, DrawCard) and item.new for item in cards)
+    return [
+        *cards,
+        *_draw_changed_update(work, card_changed=bool(cards)),
+        *notes,
+        *_draw_changed_board(work, posts_a_message=posts_a_message),
+        *_notify_users(work, users_to_ping),
+    ]
+
+
+def _draw_changed_update(work: UnitOfWork, *, card_changed: bool) -> Iterator[DrawUpdate]:
+    """Redraw the message that says whose rolls are awaited, or what the game time is."""
+    is_news = _time_change_needs_announcing(work)
+    if card_changed or is_news or _update_contents(work.before) != _update_contents(work.game):
+        yield DrawUpdate(f"update {work.revision}", is_news)
+
+
+def _draw_changed_board(work: UnitOfWork, *, posts_a_message: bool) -> Iterator[DrawBoard]:
+    if _board_is_outdated(work, posts_a_message=posts_a_message):
+        yield DrawBoard(f"board {work.revision}")
+
+
+def _notify_users(work: UnitOfWork, users_to_ping: Sequence[int]) -> Iterator[OutboxItem]:
+    # The users in an imported file are not notified until the GM has confirmed the import.
     if (card := work.world.card) and work.game.people.importer is None:
-        items += [*_pings(work, card.id, newly_awaited), *_arrivals(work, card.id)]
-    return items
+        yield from _pings_and_alerts(work, card.id, users_to_ping)
+        yield from _arrival_notifications(work, card.id)
 
 
-def _withdrawn_card(work: UnitOfWork) -> Iterator[WithdrawCard]:
+def _withdraw_old_card(work: UnitOfWork) -> Iterator[WithdrawCard]:
+    """Mark the previous card as withdrawn, if its advance was undone or left unfinished."""
     before, world = work.before.world, work.world
     if not (before.card and before.advance) or before.card_id == world.card_id:
         return
-    # Confirming an import gives its open advance a new card, and takes nothing back.
+    # Confirming an import gives its open advance a new card, but the advance itself still stands.
     is_confirmed = work.before.people.importer is not None and before.advance == world.advance
     if is_confirmed or not (before.is_waiting or work.all_of(consequences.AdvanceUndone)):
         return
@@ -58,9 +78,9 @@ def _withdrawn_card(work: UnitOfWork) -> Iterator[WithdrawCard]:
     yield WithdrawCard(key, before.card.id, work.revision, what, before.advance.end)
 
 
-def _changed_card(work: UnitOfWork) -> Iterator[DrawCard]:
+def _draw_changed_card(work: UnitOfWork) -> Iterator[DrawCard]:
     card, advance = work.world.card, work.world.advance
-    if card and advance and _on_card(work.before) != _on_card(work.game):
+    if card and advance and _card_contents(work.before) != _card_contents(work.game):
         is_new = card.id != work.before.world.card_id and bool(
             work.all_of(consequences.RollsCalled)
         )
@@ -68,11 +88,11 @@ def _changed_card(work: UnitOfWork) -> Iterator[DrawCard]:
         yield DrawCard(key, card.id, work.revision, card.channel_id, is_new, advance.end)
 
 
-def _time_is_news(work: UnitOfWork) -> bool:
-    """Whether time has arrived, stopped or changed destination, with no new card to say so."""
+def _time_change_needs_announcing(work: UnitOfWork) -> bool:
+    """Whether an advance has arrived, stopped or got a new end, with no new card to say so."""
     before, world = work.before.world, work.world
     has_new_card = world.card_id == work.campaign.tag(work.revision)
-    # A running clock lengthens its own card at every step, which would flood the channel.
+    # A running clock extends its own advance all the time. Announcing that would flood the channel.
     by_the_clock = bool(work.all_of(consequences.ClockRan))
     if has_new_card or by_the_clock or work.game.people.importer is not None:
         return False
@@ -80,6 +100,7 @@ def _time_is_news(work: UnitOfWork) -> bool:
 
 
 def _reminder_notes(work: UnitOfWork) -> Iterator[Note]:
+    """Yield a note for each reminder that game time has just reached."""
     for index, (reminder, first, last, times) in enumerate(reached(work.game)):
         yield Note(
             f"note {work.revision} {index}",
@@ -90,12 +111,14 @@ def _reminder_notes(work: UnitOfWork) -> Iterator[Note]:
             times=times,
             last_minute=last,
             channel_id=reminder.thread_id,
-            # It was set in a private thread that an export has lost.
+            # A private reminder with no thread was imported, since an export leaves out thread ids.
+            # It must not be posted in the channel, so it goes to its author.
             direct="only" if reminder.private and not reminder.thread_id else "no",
         )
 
 
-def _news_notes(work: UnitOfWork) -> Iterator[Note]:
+def _announced_notes(work: UnitOfWork) -> Iterator[Note]:
+    """Yield a note for each text that the use case asked to have announced."""
     for index, news in enumerate(work.all_of(consequences.Announced)):
         yield Note(
             f"note {work.revision} news {index}",
@@ -107,33 +130,40 @@ def _news_notes(work: UnitOfWork) -> Iterator[Note]:
         )
 
 
-def _pings(work: UnitOfWork, card_id: int, newly_awaited: Sequence[int]) -> Iterator[Ping | Alert]:
+def _pings_and_alerts(
+    work: UnitOfWork, card_id: int, users_to_ping: Sequence[int]
+) -> Iterator[Ping | Alert]:
+    """Ping the users who must roll, and alert those whose character just got more tired."""
     revision = work.revision
-    for user in newly_awaited:
+    for user in users_to_ping:
         yield Ping(f"ping {revision} {user}", card_id, user, revision)
     if work.all_of(consequences.RollsCalled):
-        for user in sorted(_players_of_the_more_tired(work).difference(work.world.awaited)):
+        for user in sorted(_owners_of_more_tired_characters(work).difference(work.world.awaited)):
             yield Alert(f"alert {revision} {user}", card_id, user, revision)
 
 
-def _players_of_the_more_tired(work: UnitOfWork) -> set[int]:
-    """Those whose character took a turn for the worse, and has not slept it off since."""
+def _owners_of_more_tired_characters(work: UnitOfWork) -> set[int]:
+    """Return the users whose character got worse with no roll, and has not recovered since."""
 
     def tiredness(character: Character) -> int:
         return work.rules.sheet.readings(character.body)[0].value
 
     players = set()
-    for story in work.all_of(consequences.CharacterEvents):
-        after = story.character
-        if after.owner and any(e.kind == "alert" and not e.withdrawn for e in story.events):
+    for happened in work.all_of(consequences.CharacterEvents):
+        after = happened.character
+        if after.owner and any(e.kind == "alert" and not e.withdrawn for e in happened.events):
             before = work.before.world.character(after.id)
             if before and tiredness(after) > tiredness(before):
                 players.add(after.owner)
     return players
 
 
-def _arrivals(work: UnitOfWork, card_id: int) -> Iterator[Arrived]:
-    """The GM may be away when a deadline passes, or when the last roll comes in by post."""
+def _arrival_notifications(work: UnitOfWork, card_id: int) -> Iterator[Arrived]:
+    """Tell the GM that an advance has arrived, in the cases where the GM may be away.
+
+    Those are when a deadline has passed, and when a player makes the last roll in play by post. At
+    a deadline, the players whom the bot rolled for are told too.
+    """
     before, key = work.before.world, f"arrived {work.revision}"
     has_arrived = before.card_id == card_id and before.is_waiting and not work.world.is_waiting
     if passed := work.all_of(consequences.DeadlinePassed):
@@ -144,33 +174,33 @@ def _arrivals(work: UnitOfWork, card_id: int) -> Iterator[Arrived]:
         yield Arrived(key, card_id)
 
 
-def _is_a_new_message(item: OutboxItem) -> bool:
-    return isinstance(item, Note) or (isinstance(item, DrawCard) and item.new)
-
-
 def _board_is_outdated(work: UnitOfWork, *, posts_a_message: bool) -> bool:
     if not work.table.settings.board:
         return work.before.table.settings.board
-    # Under a running clock the board lags by a few minutes, but never behind a newer message.
-    if posts_a_message or _boards_timer_has_fired(work):
+    # While the clock runs, the board may lag by a few minutes. It is redrawn at once if a new
+    # message is posted, so that the two never disagree.
+    if posts_a_message or _board_timer_has_fired(work):
         return True
     if work.all_of(consequences.ClockRan):
-        stories = visible(work.all_of(consequences.CharacterEvents))
+        all_happened = visible(work.all_of(consequences.CharacterEvents))
         halted = work.world.is_waiting or bool(work.world.running and work.world.running.paused)
-        return halted or any(story.events or story.marks[1:] for story in stories)
-    return _on_board(work.before) != _on_board(work.game) or bool(work.all_of(consequences.Moved))
+        return halted or any(happened.events or happened.marks[1:] for happened in all_happened)
+    return _board_contents(work.before) != _board_contents(work.game) or bool(
+        work.all_of(consequences.Moved)
+    )
 
 
-def _boards_timer_has_fired(work: UnitOfWork) -> bool:
+def _board_timer_has_fired(work: UnitOfWork) -> bool:
+    """Whether the time for the board's regular redraw has passed since the last commit."""
     running = work.before.world.running
     if not (running and running.anchor):
         return False
-    next_timer, _ = board_timer(running.anchor[0], work.caller.now)
-    return next_timer.key not in work.campaign.timers
+    upcoming = next_board_timer(running.anchor.real_time, work.caller.now)
+    return upcoming.timer.key not in work.campaign.timers
 
 
-def _on_card(game: Game) -> object:
-    """All that the card shows, as a value to compare."""
+def _card_contents(game: Game) -> object:
+    """Return everything that the card shows, only to be compared with another game's."""
     advance, card, table = game.world.advance, game.world.card, game.table
     if not (advance and card):
         return None
@@ -192,14 +222,14 @@ def _on_card(game: Game) -> object:
     )
 
 
-def _on_update(game: Game) -> object:
-    """What an update depends on, apart from the time and all that is on the card."""
+def _update_contents(game: Game) -> object:
+    """Return what an update depends on besides time and the card, only to be compared."""
     running = game.world.running
     return game.world.card_id, running is not None and not running.paused
 
 
-def _on_board(game: Game) -> object:
-    """All that the board shows, as a value to compare."""
+def _board_contents(game: Game) -> object:
+    """Return everything that the board shows, only to be compared with another game's."""
     table, world = game.table, game.world
     clock = (
         world.clock,
@@ -207,5 +237,5 @@ def _on_board(game: Game) -> object:
         world.running and (world.running.rate, world.running.paused),
     )
     secrecy = (table.settings.board, table.settings.secret_rolls, game.people.importer is None)
-    rolled = _on_card(game) if world.is_waiting else None
+    rolled = _card_contents(game) if world.is_waiting else None
     return table.name, table.mechanics, table.calendar, secrecy, clock, rolled, world.characters

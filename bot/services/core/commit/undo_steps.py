@@ -1,4 +1,8 @@
-"""An undo step keeps only what it changed, so no use case has to know how to reverse itself."""
+"""Makes undo steps, by comparing the game before a change with the game after it.
+
+A step's snapshot keeps the old values of only the parts that changed. So no use case has to know
+how to reverse itself, and undoing one change leaves other things alone.
+"""
 
 from collections import defaultdict, deque
 from collections.abc import Mapping
@@ -20,32 +24,39 @@ T = TypeVar("T")
 
 class UndoWrites(NamedTuple):
     writes: list[Write]
-    # With its count of steps, and its note of the running clock's time, brought up to date.
+    # The campaign with `last_step`, `undone_steps`, `clock_time` and `clock_start` brought up to
+    # date.
     campaign: Campaign
 
 
+class _NewStep(NamedTuple):
+    step: Step
+    snapshot: Snapshot
+
+
 def undo_writes(work: UnitOfWork, acted: Acted) -> UndoWrites:
-    """Store the work's undo step if it is one, and end Redo if play has moved on."""
+    """Add an undo step if the work is one, and discard the undone steps if play has moved on."""
     campaign, writes = work.campaign, list[Write]()
-    step = _step_of(work, acted)
-    # Nothing secret may cost a player their Redo.
-    has_moved_on = (step and not step[0].secret) or (work.all_of(Answered) and not acted.secret)
-    if campaign.undone_steps and has_moved_on:
-        writes, campaign = _end_redo(work)
-    if step:
+    new = _make_step(work, acted)
+    # A secret change doesn't end Redo. If it did, a player could tell that something had happened.
+    is_public_step = new is not None and not new.step.secret
+    is_public_roll = bool(work.all_of(Answered)) and not acted.secret
+    if campaign.undone_steps and (is_public_step or is_public_roll):
+        writes, campaign = _discard_undone_steps(work)
+    if new:
         campaign = replace(campaign, last_step=campaign.last_step + 1)
-        writes.append(rows.add_step(campaign.id, campaign.last_step, *step))
-    return UndoWrites(writes, _with_clock_noted(campaign, work, is_a_step=step is not None))
+        writes.append(rows.add_step(campaign.id, campaign.last_step, new.step, new.snapshot))
+    return UndoWrites(writes, _track_clock_time(campaign, work, is_a_step=new is not None))
 
 
 def snapshot(before: Game, work: UnitOfWork, scope: Scope) -> Snapshot:
-    """What it takes to get from the game of `work` back to `before`."""
+    """Return a snapshot that would turn the game of `work` back into `before`."""
     after = work.game
     if scope == "import":
         covers = Coverage(scope, gms=after.people.gms + after.people.gm_roles)
         return Snapshot(before.table, before.people, before.world, covers=covers)
-    table, covers = _table_parts(before.table, after.table)
-    world, covers = _world_parts(before.world, after.world, covers, by_gm=work.is_gm)
+    table, covers = _changed_table_parts(before.table, after.table)
+    world, covers = _changed_world_parts(before.world, after.world, covers, by_gm=work.is_gm)
     covers = replace(
         covers,
         scope=scope,
@@ -56,18 +67,20 @@ def snapshot(before: Game, work: UnitOfWork, scope: Scope) -> Snapshot:
     return Snapshot(table, people, before.world if scope == "time" else world, covers=covers)
 
 
-def _step_of(work: UnitOfWork, acted: Acted) -> tuple[Step, Snapshot] | None:
+def _make_step(work: UnitOfWork, acted: Acted) -> _NewStep | None:
+    """Return the undo step for this work, or None if the work can't be undone on its own."""
     if work.all_of(ClockStep):
-        since = _when_the_clock_set_off(work)
+        since = _game_at_clock_start(work)
         action = f"the clock running on from {work.moment(since.world.clock)}"
-        return Step(work.revision, None, action), snapshot(since, work, "time")
+        return _NewStep(Step(work.revision, None, action), snapshot(since, work, "time"))
     if acted.undo_scope is None:
         return None
     step = Step(work.revision, work.caller.user_id, acted.action, acted.secret, by_gm=work.is_gm)
-    return step, snapshot(work.before, work, acted.undo_scope)
+    return _NewStep(step, snapshot(work.before, work, acted.undo_scope))
 
 
-def _when_the_clock_set_off(work: UnitOfWork) -> Game:
+def _game_at_clock_start(work: UnitOfWork) -> Game:
+    """Return the game as it was before the running clock added time that is in no step yet."""
     before, start = work.before, work.campaign.clock_start
     if start is None:
         return before
@@ -80,12 +93,18 @@ def _when_the_clock_set_off(work: UnitOfWork) -> Game:
     return replace(before, world=world)
 
 
-def _with_clock_noted(campaign: Campaign, work: UnitOfWork, *, is_a_step: bool) -> Campaign:
-    """Each step, undo or roll is a new starting point for the time that the clock then runs."""
+def _track_clock_time(campaign: Campaign, work: UnitOfWork, *, is_a_step: bool) -> Campaign:
+    """Update the campaign's record of which running-clock time belongs to an undo step.
+
+    After a step, an undo or a roll, the clock's time is counted afresh, so that undoing that time
+    later doesn't take back the step, undo or roll as well.
+    """
     if work.all_of(ClockStep):
         return replace(campaign, clock_start=None, clock_time="in a step")
     if is_a_step or work.all_of(Rewound):
-        was_set = is_a_step and _setting(work.before.world.running) != _setting(work.world.running)
+        was_set = is_a_step and _rate_and_pause(work.before.world.running) != _rate_and_pause(
+            work.world.running
+        )
         return replace(
             campaign, clock_start=None, clock_time="needs a step" if was_set else "quiet"
         )
@@ -94,37 +113,43 @@ def _with_clock_noted(campaign: Campaign, work: UnitOfWork, *, is_a_step: bool) 
     return campaign
 
 
-def _end_redo(work: UnitOfWork) -> tuple[list[Write], Campaign]:
-    """The undone steps go, and with them the logs of any imports among them."""
+def _discard_undone_steps(work: UnitOfWork) -> UndoWrites:
+    """Delete the steps that could be redone, and the logs of any undone imports."""
     campaign, last_step = work.campaign, work.campaign.last_step
     undone = set(campaign.undone_steps)
     while last_step in undone:
         last_step -= 1
-    dead_logs = {"campaign_id": campaign.id, "epoch": work.before.table.log_epoch}
+    later_logs = {"campaign_id": campaign.id, "epoch": work.before.table.log_epoch}
     writes = [rows.drop_step(campaign.id, number) for number in campaign.undone_steps]
-    writes.append(Write(Op.DROP_LATER_LOGS, dead_logs))
-    return writes, replace(campaign, last_step=last_step, undone_steps=())
+    writes.append(Write(Op.DROP_LATER_LOGS, later_logs))
+    return UndoWrites(writes, replace(campaign, last_step=last_step, undone_steps=()))
 
 
-def _table_parts(before: Table, after: Table) -> tuple[Table, Coverage]:
-    """Players' reminders are no steps, so reminders are put back one by one, and never whole."""
+def _changed_table_parts(before: Table, after: Table) -> tuple[Table, Coverage]:
+    """Return a table with the old values of the changed fields, and which fields those are.
+
+    Reminders are compared one by one. A player's `/remind` is not an undo step, so putting back the
+    whole list could delete a reminder that a player has set since.
+    """
     fields = {name: getattr(before, name) for name in Table.__struct_fields__}
     fields = {name: old for name, old in fields.items() if old != getattr(after, name)}
     fields.pop("reminders", None)
-    removed = _missing_from(after.reminders, before.reminders)
+    removed = _subtract(before.reminders, after.reminders)
     table = replace(Table(before.name, before.ruleset), **fields, reminders=removed)
-    added = _missing_from(before.reminders, after.reminders)
+    added = _subtract(after.reminders, before.reminders)
     return table, Coverage(table_fields=tuple(fields), reminders=added)
 
 
-def _world_parts(
+def _changed_world_parts(
     before: World, after: World, covers: Coverage, *, by_gm: bool
 ) -> tuple[World, Coverage]:
+    """Return a world with the old values of what changed, and `covers` extended to list it."""
     old, new = ({one.id: one for one in world.characters} for world in (before, after))
-    old_runs, new_runs = _runs(before), _runs(after)
-    ids, run_ids = _differing(old, new), _differing(old_runs, new_runs)
+    old_runs, new_runs = _runs_by_character(before), _runs_by_character(after)
+    ids, run_ids = _keys_that_differ(old, new), _keys_that_differ(old_runs, new_runs)
     if not by_gm:
-        # A player's new name can push an NPC's aside. Their undo must never reach that NPC.
+        # If a player takes an NPC's name, the NPC is renamed. The player's undo must not touch that
+        # NPC, so NPCs are left out of a player's step.
         npcs = {key for key, one in (old | new).items() if one.identity.npc}
         ids, run_ids = ([key for key in keys if key not in npcs] for keys in (ids, run_ids))
     runs = tuple(old_runs[key] for key in run_ids if key in old_runs)
@@ -133,70 +158,73 @@ def _world_parts(
         tuple(old[key] for key in ids if key in old),
         advance=replace(before.advance, runs=runs, recent=()) if before.advance and runs else None,
         running=before.running,
-        orders=_orders_unlike(after.orders, before.orders),
-        later_orders=_orders_unlike(after.later_orders, before.later_orders),
+        orders=_changed_orders(before.orders, after.orders),
+        later_orders=_changed_orders(before.later_orders, after.later_orders),
     )
     return world, replace(
         covers,
         characters=tuple(ids),
         runs=tuple(run_ids),
-        orders=_orders_unlike(before.orders, after.orders),
-        later_orders=_orders_unlike(before.later_orders, after.later_orders),
-        running_clock=_setting(before.running) != _setting(after.running),
+        orders=_changed_orders(after.orders, before.orders),
+        later_orders=_changed_orders(after.later_orders, before.later_orders),
+        running_clock=_rate_and_pause(before.running) != _rate_and_pause(after.running),
     )
 
 
 def _has_rolled_for_players(before: World, after: World) -> bool:
+    """Whether the change rolled dice for characters whose players' rolls were awaited."""
     if before.card_id != after.card_id or not before.advance:
         return False
-    runs = _runs(after)
+    runs = _runs_by_character(after)
     waited = ((run, runs.get(run.start.id, run)) for run in before.advance.waiting)
     return any(has_new_dice(was, now) for was, now in waited)
 
 
 def has_new_dice(was: Run, now: Run) -> bool:
+    """Whether `now` holds a rolled die that `was` lacks, or that differs from the one in `was`."""
     known = was.known_rolls
     return any(roll.faces and known.get(key) != roll for key, roll in now.known_rolls.items())
 
 
-def _runs(world: World) -> dict[int, Run]:
+def _runs_by_character(world: World) -> dict[int, Run]:
     return {run.start.id: run for run in world.advance.runs} if world.advance else {}
 
 
-def _differing(old: Mapping[int, object], new: Mapping[int, object]) -> list[int]:
+def _keys_that_differ(old: Mapping[int, object], new: Mapping[int, object]) -> list[int]:
     return [key for key in {**old, **new} if old.get(key) != new.get(key)]
 
 
-def _missing_from(these: tuple[T, ...], others: tuple[T, ...]) -> tuple[T, ...]:
-    """Those of `others` that `these` lack. Of two alike, one can be lacking."""
-    left, missing = list(these), []
-    for one in others:
-        if one in left:
-            left.remove(one)
+def _subtract(items: tuple[T, ...], to_remove: tuple[T, ...]) -> tuple[T, ...]:
+    """Return `items` without `to_remove`. Duplicates count: (a, a, b) minus (a,) is (a, b)."""
+    unmatched, remaining = list(to_remove), []
+    for item in items:
+        if item in unmatched:
+            unmatched.remove(item)
         else:
-            missing.append(one)
-    return tuple(missing)
+            remaining.append(item)
+    return tuple(remaining)
 
 
-def _orders_unlike(these: tuple[Order, ...], others: tuple[Order, ...]) -> tuple[Order, ...]:
-    """Of `others`, each character's orders from the first that differs in `these`.
+def _changed_orders(orders: tuple[Order, ...], compared_to: tuple[Order, ...]) -> tuple[Order, ...]:
+    """Return each character's `orders`, starting at the first that differs from `compared_to`.
 
-    An undo adds orders at the end. If it added only the missing one, a `/sleep` that came before
-    a `/watch` would then come after it.
+    The later orders are included even if they are the same, because an undo adds orders at the
+    end of the list. If it added only the missing one, a `/sleep` that came before a `/watch`
+    would then come after the `/watch`.
     """
-    theirs = defaultdict[int, deque[Order]](deque)
-    for order in these:
-        theirs[order.character_id].append(order)
-    unlike = []
-    for order in others:
-        left = theirs[order.character_id]
-        if left and left[0] == order:
-            left.popleft()
+    by_character = defaultdict[int, deque[Order]](deque)
+    for order in compared_to:
+        by_character[order.character_id].append(order)
+    changed = []
+    for order in orders:
+        unmatched = by_character[order.character_id]
+        if unmatched and unmatched[0] == order:
+            unmatched.popleft()
         else:
-            left.clear()
-            unlike.append(order)
-    return tuple(unlike)
+            unmatched.clear()
+            changed.append(order)
+    return tuple(changed)
 
 
-def _setting(clock: RunningClock | None) -> tuple[float, bool] | None:
+def _rate_and_pause(clock: RunningClock | None) -> tuple[float, bool] | None:
     return (clock.rate, clock.paused) if clock else None

@@ -1,7 +1,7 @@
 """A campaign as it is stored. Undo restores parts of the `Game`, and an export carries it."""
 
 from math import floor
-from typing import Annotated, Generic, Literal
+from typing import Annotated, Generic, Literal, NamedTuple
 
 from msgspec import Meta, Struct, field
 
@@ -19,8 +19,13 @@ Pace = Literal["live", "post"]
 TimeOfDay = Annotated[int, Meta(ge=0, lt=DAY)]
 Gms = Annotated[tuple[DiscordId, ...], Meta(max_length=limits.MAX_GMS)]
 Orders = Annotated[tuple[Order, ...], Meta(max_length=limits.MAX_ORDERS)]
-# A real time, and the game time then.
-Instant = tuple[float, Minutes]
+
+
+class Instant(NamedTuple):
+    """A real time, in seconds since 1970, and the game's time at that moment."""
+
+    real_time: float
+    minute: Minutes
 
 
 class Settings(Struct, frozen=True):
