@@ -1,4 +1,8 @@
-"""Adds up how all the futures ended, into the odds."""
+"""Adds up how all of a forecast's futures ended, to give the odds.
+
+A future is one way that the dice can fall. It ends at the character's downfall, such as a collapse,
+or else at the end of the forecast.
+"""
 
 from collections import defaultdict
 from math import lcm
@@ -12,14 +16,20 @@ from rules.forecast.odds import Odds, Spread
 
 
 class Ending(Struct, gc=False):
+    """The state in which one future ended, and how likely that future is."""
+
     # The minute of the downfall, or None if the character lasted to the end.
     down_at: int | None
     body: Any
     likelihood: Likelihood
 
 
-def summed_up(simulation: Simulation, tallied: str, endings: list[Ending]) -> Odds:
-    """`tallied` names the measure whose real values are in the likelihoods, and not in the body."""
+def odds_from_endings(simulation: Simulation, tally_name: str, endings: list[Ending]) -> Odds:
+    """Add up the chance of going down in each minute, and of each final value of each measure.
+
+    `tally_name` names the one measure, such as END, that is not read from the bodies. They hold
+    only a stand-in for it, and its real values are the keys of `Likelihood.shares`.
+    """
     total = lcm(*{ending.likelihood.total for ending in endings})
     downfalls: dict[int, int] = defaultdict(int)
     measures: dict[str, dict[int, int]] = defaultdict(lambda: defaultdict(int))
@@ -29,13 +39,13 @@ def summed_up(simulation: Simulation, tallied: str, endings: list[Ending]) -> Od
         if ending.down_at is not None:
             downfalls[ending.down_at] += weight
         for name, value in simulation.measures(ending.body).items():
-            if name == tallied:
+            if name == tally_name:
                 for real_value, share in shares.items():
                     measures[name][real_value] += share * scale
             else:
                 measures[name][value] += weight
 
-    def spread(weights: dict[int, int]) -> Spread:
+    def to_spread(weights: dict[int, int]) -> Spread:
         return Spread(dict(sorted(weights.items())), total)
 
-    return Odds(spread(downfalls), {name: spread(each) for name, each in measures.items()})
+    return Odds(to_spread(downfalls), {name: to_spread(each) for name, each in measures.items()})

@@ -1,10 +1,12 @@
-"""The futures that a forecast has yet to follow.
+"""A queue of the futures that a forecast has yet to follow.
 
 A future is one way that the dice can have fallen so far. Futures that reach the same state in the
 same minute are merged, which is what keeps a forecast from doubling with every roll.
 
-Futures that differ only in their `Tally`, such as END 7 and END 8, are merged too. The merged
-future is played with one stand-in value, and each shift of that value is made to all the real ones.
+A ruleset may have a `Tally`: a number, such as END, whose exact value seldom affects play. Futures
+that differ only in the tally, such as END 7 and END 8, are merged too. The merged future is played
+once, with a stand-in value in its body. When play shifts the stand-in, say by -1, every real value
+is shifted by the same amount.
 """
 
 from collections import defaultdict
@@ -18,11 +20,12 @@ from rules.engine.live_character import Circumstances
 from rules.engine.orders import Order
 from rules.engine.ruleset import Tally
 
-# For a ruleset that has no tally. Its value is always 0.
+# This is used for a ruleset that has no tally, so that no special case is needed. Its value is
+# always 0.
 NO_TALLY = Tally("", 0, 0, range(1), lambda body, value: body)
 
 
-class Context(Struct, frozen=True, cache_hash=True):
+class FutureContext(Struct, frozen=True, cache_hash=True):
     """All of a future's state, apart from the body and the minute."""
 
     circumstances: Circumstances
@@ -43,51 +46,67 @@ class Likelihood(Struct, gc=False):
 
 
 class Branch(Struct, gc=False):
-    """One way into a state: from an earlier future, by so many `ways` of the dice `out_of` all."""
+    """One way to reach a state: from an earlier future, by a roll with chance `ways / out_of`."""
 
     earlier: Likelihood
-    # What this adds to the tally.
+    # How much this branch adds to the tally.
     shift: int = 0
     ways: int = 1
     out_of: int = 1
 
 
-class Group(Struct, gc=False):
+class FutureGroup(Struct, gc=False):
     """Futures that differ only in their body."""
 
     minute: int
-    context: Context
-    # All the ways into each body's state. `merged` adds them up.
+    context: FutureContext
+    # For each body, all the branches that lead to it. `merge_branches` adds up their chances.
     bodies: dict[Any, list[Branch]]
 
 
 class Futures:
+    """The futures that are waiting to be played. Iterating removes them, earliest first."""
+
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
         self._stand_in = (tally.alike.start + tally.alike.stop) // 2
         # By minute, then by context, then by body.
-        self._branches: dict[int, dict[Context, dict[Any, list[Branch]]]] = defaultdict(
+        self._branches: dict[int, dict[FutureContext, dict[Any, list[Branch]]]] = defaultdict(
             lambda: defaultdict(dict)
         )
         self._minutes_with_shifts: set[int] = set()
 
-    def add(self, minute: int, body: Any, context: Context, branch: Branch) -> None:
+    def add(self, minute: int, body: Any, context: FutureContext, branch: Branch) -> None:
+        """Queue a future.
+
+        It is merged with any other that has the same minute, context and body.
+        """
         if branch.shift:
             body = self._tally.put(body, self._stand_in)
             self._minutes_with_shifts.add(minute)
         self._branches[minute][context].setdefault(body, []).append(branch)
 
-    def add_one_value(
-        self, minute: int, body: Any, context: Context, value: int, share: int = 1, total: int = 1
+    def add_with_tally(
+        self,
+        minute: int,
+        body: Any,
+        context: FutureContext,
+        value: int,
+        share: int = 1,
+        total: int = 1,
     ) -> None:
-        """Add a future with just this value of the tally, which the stand-in may not cover."""
+        """Queue a future whose tally is exactly `value`, and whose chance is `share / total`.
+
+        An ordinary value is replaced in the body by the stand-in. A special value, such as END 0,
+        plays differently, so the body keeps it.
+        """
         body = self._tally.put(body, self._stand_in if value in self._tally.alike else value)
         self.add(minute, body, context, Branch(Likelihood({value: share}, total)))
 
-    def __iter__(self) -> Iterator[Group]:
-        """Take them out earliest first, so that all the ways into a state are known.
+    def __iter__(self) -> Iterator[FutureGroup]:
+        """Remove and yield the futures, earliest first. More may be added during the loop.
 
-        Futures may be added while this is under way.
+        Going in order of time lets the branches that lead to a state be merged before it is played.
         """
         while self._branches:
             minute = min(self._branches)
@@ -95,21 +114,27 @@ class Futures:
                 self._minutes_with_shifts.remove(minute)
                 self._split_off_special_values(minute)
             for context, bodies in self._branches.pop(minute).items():
-                yield Group(minute, context, bodies)
+                yield FutureGroup(minute, context, bodies)
 
     def _split_off_special_values(self, minute: int) -> None:
-        """A shift may have led to values that play differently, such as END 0."""
+        """Queue this minute's futures again, with each special tally value in a future of its own.
+
+        A shift may have led to a value that plays differently from the stand-in, such as END 0.
+        """
         for context, bodies in self._branches.pop(minute).items():
             for body, branches in bodies.items():
-                self._add_split_up(minute, body, context, merged(branches))
+                self._add_split_by_tally(minute, body, context, merge_branches(branches))
 
-    def _add_split_up(self, minute: int, body: Any, context: Context, whole: Likelihood) -> None:
+    def _add_split_by_tally(
+        self, minute: int, body: Any, context: FutureContext, whole: Likelihood
+    ) -> None:
+        """Queue one future for each special tally value in `whole`, and one for all the others."""
         tally, alike = self._tally, self._tally.alike
         special: dict[int, int] = defaultdict(int)
         for value in [value for value in whole.shares if value not in alike]:
             special[max(tally.low, min(tally.high, value))] += whole.shares[value]
         for value, share in special.items():
-            self.add_one_value(minute, body, context, value, share, whole.total)
+            self.add_with_tally(minute, body, context, value, share, whole.total)
         if special:
             ordinary = {value: share for value, share in whole.shares.items() if value in alike}
             whole = Likelihood(ordinary, whole.total)
@@ -117,8 +142,8 @@ class Futures:
             self.add(minute, body, context, Branch(whole))
 
 
-def merged(branches: list[Branch]) -> Likelihood:
-    """The sum of their likelihoods, over a common total."""
+def merge_branches(branches: list[Branch]) -> Likelihood:
+    """Add up the likelihoods of branches that lead to one state, over a common denominator."""
     first = branches[0]
     if len(branches) == 1 and first.out_of == 1 and not first.shift:
         return first.earlier

@@ -1,4 +1,4 @@
-"""A whole forecast: the odds, when each stage begins, and what sleeping now would change."""
+"""Builds a whole forecast: the odds, when tiredness will rise, and what sleeping now would do."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ Choice = Literal["wake", "nap", "short", "full"]
 
 
 class Advice(NamedTuple):
-    """The chance of the downfall for one who sleeps `minutes` from now, then carries on."""
+    """The chance of the downfall if the character sleeps for `minutes` from now, then gets up."""
 
     choice: Choice
     minutes: int
@@ -29,7 +29,7 @@ class Advice(NamedTuple):
 
 
 class Stage(NamedTuple):
-    """The first time that tiredness reaches this value with no roll, as Other Suns' stages do."""
+    """A minute at which tiredness rises to a new high with no roll, and the value it reaches."""
 
     minute: int
     gauge: Reading
@@ -37,16 +37,20 @@ class Stage(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Forecast:
+    """Everything that `/forecast` shows about one character, from `now` to `until`."""
+
     character: Character
     now: int
     until: int
     odds: Odds
     stages: tuple[Stage, ...]
-    # It is empty if there is no risk or they can't sleep now, and cut short if it is too much work.
+    # This is empty if there is no risk, or if the character can't go to sleep now. Some entries are
+    # missing if working them out went over the limit of steps.
     advice: tuple[Advice, ...]
-    # If they are down already: when they recover, or else the end of the forecast.
+    # For a character who is down already: when they recover, or else the end of the forecast.
     down_until: int | None = None
-    # An advance is open, so it counts the dice rolled so far, and nobody can sleep now.
+    # An advance is still waiting for rolls. The forecast then counts the dice rolled so far, and
+    # gives no advice, because nobody can go to sleep in the middle of an advance.
     mid_advance: bool = False
 
     @property
@@ -55,9 +59,10 @@ class Forecast:
 
 
 def forecast(start: Timeline, until: int, settled: Settled | None = None) -> Forecast:
-    """What is in store up to `until`, with routines, watches and effects, and no re-rolls.
+    """Forecast a character up to `until`, with routines, watches and effects, and no re-rolls.
 
-    Those who go down before `until` are measured as they go down; see `Odds`.
+    Give `settled` if an advance is open. Raises a `Refusal` for a benched character, or if the
+    forecast is too long to work out exactly.
     """
     character = start.character
     if character.benched:
@@ -70,14 +75,15 @@ def forecast(start: Timeline, until: int, settled: Settled | None = None) -> For
         start.now,
         until,
         odds,
-        advice=tuple(_advice(start, walker)) if odds.chance and can_sleep_now else (),
-        stages=_stages(start.fork(), until),
-        down_until=_down_until(start, until),
+        advice=tuple(_compare_sleeps(start, walker)) if odds.chance and can_sleep_now else (),
+        stages=_find_stages(start.fork(), until),
+        down_until=_find_recovery(start, until),
         mid_advance=settled is not None,
     )
 
 
-def _advice(start: Timeline, walker: Walker) -> Iterator[Advice]:
+def _compare_sleeps(start: Timeline, walker: Walker) -> Iterator[Advice]:
+    """Yield the chance of the downfall after each kind of sleep that could be taken now."""
     # If the advice is too much work, the odds are still worth showing without it.
     with suppress(Refusal):
         for choice, minutes in _sleeps_to_compare(start):
@@ -86,7 +92,8 @@ def _advice(start: Timeline, walker: Walker) -> Iterator[Advice]:
             yield Advice(choice, minutes, walker.odds(sleeper).chance)
 
 
-def _down_until(start: Timeline, until: int) -> int | None:
+def _find_recovery(start: Timeline, until: int) -> int | None:
+    """When a character who is down recovers, or `until` if they don't. None if they aren't down."""
     timeline = start.fork()
     while timeline.now < until and timeline.simulation.is_down(timeline.body, timeline.activity):
         next_change = min(until, timeline.next_step() or until)
@@ -95,17 +102,20 @@ def _down_until(start: Timeline, until: int) -> int | None:
 
 
 def _sleeps_to_compare(start: Timeline) -> Iterator[tuple[Choice, int]]:
-    """Each kind of sleep that they can still have, with its minutes from now."""
+    """Yield each kind of sleep that the character can still have, with its minutes from now."""
     slept = start.now - start.activity.since if start.activity.asleep else 0
     if start.activity.asleep:
         yield "wake", 0
-    for length in _typical_lengths(start):
+    for length in _typical_sleep_lengths(start):
         if length > slept:
             yield start.simulation.sleep_quality(start.body, length), length - slept
 
 
-def _typical_lengths(start: Timeline) -> list[int]:
-    """Of the longest nap, of a short sleep and of a full one, in whole hours where possible."""
+def _typical_sleep_lengths(start: Timeline) -> list[int]:
+    """The minutes in the longest nap, in a short sleep and in a full sleep.
+
+    The first two are rounded down to whole hours where that is possible.
+    """
     quality = partial(start.simulation.sleep_quality, start.body)
     full = start.simulation.sleep_needed(start.body)
     more_than_a_nap = bisect_left(range(full), True, key=lambda length: quality(length) != "nap")
@@ -114,8 +124,11 @@ def _typical_lengths(start: Timeline) -> list[int]:
     return sorted({nap, short, full})
 
 
-def _stages(timeline: Timeline, until: int) -> tuple[Stage, ...]:
-    """Stages don't depend on dice, so playing one future finds them, even past the downfall."""
+def _find_stages(timeline: Timeline, until: int) -> tuple[Stage, ...]:
+    """Find each time up to `until` at which tiredness rises to a new high without a roll.
+
+    Such rises don't depend on dice, so it is enough to play one future, with lucky dice.
+    """
     stages: list[Stage] = []
     while timeline.now < until:
         timeline.run(timeline.now, luckiest_dice)

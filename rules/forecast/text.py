@@ -1,4 +1,4 @@
-"""A forecast in a few short lines of plain text."""
+"""Puts a forecast into a few short lines of plain text."""
 
 from fractions import Fraction
 
@@ -8,12 +8,12 @@ from rules.forecast.outlook import Advice, Forecast
 from rules.gametime import Calendar, hours
 from rules.wording import dotted, sentence
 
-# The range shown for a measure leaves out the futures at each end, up to this share of them.
+# The range shown for a measure leaves out this share of the lowest results, and of the highest.
 TAIL = Fraction(1, 10)
 
 
 def percent(chance: Fraction) -> str:
-    """`39.8%`. Only a certainty is `0%` or `100%`."""
+    """Write a chance like `39.8%`. It is never rounded to `0%` or `100%` unless it is certain."""
     if 0 < chance < Fraction(1, 1000):
         return "under 0.1%"
     if Fraction(999, 1000) < chance < 1:
@@ -22,20 +22,21 @@ def percent(chance: Fraction) -> str:
 
 
 def forecast_lines(narrator: Narrator, forecast: Forecast) -> list[str]:
-    """Up to five lines, without the character's name."""
+    """Describe a forecast in up to five lines, which don't include the character's name."""
     if narrator.rules.simulation.is_out(forecast.character.body):
         return ["Out of play"]
     lines = (
-        _headline(narrator, forecast),
-        _timing(narrator.calendar, forecast),
-        _final_state(narrator, forecast),
-        _stages(narrator.calendar, forecast),
-        _advice(narrator.calendar, forecast),
+        _describe_chance(narrator, forecast),
+        _describe_timing(narrator.calendar, forecast),
+        _describe_final_state(narrator, forecast),
+        _describe_stages(narrator.calendar, forecast),
+        _describe_advice(narrator.calendar, forecast),
     )
     return [sentence(line) for line in lines if line]
 
 
-def _headline(narrator: Narrator, forecast: Forecast) -> str:
+def _describe_chance(narrator: Narrator, forecast: Forecast) -> str:
+    """The first line: the chance of the downfall, or of another if the character is down now."""
     rules, character, odds = narrator.rules, forecast.character, forecast.odds
     by, chance = narrator.calendar.moment(forecast.until, forecast.now), percent(odds.chance)
     if not rules.simulation.is_down(character.body, character.activity):
@@ -47,7 +48,8 @@ def _headline(narrator: Narrator, forecast: Forecast) -> str:
     return dotted(already, f"chance of {rules.presentation.downfall} again by {by}: {chance}")
 
 
-def _timing(calendar: Calendar, forecast: Forecast) -> str:
+def _describe_timing(calendar: Calendar, forecast: Forecast) -> str:
+    """Say when the risk of the downfall begins, and when it becomes likely or certain."""
     now, tipping_point = forecast.now, forecast.odds.tipping_point
     first = min(forecast.odds.downfalls.weights, default=None)
     if first is None or tipping_point == now:
@@ -60,10 +62,10 @@ def _timing(calendar: Calendar, forecast: Forecast) -> str:
     )
 
 
-def _final_state(narrator: Narrator, forecast: Forecast) -> str:
-    """Their likely state at the end, or at the downfall for those who don't last."""
+def _describe_final_state(narrator: Narrator, forecast: Forecast) -> str:
+    """Give the character's likely measures at the end, or at the downfall if that comes first."""
     odds, downfall = forecast.odds, narrator.rules.presentation.downfall
-    measures = dotted(*(_likely(name, spread) for name, spread in odds.measures.items()))
+    measures = dotted(*(_describe_measure(name, spread) for name, spread in odds.measures.items()))
     end = narrator.calendar.moment(forecast.until, forecast.now)
     if not measures:
         return ""
@@ -71,19 +73,20 @@ def _final_state(narrator: Narrator, forecast: Forecast) -> str:
         return f"at {end}: {measures}"
     if odds.chance < 1:
         return f"at {end}, or at {downfall} if sooner: {measures}"
-    # With one measure, a certain downfall already says what it will be.
+    # If the downfall is certain and there is only one measure, its value then is obvious.
     return f"at {downfall}: {measures}" if len(odds.measures) > 1 else ""
 
 
-def _likely(name: str, spread: Spread) -> str:
-    """The median, and the range that holds at least eight futures in ten."""
+def _describe_measure(name: str, spread: Spread) -> str:
+    """Give a measure's median, and a range that it is at least 80% likely to fall in."""
     if len(spread.weights) == 1:
         return f"{name} {min(spread.weights)}"
-    low, middle, high = map(spread.first_past, (TAIL, HALF, 1 - TAIL))
+    low, middle, high = map(spread.quantile, (TAIL, HALF, 1 - TAIL))
     return f"{name} likely {middle}" + (f" ({low}–{high})" if low != high else "")
 
 
-def _stages(calendar: Calendar, forecast: Forecast) -> str:
+def _describe_stages(calendar: Calendar, forecast: Forecast) -> str:
+    """List the times at which tiredness rises without a roll. Only the first names the gauge."""
     parts: list[str] = []
     seen_from = forecast.now
     for minute, gauge in forecast.stages:
@@ -93,7 +96,8 @@ def _stages(calendar: Calendar, forecast: Forecast) -> str:
     return dotted(*parts)
 
 
-def _advice(calendar: Calendar, forecast: Forecast) -> str:
+def _describe_advice(calendar: Calendar, forecast: Forecast) -> str:
+    """Say what sleeping now would do to the risk, or why that is not shown."""
     activity = forecast.character.activity
     if activity.knocked_out(forecast.now):
         until = calendar.moment(activity.knockout_until, forecast.now)
@@ -104,11 +108,14 @@ def _advice(calendar: Calendar, forecast: Forecast) -> str:
         return "the dice already rolled are counted"
     if not forecast.advice:
         return "forecast a shorter time to see what sleep would do"
-    choices = ", ".join(_choice(advice, asleep=activity.asleep) for advice in forecast.advice)
+    choices = ", ".join(
+        _describe_sleep(advice, asleep=activity.asleep) for advice in forecast.advice
+    )
     return f"risk {'if woken' if activity.asleep else 'if they sleep now'}: {choices}"
 
 
-def _choice(advice: Advice, *, asleep: bool) -> str:
+def _describe_sleep(advice: Advice, *, asleep: bool) -> str:
+    """Write one piece of advice, such as `12% after 4h (a short sleep)`."""
     length = f"{hours(advice.minutes)} more" if asleep else hours(advice.minutes)
     kind = "a nap" if advice.choice == "nap" else f"a {advice.choice} sleep"
     when = "now" if advice.choice == "wake" else f"after {length} ({kind})"

@@ -1,4 +1,8 @@
-"""Follows every way that the dice can fall, on the same timeline that plays the game."""
+"""Works out a forecast's odds by following every way that the dice can fall.
+
+Each way is called a future. Futures are played on the same timeline that plays the real game, so
+the odds can't disagree with the rules. A ruleset's "tally" is explained in `futures.py`.
+"""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -13,33 +17,47 @@ from rules.engine.ruleset import Outcome, Situation
 from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.timeline import Resolver, Timeline
 from rules.errors import Refusal
-from rules.forecast.endings import Ending, summed_up
-from rules.forecast.futures import NO_TALLY, Branch, Context, Futures, Group, Likelihood, merged
+from rules.forecast.endings import Ending, odds_from_endings
+from rules.forecast.futures import (
+    NO_TALLY,
+    Branch,
+    FutureContext,
+    FutureGroup,
+    Futures,
+    Likelihood,
+    merge_branches,
+)
 from rules.forecast.odds import Odds
 from rules.gametime import DAY
 
 MAX_FORECAST = 30 * DAY
-# A step is one result of a roll, or one stretch of time, in one future.
+# The most work that one forecast may do. A step is one result of a roll, or one wait between
+# events, in one future.
 MAX_STEPS = 100_000
 # Shifting this many values of a tally takes about as long as a step.
 VALUES_PER_STEP = 32
-# So does dividing numbers of this many bits. That work grows with the square of their length.
+# Dividing numbers of this many bits takes about as long as a step. That work grows with the square
+# of their length.
 BITS_PER_STEP = 2048
-# A future with no rolls is set down after this many steps, so that the limit is checked in time.
+# A future that meets no roll is put back in the queue after this many steps. `MAX_STEPS` is checked
+# only between futures, so a long one could otherwise run far past it.
 STEPS_AT_ONCE = 100
 
+# A test that has no dice has one certain result, which is 0.
 _WITHOUT_DICE = Chances({0: 1}, 1)
 
 
 def odds(start: Timeline, until: int) -> Odds:
-    """The odds alone, without a forecast's stages and advice."""
+    """Work out only the odds up to `until`. This is quicker than a whole `forecast`."""
     return Walker(start, until).odds(start)
 
 
 class Settled(NamedTuple):
-    """What an open advance has already decided: rolls by key, and orders for its arrival."""
+    """What an open advance, one that is still waiting for rolls, has already decided."""
 
+    # The dice rolled so far, by `roll_key`.
     rolls: Mapping[str, Roll] = {}
+    # The minute at which the advance ends, and the orders to be carried out in that minute.
     arrival: int = 0
     orders: tuple[Order, ...] = ()
 
@@ -48,7 +66,7 @@ NOTHING_SETTLED = Settled()
 
 
 class Walker(SilentTimeline):
-    """A timeline that takes on the state of each future in turn, and plays it a little further.
+    """A timeline that loads each future in turn, and plays it a little further.
 
     All calls of `odds` share one limit of steps. Going over it raises a `Refusal`.
     """
@@ -60,34 +78,45 @@ class Walker(SilentTimeline):
         super().__init__(start.rules, start.character, start.now, start.calendar, start.effort)
         self._from, self._until, self._settled = start.now, until, settled
         self._steps_left = MAX_STEPS
+        # Counting the odds of exploding dice is slow, so each kind is charged as steps, once.
         self._counted_dice: set[Dice] = set()
-        # Many futures meet the very same test.
+        # Many futures meet the very same test, so the chances of its results are cached.
         self._chances_of: dict[Test, Chances] = {}
         self._tally = self.simulation.tally(self.body) or NO_TALLY
         self._futures, self._endings = Futures(self._tally), list[Ending]()
-        # These belong to the future that is being played.
+        # The state of the future that is being played. `_shift` is how much its tally has changed
+        # since it was taken from the queue.
         self._orders, self._is_still_down, self._shift = settled.orders, False, 0
 
     def odds(self, start: Timeline) -> Odds:
-        """`start` is the character as the walker was given them, or after an order to sleep."""
+        """Follow every future from `start` to its end, and add up the odds.
+
+        `start` is the timeline that this walker was made from, or a copy that was put to sleep.
+        """
         self._futures, self._endings = Futures(self._tally), []
         is_down = self.simulation.is_down(start.body, start.activity)
-        context = Context(start.circumstances, self._settled.orders, is_down)
+        context = FutureContext(start.circumstances, self._settled.orders, is_down)
         tally_value = self.simulation.measures(start.body).get(self._tally.measure, 0)
-        self._futures.add_one_value(self._from, start.body, context, tally_value)
+        self._futures.add_with_tally(self._from, start.body, context, tally_value)
         for group in self._futures:
-            self._follow_all(group)
-        return summed_up(self.simulation, self._tally.measure, self._endings)
+            self._follow_group(group)
+        return odds_from_endings(self.simulation, self._tally.measure, self._endings)
 
     def next_plan(self) -> int:
-        """An open advance's arrival counts too. With no plan, it is the minute after the end."""
+        """The minute of the next planned event, which may be the orders that end an open advance.
+
+        If nothing is planned, this is the minute after the forecast ends.
+        """
         plan = super().next_plan()
         if plan is None:
             plan = self._until + 1
         return min(plan, self._settled.arrival) if self._orders else plan
 
     def keep_appointment(self) -> bool:
-        """The orders for an open advance's arrival come after all else in that minute."""
+        """Carry out one planned event that is due now, and return whether there was one.
+
+        The orders that end an open advance come after everything else in their minute.
+        """
         if super().keep_appointment():
             return True
         if not self._orders or self.now < self._settled.arrival:
@@ -97,33 +126,42 @@ class Walker(SilentTimeline):
         return True
 
     def apply(self, outcome: Outcome, kind: Kind, cause: Fact | None = None, key: str = "") -> None:
+        """Apply an outcome without reporting it, and remember how much it changed the tally."""
         self._shift += outcome.shift
         self.apply_silently(outcome)
 
-    def _enter(self, context: Context) -> None:
+    def _load_context(self, context: FutureContext) -> None:
         self.circumstances = context.circumstances
         self._orders, self._is_still_down = context.orders, context.is_still_down
 
-    def _context(self) -> Context:
-        return Context(self.circumstances, self._orders, self._is_still_down)
+    def _current_context(self) -> FutureContext:
+        return FutureContext(self.circumstances, self._orders, self._is_still_down)
 
-    def _follow_all(self, group: Group) -> None:
+    def _follow_group(self, group: FutureGroup) -> None:
+        """Play each future in a group a little further, and count the steps that this takes."""
         minute, context = group.minute, group.context
         self.now = minute
-        self._enter(context)
+        self._load_context(context)
         situation, plan = self.situation, self.next_plan()
         for body, ways_in in group.bodies.items():
-            self.now, likelihood = minute, merged(ways_in)
-            steps, branches = self._follow(body, likelihood, context, situation, plan)
-            self._spend(steps + (branches and branches * _steps_per_branch(likelihood)))
+            self.now, likelihood = minute, merge_branches(ways_in)
+            steps, branches = self._follow_future(body, likelihood, context, situation, plan)
+            self._spend_steps(steps + (branches and branches * _steps_per_branch(likelihood)))
 
-    def _follow(
-        self, body: Any, likelihood: Likelihood, context: Context, situation: Situation, plan: int
+    def _follow_future(
+        self,
+        body: Any,
+        likelihood: Likelihood,
+        context: FutureContext,
+        situation: Situation,
+        plan: int,
     ) -> tuple[int, int]:
-        """Play one future until it ends, or branches, or may meet others.
+        """Play one future until it ends, splits at a roll, or goes back in the queue.
 
-        Before the minute of the next `plan` only the body can change, so for speed this calls the
-        simulation directly. Returns the steps taken, and the number of branches added.
+        `plan` is the minute of the next planned event, such as a bedtime. Until then only the body
+        can change, so for speed this calls the simulation directly and not through the timeline.
+
+        Returns the number of steps taken, and the number of branches queued.
         """
         simulation, activity, was_down = self.simulation, self.activity, context.is_still_down
         stop, steps = min(plan, self._until), 0
@@ -138,7 +176,9 @@ class Walker(SilentTimeline):
                 outcome = simulation.elapse(body, situation, minutes)
                 self.now += minutes
             elif test.dice and not test.foregone:
-                return steps, self._branch(body, test, simulation.resolve, context, likelihood)
+                return steps, self._branch_on_test(
+                    body, test, simulation.resolve, context, likelihood
+                )
             else:
                 outcome = simulation.resolve(body, test, foregone_result(test, simulation.judge))
             body, steps = outcome.body, steps + 1
@@ -148,22 +188,28 @@ class Walker(SilentTimeline):
             if outcome.shift or steps == STEPS_AT_ONCE:
                 self._futures.add(self.now, body, context, Branch(likelihood, outcome.shift))
                 return steps, 1
-        return steps, self._reach_a_change(body, likelihood, context, plan)
+        return steps, self._handle_downfall_or_plan(body, likelihood, context, plan)
 
-    def _reach_a_change(
-        self, body: Any, likelihood: Likelihood, context: Context, plan: int
+    def _handle_downfall_or_plan(
+        self, body: Any, likelihood: Likelihood, context: FutureContext, plan: int
     ) -> int:
-        """They have gone down or recovered, or a plan is due. Returns the branches added."""
+        """Go on with a future whose character has gone down or recovered, or has a plan due.
+
+        Returns the number of branches queued.
+        """
         if self.now < plan and not context.is_still_down:
             self._endings.append(Ending(self.now, body, likelihood))
             return 0
         self.body = body
         branches = self._step_the_timeline(likelihood)
-        self._enter(context)
+        self._load_context(context)
         return branches
 
     def _step_the_timeline(self, likelihood: Likelihood) -> int:
-        """Do the one thing that is due, or note a downfall or a recovery. Returns the branches."""
+        """Handle the test or planned event that is due now, or record a downfall or a recovery.
+
+        Returns the number of branches queued.
+        """
         test = self.due()
         if test or not self.keep_appointment():
             is_down = self.simulation.is_down(self.body, self.activity)
@@ -173,16 +219,25 @@ class Walker(SilentTimeline):
             self._is_still_down = is_down
             if test:
                 resolve = self.take_up(test)
-                return self._branch(self.body, test, resolve, self._context(), likelihood)
-        self._futures.add(self.now, self.body, self._context(), Branch(likelihood, self._shift))
+                return self._branch_on_test(
+                    self.body, test, resolve, self._current_context(), likelihood
+                )
+        self._futures.add(
+            self.now, self.body, self._current_context(), Branch(likelihood, self._shift)
+        )
         self._shift = 0
         return 1
 
-    def _branch(
-        self, body: Any, test: Test, resolve: Resolver, context: Context, likelihood: Likelihood
+    def _branch_on_test(
+        self,
+        body: Any,
+        test: Test,
+        resolve: Resolver,
+        context: FutureContext,
+        likelihood: Likelihood,
     ) -> int:
         """Add a branch for each result that the test can have, and return how many there are."""
-        results = self._chances(test)
+        results = self._chances_of_results(test)
         for result, ways in results.ways.items():
             outcome = resolve(body, test, result)
             branch = Branch(likelihood, outcome.shift, ways, results.out_of)
@@ -192,7 +247,8 @@ class Walker(SilentTimeline):
                 self._futures.add(self.now, outcome.body, context, branch)
         return len(results.ways)
 
-    def _chances(self, test: Test) -> Chances:
+    def _chances_of_results(self, test: Test) -> Chances:
+        """The chance of each result of a test, given any of its dice that were already rolled."""
         dice, rolls = test.dice, self._settled.rolls
         if dice is None:
             return _WITHOUT_DICE
@@ -202,17 +258,21 @@ class Walker(SilentTimeline):
             return known
         if dice.explodes and dice not in self._counted_dice:
             self._counted_dice.add(dice)
-            self._spend(steps_to_count(dice))
+            self._spend_steps(steps_to_count(dice))
         self._chances_of[test] = found = chances(test, self.simulation.judge)
         return found
 
-    def _add_knocked_out(self, outcome: Outcome, context: Context, branch: Branch) -> None:
-        """Falling asleep changes the context, so it is then put back for the next future."""
-        self.apply_silently(outcome)
-        self._futures.add(self.now, self.body, self._context(), branch)
-        self._enter(context)
+    def _add_knocked_out(self, outcome: Outcome, context: FutureContext, branch: Branch) -> None:
+        """Queue a future in which the character has just been forced to sleep.
 
-    def _spend(self, steps: int) -> None:
+        Falling asleep changes the walker's context, so it is then restored for the next future.
+        """
+        self.apply_silently(outcome)
+        self._futures.add(self.now, self.body, self._current_context(), branch)
+        self._load_context(context)
+
+    def _spend_steps(self, steps: int) -> None:
+        """Count work that was done, and raise a `Refusal` once the forecast is over its limit."""
         self.effort.spend(steps * self.rules.step_cost)
         self._steps_left -= steps
         if self._steps_left < 0:
@@ -223,5 +283,6 @@ class Walker(SilentTimeline):
 
 
 def _steps_per_branch(likelihood: Likelihood) -> int:
+    """How many steps to charge for a branch. Many tally values or huge numbers make it slower."""
     for_values = len(likelihood.shares) // VALUES_PER_STEP
     return 1 + for_values + (likelihood.total.bit_length() // BITS_PER_STEP) ** 2

@@ -1,4 +1,4 @@
-"""A ruleset's stats and options, and how typed text becomes their values."""
+"""Describes a ruleset's stats and options, and reads their values from what people type."""
 
 from rules.stats.bonuses import changed_bonuses, changed_stats, without_ordinary_bonuses
 from rules.stats.fields import (
@@ -15,7 +15,7 @@ from rules.stats.fields import (
 )
 from rules.stats.reading import MAX_STATS_TEXT, StatsReader, read_stats
 from rules.stats.scores import NumberKind, ScoreOrBonus
-from rules.stats.stat_names import Gives, StatName, stat_names
+from rules.stats.stat_names import NumberRole, StatName, stat_names
 from rules.stats.writing import hint, require_all, write_each, write_stats
 
 __all__ = [
@@ -23,9 +23,9 @@ __all__ = [
     "Derived",
     "Field",
     "FoundrySystem",
-    "Gives",
     "Notation",
     "NumberKind",
+    "NumberRole",
     "ScoreOrBonus",
     "StatName",
     "StatsReader",

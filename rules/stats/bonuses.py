@@ -1,7 +1,7 @@
-"""Bonuses that follow from a stat, as Toughness Bonus does from Toughness.
+"""Handles bonuses that follow from a stat, as Toughness Bonus 3 does from Toughness 38.
 
-An ordinary bonus is not kept among the stats. An unusual one is kept as it was written: as a
-number, or as a multiple such as `x2`.
+An ordinary bonus is not stored, since it can be worked out from its stat. An unusual one, such as a
+trait gives, is stored as it was written: as a number, or as a multiple such as `x2`.
 """
 
 import re
@@ -12,20 +12,22 @@ from rules.stats.fields import Derived, Field, Values
 
 _MULTIPLE = re.compile(r"[x×*]([0-9]{1,2})|([0-9]{1,2})[x×]")
 _ADDITION = re.compile(r"(?P<plus>\+)?(?P<number>[0-9]{1,3})(?:[.,]0{1,2})?")
-# The multiples that people write without an x.
+# People often write these multiples without an x, so a trait of `2` may mean `x2`.
 _USUAL_MULTIPLES = (2, 3)
 
 
 def read_multiple(text: str) -> str | None:
-    """`x2` for `×2`, `(X 2)` or `2x`. None if the text is not a multiple."""
-    found = _MULTIPLE.fullmatch(_squeezed(text).removeprefix("(").removesuffix(")"))
+    """Read `×2`, `(X 2)` or `2x` as `x2`. Returns None if the text is not a multiple."""
+    found = _MULTIPLE.fullmatch(_lower_without_spaces(text).removeprefix("(").removesuffix(")"))
     return f"x{max(1, int(found[1] or found[2]))}" if found else None
 
 
 def bonus_from_trait(field: Field, text: str, stat: int, given: int | str | None) -> int | str:
-    """The bonus that a trait such as `Unnatural Toughness (4)` makes of `stat`.
+    """Work out the bonus that a trait such as `Unnatural Toughness (4)` gives with this `stat`.
 
-    A trait's bare `2` could add or multiply. If the sheet has `given` the bonus too, that decides.
+    `text` is the trait's value. A bare `2` could mean "add 2" or "double". If the sheet also lists
+    the bonus itself, as `given`, that decides. Raises a `Refusal` if the trait is still unclear, or
+    if it disagrees with `given`.
     """
     assert field.derived
     derived = field.derived
@@ -36,7 +38,8 @@ def bonus_from_trait(field: Field, text: str, stat: int, given: int | str | None
         fitting = [meaning for meaning in meanings if derived.bonus(stat, meaning) == total]
         if fitting:
             return given if isinstance(given, str) else fitting[0]
-        # A tick says nothing of the size, and a trait of 0 is a cell that nobody filled in.
+        # The listed bonus stands if the trait is only a tick, which gives no size, or is 0, which
+        # is a cell that nobody filled in.
         if bonuses <= {derived.bonus(stat)}:
             return given
     if len(bonuses) != 1:
@@ -46,22 +49,28 @@ def bonus_from_trait(field: Field, text: str, stat: int, given: int | str | None
             f" sign, so there give the {field.label} a column."
         )
     if given is not None:
-        raise given_twice(field.label, derived.bonus(stat, given), bonuses.pop())
+        raise given_twice_refusal(field.label, derived.bonus(stat, given), bonuses.pop())
     return meanings[0]
 
 
-def given_twice(label: str, first: int | str, second: int | str) -> Refusal:
+def given_twice_refusal(label: str, first: int | str, second: int | str) -> Refusal:
+    """The refusal to raise when one stat is given two different values."""
     return Refusal(f"{label} is given twice, as {first} and as {second}. Keep one.")
 
 
 def require_bonuses_in_range(fields: Sequence[Field], stats: Values) -> None:
+    """Raise a `Refusal` if a bonus that was given comes to more or less than its field allows."""
     for field, derived in _bonus_fields(fields):
         if field.key in stats and derived.source in stats:
             field.read(str(derived.bonus(int(stats[derived.source]), stats[field.key])))
 
 
 def without_ordinary_bonuses(fields: Sequence[Field], stats: Values) -> dict[str, int | str]:
-    """Sheets list TB 3 beside T38. If that were kept, it would look like an unusual bonus."""
+    """The stats without any bonus that is just the ordinary one for its stat.
+
+    Sheets list Toughness Bonus 3 beside Toughness 38. If the 3 were stored, it would later be taken
+    for an unusual bonus.
+    """
     require_bonuses_in_range(fields, stats)
     ordinary = {
         field.key
@@ -74,9 +83,10 @@ def without_ordinary_bonuses(fields: Sequence[Field], stats: Values) -> dict[str
 def changed_stats(
     fields: Sequence[Field], old: Values, given: Values, cleared: Collection[str] = ()
 ) -> dict[str, int | str]:
-    """A character's stats after an edit. A stat that is `cleared` goes, unless it is `given`.
+    """The stats after an edit: `old` without the `cleared` keys, and with the `given` values.
 
-    An unusual bonus that the edit leaves alone moves with its stat: T45 TB8 becomes T52 TB9.
+    If a stat changes and its unusual bonus is not given, the bonus stays the same distance above or
+    below the ordinary one. So with Toughness 45 and a bonus of 8, a new Toughness of 52 gives 9.
     """
     stats = {key: value for key, value in old.items() if key not in cleared} | dict(given)
     for field, derived in _bonus_fields(fields):
@@ -88,7 +98,7 @@ def changed_stats(
 
 
 def changed_bonuses(fields: Sequence[Field], old: Values, new: Values) -> Iterator[str]:
-    """`Toughness Bonus is now 4`, for each bonus that differs between two sets of stats."""
+    """Yield words like `Toughness Bonus is now 4` for each bonus that an edit has changed."""
     for field, derived in _bonus_fields(fields):
         before, after = (
             max(derived.lowest, derived.bonus(int(stats[derived.source]), stats.get(field.key)))
@@ -103,10 +113,13 @@ def _bonus_fields(fields: Sequence[Field]) -> Iterator[tuple[Field, Derived]]:
 
 
 def _meanings_of_trait(text: str, ordinary: int) -> list[int | str]:
-    """Every bonus that a trait's text could mean, the likeliest first."""
+    """Every bonus that a trait's text could mean, the likeliest first.
+
+    `ordinary` is the bonus without the trait. If that is 4, the text `2` could mean 6 or `x2`.
+    """
     if multiple := read_multiple(text):
         return [multiple]
-    squeezed = _squeezed(text)
+    squeezed = _lower_without_spaces(text)
     inside_brackets = squeezed.removeprefix("(").removesuffix(")")
     if not (found := _ADDITION.fullmatch(inside_brackets)):
         return []
@@ -115,11 +128,12 @@ def _meanings_of_trait(text: str, ordinary: int) -> list[int | str]:
     if not found["plus"] and inside_brackets == squeezed:
         if number in _USUAL_MULTIPLES:
             meanings.append(f"x{number}")
-        # A 1 may be a tick for a trait that doubles, and 8 may be the doubled bonus itself.
+        # A 1 may only mean "has the trait", which doubles the bonus. A number that is twice the
+        # ordinary bonus may be the doubled bonus itself.
         if number in (1, 2 * ordinary):
             meanings.append("x2")
     return meanings
 
 
-def _squeezed(text: str) -> str:
+def _lower_without_spaces(text: str) -> str:
     return "".join(text.casefold().split())

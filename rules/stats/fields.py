@@ -1,4 +1,4 @@
-"""How a ruleset describes its stats and options."""
+"""The `Field` type, with which a ruleset describes each of its stats and options."""
 
 import re
 import unicodedata
@@ -9,11 +9,13 @@ from typing import NamedTuple
 from rules.errors import Refusal, quoted
 from rules.wording import listed
 
+# The values of stats or options, by the key of each one's field.
 Values = Mapping[str, int | str]
 
 # The six abilities of d20 games. Each is also known by its first three letters.
 ABILITIES = ("strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma")
-# Few characters have a lower score, and few have a bonus this high.
+# Few characters have an ability score below this, and few have a bonus this high. So an unsigned
+# number from here up may well be a score.
 LOWEST_LIKELY_SCORE = 8
 
 # A spreadsheet may write 32 as 32.0 or 32,00.
@@ -28,7 +30,7 @@ def whole_number(text: str) -> int | None:
 
 
 def fold(text: str) -> str:
-    """Letters and digits alone, so that `O’Hara`, `o'hara` and `OHARA` are one word."""
+    """Reduce text to lower-case letters and digits, so that `O’Hara` and `OHARA` compare equal."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
@@ -37,34 +39,41 @@ class Derived(NamedTuple):
 
     source: str
     divisor: int
-    # The names of the trait that multiplies it or adds to it, such as Unnatural Toughness.
+    # The names of a trait that multiplies the bonus or adds to it, such as Unnatural Toughness.
     trait: tuple[str, ...] = ()
     # In play, a lower bonus counts as this.
     lowest: int = 0
 
     def bonus(self, stat: int, written: int | str | None = None) -> int:
-        """The bonus of a sheet on which it is `written` as `8`, as `x2`, or not at all."""
+        """The bonus for this value of the stat.
+
+        `written` is what the sheet says: a number is the bonus itself, `x2` doubles the ordinary
+        bonus, and None leaves it ordinary.
+        """
         if isinstance(written, int):
             return written
         return stat // self.divisor * (int(written.removeprefix("x")) if written else 1)
 
 
 class FoundrySystem(NamedTuple):
-    """How a Foundry VTT system adds up a stat, where its exports don't show that."""
+    """How one game system for Foundry VTT adds up a stat, where its exported files don't say."""
 
     id: str
-    # It stores how many advances were bought, and not the points that they gave.
+    # The system stores how many advances (upgrades) were bought, and not the points that they gave.
     counts_advances: bool = False
-    # Its active effects change a stat's total. In other systems they change the total's parts.
+    # The system's active effects change a stat's total. In other systems they change the parts that
+    # are added up to make the total.
     effects_change_totals: bool = False
 
 
 class Notation(NamedTuple):
-    """How a game's own profiles are written."""
+    """How a game's books and Foundry VTT systems write a profile, which is a character's stats."""
 
-    # The other names in a profile. These are skipped, while an unknown word is refused.
+    # The names of the game's stats that the sleep rules don't use. These are skipped in a pasted
+    # profile, while an unknown word is refused.
     unused: tuple[str, ...] = ()
-    # The words for 0, 1, 2… advances in a stat, and what each advance adds.
+    # The game's words for having bought 0, 1, 2… advances (upgrades) in a stat, and the points that
+    # each advance adds.
     advances: tuple[str, ...] = ()
     advance_points: int = 0
     foundry: tuple[FoundrySystem, ...] = ()
@@ -85,9 +94,9 @@ class Field:
     choices: tuple[str, ...] = ()
     # What each of an option's choices means, in a few words.
     meanings: tuple[str, ...] = ()
-    # A stat's example, or the value that an option starts with.
+    # For a stat, a typical value to show in examples. For an option, the value that it starts with.
     usual: int | str | None = None
-    # A stat may be left out if it has either of these.
+    # A stat may be left out if it has a default, or is derived from another stat.
     default: int | str | None = None
     derived: Derived | None = None
     notation: Notation | None = None
@@ -104,31 +113,39 @@ class Field:
 
     @property
     def ability(self) -> str | None:
-        """`constitution`, if this is a bonus whose key, such as CON, is also a score's name."""
+        """The d20 ability, such as `constitution`, that this stat is a bonus for, or None.
+
+        A stat counts if it can be negative, has a label of several words, and is keyed by an
+        ability's name, such as CON. People may then type their ability score for it by mistake.
+        """
         if self.low >= 0 or " " not in self.label:
             return None
         return next((name for name in ABILITIES if fold(self.key) in (name, name[:3])), None)
 
     @property
     def is_save(self) -> bool:
+        """Whether the label says that this stat is a saving throw."""
         return not {"save", "saves", "saving"}.isdisjoint(self.label.casefold().split())
 
     def explained(self, value: int | str) -> str:
-        """An option's value, with what it means in front of it if that is known."""
+        """Write an option's value as `meaning (value)`, or alone if no meaning is listed."""
         meaning = dict(zip(self.choices, self.meanings, strict=False)).get(str(value))
         return f"{meaning} ({value})" if meaning else str(value)
 
     def is_called(self, word: str) -> bool:
         return fold(word) in filter(None, map(fold, self.names))
 
-    def choice(self, word: str) -> str | None:
-        """The choice that the word means, in its proper spelling."""
+    def find_choice(self, word: str) -> str | None:
+        """The choice that a typed word means, in its proper spelling, or None if there is none."""
         return next((choice for choice in self.choices if fold(choice) == fold(word)), None)
 
     def read(self, text: str) -> int | str:
-        """The value that the text holds. Anything that the field can't have is refused."""
+        """Read this field's value from text.
+
+        Raises a `Refusal` unless the field allows that value.
+        """
         if self.choices:
-            if choice := self.choice(text):
+            if choice := self.find_choice(text):
                 return choice
             allowed = listed(self.choices, "or")
         else:
@@ -146,6 +163,7 @@ def field_called(fields: Sequence[Field], word: str) -> Field | None:
 
 
 def notation_of(fields: Sequence[Field]) -> Notation:
+    """The game's notation, which any one of its fields may carry. It is empty if none does."""
     return next((field.notation for field in fields if field.notation), Notation())
 
 

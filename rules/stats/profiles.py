@@ -1,4 +1,4 @@
-"""Splits typed stats or a pasted profile into names and their values."""
+"""Splits typed stats, or a stat block pasted from a book, into names and their values."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rules.errors import Refusal, quoted
 from rules.stats.fields import Field, fold
-from rules.stats.stat_names import Gives, StatName, stat_names
+from rules.stats.stat_names import NumberRole, StatName, stat_names
 from rules.stats.writing import hint
 
 _LETTER = r"[^\W\d_]"
@@ -26,52 +26,69 @@ _VALUE = "|".join(
 _DIE = r"d[0-9]+"
 _SEPARATORS = r"\s,;/|·•:="
 _SAVES_HEADING = re.compile(r"(?<![a-z])(?:saving throws?|saves?)\b", re.IGNORECASE)
-# The `---|---` under a Markdown table's headings, which come before any number.
+# Matches the start of a Markdown table: its headings, which have no digits, and the `---|---` line
+# below them.
 _TABLE_DIVIDER = re.compile(r"^(?P<headings>\D*?):?[-–—]+:?(?: ?\| ?:?[-–—]+:?)+")
+# Matches headings such as `Stat | Value`, which name no stat themselves.
 _TWO_COLUMN_HEADINGS = re.compile(r"\W*(?:stat|characteristic|ability)s?\W+(?:value|score)s?", re.I)
 
 
 class NamedValue(NamedTuple):
+    """A stat's name, and the text of the value that was written for it."""
+
     name: StatName
     value: str
 
 
-def named_values(fields: Sequence[Field], text: str) -> Iterator[NamedValue]:
-    """Each name with its value, whether they alternate or all the names come first."""
+class _SavesHeading:
+    """The token for a heading such as `Saving Throws`, after which `Con +5` means the save."""
+
+
+def read_named_values(fields: Sequence[Field], text: str) -> Iterator[NamedValue]:
+    """Yield each stat's name with its value. Raises a `Refusal` if they can't be paired up.
+
+    Names and values may alternate, as in `T 45 WP 30`. Or the names may come first, as in
+    `T WP 45 30`, which is how a pasted table reads.
+    """
     names: list[StatName] = []
     values: list[str] = []
     is_under_saves = False
-    for token in _tokens(fields, text):
+    for token in _tokenize(fields, text):
         if isinstance(token, NamedValue):
             yield token
         elif isinstance(token, str):
             values.append(token)
         else:
             if values:
-                yield from _paired(fields, names, values, is_under_saves)
+                yield from _pair_up(fields, names, values, is_under_saves)
                 names, values = [], []
-            if token is None:
+            if isinstance(token, _SavesHeading):
                 is_under_saves = True
             else:
                 names.append(token)
-    yield from _paired(fields, names, values, is_under_saves)
+    yield from _pair_up(fields, names, values, is_under_saves)
 
 
 def split_bracket(value: str) -> tuple[str, str]:
-    """The `42` and the `8` of `42 (8)`. A value that isn't in two parts comes back whole."""
+    """Split `42 (8)` into `42` and `8`. Any other value is returned whole, with an empty string."""
     bracket = re.search(_BRACKET, value)
     number = f"{value[: bracket.start()]} {value[bracket.end() :]}".strip() if bracket else ""
     return (number, bracket[0][1:-1].strip()) if bracket and number else (value, "")
 
 
-def _tokens(fields: Sequence[Field], text: str) -> Iterator[StatName | str | NamedValue | None]:
-    """Names, values, choices such as `Human`, and None for the heading `Saving Throws`."""
-    pattern, meanings = _vocabulary(tuple(fields))
+def _tokenize(
+    fields: Sequence[Field], text: str
+) -> Iterator[StatName | str | NamedValue | _SavesHeading]:
+    """Yield the names, values and headings in the text. An unknown word raises a `Refusal`.
+
+    A value is a string. A choice, such as `Human`, is a `NamedValue`, since it needs no name.
+    """
+    pattern, meanings = _build_vocabulary(tuple(fields))
     for token in pattern.finditer(_tidy(_without_markdown(text))):
         if token["value"]:
             yield token["value"]
         elif token["saves"] and any(field.ability for field in fields):
-            yield None
+            yield _SavesHeading()
         elif not (meaning := _meaning_of(token, meanings)):
             raise Refusal(f"I don't know {quoted(token[0])}. {hint(fields)}")
         elif isinstance(meaning, NamedValue) or not (meaning.field and meaning.field.choices):
@@ -82,7 +99,10 @@ def _tokens(fields: Sequence[Field], text: str) -> Iterator[StatName | str | Nam
 def _meaning_of(
     token: re.Match[str], meanings: dict[str, StatName | NamedValue]
 ) -> StatName | NamedValue | None:
-    """A bracket may finish a name, as in `Con (save)`, or repeat it, as in `Toughness (T)`."""
+    """What a token's name stands for, or None if it is not a known name.
+
+    A bracket may finish a name, as in `Con (save)`, or repeat it, as in `Toughness (T)`.
+    """
     if not token["name"]:
         return None
     if whole := meanings.get(fold(token[0])):
@@ -93,9 +113,13 @@ def _meaning_of(
     return None
 
 
-def _paired(
+def _pair_up(
     fields: Sequence[Field], names: list[StatName], values: list[str], is_under_saves: bool
 ) -> list[NamedValue]:
+    """Pair a run of names with the run of values after it.
+
+    Raises a `Refusal` if they don't match.
+    """
     if len(names) > 1 and len(values) > 1 and len(names) != len(values):
         raise Refusal(
             f"There are {len(names)} names from {names[0].label} to {names[-1].label}, but"
@@ -106,12 +130,15 @@ def _paired(
     if len(values) > len(names):
         raise Refusal(f"I don't know what {quoted(values[len(names)])} is for. {hint(fields)}")
     pairs = list(map(NamedValue, names, values))
-    _refuse_loose_bracket(fields, pairs)
-    return list(map(_as_save, pairs)) if is_under_saves else pairs
+    _refuse_unclear_bracket(fields, pairs)
+    return list(map(_read_as_save, pairs)) if is_under_saves else pairs
 
 
-def _refuse_loose_bracket(fields: Sequence[Field], pairs: list[NamedValue]) -> None:
-    """Some books print a bonus before its number, so in `35 (8) 42` the 8 could go with either."""
+def _refuse_unclear_bracket(fields: Sequence[Field], pairs: list[NamedValue]) -> None:
+    """Raise a `Refusal` if a bonus in brackets could belong to the number on either side of it.
+
+    Some books print a bonus before its number, so in `35 (8) 42` the 8 could go with either.
+    """
     with_bonus = {field.derived.source for field in fields if field.derived}
     for left, right in pairwise(pairs):
         field = right.name.field
@@ -122,23 +149,27 @@ def _refuse_loose_bracket(fields: Sequence[Field], pairs: list[NamedValue]) -> N
             )
 
 
-def _as_save(pair: NamedValue) -> NamedValue:
-    """After `Saving Throws`, `Con +5` is the save. A number with no sign may still be a score."""
+def _read_as_save(pair: NamedValue) -> NamedValue:
+    """Give a pair the meaning that it has under `Saving Throws`, where `Con +5` is the save.
+
+    A number with no sign may still be a score, so it is left alone. A save that the rules don't use
+    is marked as unused.
+    """
     name, value = pair
-    if name.gives is not Gives.SCORE_OR_BONUS or value[0] not in "+-−–":
+    if name.role is not NumberRole.SCORE_OR_BONUS or value[0] not in "+-−–":
         return pair
     if name.field and name.field.is_save:
-        return NamedValue(name._replace(gives=Gives.VALUE), value)
-    return NamedValue(StatName(name.label, Gives.NOTHING), value)
+        return NamedValue(name._replace(role=NumberRole.VALUE), value)
+    return NamedValue(StatName(name.label, NumberRole.UNUSED), value)
 
 
 @lru_cache(maxsize=64)
-def _vocabulary(
+def _build_vocabulary(
     fields: tuple[Field, ...],
 ) -> tuple[re.Pattern[str], dict[str, StatName | NamedValue]]:
-    """The pattern that finds the next token, and what each folded word means."""
+    """Build the pattern that finds these stats' tokens, and a table of what each name means."""
     words: dict[str, StatName | NamedValue] = {
-        choice: NamedValue(StatName(field.label, Gives.VALUE, field), choice)
+        choice: NamedValue(StatName(field.label, NumberRole.VALUE, field), choice)
         for field in fields
         for choice in field.choices
     }
@@ -154,13 +185,14 @@ def _vocabulary(
 
 
 def _name_pattern(name: str) -> str:
-    """Matches the name as it stands, or with other gaps between its words."""
+    """A regular expression for a name, with a space, `_`, `-` or nothing between its words."""
     name = _tidy(name)
     loose = "[ _-]?".join(re.findall(r"[^\W_]+", name)) or re.escape(name)
     return f"(?:{re.escape(name)}|{loose}){'(?![0-9])' if name[-1:].isdigit() else ''}"
 
 
 def _without_markdown(text: str) -> str:
+    """Remove bold marks, and a Markdown table's divider, so that names and values are left."""
     text = text.replace("**", "")
     if not (table := _TABLE_DIVIDER.match(text)):
         return text
@@ -171,6 +203,9 @@ def _without_markdown(text: str) -> str:
 
 
 def _tidy(text: str) -> str:
-    """One line, without apostrophes. A raised digit is a bonus, so `42⁸` becomes `42(8)`."""
+    """Put text on one line, without apostrophes.
+
+    A raised digit is a bonus, so `42⁸` becomes `42(8)`.
+    """
     text = re.sub("[⁰¹²³⁴-⁹]+", r"(\g<0>)", text)
     return " ".join(re.sub(r"['’‘\u02bc`]", "", unicodedata.normalize("NFKC", text)).split())

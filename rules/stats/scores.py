@@ -10,18 +10,22 @@ from typing import Literal, NamedTuple
 from rules.errors import Refusal, quoted
 from rules.stats.fields import LOWEST_LIKELY_SCORE, Field, whole_number
 from rules.stats.profiles import split_bracket
-from rules.stats.stat_names import Gives
+from rules.stats.stat_names import NumberRole
 from rules.wording import signed
 
 NumberKind = Literal["score", "bonus"]
 
 _SCORES = range(1, 31)
-# Three dice can't roll less, so a lower number is a score only where it is called one.
+# Scores are rolled on three dice, so a number below this is taken as a score only if it is labelled
+# as one.
 _LOWEST_ROLLED_SCORE = 3
 
 
 class ScoreOrBonus(Refusal):
-    """A number could be either. `results` says what each possible answer would give: `CON +2`."""
+    """Asks the user whether a number is an ability score or a bonus, since it could be either.
+
+    `results` holds what each possible answer would make the stat, such as `CON +2`.
+    """
 
     def __init__(self, field: Field, number: int) -> None:
         bonuses: dict[NumberKind, int] = {"score": _modifier_of(number), "bonus": number}
@@ -37,79 +41,88 @@ class ScoreOrBonus(Refusal):
 
 
 class AbilityBonus(NamedTuple):
+    """The value that was read for a stat such as the Constitution save bonus."""
+
     value: int
     # What the reply should say about where the value came from.
     note: str = ""
 
 
-def ability_bonus(
-    field: Field, given: Mapping[Gives, str], others: Sequence[str], answer: NumberKind | None
+def read_ability_bonus(
+    field: Field, given: Mapping[NumberRole, str], others: Sequence[str], answer: NumberKind | None
 ) -> AbilityBonus:
-    """The stat's value, from the best of what was `given` for it: the save, then the modifier.
+    """Read a stat such as CON from the most exact of the numbers that were `given` for it.
 
-    `others` is what was given for the other abilities. Raises `ScoreOrBonus` if a number could be
-    either, unless `answer` says which the user's numbers are.
+    The stat itself is best, then the ability's modifier, then an unlabelled number, then the score.
+    `others` holds the numbers given for the other abilities. Raises `ScoreOrBonus` if a number
+    could be a score or a bonus, unless `answer` says which the user's numbers are.
     """
-    if Gives.VALUE in given:
-        return AbilityBonus(int(field.read(given[Gives.VALUE])))
-    if Gives.MODIFIER in given:
-        return _from_modifier(field, given[Gives.MODIFIER])
-    if Gives.SCORE_OR_BONUS in given:
-        return _from_unmarked(field, given[Gives.SCORE_OR_BONUS], others, answer)
-    return _from_score(field, split_bracket(given[Gives.SCORE])[0])
+    if NumberRole.VALUE in given:
+        return AbilityBonus(int(field.read(given[NumberRole.VALUE])))
+    if NumberRole.MODIFIER in given:
+        return _read_modifier(field, given[NumberRole.MODIFIER])
+    if NumberRole.SCORE_OR_BONUS in given:
+        return _read_unlabelled(field, given[NumberRole.SCORE_OR_BONUS], others, answer)
+    return _read_score(field, split_bracket(given[NumberRole.SCORE])[0])
 
 
-def _from_unmarked(
+def _read_unlabelled(
     field: Field, text: str, others: Sequence[str], answer: NumberKind | None
 ) -> AbilityBonus:
+    """Read a value such as the 14 of `Con 14`, which doesn't say if it is a score or a bonus."""
     outside, bracket = split_bracket(text)
     if bracket:
-        return _from_score_and_modifier(field, text, outside, bracket)
+        return _read_score_and_modifier(field, text, outside, bracket)
     number = _unsigned_number(text)
     if number is None:
         return AbilityBonus(int(field.read(text)))
     if _LOWEST_ROLLED_SCORE <= number <= _SCORES[-1]:
-        if _are_scores(others) or answer == "score":
-            return _from_score(field, text)
+        if _look_like_scores(others) or answer == "score":
+            return _read_score(field, text)
         could_be_score = field.low <= _modifier_of(number) <= field.high
         if number >= LOWEST_LIKELY_SCORE and could_be_score and answer is None:
             raise ScoreOrBonus(field, number)
     return AbilityBonus(int(field.read(text)), f"{field.key} is the {field.label}, not the score.")
 
 
-def _from_score_and_modifier(field: Field, text: str, outside: str, bracket: str) -> AbilityBonus:
-    """`14 (+2)`, or `+2 (14)`."""
+def _read_score_and_modifier(field: Field, text: str, outside: str, bracket: str) -> AbilityBonus:
+    """Read `14 (+2)` or `+2 (14)` as +2. Raises a `Refusal` if the two numbers don't agree."""
     for score_text, modifier in ((outside, bracket), (bracket, outside)):
         score = _unsigned_number(score_text)
         if score is not None and _modifier_of(score) == whole_number(modifier):
-            return _from_modifier(field, modifier)
+            return _read_modifier(field, modifier)
     raise Refusal(
         f"{quoted(text)} is not a score with its modifier, as 14 (+2) is. Give just the"
         f" {field.label}, with its sign."
     )
 
 
-def _from_score(field: Field, text: str) -> AbilityBonus:
+def _read_score(field: Field, text: str) -> AbilityBonus:
+    """Read an ability score such as 14, and give its modifier, +2, as the stat's value."""
     score = _unsigned_number(text)
     if score is None or score not in _SCORES:
         raise Refusal(f"A score is from {_SCORES[0]} to {_SCORES[-1]}, not {quoted(text)}.")
     value = int(field.read(str(_modifier_of(score))))
-    return AbilityBonus(value, f"{field.key} is the score's modifier.{_about_proficiency(field)}")
+    return AbilityBonus(value, f"{field.key} is the score's modifier.{_proficiency_warning(field)}")
 
 
-def _from_modifier(field: Field, text: str) -> AbilityBonus:
-    note = f"{field.key} is the modifier.{_about_proficiency(field)}" if field.is_save else ""
+def _read_modifier(field: Field, text: str) -> AbilityBonus:
+    """Take an ability's modifier as the stat's value, with a warning if a save was wanted."""
+    note = f"{field.key} is the modifier.{_proficiency_warning(field)}" if field.is_save else ""
     return AbilityBonus(int(field.read(text)), note)
 
 
-def _about_proficiency(field: Field) -> str:
+def _proficiency_warning(field: Field) -> str:
     if not field.is_save:
         return ""
     return f" Proficiency is not counted: if it applies, give the whole {field.label}."
 
 
-def _are_scores(texts: Sequence[str]) -> bool:
-    """Whether most look like scores. Modifiers lose their plus signs in a spreadsheet."""
+def _look_like_scores(texts: Sequence[str]) -> bool:
+    """Whether most of these numbers are unsigned, and high enough to be ability scores.
+
+    Having no sign is not enough, because a spreadsheet drops the plus sign of a modifier.
+    """
     numbers = [_unsigned_number(split_bracket(text)[0]) or 0 for text in texts]
     return 2 * sum(number >= LOWEST_LIKELY_SCORE for number in numbers) > len(numbers)
 

@@ -21,7 +21,7 @@ from rules.errors import Refusal, quoted
 from rules.gametime import Calendar
 from rules.gametime.grammar import Reader
 from rules.names import clean_group, clean_name, name_key
-from rules.stats import MAX_STATS_TEXT, Gives, StatsReader, require_all
+from rules.stats import MAX_STATS_TEXT, NumberRole, StatsReader, require_all
 
 MAX_CELL = 200
 
@@ -59,7 +59,9 @@ def read_row(columns: Columns, header: Header, row: Row) -> Recruit:
                 stats.add_text(cell)
             elif column.level and (level := _read_level(column.level, cell)):
                 changes[column.level.field.key] = level
-            elif column.stat and not (column.stat.gives is Gives.TRAIT and cell.casefold() in NO):
+            elif column.stat and not (
+                column.stat.role is NumberRole.TRAIT and cell.casefold() in NO
+            ):
                 stats.add(column.stat, cell)
         if column.level or column in (AWAKE, HIDDEN, VISIBLE):
             starting_cells.append(header.label(at))

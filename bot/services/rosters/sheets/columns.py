@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from bot.services.rosters.recruit import Level, RosterRules
-from rules.stats import Field, Gives, NumberKind, StatName, fold, stat_names
+from rules.stats import Field, NumberKind, NumberRole, StatName, fold, stat_names
 
 MAX_HEADING = 60
 
@@ -72,7 +72,7 @@ class Columns:
         self.rules, self.answer = rules, answer
         self.stats = {
             field.key: Column(
-                (field.label, *field.names), StatName(field.label, Gives.VALUE, field)
+                (field.label, *field.names), StatName(field.label, NumberRole.VALUE, field)
             )
             for field in rules.stats
         }
@@ -103,14 +103,14 @@ class Columns:
 
     def _add_stat_headings(self) -> None:
         """A stat's own key or label wins over any other column that is called the same."""
-        columns = {(column.field, Gives.VALUE): column for column in self.stats.values()}
+        columns = {(column.field, NumberRole.VALUE): column for column in self.stats.values()}
         for name, meaning in stat_names(tuple(self.rules.stats)).items():
             field, column = meaning.field, Column((meaning.label,), meaning)
             if field:
-                column = columns.setdefault((field, meaning.gives), column)
+                column = columns.setdefault((field, meaning.role), column)
             if field and field.is_called(name):
                 self._by_heading[fold(name)] = column
-            elif meaning.gives is not Gives.NOTHING:
+            elif meaning.role is not NumberRole.UNUSED:
                 self._by_heading.setdefault(fold(name), column)
 
 
