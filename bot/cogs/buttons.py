@@ -43,17 +43,20 @@ class ButtonsCog(Cog):
         elif isinstance(button, buttons.Resume):
             await self.responder.resume(interaction, button.token)
         else:
-            await self._carry_out(interaction, button)
+            action = self._action_for(interaction, button)
+            view: Any = action.view
+            refused = partial(self._refusal, interaction, button)
+            await self.answer(
+                interaction, action.request, view, picked=action.picked, refused=refused
+            )
 
-    async def _carry_out(self, interaction: Interaction, button: Button) -> None:
+    def _action_for(self, interaction: Interaction, button: Button) -> Action:
         choice, answers = "".join(chosen(interaction)[:1]), forms.answers(interaction)
         tap = Tap(choice, answers, interaction.filesize_limit, self.settings.privacy_policy_url)
         action = HANDLERS[type(button)](button, tap)
         if isinstance(button, buttons.OnAdvance | buttons.OnTable) and button.place.is_a_panel:
-            action = _with_its_panel(action, button.place, interaction)
-        view: Any = action.view
-        refused = partial(self._refusal, interaction, button)
-        await self.answer(interaction, action.request, view, picked=action.picked, refused=refused)
+            return _with_its_panel(action, button.place, interaction)
+        return action
 
     def _refusal(self, interaction: Interaction, button: Button, refusal: Refusal) -> Message:
         if isinstance(refusal, panels.RefusedOnPanel):
@@ -68,7 +71,10 @@ class ButtonsCog(Cog):
 
 
 def _with_its_panel(action: Action, place: Place, interaction: Interaction) -> Action:
-    """Draw the panel again after a change, and after a refusal, which shows that it is stale."""
+    """Extend a panel button's action, so that it also redraws the panel.
+
+    That is done after a change, and also after a refusal, which means that the panel was outdated.
+    """
     panel: Request[Any] = panels.gm_panel() if place is Place.GM else panels.player_panel()
     request = action.request
     # Someone who is refused must never be able to draw over a public message.
@@ -81,7 +87,8 @@ def _with_its_panel(action: Action, place: Place, interaction: Interaction) -> A
 
 
 def _form_as_filled_in(button: Button, typed: Mapping[str, str]) -> Action | None:
-    """It will be opened from a refusal, and so no longer from the card or a panel."""
+    """The action that reopens a form of dice with what was typed. None for any other button."""
+    # The form is reopened from a refusal, so there is no card or panel under it to edit.
     place = Place.ELSEWHERE
     if isinstance(button, buttons.DiceForm):
         view = partial(forms.dice_form, place=place, typed=typed)

@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from enum import Enum, auto
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -39,7 +39,7 @@ Shown = Message | discord.ui.Modal
 
 # How many users' rates, interaction ids and unfinished forms are remembered.
 CACHE_SIZE = 10_000
-# Enough for an interaction that has just arrived to reach `answer`.
+# At shutdown, an interaction that has just arrived needs this long to reach `answer`.
 ARRIVAL_SECONDS = 0.01
 TOO_LATE = "That reached me too late, so nothing was changed. Please try again."
 
@@ -97,14 +97,16 @@ class Responder:
         if interaction.id in self._seen:
             return
         self._seen[interaction.id] = _Outcome.TAKEN
-        self._note_answering()
+        self._track_this_task()
         caller, reply = caller_of(interaction, picked), Reply(interaction, self._skew)
         caller = replace(caller, sure_about=sure_about)
         result: T | None = None
         try:
             self._check_rate(caller)
             _refuse_bots(interaction)
-            result = await self._carry_out(request, caller, reply)
+            await self._require_membership(caller)
+            with _checking_before_commits(reply.require_acknowledged_if_late):
+                result = await request(self.campaigns, caller)
             shown = view(result)
             await self._finish_drawing(shown, caller)
         except AlreadyDone:
@@ -167,7 +169,7 @@ class Responder:
         if self._answering:
             await asyncio.wait(self._answering, timeout=grace)
 
-    def _note_answering(self) -> None:
+    def _track_this_task(self) -> None:
         if task := asyncio.current_task():
             self._answering.add(task)
             task.add_done_callback(self._answering.discard)
@@ -194,22 +196,17 @@ class Responder:
             lane = workers.charts if shown.has_chart else workers.brief
             await lane.run(partial(shown.finish, shown), caller.guild_id, must=True)
 
-    async def _carry_out(self, request: Request[T], caller: Caller, reply: Reply) -> T:
-        if caller.guild_id and not (
-            is_member := self._coordinator.membership.is_member(caller.guild_id)
-        ):
+    async def _require_membership(self, caller: Caller) -> None:
+        """Refuse a command from a server that has the app's commands, but not its bot."""
+        is_member = not caller.guild_id or self._coordinator.membership.is_member(caller.guild_id)
+        if not is_member:
             # The bot seems to have left, but people still play. Put off erasing their campaigns.
             await data_removal.start_countdown(self.campaigns, caller.guild_id, caller.now)
-            if is_member is False:
-                raise NoBotUser
-        usual = before_commit.set(reply.require_acknowledged_if_late)
-        try:
-            return await request(self.campaigns, caller)
-        finally:
-            before_commit.reset(usual)
+        if is_member is False:
+            raise NoBotUser
 
     async def _stamp(self, shown: Shown, caller: Caller, result: object) -> None:
-        """Tie the reply's controls to the campaign that it is about, if it is about one."""
+        """Mark the reply's buttons with their campaign, so that they never act on a later one."""
         if isinstance(result, Done):
             buttons.stamp_all(shown, result.campaign.stamp)
         elif caller.stamp:
@@ -252,9 +249,10 @@ class Responder:
             self._access.note_warned(interaction, warning, gm=done.is_gm)
 
     async def _give_notices(self, caller: Caller, reply: Reply) -> None:
-        """Tell a GM what has been waiting for their next command."""
+        """If the caller is a GM, send them the private notices that were waiting for them."""
         guild_id, readers = caller.guild_id, self._reading_notices
-        # A server is unmarked while another command reads its notices, though it may have some.
+        # A command that reads a server's notices takes the server out of `guilds_with_notices`
+        # for a moment. A second command in that moment must still look.
         if guild_id not in self.campaigns.guilds_with_notices and guild_id not in readers:
             return
         readers.append(guild_id)
@@ -265,6 +263,16 @@ class Responder:
         report = Report("For the GM", lines, private=True)
         if lines and await reply.follow_up(reports.message_for(report)):
             await outbox.save(self.campaigns, removals)
+
+
+@contextmanager
+def _checking_before_commits(check: Callable[[], Awaitable[None]]) -> Iterator[None]:
+    """Have the database call `check` before each commit that this task makes in the block."""
+    token = before_commit.set(check)
+    try:
+        yield
+    finally:
+        before_commit.reset(token)
 
 
 def ready(result: T) -> Request[T]:
@@ -292,7 +300,7 @@ def caller_of(interaction: Interaction, picked: tuple[int, ...] = ()) -> Caller:
 
 
 def _refuse_bots(interaction: Interaction) -> None:
-    """For every option or menu that names a user or a role, apart from taking rights away."""
+    """Refuse an option or a menu that names a bot or its role, unless it is being removed."""
     data: Any = interaction.data or {}
     resolved = data.get("resolved", {})
     is_a_bot = any(user.get("bot") for user in resolved.get("users", {}).values())

@@ -1,1 +1,1 @@
-"""One use case each: load, authorise, call the rules, save. Nothing here knows Discord."""
+"""The use cases: each checks the caller's rights and applies the rules. None knows Discord."""

@@ -1,4 +1,4 @@
-"""Joins the store, the core and the running clock."""
+"""Builds `Campaigns` with the running clock's code, which `core` can't import."""
 
 from bot.services.advance.catching_up import catch_up
 from bot.services.core.campaigns import Campaigns

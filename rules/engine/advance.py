@@ -1,19 +1,21 @@
-"""An advance: a pure function of its start, its destination and the rolls so far.
+"""An advance is one move of campaign time by the GM, with the tests that fall due on the way.
 
-Characters don't affect one another, so each has a `Run` along their own timeline, which ends at
-the destination or at their first unanswered test.
+Only its start, its end and the dice rolled are needed. Everything else is worked out again from
+those. Characters don't affect one another, so each has a `Run` of their own, which goes as far as
+the advance's end or their first test without dice.
 """
 
 import re
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import closing
 from typing import Generic, Literal, NamedTuple
 
 from msgspec import Struct
 
 from rules.engine.character import Body, Character, Identity
 from rules.engine.dice import Roll, Roller, Test, no_dice, roll_key
-from rules.engine.downtime import take_downtime
+from rules.engine.downtime import tests_in_downtime
 from rules.engine.facts import Event, Recovered
 from rules.engine.kept_dice import completed_roll, still_to_roll, with_kept_faces
 from rules.engine.recovery import recovered_in
@@ -23,14 +25,16 @@ from rules.gametime import Minutes, Moment
 
 Mode = Literal["play", "auto", "downtime"]
 
-# As many as a menu holds. The first of each kind is kept, however late it comes.
+# A turning point is a collapse or the like. The GM picks one from a menu, which holds this many.
+# Past that, only the first of each kind is kept.
 TURNING_POINTS_KEPT = 25
 
 
 class Run(Struct, Generic[Body], frozen=True, omit_defaults=True):
     """One character's part in an advance.
 
-    Everything follows from `start` and `known_rolls`. The rest is stored to save a replay.
+    Everything follows from `start` and `known_rolls`. The other fields are stored so that a card
+    can be drawn without playing the run again.
     """
 
     start: Character[Body]
@@ -41,13 +45,13 @@ class Run(Struct, Generic[Body], frozen=True, omit_defaults=True):
     waiting_for: Test | None = None
     passed: int = 0
     failed: int = 0
-    # Rolls for an amount, which neither pass nor fail.
+    # How many rolls gave an amount, such as points regained, instead of a pass or a failure.
     rolled: int = 0
     turning_points: tuple[Event, ...] = ()
     alerted: bool = False
     has_failure_to_reroll: bool = False
     event_count: int = 0
-    # The rules in force would tell it otherwise than it was played, so it is never replayed.
+    # The rules have changed since, and would now give another result. So it is never played again.
     is_history: bool = False
     recovered: Recovered | None = None
     story: tuple[Milestone, ...] = ()
@@ -67,7 +71,7 @@ class Run(Struct, Generic[Body], frozen=True, omit_defaults=True):
 
     @property
     def identity(self) -> Identity:
-        """Who they were during the advance."""
+        """The character's name, player and visibility at the start of the advance."""
         return self.start.identity
 
 
@@ -79,7 +83,7 @@ class Advance(Struct, Generic[Body], frozen=True, omit_defaults=True):
     stopped_at: Minutes | None = None
     # The latest events of visible characters, by character id, in the order they became known.
     recent: tuple[tuple[int, Event], ...] = ()
-    # It was stored by an earlier version, and has yet to be held against today's rules.
+    # An earlier version stored it. Whether today's rules give the same result is not yet checked.
     unchecked: bool = False
 
     @property
@@ -92,7 +96,7 @@ class Advance(Struct, Generic[Body], frozen=True, omit_defaults=True):
 
     @property
     def clock(self) -> int:
-        """The earliest unanswered test, or the end once there is none."""
+        """How far time has got: to the earliest test that waits for dice, or else to the end."""
         return min((r.waiting_at for r in self.runs if r.waiting_at is not None), default=self.end)
 
     def run_of(self, character_id: int | None) -> Run[Body] | None:
@@ -103,23 +107,26 @@ class Advance(Struct, Generic[Body], frozen=True, omit_defaults=True):
 
     @property
     def stops(self) -> list[tuple[Character[Body], Event]]:
-        """The turning points at which **Stop there** could end it, earliest first."""
+        """The turning points, such as collapses, at which the GM can stop it, earliest first."""
         runs = () if self.mode == "downtime" else self.runs
         points = [(r.start, e) for r in runs for e in r.turning_points if e.minute < self.end]
         return sorted(points, key=lambda point: point[1].minute)
 
     @property
     def stopping_point(self) -> int | None:
-        """The first of those that is a player character's."""
+        """The minute of the first turning point of a player character, if there is one."""
         return next((event.minute for c, event in self.stops if not c.identity.npc), None)
 
 
 class Played(NamedTuple):
+    """What came of playing one character through an advance."""
+
     timeline: Timeline
     # The rolls that were used.
     rolls: dict[str, Roll]
+    # The test at which play stopped for want of dice.
     waiting: Test | None
-    # The rolls that it was given.
+    # The rolls that were already there before play, whether it used them or not.
     stored: Mapping[str, Roll]
 
     @property
@@ -141,27 +148,31 @@ def play(
     fresh: Roller = no_dice,
     until: int | None = None,
 ) -> Played:
-    """Run one character through an advance on their stored rolls, then on fresh ones."""
-    used: dict[str, Roll] = {}
+    """Move a character's timeline through an advance, or through the part before `until`.
 
-    def roller(minute: int, test: Test) -> Roll | None:
-        key = roll_key(minute, test)
-        wanted, more = still_to_roll(test, stored.get(key)), None
-        if wanted and (more := fresh(minute, wanted)) is None:
-            return None
-        used[key] = completed_roll(test, stored.get(key), more)
-        return used[key]
-
+    Each test takes its dice from `stored` if it can, and otherwise from `fresh`. Play stops at the
+    first test for which neither has dice.
+    """
     if advance.mode == "downtime":
-        waiting = take_downtime(timeline, advance.end, roller)
+        tests = tests_in_downtime(timeline, advance.end)
     else:
-        waiting = timeline.run(advance.end if until is None else until, roller)
-    if waiting:
-        waiting = with_kept_faces(waiting, stored.get(roll_key(timeline.now, waiting)))
-    return Played(timeline, used, waiting, stored)
+        tests = timeline.tests_until(advance.end if until is None else until)
+    used: dict[str, Roll] = {}
+    with closing(tests):
+        for test in tests:
+            key = roll_key(timeline.now, test)
+            earlier = stored.get(key)
+            wanted = still_to_roll(test, earlier)
+            new = fresh(timeline.now, wanted) if wanted else None
+            if wanted and new is None:
+                return Played(timeline, used, with_kept_faces(test, earlier), stored)
+            used[key] = completed_roll(test, earlier, new)
+            timeline.answer(test, used[key])
+    return Played(timeline, used, None, stored)
 
 
 def summarise(start: Character, played: Played) -> Run:
+    """The run to store for a character who was played from the state `start`."""
     timeline = played.timeline
     kinds = Counter(event.kind for event in timeline.events)
     turning_points = [event for event in timeline.events if event.kind == "turning"]
@@ -188,6 +199,6 @@ def summarise(start: Character, played: Played) -> Run:
 
 
 def minute_of_roll(key: str) -> int | None:
-    """A roll's key starts with its minute. An edited export may hold one that doesn't."""
+    """The minute that a roll's key starts with. None if an edited export has spoiled the key."""
     minute = re.match(r"[0-9]{1,15}(?= )", key)
     return int(minute[0]) if minute else None

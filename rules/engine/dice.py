@@ -12,7 +12,7 @@ MAX_SIDES = 1000
 MAX_COUNT = 20
 # An exploding die is rolled at most this many times, so that its odds can be exact.
 MAX_EXPLODING_ROLLS = 10
-# The most dice and a wild die, all rolled twice.
+# The largest roll has `MAX_COUNT` dice and a wild die, and is rolled twice.
 MAX_FACES = 2 * (MAX_COUNT + 1)
 
 # What one die showed. For an exploding die, it is the sum of all its rolls.
@@ -70,7 +70,7 @@ class Dice(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Test(Struct, frozen=True, omit_defaults=True, gc=False):
-    """Something that falls due. With no `dice` it simply happens."""
+    """A check that a character must make. One without `dice`, such as a new stage, just happens."""
 
     key: Label
     name: Label
@@ -122,9 +122,10 @@ class AssumedPass(Roll, frozen=True):
     """Takes the place of dice when looking ahead: the test passes, whatever its target is."""
 
 
-# A ruleset's result for a total, where more is better. See `Simulation.judge`.
+# Turns the total of a test's dice into its result, where more is better. See `Simulation.judge`.
 Judge = Callable[[Test, int], int]
-# From a minute and a test, gives a face for each of its `sides_to_roll`, or None to leave it open.
+# A source of dice. Given the game minute and a test, it returns a face for each of the test's
+# `sides_to_roll`, or None to leave the test waiting.
 Roller = Callable[[int, Test], Roll | None]
 
 

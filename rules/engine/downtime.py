@@ -1,41 +1,40 @@
-"""Time off: no tests, and all the sleep that anyone needs."""
+"""Downtime, such as a voyage: no fatigue tests, and all the sleep that anyone needs."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 from rules.engine import plan
 from rules.engine.character import Dose, Effect, RepeatingRota, Routine
-from rules.engine.dice import Roller, Test
+from rules.engine.dice import Test
 from rules.engine.facts import SkippedNights
 from rules.engine.timeline import Timeline
 from rules.gametime import DAY, WEEK
 
-# The timeline chart shows this much, so these last nights are always played.
+# The chart in `/log` shows the last week, so the nights of that week are never skipped.
 CHARTED = WEEK
 
 
-def take_downtime(timeline: Timeline, until: int, roller: Roller) -> Test | None:
-    """Sleep until rested, then once a day, with the last night ending on arrival.
+def tests_in_downtime(timeline: Timeline, until: int) -> Generator[Test, None, None]:
+    """Have the character sleep until rested, and then once a day, with a last night up to `until`.
 
-    Awake clocks stand still throughout, so nobody arrives tired. Like `Timeline.run`, it stops at
-    a test that `roller` leaves open, and returns it.
+    Hours awake don't count meanwhile, so nobody arrives tired. Like `Timeline.tests_until`, this
+    pauses at each roll, such as one for regaining points. A caller who stops early must close the
+    generator, which gives the character their routine and rota back.
     """
     routine, rota = timeline.routine, timeline.rota
     plan.drop_everything(timeline)
     leisure = Effect(Dose("downtime", DAY, suspends=True), until + 1)
     timeline.effects = (*timeline.effects, leisure)
-    waiting = None
-    for stop in [until] if timeline.is_out else _stops(timeline, until):
-        if waiting := timeline.run(stop, roller):
-            break
-    timeline.effects = tuple(effect for effect in timeline.effects if effect is not leisure)
-    if not waiting:
+    try:
+        for stop in [until] if timeline.is_out else _bedtimes_and_mornings(timeline, until):
+            yield from timeline.tests_until(stop)
         timeline.body = timeline.simulation.after_downtime(timeline.body)
-    _take_up_again(timeline, routine, rota)
-    return waiting
+    finally:
+        timeline.effects = tuple(effect for effect in timeline.effects if effect is not leisure)
+        _restore_plan(timeline, routine, rota)
 
 
-def _take_up_again(timeline: Timeline, routine: Routine | None, rota: RepeatingRota | None) -> None:
-    """A rota has kept its rhythm meanwhile, so they join whatever round is under way."""
+def _restore_plan(timeline: Timeline, routine: Routine | None, rota: RepeatingRota | None) -> None:
+    """A rota has kept its hours meanwhile, so the character joins the round that is under way."""
     if routine:
         timeline.routine = routine
         plan.give_up_tonight(timeline)
@@ -46,8 +45,8 @@ def _take_up_again(timeline: Timeline, routine: Routine | None, rota: RepeatingR
         plan.start_round(timeline, rota, now - (now - rota.next_start) % rota.every)
 
 
-def _stops(timeline: Timeline, until: int) -> Iterator[int]:
-    """Send the character to bed when it is time, and yield each moment to run on to.
+def _bedtimes_and_mornings(timeline: Timeline, until: int) -> Iterator[int]:
+    """Yield each minute that the caller should play on to, and start a sleep at each bedtime.
 
     Nights that would change nothing are skipped, so a year costs no more than a fortnight.
     """
@@ -74,5 +73,5 @@ def _stops(timeline: Timeline, until: int) -> Iterator[int]:
 
 
 def _next_end_of_an_effect(timeline: Timeline) -> int:
-    """There always is one, since downtime is itself an effect."""
+    """At least one effect has an end, because downtime is itself held as an effect."""
     return min(effect.until for effect in timeline.effects if effect.until is not None)

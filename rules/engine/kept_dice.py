@@ -25,11 +25,11 @@ def still_to_roll(test: Test, earlier: Roll | None) -> Test | None:
         return test
     if _fits_as_it_is(earlier, test, dice) or _takes_no_dice(test, earlier):
         return None
-    return with_kept_faces(test, earlier) if None in _dealt(earlier, dice)[0] else None
+    return with_kept_faces(test, earlier) if None in _match_faces(earlier, dice)[0] else None
 
 
 def completed_roll(test: Test, earlier: Roll | None, more: Roll | None) -> Roll:
-    """The roll for a test: from its `earlier` dice, and `more` if any were `still_to_roll`."""
+    """Join a test's `earlier` dice with `more`, the new ones that `still_to_roll` asked for."""
     dice = test.dice
     assert dice is not None
     if earlier is None or isinstance(more, AssumedPass):
@@ -40,9 +40,9 @@ def completed_roll(test: Test, earlier: Roll | None, more: Roll | None) -> Roll:
     if _takes_no_dice(test, earlier):
         return replace(earlier, faces=(), set_aside=(earlier.faces + earlier.set_aside)[:MAX_FACES])
 
-    faces, left_over = _dealt(earlier, dice)
+    faces, left_over = _match_faces(earlier, dice)
     if more is not None:
-        earlier = _with_marks_of(more, earlier) if any(faces) else more
+        earlier = _with_flags_of(more, earlier) if any(faces) else more
         new_faces = iter(more.faces)
         faces = [face or next(new_faces, None) for face in faces]
     set_aside = tuple(die.face for die in left_over)
@@ -54,17 +54,20 @@ def with_kept_faces(test: Test, earlier: Roll | None) -> Test:
     """The test, with the faces that an earlier roll already gives it."""
     if earlier is None or test.dice is None:
         return test
-    faces, _ = _dealt(earlier, test.dice)
+    faces, _ = _match_faces(earlier, test.dice)
     return replace(test, kept_faces=tuple(faces)) if any(faces) else test
 
 
 def _takes_no_dice(test: Test, earlier: Roll) -> bool:
-    """A secret roll keeps its dice even so, or players could tell that the test was foregone."""
+    """Whether the test's result is now certain, so that its dice can be set aside.
+
+    A secret roll keeps its dice, or players could tell that the result was certain.
+    """
     return test.foregone and not earlier.secret
 
 
 def _fits_as_it_is(roll: Roll, test: Test, dice: Dice) -> bool:
-    """The usual case, which is checked first because every replay meets it for every roll."""
+    """Whether the roll has just the dice that the test takes. A quick check for the usual case."""
     if not roll.faces:
         return test.foregone
     if (test.foregone and not roll.secret) or roll.sides or dice.wild or dice.explodes:
@@ -72,8 +75,11 @@ def _fits_as_it_is(roll: Roll, test: Test, dice: Dice) -> bool:
     return len(roll.faces) == dice.needed and max(roll.faces) <= dice.sides
 
 
-def _dealt(roll: Roll, dice: Dice) -> tuple[list[int | None], list[RolledDie]]:
-    """Each wanted die takes the first rolled die of its size. Also gives those left over."""
+def _match_faces(roll: Roll, dice: Dice) -> tuple[list[int | None], list[RolledDie]]:
+    """Give each die that the test wants the first unused face from a rolled die of its size.
+
+    Returns a face or None for each wanted die, and the rolled dice that are left over.
+    """
     all_faces = roll.faces + roll.set_aside
     all_sides = roll.sides or (dice.sides,) * len(all_faces)
     rolled = map(RolledDie, all_sides, all_faces)
@@ -87,7 +93,7 @@ def _dealt(roll: Roll, dice: Dice) -> tuple[list[int | None], list[RolledDie]]:
     return faces, left[:MAX_FACES]
 
 
-def _with_marks_of(more: Roll, earlier: Roll) -> Roll:
+def _with_flags_of(more: Roll, earlier: Roll) -> Roll:
     """A roll counts as entered, or as secret, if any of its dice was."""
     return replace(
         earlier, entered=earlier.entered or more.entered, secret=earlier.secret or more.secret

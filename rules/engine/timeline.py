@@ -1,6 +1,6 @@
 """One character moving through game time, from each event straight to the next."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,28 +12,34 @@ from rules.engine.facts import Kind
 from rules.engine.live_character import LiveCharacter
 from rules.engine.ruleset import Outcome
 
-# Settles a test: from the body, the test and its result to what comes of it.
+# A ruleset's method that takes a body, a test and the test's result, and says what comes of it.
 Resolver = Callable[[Any, Test, int], Outcome]
 
 
 class Timeline(LiveCharacter):
-    """Within a minute, tests come first, then effects end, then the plan is followed.
+    """A character at one minute of game time, who can be moved forward.
 
-    For one who is on the bench, time passes and nothing happens.
+    Within a minute, tests come first, then effects end, then the character's plan is followed.
+    For a character on the bench, time passes and nothing happens.
     """
 
     def fork(self) -> "Timeline":
-        """A copy from here on, for looking ahead."""
+        """A copy with no events yet, which can be played ahead without changing this timeline."""
         return Timeline(self.rules, self.character, self.now, self.calendar, self.effort)
 
     def run(self, until: int, roller: Roller) -> Test | None:
-        """Go on to `until`, or to the first test that `roller` leaves open, which is returned."""
-        while test := self.next_test(until):
+        """Go on to `until`. If `roller` has no dice for a test, stop there and return the test."""
+        for test in self.tests_until(until):
             roll = roller(self.now, test)
             if roll is None:
                 return test
             self.answer(test, roll)
         return None
+
+    def tests_until(self, until: int) -> Generator[Test, None, None]:
+        """Go on to `until`, pausing at each test that needs dice. The caller must `answer` it."""
+        while test := self.next_test(until):
+            yield test
 
     def settle(self) -> None:
         """Do whatever is due in this minute, as far as the first test that needs dice."""
@@ -60,6 +66,7 @@ class Timeline(LiveCharacter):
         return None if test and self.planned and self._waits_for_a_change(test) else test
 
     def _waits_for_a_change(self, test: Test | None) -> bool:
+        """Whether a change, such as taking a drug, was planned for just before this test."""
         due = (one for one in self.planned if one.minute <= self.now)
         return test is not None and any(one.before_test == test.key for one in due)
 
@@ -71,7 +78,7 @@ class Timeline(LiveCharacter):
         return test
 
     def running_called_tests(self) -> tuple[CalledTest, ...]:
-        """Those that repeat wait while the character rests."""
+        """The tests that the GM has called for. Repeating ones pause while the character rests."""
         if self.activity.posture != "resting":
             return self.called_tests
         return tuple(called for called in self.called_tests if not called.every)
@@ -87,14 +94,17 @@ class Timeline(LiveCharacter):
         return replace(test or Test("", called.name), key=called.key, reason=called.name)
 
     def next_step(self) -> int | None:
-        """The next moment at which anything at all happens."""
+        """The next minute at which the rules or the plan have anything to do. None if never."""
         quiet, planned = self.simulation.quiet_for(self.body, self.situation), self.next_plan()
         if quiet is None or (planned is not None and planned < self.now + quiet):
             return planned
         return self.now + quiet
 
     def next_plan(self) -> int | None:
-        """The next appointment or called test. Until then, the situation stays as it is."""
+        """The next minute at which something is scheduled, apart from the ruleset's own tests.
+
+        That is a bedtime, a waking, an effect's end, a planned change or a test called by the GM.
+        """
         soonest = plan.next_change(self)
         if not (self.effects or self.called_tests or self.planned):
             return soonest
@@ -104,6 +114,7 @@ class Timeline(LiveCharacter):
         return min((moment for moment in moments if moment is not None), default=None)
 
     def answer(self, test: Test, roll: Roll) -> None:
+        """Judge the test that is due with these dice, and apply what comes of it."""
         result = result_of(test, roll, self.simulation.judge)
         outcome = self.take_up(test)(self.body, test, result)
         kind: Kind = "alert" if outcome.alert else "note" if outcome.noteworthy else "routine"
@@ -117,7 +128,10 @@ class Timeline(LiveCharacter):
         self.apply(outcome, kind, facts.Tested(test, roll, result), key)
 
     def take_up(self, test: Test) -> Resolver:
-        """Give what settles this test. If the GM called it, its next repeat is now planned."""
+        """Return the ruleset's method for resolving this test.
+
+        A test that the GM called is also taken off the schedule, or moved to its next repeat.
+        """
         called = next((one for one in self.called_tests if one.key == test.key), None)
         if called is None:
             return self.simulation.resolve
@@ -126,7 +140,7 @@ class Timeline(LiveCharacter):
         return self.simulation.resolve_called_test
 
     def pass_time(self, until: int) -> None:
-        """Go on to the next step, or to `until` if that is sooner."""
+        """Skip to the next minute at which anything happens, or to `until` if that is sooner."""
         step = self.next_step()
         minutes = (until if step is None or step > until else step) - self.now
         outcome = self.simulation.elapse(self.body, self.situation, minutes)
@@ -137,7 +151,11 @@ class Timeline(LiveCharacter):
             self.body = outcome.body
 
     def keep_appointment(self) -> bool:
-        """Make a planned change, end an effect or follow the plan, if one is due in this minute."""
+        """Do one thing that is scheduled for this minute. False if there was nothing to do.
+
+        An effect ends, or the plan is followed, or a planned change is made, in that order. Only a
+        change that must come before this minute's test goes first.
+        """
         has_change_due = bool(self.planned) and self.planned[0].minute <= self.now
         is_urgent = has_change_due and self._waits_for_a_change(self._test_of_this_minute())
         if not is_urgent and (self._end_an_effect() or plan.follow(self)):

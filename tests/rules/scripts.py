@@ -6,8 +6,8 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from rules.engine import obeying, orders
+from rules.engine.advance import Advance, play
 from rules.engine.character import Character, Dose, Identity
-from rules.engine.downtime import take_downtime
 from rules.engine.schedule import moved_to_date, split_into_shifts, stand_watch, start_routine
 from rules.engine.timeline import Timeline
 from rules.gametime import DAY, HOUR
@@ -142,3 +142,8 @@ def obey(key, timeline, step, dice):
             getattr(timeline, method)(argument)
             timeline.settle()
     return Timeline(rules, timeline.character, timeline.now)
+
+
+def take_downtime(timeline, until, dice):
+    """Gives the test at which it stopped for want of dice, if there is one."""
+    return play(timeline, Advance(timeline.now, until, "downtime", ()), {}, dice).waiting

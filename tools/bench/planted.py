@@ -35,7 +35,7 @@ def _compute(milliseconds: float) -> None:
 
 
 def each_commit_takes_3_ms_more() -> None:
-    _before(campaigns.Campaigns, "commit", lambda: _compute(3))
+    _before(campaigns.Campaigns, "execute", lambda: _compute(3))
 
 
 def each_answer_takes_20_ms_more() -> None:

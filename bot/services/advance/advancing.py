@@ -28,20 +28,21 @@ class Advanced(NamedTuple):
     extended_by: int
     # The turning points of hidden NPCs, which the card leaves out.
     secrets: replay.News
-    # Who will be up too long for want of a plan.
+    # Player characters whom it keeps awake for too long, because nobody sent them to bed.
     sleepless: Sequence[Character] = ()
-    # A secret reminder cut it short, so what the GM typed must not be seen.
+    # A secret reminder stopped it early, so players must not see the time that the GM typed.
     is_cut_short_in_secret: bool = False
 
     @classmethod
     def of(cls, news: replay.News, extended_by: int = 0) -> "Advanced":
+        """The result for the GM, from the events that the advance has just played."""
         return cls(extended_by, [(c, e) for c, e in news if e.kind == "turning" and is_secret(c)])
 
 
 class Stopped(NamedTuple):
-    # Whose plans for sleep at the old arrival went with it.
+    # The names of those who were to go to bed on arrival. The stop has cancelled that.
     lapsed: list[str]
-    # Who had rolled for later tests. Those dice count when time goes on.
+    # The names of those who had rolled for later tests. Those dice count when time goes on.
     dice_put_aside: list[str]
 
 
@@ -49,19 +50,19 @@ class Stopped(NamedTuple):
 def advance(work: UnitOfWork, time: str, mode: Mode = "play") -> WorkAnd[Advanced]:
     work.require_gm("advance time")
     if means_next(time):
-        return _head_for(work, next_event(work, work.world.open_advance), mode)
-    return _head_for(work, work.reader(work.world.destination).future(time), mode)
+        return _advance_to(work, next_event(work, work.world.open_advance), mode)
+    return _advance_to(work, work.reader(work.world.destination).future(time), mode)
 
 
 @use_case
 def continue_on(work: UnitOfWork, card_id: int) -> WorkAnd[Advanced]:
-    """A new advance to where a stopped one was heading."""
+    """**Continue**: start a new advance to where a stopped one was heading."""
     work.require_gm("advance time")
     stopped = current(work, card_id)
     work.require_arrived()
     if work.world.onward is None:
         raise Refusal(f"The clock has already reached {work.moment(stopped.destination)}.")
-    return _head_for(work, work.world.onward, stopped.mode)
+    return _advance_to(work, work.world.onward, stopped.mode)
 
 
 @use_case
@@ -91,7 +92,10 @@ def again_with_routines(work: UnitOfWork, card_id: int, step: int) -> WorkAnd[li
 
 @use_case
 def stop_here(work: UnitOfWork, card_id: int, minute: int | None = None) -> WorkAnd[Stopped]:
-    """Where time stands, or at the `minute` where it stood when the button was drawn."""
+    """End an open advance early, at the test that it is waiting for.
+
+    `minute` is where the clock stood when the button was drawn, in case someone has rolled since.
+    """
     work.require_gm("stop an advance")
     before = current(work, card_id)
     if not work.world.is_waiting:
@@ -102,7 +106,10 @@ def stop_here(work: UnitOfWork, card_id: int, minute: int | None = None) -> Work
 
 @use_case
 def stop_there(work: UnitOfWork, card_id: int, minute: int | None = None) -> WorkAnd[Stopped]:
-    """At that turning point, or else at the first of a player character."""
+    """End the advance at a turning point, such as a collapse, and take back what came after.
+
+    Without a `minute`, that is the first turning point of a player character.
+    """
     work.require_gm("stop an advance")
     before = current(work, card_id)
     minute = before.stopping_point if minute is None else minute
@@ -117,7 +124,7 @@ def begin(
     work: UnitOfWork,
     destination: int,
     mode: Mode,
-    cast: Sequence[Character],
+    characters: Sequence[Character],
     stopped_at: int | None = None,
 ) -> WorkAnd[replay.News]:
     """Start a new advance from the campaign clock, with a card of its own."""
@@ -125,16 +132,19 @@ def begin(
     put_aside = (
         {run.start.id: run.rolls_after(work.world.clock) for run in last.runs} if last else {}
     )
-    runs = tuple(Run(one, one, unused_rolls=put_aside.get(one.id, {})) for one in cast)
+    runs = tuple(Run(one, one, unused_rolls=put_aside.get(one.id, {})) for one in characters)
     channel_id = caller.channel_id or work.campaign.channel_id
     card = Card(work.campaign.tag(work.revision), channel_id, caller.user_id, asked_at=caller.now)
     planned = Advance(work.world.clock, destination, mode, runs, stopped_at)
     work = work.with_world(card=card, clock_rolls=(), orders=(), later_orders=(), obeyed=())
-    return _play_on(work, planned)
+    return _play_and_call_for_rolls(work, planned)
 
 
 def begin_in_place(work: UnitOfWork) -> WorkAnd[Advanced]:
-    """A card for tests that are due now. An advance that was stopped can still be continued."""
+    """Start an advance of no length, so that tests which are due right now get a card.
+
+    It keeps the destination of a stopped advance, so that **Continue** still works.
+    """
     now, last = work.world.clock, work.world.advance
     aim = max(now, last.destination) if last else now
     work, news = begin(work, aim, "play", work.world.playing, now if aim > now else None)
@@ -142,7 +152,7 @@ def begin_in_place(work: UnitOfWork) -> WorkAnd[Advanced]:
 
 
 def current(work: UnitOfWork, card_id: int | None) -> Advance:
-    """The latest advance, if the button that was tapped belongs to it."""
+    """The latest advance. Refuses if `card_id`, from a tapped button, is that of an older one."""
     if card_id not in (None, work.world.card_id):
         raise Refusal("That card is from an advance that is over or undone. More has the latest.")
     if work.world.advance is None:
@@ -151,17 +161,21 @@ def current(work: UnitOfWork, card_id: int | None) -> Advance:
 
 
 def can_move_its_end(work: UnitOfWork) -> bool:
-    """A new end plays everyone again, which would lose any change made since."""
+    """Whether the latest advance can still be extended or stopped.
+
+    Either plays every character again from its start. That would lose any change made to a
+    character since, so there must be none.
+    """
     advance, amendable = work.world.advance, work.world.amendable
     playing = {character.id for character in work.world.playing}
     return advance is not None and playing <= amendable and len(amendable) == len(advance.runs)
 
 
 def next_event(work: UnitOfWork, opened: Advance | None) -> int:
-    """The next test, waking, shift or stage change of anyone whom the players can see."""
+    """For `/advance next`: the minute of the next test, waking or shift of a visible character."""
     work = work.public()
     if opened and (opened := work.world.open_advance):
-        # Past an open advance, this has to guess the missing dice.
+        # The next event comes after the open advance, so assume that its waiting tests pass.
         starts = ((work.timeline(run.start, opened.start), run.known_rolls) for run in opened.runs)
         timelines = [play(start, opened, rolls, as_if_passed).timeline for start, rolls in starts]
     else:
@@ -174,11 +188,12 @@ def next_event(work: UnitOfWork, opened: Advance | None) -> int:
     return max(timelines[0].now + 1, min(moments))
 
 
-def _head_for(work: UnitOfWork, aim: int, mode: Mode) -> WorkAnd[Advanced]:
+def _advance_to(work: UnitOfWork, aim: int, mode: Mode) -> WorkAnd[Advanced]:
+    """Start an advance to the minute `aim`, or extend the one that is open."""
     opened, origin = work.world.open_advance, work.world.destination
     if mode == "downtime" or not can_move_its_end(work):
         work.require_arrived()
-    end, is_secret = _end_on_the_way(work, aim)
+    end, is_secret = _end_and_whether_secret(work, aim)
     # To players, an advance that a secret reminder cuts short was aimed at that minute.
     destination, stopped_at = (end, None) if is_secret or end == aim else (aim, end)
     work = work.with_world(secret_destination=aim if is_secret else None)
@@ -191,14 +206,14 @@ def _head_for(work: UnitOfWork, aim: int, mode: Mode) -> WorkAnd[Advanced]:
         work, news = begin(work, destination, mode, work.world.playing, stopped_at)
     else:
         extended = replace(opened, destination=destination, stopped_at=stopped_at, mode=mode)
-        work, news = _play_on(work, extended)
+        work, news = _play_and_call_for_rolls(work, extended)
     work, unrested = sleepless.in_advance(work, origin)
     advanced = Advanced.of(news, end - origin if opened else 0)
     return work, advanced._replace(sleepless=unrested, is_cut_short_in_secret=is_secret)
 
 
-def _end_on_the_way(work: UnitOfWork, aim: int) -> tuple[int, bool]:
-    """Where a reminder stops an advance to `aim`, or else `aim`; and whether that is a secret."""
+def _end_and_whether_secret(work: UnitOfWork, aim: int) -> tuple[int, bool]:
+    """Where an advance to `aim` really ends, and whether a secret reminder stops it there."""
     stop = next_stop(work)
     if stop is None or stop.minute >= aim:
         return aim, False
@@ -210,7 +225,7 @@ def _end_on_the_way(work: UnitOfWork, aim: int) -> tuple[int, bool]:
     return stop
 
 
-def _play_on(work: UnitOfWork, planned: Advance) -> WorkAnd[replay.News]:
+def _play_and_call_for_rolls(work: UnitOfWork, planned: Advance) -> WorkAnd[replay.News]:
     check_size(work, planned)
     return replay.carry_on(work.plus(RollsCalled()), planned, replay.everyone(planned))
 
@@ -228,15 +243,17 @@ def _stop(
     work, lapsed = work.as_step(f"stopping at {work.moment(minute)}", "time"), list[Character]()
     if stopped.end < before.end:
         work, lapsed = waiting_orders.after_a_stop(work, minute)
-        stopped = replace(stopped, runs=tuple(_with_changes_by(minute, run) for run in before.runs))
+        stopped = replace(
+            stopped, runs=tuple(_with_changes_no_later_than(minute, run) for run in before.runs)
+        )
     work, _ = replay.revise(work, before, stopped, answers)
     runs = visible(current(work, None).runs)
     with_dice = [run.start.name for run in runs if run.rolls_after(minute)]
     return work, Stopped([character.name for character in visible(lapsed)], with_dice)
 
 
-def _with_changes_by(minute: int, run: Run) -> Run:
-    """A change that was planned for later in the advance is made where it now ends."""
+def _with_changes_no_later_than(minute: int, run: Run) -> Run:
+    """After a stop at `minute`, changes that were planned for later are made at that minute."""
     planned = tuple(
         one if one.minute <= minute else replace(one, minute=minute, before_test="")
         for one in run.start.planned

@@ -1,4 +1,4 @@
-"""Time that passes for characters outside any advance, under a running clock."""
+"""Plays the time that a running clock adds after the end of the latest advance."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -14,16 +14,20 @@ from rules.engine.obeying import obey
 from rules.engine.orders import Order
 from rules.engine.timeline import Timeline
 
+# The stored campaign keeps only the latest of a running clock's rolls, so that it stays small.
 CLOCK_ROLLS_KEPT = 2000
 
 
 def run_on(work: UnitOfWork, characters: Sequence[Character], since: int) -> WorkAnd[replay.News]:
-    """Time that passes for the first time, up to the campaign clock. The bot rolls what comes."""
+    """Play these characters from `since` to the campaign clock. The bot rolls any test."""
     return _bring_forward(work, characters, since, _bots_dice(work), (), is_new_time=True)
 
 
 def play_again(work: UnitOfWork, ids: Collection[int], *, may_roll: bool) -> WorkAnd[replay.News]:
-    """Those who have just been played to the advance's end catch up with the campaign clock."""
+    """Play the time after the advance again, for characters whose part in it has changed.
+
+    A re-roll, for example, leaves a character at the advance's end, though the clock has run on.
+    """
     advance = work.world.advance
     assert advance is not None
     characters = [character for character in work.world.characters if character.id in ids]
@@ -35,12 +39,18 @@ def play_again(work: UnitOfWork, ids: Collection[int], *, may_roll: bool) -> Wor
 def catch_up_without_dice(
     work: UnitOfWork, characters: Sequence[Character], since: int
 ) -> WorkAnd[replay.News]:
-    """For an undo, which never makes the bot roll. A test that has no die counts as passed."""
+    """Bring restored characters up to the campaign clock after an undo.
+
+    An undo never makes the bot roll, so a test that has no dice yet counts as passed.
+    """
     return _bring_forward(work, characters, since, as_if_passed, (), is_new_time=False)
 
 
 def clock_rolls(work: UnitOfWork) -> dict[int, dict[str, Roll]]:
-    """By character id: the dice for tests after the advance, which a stop or the clock has left."""
+    """The dice already rolled for tests after the advance's end, by character id and roll key.
+
+    They come from a running clock, or were put aside when the advance was stopped early.
+    """
     rolls: dict[int, dict[str, Roll]] = defaultdict(dict)
     for run in work.world.advance.runs if work.world.advance else ():
         rolls[run.start.id] |= run.unused_rolls
@@ -62,7 +72,11 @@ def _bring_forward(
     *,
     is_new_time: bool,
 ) -> WorkAnd[replay.News]:
-    """Unless it `is_new_time`, the log has told this stretch before, and gets only new rolls."""
+    """Play each character from `since` to the campaign clock, and log what is new.
+
+    If `is_new_time`, every event is new. Otherwise this time was played and logged before, and only
+    tests that got new dice are logged.
+    """
     until, earlier = max(since, work.world.destination), clock_rolls(work)
     moved, stories, news, drawn = [], [], [], []
     for character in characters:
@@ -89,7 +103,7 @@ def _bring_forward(
 def _play_to(
     timeline: Timeline, until: int, known: dict[str, Roll], dice: Roller, orders: Sequence[Order]
 ) -> dict[str, Roll]:
-    """Obeys each order at the minute when it was given. Gives the rolls that were used."""
+    """Play on to `until`, obeying each order at the minute it was given. Returns the rolls used."""
     stretch, rolls = Advance(timeline.now, until, "auto", ()), dict[str, Roll]()
     for order in orders:
         rolls |= play(timeline, stretch, known, dice, order.given_at).rolls

@@ -1,6 +1,6 @@
-"""Before any command, a game is brought to the present of its running clock, a stretch at a time.
+"""Adds the game time that a running clock (`/clock`) owes, before any command is carried out.
 
-Visible characters alone decide where a card starts and ends, so no time betrays a hidden NPC.
+Only visible characters decide when a card is posted, so that its times never betray a hidden NPC.
 """
 
 from typing import NamedTuple
@@ -40,16 +40,22 @@ IDLE = (
 AT_A_REMINDER = "I paused the running clock at a reminder. /clock action: resume starts it again."
 
 
-class Ahead(NamedTuple):
-    """The first minute with a visible test that a player rolls, that the bot rolls, or news."""
+class FirstMinutes(NamedTuple):
+    """When each of these next happens to a visible character. Past the time searched, if never."""
 
-    question: int
-    roll: int
+    # A test that a player has to roll.
+    players_roll: int
+    # A test that the bot rolls for a character.
+    bots_roll: int
+    # Any event other than routine sleep.
     news: int
 
 
 def catch_up(work: UnitOfWork) -> WorkAnd[bool]:
-    """Also says whether there may be further to go."""
+    """Move a running clock towards the present, by a week at most, or up to the next card.
+
+    The result is True if there may be further to go, so that the caller calls again.
+    """
     if work.game.is_freshly_upgraded:
         return after_upgrade(work).plus(ClockRan()), True
     running, clock = work.world.running, work.world.clock
@@ -65,7 +71,7 @@ def catch_up(work: UnitOfWork) -> WorkAnd[bool]:
     stop = next_stop(work)
     until = min(present, idle, clock + LONGEST_STRETCH, stop.minute if stop else present)
     try:
-        work = _run(_with_start_noted(work), until).with_world(running=running)
+        work = _pass_time(_with_start_noted(work), until).with_world(running=running)
         work = _warn_of_sleepless(work.plus(ClockStep()) if _is_a_new_step(work) else work)
     except Refusal as refusal:
         return _paused(work.plus(GmTold(f"I paused the running clock. {refusal}"))), False
@@ -78,7 +84,7 @@ def catch_up(work: UnitOfWork) -> WorkAnd[bool]:
 
 
 def _with_start_noted(work: UnitOfWork) -> UnitOfWork:
-    """In case the time that is about to pass becomes an undo step."""
+    """Remember the world as it is now, in case the time about to pass becomes an undo step."""
     campaign, world = work.campaign, work.world
     if campaign.clock_start or campaign.clock_time == "in a step":
         return work
@@ -87,40 +93,47 @@ def _with_start_noted(work: UnitOfWork) -> UnitOfWork:
 
 
 def _is_a_new_step(work: UnitOfWork) -> bool:
-    """Each card is one. So is time that `/undo` could not fairly leave standing."""
+    """Whether the time that the clock has run must now become an undo step of its own.
+
+    It must if it posted a card, if it directly follows `/clock`, or if a visible character has
+    rolled, slept, woken or changed level in it.
+    """
     if work.world.card_id != work.before.world.card_id:
         return True
     if work.campaign.clock_time != "quiet":
         return work.campaign.clock_time == "needs a step"
     stories = visible(work.all_of(CharacterEvents))
     has_rolled = any(event.roll_key for story in stories for event in story.events)
-    return has_rolled or _how_they_stand(work, work.world) != _how_they_stand(
+    return has_rolled or _visible_states(work, work.world) != _visible_states(
         work, work.before.world
     )
 
 
-def _how_they_stand(work: UnitOfWork, world: World) -> object:
+def _visible_states(work: UnitOfWork, world: World) -> object:
+    """Each visible character's activity and levels, to be compared before and after."""
     readings = work.rules.sheet.readings
     return [(one.activity, readings(one.body)) for one in visible(world.characters)]
 
 
-def _run(work: UnitOfWork, until: int) -> UnitOfWork:
+def _pass_time(work: UnitOfWork, until: int) -> UnitOfWork:
+    """Go on towards `until`. Stop just before a test that needs a card, or post that card."""
     clock, ahead = work.world.clock, _look_ahead(work, until)
-    if ahead.question == clock + 1:
+    if ahead.players_roll == clock + 1:
         return _post_card(work, clock + 1, asks=True)
-    until = min(until, ahead.question - 1)
-    if min(ahead.roll, ahead.news) <= until and (advance := _card_to_add_to(work, until)):
+    until = min(until, ahead.players_roll - 1)
+    if min(ahead.bots_roll, ahead.news) <= until and (advance := _card_to_add_to(work, until)):
         return _add_to_card(work, advance, until)
-    if ahead.roll == clock + 1:
+    if ahead.bots_roll == clock + 1:
         return _post_card(work, until, asks=False)
-    work = work.with_world(clock=min(until, ahead.roll - 1))
+    work = work.with_world(clock=min(until, ahead.bots_roll - 1))
     work, news = run_on(work, work.world.playing, clock)
-    return _tell(work.plus(Acted("the clock ran")) if work.consequences else work, news)
+    return _announce(work.plus(Acted("the clock ran")) if work.consequences else work, news)
 
 
-def _look_ahead(work: UnitOfWork, until: int) -> Ahead:
+def _look_ahead(work: UnitOfWork, until: int) -> FirstMinutes:
     def only_the_bots(minute: int, test: Test) -> Roll | None:
-        # The most that could be regained, so that no test is missed for want of something to lose.
+        # The bot's own rolls are for regaining points. Assume the most, because a character with
+        # no points left to lose may have no test, and then a real one would be overlooked.
         return highest_roll(test) if test.rolled_by_bot else None
 
     question = roll = news = until + 2
@@ -132,21 +145,28 @@ def _look_ahead(work: UnitOfWork, until: int) -> Ahead:
             else:
                 question = min(question, timeline.now)
         news = min([news, *(event.minute for event in timeline.events if event.kind != "routine")])
-    return Ahead(max(question, work.world.clock + 1), max(roll, work.world.clock + 1), news)
+    return FirstMinutes(max(question, work.world.clock + 1), max(roll, work.world.clock + 1), news)
 
 
 def _post_card(work: UnitOfWork, until: int, *, asks: bool) -> UnitOfWork:
-    """A card that asks nobody leaves hidden NPCs out, so that they can't end its merging."""
+    """Start an advance to `until`. If it `asks`, it waits for players to roll.
+
+    Otherwise the bot rolls, and hidden NPCs are played outside the advance. If they were in it, a
+    secret change to one would stop later time from being added to the card, and players could tell.
+    """
     since, playing = work.world.clock, work.world.playing
     cast = playing if asks else visible(playing)
     work = work.plus(Acted(f"the clock ran to {work.moment(until)}"))
     work, news = advancing.begin(work, until, "play" if asks else "auto", cast)
     news = [(character, event) for character, event in news if is_secret(character)]
-    return _tell(work, news) if asks else _with_hidden(work, since, [])
+    return _announce(work, news) if asks else _play_hidden_npcs(work, since, [])
 
 
 def _card_to_add_to(work: UnitOfWork, until: int) -> Advance | None:
-    """The clock's own last card, if it asked nobody and nobody has played since."""
+    """The clock's last advance, if it can be made longer in place of posting another card.
+
+    It can if it asked nobody to roll, and nobody has played since.
+    """
     world = work.world
     advance, card, running = world.advance, world.card, world.running
     if not (advance and card and running and running.last_played):
@@ -159,23 +179,25 @@ def _card_to_add_to(work: UnitOfWork, until: int) -> Advance | None:
 
 def _add_to_card(work: UnitOfWork, advance: Advance, until: int) -> UnitOfWork:
     since, rolls = work.world.clock, clock_rolls(work)
-    # What has happened since the card's end is in the log already.
+    # First stretch the advance to the present without logging, since the log has that time already.
     so_far = replace(advance, destination=since, stopped_at=None)
     runs = (replace(run, rolls=rolls[run.start.id] | run.rolls) for run in advance.runs)
     told = tuple(summarise(run.start, replay.replay(work, so_far, run)) for run in runs)
     longer = replace(so_far, destination=until, runs=told)
     work, news = replay.carry_on(work.plus(Acted("the clock ran")), longer, replay.everyone(longer))
-    return _with_hidden(work, since, [(c, e) for c, e in news if e.kind != "turning"])
+    return _play_hidden_npcs(work, since, [(c, e) for c, e in news if e.kind != "turning"])
 
 
-def _with_hidden(work: UnitOfWork, since: int, news: replay.News) -> UnitOfWork:
+def _play_hidden_npcs(work: UnitOfWork, since: int, news: replay.News) -> UnitOfWork:
+    """Bring hidden NPCs up to the clock, and announce their news along with `news`."""
     work, secrets = run_on(work, secret(work.world.playing), since)
-    return _tell(work, news + secrets)
+    return _announce(work, news + secrets)
 
 
-def _tell(work: UnitOfWork, news: replay.News) -> UnitOfWork:
-    """News that no new card shows: to the channel, or of a hidden NPC to the GM alone."""
-    for character, event in [item for item in news if _is_news(item[1])][-MAX_REMINDERS:]:
+def _announce(work: UnitOfWork, news: replay.News) -> UnitOfWork:
+    """Post news that no card shows. For a hidden NPC, tell the GM, and only of turning points."""
+    worth_it = [(character, event) for character, event in news if _is_worth_announcing(event)]
+    for character, event in worth_it[-MAX_REMINDERS:]:
         text = f"{character.name} · {work.narrator_for(character).describe_event(event)}"
         if not is_secret(character):
             work = work.plus(Announced(event.minute, text, character.owner))
@@ -186,7 +208,7 @@ def _tell(work: UnitOfWork, news: replay.News) -> UnitOfWork:
     return work
 
 
-def _is_news(event: Event) -> bool:
+def _is_worth_announcing(event: Event) -> bool:
     crashed = isinstance(event.facts[0], EffectEnded) and len(event.facts) > 1
     return event.kind not in ROLLS and (crashed or event.kind in ("alert", "turning"))
 

@@ -1,7 +1,7 @@
-"""When the rules change under an advance: by an option, an upgrade or an import.
+"""Checks the latest advance after the rules have changed, by an option, an upgrade or an import.
 
-If they tell the same story, it goes on unchanged. If not, a finished advance stays as it was told,
-and an open one is run again for all to see.
+If the new rules give the same result, nothing changes. If they don't, a finished advance keeps its
+old result, and an open one is played again and posted for everyone to see.
 """
 
 from msgspec.structs import replace
@@ -25,7 +25,7 @@ FILE_CORRECTED = (
 
 
 def after_upgrade(work: UnitOfWork) -> UnitOfWork:
-    """For a game that an earlier version stored."""
+    """Finish opening a game that an earlier version stored, and tell the table what changed."""
     if work.table.rule_file_corrected:
         work = work.with_table(rule_file_corrected=False)
         work = work.plus(Announced(work.world.clock, FILE_CORRECTED))
@@ -33,6 +33,7 @@ def after_upgrade(work: UnitOfWork) -> UnitOfWork:
 
 
 def recheck(work: UnitOfWork) -> UnitOfWork:
+    """Play the latest advance under the rules now in force, and deal with any difference."""
     advance = work.world.advance
     if advance is None:
         return work
@@ -61,47 +62,53 @@ def recheck(work: UnitOfWork) -> UnitOfWork:
 
 
 def under_new_day_length(work: UnitOfWork, old: Calendar) -> UnitOfWork:
-    """Nightly routines, and rotas and reminders that repeat in whole days, follow the new day."""
+    """Move routines, rotas and daily reminders to fit a calendar whose days have a new length."""
     new, now = work.table.calendar, work.world.clock
 
-    def moved(minute: int) -> int:
-        """The same time of day on the same day, and never into the past."""
+    def same_time_of_day(minute: int) -> int:
+        """Move a future minute to keep its day and time of day, but not into the past."""
         later = new.on_day(old.day(minute), old.minute_of_day(minute))
         return minute if minute <= now else max(now + 1, later)
 
-    def stretched(minutes: int, at: int) -> int:
-        """Today may keep an older length than the days after it, so it is not the measure."""
+    def in_new_days(minutes: int, at: int) -> int:
+        """A gap of whole old days becomes as many new days. Any other gap stays as it is.
+
+        It measures by tomorrow, because today may still have the length that it began with.
+        """
         tomorrow = old.day(now) + 1
         days, rest = divmod(minutes, old.day_length(max(at, old.midnight(tomorrow))))
         return minutes if rest else min(LONGEST, days * new.day_length(new.midnight(tomorrow)))
 
-    def following(character: Character) -> Character:
+    def with_new_times(character: Character) -> Character:
         routine, rota = character.routine, character.rota
         if routine and routine.pattern == "nightly" and routine.bedtime is not None:
-            bedtime = moved(routine.bedtime)
+            bedtime = same_time_of_day(routine.bedtime)
             routine = replace(routine, at=new.minute_of_day(bedtime), bedtime=bedtime)
-        # One that goes round the clock keeps its hours, or a longer day would leave a gap.
+        # A rota with no pause between rounds keeps its hours, or a longer day would leave a gap.
         if rota and rota.every > rota.length:
-            every = max(rota.length, stretched(rota.every, rota.next_start))
-            rota = replace(rota, next_start=moved(rota.next_start), every=every)
+            every = max(rota.length, in_new_days(rota.every, rota.next_start))
+            rota = replace(rota, next_start=same_time_of_day(rota.next_start), every=every)
         return replace(character, routine=routine, rota=rota)
 
     reminders = []
     for reminder in work.table.reminders:
         if (due := reminder.next_due(work.world.reminded_until)) is not None:
-            every = reminder.every and stretched(reminder.every, due)
-            reminder = replace(reminder, at=moved(due), every=every)
+            every = reminder.every and in_new_days(reminder.every, due)
+            reminder = replace(reminder, at=same_time_of_day(due), every=every)
         reminders.append(reminder)
     work = work.with_reminders(reminders)
     if advance := work.world.open_advance:
-        runs = tuple(replace(run, start=following(run.start)) for run in advance.runs)
+        runs = tuple(replace(run, start=with_new_times(run.start)) for run in advance.runs)
         return recheck(work.with_world(advance=replace(advance, runs=runs)))
-    moved_ones = [after for c in work.world.playing if (after := following(c)) != c]
+    moved_ones = [after for c in work.world.playing if (after := with_new_times(c)) != c]
     return recheck(work.with_timelines([work.timeline(character) for character in moved_ones]))
 
 
 def retell(work: UnitOfWork, advance: Advance, run: Run) -> Played:
-    """A replay that doesn't stop at a foregone test, for which version 1 stored nothing."""
+    """Play a run again under today's rules, on the dice that it has.
+
+    Export format 1 stored no roll for a test whose result was certain, so this doesn't stop at one.
+    """
     return play(
         work.timeline(run.start, advance.start),
         advance,
@@ -111,17 +118,18 @@ def retell(work: UnitOfWork, advance: Advance, run: Run) -> Played:
 
 
 def is_same_story(work: UnitOfWork, run: Run, played: Played) -> bool:
+    """Whether playing a run again used the same dice, and left the character the same."""
     timeline, summary = played.timeline, work.rules.sheet.summary
     return (
         {key for key, roll in run.rolls.items() if roll.faces} <= played.rolls.keys()
         and run.waiting_at == (timeline.now if played.waiting else None)
         and summary(timeline.body) == summary(run.end.body)
-        and _day_to_day(timeline.character) == _day_to_day(run.end)
+        and _sleep_state(timeline.character) == _sleep_state(run.end)
     )
 
 
-def _day_to_day(character: Character) -> object:
-    """What the table has been told of their sleep. Earlier versions stored no more than this."""
+def _sleep_state(character: Character) -> object:
+    """The parts of a character's sleep that can be compared: those that every version stored."""
     activity, routine = character.activity, character.routine
     bedtime = routine.bedtime if routine and not activity.asleep else None
     return activity.posture, activity.since, activity.until, activity.knockout_until, bedtime

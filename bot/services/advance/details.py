@@ -1,4 +1,4 @@
-"""Every line of the latest advance."""
+"""The full list of the latest advance's rolls and events, of which its card shows only a few."""
 
 from collections.abc import Mapping, Sequence
 
@@ -20,7 +20,7 @@ Stories = Mapping[int | None, Sequence[Event]]
 
 @service
 async def details(campaigns: Campaigns, caller: Caller, card_id: int, for_gm: bool) -> Done[Report]:
-    """What the players may read; or, for the GM, also hidden NPCs and secret dice."""
+    """List what players may read. With `for_gm`, also list hidden NPCs and secret dice."""
 
     async def read(work: UnitOfWork) -> Act[Report]:
         if for_gm:
@@ -28,7 +28,7 @@ async def details(campaigns: Campaigns, caller: Caller, card_id: int, for_gm: bo
         seen = work if for_gm else work.public()
         advance = current(seen, card_id)
         is_history = any(run.is_history for run in advance.runs)
-        logged = await _as_logged(campaigns, work, advance) if is_history else {}
+        logged = await _events_from_the_log(campaigns, work, advance) if is_history else {}
         return lambda work: (work, _report(seen.with_effort(work.effort), advance, logged, for_gm))
 
     return await campaigns.run(caller, read=read)
@@ -36,7 +36,7 @@ async def details(campaigns: Campaigns, caller: Caller, card_id: int, for_gm: bo
 
 def _report(work: UnitOfWork, advance: Advance, logged: Stories, for_gm: bool) -> Report:
     narrator, lines = work.narrator(secrets=for_gm), []
-    # What the reader came for goes first: their own characters, or what the card left out.
+    # Hidden NPCs go first, since the card leaves them out. Then come the reader's own characters.
     user = work.caller.user_id
     shown = sorted(advance.runs, key=lambda run: (not is_secret(run), run.start.owner != user))
     for run in shown:
@@ -57,8 +57,8 @@ def _report(work: UnitOfWork, advance: Advance, logged: Stories, for_gm: bool) -
     return Report(title, lines or [Line("", "Nobody was there.")], private=True)
 
 
-async def _as_logged(campaigns: Campaigns, work: UnitOfWork, advance: Advance) -> Stories:
-    """A run that other rules played can't be replayed, so the log tells it."""
+async def _events_from_the_log(campaigns: Campaigns, work: UnitOfWork, advance: Advance) -> Stories:
+    """Each character's events in the advance, for when changed rules forbid playing it again."""
     stories: dict[int | None, list[Event]] = {}
     async for _, entry in log_reading.entries(campaigns.queries, work.campaign):
         if entry.clock < advance.start:

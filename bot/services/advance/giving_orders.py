@@ -1,8 +1,8 @@
-"""The one place that decides when a command takes effect, so that an open advance locks nobody out.
+"""Decides when a command about a character takes effect, so that none has to be refused.
 
-With no advance open, it is now. During one, an effect, or a change that the GM makes, comes just
-before the test that the character owes. Everything else waits for the arrival, so that nobody
-dodges a test.
+Usually that is at once. While an advance is open (waiting for rolls), an effect or a change by the
+GM comes just before the test that the character owes. Everything else waits until the advance
+arrives, so that nobody dodges a test by going to bed.
 """
 
 from collections.abc import Sequence
@@ -32,17 +32,20 @@ Asked = tuple[Character, Sequence[AnyDeed]]
 
 
 class Given(NamedTuple):
+    """What one character was told to do, when it takes effect, and what it does to them."""
+
     deeds: Sequence[AnyDeed]
     timing: Timing
-    # The character just before and just after. For the arrival, as if every test is passed.
+    # The character just before and just after. For an order that waits for the arrival, these
+    # assume that they pass their tests.
     before: Timeline
     after: Timeline
-    # The dice that the bot rolled because of it, in an open advance.
+    # Rolls that the bot made as a result, such as for a test called on an NPC in an open advance.
     rolled: Sequence[Event] = ()
 
     @property
     def identity(self) -> model.Identity:
-        """Who they are now, which for an order that waits is still who they were."""
+        """Who the character is now. A change that has yet to take effect doesn't count."""
         return (self.after if self.timing == "now" else self.before).identity
 
 
@@ -55,11 +58,14 @@ def as_on_arrival(work: UnitOfWork) -> UnitOfWork:
 
 
 def give(work: UnitOfWork, asked: Sequence[Asked]) -> WorkAnd[list[Given]]:
-    """Also says what was given. Whatever would do nothing is left out."""
+    """Carry out or queue what is asked of each character, and return what became of it.
+
+    Anything that would change nothing, such as waking someone who is awake, is left out.
+    """
     by_id, given = {character.id: character for character in work.world.characters}, list[Given]()
     replayable = work.world.amendable
     for character, theirs in asked:
-        parts = _by_timing(work, by_id[character.id], theirs, character.id in replayable)
+        parts = _split_by_timing(work, by_id[character.id], theirs, character.id in replayable)
         given += [one for one in parts if one.after.events or _cancels_an_order(work, one)]
     work = _do_now(work, [one for one in given if one.timing == "now"], replayable)
     work, news = _add_to_runs(work, [one for one in given if one.timing != "now"])
@@ -67,7 +73,7 @@ def give(work: UnitOfWork, asked: Sequence[Asked]) -> WorkAnd[list[Given]]:
 
 
 def admit(work: UnitOfWork, newcomers: Sequence[Timeline]) -> UnitOfWork:
-    """During an advance they wait on the bench, so that no test of it is theirs."""
+    """Add new characters. During an open advance they wait on the bench until it arrives."""
     if not work.world.is_waiting:
         return work.with_timelines(newcomers)
     waiting = [replace(one.character, benched_at=one.now) for one in newcomers]
@@ -85,9 +91,10 @@ def _with_its_rolls(given: Given, news: replay.News) -> Given:
     return given._replace(rolled=rolled) if given.timing == "in the advance" else given
 
 
-def _by_timing(
+def _split_by_timing(
     work: UnitOfWork, character: Character, asked: Sequence[AnyDeed], is_replayable: bool
 ) -> list[Given]:
+    """Sort what is asked of one character into: now, before their test, and on arrival."""
     world, advance = work.world, work.world.open_advance
     run = advance.run_of(character.id) if advance else None
     if advance and (renames := [deed for deed in asked if isinstance(deed, deeds.Rename)]):
@@ -96,30 +103,34 @@ def _by_timing(
         (present,) = replay.at_clock(work, [character])
         present.identity = character.identity
         return [
-            _tried(present, renames, "now"),
-            *_by_timing(work, character, others, is_replayable),
+            _try_out(present, renames, "now"),
+            *_split_by_timing(work, character, others, is_replayable),
         ]
-    # A re-roll can open an advance again after someone else's part in it has been closed.
+    # Someone else's re-roll can reopen an advance after this character has been changed. Their run
+    # can't be played again, so for them it is as if no advance were open.
     if advance is None or not (is_replayable or (character.benched and run is None)):
-        return [_tried(work.timeline(character, world.destination), asked, "now")]
-    early = [deed for deed in asked if run and not run.end.benched and _comes_early(work, deed)]
+        return [_try_out(work.timeline(character, world.destination), asked, "now")]
+    early = [
+        deed for deed in asked if run and not run.end.benched and _comes_before_the_test(work, deed)
+    ]
     late, given = [deed for deed in asked if deed not in early], []
     if run and early:
         minute = advance.end if run.waiting_at is None else run.waiting_at
-        given.append(_tried(work.timeline(run.end, minute), early, "in the advance"))
+        given.append(_try_out(work.timeline(run.end, minute), early, "in the advance"))
     if late and character.id in world.obeyed and not early:
-        given.append(_tried(work.timeline(character, advance.end), late, "now"))
+        given.append(_try_out(work.timeline(character, advance.end), late, "now"))
     elif late:
         rivals = [Order(character.id, deed) for deed in late]
-        given.append(_tried(_on_arrival(work, character, rivals), late, "on arrival"))
+        given.append(_try_out(_on_arrival(work, character, rivals), late, "on arrival"))
     return given
 
 
-def _comes_early(work: UnitOfWork, deed: AnyDeed) -> bool:
+def _comes_before_the_test(work: UnitOfWork, deed: AnyDeed) -> bool:
     return isinstance(deed, model.TakeDose) or (work.is_gm and isinstance(deed, model.Change))
 
 
-def _tried(start: Timeline, asked: Sequence[AnyDeed], timing: Timing) -> Given:
+def _try_out(start: Timeline, asked: Sequence[AnyDeed], timing: Timing) -> Given:
+    """Do what is asked on a copy of the timeline, to see the character before and after."""
     before, after = start.fork(), start.fork()
     for deed in asked:
         do_deed(after, deed)
@@ -127,7 +138,10 @@ def _tried(start: Timeline, asked: Sequence[AnyDeed], timing: Timing) -> Given:
 
 
 def _on_arrival(work: UnitOfWork, character: Character, but_for: Sequence[Order] = ()) -> Timeline:
-    """With the orders that wait, apart from those that `but_for` would replace."""
+    """The character as expected when the advance arrives, if they pass their waiting tests.
+
+    Their queued orders are obeyed, apart from any that the new orders in `but_for` would replace.
+    """
     advance = work.world.advance
     assert advance is not None
     run, timeline = advance.run_of(character.id), work.timeline(character, advance.end)
@@ -135,7 +149,7 @@ def _on_arrival(work: UnitOfWork, character: Character, but_for: Sequence[Order]
         start = work.timeline(run.start, advance.start)
         timeline = play(start, advance, run.known_rolls, as_if_passed).timeline
     for order in work.world.orders_of(character.id):
-        # Who may act for them, or know of them, doesn't change before it is due.
+        # A queued handover or reveal is skipped, or the reply would give rights or secrets early.
         is_about_identity = isinstance(order.deed, deeds.HandOver | deeds.SetHidden)
         if not (is_about_identity or any(waiting_orders.replaces(new, order) for new in but_for)):
             obey(timeline, order)
@@ -143,7 +157,7 @@ def _on_arrival(work: UnitOfWork, character: Character, but_for: Sequence[Order]
 
 
 def _cancels_an_order(work: UnitOfWork, given: Given) -> bool:
-    """`/wake` does nothing to one who is awake, but it does replace a waiting `/sleep`."""
+    """Whether it replaces a queued order, as a `/wake` replaces a `/sleep` that still waits."""
     key = given.identity.id
     new = [Order(key, deed) for deed in given.deeds] if given.timing == "on arrival" else []
     return any(
@@ -152,7 +166,12 @@ def _cancels_an_order(work: UnitOfWork, given: Given) -> bool:
 
 
 def _do_now(work: UnitOfWork, given: Sequence[Given], replayable: set[int]) -> UnitOfWork:
-    """A plan for sleep is remembered, to be obeyed again after a re-roll. A change closes those."""
+    """Apply the orders that take effect at once.
+
+    A player may still re-roll a test of the last advance, which plays their character again from
+    its start. So an order about sleep is remembered, to be obeyed again then. Any other change ends
+    that character's chance to re-roll.
+    """
     world, closing = work.world, []
     later, obeyed = list(world.later_orders), list(world.obeyed)
     for one in given:
@@ -176,6 +195,7 @@ def _do_now(work: UnitOfWork, given: Sequence[Given], replayable: set[int]) -> U
 
 
 def _add_to_runs(work: UnitOfWork, given: Sequence[Given]) -> WorkAnd[replay.News]:
+    """Queue the orders for the arrival, and plan the other changes into the open advance."""
     if not given:
         return work, []
     ids = {one.identity.id for one in given}
@@ -187,24 +207,24 @@ def _add_to_runs(work: UnitOfWork, given: Sequence[Given]) -> WorkAnd[replay.New
     early = {one.identity.id: one for one in given if one.timing == "in the advance"}
     before = work.world.advance
     assert before is not None
-    runs = tuple(_planned(run, early.get(run.start.id)) for run in before.runs)
+    runs = tuple(_with_planned_changes(run, early.get(run.start.id)) for run in before.runs)
     _require_room(work, replace(before, runs=runs), ids)
     if not early:
         return work, []
     return replay.revise(work, before, replace(before, runs=runs), dict.fromkeys(early, no_dice))
 
 
-def _planned(run: Run, given: Given | None) -> Run:
+def _with_planned_changes(run: Run, given: Given | None) -> Run:
     if given is None:
         return run
     owed = run.waiting_for.key if run.waiting_for else ""
-    changes = (_with_its_own_dice(run, d) for d in given.deeds if isinstance(d, model.Change))
+    changes = (_with_unique_test_id(run, d) for d in given.deeds if isinstance(d, model.Change))
     new = (PlannedChange(given.before.now, owed, change) for change in changes)
     planned = sorted((*run.start.planned, *new), key=lambda one: one.minute)
     return replace(run, start=replace(run.start, planned=tuple(planned)))
 
 
-def _with_its_own_dice(run: Run, change: model.Change) -> model.Change:
+def _with_unique_test_id(run: Run, change: model.Change) -> model.Change:
     """Dice are stored by minute and test id, so a second test in one minute needs a new id."""
     if not isinstance(change, model.CallTest):
         return change
@@ -215,7 +235,7 @@ def _with_its_own_dice(run: Run, change: model.Change) -> model.Change:
 
 
 def _with_runs_for(work: UnitOfWork, characters: Sequence[Character]) -> UnitOfWork:
-    """One who is on the bench has no part in an advance, until an order has to wait for it."""
+    """Give a run in the advance to any of these who has none, because they were on the bench."""
     advance = work.world.advance
     assert advance is not None
     have_runs = {run.start.id for run in advance.runs}

@@ -11,7 +11,7 @@ class PlannedStop(NamedTuple):
 
 
 def next_stop(work: UnitOfWork) -> PlannedStop | None:
-    """The first that time has yet to reach. Of two in one minute, the open one counts."""
+    """The next reminder that stops time. If two share a minute, the public one is returned."""
     after = work.world.reminded_until
     dues = ((one.next_due(after), one.secret) for one in work.table.reminders if one.stop)
     return min((PlannedStop(due, secret) for due, secret in dues if due is not None), default=None)

@@ -1,6 +1,7 @@
-"""Plays characters through an advance from its start, whenever its rolls or its end change.
+"""Plays characters through an advance again, after its dice or its end have changed.
 
-Each time, it works out which events are new or no longer true, so that the log tells each once.
+A replay starts from the advance's beginning, so most of its events are in the log already. This
+module works out which events are new, and which are no longer true, so that each is logged once.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -30,7 +31,7 @@ News = list[tuple[Character, Event]]
 
 @dataclass(frozen=True)
 class NewDice:
-    """A `Roller` for tests that have no dice yet: the player's answer, or else the bot's dice."""
+    """The source of dice for tests that have none yet: the player's answer, or else the bot."""
 
     work: UnitOfWork
     answer: Roller
@@ -48,7 +49,7 @@ class NewDice:
 
 
 class _Replayed(NamedTuple):
-    """One character's new run, and how it differs from what the table has been told."""
+    """One character's new run, and how it differs from what has been logged."""
 
     run: Run
     timeline: Timeline
@@ -58,17 +59,21 @@ class _Replayed(NamedTuple):
 
 
 def rolls_itself(game: Game, character: Character) -> bool:
-    """Whether the bot rolls for them without asking anyone."""
+    """Whether the bot rolls this character's tests, instead of waiting for a player."""
     return character.owner is None or game.player(character.owner).roll_for_me
 
 
 def replay(work: UnitOfWork, advance: Advance, run: Run, until: int | None = None) -> Played:
-    """The run as its dice so far tell it. This rolls nothing, and changes nothing."""
+    """Play a run again on the dice that it has, to read its events. This changes nothing."""
     return play(work.timeline(run.start, advance.start), advance, run.known_rolls, until=until)
 
 
 def at_clock(work: UnitOfWork, characters: Sequence[Character]) -> list[Timeline]:
-    """These characters as at the campaign clock, even if their rolls have run ahead of it."""
+    """Each character's timeline at the campaign clock.
+
+    In an open advance, a player who has rolled is ahead of the clock. Their character is played
+    again only as far as the clock, so that everyone is shown at the same minute.
+    """
     advance = work.world.open_advance
     runs = {run.start.id: run for run in advance.runs if not run.is_history} if advance else {}
     return [
@@ -80,43 +85,47 @@ def at_clock(work: UnitOfWork, characters: Sequence[Character]) -> list[Timeline
 
 
 def carry_on(work: UnitOfWork, advance: Advance, answers: Mapping[int, Roller]) -> WorkAnd[News]:
-    """Take the characters in `answers` further, each with their own source of dice."""
+    """Play the characters in `answers` further, each with the source of dice given for their id."""
     replayed = []
     for run in (run for run in advance.runs if run.start.id in answers):
         dice = _new_dice(work, advance, run, answers[run.start.id])
         played = play(work.timeline(run.start, advance.start), advance, run.known_rolls, dice)
-        replayed.append(_what_follows(advance, run, played))
+        replayed.append(_with_events_added(advance, run, played))
     work, news = _with_runs(work, advance, replayed)
     return waiting_orders.carry_out_if_arrived(work, answers), news
 
 
 def revise(
-    work: UnitOfWork, told: Advance, advance: Advance, answers: Mapping[int, Roller]
+    work: UnitOfWork, before: Advance, advance: Advance, answers: Mapping[int, Roller]
 ) -> WorkAnd[News]:
-    """Like `carry_on`, where parts of what was `told` may no longer be so, as after a re-roll."""
-    work, news = revise_runs(work, told, advance, answers)
+    """Like `carry_on`, for a change that can make logged events untrue, such as a re-roll.
+
+    `before` is the advance as it was logged, and `advance` is the changed one.
+    """
+    work, news = revise_runs(work, before, advance, answers)
     return waiting_orders.carry_out_if_arrived(work, answers), news
 
 
 def revise_runs(
-    work: UnitOfWork, told: Advance, advance: Advance, answers: Mapping[int, Roller]
+    work: UnitOfWork, before: Advance, advance: Advance, answers: Mapping[int, Roller]
 ) -> WorkAnd[News]:
-    """The first half of `revise`, which leaves the characters as they are before any order."""
+    """Like `revise`, but the orders that wait for the arrival are not carried out."""
     replayed = []
     for run in (run for run in advance.runs if run.start.id in answers):
-        old_events = replay(work, told, told.run_of(run.start.id) or run).timeline.events
+        old_events = replay(work, before, before.run_of(run.start.id) or run).timeline.events
         dice = _new_dice(work, advance, run, answers[run.start.id])
         played = play(work.timeline(run.start, advance.start), advance, run.known_rolls, dice)
-        replayed.append(_what_differs(old_events, run, played))
+        replayed.append(_with_events_compared(old_events, run, played))
     return _with_runs(work, advance, replayed)
 
 
 def everyone(advance: Advance, answer: Roller = no_dice) -> dict[int, Roller]:
-    """The same answer for each character in the advance."""
+    """The `answers` that give every character in the advance the same source of dice."""
     return {run.start.id: answer for run in advance.runs}
 
 
 def withdrawn(event: Event) -> Event:
+    """A copy of a logged event that tells the log that it is no longer true."""
     return replace(event, withdrawn=True)
 
 
@@ -127,7 +136,7 @@ def is_assumed(event: Event) -> bool:
 
 
 def worth_logging(timeline: Timeline, events: Sequence[Event]) -> list[Event]:
-    """Habitual sleeps are too many to log one by one, so one last event sums them up."""
+    """The events to log. Routine sleeps are too many, so one last event sums them up."""
     habitual = [event for event in events if event.kind == "routine" and not event.roll_key]
     logged = [event for event in events if event.roll_key or event.kind != "routine"]
     habitual = [event for event in habitual if not event.withdrawn]
@@ -137,13 +146,13 @@ def worth_logging(timeline: Timeline, events: Sequence[Event]) -> list[Event]:
 
 
 def _new_dice(work: UnitOfWork, advance: Advance, run: Run, answer: Roller) -> NewDice:
-    # Once a running clock is past the advance, it can't go back to wait for anyone.
+    # If a running clock has moved on past the advance, time can't go back to wait for a player.
     can_wait = advance.mode == "play" and work.world.clock <= advance.end
     return NewDice(work, answer, bot_rolls=not can_wait or rolls_itself(work.game, run.start))
 
 
-def _what_follows(advance: Advance, run: Run, played: Played) -> _Replayed:
-    """More dice only add to a run, so everything after its last known event is new."""
+def _with_events_added(advance: Advance, run: Run, played: Played) -> _Replayed:
+    """For a run that only got more dice: every event after those already logged is new."""
     timeline, since = played.timeline, advance.start if run.waiting_at is None else run.waiting_at
     marks = [mark for mark in timeline.chart_points if mark.minute >= since]
     return _Replayed(
@@ -151,8 +160,12 @@ def _what_follows(advance: Advance, run: Run, played: Played) -> _Replayed:
     )
 
 
-def _what_differs(old_events: Sequence[Event], run: Run, played: Played) -> _Replayed:
-    """An old event is withdrawn, unless it is a roll that is now told with another result."""
+def _with_events_compared(old_events: Sequence[Event], run: Run, played: Played) -> _Replayed:
+    """For a run whose past may have changed: compare its events with the old ones.
+
+    An old event that no longer happens is logged as withdrawn. A roll that only has a new result is
+    not, because the log shows the newer result in its place.
+    """
     timeline, old = played.timeline, set(old_events)
     untrue = old.difference(timeline.events)
     new = [event for event in timeline.events if event not in old]
@@ -187,6 +200,7 @@ def _with_runs(work: UnitOfWork, advance: Advance, replayed: Sequence[_Replayed]
 def _recent_events(
     advance: Advance, replayed: Sequence[_Replayed], news: News
 ) -> tuple[tuple[int, Event], ...]:
+    """The last few public events, for the card: the old ones that still hold, then the new."""
     untrue = {(one.run.start.id, event) for one in replayed for event in one.untrue_events}
     kept = [item for item in advance.recent if item not in untrue] if untrue else advance.recent
     added = [
@@ -194,5 +208,5 @@ def _recent_events(
         for character, event in news
         if not (is_secret(character) or event.withdrawn or event.kind == "turning")
     ]
-    # After an undo, the restored advance may hold some of the new ones already.
+    # Repeats are dropped: after an undo, the restored advance may hold some new events already.
     return tuple(dict.fromkeys([*kept, *added[-RECENT_EVENTS:]]))[-RECENT_EVENTS:]

@@ -1,4 +1,4 @@
-"""Players answer an advance, with the bot's dice or their own."""
+"""Use cases that roll the tests that an advance waits for, with the bot's dice or typed ones."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -22,8 +22,9 @@ from rules.wording import listed
 class Rolled(NamedTuple):
     characters: Sequence[Character]
     news: replay.News
+    # Typed dice that no test needed.
     spare_dice: Sequence[int] = ()
-    # How many withdrawn rolls will count again, once an earlier test has its dice.
+    # After a re-roll: how many later rolls are put aside until an earlier test has its dice.
     kept_for_later: int = 0
     # The caller was asked whether they were sure, so their last tap was on that question.
     was_confirmed: bool = False
@@ -31,7 +32,7 @@ class Rolled(NamedTuple):
 
 @use_case
 def roll(work: UnitOfWork, names: str | None, dice: str | None = None) -> WorkAnd[Rolled]:
-    """`/roll`: all of these characters' tests in this advance."""
+    """`/roll`: roll every test that the named characters owe in the open advance."""
     opened = work.world.open_advance
     likely = [run.start.id for run in opened.waiting] if opened else []
     characters = who.controlled(work, names, prefer=likely)
@@ -40,18 +41,21 @@ def roll(work: UnitOfWork, names: str | None, dice: str | None = None) -> WorkAn
     if dice:
         require_allowed(work)
     answer = EnteredDice(work, dice) if dice else work.dice.roll
-    waiting = _waiting(work, current(work, None), characters)
-    return _answer(work, {run.start.id: answer for run in waiting})
+    waiting = _waiting_runs_of(work, current(work, None), characters)
+    return _apply_dice(work, {run.start.id: answer for run in waiting})
 
 
 @use_case
 def roll_mine(work: UnitOfWork, card_id: int) -> WorkAnd[Rolled]:
-    return _answer(work, {run.start.id: work.dice.roll for run in _mine(work, card_id)})
+    return _apply_dice(
+        work, {run.start.id: work.dice.roll for run in _callers_waiting_runs(work, card_id)}
+    )
 
 
 @use_case
 def roll_one(work: UnitOfWork, card_id: int, seen: int) -> WorkAnd[Rolled]:
-    earliest = min(_mine(work, card_id), key=lambda run: run.waiting_at or 0)
+    """Roll only the caller's earliest test. `seen` is the revision that their card showed."""
+    earliest = min(_callers_waiting_runs(work, card_id), key=lambda run: run.waiting_at or 0)
     require_fresh_tap(work, seen)
 
     def first_only(minute: int, test: Test) -> Roll | None:
@@ -59,29 +63,29 @@ def roll_one(work: UnitOfWork, card_id: int, seen: int) -> WorkAnd[Rolled]:
         is_first = awaited and (minute, test.key) == (earliest.waiting_at, awaited.key)
         return work.dice.roll(minute, test) if is_first else None
 
-    return _answer(work, {earliest.start.id: first_only})
+    return _apply_dice(work, {earliest.start.id: first_only})
 
 
 @query
 def awaiting_dice(work: UnitOfWork, card_id: int) -> list[Run]:
-    """Whose dice the **Enter dice** form asks for."""
+    """The caller's characters who owe a test, for the **Enter dice** form."""
     require_allowed(work)
-    return _mine(work, card_id)
+    return _callers_waiting_runs(work, card_id)
 
 
 @use_case
 def enter_dice(
     work: UnitOfWork, card_id: int, seen: int, typed: Mapping[str, str]
 ) -> WorkAnd[Rolled]:
-    """`typed` is by character id."""
-    ids = [run.start.id for run in _mine(work, card_id)]
+    """Use the dice from the **Enter dice** form. `typed` has the text for each character's id."""
+    ids = [run.start.id for run in _callers_waiting_runs(work, card_id)]
     require_fresh_tap(work, seen)
     require_allowed(work)
     answers = {key: EnteredDice(work, typed[str(key)]) for key in ids if str(key) in typed}
     if not answers:
         example = work.rules.presentation.dice_example
         raise Refusal(f"No dice were given. Type them as they fell: {example}.")
-    return _answer(work, answers)
+    return _apply_dice(work, answers)
 
 
 @use_case
@@ -90,49 +94,58 @@ def roll_the_rest(work: UnitOfWork, card_id: int) -> WorkAnd[Rolled]:
     advance = current(work, card_id)
     if not advance.waiting:
         raise Refusal(f"Nothing is left to roll: it arrived at {work.moment(advance.end)}.")
-    return _answer(work, _for_all(work, advance), "rolled the rest")
+    return _apply_dice(work, _bots_dice_for_all(work, advance), "rolled the rest")
 
 
 def roll_at_deadline(work: UnitOfWork) -> UnitOfWork:
     if advance := work.world.open_advance:
         work = work.plus(DeadlinePassed(work.world.awaited))
-        return _answer(work, _for_all(work, advance), "rolled the rest at the deadline")[0]
+        return _apply_dice(
+            work, _bots_dice_for_all(work, advance), "rolled the rest at the deadline"
+        )[0]
     return work
 
 
 def roll_for(work: UnitOfWork, user: int) -> UnitOfWork:
-    """Answer for a user who will no longer be asked."""
+    """Roll all that a user owes, when they have turned on `roll_for_me` or are leaving."""
     waiting = work.world.advance.waiting if work.world.advance else ()
     answers = {run.start.id: work.dice.roll for run in waiting if run.start.owner == user}
-    return _answer(work, answers)[0] if answers else work
+    return _apply_dice(work, answers)[0] if answers else work
 
 
 def with_answer_noted(work: UnitOfWork, action: str) -> UnitOfWork:
+    """Log that the caller rolled, and note the revision for `require_fresh_tap`."""
     if (card := work.world.card) and (user := work.caller.user_id):
         work = work.with_world(card=replace(card, answered=card.answered | {user: work.revision}))
     return work.plus(Acted(action), Answered())
 
 
 def require_fresh_tap(work: UnitOfWork, seen: int) -> None:
-    """Refuse a tap on a card that didn't yet show the caller's last answer."""
+    """Refuse a tap on a card that was drawn, at revision `seen`, before the caller last rolled.
+
+    Otherwise a double tap would roll a second test that the player has not seen yet.
+    """
     if work.world.card and work.world.card.answered.get(work.caller.user_id or 0, 0) > seen:
         raise Refusal("Your last tap already counted. Use the advance's card to go on.")
 
 
-def _for_all(work: UnitOfWork, advance: Advance) -> dict[int, Roller]:
+def _bots_dice_for_all(work: UnitOfWork, advance: Advance) -> dict[int, Roller]:
     return {run.start.id: work.dice.roll for run in advance.waiting}
 
 
-def _mine(work: UnitOfWork, card_id: int) -> list[Run]:
+def _callers_waiting_runs(work: UnitOfWork, card_id: int) -> list[Run]:
     work.require_confirmed()
     advance, mine = current(work, card_id), who.owned(work)
     if not mine:
         hint = "Roll the rest rolls for everyone." if work.is_gm else "Add one with /character add."
         raise Refusal(f"You have no character in this campaign. {hint}")
-    return _waiting(work, advance, mine)
+    return _waiting_runs_of(work, advance, mine)
 
 
-def _waiting(work: UnitOfWork, advance: Advance, characters: Sequence[Character]) -> list[Run]:
+def _waiting_runs_of(
+    work: UnitOfWork, advance: Advance, characters: Sequence[Character]
+) -> list[Run]:
+    """The runs of these characters that wait for dice. Refuses if there are none."""
     ids, waiting = {character.id for character in characters}, advance.waiting
     if theirs := [run for run in waiting if run.start.id in ids]:
         return theirs
@@ -142,7 +155,7 @@ def _waiting(work: UnitOfWork, advance: Advance, characters: Sequence[Character]
     raise Refusal(f"Nothing is left to roll for {listed([c.name for c in characters])}. {state}")
 
 
-def _answer(
+def _apply_dice(
     work: UnitOfWork, answers: Mapping[int, Roller], action: str = "rolled"
 ) -> WorkAnd[Rolled]:
     advance = current(work, None)

@@ -28,7 +28,7 @@ def set_clock(
         if date:
             work = _set_date(work, work.reader().date(date))
         if action or rate:
-            work = work.with_world(running=_changed(work.world.running, action, rate))
+            work = work.with_world(running=_clock_after(work.world.running, action, rate))
         state = dotted(work.moment(work.world.clock), clock_state(work))
         work = work.as_step(f"/clock {state}", "time" if date else "parts")
     state = clock_state(work) or "moves only with /advance; give /clock a rate to run it"
@@ -40,14 +40,14 @@ def set_clock(
 
 
 def pause_unheard(work: UnitOfWork) -> WorkAnd[None]:
-    """A clock in a channel that can't be reached would earn a refusal at every event."""
+    """Pause a running clock because the bot can't post in its channel, and tell the GM why."""
     if (running := work.world.running) and not running.paused:
         told = GmTold("I paused the running clock, since I can't post. /clock resumes it.")
         work = work.with_world(running=replace(running, paused=True)).plus(told)
     return work, None
 
 
-def _changed(
+def _clock_after(
     running: RunningClock | None, action: Action | None, rate: str | None
 ) -> RunningClock | None:
     if running is None and not rate and action != "start":

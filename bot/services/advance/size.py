@@ -10,9 +10,9 @@ from rules.engine.silent_timeline import SilentTimeline
 from rules.errors import Refusal
 from rules.gametime import DAY, LONGEST
 
-# This many happenings stay within the limits, whatever they are.
+# An advance with no more events than this is within every limit, so it needs no further check.
 ALWAYS_SMALL = limits.MAX_ADVANCE_DICE // 2
-# One who is awake and has no plans meets a test at most this often, in minutes.
+# The fewest minutes between tests, in any ruleset, for a character who is awake and has no plans.
 CALM_GAP = 10
 
 
@@ -20,20 +20,25 @@ def check_size(work: UnitOfWork, planned: Advance) -> None:
     minutes = planned.end - planned.start
     if minutes > LONGEST:
         raise Refusal("One advance spans ten years at most. Finish this one first.")
-    happenings = sum(minutes / CALM_GAP if _is_calm(run.start) else minutes for run in planned.runs)
-    if planned.mode == "downtime" or happenings <= ALWAYS_SMALL:
+    most_events = sum(
+        minutes / CALM_GAP if _is_awake_without_plans(run.start) else minutes
+        for run in planned.runs
+    )
+    if planned.mode == "downtime" or most_events <= ALWAYS_SMALL:
         return
-    if limit := _by_estimate(work, planned, minutes) or _by_trial(work, planned):
+    if limit := _limit_passed_by_estimate(work, planned, minutes) or _limit_passed_in_a_trial(
+        work, planned
+    ):
         raise Refusal(f"One advance plays at most {limit}. Split it, or use mode: downtime.")
 
 
-def _is_calm(character: Character) -> bool:
+def _is_awake_without_plans(character: Character) -> bool:
     plans = character.routine, character.watch, character.rota, character.called_tests
     return character.activity.posture == "awake" and not any(plans)
 
 
-def _by_estimate(work: UnitOfWork, planned: Advance, minutes: int) -> str:
-    """The usual ways of being too large, which need no trial."""
+def _limit_passed_by_estimate(work: UnitOfWork, planned: Advance, minutes: int) -> str:
+    """The limit that simple arithmetic shows the advance to pass, in words. Empty if none."""
     if len(planned.runs) * minutes > limits.MAX_CHARACTER_DAYS * DAY:
         return f"{limits.MAX_CHARACTER_DAYS:,} days, summed over its characters"
     work.effort.spend(10 * len(planned.runs))
@@ -46,15 +51,18 @@ def _by_estimate(work: UnitOfWork, planned: Advance, minutes: int) -> str:
     for run in planned.runs:
         if (routine := run.start.routine) and routine.pattern != "nightly":
             awake, asleep = work.timeline(run.start).routine_lengths(routine)
-            # On a rota, each bedtime is passed over, and the next comes that much sooner.
+            # While on a rota, a character skips the routine's sleeps, so its bedtimes come faster.
             on_watch = min(minutes, run.start.watch.until - planned.start) if run.start.watch else 0
             bedtimes += on_watch // awake + (minutes - on_watch) // (awake + (asleep or awake // 2))
     too_many = bedtimes > limits.MAX_ROUTINE_SLEEPS
     return f"{limits.MAX_ROUTINE_SLEEPS:,} routine sleeps" if too_many else ""
 
 
-def _by_trial(work: UnitOfWork, planned: Advance) -> str:
-    """Passing keeps a character going longest, so it makes about the most work."""
+def _limit_passed_in_a_trial(work: UnitOfWork, planned: Advance) -> str:
+    """The limit that the advance passes when it is tried out, in words. Empty if none.
+
+    The trial passes every test, since a character who never collapses makes about the most work.
+    """
     allowance, rolls = Effort(limits.MAX_ADVANCE_STEPS, within=work.effort), 0
     rules, calendar = work.rules, work.table.calendar
     try:

@@ -1,4 +1,4 @@
-"""Player characters go to bed only when told. The GM hears of it before one dies of that."""
+"""Finds player characters whom nobody has sent to bed, so that the GM is warned before one dies."""
 
 from msgspec.structs import replace
 
@@ -15,7 +15,10 @@ TOO_LONG_AWAKE = 40 * HOUR
 
 
 def in_advance(work: UnitOfWork, since: int) -> WorkAnd[list[Character]]:
-    """Whom the latest advance keeps up too long after `since`, if the GM has yet to hear of it."""
+    """Those whom the latest advance keeps awake too long after the minute `since`.
+
+    Each is returned only once for one stretch without sleep, so that the GM is warned once.
+    """
     advance = work.world.advance
     assert advance is not None
     runs = () if advance.mode == "downtime" else advance.runs
@@ -24,7 +27,7 @@ def in_advance(work: UnitOfWork, since: int) -> WorkAnd[list[Character]]:
 
 
 def at_present(work: UnitOfWork) -> WorkAnd[list[Character]]:
-    """The same for a running clock, which has no destination to look ahead to."""
+    """Like `in_advance`, for a running clock: those who have been awake too long right now."""
     awake = work.rules.sheet.minutes_awake
     playing = (one for one in work.world.playing if _has_no_plan(one))
     overdue = [work.timeline(one) for one in playing if awake(one.body) > TOO_LONG_AWAKE]
@@ -41,7 +44,10 @@ def _is_up_too_long(timeline: Timeline) -> bool:
 
 
 def _first_too_long(work: UnitOfWork, advance: Advance, run: Run, since: int) -> Timeline | None:
-    """Their timeline at the first minute past the limit, on the dice so far and then on passes."""
+    """The character's timeline at the first minute that they are up too long. None if never.
+
+    This uses the dice rolled so far, and assumes that later tests are passed.
+    """
     timeline = SilentTimeline.copy_of(work.timeline(run.start, advance.start))
     minute = since + 1
     while minute <= advance.end and not timeline.is_out:
@@ -56,6 +62,7 @@ def _first_too_long(work: UnitOfWork, advance: Advance, run: Run, since: int) ->
 
 
 def _not_yet_told(work: UnitOfWork, found: list[Timeline]) -> WorkAnd[list[Character]]:
+    """Keep those of whom the GM has not been warned since they last woke, and note the warning."""
     told = work.world.sleepless_since
     stretches = {one.character.id: one.now - one.minutes_awake for one in found}
     new = [

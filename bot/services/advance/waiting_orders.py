@@ -1,6 +1,7 @@
-"""Orders that go with the latest advance: those for its arrival, and those given since.
+"""Orders, such as `/sleep`, that were given during the latest advance or after it.
 
-They are kept so that a character can be played again after a re-roll, and then obey them again.
+Those given during it wait for its arrival. All are kept once carried out, because a re-roll plays a
+character again from the advance's start, and they must then obey the orders again.
 """
 
 from collections.abc import Collection, Sequence
@@ -19,7 +20,7 @@ from rules.engine.orders import Order
 from rules.engine.timeline import Timeline
 from rules.wording import listed
 
-# A new order of one of these kinds takes the place of any other of the same kinds.
+# Within each of these groups, a character's new order replaces their waiting one.
 _RIVALS = (
     (deeds.Sleep, deeds.Rest, deeds.Wake, deeds.BackToSleep),
     (deeds.SetRoutine,),
@@ -29,6 +30,7 @@ _RIVALS = (
 
 
 def replaces(new: Order, old: Order) -> bool:
+    """Whether a new order takes the place of an old one that is still waiting."""
     are_rivals = any(isinstance(new.deed, k) and isinstance(old.deed, k) for k in _RIVALS)
     return are_rivals and new.character_id == old.character_id
 
@@ -39,7 +41,10 @@ def queue(work: UnitOfWork, orders: Sequence[Order]) -> UnitOfWork:
 
 
 def carry_out_if_arrived(work: UnitOfWork, replayed: Collection[int]) -> UnitOfWork:
-    """Those who were just `replayed` are back as they were before any order, and obey again."""
+    """If no roll is awaited any more, have each character obey their remaining orders.
+
+    `replayed` are the ids of those who were just played again, which has undone their orders.
+    """
     world, advance = work.world, work.world.advance
     if advance is None or not (world.orders or world.later_orders or world.obeyed):
         return work
@@ -48,7 +53,7 @@ def carry_out_if_arrived(work: UnitOfWork, replayed: Collection[int]) -> UnitOfW
     due = set() if world.is_waiting else {order.character_id for order in orders} - set(obeyed)
     timelines = {c.id: work.timeline(c, advance.end) for c in world.characters if c.id in due}
     for order in orders:
-        # One that was given later, under a running clock, is obeyed as that time is played again.
+        # An order given after the advance's end is obeyed later, in `between_advances`.
         if (order.given_at or 0) <= advance.end and order.character_id in timelines:
             obey(timelines[order.character_id], order)
     work = _with_results(work, list(timelines.values()))
@@ -56,7 +61,10 @@ def carry_out_if_arrived(work: UnitOfWork, replayed: Collection[int]) -> UnitOfW
 
 
 def after_a_stop(work: UnitOfWork, minute: int) -> WorkAnd[list[Character]]:
-    """Plans for sleep were made for another hour, so they are cancelled. Says whose they were."""
+    """Cancel the waiting orders about sleep, since the advance now ends at another time.
+
+    Other orders are kept for the new end. Returns the characters whose orders were cancelled.
+    """
     world = work.world
     orders = (*world.orders, *world.later_orders)
     ids = {order.character_id for order in orders if isinstance(order.deed, deeds.SleepPlan)}
@@ -71,12 +79,14 @@ def after_a_stop(work: UnitOfWork, minute: int) -> WorkAnd[list[Character]]:
 
 
 def _with_results(work: UnitOfWork, timelines: Sequence[Timeline]) -> UnitOfWork:
+    """Store and log what the orders did, including a reveal or a character's removal."""
     was_secret = {character.id for character in secret(work.world.characters)}
     work = work.with_characters([timeline.character for timeline in timelines])
     for timeline in timelines:
         character, events = timeline.character, timeline.events
         if character.id in was_secret and not is_secret(character):
-            # The card leaves them out, and whatever else they did just now was done in secret.
+            # The card doesn't show this NPC, so the reveal needs a message. Their other events are
+            # logged under their hidden self, and so stay secret.
             work = work.plus(Announced(timeline.now, f"{character.name} appears"))
             work = work.plus(
                 CharacterEvents(work.before.world.character(character.id) or character, events)

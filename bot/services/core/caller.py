@@ -13,7 +13,7 @@ class Caller(Struct, frozen=True):
     now: float
     guild_id: int = 0
     channel_id: int = 0
-    # The channel that a thread hangs from.
+    # In a thread, the channel that the thread belongs to.
     parent_id: int | None = None
     role_ids: frozenset[int] = frozenset()
     manages_server: bool = False
@@ -23,7 +23,7 @@ class Caller(Struct, frozen=True):
     in_private_thread: bool = False
     # A slash command's options, as text.
     options: Mapping[str, str] = {}
-    # Names the campaign that a tapped button was drawn for.
+    # For a button: the short id of the campaign that it was made for. See `Campaign.stamp`.
     stamp: str = ""
     # The `about` of the `AreYouSure` question to which the caller has just said yes, if any.
     sure_about: str | None = None

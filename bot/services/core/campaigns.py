@@ -1,7 +1,8 @@
-"""The way into a campaign: load it, run one use case at a time, and commit before any reply."""
+"""Loads a campaign, runs a use case on it, and commits the change before anyone is answered."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Generic, TypeVar, cast
 from weakref import WeakValueDictionary
 
@@ -27,10 +28,12 @@ from rules.gametime.read_lengths import TimeRoll
 
 T = TypeVar("T")
 U = TypeVar("U")
+# A use case with its options filled in.
 Act = Callable[[UnitOfWork], tuple[UnitOfWork, T]]
 
+# How often a command is tried if another process keeps changing the campaign first.
 ATTEMPTS = 5
-# In characters. It takes about 10 ms to read.
+# A campaign whose JSON is longer than this takes over 10 ms to decode, so a thread does it.
 LARGE_DOCUMENT = 500_000
 NO_CAMPAIGN = "There is no campaign in this channel. Start one with /campaign create."
 
@@ -39,13 +42,14 @@ class Done(Struct, Generic[T], frozen=True):
     """A use case's result, with the campaign as it now stands."""
 
     result: T
-    # As players know it. All that is posted in the channel is drawn from this.
+    # The campaign without its secrets. Everything posted in the channel is drawn from this.
     campaign: Known
-    # With every secret. Views use `seen`, and never this.
+    # The campaign with its secrets. Views must use `seen` instead, which checks who is asking.
     whole: Campaign
     is_gm: bool
     saved: bool = False
-    # Stored, and still to be shown: by the reply where it can, or else by the dispatcher.
+    # Messages that the commit put in the outbox. The reply shows those that it can, and the
+    # dispatcher sends the others.
     announcements: Sequence[OutboxItem] = ()
     time_rolls: Sequence[TimeRoll] = ()
     # What the caller typed or picked names a secret, so nobody else may read it.
@@ -53,7 +57,7 @@ class Done(Struct, Generic[T], frozen=True):
 
     @property
     def seen(self) -> Known:
-        """As the caller may know it, for a private reply."""
+        """The campaign for a private reply: with its secrets only if the caller is a GM."""
         return to_gm(self.whole) if self.is_gm else self.campaign
 
     def with_result(self, result: U) -> "Done[U]":
@@ -62,12 +66,15 @@ class Done(Struct, Generic[T], frozen=True):
 
 class Campaigns:
     def __init__(self, database: Database, queries: Queries, catch_up: Act[bool]) -> None:
-        """`catch_up` brings a game a stretch nearer to the present, and says if there is more."""
+        """`catch_up` adds the game time that a running clock owes, a week at most in one call.
+
+        Its result says whether it must be called again.
+        """
         self.database, self.queries, self._catch_up = database, queries, catch_up
         self.workers = Workers(database.is_busy)
-        # Told when each new outbox item falls due.
+        # Called after a commit with the time when its first outbox item is due, to wake the sender.
         self.on_outbox_item: Callable[[float], None] = lambda due: None
-        # Spares every other server's commands a query.
+        # The servers where a notice waits for a GM. Commands elsewhere need not query for one.
         self.guilds_with_notices: set[int] = set()
         self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
@@ -86,7 +93,7 @@ class Campaigns:
         return await _decode(row) if row else None
 
     async def load_if_readable(self, campaign_id: int) -> Campaign | None:
-        """For going through many campaigns, of which a damaged one must not stop the rest."""
+        """Like `load`, but None for a damaged campaign, so that a loop over many can go on."""
         try:
             return await self.load(campaign_id)
         except Damaged:
@@ -101,14 +108,19 @@ class Campaigns:
         campaign: Campaign | None = None,
         slow: bool = False,
     ) -> Done[T]:
-        """Run `act`, or the one that `read` gives once it has read what it needs."""
+        """Run a use case on the latest state of the campaign, and store what it changes.
+
+        Give either `act` or `read`. A `read` first queries what it needs, such as an undo step,
+        and then returns the act. Both are run again if another process changes the campaign first.
+        """
         campaign = campaign or await self.find(caller)
         if campaign is None:
             raise Refusal(NO_CAMPAIGN)
         lock = self._locks.setdefault(campaign.id, asyncio.Lock())
         stale = lock.locked()
         async with lock:
-            # The lock only spares retries. What rules out a lost update is the receipt's key.
+            # The lock only saves retries. A change made from an outdated campaign is refused by
+            # the database, because each commit adds a receipt whose revision must be unique.
             for _ in range(ATTEMPTS):
                 if stale and (campaign := await self.load(campaign.id)) is None:
                     raise Refusal(NO_CAMPAIGN)
@@ -122,22 +134,16 @@ class Campaigns:
         raise Refusal("This campaign is too busy just now, and nothing changed. Try again.")
 
     async def look(self, caller: Caller, act: Act[T]) -> Done[T]:
-        """For what changes nothing. It takes no turn, so a long forecast holds up nobody."""
+        """Run a use case that only reads. It takes no lock, so a long forecast delays nobody."""
         campaign = await self.find(caller)
-        if campaign is None or _is_behind(campaign):
+        if campaign is None or _needs_catching_up(campaign):
             campaign = (await self.run(caller, lambda work: (work, None), campaign=campaign)).whole
         start = UnitOfWork.on(campaign, caller)
         return await self.execute(start if start.is_gm else start.public(), act)
 
     async def execute(self, start: UnitOfWork, act: Act[T], *, slow: bool = False) -> Done[T]:
-        """Run a use case, and store what it did if it has any events."""
-
-        def job(effort: Effort) -> tuple[Done[T], Transaction | None]:
-            effort.spend(_steps_to_store(start.world))
-            work, result = act(start.for_new_try(effort))
-            transaction = prepare(work) if work.consequences else None
-            return _done(start, work, result, transaction), transaction
-
+        """Run a use case once on a loaded campaign, and commit if it has any consequences."""
+        job = partial(_try_use_case, start, act)
         by_timer, guild_id = start.caller.user_id is None, start.campaign.guild_id
         done, transaction = await self.workers.run(job, guild_id, slow=slow, must=by_timer)
         if transaction:
@@ -148,7 +154,7 @@ class Campaigns:
         try:
             await self.database.commit(transaction.writes)
         except AnswerLost:
-            # If it was stored, the dispatcher posts its card.
+            # The commit may have succeeded. If so, its card is in the outbox, and must be sent.
             self.on_outbox_item(now)
             raise
         if transaction.leaves_notices:
@@ -157,16 +163,31 @@ class Campaigns:
             self.on_outbox_item(transaction.earliest_due)
 
     async def refuse_repeat(self, caller: Caller) -> None:
+        """Raise if this very interaction has been carried out already."""
         if caller.interaction_id and await self.queries.has_receipt(caller.interaction_id):
             raise AlreadyDone
 
     async def _caught_up(self, campaign: Campaign, now: float) -> Campaign:
-        """Events on the way are saved at once. Mere time is saved only with the next change."""
-        more = _is_behind(campaign)
+        """The campaign at the present time of its running clock.
+
+        If anything happened in that time, it is committed now. If only time passed, that is
+        stored with the next change.
+        """
+        more = _needs_catching_up(campaign)
         while more:
             done = await self.execute(UnitOfWork.on(campaign, Caller(None, now)), self._catch_up)
             campaign, more = done.whole, done.result
         return campaign
+
+
+def _try_use_case(
+    start: UnitOfWork, act: Act[T], effort: Effort
+) -> tuple[Done[T], Transaction | None]:
+    """Work out the result and the rows to write. This may run in a thread, and stores nothing."""
+    effort.spend(_steps_to_store(start.world))
+    work, result = act(start.for_new_try(effort))
+    transaction = prepare(work) if work.consequences else None
+    return _done(start, work, result, transaction), transaction
 
 
 def _done(start: UnitOfWork, work: UnitOfWork, result: T, stored: Transaction | None) -> Done[T]:
@@ -183,11 +204,12 @@ def _done(start: UnitOfWork, work: UnitOfWork, result: T, stored: Transaction | 
     )
 
 
-def _is_behind(campaign: Campaign) -> bool:
+def _needs_catching_up(campaign: Campaign) -> bool:
     return bool(campaign.game.world.running) or campaign.game.is_freshly_upgraded
 
 
 def _steps_to_store(world: World) -> int:
+    """Roughly what encoding the campaign costs, so that a large one is moved to a thread."""
     runs = world.advance.runs if world.advance else ()
     return 2 * len(world.characters) + sum(len(run.rolls) for run in runs) // 4
 

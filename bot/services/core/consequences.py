@@ -1,4 +1,7 @@
-"""What a use case says has happened. The commit derives the log, undo step and outbox from it."""
+"""What a use case adds to its unit of work, to say what has to follow from its change.
+
+The commit turns these into log entries, an undo step and messages in the outbox.
+"""
 
 from collections.abc import Sequence
 
@@ -11,23 +14,23 @@ from rules.engine.facts import ChartPoint, Event
 
 
 class Acted(Struct, frozen=True):
-    """What the log calls this unit of work. A secret one is for the GM's eyes."""
+    """What was done, such as `/sleep Mira`, for the log. Only the GM sees a secret one."""
 
     action: str
     secret: bool = False
-    # Set if it is a change of its own, which one `/undo` takes back.
+    # Set if this is an undo step: a change that one `/undo` takes back. A roll is not one.
     undo_scope: Scope | None = None
 
 
 class Named(Struct, frozen=True):
-    """What became of another user, such as being made GM. The log tells it under their name."""
+    """Something was done to a user, such as making them GM. It is logged under that user's name."""
 
     user: int
     action: str
 
 
 class CharacterEvents(Struct, frozen=True):
-    """Part of one character's story, for the log and the timeline chart."""
+    """What happened to one character in the game, for the log and its chart."""
 
     character: Character
     events: Sequence[Event]
@@ -39,22 +42,28 @@ class CharacterEvents(Struct, frozen=True):
 
 
 class Answered(Struct, frozen=True):
-    """The advance was rolled for, so nothing undone before can be redone."""
+    """Someone rolled. Steps that were undone before this can no longer be redone."""
 
 
 class RollsCalled(Struct, frozen=True):
-    """Everyone awaited is pinged, and their timers start afresh."""
+    """Everyone who has to roll is pinged, and the nudge and the deadline count from now."""
 
 
 class DeadlinePassed(Struct, frozen=True):
+    """The deadline for rolls passed, so the bot rolled for these users."""
+
     rolled_for: Sequence[int]
 
 
 class AdvanceUndone(Struct, frozen=True):
+    """An undo has taken the latest advance back."""
+
     pass
 
 
 class ClockRan(Struct, frozen=True):
+    """The running clock made this change, and not a user."""
+
     pass
 
 
@@ -71,11 +80,13 @@ class Moved(Struct, frozen=True):
 
 
 class TimerFired(Struct, frozen=True):
+    """The stored timer with this key has been dealt with."""
+
     key: str
 
 
 class Announced(Struct, frozen=True):
-    """News with no card to stand on, for one user or for the channel."""
+    """News to post in a message of its own, which pings `user` if there is one."""
 
     minute: int
     text: str
@@ -86,13 +97,13 @@ class GmTold(Struct, frozen=True):
     """Private news, which waits for the GM's next command."""
 
     text: str
-    # When it happened in the game, and to whom, if an undo could make it untrue.
+    # When in the game it happened, and to whom. An undo that reverses that also drops the notice.
     minute: int | None = None
     character_id: int | None = None
 
 
 class Stored(Struct, frozen=True):
-    """Rows that only this use case knows how to write."""
+    """Extra rows to write in the same commit."""
 
     writes: Sequence[Write]
 

@@ -1,4 +1,4 @@
-"""The bot's own dice. They have no seed, so there is none to leak."""
+"""The bot's own dice. They come from the operating system, so there is no seed to leak."""
 
 from secrets import token_bytes
 
@@ -11,7 +11,7 @@ class BotDice:
     """The dice of one command."""
 
     def __init__(self) -> None:
-        # Each has 64 bits, so that no face is measurably likelier than another.
+        # Random numbers of 64 bits: so many that, after `% sides`, no face is measurably likelier.
         self._numbers: list[int] = []
         self._used = 0
 
@@ -24,7 +24,7 @@ class BotDice:
 
     def face(self, sides: int) -> int:
         if self._used == len(self._numbers):
-            # Drawn in batches, because each system call has to wait for any thread that is busy.
+            # Drawn in batches: each system call lets a busy thread in, and then has to wait for it.
             self._numbers += memoryview(token_bytes(8 * max(FIRST_DRAW, self._used))).cast("Q")
         self._used += 1
         return 1 + self._numbers[self._used - 1] % sides

@@ -1,4 +1,4 @@
-"""Refusals that come with a way forward."""
+"""Errors that get a special reply, such as a refusal with buttons that let the user go on."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from rules.errors import Refusal
 
 
 class AdvanceOpen(Refusal):
-    """The reply offers the buttons that finish the advance."""
+    """The command must wait for the open advance. The reply offers buttons that finish it."""
 
     def __init__(self, text: str, card_id: int, *, to_gm: bool, to_roller: bool) -> None:
         super().__init__(text)
@@ -16,7 +16,7 @@ class AdvanceOpen(Refusal):
 
 
 class WhichCharacter(Refusal):
-    """The reply offers a picker."""
+    """The command could mean several characters. The reply offers a menu of them."""
 
     def __init__(self, choices: Sequence[Character]) -> None:
         super().__init__("Which character?")
@@ -24,7 +24,7 @@ class WhichCharacter(Refusal):
 
 
 class AreYouSure(Refusal):
-    """For what no undo brings back. The reply offers a button that does it anyway."""
+    """The command would do something that no undo reverses. The reply offers to do it anyway."""
 
     def __init__(self, warning: str, label: str, about: str = "") -> None:
         """`about` comes back as `Caller.sure_about`, to tell what the caller has agreed to."""
@@ -33,7 +33,7 @@ class AreYouSure(Refusal):
 
 
 class AlreadyDone(Exception):
-    """Discord delivered an interaction twice, and the first has the answer."""
+    """Discord delivered an interaction twice, and the first delivery has been answered."""
 
 
 class Damaged(Exception):

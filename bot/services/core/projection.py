@@ -15,8 +15,11 @@ from rules.engine.orders import Order, SetHidden
 
 
 class HasIdentity(Protocol):
+    """A character, or something about one, such as their run in an advance or their events."""
+
     @property
-    def identity(self) -> Identity: ...
+    def identity(self) -> Identity:
+        """The character's name and player, and whether they are hidden."""
 
 
 T = TypeVar("T", bound=HasIdentity)
@@ -36,7 +39,7 @@ def to_gm(campaign: Campaign) -> Known:
 
 
 def for_players(game: Game) -> Game:
-    """A game that has no secrets is given back as it is."""
+    """The game without its secrets. If it has none, the same object is returned."""
     table, world = _public_table(game.table), _public_world(game.world)
     if table is game.table and world is game.world:
         return game
@@ -57,7 +60,10 @@ def secret(characters: Iterable[T]) -> list[T]:
 
 
 def sides(characters: Sequence[T]) -> Iterator[list[T]]:
-    """The visible and then the hidden, who must never share a line, a button or a rota."""
+    """The visible characters and then the hidden, as separate lists, skipping an empty one.
+
+    The two must never share a line, a button or a rota, or players would learn of the hidden.
+    """
     return filter(None, (visible(characters), secret(characters)))
 
 
@@ -80,7 +86,7 @@ def _public_world(world: World) -> World:
     return replace(
         world,
         characters=characters,
-        # A run goes by who its character was then, so an NPC's past stays secret once revealed.
+        # A run is hidden if its character was hidden then, so a reveal doesn't expose their past.
         advance=advance and replace(advance, runs=tuple(visible(runs))),
         clock_rolls=tuple(roll for roll in world.clock_rolls if roll[0] in ids),
         orders=_public_orders(world.orders, ids),
@@ -91,13 +97,13 @@ def _public_world(world: World) -> World:
 
 
 def _public_orders(orders: Sequence[Order], visible_ids: set[int]) -> tuple[Order, ...]:
-    """Nobody is warned that an NPC is about to vanish."""
+    """The waiting orders of visible characters, apart from an order to hide one."""
     theirs = (order for order in orders if order.character_id in visible_ids)
     return tuple(order for order in theirs if order.deed != SetHidden(True))
 
 
 def _without_secret_group(character: Character) -> Character:
-    """A revealed NPC's group may name others who are still hidden."""
+    """Drop an NPC's group, since a name like `Ambushers` hints at others who are still hidden."""
     identity = character.identity
     if identity.npc and identity.group:
         return replace(character, identity=replace(identity, group=""))

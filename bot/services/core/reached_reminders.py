@@ -1,4 +1,4 @@
-"""The reminders that a change has taken the clock past."""
+"""Finds the `/remind` reminders whose game time has come."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,7 +16,7 @@ class Reached(NamedTuple):
 
 
 def reached(game: Game) -> Iterator[Reached]:
-    """Those that have fallen due, and have not been told yet."""
+    """The reminders that have fallen due since the table was last told of any."""
     clock = game.world.clock
     for reminder in game.table.reminders:
         first = reminder.next_due(game.world.reminded_until)
@@ -32,7 +32,7 @@ def when(calendar: Calendar, first_minute: int, last_minute: int, times: int) ->
 
 
 def secret_notices(game: Game) -> Iterator[GmTold]:
-    """What the GM is told of the secret ones."""
+    """A private notice for the GM for each secret reminder that has fallen due."""
     for reminder, first, last, times in reached(game):
         if reminder.secret:
             time = when(game.table.calendar, first, last, times)

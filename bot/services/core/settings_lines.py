@@ -1,4 +1,4 @@
-"""What is agreed at the table, a line each, so that a change shows as the lines that differ."""
+"""Lists a campaign's settings, one to a line. Comparing two lists shows what a command changed."""
 
 from bot.services.core.report import Line, on_off
 from bot.services.core.unit_of_work import UnitOfWork
@@ -36,6 +36,7 @@ def clock_state(work: UnitOfWork) -> str:
 
 
 def table_lines(work: UnitOfWork) -> list[Line]:
+    """The settings, and also the name, calendar, clock, presets and reminders."""
     table, told = work.table, work.world.reminded_until
     secrets = [
         Line("Preset", work.narrator().describe_dose(dose, 0), for_gm=True)

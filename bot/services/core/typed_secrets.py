@@ -13,7 +13,10 @@ SECRET_WITH_SECRET_ROLLS = frozenset({"modifier", "dc", "step"})
 
 
 def names_a_secret(start: UnitOfWork) -> bool:
-    """`start` is the campaign as the command found it."""
+    """Whether the GM's options show a hidden NPC, a secret effect or a secret modifier.
+
+    `start` is the campaign before the command changed it.
+    """
     options = start.caller.options
     if not start.is_gm:
         return False
@@ -24,7 +27,9 @@ def names_a_secret(start: UnitOfWork) -> bool:
         return True
     if "who" not in options or not any(one.identity.npc for one in start.world.characters):
         return False
-    meant, meant_to_players = (_meant(work, options["who"]) for work in (start, start.public()))
+    meant, meant_to_players = (
+        _named_or_nobody(work, options["who"]) for work in (start, start.public())
+    )
     if [one.id for one in meant] != [one.id for one in meant_to_players]:
         return True
     return "group" in options and any(one.identity.npc for one in meant)
@@ -38,7 +43,7 @@ def _ends_a_secret_effect(start: UnitOfWork) -> bool:
     return options.get("action") == "end" and effect_key(options.get("name", "")) in secrets
 
 
-def _meant(work: UnitOfWork, names: str) -> list[Character]:
+def _named_or_nobody(work: UnitOfWork, names: str) -> list[Character]:
     try:
         return who.named(work, names, benched_too=True)
     except Refusal:

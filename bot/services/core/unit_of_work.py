@@ -1,4 +1,8 @@
-"""One command's view of a campaign. It is immutable: a use case returns a changed copy."""
+"""What a use case works on: the campaign, who is asking, and the changes made so far.
+
+A use case never edits a `UnitOfWork`. Each `with_…` method returns a changed copy. Only `effort`,
+`dice` and `time_rolls` change in place, and all the copies share them.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, TypeVar
@@ -35,19 +39,20 @@ def rules_of(table: Table) -> Ruleset:
 
 
 def narrator_of(table: Table, *, secrets: bool = False) -> Narrator:
-    """Words for everyone or, with `secrets`, for the GM alone."""
+    """What puts game events into words: for everyone or, with `secrets`, for the GM alone."""
     shows_targets = secrets or not table.settings.secret_rolls
     return Narrator(rules_of(table), table.calendar, shows_targets, secrets)
 
 
 class UnitOfWork(Struct, frozen=True):
-    # As the command found it: what is stored, plus the time that a running clock has added since.
+    # The campaign before this command: as stored, plus any time that a running clock has added.
     campaign: Campaign
     caller: Caller
+    # The game with this command's changes so far.
     game: Game
     effort: Effort
     dice: BotDice
-    # The dice in typed times, such as `1d5 hours`, as `reader` rolls them.
+    # What `reader` has rolled for typed times such as `1d5 hours`, for the reply to show.
     time_rolls: list[TimeRoll]
     consequences: tuple[Consequence, ...] = ()
 
@@ -56,7 +61,7 @@ class UnitOfWork(Struct, frozen=True):
         return cls(campaign, caller, campaign.game, Effort(), BotDice(), [])
 
     def for_new_try(self, effort: Effort) -> "UnitOfWork":
-        """For one try at a use case. Every try gets the same dice."""
+        """A copy for one try at the use case, with this allowance of work and the same dice."""
         self.dice.rewind()
         return replace(self, effort=effort, time_rolls=[])
 
@@ -82,18 +87,18 @@ class UnitOfWork(Struct, frozen=True):
 
     @property
     def revision(self) -> int:
-        """The number that its commit will have."""
+        """The campaign's revision number once this work is committed."""
         return self.campaign.revision + 1
 
     def narrator(self, *, secrets: bool = False) -> Narrator:
         return narrator_of(self.game.table, secrets=secrets)
 
     def narrator_for(self, *characters: projection.HasIdentity) -> Narrator:
-        """For words about these characters, which only the GM reads if any of them is hidden."""
+        """A narrator for these characters. Text about a hidden one is private, so it tells all."""
         return self.narrator(secrets=projection.is_secret(*characters))
 
     def public(self) -> "UnitOfWork":
-        """The same moment as players know it. It can be read, but not stored."""
+        """A copy without the secrets that players may not know. It must never be stored."""
         campaign = projection.to_players(self.campaign)
         return replace(self, campaign=campaign, game=projection.for_players(self.game))
 
@@ -101,10 +106,12 @@ class UnitOfWork(Struct, frozen=True):
         return self.game.table.calendar.moment(minute)
 
     def reader(self, now: int | None = None) -> Reader:
+        """What reads a typed time, such as `8h` or `dawn`, counting from `now` or the clock."""
         now = self.world.clock if now is None else now
         return Reader(self.table.calendar, now, self.dice.face, self.time_rolls)
 
     def timeline(self, character: Character, now: int | None = None) -> Timeline:
+        """The character at `now`, ready to be played forward. The default is their own present."""
         if now is None:
             now = self.world.clock if character.benched_at is None else character.benched_at
         return Timeline(self.rules, character, now, self.table.calendar, self.effort)
@@ -118,10 +125,12 @@ class UnitOfWork(Struct, frozen=True):
             raise Refusal(f"Only this campaign's GM can {deed}. More has what a player can do.")
 
     def require_confirmed(self) -> None:
+        """After an `/import`, refuse everyone but the importer until they confirm the players."""
         if self.game.people.importer not in (None, self.caller.user_id):
             raise Refusal(UNCONFIRMED)
 
     def require_arrived(self) -> None:
+        """Refuse if an advance is still waiting for rolls."""
         if (advance := self.world.open_advance) and (card := self.world.card):
             names = listed([run.start.name for run in advance.waiting])
             text = f"An advance is open and waiting for {names}. Finish it, then try again."
@@ -152,12 +161,12 @@ class UnitOfWork(Struct, frozen=True):
         return replace(self, campaign=replace(self.campaign, **fields))
 
     def with_characters(self, changed: Sequence[Character]) -> "UnitOfWork":
-        """Each takes the place of the one with their id, or else joins."""
+        """Replace the characters who have these ids, and add any who are new."""
         by_id = {character.id: character for character in (*self.world.characters, *changed)}
         return self.with_world(characters=tuple(by_id.values()))
 
     def with_renamed(self, identity: Identity) -> "UnitOfWork":
-        """A new name or group alters no roll, so the latest advance takes it too."""
+        """Give a character a new name or group. The latest advance's card shows it too."""
         character, advance = self.world.character(identity.id), self.world.advance
         assert character is not None
 
@@ -190,10 +199,11 @@ class UnitOfWork(Struct, frozen=True):
         return self.with_table(reminders=tuple(in_order))
 
     def with_timelines(self, timelines: Sequence[Timeline]) -> "UnitOfWork":
-        """Take over what a command did on these timelines, and log it."""
-        told = [
-            CharacterEvents(each.character, each.events, each.chart_points) for each in timelines
-        ]
+        """Store and log what a command did on these timelines.
+
+        It counts as a change to each character, so they can no longer re-roll the last advance.
+        """
+        told = [CharacterEvents(one.character, one.events, one.chart_points) for one in timelines]
         changed = [replace(each.character, changes=each.character.changes + 1) for each in told]
         return self.with_characters(changed).plus(*told)
 
@@ -201,12 +211,16 @@ class UnitOfWork(Struct, frozen=True):
         return replace(self, consequences=self.consequences + consequences)
 
     def as_step(self, action: str, scope: Scope = "parts", *, secret: bool = False) -> "UnitOfWork":
+        """Make this work an undo step, which the log and `/undo` call `action`."""
         return self.plus(Acted(action, secret, scope))
 
     def as_step_for(
         self, command: str, characters: Sequence[projection.HasIdentity]
     ) -> "UnitOfWork":
-        """A change to characters, which names no hidden one where players can read it."""
+        """Like `as_step`, for a command about these characters.
+
+        The step names only the visible ones. If all are hidden, it names those, and is secret.
+        """
         visible = projection.visible(characters)
         names = dict.fromkeys(character.identity.name for character in visible or characters)
         return self.as_step(f"{command} {listed(list(names), most=5)}", secret=not visible)

@@ -1,7 +1,12 @@
-"""Declares use cases. Calling one with its options gives a `Request`, for a cog to answer."""
+"""Decorators that turn a function into a use case: one thing that a user can ask the bot to do.
+
+Calling a use case with its options does nothing yet. It gives a `Request`, which the responder
+carries out for whoever sent the command.
+"""
 
 from collections.abc import Awaitable, Callable
-from typing import Concatenate, Generic, Literal, ParamSpec, TypeVar
+from dataclasses import dataclass
+from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar
 
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
@@ -10,36 +15,50 @@ from bot.services.core.unit_of_work import UnitOfWork
 P = ParamSpec("P")
 T = TypeVar("T")
 
+Kind = Literal["change", "slow change", "query"]
 Request = Callable[[Campaigns, Caller], Awaitable[T]]
-# The changed unit of work, and what to tell the caller.
+# What a function that changes a campaign returns: the changed unit of work, and its result.
 WorkAnd = tuple[UnitOfWork, T]
 
 
+@dataclass
 class UseCase(Generic[P, T]):
-    """A pure function of the channel's campaign, once a running clock has caught up."""
+    """A function that takes a campaign and options, and returns the changed campaign and a result.
 
-    def __init__(
-        self,
-        act: Callable[Concatenate[UnitOfWork, P], WorkAnd[T]],
-        kind: Literal["change", "slow change", "query"] = "change",
-    ) -> None:
-        self.act, self._kind = act, kind
+    It stores nothing and sends nothing, so it can safely be run again.
+    """
+
+    act: Callable[Concatenate[UnitOfWork, P], WorkAnd[T]]
+    kind: Kind = "change"
 
     def __call__(self, *args: P.args, **options: P.kwargs) -> Request[Done[T]]:
-        def act(work: UnitOfWork) -> WorkAnd[T]:
-            return self.act(work, *args, **options)
+        return _Call(self, args, options)
 
-        if self._kind == "query":
-            return lambda campaigns, caller: campaigns.look(caller, act)
-        return lambda campaigns, caller: campaigns.run(caller, act, slow=self._kind != "change")
+
+@dataclass(frozen=True)
+class _Call(Generic[T]):
+    """A `Request` that is a use case together with the options that the user gave."""
+
+    use_case: UseCase[..., T]
+    args: tuple[Any, ...]
+    options: dict[str, Any]
+
+    def __call__(self, campaigns: Campaigns, caller: Caller) -> Awaitable[Done[T]]:
+        if self.use_case.kind == "query":
+            return campaigns.look(caller, self.act)
+        return campaigns.run(caller, self.act, slow=self.use_case.kind == "slow change")
+
+    def act(self, work: UnitOfWork) -> WorkAnd[T]:
+        return self.use_case.act(work, *self.args, **self.options)
 
 
 def use_case(act: Callable[Concatenate[UnitOfWork, P], WorkAnd[T]]) -> UseCase[P, T]:
+    """The usual kind, which may change the channel's campaign."""
     return UseCase(act)
 
 
 def slow_use_case(act: Callable[Concatenate[UnitOfWork, P], WorkAnd[T]]) -> UseCase[P, T]:
-    """For work that `Effort` doesn't count, such as reading a file."""
+    """A use case that always runs in a thread, for slow work such as reading a file."""
     return UseCase(act, "slow change")
 
 
@@ -55,7 +74,7 @@ def query(look: Callable[Concatenate[UnitOfWork, P], T]) -> UseCase[P, T]:
 def service(
     serve: Callable[Concatenate[Campaigns, Caller, P], Awaitable[T]],
 ) -> Callable[P, Request[T]]:
-    """A use case with reading of its own to do, or with no campaign."""
+    """An async use case, for one that must query the database itself or needs no campaign."""
 
     def request(*args: P.args, **options: P.kwargs) -> Request[T]:
         return lambda campaigns, caller: serve(campaigns, caller, *args, **options)

@@ -1,4 +1,4 @@
-"""Reads `who`: names, groups, `party`, `npcs`, and lists of them."""
+"""Finds the characters that a command's `who` option means: names, groups, `party` or `npcs`."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,7 +16,10 @@ from rules.wording import listed
 
 
 def known(work: UnitOfWork) -> list[Character]:
-    """Those the caller may know of. Every lookup starts here, so none betrays a hidden NPC."""
+    """The characters that the caller may know of.
+
+    Every lookup starts here, so that to a player a hidden NPC is exactly like nobody.
+    """
     return list((work.game if work.is_gm else for_players(work.game)).world.characters)
 
 
@@ -34,8 +37,8 @@ def party(work: UnitOfWork) -> list[Character]:
 
 
 def named(work: UnitOfWork, who: str, *, benched_too: bool = False) -> list[Character]:
-    """Everyone meant, once each, in the order named."""
-    found = {c.id: c for match in _read(work, who, benched_too) for c in match.characters}
+    """The characters that `who` means, once each, in the order named. Refuses if there are none."""
+    found = {c.id: c for match in _read_names(work, who, benched_too) for c in match.characters}
     if not found:
         hint = "" if known(work) else " Add someone with /character add."
         raise Refusal(f"There is nobody in {quoted(who)}.{hint}")
@@ -43,8 +46,8 @@ def named(work: UnitOfWork, who: str, *, benched_too: bool = False) -> list[Char
 
 
 def reached_by_group(work: UnitOfWork, who: str | None) -> set[int]:
-    """Those meant who weren't named themselves."""
-    matches = _read(work, who, benched_too=False) if who else []
+    """The ids of those whom `who` includes through a group, and not by their own name."""
+    matches = _read_names(work, who, benched_too=False) if who else []
     ids = [
         {c.id for m in matches if bool(m.group) == group for c in m.characters}
         for group in (True, False)
@@ -53,8 +56,15 @@ def reached_by_group(work: UnitOfWork, who: str | None) -> set[int]:
 
 
 def teams(work: UnitOfWork, who: str) -> list[list[Character]]:
-    """Who stands each shift: `Mira + John` together, and so each group where there are several."""
-    matches, found, seen = _read(work, who, benched_too=False), list[list[Character]](), set[int]()
+    """Split `who` into the teams that stand each shift of a watch.
+
+    `Mira + John` is one team. So is each named group, unless it is all that was typed.
+    """
+    matches, found, seen = (
+        _read_names(work, who, benched_too=False),
+        list[list[Character]](),
+        set[int](),
+    )
     for match, following in pairwise([*matches, NameMatch(())]):
         is_team = len(matches) > 1 and match.group and match.group not in RESERVED
         if match.paired and found:
@@ -74,10 +84,15 @@ def controlled(
     benched_too: bool = False,
     prefer: Sequence[int] = (),
 ) -> list[Character]:
-    """Those meant, if the caller may act for them all. Without `who`, the caller's character."""
+    """The characters that `who` means. Refuses unless the caller may act for all of them.
+
+    Without `who`, it is the caller's own character. If they have several, those in `prefer` win.
+    """
     work.require_confirmed()
     characters = (
-        named(work, who, benched_too=benched_too) if who else _default(work, prefer, benched_too)
+        named(work, who, benched_too=benched_too)
+        if who
+        else _meant_without_names(work, prefer, benched_too)
     )
     others = [c.name for c in characters if c.owner != work.caller.user_id]
     if others and not work.is_gm:
@@ -97,7 +112,7 @@ def require_in_play(work: UnitOfWork, characters: Sequence[Character]) -> None:
 
 
 def suggestions(work: UnitOfWork, typed: str) -> list[str]:
-    """Ways to finish the last entry of a list."""
+    """Autocomplete for `who`: the text so far, with each way to finish its last name."""
     characters = known(work)
     characters.sort(key=lambda character: character.owner != work.caller.user_id)
     sets = ["party", *(["npcs"] if any(c.identity.npc for c in characters) else [])]
@@ -111,7 +126,9 @@ def suggestions(work: UnitOfWork, typed: str) -> list[str]:
     ]
 
 
-def _default(work: UnitOfWork, prefer: Sequence[int], benched_too: bool) -> list[Character]:
+def _meant_without_names(
+    work: UnitOfWork, prefer: Sequence[int], benched_too: bool
+) -> list[Character]:
     if work.caller.picked:
         if picked := [c for c in known(work) if c.id in work.caller.picked]:
             return picked
@@ -127,7 +144,7 @@ def _default(work: UnitOfWork, prefer: Sequence[int], benched_too: bool) -> list
     raise Refusal("You have no character in this campaign. Add one with /character add.")
 
 
-def _read(work: UnitOfWork, who: str, benched_too: bool) -> list[NameMatch]:
+def _read_names(work: UnitOfWork, who: str, benched_too: bool) -> list[NameMatch]:
     if len(who) > MAX_WHO_TEXT:
         raise Refusal(f"who can be {MAX_WHO_TEXT:,} characters at most. Try a group, or party.")
     characters, groups = known(work), defaultdict[str, list[Character]](list, party=[], npcs=[])

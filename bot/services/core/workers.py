@@ -24,7 +24,7 @@ T = TypeVar("T")
 # A hundred steps take about a millisecond.
 STEPS_ON_THE_LOOP = 1000
 STEPS_IN_A_THREAD = 25_000
-# Each large command has a lower limit of its own. This one catches any that was overlooked.
+# No command may take more steps. Those known to be large have lower limits of their own.
 MOST_STEPS = 5_000_000
 JOBS_PER_SERVER = 50
 HEAVY_JOBS_PER_SERVER = 3
@@ -49,7 +49,7 @@ class Lane:
         return bool(self._queued)
 
     async def run(self, job: Callable[[], T], guild_id: int, *, must: bool = False) -> T:
-        """Refuses if the server has too many jobs waiting, unless this one `must` run."""
+        """Run a job in a thread. Unless it `must` run, refuse if the server has too many."""
         if self._queued[guild_id] >= self._most and not must:
             raise Refusal(
                 "I am already working out several large things for this server. "
@@ -95,7 +95,7 @@ class Workers:
         self.brief = Lane(6, JOBS_PER_SERVER)
         # Heavy jobs take a lot of memory, so they run one at a time.
         self._heavy = Lane(1, HEAVY_JOBS_PER_SERVER)
-        # So do charts, because each thread that drew would keep its own fonts and buffers.
+        # Charts have one thread too, as each thread that draws keeps its own fonts and buffers.
         self.charts = Lane(1)
 
     async def run(

@@ -4,9 +4,9 @@ import pytest
 
 from rules.engine.character import Dose
 from rules.engine.dice import luckiest_dice, no_dice
-from rules.engine.downtime import take_downtime
 from rules.engine.schedule import stand_watch, start_routine
 from rules.gametime import DAY, HOUR, WEEK, YEAR
+from tests.rules.scripts import take_downtime
 from tests.rules.table import acolyte, sleeps, spacer
 
 

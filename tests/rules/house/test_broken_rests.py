@@ -2,13 +2,12 @@
 
 import pytest
 
-from rules.engine.downtime import take_downtime
 from rules.engine.obeying import do_deed
 from rules.engine.schedule import stand_watch, start_routine
 from rules.engine.upcoming import foresee_tests
 from rules.gametime import DAY, HOUR
 from tests.rules.house.files import play
-from tests.rules.scripts import GMS_ORDERS
+from tests.rules.scripts import GMS_ORDERS, take_downtime
 from tests.rules.table import seat
 
 DND_2014, DND_2024, PATHFINDER = "dnd-5e-2014", "dnd-5e-2024", "pathfinder-2e"

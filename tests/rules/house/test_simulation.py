@@ -4,7 +4,6 @@ import pytest
 from msgspec.structs import replace
 
 from rules.engine.character import CalledTest, Dose
-from rules.engine.downtime import take_downtime
 from rules.engine.ruleset import Situation
 from rules.engine.schedule import stand_watch
 from rules.engine.text.narrator import Narrator
@@ -15,6 +14,7 @@ from rules.forecast import forecast, odds
 from rules.gametime import DAY, HOUR, LONGEST, WEEK
 from rules.registry import ruleset
 from tests.rules.house.files import NIGHT_SHIFT, NO_DICE, checked, night_shift, play, under
+from tests.rules.scripts import take_downtime
 from tests.rules.table import narrator, told
 
 FINAL = night_shift(knockout="\nfinal = true")
