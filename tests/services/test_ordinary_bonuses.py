@@ -3,7 +3,7 @@ import copy
 import msgspec
 import pytest
 
-from bot.services.core.stored.ordinary_bonuses import drop_ordinary_bonuses
+from bot.services.core.stored.upgrades.from_version_2 import drop_ordinary_bonuses
 from rules.registry import RULESETS, ruleset
 from rules.stats import changed_stats
 

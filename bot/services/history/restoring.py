@@ -15,6 +15,7 @@ from bot.services.core.consequences import AdvanceUndone, CharacterEvents, Rolls
 from bot.services.core.projection import visible
 from bot.services.core.stored.game import Game, RunningClock, World
 from bot.services.core.stored.records import Coverage, Snapshot
+from bot.services.core.stored.upgrades import old_undo_steps
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import WorkAnd
 from rules.engine.advance import Advance, Run, minute_of_roll
@@ -41,7 +42,8 @@ def restore(
         work = _with_other_advance(work, current, other.world, undoing=undoing)
     rules_changed = covers.scope == "parts" and work.table.mechanics != work.before.table.mechanics
     if work.world.advance and (rules_changed or work.world.advance.unchecked):
-        work = recheck(_with_histories_swapped(work, covers.histories))
+        advance = old_undo_steps.toggle_history_flags(work.world.advance, covers)
+        work = recheck(work.with_world(advance=advance))
     if covers.scope != "parts" or covers.running_clock:
         work = work.with_world(running=_clock(work, other.world, covers, undoing=undoing))
     return _with_card_here(work, current), news
@@ -68,8 +70,7 @@ def _with_imported_game(work: UnitOfWork, other: Snapshot, covers: Coverage) -> 
 
 def _with_table(work: UnitOfWork, other: Snapshot, covers: Coverage) -> UnitOfWork:
     kept = [reminder for reminder in work.table.reminders if reminder not in covers.reminders]
-    # A snapshot of version 1 holds everyone's reminders, and not only those that its step removed.
-    back = [r for r in other.table.reminders if other.covers or r.author in work.game.people.gms]
+    back = old_undo_steps.reminders_to_restore(other, work.game.people.gms)
     work = work.with_reminders([*kept, *back])
     work = work.with_table(**{name: getattr(other.table, name) for name in covers.table_fields})
     if covers.importer:
@@ -141,9 +142,8 @@ def _with_same_advance(
     """Takes back, or brings back, an extension, a stop or the time that a clock has run."""
     current, restored = work.world, other.advance
     assert current.advance is not None and restored is not None
-    # Before a step recorded this, only an extension in auto mode rolled for the players.
-    if undoing and current.advance.mode != restored.mode:
-        covers = replace(covers, rolled_for_players=True)
+    if undoing:
+        covers = old_undo_steps.infer_rolled_for_players(covers, current.advance, restored)
     present = {run.start.id: run for run in current.advance.runs}
     runs = tuple(
         _with_later_dice(run, present.get(run.start.id, run), restored, covers)
@@ -234,16 +234,6 @@ def _rolls_of(work: UnitOfWork, world: World) -> Iterator[CharacterEvents]:
             yield CharacterEvents(
                 run.start, [e for e in timeline.events if e.roll_key], timeline.chart_points
             )
-
-
-def _with_histories_swapped(work: UnitOfWork, ids: Sequence[int]) -> UnitOfWork:
-    """Steps of version 2 kept no runs, and only listed whose had become history."""
-    advance = work.world.advance
-    assert advance is not None
-    runs = (
-        replace(run, is_history=run.is_history != (run.start.id in ids)) for run in advance.runs
-    )
-    return work.with_world(advance=replace(advance, runs=tuple(runs)))
 
 
 def _with_card_here(work: UnitOfWork, left: World) -> UnitOfWork:

@@ -13,10 +13,11 @@ from bot.services.core.consequences import Acted, Rewound, Stored
 from bot.services.core.report import Report
 from bot.services.core.stored.codec import from_json, unpack
 from bot.services.core.stored.game import Game
-from bot.services.core.stored.records import Coverage, Step
+from bot.services.core.stored.records import Coverage, Snapshot, Step
+from bot.services.core.stored.upgrades import old_undo_steps
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import WorkAnd, service
-from bot.services.history import old_steps, what_was_restored
+from bot.services.history import what_was_restored
 from bot.services.history.restoring import restore
 from bot.store.database import AnyRow
 from bot.store.queries import Queries
@@ -137,7 +138,7 @@ def _without_steps(work: UnitOfWork, numbers: Sequence[int]) -> UnitOfWork:
 def _swap(work: UnitOfWork, row: AnyRow, *, undoing: bool) -> WorkAnd[Swapped]:
     work.effort.spend(len(row.snapshot) // PACKED_BYTES_PER_STEP)
     before, step, other = work.before, read_step(row), unpack(row.ruleset, row.snapshot)
-    covers = other.covers or old_steps.coverage_of(other, work, step)
+    covers = _find_coverage(work, step, other)
     if not work.is_gm:
         _require_the_players_own(work, step, other, covers)
     gms = before.people.gms + before.people.gm_roles
@@ -164,6 +165,15 @@ def _swap(work: UnitOfWork, row: AnyRow, *, undoing: bool) -> WorkAnd[Swapped]:
     if clock and clock.paused and (covers.running_clock or covers.scope != "parts"):
         report.footer = f"{report.footer} {CLOCK_STANDS}".strip()
     return work.plus(Stored(writes), Rewound()), Swapped(step, undoing, report)
+
+
+def _find_coverage(work: UnitOfWork, step: Step, snapshot: Snapshot) -> Coverage:
+    """Return the list of what the step changed. A step of version 1 did not store one."""
+    if snapshot.covers:
+        return snapshot.covers
+    differences = undo_steps.snapshot(snapshot, work, "parts").covers
+    assert differences is not None
+    return old_undo_steps.infer_coverage(step, snapshot, work.game, differences, by_gm=work.is_gm)
 
 
 def _require_the_players_own(work: UnitOfWork, step: Step, other: Game, covers: Coverage) -> None:

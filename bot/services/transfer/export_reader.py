@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from msgspec import Raw, Struct
+from msgspec import Raw
 
 from bot.services.core.stored.codec import Unreadable, read_entry, read_game
 from bot.services.core.stored.game import VERSION, Game
 from bot.services.core.stored.records import LogEntry
+from bot.services.core.stored.upgrades import old_exports
 from bot.services.transfer.export_parts import MAX_EXPORT_BYTES, WHAT_WORKS, decode, split
 from rules.errors import Refusal, quoted
 from rules.registry import RULESETS
@@ -32,23 +33,13 @@ class Export(NamedTuple):
             yield entry
 
 
-class _Table(Struct):
-    ruleset: str = ""
-
-
-class _Game(_Table):
-    """Enough of a game to know how to read the rest. Version 1 had no `table`."""
-
-    table: _Table | None = None
-
-
 def read_export(data: bytes) -> Export:
     version, text, log = split(_unpacked(data))
     if not 1 <= version <= VERSION:
         origin = "a newer Longwatch than this one" if version > VERSION else "no Longwatch"
         raise Refusal(f"That export has format {quoted(str(version))}, from {origin}.")
-    head = decode(text, _Game)
-    if (ruleset := (head.table if version > 1 and head.table else head).ruleset) not in RULESETS:
+    ruleset = decode(text, old_exports.GameHead).find_ruleset(version)
+    if ruleset not in RULESETS:
         raise Refusal(f"That export uses the ruleset {quoted(ruleset)}, which I lack.")
     with _refusing("game", version):
         game = read_game(ruleset, text, version)
@@ -82,9 +73,7 @@ def _refusing(part: str, version: int) -> Iterator[None]:
     except Unreadable as error:
         cause, _, path = str(error).partition(" - at `$")
         path = re.sub(r"\[([0-9]+)\]", r".\1", path.rstrip("`"))
-        if version == 1:
-            path = re.sub(r"^\.(table|people|world)", "", path).replace("reminders", "notes")
-        place = (part + path)[:200]
+        place = (part + old_exports.path_in_file(path, version))[:200]
         raise Refusal(
             f"That export is wrong at {place}: {cause[:200]}. Nothing was changed."
         ) from None

@@ -7,9 +7,9 @@ from typing import Any, TypeVar, cast
 
 import msgspec
 
-from bot.services.core.stored import upgrades
 from bot.services.core.stored.game import VERSION, Campaign, Game
 from bot.services.core.stored.records import LogEntry, Snapshot
+from bot.services.core.stored.upgrades import chain
 from rules.registry import RULESETS
 
 T = TypeVar("T")
@@ -84,7 +84,7 @@ def _read(model: Any, ruleset: str | None, data: str | bytes, version: int | Non
         if version is None:
             version = _version_of(model, data)
         if version != VERSION:
-            data = _encode(upgrades.upgrade(model, msgspec.json.decode(data), version))
+            data = _encode(chain.upgrade(model, msgspec.json.decode(data), version))
         return decoder.decode(data)
     except (ValueError, KeyError, RecursionError) as error:
         raise Unreadable(error) from error
