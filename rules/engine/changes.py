@@ -1,4 +1,4 @@
-"""Changes a character's own numbers: an effect, an adjustment, a test, new stats or a bench."""
+"""Carries out the changes to a character's numbers: effects, adjustments, tests, stats, bench."""
 
 from typing import assert_never
 
@@ -12,8 +12,12 @@ from rules.names import effect_key, name_key
 from rules.stats import write_stats
 
 
-def make(live: LiveCharacter, change: model.Change) -> None:
-    """A change that doesn't apply to this character does nothing. One that can't be made raises."""
+def make_change(live: LiveCharacter, change: model.Change) -> None:
+    """Make the change now, and record it as an event.
+
+    A change that doesn't apply, such as ending an effect that the character is not under, does
+    nothing. One that can't be made, such as an effect too many, raises a `Refusal`.
+    """
     match change:
         case model.TakeDose(dose, secret):
             live.take_dose(dose, secret=secret)
@@ -24,7 +28,7 @@ def make(live: LiveCharacter, change: model.Change) -> None:
         case model.Adjust(amounts, note):
             live.adjust(dict(amounts), note)
         case model.CallTest():
-            _call_test(live, change)
+            _add_called_test(live, change)
         case model.EndTests(name):
             _end_tests(live, name)
         case model.NewStats(stats):
@@ -35,17 +39,20 @@ def make(live: LiveCharacter, change: model.Change) -> None:
             assert_never(change)
 
 
-def make_next_planned(live: LiveCharacter) -> None:
-    """If a re-roll has made it impossible, the log says so."""
+def make_next_planned_change(live: LiveCharacter) -> None:
+    """Make the first change that was planned during an advance, and take it off the list.
+
+    A re-roll earlier in the advance may have made the change impossible. That is then logged.
+    """
     planned, live.planned = live.planned[0], live.planned[1:]
     try:
-        make(live, planned.change)
+        make_change(live, planned.change)
     except Refusal:
         live.record(facts.OrderLapsed("impossible"))
 
 
-def _call_test(live: LiveCharacter, call: model.CallTest) -> None:
-    """One that repeats takes the place of another of its name."""
+def _add_called_test(live: LiveCharacter, call: model.CallTest) -> None:
+    """Add a test that the GM calls for. A repeating test replaces another of the same name."""
     test, activity = call.test, live.activity
     others = [
         other
@@ -54,15 +61,17 @@ def _call_test(live: LiveCharacter, call: model.CallTest) -> None:
     ]
     if len(others) >= model.MAX_CALLED_TESTS:
         raise Refusal(f"A character can face {model.MAX_CALLED_TESTS} such tests. End one first.")
-    # The end of a rest puts a repeating test off by that rest's whole length.
+    # When a rest ends, repeating tests are put off by its whole length. So a test that is called
+    # during a rest counts from the rest's start, or it would be put off too far.
     start = activity.since if test.every and activity.posture == "resting" else live.now
     new_id = max([test.id, *(other.id + 1 for other in others)])
     live.called_tests = (*others, replace(test, id=new_id, due=start + call.first_in))
-    told = facts.TestCalled(replace(test, due=live.now + call.first_in), call.secret)
-    live.record(told, "note" if test.every else "routine")
+    fact = facts.TestCalled(replace(test, due=live.now + call.first_in), call.secret)
+    live.record(fact, "note" if test.every else "routine")
 
 
 def _end_tests(live: LiveCharacter, name: str) -> None:
+    """Stop the repeating test with this name, or all of them if the name is empty."""
     for test in live.called_tests:
         if test.every and (not name or name_key(test.name) == name_key(name)):
             live.called_tests = tuple(other for other in live.called_tests if other != test)
@@ -80,7 +89,7 @@ def _change_stats(live: LiveCharacter, stats: dict[str, int | str]) -> None:
 
 
 def _bench(live: LiveCharacter) -> None:
-    """They leave their rota, since on their return their shifts would be out of step."""
+    """Take the character out of play, and off any rota, whose shifts go on without them."""
     if live.benched_at is None:
         plan.leave_rota(live)
         live.benched_at = live.now

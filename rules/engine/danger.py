@@ -1,4 +1,4 @@
-"""The worst that the next day holds for someone who stays awake, found by playing forward."""
+"""Finds any collapse, coma or death that the next day holds for a character who stays awake."""
 
 from typing import NamedTuple
 
@@ -9,59 +9,67 @@ from rules.engine.silent_timeline import SilentTimeline
 from rules.engine.timeline import Timeline
 from rules.gametime import DAY, HOUR
 
-# Being put out of play is warned of a day ahead. Any lesser downfall is, once it is this near.
+# The bot warns of death a whole day ahead, but of a collapse or a coma only when it is this near.
 NEAR = 12 * HOUR
 
 
 class Danger(NamedTuple):
+    """A grave turning point, such as a collapse, and the minute at which it would come."""
+
     minute: int
     turning_point: Ruled
-    # False if it takes a failed test.
+    # True if no dice can prevent it. False if it comes only when a test is failed.
     is_certain: bool
 
 
-class _Lookout(SilentTimeline):
-    """Notes each grave turning point, with its minute."""
+class _DangerTimeline(SilentTimeline):
+    """A timeline for looking ahead, which records only the grave turning points."""
 
-    falls: tuple[tuple[int, Ruled], ...] = ()
+    downfalls: tuple[Danger, ...] = ()
 
     def apply(self, outcome: Outcome, kind: Kind, cause: Fact | None = None, key: str = "") -> None:
         self.apply_silently(outcome)
         for point in (outcome.knockout, *outcome.turning_points):
             if point and self.rules.presentation.headline(point).gravity >= GRAVE:
-                self.falls += ((self.now, point),)
+                self.downfalls += (Danger(self.now, point, is_certain=True),)
 
 
 def danger_ahead(timeline: Timeline, *, knows_targets: bool) -> Danger | None:
-    """A downfall that no dice can avert, or else one test that could put them out of play.
+    """A downfall that no dice can prevent, or else a next test whose failure would be fatal.
 
-    Unless the reader `knows_targets`, every test is taken to be one that can be passed.
+    `knows_targets` is false for a reader from whom test targets are secret. Every test is then
+    assumed to be passable, so that the warning can't give a target away.
     """
     gauge = timeline.gauge
-    # Where tiredness has only one step, reaching it is an everyday matter.
+    # In a game whose only states are "fine" and "tired", getting tired needs no warning.
     if timeline.activity.asleep or timeline.is_out or gauge.high - gauge.low == 1:
         return None
-    return _certain(timeline, knows_targets) or _on_a_failure(timeline)
+    return _find_certain_danger(timeline, knows_targets) or _find_danger_in_next_test(timeline)
 
 
-def _certain(timeline: Timeline, knows_targets: bool) -> Danger | None:
+def _find_certain_danger(timeline: Timeline, knows_targets: bool) -> Danger | None:
+    """Play a day ahead with the best possible dice, and give any downfall that still comes."""
+
     def best_dice(minute: int, test: Test) -> Roll:
         if test.rolled_by_bot:
             return highest_roll(test)
         return luckiest_dice(minute, test) if knows_targets else as_if_passed(minute, test)
 
-    later = _Lookout.copy_of(timeline)
+    later = _DangerTimeline.copy_of(timeline)
     later.run(timeline.now + DAY, best_dice)
-    if not later.falls:
+    if not later.downfalls:
         return None
-    danger = Danger(*later.falls[-1 if later.is_out else 0], is_certain=True)
+    danger = later.downfalls[-1] if later.is_out else later.downfalls[0]
     return danger if later.is_out or danger.minute <= timeline.now + NEAR else None
 
 
-def _on_a_failure(timeline: Timeline) -> Danger | None:
-    later = _Lookout.copy_of(timeline)
+def _find_danger_in_next_test(timeline: Timeline) -> Danger | None:
+    """Fail the next test on a copy, and give the downfall if it would be fatal."""
+    later = _DangerTimeline.copy_of(timeline)
     test = later.next_test(timeline.now + DAY)
     if test is None or test.target is None:
         return None
     later.apply(later.take_up(test)(later.body, test, 0), "failed")
-    return Danger(*later.falls[0], is_certain=False) if later.falls and later.is_out else None
+    if later.downfalls and later.is_out:
+        return later.downfalls[0]._replace(is_certain=False)
+    return None

@@ -1,4 +1,8 @@
-"""What happens to a character, as facts. `narrator` puts them into words for each reader."""
+"""The record of what happens to a character, stored as data and not as sentences.
+
+An `Event` is one thing that happened, and holds one or more facts. The `Narrator` puts them into
+words when they are read, so it can leave out secrets and use the present calendar.
+"""
 
 from typing import Annotated, Literal, NamedTuple
 
@@ -11,25 +15,33 @@ from rules.gametime import Minutes, Moment
 Text = Annotated[str, Meta(max_length=2000)]
 Amount = Annotated[int, Meta(ge=-(10**13), le=10**13)]
 
-# `routine` is the unremarkable: habitual sleeps, and the bot's own dice. An `alert` is a turn for
-# the worse with no roll, and a `turning` point is where the GM may want to stop.
+# What sort of event it is, which decides where it is shown:
+# - routine: too ordinary for a line of its own, such as a nightly sleep.
+# - note: worth a line, such as a sleep that was ordered.
+# - alert: things got worse without a roll, so the player is pinged.
+# - turning: a turning point, such as a collapse, at which the GM may want to stop time.
+# - passed, failed: a test against a target.
+# - rolled: a roll for an amount, such as the END that is lost.
 Kind = Literal["routine", "note", "alert", "turning", "passed", "failed", "rolled"]
+# What a sleep counts as under the rules.
 Quality = Literal["full", "short", "nap"]
 ROLLS: tuple[Kind, ...] = ("passed", "failed", "rolled")
 
 
 class _Fact(Struct, frozen=True, omit_defaults=True, gc=False, tag=str.lower, tag_field="is"):
-    pass
+    """The base of all facts. Each is stored under its class name, which therefore can't change."""
 
 
 class Tested(_Fact, frozen=True):
+    """A test was made. `result` is 1 for a pass, 0 for a failure, or the amount rolled for."""
+
     test: Test
     roll: Roll = Roll()
     result: Amount = 0
 
 
 class Changed(_Fact, frozen=True):
-    """One of the sheet's readings moved."""
+    """One of the numbers that show tiredness changed, such as Fatigue. `limit` is its maximum."""
 
     name: Label
     before: Amount
@@ -45,25 +57,31 @@ class ClockMoved(_Fact, frozen=True):
 
 
 class Ruled(_Fact, frozen=True):
-    """Something that only the ruleset has words for."""
+    """A fact that belongs to one ruleset, such as a coma. That ruleset puts it into words."""
 
     what: Label
     amount: Amount = 0
 
 
 class LayDown(_Fact, frozen=True):
+    """The character began to sleep or to rest."""
+
     posture: Posture
     until: Moment | None
+    # The character was asleep already, so only the time of waking changed.
     already: bool = False
 
 
 class GotUp(_Fact, frozen=True):
+    """The character ended a sleep or a rest, which had lasted `after` minutes."""
+
     posture: Posture
     after: Minutes
 
 
 class EffectBegan(_Fact, frozen=True):
     dose: Dose
+    # Rolls were secret, so players are not told the dose's modifier.
     secret: bool = False
 
 
@@ -72,25 +90,29 @@ class EffectEnded(_Fact, frozen=True):
 
 
 class RoutineSet(_Fact, frozen=True):
-    """The routine has its lengths filled in."""
+    """The character took up a routine, whose lengths are filled in here. None means it ended."""
 
     routine: Routine | None = None
 
 
 class ShiftsSet(_Fact, frozen=True):
+    """The character was given these shifts on a watch rota."""
+
     shifts: Spans
     # The end of the whole rota.
     until: Moment
 
 
 class RotaChanged(_Fact, frozen=True):
+    """The character left a rota, or their part in it was interrupted."""
+
     what: Literal["held", "hold ended", "steps out", "stays on watch", "left", "replaced"]
-    # How long a hold lasts.
+    # For "held": the minute by which the rota must be resumed.
     until: Moment | None = None
 
 
 class AsleepOnWatch(_Fact, frozen=True):
-    pass
+    """The collapse in the same event happened during the character's own shift."""
 
 
 class StaysUp(_Fact, frozen=True):
@@ -98,13 +120,15 @@ class StaysUp(_Fact, frozen=True):
 
 
 class RestKept(_Fact, frozen=True):
-    """A broken rest keeps these minutes, if it is resumed before `until`."""
+    """A rest was interrupted. These minutes of it still count, if it is resumed before `until`."""
 
     minutes: Minutes
     until: Moment
 
 
 class TestCalled(_Fact, frozen=True):
+    """The GM called for a test. If `secret` is set, players are not told its numbers."""
+
     test: CalledTest
     secret: bool = False
 
@@ -114,6 +138,8 @@ class TestEnded(_Fact, frozen=True):
 
 
 class OrderLapsed(_Fact, frozen=True):
+    """An order that was waiting for an advance to arrive was not carried out."""
+
     why: Literal["too late", "stopped", "benched", "impossible"]
 
 
@@ -136,15 +162,17 @@ class Edited(_Fact, frozen=True):
         "restored",
         "gone",
     ]
-    # Their stats, the name of their original, their old name or their new group.
+    # The stats for "joins" and "stats", the original's name for "copied", the old name for
+    # "renamed", and the new group for "regrouped". For "restored", it is how tired an undo has left
+    # the character. ("gone" means that an undo removed them.)
     detail: Text = ""
 
 
 class Recovered(_Fact, frozen=True):
-    """What many sleeps came to, in place of a line for each."""
+    """The total that many sleeps gave back, which is shown in place of a line for each."""
 
     full_sleeps: Minutes
-    # By the name of each reading that got better.
+    # Each number that improved, such as Fatigue, and by how much.
     amounts: Annotated[tuple[tuple[Label, Amount], ...], Meta(max_length=10)] = ()
 
 
@@ -156,7 +184,7 @@ class SkippedNights(_Fact, frozen=True):
 
 
 class Remark(_Fact, frozen=True):
-    """Plain words: a GM's note, or a line that an earlier format stored."""
+    """Text that is shown as it stands: a note typed in `/adjust`, or a line from format 1."""
 
     text: Text
     # What players read instead, where `text` holds a secret roll.
@@ -189,20 +217,23 @@ Fact = (
 
 
 class Event(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One thing that happened to a character. The first fact is the cause of any others."""
+
     minute: Moment
     kind: Kind
     facts: Annotated[tuple[Fact, ...], Meta(min_length=1, max_length=20)]
     # The key under which this event's roll is stored, if it had one.
     roll_key: Text = ""
-    # It was told, and a stop, a re-roll or an undo has since taken it back.
+    # The event was shown or logged, but a stop, a re-roll or an undo has since made it untrue.
     withdrawn: bool = False
-    # What a sleep counted as, if this is the event in which it paid.
+    # If this event is the reward for a sleep: whether that was full, short or only a nap.
     earned: Quality | None = None
 
 
 class ChartPoint(NamedTuple):
-    """From `minute` on, a character was asleep or not, and this tired out of 100."""
+    """A point on the timeline chart: a character's state from `minute` until the next point."""
 
     minute: Moment
     asleep: bool
+    # 0 is fresh, and 100 is as tired as the ruleset allows.
     tiredness: Annotated[int, Meta(ge=0, le=100)]

@@ -1,4 +1,4 @@
-"""Carries out an order."""
+"""Carries out orders and deeds, such as sleeping or taking a dose, on a character's timeline."""
 
 from typing import assert_never
 
@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from rules.engine import changes, facts, orders, plan, schedule, waking
 from rules.engine.character import Change, Identity, NewStats
-from rules.engine.live_character import Circumstances
+from rules.engine.character_state import Circumstances
 from rules.engine.orders import AnyDeed, Order, SleepPlan
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
 
 
 def obey(timeline: Timeline, order: Order) -> None:
-    """For an order that has waited. If it can no longer be carried out, the log says why."""
+    """Carry out an order that was stored for later. If that is no longer possible, log why."""
     if order.lapses_by(timeline.now):
         timeline.record(facts.OrderLapsed("too late"))
     elif timeline.benched_at is not None and not works_on_the_bench(order.deed):
@@ -26,16 +26,21 @@ def obey(timeline: Timeline, order: Order) -> None:
 
 
 def works_on_the_bench(deed: AnyDeed) -> bool:
+    """Whether a benched character can do this deed. They can get new stats, but can't sleep."""
     return isinstance(deed, NewStats) or not isinstance(deed, SleepPlan | Change)
 
 
 def do_deed(timeline: Timeline, deed: AnyDeed) -> None:
-    """A deed that doesn't apply does nothing. One that can't be done raises a `Refusal`."""
+    """Do the deed now, and then whatever it makes due in the same minute.
+
+    A deed that doesn't apply, such as waking someone who is awake, does nothing. One that can't be
+    done raises a `Refusal`.
+    """
     if isinstance(deed, Change):
-        changes.make(timeline, deed)
+        changes.make_change(timeline, deed)
     elif isinstance(deed, SleepPlan):
         if not timeline.is_out:
-            _change_plan(timeline, deed)
+            _change_sleep_plan(timeline, deed)
     elif isinstance(deed, orders.Unbench):
         _unbench(timeline, deed)
     elif isinstance(deed, orders.Leave):
@@ -45,17 +50,18 @@ def do_deed(timeline: Timeline, deed: AnyDeed) -> None:
     timeline.settle()
 
 
-def _change_plan(timeline: Timeline, deed: SleepPlan) -> None:
+def _change_sleep_plan(timeline: Timeline, deed: SleepPlan) -> None:
     now = timeline.now
     match deed:
         case orders.Sleep():
-            _sleep(timeline, _length(deed, now))
+            _sleep(timeline, _minutes_from_now(deed, now))
         case orders.Rest() | orders.Wake() if timeline.activity.knocked_out(now) and not deed.by_gm:
+            # Only the GM can end a knockout.
             pass
         case orders.Rest():
-            _rest(timeline, _length(deed, now))
+            _rest(timeline, _minutes_from_now(deed, now))
         case orders.Wake():
-            minutes = _length(deed, now)
+            minutes = _minutes_from_now(deed, now)
             waking.wake(timeline, minutes and now + minutes, holds_rota=deed.holds_rota)
         case orders.BackToSleep(added_for_rota):
             waking.go_back_to_sleep(timeline, added_for_rota)
@@ -80,21 +86,26 @@ def _change_plan(timeline: Timeline, deed: SleepPlan) -> None:
             assert_never(deed)
 
 
-def _length(deed: orders.Sleep | orders.Rest | orders.Wake, now: int) -> int | None:
+def _minutes_from_now(deed: orders.Sleep | orders.Rest | orders.Wake, now: int) -> int | None:
+    """How long the deed lasts, whether it gives a length or an end. None if it gives neither."""
     return deed.minutes if deed.until is None else deed.until - now
 
 
 def _sleep(timeline: Timeline, minutes: int | None) -> None:
+    """A plain `/sleep` sends a character who was woken from a rota back to that rota."""
     if minutes is None and waking.has_left_running_rota(timeline):
         waking.rejoin_rota(timeline)
     else:
-        # An order that is given after bedtime is about tonight, and takes the routine's place.
+        # An order that is given after bedtime replaces tonight's sleep from the routine.
         plan.give_up_tonight(timeline)
         timeline.sleep(minutes)
 
 
 def _rest(timeline: Timeline, minutes: int | None) -> None:
-    """A rest with no end gives way to the next planned sleep, and replaces one under way."""
+    """Rest awake. With no length given, the rest lasts until the next planned sleep.
+
+    If a rota has the character asleep right now, the rest takes the place of that sleep.
+    """
     if minutes is None:
         plan.give_up_tonight(timeline)
         if timeline.watch and (waking_at := timeline.watch.end_of_sleep_at(timeline.now)):
@@ -103,7 +114,7 @@ def _rest(timeline: Timeline, minutes: int | None) -> None:
 
 
 def _unbench(timeline: Timeline, deed: orders.Unbench) -> None:
-    """They come back just as they left: no time has passed for them."""
+    """Bring a character back into play just as they left it, with their plans moved to today."""
     if timeline.benched_at is not None:
         since, now = timeline.benched_at, timeline.now
         back = schedule.moved_to_date(timeline.character, since, now, timeline.calendar)
@@ -113,6 +124,7 @@ def _unbench(timeline: Timeline, deed: orders.Unbench) -> None:
 
 
 def identity_after(old: Identity, deed: AnyDeed) -> Identity:
+    """Who the character is after this deed. Most deeds leave that as it was."""
     match deed:
         case orders.HandOver(player):
             # An NPC's group is the GM's secret, so they leave it on becoming a player's character.
@@ -126,6 +138,7 @@ def identity_after(old: Identity, deed: AnyDeed) -> Identity:
 
 
 def _change_identity(timeline: Timeline, new: Identity) -> None:
+    """Give the character the new identity, and record what is different about it."""
     old, timeline.identity = timeline.identity, new
     if new.owner != old.owner:
         timeline.record(facts.Edited("handed over"))
@@ -137,4 +150,5 @@ def _change_identity(timeline: Timeline, new: Identity) -> None:
         # The name that an NPC had while hidden stays a secret.
         timeline.record(facts.Edited("renamed", "" if old.npc else old.name))
     if old.hidden and not new.hidden:
+        # Players must not learn what an NPC took while hidden.
         timeline.effects = tuple(replace(effect, secret=True) for effect in timeline.effects)

@@ -1,6 +1,7 @@
-"""Sums up what a stretch of sleeps gave back, so that a long advance needs no line for each.
+"""Adds up what many sleeps gave back, so that a long advance needs no line for each sleep.
 
-Throughout, `gauge` names the reading that rises with tiredness. The others fall with it.
+Throughout, `gauge` is the name of the ruleset's main measure of tiredness, such as "Fatigue". That
+number improves by falling. Every other number, such as Intelligence, improves by rising.
 """
 
 from collections import Counter
@@ -10,34 +11,37 @@ from rules.engine.facts import Changed, Event, Recovered, SkippedNights
 
 
 def recovered_in(events: Sequence[Event], gauge: str) -> Recovered | None:
+    """The total of full sleeps and improvements in these events. None if there are none."""
     full_sleeps, amounts = 0, Counter[str]()
     for event in events:
         if is_recovery(event, gauge):
-            full_sleeps += _full_sleeps(event)
-            amounts.update(dict(_gains(event, gauge)))
-    return _unless_empty(full_sleeps, amounts)
+            full_sleeps += _count_full_sleeps(event)
+            amounts.update(dict(_improvements(event, gauge)))
+    return _recovered_or_none(full_sleeps, amounts)
 
 
-def recovered_besides(whole: Recovered, told: Sequence[Event], gauge: str) -> Recovered | None:
-    """What is left of a sum, once some of its events have been told one by one."""
-    part = recovered_in(told, gauge) or Recovered(0)
+def recovered_besides(whole: Recovered, shown: Sequence[Event], gauge: str) -> Recovered | None:
+    """The total `whole`, less the events that are `shown` on lines of their own."""
+    part = recovered_in(shown, gauge) or Recovered(0)
     amounts = Counter(dict(whole.amounts)) - Counter(dict(part.amounts))
-    return _unless_empty(max(0, whole.full_sleeps - part.full_sleeps), amounts)
+    return _recovered_or_none(max(0, whole.full_sleeps - part.full_sleeps), amounts)
 
 
 def is_recovery(event: Event, gauge: str) -> bool:
-    # Most events are tests, and none of those gives anything back.
+    """Whether the event gave a full sleep, or improved any of the character's numbers."""
+    # This is a short cut: most events are tests, and a test never improves anything.
     if event.kind in ("passed", "failed"):
         return False
-    return bool(_full_sleeps(event)) or any(_gains(event, gauge))
+    return bool(_count_full_sleeps(event)) or any(_improvements(event, gauge))
 
 
-def _full_sleeps(event: Event) -> int:
+def _count_full_sleeps(event: Event) -> int:
     first = event.facts[0]
     return first.full_sleeps if isinstance(first, SkippedNights) else event.earned == "full"
 
 
-def _gains(event: Event, gauge: str) -> Iterator[tuple[str, int]]:
+def _improvements(event: Event, gauge: str) -> Iterator[tuple[str, int]]:
+    """The name of each number that the event improved, and by how much."""
     for fact in event.facts:
         if isinstance(fact, Changed):
             rise = fact.after - fact.before
@@ -45,5 +49,5 @@ def _gains(event: Event, gauge: str) -> Iterator[tuple[str, int]]:
                 yield fact.name, gain
 
 
-def _unless_empty(full_sleeps: int, amounts: Counter[str]) -> Recovered | None:
+def _recovered_or_none(full_sleeps: int, amounts: Counter[str]) -> Recovered | None:
     return Recovered(full_sleeps, tuple(amounts.items())) if full_sleeps or amounts else None

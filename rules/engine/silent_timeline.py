@@ -1,4 +1,4 @@
-"""A timeline for looking ahead, which is faster for keeping no record."""
+"""A timeline for looking ahead, which is faster because it records no events."""
 
 from typing import Self
 
@@ -13,10 +13,10 @@ class SilentTimeline(Timeline):
         return cls(start.rules, start.character, start.now, start.calendar, start.effort)
 
     def record(self, fact: Fact, kind: Kind = "note") -> None:
-        """Nobody reads what happens here."""
+        """Do nothing, since nobody reads the events of a look ahead."""
 
     def record_chart_point(self, gauge: Reading | None = None) -> None:
-        """Nobody charts what happens here."""
+        """Do nothing, since a look ahead is never charted."""
 
     def apply(self, outcome: Outcome, kind: Kind, cause: Fact | None = None, key: str = "") -> None:
         self.apply_silently(outcome)

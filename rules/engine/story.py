@@ -1,4 +1,4 @@
-"""The few events that tell how an advance went for one character: collapsed, woke, recovered."""
+"""Picks the few events that sum up an advance for a character, such as a collapse and waking."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,25 +9,29 @@ from rules.engine.facts import Changed, EffectEnded, Event, GotUp
 from rules.engine.recovery import is_recovery
 from rules.engine.timeline import Timeline
 
-# A longer story keeps only the last milestone of each kind.
+# If there are more milestones than this, only the last one of each kind is kept.
 MOST_MILESTONES = 4
-# If there are more than these, they are told only as a sum. See `recovery`.
+# If more sleeps than this gave something back, only their total is shown. See `recovery`.
 MOST_RECOVERIES = 2
 
 
 class Milestone(NamedTuple):
+    """An event that is important enough to show in the summary of an advance."""
+
     event: Event
-    # How many of its kind it stands for. It is the last of them.
+    # How many events of this kind there were, as in "collapses 3 times". `event` is the last.
     times: int = 1
 
 
 def story_of(start: Character, played: Timeline) -> tuple[Milestone, ...]:
-    """The milestones in order, of a timeline that began with `start`."""
+    """The milestones of a played timeline, in order. `start` is the character before it."""
     events, gauge = played.events, played.gauge.name
     recoveries = [event for event in events if is_recovery(event, gauge)]
-    told_one_by_one = recoveries if len(recoveries) <= MOST_RECOVERIES else []
-    story = list(_notable(events, told_one_by_one, is_down=bool(start.activity.knockout)))
-    return tuple(map(Milestone, story) if len(story) <= MOST_MILESTONES else _shortened(story))
+    shown_singly = recoveries if len(recoveries) <= MOST_RECOVERIES else []
+    story = list(_pick_notable_events(events, shown_singly, is_down=bool(start.activity.knockout)))
+    return tuple(
+        map(Milestone, story) if len(story) <= MOST_MILESTONES else _keep_last_of_each_kind(story)
+    )
 
 
 def is_waking(event: Event) -> bool:
@@ -36,13 +40,18 @@ def is_waking(event: Event) -> bool:
 
 
 def is_crash(event: Event) -> bool:
+    """Whether the event is the end of an effect that changed the character's numbers."""
     facts = event.facts
     return isinstance(facts[0], EffectEnded) and any(isinstance(fact, Changed) for fact in facts)
 
 
-def _notable(
+def _pick_notable_events(
     events: Sequence[Event], recoveries: Sequence[Event], *, is_down: bool
 ) -> Iterator[Event]:
+    """Each turning point and the first waking after it, each crash, and the given `recoveries`.
+
+    `is_down` says that the character was knocked out when the events began.
+    """
     for event in events:
         if event.kind == "turning":
             is_down = True
@@ -54,16 +63,17 @@ def _notable(
             yield event
 
 
-def _shortened(story: Sequence[Event]) -> list[Milestone]:
-    counts = Counter(map(_kind_of, story))
-    last_of_kind = {_kind_of(event): event for event in story}
-    kept = [event for event in story if last_of_kind[_kind_of(event)] is event]
-    # A waking from an earlier collapse, which is no longer told, would only puzzle.
+def _keep_last_of_each_kind(story: Sequence[Event]) -> list[Milestone]:
+    counts = Counter(map(_kind_of_milestone, story))
+    last_of_kind = {_kind_of_milestone(event): event for event in story}
+    kept = [event for event in story if last_of_kind[_kind_of_milestone(event)] is event]
+    # Drop a waking that belongs to an earlier collapse, since that collapse is no longer shown.
     last_turn = max((event.minute for event in kept if event.kind == "turning"), default=0)
     kept = [event for event in kept if not (is_waking(event) and event.minute < last_turn)]
-    return [Milestone(event, counts[_kind_of(event)]) for event in kept]
+    return [Milestone(event, counts[_kind_of_milestone(event)]) for event in kept]
 
 
-def _kind_of(event: Event) -> object:
+def _kind_of_milestone(event: Event) -> object:
+    """A value that is equal for events of one kind, such as two collapses or two wakings."""
     first = event.facts[0]
     return getattr(first, "what", None) if event.kind == "turning" else type(first)

@@ -161,7 +161,7 @@ class Timeline(LiveCharacter):
         if not is_urgent and (self._end_an_effect() or plan.follow(self)):
             return True
         if has_change_due:
-            changes.make_next_planned(self)
+            changes.make_next_planned_change(self)
         return has_change_due
 
     def _end_an_effect(self) -> bool:

@@ -3,33 +3,31 @@
 from msgspec.structs import replace
 
 from rules.engine import facts, plan
-from rules.engine.character import Interruption, Watch
+from rules.engine.character import Activity, Interruption, Watch
 from rules.engine.live_character import LiveCharacter
 
 
 def wake(live: LiveCharacter, until: int | None = None, *, holds_rota: bool = False) -> None:
-    """Get up on someone's word. With `until`, the plan goes on again at that minute.
+    """Get the character up for a `/wake`, and remember what they can go back to.
 
-    `holds_rota` says that everyone else on their rota is being woken too.
+    With `until`, they stay up to that minute and then follow their plan again. `holds_rota` says
+    that everyone else on their rota is being woken too.
     """
-    was, now, earlier = live.activity, live.now, live.interruption
+    was, earlier_interruption = live.activity, live.interruption
     was_rested = was.asleep and not live.sleep_needed()
     if was.posture != "awake":
         live.get_up()
     already_kept = live.simulation.kept_rest(live.body)
     live.body = live.simulation.break_rest(live.body)
     kept = live.simulation.kept_rest(live.body)
-    rest_kept_until = now + kept.minutes_left if kept else now
+    rest_kept_until = live.now + kept.minutes_left if kept else live.now
 
     if live.watch:
         _interrupt_watch(live, live.watch, rest_kept_until, holds=holds_rota and until is None)
-    elif was.asleep and was.until and not was.knocked_out(now) and not live.interruption:
-        live.interruption = Interruption(now, max(was.until, rest_kept_until), was.until - now)
-
-    if live.interruption and live.interruption is not earlier:
-        watch = live.character.tonights_watch
-        was_rested |= watch is not None and watch.has_paid
-        live.interruption = replace(live.interruption, was_rested=was_rested)
+    else:
+        _interrupt_sleep(live, was, rest_kept_until)
+    if live.interruption is not earlier_interruption:
+        _note_whether_rested(live, was_rested=was_rested)
 
     if until is None:
         plan.give_up_tonight(live)
@@ -47,12 +45,15 @@ def stay_up(live: LiveCharacter, until: int) -> None:
 
 
 def end_of_next_night(live: LiveCharacter) -> int | None:
-    """How long one who is awake must stay up to skip a night. None if no night is planned."""
+    """The minute until which the character must stay up to skip their next night's sleep.
+
+    None if they are asleep, have no night planned, or are staying up that long already.
+    """
     nights = sorted(_nights_ahead(live))
     if not nights or live.activity.asleep:
         return None
     first_ends = nights[0][1]
-    # A routine and a rota may both want the same night.
+    # A routine's night and a rota's night can overlap, and then both must be skipped.
     ends = max(end for start, end in nights if start < first_ends)
     return None if live.up_until is not None and live.up_until >= ends else ends
 
@@ -63,9 +64,10 @@ def skip_next_night(live: LiveCharacter) -> None:
 
 
 def go_back_to_sleep(live: LiveCharacter, added_for_rota: int | None = None) -> None:
-    """Take up what a `/wake` cut short, and make up for what the break has added to the rest.
+    """Resume the sleep or rota that a `/wake` cut short, plus any time that the break has added.
 
-    A rota on hold stays in step only if all on it add the same time: `added_for_rota`.
+    For a rota on hold, `added_for_rota` is used in place of the character's own added time. All on
+    the rota must add the same, or their shifts would no longer meet.
     """
     interruption, kept = live.interruption, live.simulation.kept_rest(live.body)
     if interruption is None:
@@ -82,30 +84,51 @@ def go_back_to_sleep(live: LiveCharacter, added_for_rota: int | None = None) -> 
         live.sleep(interruption.sleep_left + added)
 
 
-def is_all_day(live: LiveCharacter) -> bool:
+def is_on_all_day_rota(live: LiveCharacter) -> bool:
     return live.watch is not None and live.watch.kind == "all day"
 
 
 def has_left_running_rota(live: LiveCharacter) -> bool:
-    """Whether they are staying up while their rota goes on without them."""
+    """Whether the character is staying up while their rota goes on without them."""
     return live.watch is not None and live.up_until is not None
 
 
 def rejoin_rota(live: LiveCharacter) -> None:
-    """The others' shifts can't move, so a rest that was kept is made up after the rota's end."""
+    """Return to a rota that went on without the character.
+
+    The other watchers' shifts can't move. So if the rules let a broken rest be resumed, the lost
+    time is made up by sleeping on after the rota ends.
+    """
     watch, kept = live.watch, live.simulation.kept_rest(live.body)
     assert watch is not None
     if kept and live.interruption and watch.kind != "all day":
-        live.watch = _with_lie_in(watch, live.now - live.interruption.at + kept.added)
+        live.watch = _with_sleep_added_at_end(watch, live.now - live.interruption.at + kept.added)
     plan.return_to_rota(live)
+
+
+def _interrupt_sleep(live: LiveCharacter, was: Activity, rest_kept_until: int) -> None:
+    """Remember how much was left of the sleep that `was` under way, unless it was a knockout."""
+    now = live.now
+    if was.asleep and was.until and not was.knocked_out(now) and not live.interruption:
+        live.interruption = Interruption(now, max(was.until, rest_kept_until), was.until - now)
+
+
+def _note_whether_rested(live: LiveCharacter, *, was_rested: bool) -> None:
+    """Note on a new interruption whether the night had given a full sleep before it."""
+    if live.interruption:
+        watch = live.character.tonights_watch
+        had_full_sleep = was_rested or (watch is not None and watch.has_paid)
+        live.interruption = replace(live.interruption, was_rested=had_full_sleep)
 
 
 def _interrupt_watch(
     live: LiveCharacter, watch: Watch, rest_kept_until: int, *, holds: bool
 ) -> None:
+    """Put the rota on hold if `holds` is set, or else take the character off it for a while."""
     now = live.now
     if watch.kind == "all day":
-        # Only the sleep under way is lost, so whoever is on duty has nothing to lose.
+        # A rota that goes round the clock never pauses. A sleeper stays up for the rest of this one
+        # sleep, and a character on watch simply stays on watch.
         up_until = watch.end_of_sleep_at(now)
         if up_until is None:
             live.record(facts.RotaChanged("stays on watch"))
@@ -123,9 +146,9 @@ def _interrupt_watch(
 
 
 def _nights_ahead(live: LiveCharacter) -> list[tuple[int, int]]:
-    """The start and end of the next night of each part of the plan that has nights."""
+    """The start and end of the next night of the present rota, a repeating rota and a routine."""
     watch, rota, routine, nights = live.watch, live.rota, live.routine, []
-    if is_all_day(live):
+    if is_on_all_day_rota(live):
         return []
     if watch and watch.sleeps:
         nights.append((live.now, watch.until))
@@ -136,7 +159,8 @@ def _nights_ahead(live: LiveCharacter) -> list[tuple[int, int]]:
     return nights
 
 
-def _with_lie_in(watch: Watch, minutes: int) -> Watch:
+def _with_sleep_added_at_end(watch: Watch, minutes: int) -> Watch:
+    """The watch made longer by `minutes`, all of which the character sleeps."""
     sleeps, until = list(watch.sleeps), watch.until + minutes
     start = sleeps.pop()[0] if sleeps and sleeps[-1][1] == watch.until else watch.until
     return replace(watch, sleeps=(*sleeps, (start, until)), until=until) if minutes else watch

@@ -16,7 +16,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from rules.engine.live_character import Circumstances
+from rules.engine.character_state import Circumstances
 from rules.engine.orders import Order
 from rules.engine.ruleset import Tally
 

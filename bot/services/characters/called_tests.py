@@ -78,7 +78,7 @@ def _call_now(
 ) -> WorkAnd[Report | advancing.Advanced]:
     """It gets a card of its own, unless all of them are hidden."""
     for timeline in timelines:
-        changes.make(timeline, called)
+        changes.make_change(timeline, called)
     if visible := [timeline.identity.name for timeline in projection.visible(timelines)]:
         work = work.with_characters([timeline.character for timeline in timelines])
         work = work.as_step(dotted(f"/test {listed(visible, most=5)}", called.test.name), "time")

@@ -147,7 +147,9 @@ def _would_affect(arrived: UnitOfWork, character: Character, deed: SleepPlan) ->
         case Rest():
             return activity.posture != "resting"
         case Wake():
-            is_keeping_a_night = timeline.situation.on_watch and not waking.is_all_day(timeline)
+            is_keeping_a_night = timeline.situation.on_watch and not waking.is_on_all_day_rota(
+                timeline
+            )
             return activity.posture != "awake" or is_keeping_a_night
         case BackToSleep():
             return timeline.interruption is not None and not activity.asleep

@@ -1,1 +1,1 @@
-"""The engine's facts into words, and typed names and dice into its values."""
+"""Puts the engine's facts into words, and reads the names and dice that users type."""

@@ -1,4 +1,4 @@
-"""Words for an order that is still to be carried out, and for an edit that has been made."""
+"""Words for an order that is still to be carried out, and for an edit made to a character."""
 
 from collections.abc import Callable
 
@@ -23,7 +23,7 @@ _EDITS = {
     "restored": "back to {}",
     "gone": "is gone",
 }
-# Where the detail is a secret.
+# For an NPC, whose old name and group are secret and so are not recorded.
 _EDITS_WITHOUT_DETAIL = {"renamed": "has a new name", "regrouped": "changes group"}
 _WHY_LAPSED = {
     "stopped": "the advance stopped early",
@@ -59,10 +59,13 @@ def lapse_in_words(lapse: OrderLapsed) -> str:
 
 
 def order_in_words(order: orders.Order, arrival: int, moment: Callable[[int, int], str]) -> str:
-    """What a character will do on arrival. `moment` words a minute, as seen from another."""
+    """What a character will do when the advance arrives: "sleeps until rested".
+
+    `moment(minute, now)` names a minute of game time, as `Calendar.moment` does.
+    """
     match deed := order.deed:
         case orders.Sleep() | orders.Rest() | orders.Wake():
-            return _lasting(deed, arrival, moment)
+            return _timed_deed_in_words(deed, arrival, moment)
         case orders.SetRoutine(None):
             return "drops their routine"
         case orders.SetRoutine(pattern, at):
@@ -80,9 +83,10 @@ def order_in_words(order: orders.Order, arrival: int, moment: Callable[[int, int
     return _PLAIN_DEEDS[type(deed)]
 
 
-def _lasting(
+def _timed_deed_in_words(
     deed: orders.Sleep | orders.Rest | orders.Wake, arrival: int, moment: Callable[[int, int], str]
 ) -> str:
+    """For example "sleeps for 4h", "rests until 06:00" or "wakes, and stays up for 1h"."""
     length = f"for {hours(deed.minutes)}" if deed.minutes else ""
     if deed.until is not None:
         length = f"until {moment(deed.until, arrival)}"

@@ -8,7 +8,7 @@ PROJECTION = "bot/services/core/projection.py"
 
 # Any other file asks the projection: `is_secret`, `visible` or `secret`.
 MAY_READ_HIDDEN = {
-    "rules/engine/character.py": "holds the flag",
+    "rules/engine/character/record.py": "holds the flag",
     "rules/engine/obeying.py": "hides and reveals a character",
     "bot/services/characters/editing.py": "reads the `hidden` option of /character edit",
     "bot/services/history/log.py": "reads a log entry's note that its character was hidden",
