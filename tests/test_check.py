@@ -21,7 +21,7 @@ draw = panels.gm
 
 def gm(done):
     message = draw(done)
-    message.rows = [[buttons.More().drawn(), buttons.More().drawn()]]
+    message.rows = [[buttons.More().to_control(), buttons.More().to_control()]]
     return message
 
 panels.gm = gm

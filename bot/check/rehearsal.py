@@ -14,7 +14,7 @@ from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.stored.outbox_items import Timer
 from bot.services.core.use_case import Request
 from bot.services.notifications import outbox
-from bot.views import buttons, leading_on
+from bot.views import custom_ids, reply_endings
 from bot.views.message import Message
 
 T = TypeVar("T")
@@ -76,8 +76,8 @@ class Rehearsal:
         result = await request(self._campaigns, self._caller())
         reply = view(result)
         if isinstance(result, Done):
-            buttons.stamp_all(reply, result.campaign.stamp)
-            reply = leading_on.completed(reply, result, may_ping=True).message
+            custom_ids.stamp_controls(reply, result.campaign.stamp)
+            reply = reply_endings.add_ending(reply, result, may_ping=True).message
         self.keep(name, *_parts_of(reply), *await self._send_outbox())
 
     async def timer(self, name: str, kind: type[Timer]) -> None:

@@ -15,9 +15,9 @@ from bot.services.transfer import exporting
 from bot.views import history, refusals, reports, rosters, rulebook
 from bot.views import panels as panel_views
 from bot.views.advance import advance_replies
-from bot.views.help import help_card
+from bot.views.help import draw_help
 from bot.views.message import Message
-from bot.views.pictures.forecast_card import forecast_card
+from bot.views.pictures.forecast_card import draw_forecast
 
 UPLOAD_BYTES = 10 * 1024 * 1024
 # Its player is nobody on the server, so the import asks for one with a menu of users.
@@ -28,7 +28,7 @@ async def play(table: Rehearsal, privacy_policy_url: str | None) -> None:
     await _set_up(table)
     await _stay_awake(table)
     await _look_things_up(table)
-    table.keep("/help", help_card(privacy_policy_url))
+    table.keep("/help", draw_help(privacy_policy_url))
 
 
 async def _set_up(table: Rehearsal) -> None:
@@ -39,36 +39,42 @@ async def _set_up(table: Rehearsal) -> None:
     roster = roster_import.import_file(_roster, _find_nobody)
     await table.command("/character import, with a menu of users", roster, _imported)
     await table.command("/watch", watches.set_watch("Mira, John"), reports.show)
-    await table.command("/undo", undo.undo(), history.undone_or_redone)
+    await table.command("/undo", undo.undo(), history.draw_undo_or_redo)
     await table.command(
-        "/forecast, with a chart", forecasting.look_ahead(None, None), forecast_card
+        "/forecast, with a chart", forecasting.look_ahead(None, None), draw_forecast
     )
 
 
 async def _stay_awake(table: Rehearsal) -> None:
-    await table.command("the card of /advance", advancing.advance("2d"), advance_replies.advanced)
-    await table.command("the More panel", panels.player_panel(), panel_views.more)
+    await table.command(
+        "the card of /advance", advancing.advance("2d"), advance_replies.reply_to_advance
+    )
+    await table.command("the More panel", panels.player_panel(), panel_views.draw_more_panel)
     await table.timer("a nudge", Nudge)
     await table.timer("a deadline", Deadline)
-    await table.command("the GM panel", panels.gm_panel(), panel_views.gm)
+    await table.command("the GM panel", panels.gm_panel(), panel_views.draw_gm_panel)
     await table.prepare(joining.add(joining.NewCharacter("Vex", awake="20h"), "T40 WP30 Int30"))
     await table.prepare(player_settings.change_my_settings(None, None, None, True))
     await table.prepare(reminders.remind("1h", "This is only a check.", None))
     await table.command(
-        "a card, a direct message and a note", advancing.advance("8h"), advance_replies.advanced
+        "a card, a direct message and a note",
+        advancing.advance("8h"),
+        advance_replies.reply_to_advance,
     )
-    await table.command("/roll", rolling.roll("party"), advance_replies.answered)
+    await table.command("/roll", rolling.roll("party"), advance_replies.reply_to_roll_or_stop)
 
 
 async def _look_things_up(table: Rehearsal) -> None:
-    await table.command("/status", status.status("Mira"), reports.status)
+    await table.command("/status", status.status("Mira"), reports.show_status)
     board = settings.change_settings(settings.SettingsChange(board=True))
     await table.command("the settings and the board", board, reports.show)
-    await table.command("/log", log.page(""), partial(history.log_page, who=""))
-    await table.command("/rules, with a menu", rules_lookup.rulebook(None), rulebook.topic)
-    export = partial(history.export_file, limit=UPLOAD_BYTES)
+    await table.command("/log", log.page(""), partial(history.draw_log_page, who=""))
+    await table.command("/rules, with a menu", rules_lookup.rulebook(None), rulebook.draw_topic)
+    export = partial(history.draw_export, limit=UPLOAD_BYTES)
     await table.command("/export, with a file", exporting.export(), export)
-    await table.command("a last warning", lifecycle.campaign_to_delete(), refusals.before_deleting)
+    await table.command(
+        "a last warning", lifecycle.campaign_to_delete(), refusals.ask_before_deleting
+    )
 
 
 async def _roster() -> bytes:
@@ -81,4 +87,4 @@ async def _find_nobody(_names: object) -> dict[str, int]:
 
 def _imported(done: Done[roster_import.Result]) -> Message:
     assert isinstance(done.result, roster_import.Imported)
-    return rosters.imported(done.with_result(done.result))
+    return rosters.draw_import_result(done.with_result(done.result))

@@ -13,7 +13,7 @@ from bot.services.core import who
 from bot.services.core.errors import Damaged
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.settings import Settings
-from bot.views.buttons import MAX_CHOICES
+from bot.views.controls import MAX_CHOICES
 from rules.errors import Refusal
 from rules.gametime.offers import Offer, TimeKind, offers
 from rules.registry import RULESETS

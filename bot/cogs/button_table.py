@@ -15,13 +15,13 @@ from bot.services.characters import called_tests, editing, effects, forecasting,
 from bot.services.core.use_case import Request
 from bot.services.history import log, undo
 from bot.services.transfer import importing
-from bot.views import buttons, forms, history, reports, rulebook
+from bot.views import buttons, custom_ids, forms, history, reports, rulebook
 from bot.views import panels as panel_views
 from bot.views.advance import advance_replies
 from bot.views.buttons import Button, Place
-from bot.views.help import help_card
+from bot.views.help import draw_help
 from bot.views.pictures.charts import MAX_CHARTED
-from bot.views.pictures.forecast_card import forecast_card
+from bot.views.pictures.forecast_card import draw_forecast
 
 Kind = TypeVar("Kind", bound=Button)
 
@@ -70,14 +70,16 @@ def _change(request: Request[Any], view: Callable[[Any], Shown | None] = reports
 def _answer(button: buttons.OnAdvance, request: Request[Any]) -> Action:
     """A roll, a re-roll or a stop."""
     if button.place.is_a_panel:
-        return _change(request, advance_replies.unsaid_by_the_card)
-    return _change(request, partial(advance_replies.answered, place=button.place))
+        return _change(request, advance_replies.private_follow_up)
+    return _change(request, partial(advance_replies.reply_to_roll_or_stop, place=button.place))
 
 
 def _correct(button: buttons.CorrectionForm, tap: Tap) -> Action:
     roll, dice = tap.answers.get("roll", ""), tap.answers.get("dice", "")
     # The answer is public, since the player did not ask for this and would miss an edit.
-    return _change(rerolling.correct(button.card_id, roll, dice), advance_replies.answered)
+    return _change(
+        rerolling.correct(button.card_id, roll, dice), advance_replies.reply_to_roll_or_stop
+    )
 
 
 def _stop_there(button: buttons.StopThere, tap: Tap) -> Action:
@@ -86,11 +88,11 @@ def _stop_there(button: buttons.StopThere, tap: Tap) -> Action:
 
 
 def _details(page: buttons.DetailsPage, *, replaces: bool = False) -> Action:
-    view = partial(reports.paged, page=page, replaces=replaces)
+    view = partial(reports.show_page, page=page, replaces=replaces)
     return Action(details.details(page.card_id, page.for_gm), view)
 
 
-def _heed_a_warning(button: buttons.MendFor, _tap: Tap) -> Action:
+def _heed_a_warning(button: buttons.ApplyRemedy, _tap: Tap) -> Action:
     requests = {
         "sleep": sleeping.sleep(None),
         "nightly": sleeping.set_routine(None, "nightly"),
@@ -99,21 +101,25 @@ def _heed_a_warning(button: buttons.MendFor, _tap: Tap) -> Action:
         "share": watches.share_out_shifts(),
         "end rota": watches.end_picked(),
     }
-    return Action(requests[button.action], reports.show, buttons.picked(button.who))
+    return Action(
+        requests[button.action], reports.show, custom_ids.unpack_character_ids(button.who)
+    )
 
 
 def _play_again(button: buttons.AgainWithRoutines, _tap: Tap) -> Action:
     request = advancing.again_with_routines(button.card_id, button.step)
-    return Action(request, advance_replies.played_again, buttons.picked(button.who))
+    return Action(
+        request, advance_replies.reply_to_playing_again, custom_ids.unpack_character_ids(button.who)
+    )
 
 
 def _hand_over(button: buttons.HandOver, tap: Tap) -> Action:
     request = editing.edit(None, editing.Edit(player=tap.number))
-    return Action(request, reports.show, buttons.picked(button.who))
+    return Action(request, reports.show, custom_ids.unpack_character_ids(button.who))
 
 
 def _rules_page(key: str, topic: int = FIRST_TOPIC) -> Action:
-    return Action(rules_lookup.rulebook(key, topic), partial(rulebook.topic, replaces=True))
+    return Action(rules_lookup.rulebook(key, topic), partial(rulebook.draw_topic, replaces=True))
 
 
 # Every kind is here, apart from `Resume`: what that does is held by the responder.
@@ -126,7 +132,7 @@ HANDLERS = dict(
         _on(
             buttons.EnterDice,
             lambda b, _: Action(
-                rolling.awaiting_dice(b.card_id), partial(forms.dice_form, place=b.place)
+                rolling.awaiting_dice(b.card_id), partial(forms.draw_dice_form, place=b.place)
             ),
         ),
         _on(
@@ -140,18 +146,22 @@ HANDLERS = dict(
         _on(
             buttons.CorrectDie,
             lambda b, _: Action(
-                rerolling.correctable(b.card_id), partial(forms.correction_form, place=b.place)
+                rerolling.correctable(b.card_id), partial(forms.draw_correction_form, place=b.place)
             ),
         ),
         _on(buttons.CorrectionForm, _correct),
         # Moving time.
         _on(
             buttons.MoveTime,
-            lambda b, _: _change(advancing.advance(b.time), advance_replies.advanced_from_panel),
+            lambda b, _: _change(
+                advancing.advance(b.time), advance_replies.reply_to_advance_from_panel
+            ),
         ),
         _on(
             buttons.Continue,
-            lambda b, _: _change(advancing.continue_on(b.card_id), advance_replies.advanced),
+            lambda b, _: _change(
+                advancing.continue_on(b.card_id), advance_replies.reply_to_advance
+            ),
         ),
         _on(buttons.StopHere, lambda b, _: _answer(b, advancing.stop_here(b.card_id, b.minute))),
         _on(buttons.StopThere, _stop_there),
@@ -180,34 +190,35 @@ HANDLERS = dict(
         _on(buttons.TakeRota, lambda b, _: _change(watches.accept_offered_rota(b.offer))),
         _on(buttons.EndRotas, lambda *_: _change(watches.end_all())),
         _on(buttons.EndTests, lambda *_: _change(called_tests.end_all())),
-        _on(buttons.MendFor, _heed_a_warning),
+        _on(buttons.ApplyRemedy, _heed_a_warning),
         # Looking.
-        _on(buttons.More, lambda *_: Action(panels.player_panel(), panel_views.more)),
-        _on(buttons.Gm, lambda *_: Action(panels.gm_panel(), panel_views.gm)),
+        _on(buttons.More, lambda *_: Action(panels.player_panel(), panel_views.draw_more_panel)),
+        _on(buttons.Gm, lambda *_: Action(panels.gm_panel(), panel_views.draw_gm_panel)),
         _on(
             buttons.Forecast,
-            lambda *_: Action(forecasting.look_ahead(None, None, private=True), forecast_card),
+            lambda *_: Action(forecasting.look_ahead(None, None, private=True), draw_forecast),
         ),
         _on(buttons.Details, lambda b, _: _details(buttons.DetailsPage(b.card_id, False, 0))),
         _on(buttons.GmDetails, lambda b, _: _details(buttons.DetailsPage(b.card_id, True, 0))),
         _on(buttons.DetailsPage, lambda b, _: _details(b, replaces=True)),
         # History.
-        _on(buttons.Undo, lambda b, _: _change(undo.undo(b.step_id), history.undone_or_redone)),
-        _on(buttons.Redo, lambda b, _: _change(undo.redo(b.step_id), history.undone_or_redone)),
+        _on(buttons.Undo, lambda b, _: _change(undo.undo(b.step_id), history.draw_undo_or_redo)),
+        _on(buttons.Redo, lambda b, _: _change(undo.redo(b.step_id), history.draw_undo_or_redo)),
         _on(
             buttons.LogPage,
             lambda b, _: Action(
-                log.page(b.who, b.before), partial(history.log_page, who=b.who, turned_to=b.before)
+                log.page(b.who, b.before),
+                partial(history.draw_log_page, who=b.who, turned_to=b.before),
             ),
         ),
         _on(
             buttons.TimelineChart,
-            lambda b, _: Action(log.timeline(b.who, MAX_CHARTED), history.timeline),
+            lambda b, _: Action(log.timeline(b.who, MAX_CHARTED), history.draw_timeline),
         ),
         _on(
             buttons.DownloadLog,
             lambda b, tap: Action(
-                log.download(b.who), partial(history.log_file, limit=tap.upload_limit)
+                log.download(b.who), partial(history.draw_log_download, limit=tap.upload_limit)
             ),
         ),
         # The rules, and help.
@@ -215,19 +226,22 @@ HANDLERS = dict(
         _on(buttons.OtherRules, lambda _, tap: _rules_page(tap.choice)),
         _on(
             buttons.RuleFile,
-            lambda b, _: Action(rules_lookup.rule_file(b.ruleset), rulebook.rule_file),
+            lambda b, _: Action(rules_lookup.rule_file(b.ruleset), rulebook.draw_rule_file),
         ),
         _on(
             buttons.HelpTask,
-            lambda _, tap: Action(ready(tap.choice), partial(help_card, tap.privacy_policy_url)),
+            lambda _, tap: Action(ready(tap.choice), partial(draw_help, tap.privacy_policy_url)),
         ),
         # The campaign and its people.
         _on(buttons.HandOver, _hand_over),
         _on(buttons.ConfirmPlayers, lambda b, _: _change(importing.confirm_players(b.log_epoch))),
         _on(
             buttons.DeleteCampaign,
-            lambda b, _: _change(lifecycle.delete(b.campaign_id), reports.message_for),
+            lambda b, _: _change(lifecycle.delete(b.campaign_id), reports.show_without_campaign),
         ),
-        _on(buttons.ForgetMe, lambda *_: _change(data_removal.forget_caller(), reports.forgotten)),
+        _on(
+            buttons.ForgetMe,
+            lambda *_: _change(data_removal.forget_caller(), reports.show_data_removed),
+        ),
     ]
 )

@@ -16,7 +16,7 @@ from bot.services import panels
 from bot.services.advance import rerolling, rolling
 from bot.services.core.use_case import Request
 from bot.settings import Settings
-from bot.views import buttons, forms, refusals
+from bot.views import buttons, custom_ids, forms, refusals
 from bot.views import panels as panel_views
 from bot.views.buttons import Button, Place
 from bot.views.message import Message
@@ -33,13 +33,13 @@ class ButtonsCog(Cog):
     async def on_interaction(self, interaction: Interaction) -> None:
         if interaction.custom_id is None:
             return
-        button = buttons.read(interaction.custom_id)
+        button = custom_ids.read_button(interaction.custom_id)
         if self._double_taps.is_second(interaction):
             # Without an answer, Discord would tell the user that the tap failed.
             with suppress(*discord_io.SEND_ERRORS):
                 await interaction.response.defer()
         elif button is None:
-            await self.responder.say(interaction, refusals.outdated_button())
+            await self.responder.say(interaction, refusals.draw_outdated_button())
         elif isinstance(button, buttons.Resume):
             await self.responder.resume(interaction, button.token)
         else:
@@ -51,7 +51,7 @@ class ButtonsCog(Cog):
             )
 
     def _action_for(self, interaction: Interaction, button: Button) -> Action:
-        choice, answers = "".join(chosen(interaction)[:1]), forms.answers(interaction)
+        choice, answers = "".join(chosen(interaction)[:1]), forms.read_answers(interaction)
         tap = Tap(choice, answers, interaction.filesize_limit, self.settings.privacy_policy_url)
         action = HANDLERS[type(button)](button, tap)
         if isinstance(button, buttons.OnAdvance | buttons.OnTable) and button.place.is_a_panel:
@@ -61,13 +61,15 @@ class ButtonsCog(Cog):
     def _refusal(self, interaction: Interaction, button: Button, refusal: Refusal) -> Message:
         if isinstance(refusal, panels.RefusedOnPanel):
             message = self._refusal(interaction, button, refusal.reason)
-            return panel_views.after_refusal(refusal.panel, message)
-        form = _form_as_filled_in(button, forms.answers(interaction))
+            return panel_views.attach_panel_to_refusal(refusal.panel, message)
+        form = _form_as_filled_in(button, forms.read_answers(interaction))
         if form is None or not isinstance(refusal, Mistyped):
-            return refusals.refusal(refusal)
+            return refusals.draw_refusal(refusal)
         view: Any = form.view
         reopen = partial(self.answer, request=form.request, view=view)
-        return refusals.try_again(refusal, self.responder.later(interaction, reopen, once=False))
+        return refusals.draw_refusal_with_retry(
+            refusal, self.responder.later(interaction, reopen, once=False)
+        )
 
 
 def _with_its_panel(action: Action, place: Place, interaction: Interaction) -> Action:
@@ -83,7 +85,7 @@ def _with_its_panel(action: Action, place: Place, interaction: Interaction) -> A
     if not action.is_a_change:
         return action._replace(request=request)
     view: Any = action.view
-    return Action(panels.with_panel(request, panel), partial(panel_views.after_tap, view=view))
+    return Action(panels.with_panel(request, panel), partial(panel_views.draw_after_tap, view=view))
 
 
 def _form_as_filled_in(button: Button, typed: Mapping[str, str]) -> Action | None:
@@ -91,9 +93,9 @@ def _form_as_filled_in(button: Button, typed: Mapping[str, str]) -> Action | Non
     # The form is reopened from a refusal, so there is no card or panel under it to edit.
     place = Place.ELSEWHERE
     if isinstance(button, buttons.DiceForm):
-        view = partial(forms.dice_form, place=place, typed=typed)
+        view = partial(forms.draw_dice_form, place=place, typed=typed)
         return Action(rolling.awaiting_dice(button.card_id), view)
     if isinstance(button, buttons.CorrectionForm):
-        view = partial(forms.correction_form, place=place, typed=typed)
+        view = partial(forms.draw_correction_form, place=place, typed=typed)
         return Action(rerolling.correctable(button.card_id), view)
     return None

@@ -13,7 +13,7 @@ from bot.services.campaign import calendars, gms, house_rules, lifecycle, settin
 from bot.services.transfer import exporting, importing
 from bot.services.transfer.export_parts import MAX_EXPORT_BYTES
 from bot.views import history, refusals, reports
-from bot.views.buttons import MAX_CHOICES
+from bot.views.controls import MAX_CHOICES
 from rules.gametime.change import CalendarKind
 from rules.gametime.offers import offers_for_today
 from rules.gametime.simple_calendar import MAX_CALENDAR_BYTES
@@ -146,7 +146,7 @@ class CampaignCog(Cog):
     ) -> None:
         user_id, role_id = user.id if user else None, role.id if role else None
         request = gms.change_gms(user_id, role_id, remove=remove, only=only)
-        await self.answer(interaction, request, reports.with_confirmation)
+        await self.answer(interaction, request, reports.show_with_confirm_button)
 
     @campaign.command(description="Bring a campaign of yours here from another channel (GM)")
     @describe(name="The campaign")
@@ -163,11 +163,11 @@ class CampaignCog(Cog):
 
     @campaign.command(description="Delete the campaign for good (GM or Manage Server)")
     async def delete(self, interaction: Interaction) -> None:
-        await self.answer(interaction, lifecycle.campaign_to_delete(), refusals.before_deleting)
+        await self.answer(interaction, lifecycle.campaign_to_delete(), refusals.ask_before_deleting)
 
     @app_commands.command(description="Get the whole campaign as a file (GM)")
     async def export(self, interaction: Interaction) -> None:
-        view = partial(history.export_file, limit=interaction.filesize_limit)
+        view = partial(history.draw_export, limit=interaction.filesize_limit)
         await self.answer(interaction, exporting.export(), view)
 
     @app_commands.command(
@@ -176,4 +176,4 @@ class CampaignCog(Cog):
     @describe(file="A .json or .json.gz file from /export")
     async def import_campaign(self, interaction: Interaction, file: discord.Attachment) -> None:
         request = importing.import_campaign(partial(fetch, file, MAX_EXPORT_BYTES))
-        await self.answer(interaction, request, reports.with_confirmation)
+        await self.answer(interaction, request, reports.show_with_confirm_button)

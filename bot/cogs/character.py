@@ -123,7 +123,7 @@ class CharacterCog(Cog):
         self, interaction: Interaction, file: discord.Attachment | None = None
     ) -> None:
         if file is None:
-            await self.answer(interaction, roster_import.make_blank_roster(), rosters.template)
+            await self.answer(interaction, roster_import.make_blank_roster(), rosters.draw_template)
         else:
             download = partial(fetch, file, MAX_ROSTER_BYTES)
             find = partial(members.find, interaction.guild)
@@ -139,12 +139,12 @@ class CharacterCog(Cog):
             admit = partial(roster_import.import_roster, result.upload, result.preview)
             accept = self._button_for(interaction, admit(), view)
             rename = self._button_for(interaction, admit(rename=True), view)
-            return rosters.preview(result, accept, rename)
+            return rosters.draw_preview(result, accept, rename)
         if isinstance(result, roster_import.NeedsStats):
             save = partial(roster_import.continue_with_stats, result.upload)
             opener = self._button_for_form(interaction, result.form, save, view)
-            return rosters.asking_for_totals(result, opener)
-        return rosters.imported(done.with_result(result))
+            return rosters.ask_for_totals(result, opener)
+        return rosters.draw_import_result(done.with_result(result))
 
     async def _answer_about_stats(
         self,
@@ -153,7 +153,7 @@ class CharacterCog(Cog):
         view: View,
         *,
         picked: tuple[int, ...] = (),
-        refused: Callable[[Refusal], Message] = refusals.refusal,
+        refused: Callable[[Refusal], Message] = refusals.draw_refusal,
     ) -> None:
         """Run a command that reads stats. If a number could be a score or a bonus, ask which."""
 
@@ -170,7 +170,7 @@ class CharacterCog(Cog):
                 kind: self._button_for(interaction, request_with(kind), view, result.picked)
                 for kind in result.about.results
             }
-            return forms.score_or_bonus(result.about, answers)
+            return forms.ask_score_or_bonus(result.about, answers)
 
         await self.answer(interaction, request, result_or_question, picked=picked, refused=refused)
 
@@ -207,15 +207,15 @@ class CharacterCog(Cog):
         self, interaction: Interaction, form: joining.StatsForm, save: Save, view: View
     ) -> discord.ui.Modal:
         async def submitted(submission: Interaction) -> None:
-            typed = forms.answers(submission)
+            typed = forms.read_answers(submission)
 
             def refused(refusal: Refusal) -> Message:
                 again = self._button_for_form(submission, form._replace(values=typed), save, view)
-                return refusals.try_again(refusal, again)
+                return refusals.draw_refusal_with_retry(refusal, again)
 
             # The character is picked by id, since their name can change while the form is open.
             await self._answer_about_stats(
                 submission, partial(save, typed), view, picked=(form.character_id,), refused=refused
             )
 
-        return forms.stats_form(self.responder.later(interaction, submitted), form)
+        return forms.draw_stats_form(self.responder.later(interaction, submitted), form)

@@ -21,9 +21,9 @@ class HistoryCog(Cog):
         self, interaction: Interaction, who: app_commands.Range[str, 1, MAX_LOG_WHO] | None = None
     ) -> None:
         await self.answer(
-            interaction, log.page(who or ""), partial(history.log_page, who=who or "")
+            interaction, log.page(who or ""), partial(history.draw_log_page, who=who or "")
         )
 
     @app_commands.command(description="Take back the last change")
     async def undo(self, interaction: Interaction) -> None:
-        await self.answer(interaction, undo.undo(), history.undone_or_redone)
+        await self.answer(interaction, undo.undo(), history.draw_undo_or_redo)

@@ -10,15 +10,15 @@ from bot.services.campaign import rules_lookup
 from bot.services.characters import forecasting, status
 from bot.services.core.stored.limits import MAX_ADJUSTMENT
 from bot.views import reports, rulebook
-from bot.views.help import help_card
-from bot.views.pictures.forecast_card import forecast_card
+from bot.views.help import draw_help
+from bot.views.pictures.forecast_card import draw_forecast
 
 
 class InformationCog(Cog):
     @app_commands.command(name="status", description="Who is how tired, and what comes next")
     @describe(who=f"{WHO}. Default: everyone")
     async def show_status(self, interaction: Interaction, who: str | None = None) -> None:
-        await self.answer(interaction, status.status(who), reports.status)
+        await self.answer(interaction, status.status(who), reports.show_status)
 
     @app_commands.command(description="The exact odds of lasting until a time")
     @describe(
@@ -27,7 +27,7 @@ class InformationCog(Cog):
     async def forecast(
         self, interaction: Interaction, who: str | None = None, time: str | None = None
     ) -> None:
-        await self.answer(interaction, forecasting.look_ahead(who, time), forecast_card)
+        await self.answer(interaction, forecasting.look_ahead(who, time), draw_forecast)
 
     @app_commands.command(
         description="The stage or next test for any stats, with no campaign needed"
@@ -47,14 +47,16 @@ class InformationCog(Cog):
         ruleset: str | None = None,
     ) -> None:
         await self.answer(
-            interaction, rules_lookup.lookup(stats, awake, fatigue, ruleset), reports.message_for
+            interaction,
+            rules_lookup.lookup(stats, awake, fatigue, ruleset),
+            reports.show_without_campaign,
         )
 
     @app_commands.command(description="The tables and rulings in force")
     @describe(ruleset="Default: this campaign's")
     async def rules(self, interaction: Interaction, ruleset: str | None = None) -> None:
-        await self.answer(interaction, rules_lookup.rulebook(ruleset), rulebook.topic)
+        await self.answer(interaction, rules_lookup.rulebook(ruleset), rulebook.draw_topic)
 
     @app_commands.command(description="A first game in five lines, and how to do anything else")
     async def help(self, interaction: Interaction) -> None:
-        await self.responder.say(interaction, help_card(self.settings.privacy_policy_url))
+        await self.responder.say(interaction, draw_help(self.settings.privacy_policy_url))

@@ -33,7 +33,7 @@ class MeCog(Cog):
             await self.answer(
                 interaction,
                 player_settings.campaigns_run_only_by_caller(),
-                refusals.before_forgetting,
+                refusals.ask_before_forgetting,
             )
         else:
             request = player_settings.change_my_settings(roll_for_me, quiet, timezone, dm)

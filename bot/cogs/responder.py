@@ -27,7 +27,7 @@ from bot.services.core.use_case import Request
 from bot.services.notifications import gm_notices, outbox
 from bot.store.database import before_commit
 from bot.store.errors import AnswerLost, StorageError
-from bot.views import buttons, refusals, reports
+from bot.views import buttons, custom_ids, refusals, reports
 from bot.views.message import Message
 from rules.errors import Refusal
 
@@ -86,7 +86,7 @@ class Responder:
         view: Callable[[T], Shown],
         *,
         picked: tuple[int, ...] = (),
-        refused: Callable[[Refusal], Message] = refusals.refusal,
+        refused: Callable[[Refusal], Message] = refusals.draw_refusal,
         sure_about: str | None = None,
     ) -> None:
         """Carry out a request, and reply with `view` of its result or with what went wrong.
@@ -123,7 +123,7 @@ class Responder:
             anyway = partial(
                 self.answer, request=request, view=view, picked=picked, sure_about=question.about
             )
-            shown = refusals.are_you_sure(question, self.later(interaction, anyway))
+            shown = refusals.ask_if_sure(question, self.later(interaction, anyway))
         except Refusal as refusal:
             shown = refused(refusal)
         except Exception as error:
@@ -187,7 +187,9 @@ class Responder:
             ids = tuple(int(value) for value in chosen(pick) if value.isdecimal())
             await self.answer(pick, request, view, picked=ids)
 
-        return refusals.picker(str(question), self.later(interaction, again), question.choices)
+        return refusals.ask_which_characters(
+            str(question), self.later(interaction, again), question.choices
+        )
 
     async def _finish_drawing(self, shown: Shown, caller: Caller) -> None:
         """Do a message's slow part, such as a chart, off the event loop."""
@@ -208,14 +210,14 @@ class Responder:
     async def _stamp(self, shown: Shown, caller: Caller, result: object) -> None:
         """Mark the reply's buttons with their campaign, so that they never act on a later one."""
         if isinstance(result, Done):
-            buttons.stamp_all(shown, result.campaign.stamp)
+            custom_ids.stamp_controls(shown, result.campaign.stamp)
         elif caller.stamp:
-            buttons.stamp_all(shown, caller.stamp)
+            custom_ids.stamp_controls(shown, caller.stamp)
         elif result is None and isinstance(shown, Message) and shown.rows:
             # A refusal's buttons go on with the command, in the campaign that refused it.
             with suppress(Damaged, StorageError):
                 if campaign := await self.campaigns.find(caller):
-                    buttons.stamp_all(shown, campaign.stamp)
+                    custom_ids.stamp_controls(shown, campaign.stamp)
 
     def _check_rate(self, caller: Caller) -> None:
         user, limit = caller.user_id or 0, self._commands_per_minute
@@ -261,7 +263,7 @@ class Responder:
         finally:
             readers.remove(guild_id)
         report = Report("For the GM", lines, private=True)
-        if lines and await reply.follow_up(reports.message_for(report)):
+        if lines and await reply.follow_up(reports.show_without_campaign(report)):
             await outbox.save(self.campaigns, removals)
 
 
@@ -295,7 +297,7 @@ def caller_of(interaction: Interaction, picked: tuple[int, ...] = ()) -> Caller:
         picked,
         in_private_thread=thread is not None and thread.is_private(),
         options={name: str(value) for name, value in interaction.namespace},
-        stamp=buttons.stamp_of(interaction.custom_id or ""),
+        stamp=custom_ids.read_stamp(interaction.custom_id or ""),
     )
 
 

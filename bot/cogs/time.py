@@ -27,7 +27,9 @@ class TimeCog(Cog):
         time: str,
         mode: Literal["play", "auto", "downtime"] = "play",
     ) -> None:
-        await self.answer(interaction, advancing.advance(time, mode), advance_replies.advanced)
+        await self.answer(
+            interaction, advancing.advance(time, mode), advance_replies.reply_to_advance
+        )
 
     @app_commands.command(description="Roll all of your tests in this advance")
     @describe(
@@ -45,7 +47,7 @@ class TimeCog(Cog):
         request: Request[Any] = (
             rerolling.reroll_latest(who, dice) if fate else rolling.roll(who, dice)
         )
-        await self.answer(interaction, request, advance_replies.answered)
+        await self.answer(interaction, request, advance_replies.reply_to_roll_or_stop)
 
     @app_commands.command(
         description="Call for the game's fatigue test, now or every so often (GM)"
@@ -71,7 +73,9 @@ class TimeCog(Cog):
         dc: int | None = None,
     ) -> None:
         typed = called_tests.TypedTest(name, modifier, every, times, step, dc)
-        await self.answer(interaction, called_tests.call(who, typed), advance_replies.test_called)
+        await self.answer(
+            interaction, called_tests.call(who, typed), advance_replies.reply_to_called_test
+        )
 
     @app_commands.command(
         name="clock", description="Tie game time to real time, or set the date (GM)"

@@ -11,7 +11,7 @@ from cachetools import LRUCache
 from bot.delivery import discord_io
 from bot.services.core.campaigns import Done
 from bot.services.core.stored.game import Campaign
-from bot.views.buttons import link
+from bot.views.controls import link_button
 from bot.views.message import Message
 from rules.wording import listed
 
@@ -113,7 +113,7 @@ def invitation(interaction: discord.Interaction[Any], permissions: discord.Permi
         "This server has my commands but not my bot, so I could send no reminders here. Nothing "
         f"was changed. Someone with Manage Server can add the bot: <{url}>"
     )
-    return Message(text, rows=[[link("Add the bot", url)]], private=True)
+    return Message(text, rows=[[link_button("Add the bot", url)]], private=True)
 
 
 def _channels_posted_in(campaign: Campaign) -> set[int]:

@@ -27,7 +27,7 @@ from bot.services.notifications import outbox
 from bot.services.notifications.outbox import Due, Retry
 from bot.store.database import AnyRow
 from bot.store.writes import Write
-from bot.views.buttons import stamp_all
+from bot.views.custom_ids import stamp_controls
 from bot.views.message import Message
 
 Item = TypeVar("Item", bound=OutboxItem)
@@ -93,7 +93,7 @@ class Delivery:
         """`identity` must be the same at every try of one message, and differ between messages."""
         self._has_made_a_request, self._channel_id = True, channel_id
         campaign_id = self.campaign.id
-        stamp_all(message, self.campaign.stamp)
+        stamp_controls(message, self.campaign.stamp)
         posted = await self.shared.courier.post(
             campaign_id, channel_id, message, (campaign_id, identity)
         )
@@ -103,7 +103,7 @@ class Delivery:
     async def edit(self, channel_id: int, message_id: int, message: Message) -> bool:
         """False if the message can't be edited any more, as when someone has deleted it."""
         self._has_made_a_request, self._channel_id = True, channel_id
-        stamp_all(message, self.campaign.stamp)
+        stamp_controls(message, self.campaign.stamp)
         return await self.shared.courier.edit(self.campaign.id, channel_id, message_id, message)
 
     async def post_directly(

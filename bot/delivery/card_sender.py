@@ -77,7 +77,9 @@ async def _draw_current_card(
     delivery: Delivery, items: Sequence[CardItem], channel_id: int
 ) -> None:
     due_pings = _pings_for_the_channel(delivery)
-    message = card.card(delivery.campaign, list(dict.fromkeys(ping.user for ping in due_pings)))
+    message = card.draw_card(
+        delivery.campaign, list(dict.fromkeys(ping.user for ping in due_pings))
+    )
     # News of an arrival or a stop links to the card for the results.
     has_news = bool(delivery.due(Arrived)) or any(one.is_news for one in delivery.due(DrawUpdate))
     needed = _is_new(items) or delivery.campaign.game.world.is_waiting or has_news
@@ -91,9 +93,9 @@ async def _draw_past_card(delivery: Delivery, items: Sequence[CardItem]) -> None
     latest, calendar = max(items, key=_revision), delivery.campaign.game.table.calendar
     if isinstance(latest, WithdrawCard):
         # If it was never posted, it never is.
-        message, channel_id = card.withdrawn(calendar, latest), 0
+        message, channel_id = card.draw_withdrawn_card(calendar, latest), 0
     else:
-        message, channel_id = card.replaced(calendar, latest), latest.channel_id
+        message, channel_id = card.draw_replaced_card(calendar, latest), latest.channel_id
     needed = _is_new(items) and bool(channel_id)
     shown = await _show(delivery, latest.card_id, message, channel_id, needed=needed)
     await delivery.finish(items, shown.writes)
@@ -102,11 +104,13 @@ async def _draw_past_card(delivery: Delivery, items: Sequence[CardItem]) -> None
 async def _draw_board(delivery: Delivery, items: Sequence[DrawBoard]) -> None:
     campaign = delivery.campaign
     if campaign.game.table.settings.board:
-        message = await asyncio.to_thread(board.board, campaign, discord_io.now())
+        message = await asyncio.to_thread(board.draw_board, campaign, discord_io.now())
         shown = await _show(delivery, BOARD, message, campaign.channel_id, needed=True)
         await delivery.finish(items, shown.writes)
     else:
-        await _show(delivery, BOARD, board.turned_off(), campaign.channel_id, needed=False)
+        await _show(
+            delivery, BOARD, board.draw_board_turned_off(), campaign.channel_id, needed=False
+        )
         # By the time that it is turned on again, this message will be far up the channel.
         await delivery.finish(items, [placed_messages.forget_card(campaign.id, BOARD)])
 

@@ -14,10 +14,10 @@ from bot.services.core.campaigns import Done
 from bot.services.core.stored.outbox_items import Alert, DrawCard, DrawUpdate, OutboxItem, Ping
 from bot.services.notifications import outbox, placed_messages
 from bot.store.writes import Write
-from bot.views import leading_on
-from bot.views.leading_on import WholeReply
+from bot.views import reply_endings
 from bot.views.message import Message
 from bot.views.refusals import private_text
+from bot.views.reply_endings import EndedReply
 from bot.views.text import CONTENT, length
 
 OPTIONS_ARE_SECRET = (
@@ -46,7 +46,7 @@ class _Result:
     done: Done[Any]
 
     async def show(self) -> None:
-        whole = leading_on.completed(self.message, self.done, may_ping=self._is_at_the_table)
+        whole = reply_endings.add_ending(self.message, self.done, may_ping=self._is_at_the_table)
         if not (self.done.announcements or self.message.card_id or whole.carrier):
             # The campaign's reminders need not wait for this reply, which may be a long upload.
             await self._deliver(whole)
@@ -65,13 +65,13 @@ class _Result:
         card = self.done.campaign.game.world.card
         return self._channel_id == (card.channel_id if card else self.done.campaign.channel_id)
 
-    async def _deliver(self, whole: WholeReply) -> tuple[int | None, WholeReply]:
+    async def _deliver(self, whole: EndedReply) -> tuple[int | None, EndedReply]:
         """Gives the id of the message, or None if it didn't arrive, and what it showed."""
         message_id, message = await self._send(whole.message), self.message
         if message_id is None and self.done.saved and not (message.private or message.card_id):
             # The change stands, so the table must see it, or someone will make it again. Pings are
             # left to the outbox, since only it can try again without notifying anyone twice.
-            whole = leading_on.completed(message, self.done, may_ping=False)
+            whole = reply_endings.add_ending(message, self.done, may_ping=False)
             message_id = await self._post(whole.message)
         return message_id, whole
 
@@ -104,7 +104,7 @@ class _Result:
         return message.private_answer or (OPTIONS_ARE_SECRET if names_a_secret else "")
 
     async def _record(
-        self, whole: WholeReply, message_id: int | None, *, may_be_covered: bool
+        self, whole: EndedReply, message_id: int | None, *, may_be_covered: bool
     ) -> None:
         """Store where the reply is, and hand what it has not shown to the dispatcher.
 
@@ -130,7 +130,7 @@ class _Result:
         else:
             await outbox.record(campaigns, writes)
 
-    def _where_it_is(self, whole: WholeReply, message_id: int) -> list[Write]:
+    def _where_it_is(self, whole: EndedReply, message_id: int) -> list[Write]:
         campaign, message, channel_id = self.done.campaign, self.message, self._channel_id
         if whole.carrier:
             # The redraw also puts this reply right, if the game changed while it was on its way.
@@ -154,7 +154,7 @@ class _Result:
             if is_a_ping_made or (is_this_card and not may_be_covered):
                 yield item
 
-    async def _needless_updates(self, whole: WholeReply, may_be_covered: bool) -> list[DrawUpdate]:
+    async def _needless_updates(self, whole: EndedReply, may_be_covered: bool) -> list[DrawUpdate]:
         """Most taps find no update to edit, and then the dispatcher is spared a turn."""
         items = [item for item in self.done.announcements if isinstance(item, DrawUpdate)]
         if whole.carrier:

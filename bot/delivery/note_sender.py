@@ -11,7 +11,7 @@ from bot.views.message import Message
 
 async def send_notes(delivery: Delivery) -> None:
     for batch in outbox.notes_in_batches(delivery.left.values()):
-        for told, message in notes.messages(delivery.campaign, batch):
+        for told, message in notes.pack_into_messages(delivery.campaign, batch):
             await delivery.attempt(told, _send(delivery, told, message))
 
 
@@ -26,7 +26,7 @@ async def _send(delivery: Delivery, told: Sequence[Note], message: Message) -> N
         await delivery.give_up(told, cause)
     else:
         # A note lands below the card that caused it, and may push the card's buttons out of view.
-        message.rows = [[buttons.More().drawn(), buttons.Gm().drawn()]]
+        message.rows = [[buttons.More().to_control(), buttons.Gm().to_control()]]
         channel_id = first.channel_id or delivery.campaign.channel_id
         await delivery.post(channel_id, message, *keys_of(told))
         await delivery.finish(told)

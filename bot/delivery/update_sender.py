@@ -34,7 +34,7 @@ async def post_update(delivery: Delivery) -> None:
         await delivery.attempt(news, _pass_over_if_seen(delivery, news))
     while (calls := delivery.due_calls()) or _due_news(delivery):
         campaign = delivery.campaign
-        carrier = update.carrier_by_itself(campaign, calls, await _card_url(delivery))
+        carrier = update.carrier_for_lone_update(campaign, calls, await _card_url(delivery))
         calls = list(update.calls_that_fit(campaign, carrier, calls))
         items = [*calls, *_due_news(delivery)]
         await delivery.attempt(items, _post(delivery, items, carrier, calls))
@@ -48,7 +48,7 @@ async def redraw_updates(delivery: Delivery) -> None:
     live = _live_among(delivery.campaign, every)
     for posted in every:
         is_live = posted in live
-        message, carrier = update.redrawn(delivery.campaign, posted.carrier, is_live=is_live)
+        message, carrier = update.redraw_carrier(delivery.campaign, posted.carrier, is_live=is_live)
         redrawn = _record(posted.channel_id, posted.message_id, carrier, message)
         if redrawn != posted:
             may_change_again = is_live or carrier.results is not None
@@ -59,7 +59,7 @@ async def redraw_updates(delivery: Delivery) -> None:
 
 def remember(campaign: Known, channel_id: int, message_id: int, carrier: Carrier) -> list[Write]:
     """The writes that record a message which has just been posted with an update."""
-    posted = _record(channel_id, message_id, carrier, update.drawn(campaign, carrier))
+    posted = _record(channel_id, message_id, carrier, update.draw_with_update(campaign, carrier))
     return placed_messages.remember_update(campaign.id, posted)
 
 
@@ -94,7 +94,7 @@ async def _pass_over_if_seen(delivery: Delivery, news: Sequence[DrawUpdate]) -> 
 async def _post(
     delivery: Delivery, items: Sequence[OutboxItem], carrier: Carrier, calls: Sequence[Call]
 ) -> None:
-    message = update.drawn(delivery.campaign, carrier, calls)
+    message = update.draw_with_update(delivery.campaign, carrier, calls)
     posted = await delivery.post(_channel_of(delivery.campaign), message, *keys_of(items))
     await _finish(delivery, items, posted, carrier)
 
@@ -102,11 +102,13 @@ async def _post(
 async def _send_directly(delivery: Delivery, user: int, calls: Sequence[Call]) -> None:
     campaign, card_url = delivery.campaign, await _card_url(delivery)
     if user in campaign.game.world.awaited:
-        carrier = direct_messages.carrier(campaign, user, card_url)
-        if posted := await delivery.post_directly(user, update.drawn(campaign, carrier), calls):
+        carrier = direct_messages.carrier_for_call_to_roll(campaign, user, card_url)
+        if posted := await delivery.post_directly(
+            user, update.draw_with_update(campaign, carrier), calls
+        ):
             await _finish(delivery, calls, posted, carrier)
     else:
-        message = direct_messages.news(campaign, user, calls, card_url)
+        message = direct_messages.draw_notice(campaign, user, calls, card_url)
         if await delivery.post_directly(user, message, calls):
             await delivery.finish(calls)
 

@@ -1,1 +1,4 @@
-"""Results to cards, buttons, forms and charts. All text from below is plain, and escaped here."""
+"""Turns the results of use cases into Discord messages, buttons, forms and charts.
+
+Services and rules give plain text. Only this package writes markdown and escapes users' text.
+"""

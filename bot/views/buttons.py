@@ -1,38 +1,38 @@
-"""One class for each kind of button. Its fields are its custom id, so it works after a restart.
+"""One class for each kind of button, menu and form.
 
-discord.py's `DynamicItem` would leave a tap unanswered once an edit has replaced the button, which
-on a card happens at every roll.
+A button's fields are written into its custom id, so it still works after the bot restarts.
+`custom_ids.py` reads them back, and `cogs/button_table.py` says what each kind does.
+
+discord.py's `DynamicItem` is not used. It leaves a tap unanswered once an edit has replaced the
+button, and a card is edited at every roll.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import Annotated, ClassVar, Literal
 
-import discord
 import msgspec
 from discord import ButtonStyle, ui
 from msgspec.structs import astuple
 
-from bot.views.message import Control, Message, Row
+from bot.views.controls import MenuEntry, select_options
+from bot.views.message import Control, Row
 from bot.views.text import clip
 
 PREFIX = "lw"
-MAX_CHOICES = 25
-# How many buttons fit side by side.
-MOST_ON_A_PHONE = 4
-# Discord allows 100 characters, of which a stamp takes 7.
-MAX_CUSTOM_ID = 93
 
 Number = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
-# Characters, as `picking` writes them.
-Picked = Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,9}\+[0-9a-f]+$")]
+# Character ids, as `custom_ids.pack_character_ids` writes them.
+PackedIds = Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,9}\+[0-9a-f]+$")]
 
 
 class Place(IntEnum):
-    """What a button is on, which says what its tap redraws."""
+    """The kind of message that a button is on, which decides what is redrawn after a tap."""
 
+    # Any other message, such as the reply to a command.
     ELSEWHERE = 0
     CARD = 1
+    # The private panels that the More and GM buttons open.
     MORE = 2
     GM = 3
 
@@ -42,9 +42,10 @@ class Place(IntEnum):
 
 
 class Button(msgspec.Struct, frozen=True, array_like=True):
-    """A subclass's `tag` is on posted messages, and never changes.
+    """The base of every kind of button, menu and form.
 
-    Only the last field may be None. It is then left out of the custom id.
+    Never change a subclass's `tag` or the order of its fields: messages that are already posted
+    hold them. Only the last field may be None, and it is then left out of the custom id.
     """
 
     label: ClassVar[str] = ""
@@ -56,12 +57,14 @@ class Button(msgspec.Struct, frozen=True, array_like=True):
         values = (int(value) if isinstance(value, int) else value for value in fields)
         return ":".join(map(str, (PREFIX, self.__struct_config__.tag, *values)))
 
-    def drawn(self, label: str = "") -> Control:
+    def to_control(self, label: str = "") -> Control:
+        """Return the discord.py button, with this label or else the class's own."""
         label = clip(label or self.label, 80)
         return ui.Button(style=self.style, label=label, custom_id=self.custom_id)
 
-    def menu(self, prompt: str, choices: Sequence[tuple[str, str, str]], most: int = 1) -> Row:
-        offered = options(choices)
+    def to_menu(self, prompt: str, choices: Sequence[MenuEntry], most: int = 1) -> Row:
+        """Return a row with a drop-down menu in which up to `most` entries can be picked."""
+        offered = select_options(choices)
         most = min(most, len(offered))
         return [
             ui.Select(
@@ -71,8 +74,11 @@ class Button(msgspec.Struct, frozen=True, array_like=True):
 
 
 class OnAdvance(Button, frozen=True):
+    """A button that acts on one advance, which is named by the id of that advance's card."""
+
     card_id: Number
-    # The revision that the message showed.
+    # The campaign's revision when the button was drawn. It shows whether the tap was made before
+    # the user could see their own last roll.
     seen: Number = 0
     place: Place = Place.ELSEWHERE
 
@@ -90,11 +96,11 @@ class EnterDice(OnAdvance, frozen=True, tag="dice"):
 
 
 class DiceForm(OnAdvance, frozen=True, tag="entered"):
-    pass
+    """The form that Enter dice opens."""
 
 
 class Reroll(OnAdvance, frozen=True, tag="fate"):
-    pass
+    """Spends a re-roll, such as a Fate point. As a menu, it picks the failed test to re-roll."""
 
 
 class RollTheRest(OnAdvance, frozen=True, tag="rest"):
@@ -103,13 +109,13 @@ class RollTheRest(OnAdvance, frozen=True, tag="rest"):
 
 class StopHere(OnAdvance, frozen=True, tag="here"):
     label = "Stop here"
-    # The minute that its label names. Without one, it stops wherever time stands at the tap.
+    # The game minute to stop at. With None, the advance stops wherever time stands at the tap.
     minute: Number | None = None
 
 
 class StopThere(OnAdvance, frozen=True, tag="there"):
     label = "Stop there"
-    # The minute that its label names. A menu has none, because each choice names its own.
+    # The game minute to stop at. It is None in a menu, where each entry holds its own minute.
     minute: Number | None = None
 
 
@@ -122,7 +128,7 @@ class CorrectDie(OnAdvance, frozen=True, tag="correct"):
 
 
 class CorrectionForm(OnAdvance, frozen=True, tag="corrected"):
-    pass
+    """The form that Correct a die opens."""
 
 
 class Details(OnAdvance, frozen=True, tag="details"):
@@ -134,7 +140,7 @@ class GmDetails(OnAdvance, frozen=True, tag="secrets"):
 
 
 class OnTable(Button, frozen=True):
-    """Acts on the campaign as it stands at the tap."""
+    """A button that acts on the campaign as it is at the tap, however old its message is."""
 
     place: Place = Place.ELSEWHERE
 
@@ -160,7 +166,7 @@ class Rest(OnTable, frozen=True, tag="relax"):
 
 
 class TakePreset(OnTable, frozen=True, tag="take"):
-    pass
+    """A menu of the saved effects, such as drugs, that players may take."""
 
 
 class Forecast(OnTable, frozen=True, tag="odds"):
@@ -204,17 +210,21 @@ class Undo(OnTable, frozen=True, tag="undo"):
     step_id: Number = 0
 
 
-class MendFor(Button, frozen=True, tag="mend"):
+class ApplyRemedy(Button, frozen=True, tag="mend"):
+    """The button under a warning, which fixes the problem for the characters in `who`."""
+
     action: Literal["sleep", "nightly", "longer", "back", "share", "end rota"]
-    who: Picked
+    who: PackedIds
 
 
 class AgainWithRoutines(Button, frozen=True, tag="again"):
+    """Takes back an advance, gives these characters a nightly routine, and advances again."""
+
     label, style = "Sleep nightly, and play it again", ButtonStyle.primary
     card_id: Number
-    # The number of the advance's undo step.
+    # The undo step that the advance made.
     step: Number
-    who: Picked
+    who: PackedIds
 
 
 class TakeRota(Button, frozen=True, tag="rota"):
@@ -223,7 +233,9 @@ class TakeRota(Button, frozen=True, tag="rota"):
 
 
 class HandOver(Button, frozen=True, tag="player"):
-    who: Picked
+    """A menu of users, which picks the player for the characters in `who`."""
+
+    who: PackedIds
 
 
 class DetailsPage(Button, frozen=True, tag="page"):
@@ -238,7 +250,7 @@ class Redo(Button, frozen=True, tag="redo"):
 
 
 class LogPage(Button, frozen=True, tag="log"):
-    # Where the page starts, counted from 1. The newest page is 0.
+    # The position in the log at which the page starts, counted from 1. Use 0 for the newest page.
     before: Number
     who: str
 
@@ -258,7 +270,7 @@ class RuleTopic(Button, frozen=True, tag="topic"):
 
 
 class OtherRules(Button, frozen=True, tag="rules"):
-    pass
+    """The menu under `/rules` that switches to another game's rules."""
 
 
 class RuleFile(Button, frozen=True, tag="rulefile"):
@@ -267,7 +279,7 @@ class RuleFile(Button, frozen=True, tag="rulefile"):
 
 
 class HelpTask(Button, frozen=True, tag="help"):
-    pass
+    """The menu of tasks under `/help`."""
 
 
 class ConfirmPlayers(Button, frozen=True, tag="confirm"):
@@ -285,91 +297,15 @@ class ForgetMe(Button, frozen=True, tag="forget"):
 
 
 class Resume(Button, frozen=True, tag="later"):
-    """Goes on with a command that is held in memory."""
+    """Continues a command that asked a question. The responder holds it in memory by `token`."""
 
     token: str
 
 
-def _kinds(base: type[Button]) -> Iterator[type[Button]]:
+def _leaf_subclasses(base: type[Button]) -> Iterator[type[Button]]:
     for kind in base.__subclasses__():
-        yield from _kinds(kind) if kind.__subclasses__() else [kind]
+        yield from _leaf_subclasses(kind) if kind.__subclasses__() else [kind]
 
 
-KINDS = {kind.__struct_config__.tag: kind for kind in _kinds(Button)}
-
-
-def stamped(custom_id: str, stamp: str) -> str:
-    """With the name of its campaign, so that it never acts on another. A card's id does as well."""
-    prefix, tag, _ = _parts(custom_id)
-    if prefix != PREFIX or "card_id" in KINDS[tag].__struct_fields__:
-        return custom_id
-    return custom_id.replace(PREFIX, f"{PREFIX}.{stamp}", 1)
-
-
-def stamp_of(custom_id: str) -> str:
-    return _parts(custom_id)[0].partition(".")[2]
-
-
-def _parts(custom_id: str) -> tuple[str, str, str]:
-    prefix, tag, rest = (*custom_id.split(":", 2), "", "")[:3]
-    return prefix, tag, rest
-
-
-def read(custom_id: str) -> Button | None:
-    prefix, tag, rest = _parts(custom_id)
-    if prefix.partition(".")[0] != PREFIX or (kind := KINDS.get(tag)) is None:
-        return None
-    # Version 0.2 stamped nothing. The ids in its buttons could mean anyone in a newer campaign.
-    if prefix == PREFIX and kind in (HandOver, MendFor, TakeRota):
-        return None
-    # Only the last field may hold a colon.
-    values = rest.split(":", len(kind.__struct_fields__) - 1)
-    try:
-        return msgspec.convert([tag, *values], kind, strict=False)
-    except msgspec.ValidationError:
-        return None
-
-
-def picking(ids: Collection[int]) -> str:
-    """The lowest id, and a bit for each from there on, so that a crowd fits a custom id."""
-    return f"{min(ids)}+{sum(1 << (key - min(ids)) for key in set(ids)):x}"
-
-
-def picked(text: str) -> tuple[int, ...]:
-    lowest, bits = text.split("+")
-    flags = reversed(f"{int(bits, 16):b}")
-    return tuple(key for key, flag in enumerate(flags, int(lowest)) if flag == "1")
-
-
-def options(choices: Sequence[tuple[str, str, str]]) -> list[discord.SelectOption]:
-    """From (value, label, description). Menus show plain text."""
-    return [
-        discord.SelectOption(
-            value=value, label=clip(label, 100), description=clip(about, 100) or None
-        )
-        for value, label, about in choices[:MAX_CHOICES]
-    ]
-
-
-def link(label: str, url: str) -> Control:
-    return ui.Button(label=label, url=url)
-
-
-def joined(rows: Sequence[Row], last: Row) -> list[Row]:
-    """The rows and then `last`, which shares the row before it if a phone has room."""
-    rows = [row for row in rows if row]
-    if rows and len(rows[-1]) + len(last) <= MOST_ON_A_PHONE:
-        return [*rows[:-1], [*rows[-1], *last]]
-    return [*rows, last]
-
-
-def stamp_all(shown: Message | ui.Modal | None, stamp: str) -> None:
-    """Every control of a message, and of those that go with it."""
-    if isinstance(shown, ui.Modal):
-        shown.custom_id = stamped(shown.custom_id, stamp)
-    elif shown:
-        for control in (control for row in shown.rows for control in row):
-            if isinstance(control, ui.Button | ui.Select | ui.UserSelect) and control.custom_id:
-                control.custom_id = stamped(control.custom_id, stamp)
-        stamp_all(shown.panel, stamp)
-        stamp_all(shown.then, stamp)
+# Every kind of button, by its tag.
+KINDS = {kind.__struct_config__.tag: kind for kind in _leaf_subclasses(Button)}

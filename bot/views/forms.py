@@ -1,4 +1,4 @@
-"""Forms: a ruleset's stats, and real dice."""
+"""Builds the forms for a character's stats and for real dice, and reads what users fill in."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,23 +11,23 @@ from bot.services.advance.rerolling import key
 from bot.services.characters.joining import StatsForm
 from bot.services.core.campaigns import Done
 from bot.services.core.unit_of_work import narrator_of
-from bot.views import buttons, refusals
+from bot.views import buttons, controls, refusals
 from bot.views.advance import card
+from bot.views.controls import MenuEntry
 from bot.views.message import Message
 from bot.views.text import clip
 from rules.engine.advance import Run
 from rules.engine.text.narrator import Narrator
 from rules.stats import NumberKind, ScoreOrBonus
 
-# Discord allows no more in one form.
+# Discord allows at most this many fields in one form.
 MAX_FIELDS = 5
 # Enough characters for the dice of one test, even the largest pool as a dice bot prints it.
 MAX_DICE_TEXT = 200
-# A form's answers, before anything has been typed.
-BLANK: Mapping[str, str] = {}
+NO_ANSWERS: Mapping[str, str] = {}
 
 
-def stats_form(target: buttons.Button, stats: StatsForm) -> ui.Modal:
+def draw_stats_form(target: buttons.Button, stats: StatsForm) -> ui.Modal:
     form = ui.Modal(title=clip(stats.title, 45), custom_id=target.custom_id)
     for field in stats.fields[:MAX_FIELDS]:
         value = str(stats.values.get(field.key, ""))
@@ -48,23 +48,26 @@ def stats_form(target: buttons.Button, stats: StatsForm) -> ui.Modal:
     return form
 
 
-def score_or_bonus(question: ScoreOrBonus, targets: Mapping[NumberKind, buttons.Button]) -> Message:
-    """The question, with a button for each answer that says what it would give."""
+def ask_score_or_bonus(
+    question: ScoreOrBonus, targets: Mapping[NumberKind, buttons.Button]
+) -> Message:
+    """Ask whether a number is a score or a bonus. Each answer's button shows its result."""
     message = refusals.private_text(str(question))
     message.rows = [
         [
-            targets[kind].drawn(f"{kind.capitalize()}: {result}")
+            targets[kind].to_control(f"{kind.capitalize()}: {result}")
             for kind, result in question.results.items()
         ]
     ]
     return message
 
 
-def dice_form(
-    done: Done[list[Run]], place: buttons.Place, typed: Mapping[str, str] = BLANK
+def draw_dice_form(
+    done: Done[list[Run]], place: buttons.Place, typed: Mapping[str, str] = NO_ANSWERS
 ) -> ui.Modal:
+    """Return a form with a box for each character who has to roll, filled in from `typed`."""
     runs, narrator = done.result, narrator_of(done.campaign.game.table)
-    target = buttons.DiceForm(*card.where(done.campaign, place))
+    target = buttons.DiceForm(*card.card_ref(done.campaign, place))
     form = ui.Modal(title="Enter your dice, in the order rolled", custom_id=target.custom_id)
     for run in runs[:MAX_FIELDS]:
         first = f"First: {narrator.describe_awaited_test(run)}"
@@ -81,13 +84,16 @@ def dice_form(
     return form
 
 
-def correction_form(
-    done: Done[News], place: buttons.Place, typed: Mapping[str, str] = BLANK
+def draw_correction_form(
+    done: Done[News], place: buttons.Place, typed: Mapping[str, str] = NO_ANSWERS
 ) -> ui.Modal:
-    target = buttons.CorrectionForm(*card.where(done.campaign, place))
+    """Return the form in which the GM picks a mistyped roll and gives its real dice."""
+    target = buttons.CorrectionForm(*card.card_ref(done.campaign, place))
     form = ui.Modal(title="Correct a die", custom_id=target.custom_id)
-    choices = roll_choices(narrator_of(done.campaign.game.table, secrets=True), done.result)
-    which = ui.Select[Any](custom_id="roll", options=buttons.options(choices))
+    choices = menu_entries_for_rolls(
+        narrator_of(done.campaign.game.table, secrets=True), done.result
+    )
+    which = ui.Select[Any](custom_id="roll", options=controls.select_options(choices))
     for option in which.options:
         option.default = option.value == typed.get("roll")
     form.add_item(ui.Label(text="Which roll was mistyped?", component=which))
@@ -95,22 +101,23 @@ def correction_form(
     return form.add_item(ui.Label(text="What did the dice show?", component=dice))
 
 
-def roll_choices(narrator: Narrator, rolls: News) -> list[tuple[str, str, str]]:
-    """A menu entry for each roll: its value, its label and its description."""
+def menu_entries_for_rolls(narrator: Narrator, rolls: News) -> list[MenuEntry]:
+    """Return a menu entry for each roll, which gives its time, its character and its result."""
     moment = narrator.calendar.near_moment
     return [
-        (key(c, e), f"{moment(e.minute)} · {c.name}", narrator.describe_event_briefly(e))
+        MenuEntry(key(c, e), f"{moment(e.minute)} · {c.name}", narrator.describe_event_briefly(e))
         for c, e in rolls
     ]
 
 
-def answers(interaction: discord.Interaction[Any]) -> dict[str, str]:
-    """What was typed or picked in a form, by field. Blank fields are left out."""
+def read_answers(interaction: discord.Interaction[Any]) -> dict[str, str]:
+    """Return what was typed or picked in a submitted form, by field. Blank fields are left out."""
     data: Mapping[str, Any] = interaction.data or {}
-    fields = (
-        field
-        for holder in data.get("components", ())
-        for field in holder.get("components") or [holder.get("component", {})]
-    )
-    typed = ((f.get("custom_id"), f.get("value") or "".join(f.get("values", ()))) for f in fields)
-    return {name: value.strip() for name, value in typed if value.strip()}
+    answers = {}
+    for holder in data.get("components", ()):
+        # Discord sends a field inside either a row, which has several, or a label, which has one.
+        for field in holder.get("components") or [holder.get("component", {})]:
+            value = field.get("value") or "".join(field.get("values", ()))
+            if value.strip():
+                answers[field.get("custom_id")] = value.strip()
+    return answers

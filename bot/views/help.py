@@ -1,6 +1,7 @@
-"""`/help`: a first game in five lines, and a menu of tasks that reaches every command."""
+"""The `/help` message: a first game in five lines, and a menu that covers every command."""
 
-from bot.views import buttons
+from bot.views import buttons, controls
+from bot.views.controls import MenuEntry
 from bot.views.message import Message, embed
 
 TASKS = {
@@ -30,7 +31,7 @@ TASKS = {
 - `/effect` gives a drug, a trait or stasis, and saves presets.
 - `/adjust` records Fatigue, END or hours awake from outside these rules.
 - `/undo` takes back the last change.
-- **GM**, then **Correct a die**, mends a mistyped roll.""",
+- **GM**, then **Correct a die**, fixes a mistyped roll.""",
     "See how things stand": """\
 - `/status` shows who is how tired, and what that costs them.
 - `/forecast` gives the exact odds of lasting until a time.
@@ -50,12 +51,12 @@ TASKS = {
 }
 
 
-def help_card(privacy_policy: str | None, task: str | None = None) -> Message:
-    """A `task` from the menu takes the place of the page before it."""
+def draw_help(privacy_policy: str | None, task: str | None = None) -> Message:
+    """Return the help page for a task picked in the menu, or the first page if none was picked."""
     title = task if task in TASKS else next(iter(TASKS))
-    rows = [buttons.HelpTask().menu("I want to…", [(name, name, "") for name in TASKS])]
+    rows = [buttons.HelpTask().to_menu("I want to…", [MenuEntry(name, name) for name in TASKS])]
     if privacy_policy:
-        rows.append([buttons.link("Privacy policy", privacy_policy)])
+        rows.append([controls.link_button("Privacy policy", privacy_policy)])
     return Message(
         embed=embed(title, TASKS[title]), rows=rows, private=True, replaces=task is not None
     )

@@ -1,4 +1,4 @@
-"""Looking back: undo, the log and downloads."""
+"""The replies to `/undo`, `/log` and `/export`, and to the buttons under the log."""
 
 import gzip
 import re
@@ -15,29 +15,36 @@ from bot.views import buttons, reports
 from bot.views.advance import update
 from bot.views.message import GREY, File, Message, embed
 from bot.views.pictures import charts
-from bot.views.text import DESCRIPTION, bold, clip, fitted, mentions, plain, under
+from bot.views.text import DESCRIPTION, bold, clip, fit_lines, list_under_heading, mentions, plain
 from rules.errors import Refusal
 from rules.wording import dotted
 
 
-def undone_or_redone(done: Done[Swapped]) -> Message:
+def draw_undo_or_redo(done: Done[Swapped]) -> Message:
+    """Say what was undone or redone and what that restored. An undo gets a Redo button."""
     step, undone, restored = done.result
     lines = [f"**{'Undone' if undone else 'Redone'}** · {plain(step.action)}"]
-    lines += [f"- {reports.markdown(line)}" for line in restored.lines]
-    row = [buttons.Redo(done.campaign.tag(step.id)).drawn()] if undone else []
-    body = embed("", fitted(lines, DESCRIPTION, "in /status"), restored.footer.strip(), GREY)
+    lines += [f"- {reports.line_as_markdown(line)}" for line in restored.lines]
+    row = [buttons.Redo(done.campaign.tag(step.id)).to_control()] if undone else []
+    body = embed("", fit_lines(lines, DESCRIPTION, "in /status"), restored.footer.strip(), GREY)
     message = Message(embed=body, rows=[row], private=restored.private)
     if any(isinstance(item, DrawUpdate) for item in done.announcements):
         message.needs_update = True
-        ids = reports.characters_in(done.campaign, restored.lines)
-        message.results = update.shown_results(done.campaign, ids, lines[0], has_standings=True)
+        ids = reports.character_ids_in(done.campaign, restored.lines)
+        message.results = update.record_shown_results(
+            done.campaign, ids, lines[0], has_standings=True
+        )
     return message
 
 
-def log_page(done: Done[Page], who: str, turned_to: int | None = None) -> Message:
+def draw_log_page(done: Done[Page], who: str, turned_to: int | None = None) -> Message:
+    """Draw one page of the log.
+
+    `turned_to` is the page asked for by a button, if one was tapped.
+    """
     (entries, older, has_a_chart), table = done.result, done.campaign.game.table
-    narrator, deeds = narrator_of(table, secrets=done.is_gm), []
-    for heading, parts in groupby(entries, _deed):
+    narrator, sections = narrator_of(table, secrets=done.is_gm), []
+    for heading, parts in groupby(entries, _heading_of):
         lines, last_name = [], ""
         for entry in parts:
             for event in entry.events:
@@ -45,17 +52,18 @@ def log_page(done: Done[Page], who: str, turned_to: int | None = None) -> Messag
                 line = dotted(table.calendar.moment(event.minute), narrator.describe_event(event))
                 lines.append(dotted(name, plain(line)))
                 last_name = entry.name
-        deeds.append(under(heading, lines))
-    description = fitted(deeds, DESCRIPTION, "in the download") or "Nothing has happened yet."
-    row = [buttons.LogPage(older, who).drawn("Older")] if older else []
-    row += [buttons.LogPage(0, who).drawn("Newest")] if turned_to else []
-    row += [buttons.TimelineChart(who).drawn()] if has_a_chart else []
-    row.append(buttons.DownloadLog(who).drawn())
+        sections.append(list_under_heading(heading, lines))
+    description = fit_lines(sections, DESCRIPTION, "in the download") or "Nothing has happened yet."
+    row = [buttons.LogPage(older, who).to_control("Older")] if older else []
+    row += [buttons.LogPage(0, who).to_control("Newest")] if turned_to else []
+    row += [buttons.TimelineChart(who).to_control()] if has_a_chart else []
+    row.append(buttons.DownloadLog(who).to_control())
     body = embed(dotted(f"Log of {table.name}", who), description)
     return Message(embed=body, rows=[row], private=True, replaces=turned_to is not None)
 
 
-def timeline(done: Done[Trails]) -> Message:
+def draw_timeline(done: Done[Trails]) -> Message:
+    """Draw the chart of who was awake, who was asleep and how tired they were."""
     (gauge, trails, start, end), calendar = done.result, done.campaign.game.table.calendar
 
     def draw(message: Message) -> None:
@@ -69,34 +77,37 @@ def timeline(done: Done[Trails]) -> Message:
     return Message(plain(text), private=True, finish=draw, has_chart=True)
 
 
-def log_file(done: Done[bytes], limit: int) -> Message:
-    name = f"{slug(done.campaign.game.table.name)}-log.txt"
-    return _download("The whole log, oldest first.", name, done.result, limit)
+def draw_log_download(done: Done[bytes], limit: int) -> Message:
+    name = f"{file_name_for(done.campaign.game.table.name)}-log.txt"
+    return _message_with_file("The whole log, oldest first.", name, done.result, limit)
 
 
-def export_file(done: Done[Exported], limit: int) -> Message:
+def draw_export(done: Done[Exported], limit: int) -> Message:
     text = (
         "The whole campaign, secrets included. /import brings it back, here or on another server."
     )
     if not done.result.log_is_whole:
         text += " Its oldest log entries didn't fit; /log has them under Download."
-    return _download(text, f"{slug(done.campaign.game.table.name)}.json", done.result.data, limit)
+    return _message_with_file(
+        text, f"{file_name_for(done.campaign.game.table.name)}.json", done.result.data, limit
+    )
 
 
-def _deed(entry: LogEntry) -> str:
+def _heading_of(entry: LogEntry) -> str:
+    """Return the line above a command's log entries: what was done, by whom and when."""
     actor = mentions([entry.actor]) if entry.actor else ""
     return dotted(bold(clip(entry.action, 200)), actor, f"<t:{int(entry.at)}:R>")
 
 
-def _download(text: str, name: str, data: bytes, limit: int) -> Message:
+def _message_with_file(text: str, name: str, data: bytes, limit: int) -> Message:
     def attach(message: Message) -> None:
-        message.files = [_packed(name, data, limit)]
+        message.files = [_compress_if_needed(name, data, limit)]
 
     return Message(text, private=True, finish=attach)
 
 
-def _packed(name: str, data: bytes, limit: int) -> File:
-    """The file, compressed if that is what it takes to fit Discord's upload limit."""
+def _compress_if_needed(name: str, data: bytes, limit: int) -> File:
+    """Return the file, gzipped if it is over `limit` bytes. Refuse if it is still too large."""
     if len(data) > limit:
         name, data = f"{name}.gz", gzip.compress(data, compresslevel=6)
     if len(data) > limit:
@@ -107,5 +118,6 @@ def _packed(name: str, data: bytes, limit: int) -> File:
     return File(name, data)
 
 
-def slug(name: str) -> str:
+def file_name_for(name: str) -> str:
+    """Turn a title into a safe file name: `The Long Vigil` becomes `the-long-vigil`."""
     return "-".join(re.findall(r"[a-z0-9]+", name.lower())) or "campaign"

@@ -1,4 +1,4 @@
-"""What a view makes: a message, before anyone decides how it is sent."""
+"""The `Message` that views return. It says what to show, and `bot/delivery` sends it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -31,28 +31,31 @@ class Message:
     rows: Sequence[Row] = ()
     files: Sequence[File] = ()
     private: bool = False
-    # The only users whom it may notify.
+    # The users to notify. Anyone else who is mentioned in the text is not notified.
     pings: Sequence[int] = ()
-    # Set if this is an advance's card.
+    # The card's id, if this message is an advance's card.
     card_id: int | None = None
-    # Set if its embed shows rolls, or what came of them, in a reply that is not the card.
+    # Set if this is a reply whose embed shows rolls or their results. A re-roll or an undo can make
+    # those false, and the embed is then replaced.
     results: ShownResults | None = None
-    # It is about where time stands, and so makes sense only with the update.
+    # True if the message must end with the update, which says what time it is and who has to roll.
     needs_update: bool = False
-    # The buttons that end it in public if no update does, where More and GM are not enough.
-    ways_on: Row = ()
-    # As an edit, it changes only the text and the buttons.
+    # The buttons for the end of a public reply that gets no update. The default is More and GM.
+    closing_buttons: Row = ()
+    # If True, an edit with this message leaves the old embed and files as they are.
     keeps_embed: bool = False
-    # It takes the place of the message that was tapped.
+    # If True, the message that was tapped is edited to show this, and nothing new is posted.
     replaces: bool = False
-    # The panel that was tapped, which is redrawn before this is sent.
+    # The new drawing of the panel that was tapped. The panel is edited before this message is sent.
     panel: "Message | None" = None
+    # A further message, which is sent after this one.
     then: "Message | None" = None
-    # The command is answered with these words in private, and this is posted by itself.
+    # If set, the command is answered privately with this text, and the message is posted by itself.
+    # Discord shows everyone a command's options above a public reply, which could reveal a secret.
     private_answer: str = ""
-    # A private message follows with the lines that players may not read.
+    # True if `then` holds lines of the same report that only the GM may read.
     has_secret_part: bool = False
-    # Slow work, such as drawing a chart, which completes the message in a thread.
+    # Slow work that completes the message, such as drawing a chart. It is run in a thread.
     finish: "Callable[[Message], None] | None" = None
     has_chart: bool = False
 
@@ -60,7 +63,7 @@ class Message:
 def embed(
     title: str, description: str, footer: str = "", colour: int = NIGHT_BLUE
 ) -> discord.Embed:
-    """`description` is markdown. A title and a footer are plain text."""
+    """Return an embed. Give `description` as markdown, and `title` and `footer` as plain text."""
     card = discord.Embed(
         title=clip(plain(title), TITLE) or None, description=description, colour=colour
     )

@@ -1,4 +1,4 @@
-"""Reminders that the clock has reached, and other news that has no card to stand on."""
+"""Words notes: reminders that game time has reached, and other notices that belong on no card."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,16 +7,18 @@ from bot.services.core.reached_reminders import when
 from bot.services.core.stored.outbox_items import Note
 from bot.views.advance.card import MAX_PINGS
 from bot.views.message import Message, embed
-from bot.views.text import bold, mentions, pages, plain
+from bot.views.text import bold, mentions, plain, split_into_pages
 from rules.gametime import Calendar
 
 
-def messages(campaign: Known, notes: Sequence[Note]) -> Iterator[tuple[Sequence[Note], Message]]:
-    """As few messages as hold them all, each with the notes that it tells."""
+def pack_into_messages(
+    campaign: Known, notes: Sequence[Note]
+) -> Iterator[tuple[Sequence[Note], Message]]:
+    """Put the notes into as few messages as possible. Yield each message with the notes in it."""
     left, calendar = sorted(notes, key=lambda note: note.minute), campaign.game.table.calendar
     while left:
-        page = next(pages(_line(calendar, note) for note in left))
-        while len(users := _users(left[: len(page)])) > MAX_PINGS:
+        page = next(split_into_pages(_describe_note(calendar, note) for note in left))
+        while len(users := _users_to_ping(left[: len(page)])) > MAX_PINGS:
             page.pop()
         users = users if campaign.game.people.importer is None else []
         body = embed("", "\n".join(dict.fromkeys(page)))
@@ -24,10 +26,10 @@ def messages(campaign: Known, notes: Sequence[Note]) -> Iterator[tuple[Sequence[
         left = left[len(page) :]
 
 
-def _line(calendar: Calendar, note: Note) -> str:
+def _describe_note(calendar: Calendar, note: Note) -> str:
     time = when(calendar, note.minute, note.last_minute, note.times)
     return f"⏰ {bold(time)} · {plain(note.text)}"
 
 
-def _users(notes: Sequence[Note]) -> list[int]:
+def _users_to_ping(notes: Sequence[Note]) -> list[int]:
     return list(dict.fromkeys(note.user for note in notes if note.user))

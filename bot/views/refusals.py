@@ -1,9 +1,10 @@
-"""Private messages that say why not, and offer the way forward."""
+"""Private messages that refuse a request, or ask a question before it is carried out."""
 
 from collections.abc import Sequence
 
 from bot.services.core.errors import AdvanceOpen, AreYouSure
 from bot.views import buttons
+from bot.views.controls import MenuEntry
 from bot.views.message import Message
 from bot.views.text import CONTENT, clip, plain
 from rules.engine.character import Character
@@ -12,48 +13,53 @@ from rules.wording import listed
 
 
 def private_text(text: str) -> Message:
+    """Return a message that shows this plain text only to the user who acted."""
     return Message(clip(plain(text), CONTENT), private=True)
 
 
-def refusal(error: Refusal) -> Message:
+def draw_refusal(error: Refusal) -> Message:
+    """Word a refusal. If unfinished rolls are the cause, add the buttons that finish them."""
     message = private_text(str(error))
     if isinstance(error, AdvanceOpen):
-        row = [buttons.RollMine(error.card_id).drawn()] if error.to_roller else []
+        row = [buttons.RollMine(error.card_id).to_control()] if error.to_roller else []
         if error.to_gm:
-            row += [buttons.RollTheRest(error.card_id).drawn(), buttons.Gm().drawn()]
+            row += [buttons.RollTheRest(error.card_id).to_control(), buttons.Gm().to_control()]
         message.rows = [row]
     return message
 
 
-def outdated_button() -> Message:
+def draw_outdated_button() -> Message:
     message = private_text("That button is out of date. These have what can be done now.")
-    message.rows = [[buttons.More().drawn(), buttons.Gm().drawn()]]
+    message.rows = [[buttons.More().to_control(), buttons.Gm().to_control()]]
     return message
 
 
-def picker(text: str, target: buttons.Button, characters: Sequence[Character]) -> Message:
+def ask_which_characters(
+    text: str, target: buttons.Button, characters: Sequence[Character]
+) -> Message:
     message = private_text(text)
-    choices = [(str(character.id), character.name, "") for character in characters]
-    message.rows = [target.menu("Pick one or more", choices, most=len(choices))]
+    choices = [MenuEntry(str(character.id), character.name) for character in characters]
+    message.rows = [target.to_menu("Pick one or more", choices, most=len(choices))]
     return message
 
 
-def last_chance(warning: str, button: buttons.Button) -> Message:
-    """Asks first, for the few things that no undo brings back."""
+def _ask_to_confirm(warning: str, button: buttons.Button) -> Message:
+    """Show a warning with a button that goes ahead. This is only for what can't be undone."""
     message = private_text(warning)
-    message.rows = [[button.drawn()]]
+    message.rows = [[button.to_control()]]
     return message
 
 
-def before_deleting(campaign: tuple[int, str]) -> Message:
+def ask_before_deleting(campaign: tuple[int, str]) -> Message:
     campaign_id, name = campaign
     warning = (
         f"Delete {name} with its characters and log? No undo brings it back; /export saves a copy."
     )
-    return last_chance(warning, buttons.DeleteCampaign(campaign_id))
+    return _ask_to_confirm(warning, buttons.DeleteCampaign(campaign_id))
 
 
-def before_forgetting(left_without_a_gm: Sequence[str]) -> Message:
+def ask_before_forgetting(left_without_a_gm: Sequence[str]) -> Message:
+    """Ask a user to confirm removing their data, and name the campaigns that would have no GM."""
     warning = (
         "Remove your data from every campaign, on every server? Your characters stay, without a "
         "player, and you lose any GM rights. No undo brings this back."
@@ -63,17 +69,17 @@ def before_forgetting(left_without_a_gm: Sequence[str]) -> Message:
             f"\n⚠️ You are the only GM of {listed(left_without_a_gm, most=5)}. Nobody will be in "
             "charge there until someone with Manage Server names a GM. /campaign gm names one now."
         )
-    return last_chance(warning, buttons.ForgetMe())
+    return _ask_to_confirm(warning, buttons.ForgetMe())
 
 
-def are_you_sure(question: AreYouSure, target: buttons.Button) -> Message:
+def ask_if_sure(question: AreYouSure, target: buttons.Button) -> Message:
     message = private_text(str(question))
-    message.rows = [[target.drawn(question.label)]]
+    message.rows = [[target.to_control(question.label)]]
     return message
 
 
-def try_again(error: Refusal, target: buttons.Button) -> Message:
-    """The button reopens a form as it was filled in."""
-    message = refusal(error)
-    message.rows = [*message.rows, [target.drawn("Try again")]]
+def draw_refusal_with_retry(error: Refusal, target: buttons.Button) -> Message:
+    """Word a refusal, with a Try again button that reopens the form as it was filled in."""
+    message = draw_refusal(error)
+    message.rows = [*message.rows, [target.to_control("Try again")]]
     return message

@@ -6,21 +6,25 @@ import discord
 
 from bot.services.characters.roster_import import Imported, NeedsStats, NeedsTap
 from bot.services.core.campaigns import Done
-from bot.views import buttons, refusals, reports
+from bot.views import buttons, custom_ids, refusals, reports
 from bot.views.message import File, Message, Row
 from bot.views.text import clip
 from rules.wording import listed
 
+# A message has at most five rows, and a menu fills a row.
 MOST_MENUS = 5
 
 
-def template(done: Done[bytes]) -> Message:
+def draw_template(done: Done[bytes]) -> Message:
     text = "Fill this in, one character to a row, and attach it to /character import."
     return Message(text, files=[File("roster.csv", done.result)], private=True)
 
 
-def imported(done: Done[Imported]) -> Message:
-    """Who joined, and then privately what was skipped and which players couldn't be found."""
+def draw_import_result(done: Done[Imported]) -> Message:
+    """Say who joined.
+
+    Then say privately what was skipped, and ask about players who weren't found.
+    """
     report, remarks, unmatched = done.result
     message = reports.show(done.with_result(report))
     asked = [menu for name in unmatched if done.is_gm and (menu := _player_menu(done, name))]
@@ -38,28 +42,32 @@ def imported(done: Done[Imported]) -> Message:
     return message
 
 
-def preview(needs: NeedsTap, accept: buttons.Button, rename: buttons.Button) -> Message:
-    """What the file would change, with the buttons that go ahead."""
-    message = reports.message_for(needs.preview)
+def draw_preview(needs: NeedsTap, accept: buttons.Button, rename: buttons.Button) -> Message:
+    """Show what importing the file would change, with the buttons that go ahead."""
+    message = reports.show_without_campaign(needs.preview)
     if needs.offers_renaming:
-        message.rows = [[rename.drawn("Rename"), accept.drawn("Add as new")]]
+        message.rows = [[rename.to_control("Rename"), accept.to_control("Add as new")]]
     else:
-        message.rows = [[accept.drawn("Import" if needs.upload.roster.doubts else "Update")]]
+        message.rows = [[accept.to_control("Import" if needs.upload.roster.doubts else "Update")]]
     return message
 
 
-def asking_for_totals(needs: NeedsStats, form: buttons.Button) -> Message:
+def ask_for_totals(needs: NeedsStats, form: buttons.Button) -> Message:
+    """Say why the file's stats can't be worked out, with a button that opens a form for them."""
     message = refusals.private_text("\n".join([*needs.reasons, "Nothing is imported yet."]))
-    message.rows = [[form.drawn("Enter the totals")]]
+    message.rows = [[form.to_control("Enter the totals")]]
     return message
 
 
 def _player_menu(done: Done[Imported], name: str) -> Row | None:
-    """Asks who plays the characters of a player who wasn't found. None if they are too many."""
+    """Return a menu that asks who really plays the characters listed under this player's name.
+
+    Return None if there are too many characters for their ids to fit in a custom id.
+    """
     ids = done.result.unmatched[name]
-    target = buttons.HandOver(buttons.picking(ids)).custom_id
+    target = buttons.HandOver(custom_ids.pack_character_ids(ids)).custom_id
     played = listed([c.name for c in done.seen.game.world.characters if c.id in ids], most=3)
     menu = discord.ui.UserSelect[Any](
         custom_id=target, placeholder=clip(f"Who plays {played}?", 150)
     )
-    return [menu] if len(target) <= buttons.MAX_CUSTOM_ID else None
+    return [menu] if len(target) <= custom_ids.MAX_CUSTOM_ID else None

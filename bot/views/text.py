@@ -1,21 +1,23 @@
-"""Plain text to Discord's markdown, inside Discord's limits."""
+"""Turns plain text into Discord's markdown, and keeps it within Discord's limits on length."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+# The most characters in an embed's description, in an embed's title and in a message's own text.
 DESCRIPTION = 4096
 TITLE = 256
 CONTENT = 2000
 # A phone shows about 36 characters a line, and wrapping at words loses a few.
 PHONE_WIDTH, WRAPPED_WIDTH = 36, 32
 
-# discord.utils.escape_markdown leaves mentions, timestamps, emoji codes and links alive.
-# It starts with a plain set of characters, which `re` finds several times faster.
+# Finds each character that needs a backslash. `discord.utils.escape_markdown` is not enough: it
+# leaves mentions, timestamps, emoji codes and links working. The pattern starts with a simple set
+# of characters, because `re` searches for that several times faster.
 _MARKUP = re.compile(
     r"""
     [\\*_~`|<>\[\]\#:.]
     (?i:
-        (?<![:.])                                        # any of the others
+        (?<![:.])                                        # anything but : and .
       | (?<=:)(?=//|[\w+-]*[a-z_+][\w+-]*:|\d{3,}:|-1:)  # links and emoji codes, but not 06:00:
       | (?<=discord\.)                                   # invites, which need no https://
     )
@@ -27,7 +29,7 @@ _BEFORE_A_NUMBER = re.compile(r" (?<=[A-Za-z0-9] )(?=[0-9])")
 
 
 def plain(text: str) -> str:
-    """Text that shows as typed, and can't ping, link or format."""
+    """Escape text so that Discord shows it as typed, and it can't ping, link or format."""
     if _MARKUP.search(text):
         text = _MARKUP.sub(r"\\\g<0>", text)
     if "\n" in text or _LIST_MARKER.match(text):
@@ -39,13 +41,13 @@ def bold(text: str) -> str:
     return f"**{plain(text)}**"
 
 
-def unbroken(text: str) -> str:
-    """No line breaks between a number and the word before it, as in `Day 2 09:00`."""
+def keep_numbers_attached(text: str) -> str:
+    """Put a no-break space before each number, so that `Day 2 09:00` is never split over lines."""
     return _BEFORE_A_NUMBER.sub("\N{NO-BREAK SPACE}", text)
 
 
-def under(heading: str, lines: Sequence[str]) -> str:
-    """A list beneath its heading, so that each line starts visibly when they wrap."""
+def list_under_heading(heading: str, lines: Sequence[str]) -> str:
+    """Return the heading with the lines as a bulleted list below it."""
     return "\n- ".join([heading, *lines]) + "\n" if lines else heading
 
 
@@ -54,12 +56,12 @@ def mentions(users: Iterable[int], roles: Iterable[int] = ()) -> str:
 
 
 def length(text: str) -> int:
-    """In UTF-16 units: an emoji may count twice towards a limit."""
+    """Count text in UTF-16 units, since an emoji may count twice towards Discord's limits."""
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def phone_lines(markdown: str) -> int:
-    """About how many lines it takes on a phone."""
+    """Estimate how many lines this markdown takes on a phone's screen."""
     lines = 0
     for line in markdown.splitlines():
         width = len(line) - line.count("*")
@@ -68,6 +70,7 @@ def phone_lines(markdown: str) -> int:
 
 
 def clip(text: str, limit: int) -> str:
+    """Shorten text to at most `limit` characters, ending it with … if anything was cut."""
     if length(text) <= limit:
         return text
     return (
@@ -75,8 +78,8 @@ def clip(text: str, limit: int) -> str:
     )
 
 
-def pages(lines: Iterable[str], limit: int = DESCRIPTION) -> Iterator[list[str]]:
-    """The lines in order, as many to a page as fit."""
+def split_into_pages(lines: Iterable[str], limit: int = DESCRIPTION) -> Iterator[list[str]]:
+    """Yield the lines in order, in groups that each fit in `limit` characters."""
     page: list[str] = []
     used = 0
     for line in lines:
@@ -89,9 +92,13 @@ def pages(lines: Iterable[str], limit: int = DESCRIPTION) -> Iterator[list[str]]
     yield page
 
 
-def fitted(lines: Sequence[str], limit: int, where: str, left_out: int = 0) -> str:
-    """As many lines as fit, then a count of the rest and `where` they are."""
+def fit_lines(lines: Sequence[str], limit: int, where: str, left_out: int = 0) -> str:
+    """Join as many lines as fit in `limit` characters, and count the rest in a last line.
+
+    That line reads like "…and 12 more in /status", where `where` is "in /status". `left_out` is the
+    number of lines that the caller has already dropped.
+    """
     if not left_out and length(whole := "\n".join(lines)) <= limit:
         return whole
-    page = next(pages(lines, limit - len(where) - 30))
+    page = next(split_into_pages(lines, limit - len(where) - 30))
     return "\n".join([*page, f"…and {left_out + len(lines) - len(page):,} more {where}"])

@@ -1,10 +1,10 @@
-"""The button that each warning offers."""
+"""The buttons under a report's warnings, each of which fixes the problem in one tap."""
 
 from collections.abc import Sequence
 
 from bot.services.core.projection import Known
-from bot.services.core.report import Caution, Mend
-from bot.views import buttons
+from bot.services.core.report import Caution, Remedy
+from bot.views import buttons, custom_ids
 from bot.views.advance import card
 from bot.views.message import Row
 from rules.wording import listed
@@ -18,29 +18,32 @@ _LABELS_WITHOUT_NAMES = {
 }
 
 
-def row(campaign: Known, cautions: Sequence[Caution]) -> Row:
-    """One button for each way to mend, for everyone whom it would help."""
-    mends: dict[str, Mend] = {}
-    for mend in filter(None, (caution.mend for caution in cautions)):
-        earlier = mends.get(mend.action, Mend(mend.action)).character_ids
-        mends[mend.action] = mend._replace(character_ids=(*earlier, *mend.character_ids))
-    offered = (_button(campaign, mend) for mend in mends.values())
+def remedy_buttons(campaign: Known, cautions: Sequence[Caution]) -> Row:
+    """Return one button for each kind of remedy, which acts on all the characters who need it."""
+    remedies: dict[str, Remedy] = {}
+    for remedy in filter(None, (caution.remedy for caution in cautions)):
+        earlier = remedies.get(remedy.action, Remedy(remedy.action)).character_ids
+        remedies[remedy.action] = remedy._replace(character_ids=(*earlier, *remedy.character_ids))
+    offered = (_button_and_label(campaign, remedy) for remedy in remedies.values())
     fitting = [
-        (one, label) for one, label in offered if len(one.custom_id) <= buttons.MAX_CUSTOM_ID
+        (one, label) for one, label in offered if len(one.custom_id) <= custom_ids.MAX_CUSTOM_ID
     ]
-    return [button.drawn(label) for button, label in fitting[:MOST_IN_A_ROW]]
+    return [button.to_control(label) for button, label in fitting[:MOST_IN_A_ROW]]
 
 
-def _button(campaign: Known, mend: Mend) -> tuple[buttons.Button, str]:
-    match mend.action:
+def _button_and_label(campaign: Known, remedy: Remedy) -> tuple[buttons.Button, str]:
+    match remedy.action:
         case "rota":
-            return buttons.TakeRota(mend.offer), ""
+            return buttons.TakeRota(remedy.offer), ""
         case "roll":
-            return buttons.RollTheRest(*card.where(campaign)), ""
+            return buttons.RollTheRest(*card.card_ref(campaign)), ""
         case "undo":
             return buttons.Undo(step_id=campaign.tag(campaign.revision)), ""
-    names = [c.name for c in campaign.game.world.characters if c.id in mend.character_ids]
+    names = [c.name for c in campaign.game.world.characters if c.id in remedy.character_ids]
     label = (
-        _LABELS_WITHOUT_NAMES.get(mend.action) or f"{_LABELS[mend.action]}: {listed(names, most=2)}"
+        _LABELS_WITHOUT_NAMES.get(remedy.action)
+        or f"{_LABELS[remedy.action]}: {listed(names, most=2)}"
     )
-    return buttons.MendFor(mend.action, buttons.picking(mend.character_ids)), label
+    return buttons.ApplyRemedy(
+        remedy.action, custom_ids.pack_character_ids(remedy.character_ids)
+    ), label

@@ -43,16 +43,16 @@ async def test_a_deadline_tells_every_player_and_gm_once(pair, count):
     campaign, messages = replace(campaign, game=game), []
     left = [Arrived(str(user), 1, user, at_deadline=True) for user in (None, *PLAYERS[:count])]
     while left:
-        carrier = update.carrier_by_itself(campaign, left, "")
+        carrier = update.carrier_for_lone_update(campaign, left, "")
         calls = update.calls_that_fit(campaign, carrier, left)
-        messages.append(update.drawn(campaign, carrier, calls))
+        messages.append(update.draw_with_update(campaign, carrier, calls))
         left = left[len(calls) :]
     assert notified(messages) == sorted([*GMS, pair.gm.id, *PLAYERS[:count]])
 
 
 async def test_every_author_of_a_note_is_pinged(pair):
     due = [Note(str(user), "x", user=user) for user in PLAYERS[:100]]
-    messages = [message for _, message in notes.messages(await pair.campaign(), due)]
+    messages = [message for _, message in notes.pack_into_messages(await pair.campaign(), due)]
     assert notified(messages) == sorted(PLAYERS[:100])
 
 

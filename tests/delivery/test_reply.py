@@ -139,7 +139,7 @@ async def test_a_malformed_reply_is_logged_as_a_bug_and_owned_up_to(pair, caplog
 
 async def test_a_row_that_discord_py_will_not_send_is_owned_up_to(interaction, caplog):
     interaction.response.send_message = AsyncMock(return_value=None)
-    row = [buttons.Redo(step).drawn() for step in range(6)]
+    row = [buttons.Redo(step).to_control() for step in range(6)]
     assert await reply.Reply(interaction, reply.ClockSkew()).send(Message(rows=[row])) is None
     assert interaction.response.send_message.await_args.kwargs["content"] == reply.MALFORMED
     assert "which is a bug" in caplog.text

@@ -84,10 +84,10 @@ async def test_a_call_to_the_most_players_and_gms_fits(table):
     campaign = await table.campaign()
     users = [2**63 - number for number in range(1, card.MAX_PINGS + 1)]
     nudges = [Nudge(str(user), 1, user) for user in users]
-    carrier = update.carrier_by_itself(campaign, nudges, "https://discord.com")
+    carrier = update.carrier_for_lone_update(campaign, nudges, "https://discord.com")
     calls = update.calls_that_fit(campaign, carrier, nudges)
-    check({"content": update.drawn(campaign, carrier, calls).content})
-    alerted = card.card(campaign, [*users, *(user - 1000 for user in users)])
+    check({"content": update.draw_with_update(campaign, carrier, calls).content})
+    alerted = card.draw_card(campaign, [*users, *(user - 1000 for user in users)])
     assert len(alerted.pings) == card.MAX_PINGS - 1
     check({"content": alerted.content})
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bot.views.text import clip, fitted, length, pages, plain
+from bot.views.text import clip, fit_lines, length, plain, split_into_pages
 
 MARKDOWN = MarkdownIt("gfm-like", {"html": False})
 MARKDOWN.linkify.set({"fuzzy_link": False, "fuzzy_email": False})
@@ -57,12 +57,12 @@ def test_clip_counts_as_discord_does_and_splits_no_emoji():
 
 def test_pages_keep_every_line_in_order():
     lines = [f"line {number} 😴" for number in range(100)]
-    every = list(pages(lines, 100))
+    every = list(split_into_pages(lines, 100))
     assert [line for page in every for line in page] == lines
     assert max(length("\n".join(page)) for page in every) <= 100
 
 
 def test_fitted_counts_what_it_leaves_out():
-    assert fitted(["a", "b"], 100, "in Details") == "a\nb"
-    assert fitted(["a"], 100, "in Details", 2) == "a\n…and 2 more in Details"
-    assert fitted(["a" * 50] * 9, 100, "in Details") == "a" * 50 + "\n…and 8 more in Details"
+    assert fit_lines(["a", "b"], 100, "in Details") == "a\nb"
+    assert fit_lines(["a"], 100, "in Details", 2) == "a\n…and 2 more in Details"
+    assert fit_lines(["a" * 50] * 9, 100, "in Details") == "a" * 50 + "\n…and 8 more in Details"

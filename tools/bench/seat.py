@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bot.cogs.double_taps import SECONDS_APART
 from bot.delivery.command_results import OPTIONS_ARE_SECRET
-from bot.views import buttons
+from bot.views import buttons, custom_ids
 from tools.bench import stalls
 from tools.bench.figures import Trial
 from tools.bench.samples import DATABASE, Sample, store
@@ -116,7 +116,7 @@ class Seat:
             raise AssertionError(f"{action} was refused ({campaign}): {reply.text}")
         sent.original = reply
         await asyncio.sleep(AFTERMATH_SECONDS)
-        button = buttons.read(json.loads(sent.event)["data"].get("custom_id", ""))
+        button = custom_ids.read_button(json.loads(sent.event)["data"].get("custom_id", ""))
         kind = None if button is None else type(button)
         self.timings.append(Timing(action, kind, campaign, sent.delivered_at, taken, monotonic()))
         return sent

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bot.services.advance.changed_rules import recheck
 from bot.services.core.commit.timers import deadline
 from bot.services.core.projection import is_secret
-from bot.services.core.report import Caution, Line, Mend, Report, about
+from bot.services.core.report import Caution, Line, Remedy, Report, about
 from bot.services.core.settings_lines import settings_lines
 from bot.services.core.stored.game import Pace, Settings
 from bot.services.core.unit_of_work import UnitOfWork
@@ -67,7 +67,7 @@ def change_settings(work: UnitOfWork, change: SettingsChange) -> WorkAnd[Report]
     if card and work.world.is_waiting and (deadline(work.game) or inf) <= work.caller.now:
         work = work.with_world(card=replace(card, asked_at=work.caller.now))
         text = "For the open advance that deadline had already passed, so it counts from now."
-        report.cautions.append(Caution(text, Mend("roll")))
+        report.cautions.append(Caution(text, Remedy("roll")))
     return work.as_step(f"/campaign settings · {action}"), report
 
 

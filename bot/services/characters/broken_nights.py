@@ -8,7 +8,7 @@ from bot.services.advance.giving_orders import Given
 from bot.services.characters import rota_advice
 from bot.services.characters.rota_members import on_rotas_of, teams_among
 from bot.services.core.projection import sides
-from bot.services.core.report import Caution, Mend
+from bot.services.core.report import Caution, Remedy
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.best_rota import foresee_night
 from rules.engine.character import Character
@@ -79,7 +79,7 @@ def _on_rotas_woken_whole(work: UnitOfWork, named: Sequence[Character]) -> set[i
 
 def _way_back(woken: Sequence[Timeline]) -> Iterator[Caution]:
     for side in sides([timeline for timeline in woken if timeline.interruption]):
-        yield Caution("", Mend("back", tuple(one.identity.id for one in side))).about(*side)
+        yield Caution("", Remedy("back", tuple(one.identity.id for one in side))).about(*side)
 
 
 def _about_short_nights(work: UnitOfWork, resumed: Sequence[Timeline]) -> Iterator[Caution]:
@@ -88,13 +88,13 @@ def _about_short_nights(work: UnitOfWork, resumed: Sequence[Timeline]) -> Iterat
         full_sleep = work.rules.presentation.full_sleep
         text = f"{listed([one.name for one in group], most=4)}: that earns no {full_sleep}."
         offer = _new_rota(work, group)
-        mend = None if offer else Mend("sleep", tuple(one.id for one in group))
-        yield Caution(text, mend).about(*group)
+        remedy = None if offer else Remedy("sleep", tuple(one.id for one in group))
+        yield Caution(text, remedy).about(*group)
         yield from [offer] if offer else []
 
 
 def _new_rota(work: UnitOfWork, short: Sequence[Character]) -> Caution | None:
-    """A new rota is offered only if it would mend the night for all of them."""
+    """A new rota is offered only if it would fix the night for all of them."""
     rotas = on_rotas_of(work, short)
     if not work.is_gm or work.world.is_waiting or len(rotas) != 1:
         return None

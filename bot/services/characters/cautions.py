@@ -1,10 +1,10 @@
-"""Warnings that come with an order, while it can still be changed. Each says what would mend it."""
+"""Warnings that come with an order, while it can still be changed. Each says what would fix it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from bot.services.core.consequences import GmTold
-from bot.services.core.report import Caution, Mend, Report
+from bot.services.core.report import Caution, Remedy, Report
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import WorkAnd
 from rules.engine import plan
@@ -37,8 +37,8 @@ def cautioned(work: UnitOfWork, report: Report, found: Iterable[Found]) -> WorkA
             work = work.plus(GmTold(text))
         else:
             ids = tuple(character.id for character in characters)
-            mend = caution.mend and Mend(caution.mend.action, ids)
-            report.cautions.append(caution._replace(text=text, mend=mend))
+            remedy = caution.remedy and Remedy(caution.remedy.action, ids)
+            report.cautions.append(caution._replace(text=text, remedy=remedy))
     return work, report
 
 
@@ -62,14 +62,17 @@ def about_state(work: UnitOfWork, timelines: Sequence[Timeline]) -> Iterator[Fou
             if odds(sleeper, worst.minute).chance == 1:
                 caution = Caution(f"{text}, and sleep would not help.")
             else:
-                caution = Caution(f"{text}, unless they sleep first.", Mend("sleep"))
+                caution = Caution(f"{text}, unless they sleep first.", Remedy("sleep"))
             yield timeline, caution._replace(for_gm=secret and not worst.grave)
 
 
 def about_npcs(timelines: Sequence[Timeline]) -> Iterator[Found]:
     for timeline in timelines:
         if timeline.character.identity.npc and not (timeline.routine or timeline.rota):
-            yield timeline, Caution("with no routine, they never go to bed.", Mend("nightly"), True)
+            yield (
+                timeline,
+                Caution("with no routine, they never go to bed.", Remedy("nightly"), True),
+            )
 
 
 def about_no_plan(timelines: Sequence[Timeline], *, for_good: bool) -> Iterator[Found]:
@@ -79,9 +82,9 @@ def about_no_plan(timelines: Sequence[Timeline], *, for_good: bool) -> Iterator[
             continue
         if for_good:
             text = "with no rota and no routine, they never go to bed by themselves."
-            yield timeline, Caution(text, Mend("nightly"))
+            yield timeline, Caution(text, Remedy("nightly"))
         elif not timeline.activity.asleep:
-            yield timeline, Caution("no sleep is planned tonight.", Mend("sleep"))
+            yield timeline, Caution("no sleep is planned tonight.", Remedy("sleep"))
 
 
 def about_order(deed: AnyDeed, before: Timeline, after: Timeline) -> Iterator[Found]:
@@ -99,7 +102,7 @@ def _about_lying_down(before: Timeline, after: Timeline, word: str) -> Iterator[
     if word == "sleep" and (after.activity.until or 0) - after.now >= full:
         yield after, Caution(f"{text}, as they are rested already.")
     else:
-        yield after, Caution(f"{text}. A full sleep takes {hours(full)}.", Mend("sleep"))
+        yield after, Caution(f"{text}. A full sleep takes {hours(full)}.", Remedy("sleep"))
 
 
 def _about_routine(timeline: Timeline) -> Iterator[Found]:
@@ -114,7 +117,7 @@ def _about_routine(timeline: Timeline) -> Iterator[Found]:
     if simulation.sleep_quality(tired, routine.asleep) != "full":
         needed = hours(simulation.sleep_needed(tired))
         text = f"{hours(routine.asleep)} of sleep falls behind, as each sleep needs {needed}."
-        yield timeline, Caution(text, Mend("longer"))
+        yield timeline, Caution(text, Remedy("longer"))
 
 
 def _end_of(timeline: Timeline) -> int:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bot.services.core.report import Caution, Mend
+from bot.services.core.report import Caution, Remedy
 from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.best_rota import (
     BestRota,
@@ -178,6 +178,6 @@ def _offer(lead: str, better: Rota, ending: str = "") -> Caution:
     ids = ",".join("+".join(str(character.id) for character in team) for team in better.teams)
     return Caution(
         f"{lead} {hours(better.length)}, in the order {order}{ending}.",
-        Mend("rota", offer=f"{better.length}/{better.every or 0}/{ids}"),
+        Remedy("rota", offer=f"{better.length}/{better.every or 0}/{ids}"),
         mild=True,
     ).about(*better.watchers)

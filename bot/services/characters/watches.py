@@ -10,7 +10,7 @@ from bot.services.characters.rota_advice import Rota
 from bot.services.characters.rota_members import on_rotas_of, shifts_of, teams_among, unused_rota_id
 from bot.services.core import who
 from bot.services.core.projection import sides
-from bot.services.core.report import Caution, Line, Mend, Report, about
+from bot.services.core.report import Caution, Line, Remedy, Report, about
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import WorkAnd, use_case
 from rules.engine import plan
@@ -119,10 +119,12 @@ def about_empty_shifts(work: UnitOfWork, leaving: Sequence[Character]) -> Iterat
         shifts = shifts_of(leaver, now)
         if members and shifts and all(shifts_of(member, now) != shifts for member in members):
             can_share = len(teams_among(members, now)) > 1
-            mend = (
-                Mend("share", (members[0].id,)) if can_share else Mend("end rota", (members[0].id,))
+            remedy = (
+                Remedy("share", (members[0].id,))
+                if can_share
+                else Remedy("end rota", (members[0].id,))
             )
-            yield Caution(f"Nobody stands the shifts of {leaver.name} now.", mend).about(leaver)
+            yield Caution(f"Nobody stands the shifts of {leaver.name} now.", remedy).about(leaver)
 
 
 @use_case

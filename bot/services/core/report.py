@@ -34,7 +34,7 @@ def about_all(characters: Sequence[HasIdentity], text: str, *, for_gm: bool = Fa
     return Line(names, text, for_gm or is_secret(*characters), character_ids=ids)
 
 
-class Mend(NamedTuple):
+class Remedy(NamedTuple):
     """A way to put right what a warning is about."""
 
     action: Literal[
@@ -48,7 +48,7 @@ class Mend(NamedTuple):
 class Caution(NamedTuple):
     # With no text, it only offers its button.
     text: str
-    mend: Mend | None = None
+    remedy: Remedy | None = None
     # As for a `Line`.
     for_gm: bool | None = None
     # It is an offer, and no warning.

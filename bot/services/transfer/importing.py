@@ -10,7 +10,7 @@ from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.commit import rows
 from bot.services.core.consequences import Acted, RollsCalled, Stored
 from bot.services.core.errors import Damaged
-from bot.services.core.report import Caution, Line, Mend, Report, about
+from bot.services.core.report import Caution, Line, Remedy, Report, about
 from bot.services.core.stored.game import Card, Table
 from bot.services.core.stored.limits import MAX_GMS
 from bot.services.core.stored.records import LogEntry
@@ -123,5 +123,5 @@ def _roll_call(work: UnitOfWork) -> Report:
     report = Report(f"Imported {work.table.name}", lines, footer)
     if work.campaign.revision:
         text = f"This replaced the campaign that was here, {work.before.table.name}."
-        report.cautions.append(Caution(text, Mend("undo")))
+        report.cautions.append(Caution(text, Remedy("undo")))
     return report

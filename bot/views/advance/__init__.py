@@ -1,1 +1,1 @@
-"""An advance on Discord: its card, the replies around it, and the pings for it."""
+"""The messages about an advance of game time: its card, the replies to rolls, and the pings."""

@@ -1,4 +1,4 @@
-"""Replies to everything that starts or answers an advance."""
+"""The replies to commands and taps that start an advance, stop it, or roll its tests."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,9 +11,9 @@ from bot.services.core.campaigns import Done
 from bot.services.core.projection import is_secret
 from bot.services.core.report import Report, about
 from bot.services.core.unit_of_work import narrator_of
-from bot.views import buttons, forms, leading_on, refusals, reports
+from bot.views import buttons, custom_ids, forms, refusals, reply_endings, reports
 from bot.views.advance import card, update
-from bot.views.advance.card_text import rolls_just_made, summary
+from bot.views.advance.card_text import describe_new_rolls, summarise_runs
 from bot.views.buttons import Place
 from bot.views.message import Message, embed
 from bot.views.text import plain
@@ -21,21 +21,21 @@ from rules.engine.character import Character
 from rules.gametime import hours
 from rules.wording import counted, listed
 
-HIDDEN_TURNING_POINTS = 10
+MOST_HIDDEN_EVENTS_LISTED = 10
 
-Answer = Rolled | Stopped | WhichFailure
+RollOrStop = Rolled | Stopped | WhichFailure
 
 
-def advanced(done: Done[Advanced]) -> Message:
-    """A new advance is answered with its card, and a longer one with the update."""
+def reply_to_advance(done: Done[Advanced]) -> Message:
+    """Reply with the new advance's card or, if an open advance was extended, say by how much."""
     game = done.campaign.game
     if minutes := done.result.extended_by:
         length = game.table.calendar.span(minutes, game.world.destination - minutes)
         message = Message(plain(f"The GM adds {length}."), needs_update=True)
     else:
-        users = [call.user for call in leading_on.calls_in(done) if call.user]
-        message = card.card(done.campaign, users)
-    message.then = _for_the_gm(done)
+        users = [call.user for call in reply_endings.calls_for_the_channel(done) if call.user]
+        message = card.draw_card(done.campaign, users)
+    message.then = _private_notes_for_gm(done)
     if done.result.is_cut_short_in_secret:
         end = game.table.calendar.moment(game.world.destination)
         text = f"A secret reminder stops time at {end}. Continue, under GM, goes on from there."
@@ -43,12 +43,13 @@ def advanced(done: Done[Advanced]) -> Message:
     return message
 
 
-def advanced_from_panel(done: Done[Advanced]) -> Message | None:
-    """A tap needs no public answer. If nobody new is awaited, edits tell of a longer advance."""
-    return _for_the_gm(done) if done.result.extended_by else advanced(done)
+def reply_to_advance_from_panel(done: Done[Advanced]) -> Message | None:
+    """Like `reply_to_advance`, but an extension gets no public reply, since the card is edited."""
+    return _private_notes_for_gm(done) if done.result.extended_by else reply_to_advance(done)
 
 
-def played_again(done: Done[list[Character]]) -> Message:
+def reply_to_playing_again(done: Done[list[Character]]) -> Message:
+    """Say that these characters now have a routine, and that the advance was played again."""
     narrator, first = narrator_of(done.campaign.game.table), done.result[0]
     assert first.routine is not None
     now, names = done.campaign.game.world.clock, listed([one.name for one in done.result])
@@ -56,8 +57,8 @@ def played_again(done: Done[list[Character]]) -> Message:
     return Message(plain(f"{names} {habit}, so I played the advance again."), needs_update=True)
 
 
-def _for_the_gm(done: Done[Advanced]) -> Message | None:
-    """The private messages that follow an advance, if there are any."""
+def _private_notes_for_gm(done: Done[Advanced]) -> Message | None:
+    """Return the GM's private follow-ups: what befell hidden NPCs, and who has no sleep planned."""
     warning = _sleepless_warning(done) if done.result.sleepless else None
     if not (secrets := done.result.secrets):
         return warning
@@ -67,73 +68,78 @@ def _for_the_gm(done: Done[Advanced]) -> Message | None:
             character,
             f"{narrator.describe_event(event)} · {narrator.calendar.moment(event.minute)}",
         )
-        for character, event in secrets[:HIDDEN_TURNING_POINTS]
+        for character, event in secrets[:MOST_HIDDEN_EVENTS_LISTED]
     ]
-    message = reports.message_for(Report("Hidden NPCs", lines))
-    message.content = "GM details has the rest." if secrets[HIDDEN_TURNING_POINTS:] else ""
+    message = reports.show_without_campaign(Report("Hidden NPCs", lines))
+    message.content = "GM details has the rest." if secrets[MOST_HIDDEN_EVENTS_LISTED:] else ""
     message.then = warning
     return message
 
 
 def _sleepless_warning(done: Done[Advanced]) -> Message:
+    """Warn that these characters never go to bed in this advance, and offer them a routine."""
     campaign, sleepless = done.campaign, done.result.sleepless
     message = refusals.private_text(
         f"⚠️ {listed([one.name for one in sleepless])}: no sleep is planned, and this advance "
         f"takes them past {hours(TOO_LONG_AWAKE)} awake. Characters go to bed only when told."
     )
-    who = buttons.picking([one.id for one in sleepless])
+    who = custom_ids.pack_character_ids([one.id for one in sleepless])
     button = buttons.AgainWithRoutines(campaign.game.world.card_id or 0, campaign.last_step, who)
-    message.rows = [[button.drawn()]] if len(button.custom_id) <= buttons.MAX_CUSTOM_ID else []
+    message.rows = (
+        [[button.to_control()]] if len(button.custom_id) <= custom_ids.MAX_CUSTOM_ID else []
+    )
     return message
 
 
-def test_called(done: Done[Report | Advanced]) -> Message:
-    """One that is due now has a card."""
+def reply_to_called_test(done: Done[Report | Advanced]) -> Message:
+    """Reply to `/test`: with a card if the test is due now, or else with a report."""
     result = done.result
     return (
         reports.show(done.with_result(result))
         if isinstance(result, Report)
-        else advanced(done.with_result(result))
+        else reply_to_advance(done.with_result(result))
     )
 
 
-def answered(done: Done[Any], place: Place = Place.ELSEWHERE) -> Message:
-    """A tap on the card redraws it. A command, or a tap anywhere else, gets a reply of its own."""
+def reply_to_roll_or_stop(done: Done[Any], place: Place = Place.ELSEWHERE) -> Message:
+    """Redraw the card if the tap was on the card. Otherwise reply with a new message."""
     if isinstance(done.result, WhichFailure):
         return _ask_which_failure(done)
     if place is not Place.CARD or (isinstance(done.result, Rolled) and done.result.was_confirmed):
-        return _rolled(done) if isinstance(done.result, Rolled) else _stopped(done)
-    message = card.card(done.campaign)
-    message.replaces, message.then = True, unsaid_by_the_card(done)
+        return _reply_to_roll(done) if isinstance(done.result, Rolled) else _reply_to_stop(done)
+    message = card.draw_card(done.campaign)
+    message.replaces, message.then = True, private_follow_up(done)
     return message
 
 
-def unsaid_by_the_card(done: Done[Answer]) -> Message | None:
-    """For a tap whose result shows on the card or on a panel. Mostly there is nothing to add."""
+def private_follow_up(done: Done[RollOrStop]) -> Message | None:
+    """Return a private note of anything that the redrawn card or panel leaves unsaid, or None."""
     match done.result:
         case Rolled() as rolled:
-            notes = " ".join(_notes(rolled))
+            notes = " ".join(_notes_on_unused_dice(rolled))
             return refusals.private_text(notes) if notes else None
         case Stopped() as stopped:
-            return _stopped(done.with_result(stopped)) if any(stopped) else None
+            return _reply_to_stop(done.with_result(stopped)) if any(stopped) else None
     return _ask_which_failure(done)
 
 
-def _stopped(done: Done[Stopped]) -> Message:
-    """The update says where time has stopped."""
+def _reply_to_stop(done: Done[Stopped]) -> Message:
+    """Say that the GM has stopped the advance. The update that is added below gives the time."""
     return Message(
-        plain(" ".join(["The GM stops the advance.", *_losses(done.result)])), needs_update=True
+        plain(" ".join(["The GM stops the advance.", *_describe_what_stop_cancelled(done.result)])),
+        needs_update=True,
     )
 
 
-def _losses(stopped: Stopped) -> Iterator[str]:
+def _describe_what_stop_cancelled(stopped: Stopped) -> Iterator[str]:
     if stopped.lapsed:
         yield f"Plans for the arrival are cancelled for {listed(stopped.lapsed)}."
     if rollers := stopped.dice_put_aside:
         yield f"The later dice of {listed(rollers)} are put aside, and count when time goes on."
 
 
-def _rolled(done: Done[Rolled]) -> Message:
+def _reply_to_roll(done: Done[Rolled]) -> Message:
+    """Show the rolls that were just made. The reply is private if they are a hidden NPC's."""
     characters = done.result.characters
     private = is_secret(*characters)
     game = (done.seen if private else done.campaign).game
@@ -141,21 +147,25 @@ def _rolled(done: Done[Rolled]) -> Message:
     assert advance is not None
     ids = {character.id for character in characters}
     runs = [run for run in advance.runs if run.start.id in ids]
-    news = [(c.id, event) for c, event in done.result.news if event.kind != "turning"]
-    notes = list(_notes(done.result))
+    events = [(c.id, event) for c, event in done.result.news if event.kind != "turning"]
+    notes = list(_notes_on_unused_dice(done.result))
     if advance.end < game.world.clock:
         end = narrator.calendar.moment(advance.end)
         notes.insert(0, f"That was at {end}, and I rolled any tests since.")
     if private:
-        # A hidden NPC is on no card, so this has to say how they stand too.
-        body = embed("", summary(narrator, game.world, runs, news), " ".join(notes))
-        return Message(embed=body, rows=[card.ways_on(done.seen)], private=True)
-    body = embed("", rolls_just_made(narrator, game.world, runs, news), " ".join(notes))
-    later = plain(f"Rolls for {listed([one.name for one in characters])}. /log has the dice.")
-    return Message(embed=body, results=update.shown_results(done.campaign, ids, later))
+        # A hidden NPC is not on the card, so this reply must also give their condition.
+        body = embed("", summarise_runs(narrator, game.world, runs, events), " ".join(notes))
+        return Message(embed=body, rows=[card.next_step_buttons(done.seen)], private=True)
+    body = embed("", describe_new_rolls(narrator, game.world, runs, events), " ".join(notes))
+    once_outdated = plain(
+        f"Rolls for {listed([one.name for one in characters])}. /log has the dice."
+    )
+    return Message(
+        embed=body, results=update.record_shown_results(done.campaign, ids, once_outdated)
+    )
 
 
-def _notes(rolled: Rolled) -> Iterator[str]:
+def _notes_on_unused_dice(rolled: Rolled) -> Iterator[str]:
     taken_back = sum(bool(event.withdrawn and event.roll_key) for _, event in rolled.news)
     if rolled.kept_for_later:
         yield "The dice already rolled are kept, and count once the missing ones are in."
@@ -167,6 +177,10 @@ def _notes(rolled: Rolled) -> Iterator[str]:
 
 
 def _ask_which_failure(done: Done[Any]) -> Message:
-    choices = forms.roll_choices(narrator_of(done.campaign.game.table), done.result.failures)
-    row = buttons.Reroll(*card.where(done.campaign)).menu("Pick the failure to re-roll", choices)
+    choices = forms.menu_entries_for_rolls(
+        narrator_of(done.campaign.game.table), done.result.failures
+    )
+    row = buttons.Reroll(*card.card_ref(done.campaign)).to_menu(
+        "Pick the failure to re-roll", choices
+    )
     return Message("Which test? The second result stands.", rows=[row], private=True)

@@ -1,4 +1,7 @@
-"""An advance's card: one message, edited in place until the advance arrives."""
+"""Draws an advance's card: the message that shows who has to roll and what has happened so far.
+
+There is one card for each advance. It is edited in place after every roll.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,7 +12,7 @@ from bot.services.core.stored.game import Game
 from bot.services.core.stored.outbox_items import DrawCard, WithdrawCard
 from bot.services.core.unit_of_work import narrator_of, rules_of
 from bot.views import buttons
-from bot.views.advance.card_text import summary
+from bot.views.advance.card_text import summarise_runs
 from bot.views.buttons import Place
 from bot.views.message import AMBER, GREY, NIGHT_BLUE, Control, Message, Row, embed
 from bot.views.text import mentions, plain
@@ -17,51 +20,52 @@ from rules.engine.advance import Advance
 from rules.gametime import Calendar
 from rules.wording import dotted, listed
 
-# A message's content holds about 90 mentions.
+# The most users that one message pings. Its 2,000 characters hold about 90 mentions.
 MAX_PINGS = 80
 MOST_NAMES = 6
 ALL_ROLLS = "All rolls: More, then Details"
 
 
-class Where(NamedTuple):
-    """The first fields of every button that is about an advance."""
+class CardRef(NamedTuple):
+    """The first three fields of every `buttons.OnAdvance` button, as in `RollMine(*ref)`."""
 
     card_id: int
-    # The revision that the button's message shows.
+    # The campaign's revision when the button was drawn.
     seen: int
     place: Place
 
 
-def card(campaign: Known, pings: Sequence[int] = ()) -> Message:
+def draw_card(campaign: Known, pings: Sequence[int] = ()) -> Message:
+    """Draw the latest advance's card. The users in `pings` are notified if it is newly posted."""
     game, world = campaign.game, campaign.game.world
     advance = world.advance
     assert advance is not None and world.card is not None
     runs = list(advance.runs)
     if advance.end == advance.start:
-        # The GM has called for a test, which concerns nobody else.
+        # An advance of no length is a test that the GM called for. Show only those who take it.
         runs = [run for run in runs if run.event_count or run.waiting_at is not None]
     has_several_rolls = sum(len(run.rolls) for run in runs) > 1
     body = embed(
         _title(game.table.calendar, advance),
-        summary(narrator_of(game.table), world, runs, advance.recent),
+        summarise_runs(narrator_of(game.table), world, runs, advance.recent),
         dotted(_footer(game.table.calendar, advance), ALL_ROLLS if has_several_rolls else ""),
         AMBER if world.is_waiting else NIGHT_BLUE,
     )
     awaited = world.awaited[:MAX_PINGS]
     alerted = [user for user in pings if user not in awaited][: MAX_PINGS - len(awaited)]
     return Message(
-        "\n".join(filter(None, [waiting_line(game, awaited), alert_line(alerted)])),
+        "\n".join(filter(None, [waiting_line(game, awaited), more_tired_line(alerted)])),
         body,
-        [ways_on(campaign, Place.CARD)],
+        [next_step_buttons(campaign, Place.CARD)],
         pings=[user for user in pings if user in awaited or user in alerted],
         card_id=world.card.id,
     )
 
 
-def withdrawn(calendar: Calendar, item: WithdrawCard) -> Message:
-    """What a card says once its advance has been taken back."""
+def draw_withdrawn_card(calendar: Calendar, item: WithdrawCard) -> Message:
+    """Draw what a card says once its advance has been undone, or its campaign replaced."""
     end = calendar.moment(item.end)
-    return _closed(
+    return _grey_message(
         {
             "advance": f"The advance to {end} was taken back.",
             "test": f"The test at {end} was taken back.",
@@ -70,13 +74,17 @@ def withdrawn(calendar: Calendar, item: WithdrawCard) -> Message:
     )
 
 
-def replaced(calendar: Calendar, item: DrawCard) -> Message:
-    """What a card says if a later advance began before its last change could be drawn."""
+def draw_replaced_card(calendar: Calendar, item: DrawCard) -> Message:
+    """Draw what a card says if a newer advance began before the card's last edit was sent."""
     lead = "This card is closed" if item.end is None else f"Up to {calendar.moment(item.end)}"
-    return _closed(f"{lead}. /log has the rolls.")
+    return _grey_message(f"{lead}. /log has the rolls.")
 
 
 def waiting_line(game: Game, users: Sequence[int], others: int = 0, *, again: bool = False) -> str:
+    """Return "Waiting for @user" with the deadline, or "" if `users` is empty.
+
+    `others` counts the awaited users who are not mentioned. `again` words the line as a reminder.
+    """
     if not users:
         return ""
     line = f"{'Still waiting' if again else 'Waiting'} for {mentions(users)}"
@@ -87,8 +95,8 @@ def waiting_line(game: Game, users: Sequence[int], others: int = 0, *, again: bo
     )
 
 
-def who_is_awaited(game: Game) -> str:
-    """In plain text, by their characters' names. Empty if nobody is."""
+def describe_who_is_awaited(game: Game) -> str:
+    """Name the characters who still have to roll, in plain text. Return "" if there are none."""
     if not (advance := game.world.open_advance):
         return ""
     names = listed([run.start.name for run in advance.waiting], most=MOST_NAMES)
@@ -97,42 +105,50 @@ def who_is_awaited(game: Game) -> str:
     return f"Heading to {game.table.calendar.moment(advance.end)}, and waiting for {names}."
 
 
-def alert_line(users: Sequence[int]) -> str:
+def more_tired_line(users: Sequence[int]) -> str:
     return f"Growing more tired: {mentions(users)}" if users else ""
 
 
-def ways_on(campaign: Known, place: Place = Place.ELSEWHERE) -> Row:
-    """The card's buttons. An update has them too, so that nobody has to scroll back."""
-    game, here = campaign.game, where(campaign, place)
+def next_step_buttons(campaign: Known, place: Place = Place.ELSEWHERE) -> Row:
+    """Return the buttons for what players do next: rolling if tests are due, or else sleeping.
+
+    Both the card and the update have these, so that nobody has to scroll back to the card.
+    """
+    game, here = campaign.game, card_ref(campaign, place)
     if not game.world.is_waiting:
         offers_reroll = game.world.card is not None and game.world.card.offers_reroll
-        return table_row(game, here if offers_reroll else None)
-    entering = [buttons.EnterDice(*here).drawn()] if game.table.settings.entered_dice else []
+        return buttons_between_advances(game, here if offers_reroll else None)
+    entering = [buttons.EnterDice(*here).to_control()] if game.table.settings.entered_dice else []
     return [
-        buttons.RollMine(*here).drawn(),
+        buttons.RollMine(*here).to_control(),
         *entering,
-        buttons.More().drawn(),
-        buttons.Gm().drawn(),
+        buttons.More().to_control(),
+        buttons.Gm().to_control(),
     ]
 
 
-def table_row(game: Game, reroll_at: Where | None = None) -> Row:
-    """The buttons of an arrived card, `/status` and the board."""
+def buttons_between_advances(game: Game, reroll_at: CardRef | None = None) -> Row:
+    """Return the buttons for when nobody has to roll: Sleep, More, GM and perhaps a re-roll."""
     reroll = reroll_buttons(game, reroll_at) if reroll_at else []
-    return [buttons.Sleep().drawn(), *reroll, buttons.More().drawn(), buttons.Gm().drawn()]
+    return [
+        buttons.Sleep().to_control(),
+        *reroll,
+        buttons.More().to_control(),
+        buttons.Gm().to_control(),
+    ]
 
 
-def reroll_buttons(game: Game, here: Where) -> list[Control]:
-    """One, in the game's own words, or none in a game without re-rolls."""
+def reroll_buttons(game: Game, here: CardRef) -> list[Control]:
+    """Return a button such as Spend Fate, or an empty list if the game has no re-rolls."""
     name = rules_of(game.table).presentation.reroll
-    return [buttons.Reroll(*here).drawn(f"Spend {name}")] if name else []
+    return [buttons.Reroll(*here).to_control(f"Spend {name}")] if name else []
 
 
-def where(campaign: Known, place: Place = Place.ELSEWHERE) -> Where:
-    return Where(campaign.game.world.card_id or 0, campaign.revision, place)
+def card_ref(campaign: Known, place: Place = Place.ELSEWHERE) -> CardRef:
+    return CardRef(campaign.game.world.card_id or 0, campaign.revision, place)
 
 
-def _closed(text: str) -> Message:
+def _grey_message(text: str) -> Message:
     return Message(embed=embed("", plain(text), colour=GREY))
 
 
@@ -145,7 +161,8 @@ def _title(calendar: Calendar, advance: Advance) -> str:
 def _footer(calendar: Calendar, advance: Advance) -> str:
     minutes = advance.end - advance.start
     mode = {"play": "", "auto": "rolled for everyone", "downtime": "downtime"}[advance.mode]
-    # A called test takes no time, and a running clock asks for rolls with an advance of one minute.
+    # Give no times for a called test, which takes none, or for the one-minute advance with which a
+    # running clock asks for rolls.
     if minutes == 0 or (minutes == 1 and advance.stopped_at is None):
         return mode
     if advance.waiting:

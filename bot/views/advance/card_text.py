@@ -1,19 +1,23 @@
-"""An advance in words: the body of its card, and of the reply to a roll."""
+"""Writes the body of an advance's card, and of the reply to a roll.
+
+A "run" is one character's part in the advance. `character_text.py` words each run, and this module
+chooses which events to show.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from bot.services.core.stored.game import World
-from bot.views.advance.character_text import Shown, Writer
-from bot.views.advance.fitting import LARGEST_PARTY_ON_A_SCREEN, Detail, most_that_fits
-from bot.views.text import DESCRIPTION, bold, fitted, length, unbroken
+from bot.views.advance.character_text import RunWriter, Shown
+from bot.views.advance.fitting import LARGEST_PARTY_ON_A_SCREEN, Detail, most_detail_that_fits
+from bot.views.text import DESCRIPTION, bold, fit_lines, keep_numbers_attached, length
 from rules.engine.advance import Advance, Run
 from rules.engine.dice import Roll
 from rules.engine.facts import ROLLS, Event
 from rules.engine.text.narrator import Narrator
 from rules.wording import counted, dotted
 
-# A run of up to this many events is shown whole. Of a longer one, only the last few rolls are.
+# If there are no more than SHORT_RUN events, all are shown. Otherwise only the LAST_FEW rolls are.
 SHORT_RUN = 6
 LAST_FEW = 2
 IN_DETAILS = "under More, Details"
@@ -22,33 +26,37 @@ IN_DETAILS = "under More, Details"
 Events = Sequence[tuple[int, Event]]
 
 
-def summary(narrator: Narrator, world: World, runs: Sequence[Run], events: Events) -> str:
-    """Each character in turn, with as many of the latest `events` as fit on a phone."""
-    writer = Writer.of(narrator, world)
-    shown = _by_character(writer.advance, events)
+def summarise_runs(narrator: Narrator, world: World, runs: Sequence[Run], events: Events) -> str:
+    """Describe each character's part in the advance, in as much detail as fits a phone's screen."""
+    writer = RunWriter.of(narrator, world)
+    shown = _choose_events_to_show(writer.advance, events)
     if len(runs) > LARGEST_PARTY_ON_A_SCREEN:
-        # Bad news must not be lost in a card that has to be scrolled.
+        # This card has to be scrolled, so put characters with a turning point, such as a collapse,
+        # first.
         runs = sorted(runs, key=lambda run: not run.turning_points)
-    blocks = [writer.block(run, shown.get(run.start.id, ())) for run in runs]
-    detail = most_that_fits(blocks)
+    blocks = [writer.all_parts(run, shown.get(run.start.id, ())) for run in runs]
+    detail = most_detail_that_fits(blocks)
     texts = ["\n".join(part.text for part in block if part.shows_at(detail)) for block in blocks]
     gap = "\n" if detail >= Detail.GAPS else ""
     whole = f"\n{gap}".join(texts)
     if length(whole) > DESCRIPTION:
-        # Whoever has just rolled, has bad news or is still to roll must not be the one left out.
+        # Some characters must be left out. Keep first those who have just rolled, then those with a
+        # turning point, and then those who still have to roll.
         ranks = ((r.start.id not in shown, not r.turning_points, not r.waiting_for) for r in runs)
         ranked = sorted(zip(ranks, texts, strict=True), key=lambda pair: pair[0])
-        whole = fitted([text + gap for _, text in ranked], DESCRIPTION, IN_DETAILS)
-    return unbroken(whole or "Time passes.")
+        whole = fit_lines([text + gap for _, text in ranked], DESCRIPTION, IN_DETAILS)
+    return keep_numbers_attached(whole or "Time passes.")
 
 
-def rolls_just_made(narrator: Narrator, world: World, runs: Sequence[Run], news: Events) -> str:
-    """Only these rolls and what they led to, since the card has the rest."""
-    writer, blocks = Writer.of(narrator, world), []
+def describe_new_rolls(
+    narrator: Narrator, world: World, runs: Sequence[Run], events: Events
+) -> str:
+    """Describe only the rolls that were just made and what they led to. The card has the rest."""
+    writer, blocks = RunWriter.of(narrator, world), []
     for run in runs:
-        theirs = (event for key, event in news if key == run.start.id and not event.withdrawn)
+        theirs = (event for key, event in events if key == run.start.id and not event.withdrawn)
         rolls = [event for event in theirs if event.kind in ROLLS]
-        shown = _last_of(run, rolls, LAST_FEW if runs[1:] else SHORT_RUN)
+        shown = _last_events_and_rerolls(run, rolls, LAST_FEW if runs[1:] else SHORT_RUN)
         since = min((event.minute for event in rolls), default=0)
         story = [milestone for milestone in run.story if milestone.event.minute >= since]
         left_out = len(rolls) - len(shown)
@@ -56,47 +64,65 @@ def rolls_just_made(narrator: Narrator, world: World, runs: Sequence[Run], news:
         lines = [dotted(bold(run.start.name), note)]
         lines += [line for _, line in writer.lines_in_order(run, story, shown)]
         if run.waiting_at is not None:
-            lines.append(f"🎲 Next: {writer.next_roll(run)}")
+            lines.append(f"🎲 Next: {writer.describe_next_roll(run)}")
         blocks.append("\n".join(lines) + "\n")
-    return unbroken(fitted(blocks, DESCRIPTION, IN_DETAILS).strip())
+    return keep_numbers_attached(fit_lines(blocks, DESCRIPTION, IN_DETAILS).strip())
 
 
-def _by_character(advance: Advance, events: Events) -> dict[int, list[Shown]]:
-    """All of a short run. Of a longer one, only the rolls of whoever answered last."""
-    standing = [(key, event) for key, event in events if not event.withdrawn]
-    roller = next((key for key, event in reversed(standing) if event.roll_key), None)
+def _choose_events_to_show(advance: Advance, events: Events) -> dict[int, list[Shown]]:
+    """Choose the events that may get a line of their own, by character id.
+
+    If there are only a few, all are chosen. Otherwise only the latest rolls of the character who
+    rolled last are chosen.
+    """
     shown = defaultdict[int, list[Shown]](list)
     if advance.mode == "downtime":
         return shown
-    if len(standing) <= SHORT_RUN:
+    standing = [(key, event) for key, event in events if not event.withdrawn]
+    are_few = len(standing) <= SHORT_RUN
+    last_roller = next((key for key, event in reversed(standing) if event.roll_key), None)
+    if are_few:
         for key, event in standing:
-            if key != roller:
+            if key != last_roller:
                 shown[key].append(Shown(event, Detail.OTHER_ROLLS))
-    if run := advance.run_of(roller):
-        theirs = sorted((e for key, e in standing if key == roller), key=lambda e: e.minute)
-        if len(standing) > SHORT_RUN:
-            count = SHORT_RUN if len(run.rolls) <= SHORT_RUN else LAST_FEW
-            rolls = [event for event in theirs if event.kind in ROLLS]
-            theirs = _last_of(run, rolls, 0 if advance.mode == "auto" else count)
-        if theirs:
-            shown[run.start.id] = _with_levels(run, theirs)
+    if run := advance.run_of(last_roller):
+        theirs = sorted((e for key, e in standing if key == last_roller), key=lambda e: e.minute)
+        if chosen := theirs if are_few else _latest_rolls(advance, run, theirs):
+            shown[run.start.id] = _assign_detail_levels(run, chosen)
     return shown
 
 
-def _last_of(run: Run, events: Sequence[Event], count: int) -> list[Event]:
-    """A re-roll is bought to see one roll, so that is kept however early it lies."""
+def _latest_rolls(advance: Advance, run: Run, events: Sequence[Event]) -> list[Event]:
+    """Choose which rolls to show when there are too many events to show them all."""
+    rolls = [event for event in events if event.kind in ROLLS]
+    count = SHORT_RUN if len(run.rolls) <= SHORT_RUN else LAST_FEW
+    return _last_events_and_rerolls(run, rolls, 0 if advance.mode == "auto" else count)
+
+
+def _last_events_and_rerolls(run: Run, events: Sequence[Event], count: int) -> list[Event]:
+    """Return the last `count` events, and any earlier roll that was re-rolled or corrected.
+
+    A player who pays for a re-roll wants to see its result, however early in the advance it is.
+    """
     first = max(0, len(events) - count)
-    earlier = (event for event in events[:first] if _was_replaced(run.rolls.get(event.roll_key)))
+    earlier = (
+        event
+        for event in events[:first]
+        if _was_rerolled_or_corrected(run.rolls.get(event.roll_key))
+    )
     return [*earlier, *events[first:]]
 
 
-def _with_levels(run: Run, events: Sequence[Event]) -> list[Shown]:
-    """The roll that its player is looking for gets room before anything else does."""
+def _assign_detail_levels(run: Run, events: Sequence[Event]) -> list[Shown]:
+    """Give each event the level of detail at which it shows.
+
+    The latest roll and any re-roll are what the player is looking for, so they get room first.
+    """
     last_roll = next((event for event in reversed(events) if event.kind in ROLLS), None)
     is_short = len(run.rolls) <= SHORT_RUN
 
     def level(event: Event) -> Detail:
-        is_wanted = (is_short and event is last_roll) or _was_replaced(
+        is_wanted = (is_short and event is last_roll) or _was_rerolled_or_corrected(
             run.rolls.get(event.roll_key)
         )
         return Detail.LAST_ROLL if is_wanted else Detail.LAST_RUN
@@ -104,5 +130,5 @@ def _with_levels(run: Run, events: Sequence[Event]) -> list[Shown]:
     return [Shown(event, level(event)) for event in events]
 
 
-def _was_replaced(roll: Roll | None) -> bool:
+def _was_rerolled_or_corrected(roll: Roll | None) -> bool:
     return roll is not None and bool(roll.replaces or roll.mistyped)

@@ -8,24 +8,34 @@ from msgspec import Struct
 from bot.views.text import phone_lines
 
 # A phone shows 32 lines. The mentions, the title, the footer and the buttons take the rest.
-ROOM = 26
-# A larger party needs more than one screen anyway. It gets its bare lines, and this many more.
+LINES_OF_ROOM = 26
+# A larger party needs more than one screen anyway. Its card may have the lines of the lowest level
+# of detail, a gap for each character, and EXTRA_ROOM lines more.
 LARGEST_PARTY_ON_A_SCREEN = 5
 EXTRA_ROOM = 12
 
 
 class Detail(IntEnum):
-    """Each level adds its lines for every character, or for none. The lowest always shows."""
+    """The levels of detail on a card. Each level adds to those below it, for all characters."""
 
+    # Names, conditions and the tests to roll, which always show.
     BARE = 0
+    # The latest roll, and any re-roll.
     LAST_ROLL = 1
+    # A blank line between characters.
     GAPS = 2
-    TIMES_OF_NEWS = 3
+    # The time of each turning point, in the one-line outline of a character's story.
+    OUTLINE_TIMES = 3
+    # A line for each milestone, in place of the outline.
     WHOLE_STORIES = 4
     HOURS_AWAKE = 5
+    # A character's condition at the test that they have to roll.
     STATE_SO_FAR = 6
+    # The other events of the character who rolled last.
     LAST_RUN = 7
+    # The events of the other characters.
     OTHER_ROLLS = 8
+    # Each character's next test or bedtime.
     WHAT_COMES = 9
 
 
@@ -34,24 +44,24 @@ class Part(Struct, frozen=True):
 
     text: str
     since: Detail = Detail.BARE
-    # From this level on, a fuller part has taken its place.
+    # At this level and above, the part is hidden, because a fuller part takes its place.
     until: int = len(Detail)
 
     def shows_at(self, detail: Detail) -> bool:
         return self.since <= detail < self.until
 
 
-def most_that_fits(blocks: Sequence[Sequence[Part]]) -> Detail:
-    """`blocks` has the parts of each character."""
+def most_detail_that_fits(blocks: Sequence[Sequence[Part]]) -> Detail:
+    """Return the highest level at which the card fits. `blocks` holds each character's parts."""
     lines_added = [0] * (len(Detail) + 1)
     lines_added[Detail.GAPS] = len(blocks) - 1
     for part in (part for block in blocks for part in block if part.since < part.until):
         height = phone_lines(part.text)
         lines_added[part.since] += height
         lines_added[part.until] -= height
-    used, room = lines_added[Detail.BARE], ROOM
+    used, room = lines_added[Detail.BARE], LINES_OF_ROOM
     if len(blocks) > LARGEST_PARTY_ON_A_SCREEN:
-        room = max(ROOM, used + len(blocks) + EXTRA_ROOM)
+        room = max(LINES_OF_ROOM, used + len(blocks) + EXTRA_ROOM)
     for level in range(1, len(Detail)):
         used += lines_added[level]
         if used > room:

@@ -1,7 +1,10 @@
-"""The update: a few lines that say who is awaited or how things stand, with the buttons to go on.
+"""Draws the update: a few lines that give the game time and say who has to roll, with buttons.
 
-Apart from the card and the board, nothing else in public says so. An update rides on a reply, or is
-posted by itself. Only a channel's newest one is kept up to date, and the others are taken away.
+The card may have scrolled out of sight, so the update repeats what players need. It is added to the
+end of a reply, or posted by itself. Either message is called its carrier. Only the newest update in
+a channel is kept current, and older ones are edited out of their messages.
+
+A `Call` is an outbox item that pings one user about the advance.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -16,21 +19,22 @@ from bot.services.core.stored.outbox_items import Alert, Arrived, Call, Nudge, P
 from bot.services.core.stored.posted_updates import Carrier, KeptButton, ShownResults
 from bot.services.core.unit_of_work import narrator_of
 from bot.views.advance import card, direct_messages
-from bot.views.advance.character_text import in_a_few_words, still_to_roll
-from bot.views.buttons import joined, link
+from bot.views.advance.character_text import describe_condition_briefly, describe_owed_test
+from bot.views.controls import append_row, link_button
 from bot.views.message import GREY, Message, Row, embed
-from bot.views.text import CONTENT, bold, fitted, length, mentions, plain, unbroken
+from bot.views.text import CONTENT, bold, fit_lines, keep_numbers_attached, length, mentions, plain
 from rules.wording import dotted
 
 MOST_CHARACTERS = 8
-# How many of the awaited are named, unless more than that are being pinged.
+# The most awaited users to mention. Everyone who is being pinged is mentioned even so.
 MOST_NAMED = 20
-# The least room in which a count of characters, and where to find them, still fits.
+# With fewer characters of room than this, even "…and 5 more in /status" may not fit.
 ROOM_FOR_A_COUNT = 100
 AT_THE_DEADLINE = "The deadline passed, so I rolled the rest."
 
 
 def carrier_of_reply(campaign: Known, reply: Message) -> Carrier:
+    """Record a reply's own text and buttons, which stay when its update is edited or removed."""
     rows = tuple(
         tuple(
             KeptButton(control.label or "", control.custom_id, control.style.value)
@@ -39,17 +43,20 @@ def carrier_of_reply(campaign: Known, reply: Message) -> Carrier:
         )
         for row in reply.rows
     )
-    old_text = reply.content if reply.content or reply.embed else _old_text(())
+    old_text = reply.content if reply.content or reply.embed else _text_once_outdated(())
     card_id = campaign.game.world.card_id
     return Carrier(card_id, reply.content, old_text, rows, reply.results, reply.needs_update)
 
 
-def carrier_by_itself(campaign: Known, calls: Sequence[Call], card_url: str) -> Carrier:
+def carrier_for_lone_update(campaign: Known, calls: Sequence[Call], card_url: str) -> Carrier:
+    """Return the record for a message that holds nothing but an update."""
     card_id = campaign.game.world.card_id
-    return Carrier(card_id, old_text=_old_text(calls), lists_tests=True, card_url=card_url)
+    return Carrier(
+        card_id, old_text=_text_once_outdated(calls), lists_tests=True, card_url=card_url
+    )
 
 
-def shown_results(
+def record_shown_results(
     campaign: Known,
     character_ids: Collection[int],
     description: str,
@@ -57,54 +64,61 @@ def shown_results(
     *,
     has_standings: bool = False,
 ) -> ShownResults:
-    """For an embed that is to say only this, once these characters' part in the advance changes."""
+    """Record that an embed shows these characters' results in the latest advance.
+
+    If those results change later, as after a re-roll, the embed is replaced by `title` and
+    `description`.
+    """
     ids = tuple(character_ids)
     runs = _fingerprint_of_runs(campaign.game, ids)
     return ShownResults(ids, runs, description, title, has_standings)
 
 
 def calls_that_fit(campaign: Known, carrier: Carrier, calls: Sequence[Call]) -> Sequence[Call]:
-    """The first so many that one message can mention."""
+    """Return as many of the first calls as one message has room to mention."""
     calls = calls[: card.MAX_PINGS]
-    while calls and length(_opening(campaign.game, carrier, calls)) > CONTENT:
+    while calls and length(_text_above_characters(campaign.game, carrier, calls)) > CONTENT:
         calls = calls[:-1]
     return calls
 
 
-def drawn(campaign: Known, carrier: Carrier, calls: Sequence[Call] = ()) -> Message:
-    """A message's text and buttons, with the update. Those in `calls` are notified."""
+def draw_with_update(campaign: Known, carrier: Carrier, calls: Sequence[Call] = ()) -> Message:
+    """Draw a carrier's text and buttons with the update added. The users in `calls` are pinged."""
     game = campaign.game
     if carrier.direct_to:
-        return direct_messages.rolls_are_due(campaign, carrier.direct_to, carrier.card_url)
-    text = _opening(game, carrier, calls)
+        return direct_messages.draw_call_to_roll(campaign, carrier.direct_to, carrier.card_url)
+    text = _text_above_characters(game, carrier, calls)
     room = CONTENT - length(text) - 1
-    if room >= ROOM_FOR_A_COUNT and (standings := _standings(game, carrier, room)):
+    if room >= ROOM_FOR_A_COUNT and (standings := _describe_characters(game, carrier, room)):
         text += f"\n{standings}"
-    rows = joined(_own_rows(carrier), card.ways_on(campaign))
+    rows = append_row(_carriers_own_rows(carrier), card.next_step_buttons(campaign))
     if carrier.card_url:
-        rows.append([link("Open the card", carrier.card_url)])
-    return Message(text, rows=rows, pings=_notified(game, calls))
+        rows.append([link_button("Open the card", carrier.card_url)])
+    return Message(text, rows=rows, pings=_users_to_ping(game, calls))
 
 
 def is_current(campaign: Known, carrier: Carrier) -> bool:
-    """Whether its update is still wanted, provided that no newer one has been posted."""
+    """Whether this message's update is still needed, assuming that no newer one has been posted."""
     game = campaign.game
     if carrier.card_id != game.world.card_id or game.people.importer is not None:
         return False
     return carrier.direct_to is None or carrier.direct_to in game.world.awaited
 
 
-def redrawn(campaign: Known, carrier: Carrier, *, is_live: bool) -> tuple[Message, Carrier]:
-    """The edit that makes a message true, and what is then left to remember about it."""
+def redraw_carrier(campaign: Known, carrier: Carrier, *, is_live: bool) -> tuple[Message, Carrier]:
+    """Return the edit that brings a posted message up to date, and its record after that edit.
+
+    If the message `is_live`, its update is redrawn. Otherwise the update is removed.
+    """
     results = carrier.results
     if results and results.fingerprint != _fingerprint_of_runs(
         campaign.game, results.character_ids
     ):
         carrier = msgspec.structs.replace(carrier, results=None)
     if is_live:
-        message = drawn(campaign, carrier)
+        message = draw_with_update(campaign, carrier)
     else:
-        message = Message(carrier.old_text, rows=_own_rows(carrier))
+        message = Message(carrier.old_text, rows=_carriers_own_rows(carrier))
     if results and not carrier.results:
         message.embed = embed(results.title, results.description, colour=GREY)
     else:
@@ -113,20 +127,23 @@ def redrawn(campaign: Known, carrier: Carrier, *, is_live: bool) -> tuple[Messag
 
 
 def fingerprint(message: Message) -> str:
-    """The same for two drawings that have the same text and buttons, if neither is stamped yet."""
+    """Hash a message's text and buttons, to tell whether an edit would change anything.
+
+    Call this before the campaign's stamp is added to the buttons, since that changes their ids.
+    """
     ids = [getattr(control, "custom_id", None) for row in message.rows for control in row]
     return _hash((message.content, ids))
 
 
-def _opening(game: Game, carrier: Carrier, calls: Sequence[Call]) -> str:
-    """All of the text, apart from how each character stands."""
+def _text_above_characters(game: Game, carrier: Carrier, calls: Sequence[Call]) -> str:
+    """Return all of the message's text except the list of characters at its end."""
     alerted = [call.user for call in calls if isinstance(call, Alert)]
     lines = [
         carrier.text,
         _arrival_line(game, calls),
-        card.alert_line(alerted),
+        card.more_tired_line(alerted),
         _waiting_line(game, calls),
-        unbroken(_time_line(game)),
+        keep_numbers_attached(_time_line(game)),
     ]
     return "\n".join(filter(None, lines))
 
@@ -140,15 +157,16 @@ def _waiting_line(game: Game, calls: Sequence[Call]) -> str:
 
 
 def _arrival_line(game: Game, calls: Sequence[Call]) -> str:
+    """Say that the last rolls are in or that the deadline passed, if a call announces either."""
     arrivals = [call for call in calls if isinstance(call, Arrived)]
     if not arrivals:
         return ""
     if rolled_for := [arrival.user for arrival in arrivals if arrival.user]:
-        news = f"The deadline passed, so I rolled for {mentions(rolled_for)}."
+        text = f"The deadline passed, so I rolled for {mentions(rolled_for)}."
     else:
-        news = AT_THE_DEADLINE if arrivals[0].at_deadline else "All rolls are in."
-    gms = [gm for gm in _gms_to_tell(game, calls) if gm not in rolled_for]
-    return f"{mentions(gms)} {news}".strip()
+        text = AT_THE_DEADLINE if arrivals[0].at_deadline else "All rolls are in."
+    gms = [gm for gm in _gms_to_ping(game, calls) if gm not in rolled_for]
+    return f"{mentions(gms)} {text}".strip()
 
 
 def _time_line(game: Game) -> str:
@@ -163,39 +181,44 @@ def _time_line(game: Game) -> str:
     return dotted(bold(f"Stopped at {now}" if was_stopped else f"Now {now}"), "nothing to roll")
 
 
-def _standings(game: Game, carrier: Carrier, room: int) -> str:
-    """How characters stand, since the card may be far up the screen."""
+def _describe_characters(game: Game, carrier: Carrier, room: int) -> str:
+    """List the tests that are due or, if none is, each character's condition, within `room`."""
     world, narrator = game.world, narrator_of(game.table)
     if advance := world.open_advance:
         runs = advance.waiting if carrier.lists_tests else []
-        entries = [still_to_roll(narrator, world, run) for run in runs[:MOST_CHARACTERS]]
+        entries = [describe_owed_test(narrator, world, run) for run in runs[:MOST_CHARACTERS]]
         count = len(runs)
     else:
         results = carrier.results
         in_the_embed = results.character_ids if results and results.has_standings else ()
         others = [one for one in world.playing if one.id not in in_the_embed]
         others.sort(key=lambda one: one.identity.npc)
-        entries = [in_a_few_words(narrator, world, one) for one in others[:MOST_CHARACTERS]]
+        entries = [
+            describe_condition_briefly(narrator, world, one) for one in others[:MOST_CHARACTERS]
+        ]
         count = len(others)
-    items = [unbroken("- " + "\n  ".join(lines)) for lines in entries]
-    return fitted(items, room, "in /status", count - len(items))
+    items = [keep_numbers_attached("- " + "\n  ".join(lines)) for lines in entries]
+    return fit_lines(items, room, "in /status", count - len(items))
 
 
-def _notified(game: Game, calls: Sequence[Call]) -> list[int]:
-    users = [*_gms_to_tell(game, calls), *(call.user for call in calls)]
+def _users_to_ping(game: Game, calls: Sequence[Call]) -> list[int]:
+    users = [*_gms_to_ping(game, calls), *(call.user for call in calls)]
     return list(dict.fromkeys(filter(None, users)))
 
 
-def _gms_to_tell(game: Game, calls: Sequence[Call]) -> list[int]:
+def _gms_to_ping(game: Game, calls: Sequence[Call]) -> list[int]:
     if not any(isinstance(call, Arrived) and call.user is None for call in calls):
         return []
-    # Someone who is GM by a role is in no list of GMs, but may have started the advance.
+    # Whoever started the advance may be a GM only through a role, and so not be in `people.gms`.
     starter = game.world.card.started_by if game.world.card else None
     return list(dict.fromkeys(filter(None, (*game.people.gms, starter))))
 
 
-def _old_text(calls: Sequence[Call]) -> str:
-    """For a message that has nothing but its update. `-#` makes the text small."""
+def _text_once_outdated(calls: Sequence[Call]) -> str:
+    """Return the text that a message keeps if removing its update would leave it empty.
+
+    In Discord's markdown, `-#` makes a line small and grey.
+    """
     if any(isinstance(call, Arrived) and call.at_deadline for call in calls):
         return AT_THE_DEADLINE
     if any(isinstance(call, Ping | Nudge) for call in calls):
@@ -203,11 +226,11 @@ def _old_text(calls: Sequence[Call]) -> str:
     return "-# An earlier update."
 
 
-def _own_rows(carrier: Carrier) -> list[Row]:
-    return [list(_buttons(row)) for row in carrier.rows if row]
+def _carriers_own_rows(carrier: Carrier) -> list[Row]:
+    return [list(_rebuild_buttons(row)) for row in carrier.rows if row]
 
 
-def _buttons(row: Sequence[KeptButton]) -> Iterator[ui.Button[ui.View]]:
+def _rebuild_buttons(row: Sequence[KeptButton]) -> Iterator[ui.Button[ui.View]]:
     for kept in row:
         yield ui.Button(label=kept.label, custom_id=kept.custom_id, style=ButtonStyle(kept.style))
 

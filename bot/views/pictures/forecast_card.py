@@ -1,21 +1,21 @@
-"""`/forecast`: each character's odds in words, above their chart."""
+"""The reply to `/forecast`: each character's odds in words, above a chart of them."""
 
 from bot.services.characters.forecasting import Outlook
 from bot.services.core.campaigns import Done
 from bot.services.core.unit_of_work import narrator_of
 from bot.views.message import File, Message, embed
 from bot.views.pictures import charts
-from bot.views.text import DESCRIPTION, bold, fitted, plain, under
+from bot.views.text import DESCRIPTION, bold, fit_lines, list_under_heading, plain
 from rules.forecast import forecast_lines
 
 
-def forecast_card(done: Done[Outlook]) -> Message:
+def draw_forecast(done: Done[Outlook]) -> Message:
     (forecasts, private, left_out), narrator = done.result, narrator_of(done.campaign.game.table)
     now = done.campaign.game.world.clock
     until = max(one.until for one in forecasts)
     calendar = narrator.calendar
     blocks = [
-        under(bold(one.name), [plain(line) for line in forecast_lines(narrator, one)])
+        list_under_heading(bold(one.name), [plain(line) for line in forecast_lines(narrator, one)])
         for one in forecasts
     ]
     footer = "Exact odds, with routines, watches and effects."
@@ -30,5 +30,5 @@ def forecast_card(done: Done[Outlook]) -> Message:
         message.content = plain(chart.key)
 
     title = f"Forecast to {calendar.moment(until)}, in {calendar.span(until - now, now)}"
-    body = embed(title, fitted(blocks, DESCRIPTION, "by name, with who"), footer)
+    body = embed(title, fit_lines(blocks, DESCRIPTION, "by name, with who"), footer)
     return Message(embed=body, private=private, finish=draw, has_chart=True)

@@ -3,7 +3,7 @@
 import discord
 import pytest
 
-from bot.views import buttons
+from bot.views import buttons, custom_ids
 from tests.play.cast import ANYONE, GM, OWNER, PLAYERS, STATS, Cast, was_refused
 from tests.table import button, controls, text
 
@@ -165,17 +165,22 @@ async def test_a_button_checks_its_rights_whoever_sends_its_id(table, dice, tag)
 )
 def test_an_id_from_an_earlier_card_keeps_its_meaning(custom_id):
     _, tag, *numbers = custom_id.split(":")
-    assert buttons.read(custom_id) == buttons.KINDS[tag](*map(int, numbers))
+    assert custom_ids.read_button(custom_id) == buttons.KINDS[tag](*map(int, numbers))
 
 
 @pytest.mark.parametrize("kind", [buttons.StopHere, buttons.StopThere])
 @pytest.mark.parametrize("minute", [None, 0, 480])
 def test_a_custom_id_tells_minute_0_from_no_minute(kind, minute):
-    assert buttons.read(kind(7, 3, buttons.Place.GM, minute).custom_id).minute == minute
+    assert custom_ids.read_button(kind(7, 3, buttons.Place.GM, minute).custom_id).minute == minute
 
 
 def test_a_crowd_fits_a_custom_id():
     ids = (*range(1000, 1250, 2), 1249)
-    mend = buttons.MendFor("nightly", buttons.picking(ids))
-    assert len(mend.custom_id) <= buttons.MAX_CUSTOM_ID
-    assert buttons.picked(buttons.read(buttons.stamped(mend.custom_id, "abcdef")).who) == ids
+    mend = buttons.ApplyRemedy("nightly", custom_ids.pack_character_ids(ids))
+    assert len(mend.custom_id) <= custom_ids.MAX_CUSTOM_ID
+    assert (
+        custom_ids.unpack_character_ids(
+            custom_ids.read_button(custom_ids.add_stamp(mend.custom_id, "abcdef")).who
+        )
+        == ids
+    )

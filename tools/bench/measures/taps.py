@@ -8,7 +8,7 @@ from time import monotonic
 
 from bot.delivery import discord_io
 from bot.services.notifications import placed_messages
-from bot.views.advance.card import card
+from bot.views.advance.card import draw_card
 from tools.bench import samples, stalls
 from tools.bench.figures import IN_TIME, Figure, Trial, at_most, cpu_seconds
 from tools.loopback import BotProcess, FakeDiscord, Interaction, Message
@@ -107,7 +107,7 @@ def _post_card(fake: FakeDiscord, table: samples.Sample) -> Message:
     campaign = table.campaign
     guild = fake.add_guild(id=campaign.guild_id)
     posted = Message(fake.add_channel(guild, id=campaign.channel_id))
-    drawn = discord_io.to_edit(card(campaign))
+    drawn = discord_io.to_edit(draw_card(campaign))
     body = {"embeds": [drawn["embed"].to_dict()], "components": drawn["view"].to_components()}
     posted.post(body | {"content": drawn["content"]}, [])
     return posted

@@ -11,7 +11,7 @@ from tests.play.promises.games.moves import DEPUTY, GM, PLAYERS, Command, Fill, 
 SLOW_KINDS = {"Forecast", "TimelineChart"}
 ON_EVERY_CARD = {"RollMine", "EnterDice", "More", "Gm"}
 # On the reply to a secret move, only these are tapped: a game without secrets lacks that reply.
-ABOUT_THEIR_MESSAGE = {"MendFor", "TakeRota", "Redo", "Resume"}
+ABOUT_THEIR_MESSAGE = {"ApplyRemedy", "TakeRota", "Redo", "Resume"}
 RECENT_MESSAGES = 4
 
 

@@ -113,7 +113,7 @@ def ambush(chooser):
     yield Command(gm, "advance", {"time": pick(["2h", "5h"]), "mode": "auto"})
     yield Command(gm, "wake", {"who": "party"})
     yield Command(gm, "advance", {"time": pick(["5m", "40m", "2h"]), "mode": "auto"})
-    yield from chooser.tap(pick([gm, gm, PLAYERS[0]]), "BackToSleep", "MendFor", under="Gm")
+    yield from chooser.tap(pick([gm, gm, PLAYERS[0]]), "BackToSleep", "ApplyRemedy", under="Gm")
 
 
 def undo_chain(chooser):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from simcord import ResponseMessage
 
-from bot.views import buttons
+from bot.views import custom_ids
 
 USER_MENU = 5
 SLASH_COMMAND = 2
@@ -130,7 +130,7 @@ class Screen:
 
 
 def kind_of(custom_id):
-    return type(buttons.read(custom_id)).__name__
+    return type(custom_ids.read_button(custom_id)).__name__
 
 
 def _embed_text(embed):

@@ -16,7 +16,7 @@ from tests.play.promises.properties.forecasts import Earns, Falls, NextTest, Rea
 ORDERS = {"sleep", "wake", "rest", "watch", "routine", "adjust", "effect", "character add"}
 ORDER_BUTTONS = {
     *("Sleep", "Wake", "Rest", "PartySleeps", "WakeParty", "BackToSleep", "StayUp", "SetAWatch"),
-    *("MendFor", "TakeRota", "TakePreset", "EndRotas", "EndTests"),
+    *("ApplyRemedy", "TakeRota", "TakePreset", "EndRotas", "EndTests"),
 }
 
 
