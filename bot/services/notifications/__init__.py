@@ -1,1 +1,4 @@
-"""What is said later: reminders, notices for the GM, and the outbox."""
+"""Messages that are sent later than the command that causes them.
+
+These are reminders, private notices for the GM, and the items in the outbox.
+"""

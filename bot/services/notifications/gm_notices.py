@@ -1,4 +1,4 @@
-"""Things that a campaign's GM is told privately, at their next command on that server."""
+"""Notices: private messages that a campaign's GM is shown at their next command on that server."""
 
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns
@@ -8,14 +8,16 @@ from bot.store.writes import Write
 
 
 async def load_guilds(campaigns: Campaigns) -> None:
+    """Note which servers have notices waiting. Call this once, when the bot starts."""
     campaigns.guilds_with_notices.update(row.guild_id for row in await campaigns.queries.notices())
 
 
 async def waiting_for(campaigns: Campaigns, caller: Caller) -> tuple[list[Line], list[Write]]:
-    """The caller's notices, and the writes that remove them once they have been shown."""
-    # Unmarked before the read, since a notice marks its server only after its commit.
+    """Return the caller's notices, and the writes that delete them once they have been shown."""
+    # The server is taken out of the set before the read, and put back if the read finds notices or
+    # fails. Taking it out afterwards could miss a notice that was stored during the read.
     campaigns.guilds_with_notices.discard(caller.guild_id)
-    notices, lines, receipts = None, [], []
+    notices, lines, deletions = None, [], []
     try:
         notices = await campaigns.queries.notices(caller.guild_id)
     finally:
@@ -28,5 +30,5 @@ async def waiting_for(campaigns: Campaigns, caller: Caller) -> tuple[list[Line],
         campaign = loaded[notice.campaign_id]
         if campaign and caller.is_gm_of(campaign.game.people):
             lines.append(Line(campaign.game.table.name, notice.text))
-            receipts.append(rows.drop_notice(campaign.id, notice.text))
-    return lines, receipts
+            deletions.append(rows.drop_notice(campaign.id, notice.text))
+    return lines, deletions

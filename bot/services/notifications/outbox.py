@@ -1,4 +1,7 @@
-"""Outbox items on their way out: which still stand, and what became of each."""
+"""Helps the dispatcher to work through the outbox, the table of messages to send and timers.
+
+It decides which items are still worth sending, and records whether each was sent or must wait.
+"""
 
 import asyncio
 import logging
@@ -38,22 +41,27 @@ from bot.store.writes import Write
 
 log = logging.getLogger(__name__)
 
-# In seconds.
+# The longest wait between two tries at sending an item, in seconds.
 LONGEST_BACK_OFF = 600
 STORAGE_RETRY_SECONDS = 15
-# This many failures in a row count as an outage. Notes that pile up in one are sent together.
+# This many failures in a row count as an outage. The notes that pile up during an outage are sent
+# together.
 OUTAGE = 3
 
 _read_item = msgspec.json.Decoder(OutboxItem).decode
 
 
 class Due(NamedTuple):
+    """An item whose time has come."""
+
     item: OutboxItem
     # How often sending it has failed.
     attempts: int
 
 
 class Retry(NamedTuple):
+    """When an item is next tried, and how many tries have failed so far."""
+
     due: float
     attempts: int
 
@@ -65,13 +73,15 @@ def read_due(row: AnyRow) -> Due:
 async def run_timers(
     campaigns: Campaigns, campaign: Campaign, due: Sequence[OutboxItem], now: float
 ) -> Campaign:
-    """Roll at a deadline, and let a running clock catch up. Gives the campaign as it then stands.
+    """Fire these timers, and return the campaign as it is afterwards.
 
-    Whatever there is to tell of that goes into the outbox, for the campaign's next turn.
+    A deadline rolls for everyone who is awaited, and a tick lets a running clock catch up. Any
+    messages that this causes go into the outbox, and are sent later.
     """
 
     def fire(work: UnitOfWork) -> WorkAnd[None]:
-        # An answer, an undo or catching up may have got there first.
+        # A roll, an undo or a catch-up may have cancelled a timer since it was read from the
+        # outbox.
         for timer in (timer for timer in due if timer.key in work.campaign.timers):
             work = work.plus(TimerFired(timer.key))
             if isinstance(timer, Deadline):
@@ -85,10 +95,10 @@ async def run_timers(
 
 
 def still_stands(campaign: Campaign, item: OutboxItem) -> bool:
-    """Whether there is anything left to tell, after the answers and undos since it was stored."""
+    """Whether the item is still worth sending, after any rolls and undos since it was stored."""
     world = campaign.game.world
     current_card = world.card_id if campaign.game.people.importer is None else None
-    # A user who has asked to be forgotten is no longer among these.
+    # A user who has asked to be forgotten is no longer in `named_users`.
     known_users = (None, *campaign.named_users)
     match item:
         case DrawCard() | WithdrawCard() | DrawUpdate() | DrawBoard():
@@ -109,7 +119,7 @@ def still_stands(campaign: Campaign, item: OutboxItem) -> bool:
 
 
 def is_waiting_to_go(row: AnyRow, due_before: float) -> bool:
-    """Whether an item should have been sent by now: it is that overdue, or it keeps failing."""
+    """Whether an item is stuck: it was due before `due_before`, or sending it keeps failing."""
     item, attempts = read_due(row)
     # An erasure is put off on purpose while the bot can't tell whether it has left the server.
     return row.due < due_before or (attempts >= OUTAGE and not isinstance(item, Erase))
@@ -119,7 +129,7 @@ def notes_in_batches(due: Iterable[Due]) -> list[list[Note]]:
     """Group the notes by where they go and by the commit that caused them, oldest first.
 
     A retry then sends the same batch as the first try, so Discord can tell that it is a repeat.
-    After an outage, all that go to one place are joined instead, to spare the channel a flood.
+    After an outage, all the notes that go to one place are joined instead, so as not to flood it.
     """
     batches = defaultdict(list)
     for note, attempts in due:
@@ -132,25 +142,28 @@ def notes_in_batches(due: Iterable[Due]) -> list[list[Note]]:
 
 
 def added(campaign: Campaign, items: Iterable[OutboxItem], due: float) -> list[Write]:
-    """The writes that put these items into the outbox, in place of any with the same keys."""
+    """Return the writes that add these items to the outbox, replacing any with the same keys."""
     items = list(items)
     new_rows = (rows.add_item(campaign.id, campaign.guild_id, item, due) for item in items)
     return [*done_with(campaign.id, items), *new_rows]
 
 
 def done_with(campaign_id: int, items: Iterable[OutboxItem]) -> list[Write]:
-    """The writes that remove these items from the outbox."""
+    """Return the writes that remove these items from the outbox."""
     return [rows.drop_item(campaign_id, item.key) for item in items]
 
 
 async def save(campaigns: Campaigns, writes: Sequence[Write]) -> None:
-    """Commit, unless the campaign has been deleted meanwhile, which shows as a conflict."""
+    """Commit the writes. If their campaign has been deleted meanwhile, do nothing."""
     with suppress(Conflict):
         await campaigns.database.commit(writes)
 
 
 async def record(campaigns: Campaigns, writes: Sequence[Write]) -> None:
-    """Like `save`, but keeps trying. A message that is not recorded as sent is sent again."""
+    """Commit like `save`, but keep trying for as long as the database is unavailable.
+
+    A message that was sent but is not recorded as sent would be sent again.
+    """
     while True:
         try:
             return await save(campaigns, writes)
@@ -160,21 +173,23 @@ async def record(campaigns: Campaigns, writes: Sequence[Write]) -> None:
 
 
 def moved(campaign_id: int, items: Iterable[OutboxItem], retry: Retry) -> list[Write]:
-    """The writes that make these items due at another time."""
+    """Return the writes that make these items due at another time."""
     return [rows.move_item(campaign_id, item.key, *retry) for item in items]
 
 
 async def postpone(
     campaigns: Campaigns, campaign_id: int, items: Iterable[OutboxItem], retry: Retry
 ) -> None:
+    """Store a new due time for these items, and tell the dispatcher to wake up then."""
     await record(campaigns, moved(campaign_id, items, retry))
     campaigns.on_outbox_item(retry.due)
 
 
 def next_try(failed: Sequence[Due], planned: Retry | None, now: float) -> Retry:
-    """When to try again: after twice as long as last time, up to a limit.
+    """Decide when to retry items that failed: after twice as long as last time, up to a limit.
 
-    If the campaign already has a retry `planned`, these join it, so that they can share a message.
+    If the campaign already has a retry `planned`, the items join it, so that they can share a
+    message.
     """
     if planned and planned.due > now:
         return planned

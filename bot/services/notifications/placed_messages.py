@@ -1,4 +1,7 @@
-"""Where the messages that get edited later are: cards, the board, and those with an update."""
+"""Stores which Discord messages the bot will edit later: cards, the board and updates.
+
+The `remember_` and `forget_` functions return writes, which the caller must commit.
+"""
 
 from bot.services.core.campaigns import Campaigns
 from bot.services.core.stored.codec import from_json, to_json
@@ -20,7 +23,7 @@ def forget_card(campaign_id: int, card_id: int) -> Write:
 
 
 async def updates(campaigns: Campaigns, campaign_id: int) -> list[PostedUpdate]:
-    """The messages that may still need an edit, oldest first."""
+    """Load the campaign's posted updates that may still need an edit, oldest first."""
     return [
         PostedUpdate(
             row.channel_id, row.message_id, from_json(Carrier, row.carrier), row.fingerprint

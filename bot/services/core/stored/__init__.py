@@ -1,1 +1,5 @@
-"""What the database and exports hold, and how earlier versions of it are read."""
+"""The types that the database and exports hold, and the code that reads and writes them.
+
+The field names and tags of these types are part of the stored format. Changing one takes a new
+`game.VERSION` and an upgrader: see `upgrades`.
+"""

@@ -1,4 +1,8 @@
-"""Stored values to and from JSON. What an earlier version wrote is upgraded as it is read."""
+"""Converts stored values to and from JSON.
+
+Whatever an earlier version wrote is upgraded as it is read. The `read_` and `unpack` functions
+raise `Unreadable` for data that they can't use.
+"""
 
 import zlib
 from collections.abc import Iterable
@@ -28,6 +32,8 @@ class _Versioned(msgspec.Struct):
 
 
 class _Document(msgspec.Struct):
+    """Reads the version of a campaign's document, which is kept in its game."""
+
     game: _Versioned
 
 
@@ -36,33 +42,40 @@ def to_json(value: object) -> str:
 
 
 def from_json(model: type[T], data: str | bytes) -> T:
+    """Decode a type that has no versions, such as a `Step`. Nothing is upgraded."""
     return msgspec.json.decode(data, type=model)
 
 
 def read_campaign(ruleset: str, document: str) -> Campaign:
+    """Decode a campaign's document. `ruleset` decides the type of its characters' bodies."""
     return cast(Campaign, _read(Campaign, ruleset, document))
 
 
 def read_game(ruleset: str, data: bytes, version: int) -> Game:
+    """Decode the game of an export whose format is `version`."""
     return cast(Game, _read(Game, ruleset, data, version))
 
 
 def read_entry(data: str | bytes, version: int | None = None) -> LogEntry:
+    """Decode a log entry. With no `version`, the entry's own version field is used."""
     return cast(LogEntry, _read(LogEntry, None, data, version))
 
 
 def pack_entries(entries: Iterable[LogEntry]) -> bytes:
-    """One line of JSON for each, compressed together. A character's entries are much alike."""
+    """Encode each entry as a line of JSON, and compress the lines together.
+
+    One character's entries are much alike, so they compress far better together than one by one.
+    """
     return zlib.compress(b"\n".join(map(_encode, entries)))
 
 
 def unpack_entries(data: bytes) -> list[bytes]:
-    """The JSON of each packed entry, oldest first, for `read_entry`."""
+    """Return the JSON of each packed entry, oldest first, ready for `read_entry`."""
     return _decompress(data).split(b"\n")
 
 
 def pack(snapshot: Snapshot) -> bytes:
-    """A snapshot can run to megabytes, so it gets the quickest compression."""
+    """Encode and compress an undo snapshot. It can be megabytes, so the fastest level is used."""
     return zlib.compress(_encode(snapshot), level=1)
 
 
@@ -78,7 +91,7 @@ def _decompress(data: bytes) -> bytes:
 
 
 def _read(model: Any, ruleset: str | None, data: str | bytes, version: int | None = None) -> Any:
-    """Decode a value, upgrading it if it is old. With no `version`, the data says its own."""
+    """Decode a value, upgrading it if it is old. With no `version`, the data's own is used."""
     try:
         decoder = _decoder(model, RULESETS[ruleset].body_type if ruleset else None)
         if version is None:

@@ -1,4 +1,9 @@
-"""A campaign as it is stored. Undo restores parts of the `Game`, and an export carries it."""
+"""The stored form of a campaign.
+
+A `Campaign` is a `Game` plus bookkeeping. The `Game` is what undo restores and an export carries.
+It has three parts: the `Table` (rules and settings), the `People` (rights and players' own
+settings) and the `World` (game time and characters).
+"""
 
 from math import floor
 from typing import Annotated, Generic, Literal, NamedTuple
@@ -12,7 +17,7 @@ from rules.engine.dice import Roll
 from rules.engine.orders import Order
 from rules.gametime import DAY, Calendar, Duration, Minutes, Moment
 
-# Of the stored game, its log entries and the export. `upgrades` reads the earlier ones.
+# The format version of stored games, log entries and exports. `upgrades` reads earlier versions.
 VERSION = 3
 
 Pace = Literal["live", "post"]
@@ -29,12 +34,17 @@ class Instant(NamedTuple):
 
 
 class Settings(Struct, frozen=True):
+    """The GM's choices in `/campaign settings`, other than the ruleset's options."""
+
     pace: Pace = "live"
-    # Real minutes after the ping. None turns it off.
+    # The real minutes from a call for rolls until the bot reminds the player (`nudge`), and until
+    # it rolls for them (`deadline`). None turns either off.
     nudge: Duration | None = 5
     deadline: Duration | None = None
+    # Whether players may type in dice that they rolled themselves.
     entered_dice: bool = True
     secret_rolls: bool = False
+    # Whether the bot keeps one message up to date with everyone's state.
     board: bool = False
 
 
@@ -44,119 +54,141 @@ class Player(Struct, frozen=True):
     roll_for_me: bool = False
     direct_messages: bool = False
     timezone: Name = "UTC"
+    # The start and end of the time in which no nudge or deadline falls, in minutes after midnight.
     quiet_hours: tuple[TimeOfDay, TimeOfDay] | None = None
 
 
 class Reminder(Struct, frozen=True, omit_defaults=True):
+    """A note, set with `/remind`, that the bot posts when game time reaches `at`."""
+
     at: Minutes
     text: Annotated[str, Meta(min_length=1, max_length=limits.MAX_NOTE_TEXT)]
     every: Duration | None = None
     author: DiscordId | None = None
-    # The thread in which it was set, if that is not the campaign's own channel.
+    # The thread in which the reminder was set, or 0 if it was set in the campaign's own channel.
     thread_id: int = 0
-    # That thread is private. An export loses the thread, so this one then goes to its author.
+    # Whether that thread is private. An export leaves out `thread_id`, so after an import a private
+    # reminder is sent to its author by direct message.
     private: bool = False
-    # The GM alone is told.
+    # Whether only the GM is shown the reminder.
     secret: bool = False
-    # Any advance or running clock stops there.
+    # Whether an advance or a running clock stops when it reaches the reminder.
     stop: bool = False
-    # Its time as it was typed, so that one set for a date can keep it under a new calendar.
+    # The time as the user typed it. If that was a date, the reminder keeps the date when the
+    # calendar changes.
     typed_time: Annotated[str, Meta(max_length=limits.MAX_NOTE_TEXT)] = ""
 
     def next_due(self, after: int) -> int | None:
+        """Return the first game minute later than `after` at which this is due, if there is one."""
         if self.at > after:
             return self.at
         return after + self.every - (after - self.at) % self.every if self.every else None
 
 
 class RunningClock(Struct, frozen=True, omit_defaults=True):
+    """A clock, started with `/clock`, that makes game time follow real time."""
+
     # Game minutes per real minute.
     rate: Annotated[float, Meta(ge=1 / limits.MAX_CLOCK_RATE, le=limits.MAX_CLOCK_RATE)]
     paused: bool = False
-    # Where it counts from. None while it stands still.
+    # The instant from which the clock counts. It is None while the clock stands still.
     anchor: Instant | None = None
+    # When a user last changed the game. The clock pauses itself if that was too long ago.
     last_played: Instant | None = None
 
 
 class Card(Struct, frozen=True, omit_defaults=True):
-    """How the latest advance stands on Discord."""
+    """The state of the Discord message that shows the latest advance and takes its rolls."""
 
     id: int
     channel_id: int
-    # None for the running clock.
+    # The user who started the advance, or None if the running clock did.
     started_by: DiscordId | None = None
-    # Each call for rolls is a round, named by its revision, with timers of its own.
+    # The campaign's revision, and the real time, when the bot last called for rolls on this card.
+    # The nudge and the deadline count from that call.
     round: int = 0
     asked_at: float = 0
-    # The revision of each user's latest answer, which exposes the second half of a double tap.
+    # The revision at which each user last rolled. A tap on a button that was drawn before that
+    # revision is the second half of a double tap, and rolls nothing.
     answered: dict[DiscordId, int] = field(default_factory=dict)
+    # Whether some player character has a failed test that can be re-rolled.
     offers_reroll: bool = False
 
 
 class Table(Struct, frozen=True, omit_defaults=True):
-    """What is agreed at the table. Game time does nothing to it."""
+    """The campaign's rules and settings. The passing of game time doesn't change them."""
 
     name: Name
     ruleset: str
     options: dict[str, int | str] = field(default_factory=dict)
     settings: Settings = Settings()
     calendar: Calendar = Calendar()
+    # Effects that the GM has saved by name, to be given again.
     presets: Annotated[tuple[Dose, ...], Meta(max_length=limits.MAX_PRESETS)] = ()
     reminders: Annotated[tuple[Reminder, ...], Meta(max_length=2 * limits.MAX_REMINDERS)] = ()
-    # Each import starts a new log, so that undoing it brings the old one back.
+    # Which of the campaign's logs is in use. An import starts a new log, and undoing the import
+    # brings back the old one.
     log_epoch: int = 0
-    # A house rule's TOML, so that the campaign and its export are whole without the file.
+    # The text of the TOML rule file, if the ruleset uses one. It is stored here so that the
+    # campaign and its export don't depend on a file elsewhere.
     rule_file: str = ""
-    # An upgrade has put a corrected file in place of a shipped one, and the table has yet to hear.
+    # An upgrade has replaced `rule_file` with a corrected one, and the channel has not been told
+    # yet.
     rule_file_corrected: bool = False
 
     @property
     def mechanics(self) -> object:
-        """All that decides how an advance plays out."""
+        """Everything that decides how an advance plays out, only to be compared with another's."""
         return self.ruleset, self.options, self.rule_file, self.calendar.stretches
 
 
 class People(Struct, frozen=True, omit_defaults=True):
-    """Rights and personal settings, which only the undoing of an import changes back."""
+    """The GMs, and each player's own settings. Only undoing an import restores these."""
 
     gms: Gms = ()
     gm_roles: Gms = ()
     players: Annotated[dict[DiscordId, Player], Meta(max_length=limits.MAX_PLAYERS)] = field(
         default_factory=dict
     )
-    # Until an import's players are confirmed, this user alone has any rights.
+    # The user who imported the campaign, until its players are confirmed. While this is set, nobody
+    # else has any rights, and nobody is pinged.
     importer: int | None = None
 
 
 class World(Struct, Generic[Body], frozen=True, omit_defaults=True):
-    """What game time moves, and what undoing an advance brings back."""
+    """The game's time and its characters: everything that an advance changes."""
 
     clock: Minutes
-    # While an advance is open, each is as far along as their own rolls have taken them.
+    # While an advance waits for rolls, each character is stored as of the minute that their own
+    # rolls have reached. That may be later than `clock`.
     characters: Annotated[
         tuple[Character[Body], ...], Meta(max_length=limits.MAX_PLAYER_CHARACTERS + limits.MAX_NPCS)
     ] = ()
+    # None|The latest advance, which may still be waiting for rolls.
     advance: Advance[Body] | None = None
     card: Card | None = None
     running: RunningClock | None = None
+    # The reminders up to this game minute have already been sent.
     reminded_until: Moment = 0
-    # What a running clock rolled since the advance, by character id and key. An undo plays that
-    # time again for one character, and must not roll these afresh.
+    # The dice that a running clock has rolled since the latest advance, as (character id, roll key,
+    # roll). An undo may replay that time for one character, and must use the same dice.
     clock_rolls: tuple[tuple[int, str, Roll], ...] = ()
-    # Given during the advance, for the moment of its arrival.
+    # Orders given while the latest advance was open. They are carried out when it reaches its end.
     orders: Orders = ()
-    # Plans for sleep that were given after it. A re-roll plays a character again, and these too.
+    # Plans for sleep that were given after the latest advance ended. A re-roll replays the
+    # character's part in the advance, and must then apply these plans again.
     later_orders: Orders = ()
-    # The ids of those who have carried out all of their orders, of both kinds.
+    # The ids of the characters who have carried out all of their `orders` and `later_orders`.
     obeyed: tuple[int, ...] = ()
-    # Where the GM was really heading, if a secret reminder cut the latest advance short.
+    # The minute that the GM asked to advance to, if a secret reminder cut the latest advance short.
     secret_destination: Minutes | None = None
-    # By character id: the start of the sleepless stretch of which the GM was last warned.
+    # For each character whom the GM was warned about for going without sleep, the minute since
+    # which they had been awake. It prevents a second warning before they next sleep.
     sleepless_since: dict[int, Moment] = field(default_factory=dict)
 
     @property
     def open_advance(self) -> Advance[Body] | None:
-        """The advance, while it waits for rolls."""
+        """The latest advance if it is waiting for rolls, or else None."""
         return self.advance if self.advance and self.advance.waiting else None
 
     @property
@@ -165,25 +197,29 @@ class World(Struct, Generic[Body], frozen=True, omit_defaults=True):
 
     @property
     def destination(self) -> int:
-        """The clock, once all rolls are in."""
+        """The minute that `clock` will show once all awaited rolls have been made."""
         return advance.end if (advance := self.open_advance) else self.clock
 
     @property
     def onward(self) -> int | None:
-        """Where **Continue** would take time, after an advance that was stopped short."""
+        """The minute that **Continue** would advance to, if the last advance was stopped short."""
         aim = self.secret_destination or (self.advance.destination if self.advance else 0)
         return aim if aim > self.destination else None
 
     def clock_at(self, now: float) -> int:
-        """Where a running clock would be at that real time, if nothing held it up."""
+        """Return the game minute that a running clock reaches at the real time `now`.
+
+        This assumes that nothing, such as a test, holds the clock up before then.
+        """
         if not (self.running and self.running.anchor):
             return self.clock
-        real, minute = self.running.anchor
-        return max(self.clock, minute + floor((now - real) * self.running.rate / 60))
+        anchor = self.running.anchor
+        elapsed = floor((now - anchor.real_time) * self.running.rate / 60)
+        return max(self.clock, anchor.minute + elapsed)
 
     @property
     def stopped_clock(self) -> RunningClock | None:
-        """The running clock, set to count afresh from wherever the next commit leaves time."""
+        """The running clock without its anchor. The next commit anchors it at the game's time."""
         return self.running and RunningClock(self.running.rate, self.running.paused)
 
     @property
@@ -198,26 +234,33 @@ class World(Struct, Generic[Body], frozen=True, omit_defaults=True):
 
     @property
     def playing(self) -> list[Character[Body]]:
+        """The characters who are not benched."""
         return [character for character in self.characters if not character.benched]
 
     def character(self, character_id: int) -> Character[Body] | None:
         return next((one for one in self.characters if one.id == character_id), None)
 
     def orders_of(self, character_id: int) -> list[Order]:
-        """Those that still wait for the arrival."""
+        """Return the orders that this character has not carried out yet."""
         orders = () if character_id in self.obeyed else (*self.orders, *self.later_orders)
         return [order for order in orders if order.character_id == character_id]
 
     @property
     def amendable(self) -> set[int]:
-        """Who is unchanged since the advance, so that their part in it can be played again."""
+        """The ids of the characters whose part in the latest advance can be played again.
+
+        These are the characters whom no command has changed since that advance began.
+        """
         runs = (run for run in (self.advance.runs if self.advance else ()) if not run.is_history)
         changes = {character.id: character.changes for character in self.characters}
         return {r.start.id for r in runs if changes.get(r.start.id) == r.start.changes}
 
     @property
     def can_reroll(self) -> set[int]:
-        """Who has a failure to re-roll. A change to their numbers closes that once it is made."""
+        """The ids of the characters who have a failed test that can still be re-rolled.
+
+        A character loses that chance on carrying out an order that changes their numbers.
+        """
         runs = self.advance.runs if self.advance else ()
         if not (failed := {run.start.id for run in runs if run.has_failure_to_reroll}):
             return set()
@@ -226,6 +269,8 @@ class World(Struct, Generic[Body], frozen=True, omit_defaults=True):
 
 
 class Game(Struct, Generic[Body], frozen=True):
+    """Everything about a campaign that undo can restore and that an export carries."""
+
     table: Table
     people: People
     world: World[Body]
@@ -233,10 +278,12 @@ class Game(Struct, Generic[Body], frozen=True):
 
     @property
     def is_freshly_upgraded(self) -> bool:
+        """Whether an upgrade has left work to do: a replay to check, or a change to announce."""
         advance = self.world.advance
         return self.table.rule_file_corrected or bool(advance and advance.unchecked)
 
     def player(self, user_id: int | None) -> Player:
+        """Return this user's own settings, or the defaults if they have chosen none."""
         return self.people.players.get(user_id or 0, _DEFAULT_PLAYER)
 
 
@@ -244,7 +291,10 @@ _DEFAULT_PLAYER = Player()
 
 
 class ClockStart(Struct, Generic[Body], frozen=True):
-    """The world before a running clock added time that no undo step holds yet."""
+    """The world as it was before a running clock added time that is in no undo step yet.
+
+    If that time later becomes an undo step, the step's snapshot is made from this.
+    """
 
     clock: Minutes
     reminded_until: Moment
@@ -252,7 +302,10 @@ class ClockStart(Struct, Generic[Body], frozen=True):
 
 
 class GmNews(Struct, frozen=True):
-    """A notice for the GM, with what it is about, so that an undo can take it back."""
+    """A record of a notice that was left for the GM, and of what the notice is about.
+
+    If an undo takes back that minute or changes that character, the notice is deleted unread.
+    """
 
     text: str
     minute: int
@@ -266,25 +319,39 @@ class Campaign(Struct, Generic[Body], frozen=True):
     guild_id: int
     channel_id: int
     game: Game[Body]
+    # How many commits the campaign has had.
     revision: int = 0
-    # Undo steps are numbered from 1. These are the highest, and those that can be redone.
+    # Undo steps are numbered from 1. `last_step` is the highest number in use. `undone_steps` are
+    # the steps that can be redone, in the order in which they were undone.
     last_step: int = 0
     undone_steps: tuple[int, ...] = ()
+    # How many log entries have been stored, which is also the position of the next one.
     log_size: int = 0
     last_character_id: int = 0
+    # The keys of the campaign's timers in the outbox.
     timers: tuple[str, ...] = ()
+    # The users who have a row for this campaign in the `people` table.
     named_users: tuple[int, ...] = ()
-    # The time that a running clock adds is an undo step of its own after `/clock`, or once it has
-    # changed a visible character. Until then it is quiet.
+    # Whether the time that a running clock is adding belongs to an undo step. With "quiet", it
+    # becomes a step only once it changes a visible character. With "needs a step", `/clock` has
+    # just been used, and any time that passes becomes a step. With "in a step", it is part of the
+    # latest one.
     clock_time: Literal["quiet", "needs a step", "in a step"] = "quiet"
     clock_start: ClockStart[Body] | None = None
     gm_news: tuple[GmNews, ...] = ()
 
     def tag(self, revision: int) -> int:
-        """A revision's name on buttons. Campaign ids are random, so no two campaigns share one."""
+        """Return the id by which buttons refer to the card or undo step made at this revision.
+
+        Campaign ids are random 62-bit numbers, so the ids of two campaigns don't collide in
+        practice.
+        """
         return self.id + revision
 
     @property
     def stamp(self) -> str:
-        """A short name for buttons to carry. An import changes it, as it changes what ids mean."""
+        """A short id that every button carries, so that a button of another campaign is refused.
+
+        An import changes the stamp, because character ids then stand for other characters.
+        """
         return f"{self.tag(self.game.table.log_epoch) % 16**6:06x}"

@@ -1,6 +1,7 @@
-"""What the outbox holds: messages that are still to be delivered, and timers.
+"""The types of the outbox's items: messages that are still to be delivered, and timers.
 
-An item stores facts. Its words are chosen when it is sent, from the game as it stands then.
+`OutboxItem` is their union, tagged by the field `kind`. Apart from a `Note`, an item holds no text.
+Its words are chosen when it is sent, from the game as it is then.
 """
 
 from typing import Literal
@@ -14,40 +15,45 @@ class _Item(Struct, frozen=True, omit_defaults=True, tag_field="kind"):
 
 
 class DrawCard(_Item, frozen=True, tag="card"):
-    """What an advance's card should show has changed."""
+    """Post or edit an advance's card, because what it should show has changed."""
 
     card_id: int
-    # The commit that caused it.
+    # The campaign's revision at the commit that added this item.
     revision: int = 0
     channel_id: int = 0
-    # Nobody has seen the card yet, so it is posted even if its advance has arrived.
+    # Nobody has seen the card yet, so it is posted even if its advance has already finished.
     new: bool = False
-    # Where the advance ends, in case a later advance has replaced it before it is drawn.
+    # The minute at which the advance ends. It is kept here because a later advance may replace this
+    # one before the card is drawn.
     end: int | None = None
 
 
 class WithdrawCard(_Item, frozen=True, tag="withdrawn"):
-    """A card's advance was undone, or an import has replaced its whole campaign."""
+    """Edit a card to say that its advance was undone, or that an import has replaced it."""
 
     card_id: int
     revision: int
+    # What was taken back. A test that the GM called for is an advance that takes no time.
     what: Literal["advance", "test", "campaign"]
     end: int
 
 
 class DrawUpdate(_Item, frozen=True, tag="update"):
-    """The messages that say who is awaited, or where time stands, may have become false."""
+    """Check the messages that say whose rolls are awaited or what the game time is.
 
-    # Time has arrived, stopped or changed destination, which the table must not miss.
+    Any that are no longer true are edited.
+    """
+
+    # An advance has finished, stopped or got a new end, and the channel must be told so.
     is_news: bool = False
 
 
 class DrawBoard(_Item, frozen=True, tag="board"):
-    """What the board should show has changed."""
+    """Redraw the board, the one message that shows everyone's state."""
 
 
 class Ping(_Item, frozen=True, tag="ping"):
-    """A user has rolls to make, and had none before."""
+    """Notify a user who now has rolls to make, and had none before."""
 
     card_id: int
     user: int
@@ -55,7 +61,7 @@ class Ping(_Item, frozen=True, tag="ping"):
 
 
 class Alert(_Item, frozen=True, tag="alert"):
-    """A user has nothing to roll, but their character has grown more tired."""
+    """Notify a user who has nothing to roll, but whose character has grown more tired."""
 
     card_id: int
     user: int
@@ -63,7 +69,7 @@ class Alert(_Item, frozen=True, tag="alert"):
 
 
 class Arrived(_Item, frozen=True, tag="arrived"):
-    """Tells the GMs that an advance has arrived or, with `user`, a player who was rolled for."""
+    """Tell the GMs that an advance has finished, or tell `user` that the bot rolled for them."""
 
     card_id: int
     user: int | None = None
@@ -71,41 +77,41 @@ class Arrived(_Item, frozen=True, tag="arrived"):
 
 
 class Note(_Item, frozen=True, tag="note"):
-    """A reminder that the clock has reached, or news that has no card to stand on."""
+    """Post a reminder that game time has reached, or an announcement that no card shows."""
 
     text: str
     minute: int = 0
-    # Its author, or the player whom the news concerns.
+    # The reminder's author, or the player whom the announcement concerns.
     user: int | None = None
     revision: int = 0
     # How often a repeating reminder has come round, and the minute of the last time.
     times: int = 1
     last_minute: int = 0
-    # The side thread in which it was set, or 0 for the campaign's own channel.
+    # The thread in which the reminder was set, or 0 for the campaign's own channel.
     channel_id: int = 0
     # Whether it goes to `user` by direct message. With "only", it is never posted in the channel.
     direct: Literal["no", "if possible", "only"] = "no"
 
 
 class Nudge(_Item, frozen=True, tag="nudge"):
-    """Reminds a user who has still not rolled."""
+    """Remind a user who has still not rolled."""
 
     card_id: int
     user: int
 
 
 class Deadline(_Item, frozen=True, tag="deadline"):
-    """The bot rolls for everyone who is still awaited."""
+    """Roll for everyone whose rolls are still awaited."""
 
     card_id: int
 
 
 class Tick(_Item, frozen=True, tag="tick"):
-    """A running clock has reached something, and the game must catch up."""
+    """Bring the game up to its running clock, because something is due to happen now."""
 
 
 class Erase(_Item, frozen=True, tag="erase"):
-    """The bot left the campaign's server so long ago that the campaign is to be deleted."""
+    """Delete the campaign, because the bot was removed from its server long enough ago."""
 
 
 # These notify someone about the latest advance.

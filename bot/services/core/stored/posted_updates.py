@@ -1,53 +1,61 @@
-"""What is kept about a message that carries an update, so that it can be edited later.
+"""What the bot stores about a posted message that holds an update, so that it can edit it later.
 
-An update says who is awaited, or where time stands. See `bot/views/advance/update.py`.
+An update is a few lines that say whose rolls are awaited, or what the game time is. It is either
+added to a command's reply or posted alone. See `bot/views/advance/update.py`.
 """
 
 from msgspec import Struct
 
 
 class KeptButton(Struct, frozen=True):
+    """One of a reply's own buttons, stored so that an edit can draw it again."""
+
     label: str
     custom_id: str
     style: int
 
 
 class ShownResults(Struct, frozen=True, omit_defaults=True):
-    """A reply's embed shows these characters' part in the latest advance, which may yet change."""
+    """Records that a reply's embed shows some characters' results in the latest advance.
+
+    A re-roll or an undo can change those results, and the embed must then be replaced.
+    """
 
     character_ids: tuple[int, ...]
-    # A hash of that part as it was shown.
+    # A hash of the results as they were shown.
     fingerprint: str
-    # What the embed says instead, once that part has changed. The description is markdown.
+    # What the embed says instead, once the results have changed. The description is markdown.
     description: str
     title: str = ""
-    # The embed says how these characters stand, so the update need not.
+    # Whether the embed gives these characters' present state, so that the update can leave it out.
     has_standings: bool = False
 
 
 class Carrier(Struct, frozen=True, omit_defaults=True):
-    """All that a message has apart from its update and its embed."""
+    """The parts of a message other than its update, which an edit has to draw again."""
 
     # The card that was the latest when the message was posted, if there was one.
     card_id: int | None = None
     # A reply's own text, which stands above the update.
     text: str = ""
-    # All of its text once the update has been taken away.
+    # The message's whole text after its update has been removed.
     old_text: str = ""
-    # A reply's own buttons, such as Redo, which stay when the update goes.
+    # A reply's own buttons, such as Redo, which stay when the update is removed.
     rows: tuple[tuple[KeptButton, ...], ...] = ()
     results: ShownResults | None = None
-    # The update names each awaited test. It doesn't under a reply that is about something else.
+    # Whether the update names each awaited test. It doesn't if the reply is about something else.
     lists_tests: bool = False
-    # A message that is nothing but an update links to the card.
+    # The link to the card, for a message that is only an update.
     card_url: str = ""
-    # Set if it is a direct message to this user.
+    # The recipient, if the message is a direct message.
     direct_to: int | None = None
 
 
 class PostedUpdate(Struct, frozen=True):
+    """A message on Discord that holds an update, and so may need to be edited."""
+
     channel_id: int
     message_id: int
     carrier: Carrier
-    # A hash of what it shows now, which spares an edit that would change nothing.
+    # A hash of what the message shows now. An edit that would change nothing is skipped.
     fingerprint: str
