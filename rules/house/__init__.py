@@ -1,7 +1,10 @@
-"""Sleep rules as TOML files: a GM's own, and the games in `games`.
+"""Rulesets that are written as TOML rule files: a GM's own, and the built-in ones in `games`.
 
-`docs/house-rules.md` describes the format. The modules that read it are imported on first use,
-because their libraries take memory that many bots never need to spend.
+`docs/house-rules.md` describes the format. In short, a character who stays awake takes tests, a
+failed test adds levels of tiredness up to a limit, and a full rest removes levels.
+
+The modules that read a file are imported on first use, because their libraries take memory that a
+bot with no such campaign need not spend.
 """
 
 from functools import partial
@@ -17,9 +20,9 @@ OPERATIONS_PER_STEP = 15
 
 
 def file_blueprint(name: str) -> Blueprint:
-    """The ruleset that starts from `games/<name>.toml`."""
+    """The blueprint of a ruleset whose campaigns start with the rule file `games/<name>.toml`."""
     path = files(__name__) / "games" / f"{name}.toml"
-    return Blueprint(Sleeper, (), _build_ruleset, partial(path.read_text, "utf-8"), _check)
+    return Blueprint(Sleeper, (), _build_ruleset, partial(path.read_text, "utf-8"), _check_file)
 
 
 def _build_ruleset(options: Values, text: str) -> Ruleset[Sleeper]:
@@ -29,13 +32,19 @@ def _build_ruleset(options: Values, text: str) -> Ruleset[Sleeper]:
     from rules.house.simulation import HouseSimulation
 
     rule = read_rule(text)
-    parts = HouseSheet(rule), HouseSimulation(rule), HousePresentation(rule, text)
     return Ruleset(
-        rule.title, rule.credit, *parts, text, 1 + rule.operations // OPERATIONS_PER_STEP
+        rule.title,
+        rule.credit,
+        HouseSheet(rule),
+        HouseSimulation(rule),
+        HousePresentation(rule, text),
+        rule_file=text,
+        step_cost=1 + rule.operations // OPERATIONS_PER_STEP,
     )
 
 
-def _check(text: str, effort: Effort) -> None:
+def _check_file(text: str, effort: Effort) -> None:
+    """Raise a `Refusal` if an uploaded rule file has a mistake, such as a division by zero."""
     from rules.house.reading import read_rule
     from rules.house.trial import try_formulas
 

@@ -1,4 +1,8 @@
-"""A character under a rule file: their stats, their level, and how far each clock has got."""
+"""What is stored about a character who plays under a rule file: stats, tiredness and rest.
+
+The "awake clock" is `Sleeper.awake`, the minutes awake since the last full rest. Tests fall due at
+set readings of that clock. Names such as `heals`, `nap` and `wait` are keys of the rule file.
+"""
 
 from typing import Annotated
 
@@ -8,12 +12,15 @@ from rules.gametime import HOUR, WEEK, Minutes
 
 MAX_STATS = 5
 MAX_LEVEL = 100
-# The test number `n` stops counting here, so that an upload can try a formula with every `n`.
+# A formula can use `n`, the number of the test since the last full rest. It stops counting here, so
+# that a newly uploaded formula can be tried with every possible `n`.
 MAX_N = 200
+# The most that a file's `wait` or `pause` can be.
 LONGEST_WAIT = WEEK
 # In one rest, this much time on watch doesn't count as time awake.
 FREE_WATCH = 4 * HOUR
-# A rest that comes too soon after the last one goes on for up to this long, so that it counts.
+# If a full rest ends before `wait` is over, the character sleeps on for up to this long, so that
+# the rest can still remove levels.
 LONGEST_LIE_IN = 4 * HOUR
 MAX_BREAKS = 1000
 
@@ -22,47 +29,66 @@ Stats = tuple[tuple[StatKey, int], ...]
 
 
 class SleepSoFar(Struct, frozen=True, omit_defaults=True):
-    """What `heals` and `nap` go by. A watch, or a break that the rest survives, doesn't end it."""
+    """The progress of one sleep, from which a file's `heals` and `nap` are worked out.
 
+    The sleep carries on across a watch, and across any break that the rest survives.
+    """
+
+    # The character's level when this sleep began.
     level_before: Annotated[int, Meta(ge=0, le=MAX_LEVEL)]
     minutes: Minutes = 0
-    # The most that `heals` has come to, even if there were fewer levels to remove.
+    # The highest value that `heals` has reached in this sleep, even if there were fewer levels to
+    # remove. Only a rise above this removes more.
     healed: Annotated[int, Meta(ge=0, le=10**6)] = 0
 
 
 class RestSoFar(Struct, frozen=True, omit_defaults=True):
-    """Time asleep, resting or on a rota, which has yet to pay as a full rest."""
+    """Progress towards a full rest. Time asleep, in `/rest` or on a watch rota all counts.
 
+    A "break" is time spent up and about in the middle of the rest. The rest survives its breaks if
+    they add up to less than the file's `pause`.
+    """
+
+    # How long the rest has lasted, and how much of that was spent asleep.
     minutes: Minutes = 0
     asleep: Minutes = 0
+    # How much more time on watch will not count as time awake.
     free_watch_left: Annotated[int, Meta(ge=0, le=FREE_WATCH)] = FREE_WATCH
-    # Minutes since they last fell asleep. It goes on counting when a full rest is complete.
+    # Minutes since the character last fell asleep. It goes on counting when a full rest is
+    # complete.
     this_sleep: Minutes = 0
     breaks: Annotated[int, Meta(ge=0, le=MAX_BREAKS)] = 0
-    # The length of all its breaks together.
+    # The total minutes of this rest's breaks.
     time_up: Minutes = 0
-    # What the break under way has added to the awake clock. None if there is no such break.
+    # The minutes that the current break has added to the awake clock, or None outside a break. They
+    # are taken off again if the rest is resumed.
     clock_ran: Minutes | None = None
-    # Where the next test stood on the awake clock, before that break held it off.
+    # What `Sleeper.next_test` was before the current break postponed it.
     test_was_at: Minutes | None = None
-    # It began in the minute when a full rest was complete.
+    # This rest began in the minute when a full rest was completed, because the character slept on.
     follows_a_rest: bool = False
-    # That full rest came before `wait` was over, and removes its levels once it is.
+    # The full rest just before this one was completed before `wait` was over. It will remove its
+    # levels when the wait ends, if the character is still resting.
     came_too_soon: bool = False
-    # Kept only under a rule with `heals` or `nap`.
+    # This is tracked only if the rule file has `heals` or `nap`.
     sleep: SleepSoFar | None = None
 
 
 class Sleeper(Struct, frozen=True):
+    """One character's stats and tiredness under a rule file."""
+
     stats: Annotated[Stats, Meta(max_length=MAX_STATS)]
-    # The highest level. It follows from the stats, and is stored because every step needs it.
+    # The highest level of tiredness. It follows from the stats, and is stored to save working it
+    # out at every step.
     limit: Annotated[int, Meta(ge=1, le=MAX_LEVEL)]
     level: Annotated[int, Meta(ge=0, le=MAX_LEVEL)]
-    # The `awake` at which the next test falls, if there is one before a full rest.
+    # The reading of the awake clock at which the next test falls due. It is None if there are no
+    # more tests before a full rest.
     next_test: Minutes | None
     awake: Minutes = 0
-    # The next test's number, and the `awake` at which the last one fell.
+    # The next test's number since the last full rest.
     n: Annotated[int, Meta(ge=1, le=MAX_N)] = 1
+    # The reading of the awake clock at the last test, or 0 if there has been none.
     last_test: Minutes = 0
     # Minutes until a full rest can remove levels again.
     wait: Annotated[int, Meta(ge=0, le=LONGEST_WAIT)] = 0

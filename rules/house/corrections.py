@@ -23,10 +23,10 @@ _HOW_TO_WRITE = "Write key = value, with text, dice and formulas in quotes"
 
 
 def advice_for_line(line: str) -> str:
-    """What to do about a line that is not TOML."""
+    """Tell the author how to fix a line that is not valid TOML, with the fixed line if possible."""
     if parts := _KEY_AND_VALUE.fullmatch(_COMMENT.sub("", line.strip())):
         key = re.sub("[ -]+", "_", parts["key"])
-        advice, value = _corrected_value(parts["value"])
+        advice, value = _correct_value(parts["value"])
         if (corrected := f"{key} = {value}") != line.strip() and _is_toml(corrected):
             return f"{advice}: {corrected}"
     if re.search("[“”‘’„]", line):
@@ -35,7 +35,10 @@ def advice_for_line(line: str) -> str:
 
 
 def as_bare_hours(text: str) -> str | None:
-    """How to write `20 hours`, `7h30` or `45 minutes` in a file. None if it is no such length."""
+    """Turn `20 hours`, `7h30` or `45 minutes` into the number of hours that a rule file takes.
+
+    Returns None if the text is not a length of time with a unit.
+    """
     text = _with_decimal_point(text.strip().casefold())
     if clock := _HOURS_AND_MINUTES.fullmatch(text):
         minutes = Decimal(int(clock[1]) * HOUR + int(clock[2]))
@@ -43,13 +46,14 @@ def as_bare_hours(text: str) -> str | None:
         minutes = Decimal(length[1]) * _MINUTES_IN[length[2]]
     else:
         return None
-    # Only a multiple of 3 minutes is an exact decimal of an hour.
+    # Only a multiple of 3 minutes is an exact decimal of an hour. Any other is written as a
+    # fraction.
     whole_minutes = ceil(minutes)
     return f'"{whole_minutes}/60"' if whole_minutes % 3 else f"{Decimal(whole_minutes) / HOUR}"
 
 
-def _corrected_value(value: str) -> tuple[str, str]:
-    """What was wrong with a value, and how it should be written."""
+def _correct_value(value: str) -> tuple[str, str]:
+    """Guess what is wrong with a value. Returns a piece of advice, and the corrected value."""
     if _is_toml(f"key = {value}"):
         return "Write it like this", value
     if value.casefold() in _TRUTHS:
@@ -71,11 +75,12 @@ def _corrected_value(value: str) -> tuple[str, str]:
 
 
 def _with_straight_quotes(value: str) -> str:
-    """A curly apostrophe inside a word is text, and stays."""
+    """Replace curly quotation marks with straight ones. An apostrophe inside a word is kept."""
     return re.sub(r"(?<!\w)[‘’]|[‘’](?!\w)", '"', value.translate(_STRAIGHT_QUOTES))
 
 
 def _with_decimal_point(text: str) -> str:
+    """Replace the decimal comma in a leading number, so that `7,5` becomes `7.5`."""
     return re.sub(r"^([-+]?[0-9]+),([0-9]{1,2})(?![0-9,])", r"\1.\2", text)
 
 

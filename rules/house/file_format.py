@@ -1,6 +1,9 @@
-"""The keys of a rule file, and what each takes. Users' files rely on them.
+"""The pydantic models of a rule file: its sections, their keys, and what each key accepts.
 
-Each `ValueError` here finishes a sentence that starts with its key.
+GMs' own files use these keys, so none may be renamed. `docs/house-rules.md` explains each.
+
+The text of a `ValueError` here is shown to the GM after the name of the key at fault, as in "track
+has both knockout and final".
 """
 
 import keyword
@@ -36,6 +39,7 @@ from rules.stats import fold
 MAX_STAT = 1000
 MAX_MODIFIERS = 8
 MAX_FILE_OPERATIONS = 100
+# The fewest minutes that a file may put between two tests.
 SHORTEST_GAP = 10
 LONGEST_SLEEP = 30 * DAY
 
@@ -49,7 +53,7 @@ _KEYS_THAT_NEED_DICE = (
 )
 
 
-def _stat_key(key: str) -> str:
+def _check_stat_key(key: str) -> str:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,11}", key):
         raise ValueError("must be named by up to 12 of A to Z, digits and _, with a letter first")
     if fold(key) in _RESERVED:
@@ -59,7 +63,7 @@ def _stat_key(key: str) -> str:
 
 StatValue = Annotated[int, Key(ge=-MAX_STAT, le=MAX_STAT), BeforeValidator(number_without_quotes)]
 Name = Annotated[str, text_of_up_to(30)]
-TestHours = Annotated[Formula, formula_of(Bounds(SHORTEST_GAP, YEAR, True), "level", "n")]
+TestHours = Annotated[Formula, formula_of(Bounds(SHORTEST_GAP, YEAR, of_hours=True), "level", "n")]
 TestNumber = Annotated[Formula, formula_of(_ANY, "level", "n")]
 Condition = Annotated[Formula, formula_of(_ANY, "level", "n", is_condition=True)]
 Sides = Annotated[
@@ -68,12 +72,16 @@ Sides = Annotated[
 
 
 class Section(BaseModel):
+    """The base of every part of a rule file. It refuses unknown keys and values of a wrong type."""
+
     model_config = ConfigDict(
         extra="forbid", strict=True, frozen=True, arbitrary_types_allowed=True
     )
 
 
 class Stat(Section):
+    """A `[stats.NAME]` section: one number that each character has."""
+
     label: Name
     low: StatValue
     high: StatValue
@@ -98,8 +106,11 @@ class Stat(Section):
         return self
 
 
-def _with_distinct_names(stats: dict[str, Stat]) -> dict[str, Stat]:
-    """The stats, keyed in capitals. Players type a key or a label, so none may look alike."""
+def _check_and_capitalize_stats(stats: dict[str, Stat]) -> dict[str, Stat]:
+    """Return the stats with their keys in capitals, or raise if two have names that look alike.
+
+    Players may type either a stat's key or its label, so each of those must mean only one stat.
+    """
     owners: dict[str, str] = {}
     for key, stat in stats.items():
         for word in filter(None, (fold(key), fold(stat.label))):
@@ -111,17 +122,21 @@ def _with_distinct_names(stats: dict[str, Stat]) -> dict[str, Stat]:
 
 
 StatTable = Annotated[
-    dict[Annotated[str, AfterValidator(_stat_key)], Stat],
+    dict[Annotated[str, AfterValidator(_check_stat_key)], Stat],
     Key(min_length=1, max_length=MAX_STATS),
-    AfterValidator(_with_distinct_names),
+    AfterValidator(_check_and_capitalize_stats),
 ]
 
 
 class Track(Section):
+    """The `[track]` section: the levels of tiredness, and what happens at the highest one."""
+
     name: Name
     limit: Annotated[Formula, formula_of(Bounds(1, MAX_LEVEL))]
     at_limit: Annotated[str, text_of_up_to(50)]
-    knockout: Annotated[Formula, formula_of(Bounds(1, LONGEST_SLEEP, True), "level")] | None = None
+    knockout: (
+        Annotated[Formula, formula_of(Bounds(1, LONGEST_SLEEP, of_hours=True), "level")] | None
+    ) = None
     final: bool = False
     levels: Annotated[list[Annotated[str, text_of_up_to(120)]], Key(max_length=20)] = []
 
@@ -133,6 +148,8 @@ class Track(Section):
 
 
 class SleepTest(Section):
+    """The `[test]` section: when a character who stays awake is tested, and with what dice."""
+
     name: Name
     first: TestHours
     every: TestHours | None = None
@@ -150,6 +167,7 @@ class SleepTest(Section):
 
     @property
     def by_margin(self) -> bool:
+        """Whether the cost of a failure depends on how far the roll missed."""
         return "margin" in self.failure.names
 
     @field_validator("modifiers", mode="before")
@@ -182,14 +200,26 @@ class SleepTest(Section):
 
 
 class Sleep(Section):
-    hours: Annotated[Formula, formula_of(Bounds(HOUR, LONGEST_SLEEP, True), "level")]
-    asleep: Annotated[Formula, formula_of(Bounds(0, LONGEST_SLEEP, True), "level")] | None = None
+    """The `[sleep]` section: how long a full rest takes, and what sleep does for a character."""
+
+    hours: Annotated[Formula, formula_of(Bounds(HOUR, LONGEST_SLEEP, of_hours=True), "level")]
+    asleep: (
+        Annotated[Formula, formula_of(Bounds(0, LONGEST_SLEEP, of_hours=True), "level")] | None
+    ) = None
     removes: Annotated[Formula, formula_of(_LEVELS, "level")] = _ONE_LEVEL
     heals: Annotated[Formula, formula_of(_LEVELS, "level", "slept")] | None = None
-    nap: Annotated[Formula, formula_of(Bounds(0, YEAR, True), "level", "slept")] | None = None
-    wait: Annotated[Formula, formula_of(Bounds(0, LONGEST_WAIT, True), "level")] | None = None
-    pause: Annotated[Formula, formula_of(Bounds(0, LONGEST_WAIT, True), "level")] | None = None
-    pause_costs: Annotated[Formula, formula_of(Bounds(0, DAY, True), "level")] | None = None
+    nap: Annotated[Formula, formula_of(Bounds(0, YEAR, of_hours=True), "level", "slept")] | None = (
+        None
+    )
+    wait: Annotated[Formula, formula_of(Bounds(0, LONGEST_WAIT, of_hours=True), "level")] | None = (
+        None
+    )
+    pause: (
+        Annotated[Formula, formula_of(Bounds(0, LONGEST_WAIT, of_hours=True), "level")] | None
+    ) = None
+    pause_costs: Annotated[Formula, formula_of(Bounds(0, DAY, of_hours=True), "level")] | None = (
+        None
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -206,12 +236,14 @@ class Sleep(Section):
 
 
 class StatsAlone(BaseModel):
-    """The stats are read before the rest of the file, since formulas need their names."""
+    """Only the stats of a rule file. They are read first, because formulas need their names."""
 
     stats: StatTable
 
 
 class Rule(Section):
+    """A whole rule file, checked and with its formulas compiled."""
+
     title: Annotated[str, text_of_up_to(60)]
     credit: Annotated[str, text_of_up_to(400)] = ""
     stats: StatTable
@@ -230,6 +262,7 @@ class Rule(Section):
 
     @property
     def operations(self) -> int:
+        """The number of operations in all the file's formulas, as a measure of how slow it is."""
         return sum(formula.operations for _, formula in self.formulas())
 
     @model_validator(mode="after")

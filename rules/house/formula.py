@@ -1,7 +1,10 @@
-"""A number in a rule file, which may be a formula of the stats and of names such as `level`.
+"""Checks and compiles a rule file's formulas, such as `5 + 5 * n` or `3 + VIGOUR // 2`.
 
-evalidate admits only the listed operations, and compiles them. None of them can loop or make a
-huge number, so a formula's cost is bounded by its length.
+A formula can use the character's stats, their `level` of tiredness, and `n`, the number of the test
+since their last full rest. A plain number is treated as a formula too.
+
+The evalidate library compiles a formula, and admits only the operations listed here. None of those
+can loop or make a huge number, so a formula's cost is bounded by its length.
 """
 
 import ast
@@ -24,9 +27,9 @@ from rules.wording import listed, number
 MAX_OPERATIONS = 30
 LARGEST_NUMBER = 1_000_000
 
-# Works a formula out from the stats, `level` and `n`. The result is always within the formula's
-# bounds, so no formula can stop a campaign.
-Value = Callable[[Stats, int, int], int]
+# A compiled formula: a function of the stats, `level` and `n`. Its result is always within the
+# formula's bounds, so no formula can crash a campaign.
+ignore = Callable[[Stats, int, int], int]
 
 _ALLOWED = EvalModel(
     nodes=[
@@ -50,40 +53,44 @@ class Bounds(NamedTuple):
     # The file gives this key in hours. Its bounds and its results are in minutes.
     of_hours: bool = False
 
-    def shown(self, value: int) -> str:
+    def write(self, value: int) -> str:
+        """Write a result for a reply: as a length of time if the key is in hours, else a number."""
         if not self.of_hours:
             return number(value)
         return f"−{hours(-value)}" if value < 0 else hours(value)
 
 
 class Formula:
-    """A checked and compiled formula. Text that isn't one raises a `ValueError` for its author.
+    """A checked and compiled formula. Call `value(stats, level, n)` for its result.
 
-    `usual` has each name that the formula may use, with a typical value.
+    `usual` holds each name that the formula may use, with a typical value. Text that is not a valid
+    formula raises a `ValueError`, in words for the file's author.
     """
 
     def __init__(self, text: str, bounds: Bounds, usual: Mapping[str, int]) -> None:
         tree = parse_formula(text)
-        self.operations = sum(map(_operations_in, ast.walk(tree)))
+        self.operations = sum(map(_count_operations, ast.walk(tree)))
         if self.operations > MAX_OPERATIONS:
             raise ValueError(f"has {self.operations} operations, and can have {MAX_OPERATIONS}")
         checker = _NameChecker(usual)
         self.text = ast.unparse(checker.visit(tree))
         self.names, self.bounds = frozenset(checker.used), bounds
         stats = {name: usual[name] for name in self.names - {"level", "n"}}
-        self.unbounded = _compiled(tree, stats, in_hours=bounds.of_hours)
-        self.value = _bounded(self.unbounded, bounds, reads_stats=bool(stats))
-        # The result, if it is always the same.
+        # This ignores the bounds and lets a division by zero raise, so that an upload can find
+        # both.
+        self.unbounded = _compile(tree, stats, in_hours=bounds.of_hours)
+        self.value = _keep_within_bounds(self.unbounded, bounds, reads_stats=bool(stats))
+        # The result if the formula uses no names, and so is always the same. Otherwise it is None.
         self.fixed = None if self.names else self.value((), 0, 1)
         if (fixed := self.fixed) is not None:
             self.value = lambda stats, level, n: fixed
 
     def value_with(self, name: str, value: int, stats: Stats, level: int, n: int = 1) -> int:
-        """Like `value`, for a key that has one more name, such as `margin`."""
+        """Like `value`, for a formula that can also use one extra name, such as `margin`."""
         return self.value((*stats, (name, value)), level, n)
 
-    def least(self, body: Sleeper) -> int:
-        """No level or `n` gives this character a lower result."""
+    def lowest_value(self, body: Sleeper) -> int:
+        """A value that this character's result never goes below, at any level and for any `n`."""
         if self.names >= {"level", "n"}:
             return self.bounds.low
         levels = range(body.limit + 1) if "level" in self.names else [0]
@@ -91,14 +98,18 @@ class Formula:
         return min(self.value(body.stats, level, n) for level in levels for n in numbers)
 
 
-def likely_meant(word: str, known: list[str]) -> str | None:
-    """The one of `known` that `word` may be a misspelling of."""
+def closest_spelling(word: str, known: list[str]) -> str | None:
+    """The name in `known` that `word` is probably a misspelling of, or None if none is close."""
     folded = {fold(one): one for one in known}
     return next((folded[one] for one in get_close_matches(fold(word[:40]), folded, 1)), None)
 
 
-def _compiled(tree: ast.AST, stats: Mapping[str, int], *, in_hours: bool) -> Callable[..., int]:
-    """A function of `level`, `n` and, by keyword, the stats. It gives a whole number."""
+def _compile(tree: ast.AST, stats: Mapping[str, int], *, in_hours: bool) -> Callable[..., int]:
+    """Compile a formula to a function of `level`, `n` and, by keyword, the stats.
+
+    The function returns a whole number. Hours become minutes and are rounded up, and any other
+    result is rounded down.
+    """
     exact = ast.unparse(_ExactDivision().visit(tree))
     # Multiplying or adding also turns a comparison's True into 1.
     rounded = f"({exact}) * {HOUR}" if in_hours else f"0 + ({exact})"
@@ -115,7 +126,10 @@ def _compiled(tree: ast.AST, stats: Mapping[str, int], *, in_hours: bool) -> Cal
     return function
 
 
-def _bounded(function: Callable[..., int], bounds: Bounds, *, reads_stats: bool) -> Value:
+def _keep_within_bounds(
+    function: Callable[..., int], bounds: Bounds, *, reads_stats: bool
+) -> ignore:
+    """Wrap a compiled formula so that its result is within bounds. Dividing by zero counts as 0."""
     low, high = bounds.low, bounds.high
 
     def value(stats: Stats, level: int, n: int) -> int:
@@ -125,17 +139,20 @@ def _bounded(function: Callable[..., int], bounds: Bounds, *, reads_stats: bool)
             result = 0
         return low if result < low else high if result > high else result
 
-    return partial(_cached, value) if reads_stats else value
+    return partial(_cached_value, value) if reads_stats else value
 
 
 @lru_cache(maxsize=4096)
-def _cached(value: Value, stats: Stats, level: int, n: int) -> int:
-    """The same results are asked for at every step. All files share this cache, to bound memory."""
+def _cached_value(value: ignore, stats: Stats, level: int, n: int) -> int:
+    """Cache a formula's results, since play asks for the same ones at every step.
+
+    All rule files share this one cache, so that its memory is bounded.
+    """
     return value(stats, level, n)
 
 
-def _operations_in(node: ast.AST) -> int:
-    """`a or b or c` and `max(a, b, c)` count as two operations each."""
+def _count_operations(node: ast.AST) -> int:
+    """Count one node's own operations. `a or b or c` and `max(a, b, c)` count as two each."""
     parts = [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
     extra = len(parts) - (3 if isinstance(node, ast.IfExp | ast.Call) else 2)
     return 1 + max(0, extra) if parts and not isinstance(node, ast.Expression) else 0
@@ -150,7 +167,7 @@ class _NameChecker(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> ast.AST:
         if (name := self._known.get(fold(node.id))) is None:
             known = list(self._known.values())
-            meant = likely_meant(node.id, known)
+            meant = closest_spelling(node.id, known)
             advice = f"Did you mean {meant}?" if meant else f"It can use {listed(known)}"
             raise ValueError(f"uses {quoted(node.id)}, which it can't. {advice}")
         self.used.add(name)

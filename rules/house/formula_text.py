@@ -1,13 +1,14 @@
-"""A formula's text as people type it, to a syntax tree.
+"""Parses a formula, as people type it in a rule file, into a Python syntax tree.
 
-Each `ValueError` here finishes a sentence that starts with the formula's key.
+The text of a `ValueError` here is shown to the GM after the formula's key, as in "test.first has a
+decimal".
 """
 
 import ast
 import re
 
-# Each Python has a newer Unicode, with new letters and digits. This old one is in all of them, so
-# a formula that loads on one Python loads on every other.
+# Each Python version knows more Unicode letters and digits than the last. Every version also has
+# this old table, so using it means that a formula loads either on all of them or on none.
 from unicodedata import ucd_3_2_0 as unicode
 
 from rules.errors import quoted
@@ -20,11 +21,13 @@ WHAT_WORKS = (
 _PRINTED_SIGNS = str.maketrans(
     {"−": "-", "–": "-", "×": "*", "÷": "/", "≥": ">=", "≤": "<=", "≠": "!="}
 )
+# These are the names of Unicode categories.
 _UNKNOWN_CHARACTER, _RAISED_DIGIT_OR_FRACTION = "Cn", "No"
 
 
 def parse_formula(text: str) -> ast.AST:
-    text = _tidied(text)
+    """Parse a formula. Common mistakes, such as a decimal or dice, get advice of their own."""
+    text = _tidy(text)
     if re.search(r"\d\.\d", text):
         raise ValueError("has a decimal, but a formula has whole numbers. Write 3/2 for 1.5")
     if stray := re.search(r"[^\w +\-*/()<>=!,]", text):
@@ -45,8 +48,8 @@ def parse_formula(text: str) -> ast.AST:
         raise ValueError(f"is {quoted(text)}, which I can't read. {WHAT_WORKS}") from None
 
 
-def _tidied(text: str) -> str:
-    """On one line, with a keyboard's signs in place of printed ones."""
+def _tidy(text: str) -> str:
+    """Put a formula on one line, and replace printed signs such as `×` with a keyboard's."""
     if len(text) > MAX_FORMULA:
         raise ValueError(f"has {len(text):,} characters, and a formula can have {MAX_FORMULA}")
     for character in text:

@@ -1,6 +1,7 @@
-"""A rule file in its own words.
+"""Puts a rule file's tests and states into words, using the names that the file gives.
 
-A past event is worded from its own facts, since the GM may have replaced the file after it.
+A past event is worded only from what was stored with it, because the GM may have replaced the rule
+file since then.
 """
 
 from collections.abc import Sequence
@@ -11,21 +12,24 @@ from rules.engine.ruleset import Passage, Presentation, Situation
 from rules.gametime import hours
 from rules.house import roll_text, rule_text
 from rules.house.body import Sleeper
-from rules.house.file_format import Rule
+from rules.house.file_format import Rule, Track
 from rules.house.simulation import AT_LIMIT, FULL_REST, HEALING, LATE_RECOVERY
-from rules.house.targets import Targets
+from rules.house.targets import TestBuilder
 
 
 class HousePresentation(Presentation[Sleeper]):
+    """The `Presentation` of a rule file. That protocol gives each method's contract.
+
+    A track with a limit of 1 is worded as a condition, such as "Fatigued", and not as levels.
+    """
+
     full_sleep = "full rest"
 
     def __init__(self, rule: Rule, text: str) -> None:
         self._rule, self._text = rule, text
-        name, most = rule.track.name, rule.track.limit.fixed
+        name = rule.track.name
         self.reroll, self.crash_unit = rule.test.reroll, f"levels of {name}"
-        self.downfall = name if most == 1 else f"{name} {most}" if most else f"maximum {name}"
-        if rule.track.final and most != 1:
-            self.downfall += f" ({rule.track.at_limit})"
+        self.downfall = _name_of_downfall(rule.track)
         self.dice_example = roll_text.example_faces(_typical_dice(rule))
         self.sustain = f"no {name} penalty{' or forced sleep' if rule.track.knockout else ''}"
 
@@ -101,6 +105,16 @@ class HousePresentation(Presentation[Sleeper]):
         return rule_text.passages(self._rule, self._text)
 
 
+def _name_of_downfall(track: Track) -> str:
+    """Words for being at the limit: `Fatigued`, `Exhaustion 6 (dies)` or `maximum Weariness`."""
+    limit = track.limit.fixed
+    if limit == 1:
+        return track.name
+    name = f"{track.name} {limit}" if limit else f"maximum {track.name}"
+    return f"{name} ({track.at_limit})" if track.final else name
+
+
 def _typical_dice(rule: Rule) -> Dice:
+    """The dice of a typical character's first test, or a d6 if the file's test has no dice."""
     stats = tuple((key, stat.usual) for key, stat in rule.stats.items())
-    return Targets(rule.test).dice_for(stats, 0, 1) if rule.test.dice else Dice(6)
+    return TestBuilder(rule.test).dice_for(stats, 0, 1) if rule.test.dice else Dice(6)

@@ -1,11 +1,12 @@
-"""A rule file's text to a `Rule`, or to a refusal that names each mistake."""
+"""Reads a rule file's text into a `Rule`, or raises a refusal that names each mistake."""
 
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
-# The standard library's reader accepts more from Python 3.15 on. This one is the same everywhere.
+# The standard library's TOML reader accepts more from Python 3.15 on. With tomli, a file loads in
+# the same way on every version.
 import tomli
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -13,13 +14,13 @@ from pydantic_core import ErrorDetails
 from rules.errors import Refusal, quoted
 from rules.house.corrections import advice_for_line
 from rules.house.file_format import Rule, Section, Sleep, SleepTest, Stat, StatsAlone, Track
-from rules.house.formula import likely_meant
+from rules.house.formula import closest_spelling
 from rules.wording import listed
 
 MAX_TEXT = 16_000
 # Lines are limited because the TOML reader takes quadratic time on one long dotted key.
 MAX_LINE = 2000
-MISTAKES_TOLD = 5
+MISTAKES_SHOWN = 5
 
 # How a file starts if it is rich text, a PDF or a web page.
 _FORMATTED_FILES = ("{\\rtf", "%PDF", "<")
@@ -48,29 +49,32 @@ _CAUSES = {
 
 
 def read_rule(text: str) -> Rule:
-    document = _document(text)
+    """Parse and check a rule file. Raises a `Refusal` that lists its mistakes, if it has any."""
+    document = _parse_toml(text)
     try:
         stats = StatsAlone.model_validate(document).stats if "stats" in document else {}
         return Rule.model_validate(document, context={k: stat.usual for k, stat in stats.items()})
     except ValidationError as error:
-        raise refusal(list(_mistakes(error.errors(), "stats" in document))) from None
+        mistakes = list(_describe_errors(error.errors(), has_stats="stats" in document))
+        raise refusal_for_mistakes(mistakes) from None
 
 
-def refusal(mistakes: Sequence[str]) -> Refusal:
-    """One refusal that lists the first few mistakes. Each starts with its key."""
-    told = list(map(_with_full_stop, mistakes[:MISTAKES_TOLD]))
-    if not told[1:]:
-        return Refusal(f"In the rule file, {told[0]}")
-    more = [f"There are {len(mistakes) - len(told)} more."] if mistakes[MISTAKES_TOLD:] else []
-    return Refusal("\n".join(["In the rule file:", *(f"• {one}" for one in told), *more]))
+def refusal_for_mistakes(mistakes: Sequence[str]) -> Refusal:
+    """Build one refusal that lists the first few mistakes. Each must start with its key."""
+    shown = list(map(_with_full_stop, mistakes[:MISTAKES_SHOWN]))
+    if not shown[1:]:
+        return Refusal(f"In the rule file, {shown[0]}")
+    more = [f"There are {len(mistakes) - len(shown)} more."] if mistakes[MISTAKES_SHOWN:] else []
+    return Refusal("\n".join(["In the rule file:", *(f"• {one}" for one in shown), *more]))
 
 
 def _with_full_stop(mistake: str) -> str:
-    """A corrected line at the end gets none, so that it can be copied as it is."""
+    """End a mistake with a full stop, unless it ends in a question or in a line to be copied."""
     return mistake if re.search(r"\?$|: \w+ = .+$", mistake) else f"{mistake}."
 
 
-def _document(text: str) -> dict[str, Any]:
+def _parse_toml(text: str) -> dict[str, Any]:
+    """Parse a rule file's TOML, and put its keys in lower case. Raises a `Refusal` if it can't."""
     lines = text.split("\n")
     if text.lstrip().startswith(_FORMATTED_FILES):
         raise Refusal(
@@ -89,13 +93,13 @@ def _document(text: str) -> dict[str, Any]:
     except (RecursionError, ArithmeticError):
         raise Refusal("The rule file has a list or a number that is far too large.") from None
     except tomli.TOMLDecodeError as error:
-        raise Refusal(_not_toml(error, text.split("\n"))) from None
+        raise Refusal(_explain_toml_error(error, text.split("\n"))) from None
     if not document:
         raise Refusal("The rule file has no keys. /rules offers one to start from.")
     return _with_keys_in_lower_case(document)
 
 
-def _not_toml(error: tomli.TOMLDecodeError, lines: list[str]) -> str:
+def _explain_toml_error(error: tomli.TOMLDecodeError, lines: list[str]) -> str:
     if error.lineno > len(lines):
         return "The rule file ends inside a text or a list. Close its quotes or its bracket."
     line = lines[error.lineno - 1]
@@ -109,47 +113,56 @@ def _not_toml(error: tomli.TOMLDecodeError, lines: list[str]) -> str:
 
 
 def _with_keys_in_lower_case(document: dict[str, Any]) -> dict[str, Any]:
-    """Phones and word processors add capitals. The names of stats and modifiers keep theirs."""
-    document = _lowered(document, "")
+    """Put keys in lower case, because phones and word processors add capitals.
+
+    The names that the author chose for stats and modifiers keep their capitals.
+    """
+    document = _lower_keys(document, "")
     for name in ("track", "test", "sleep"):
         if isinstance(document.get(name), dict):
-            document[name] = _lowered(document[name], f"{name}.")
+            document[name] = _lower_keys(document[name], f"{name}.")
     if isinstance(stats := document.get("stats"), dict):
         document["stats"] = {
-            key: _lowered(stat, f"stats.{key}.") if isinstance(stat, dict) else stat
+            key: _lower_keys(stat, f"stats.{key}.") if isinstance(stat, dict) else stat
             for key, stat in stats.items()
         }
     return document
 
 
-def _lowered(table: dict[str, Any], path: str) -> dict[str, Any]:
+def _lower_keys(table: dict[str, Any], path: str) -> dict[str, Any]:
+    """Put one table's keys in lower case. `path`, such as `test.`, names the table in a refusal."""
     lowered = {}
     for key, value in table.items():
         if key.lower() in lowered:
-            raise refusal([f"{_path([path + key.lower()])} is given twice. Keep one"])
+            raise refusal_for_mistakes(
+                [f"{_write_path([path + key.lower()])} is given twice. Keep one"]
+            )
         lowered[key.lower()] = value
     return lowered
 
 
-def _mistakes(errors: list[ErrorDetails], has_stats: bool) -> Iterator[str]:
-    """Unknown keys are told first. If `evry` is told as a typo, `every` isn't also "missing"."""
+def _describe_errors(errors: list[ErrorDetails], has_stats: bool) -> Iterator[str]:
+    """Put pydantic's errors into words for the GM, with unknown keys first.
+
+    If `evry` is reported as a misspelling of `every`, then `every` is not also reported as missing.
+    """
     meant = set()
     for error in sorted(errors, key=lambda error: error["type"] != "extra_forbidden"):
         parts = [part for part in error["loc"] if part != "[key]"]
         if error["type"] == "extra_forbidden":
-            key, advice = _key_meant([str(part) for part in parts])
+            key, advice = _guess_key([str(part) for part in parts])
             meant.add(key)
-            yield f"{_path(parts)} is not a key that I know. {advice}"
-        elif error["type"] == "missing" and _path(parts) in meant:
+            yield f"{_write_path(parts)} is not a key that I know. {advice}"
+        elif error["type"] == "missing" and _write_path(parts) in meant:
             continue
         # Without stats, every formula that names one would be reported too.
         elif has_stats or error["type"] != "value_error":
             cause = _CAUSES.get(error["type"], "is not what this key takes")
-            yield f"{_path(parts) or 'the rule'} {cause.format(**error.get('ctx', {}))}"
+            yield f"{_write_path(parts) or 'the rule'} {cause.format(**error.get('ctx', {}))}"
 
 
-def _key_meant(parts: list[str]) -> tuple[str, str]:
-    """The key that an unknown one may stand for, and what to do about it."""
+def _guess_key(parts: list[str]) -> tuple[str, str]:
+    """Guess which key an unknown one was meant to be. Returns that key, or "", and advice."""
     *above, key = parts
     known = list(_SECTIONS[above[0] if above else ""].model_fields)
     homes = [name for name, section in _SECTIONS.items() if key in section.model_fields]
@@ -158,12 +171,12 @@ def _key_meant(parts: list[str]) -> tuple[str, str]:
         return f"{home}.{key}", f"It belongs under {heading}"
     if homes:
         return key, "It belongs at the top, above every heading"
-    if spelling := likely_meant(key, known):
+    if spelling := closest_spelling(key, known):
         return ".".join([*above, spelling]), f"Did you mean {spelling}?"
     return "", f"Here I know {listed(known)}"
 
 
-def _path(parts: Sequence[int | str]) -> str:
-    """`test.every`, or `track.levels.2` for the second of a list."""
+def _write_path(parts: Sequence[int | str]) -> str:
+    """Write where a value is in the file: `test.every`, or `track.levels.2` for a list's second."""
     words = (str(part + 1) if isinstance(part, int) else quoted(part)[1:-1] for part in parts)
     return ".".join(words)

@@ -1,4 +1,12 @@
-"""A full rest under a rule file: how it builds up, survives breaks, and pays."""
+"""How a full rest builds up under a rule file, survives breaks, and removes levels.
+
+The "awake clock" is the minutes awake since the last full rest, and tests fall due by it. A "break"
+is time spent up and about in the middle of a rest. These keys of the file's `[sleep]` section
+matter here:
+
+`pause` is the total of breaks at which a rest is lost, and `pause_costs` is the time that each
+break adds to the rest. `wait` is the time that must pass before a rest can remove levels again.
+"""
 
 from typing import NamedTuple
 
@@ -8,42 +16,47 @@ from rules.engine.ruleset import KeptRest, Outcome, Situation
 from rules.house.body import LONGEST_LIE_IN, MAX_BREAKS, RestSoFar, Sleeper
 from rules.house.file_format import Rule
 from rules.house.formula import Formula
-from rules.house.schedule import Schedule
+from rules.house.schedule import TestSchedule
 
 NO_REST = RestSoFar()
 
 
 class RestLength(NamedTuple):
-    """The minutes that a full rest takes."""
+    """The minutes that a full rest takes in all, and how many of those must be spent asleep."""
 
     total: int
     asleep: int
 
 
 def is_resting(situation: Situation) -> bool:
-    """Sleep, `/rest` and a rota all count towards a full rest."""
+    """Whether time now counts towards a full rest: asleep, in `/rest` or on a watch rota."""
     return situation.posture != "awake" or situation.on_watch
 
 
 class Rests:
-    """A rest "pays" when it restarts the awake clock and removes levels."""
+    """Applies one rule file's rules for a full rest to a character."""
 
-    def __init__(self, rule: Rule, schedule: Schedule) -> None:
+    def __init__(self, rule: Rule, schedule: TestSchedule) -> None:
         self._sleep, self._schedule = rule.sleep, schedule
 
-    def needs(self, body: Sleeper) -> RestLength:
-        """Each break so far has added `pause_costs` to the total."""
+    def length_needed(self, body: Sleeper) -> RestLength:
+        """How long this character's full rest must be, with `pause_costs` for each break so far."""
         sleep, breaks = self._sleep, body.rest.breaks if body.rest else 0
-        total = _value(sleep.hours, body) + (breaks and breaks * _value(sleep.pause_costs, body))
-        return RestLength(total, _value(sleep.asleep, body) if sleep.asleep else total)
+        total = _value_or_zero(sleep.hours, body) + (
+            breaks and breaks * _value_or_zero(sleep.pause_costs, body)
+        )
+        return RestLength(total, _value_or_zero(sleep.asleep, body) if sleep.asleep else total)
 
     def sleep_left(self, body: Sleeper) -> int:
         """Minutes of sleep that would complete the rest."""
-        rest, (total, asleep) = body.rest or NO_REST, self.needs(body)
+        rest, (total, asleep) = body.rest or NO_REST, self.length_needed(body)
         return max(0, total - rest.minutes, asleep - rest.asleep)
 
-    def rested_for(self, body: Sleeper, situation: Situation, minutes: int) -> Sleeper:
-        """Time passes asleep, in `/rest` or on a rota."""
+    def pass_time_resting(self, body: Sleeper, situation: Situation, minutes: int) -> Sleeper:
+        """Let time pass asleep, in `/rest` or on a watch rota, and add it to the rest.
+
+        Time that is not spent asleep runs the awake clock, apart from the first hours on watch.
+        """
         rest, counted = body.rest or NO_REST, 0
         total = rest.minutes + minutes
         if situation.posture == "asleep":
@@ -57,37 +70,47 @@ class Rests:
             )
         return replace(body, awake=body.awake + counted, rest=rest)
 
-    def up_for(self, body: Sleeper, situation: Situation, minutes: int) -> Sleeper:
-        """Time passes up and about, which uses up what is left of a break."""
+    def pass_time_up(self, body: Sleeper, situation: Situation, minutes: int) -> Sleeper:
+        """Let time pass up and about. A rest is lost once its breaks add up to `pause`."""
         counted = 0 if situation.suspended else minutes
         if body.rest is None:
             return replace(body, awake=body.awake + counted)
-        body = self.got_up(body)
+        body = self.get_up(body)
         rest = body.rest
-        if rest and rest.time_up + minutes < _value(self._sleep.pause, body):
+        if rest and rest.time_up + minutes < _value_or_zero(self._sleep.pause, body):
             clock_ran = (rest.clock_ran or 0) + counted
             rest = replace(rest, time_up=rest.time_up + minutes, clock_ran=clock_ran)
         else:
             rest = None
         return replace(body, awake=body.awake + counted, rest=rest)
 
-    def got_up(self, body: Sleeper) -> Sleeper:
-        """Time is about to pass with them up. That starts a break, just as `/wake` does."""
+    def get_up(self, body: Sleeper) -> Sleeper:
+        """Start a break in the rest, as `/wake` does, because the character is now up and about.
+
+        A rest that has had no sleep in it is dropped instead, unless it still has levels to remove.
+        """
         rest = body.rest
         if rest is None:
             return body
         is_kept = rest.asleep or rest.came_too_soon or body.is_on_break
-        return self.broken(body) if is_kept else replace(body, rest=None)
+        return self.start_break(body) if is_kept else replace(body, rest=None)
 
     def is_under_way(self, body: Sleeper) -> bool:
-        """Whether waking them would break a rest. Lying in after a full rest isn't a new one."""
+        """Whether the character has a rest in progress, which waking them would break.
+
+        Sleeping on after a full rest is complete doesn't count as a new rest.
+        """
         rest = body.rest or NO_REST
         if body.is_on_break or (rest.came_too_soon and body.level):
             return True
         return rest.minutes > 0 and not (rest.follows_a_rest and body.awake == 0)
 
-    def broken(self, body: Sleeper) -> Sleeper:
-        """Start a break in the rest, unless one is under way, and hold the next test off."""
+    def start_break(self, body: Sleeper) -> Sleeper:
+        """Start a break in the rest, or drop the rest if it can't survive one.
+
+        The next test is postponed for as long as the break may last. So that a short doze can't put
+        a test off for long, that is at most the time rested, less earlier breaks.
+        """
         rest, next_test = body.rest, body.next_test
         if rest is None or not self.is_under_way(body) or self._break_left(body, rest) <= 0:
             return replace(body, rest=None)
@@ -99,8 +122,12 @@ class Rests:
         next_test = next_test and max(next_test, body.awake + hold)
         return replace(body, rest=rest, next_test=next_test)
 
-    def resumed(self, body: Sleeper) -> Sleeper:
-        """End a break. The awake clock goes back, but not past a test that has been taken."""
+    def end_break(self, body: Sleeper) -> Sleeper:
+        """End any break, because the character is resting again.
+
+        The time that the break added to the awake clock is taken off, but the clock never goes back
+        past a test that has been taken. A test that the break postponed returns to its old time.
+        """
         rest = body.rest
         if rest is None or rest.clock_ran is None:
             return body
@@ -112,55 +139,68 @@ class Rests:
         rest = replace(rest, clock_ran=None, test_was_at=None)
         return replace(body, awake=awake, next_test=next_test, rest=rest)
 
-    def kept(self, body: Sleeper) -> KeptRest | None:
+    def interrupted_rest(self, body: Sleeper) -> KeptRest | None:
+        """The rest that a character on a break can still go back to, or None if there is none."""
         rest = body.rest
         if not (rest and body.is_on_break and (left := self._break_left(body, rest)) > 0):
             return None
-        return KeptRest(rest.minutes, left, _value(self._sleep.pause_costs, body))
+        return KeptRest(rest.minutes, left, _value_or_zero(self._sleep.pause_costs, body))
 
-    def completed(self, body: Sleeper) -> Outcome[Sleeper]:
-        """The rest is long enough. The clock restarts, and levels go unless it came too soon."""
+    def complete(self, body: Sleeper) -> Outcome[Sleeper]:
+        """Finish a full rest.
+
+        The awake clock restarts, and levels are removed if `wait` is over.
+        """
         rest, too_soon = body.rest or NO_REST, body.wait > 0
-        after = body if too_soon else self._recovered(body)
+        after = body if too_soon else self._remove_levels(body)
         following = RestSoFar(
             this_sleep=rest.this_sleep,
             follows_a_rest=True,
             came_too_soon=too_soon,
             sleep=rest.sleep if rest.this_sleep else None,
         )
-        after = self._schedule.restarted(replace(after, rest=following))
+        after = self._schedule.restart_clock(replace(after, rest=following))
         return Outcome(after, noteworthy=after.level < body.level, earned="full")
 
     def is_wait_over(self, body: Sleeper) -> bool:
-        """Whether a rest that came too soon can pay now."""
+        """Whether a full rest that was completed before `wait` ended can now remove its levels."""
         return body.rest is not None and body.rest.came_too_soon and not body.wait
 
-    def paid_late(self, body: Sleeper) -> Outcome[Sleeper]:
-        """The wait is over, so the rest that came too soon removes its levels."""
+    def recover_late(self, body: Sleeper) -> Outcome[Sleeper]:
+        """Remove the levels for a full rest that was completed too soon, now `wait` is over."""
         rest = replace(body.rest or NO_REST, came_too_soon=False)
-        after = replace(self._recovered(body), rest=rest)
-        # `first` may use `level`, so the first test is worked out again for the new level.
-        after = after if after.awake else self._schedule.restarted(after)
+        after = replace(self._remove_levels(body), rest=rest)
+        # The time of the first test may depend on the level, so it is worked out again.
+        after = after if after.awake else self._schedule.restart_clock(after)
         return Outcome(after, noteworthy=after.level < body.level)
 
-    def lie_in(self, body: Sleeper, complete_in: int) -> int:
-        """Minutes to sleep on, after a rest is complete, so that it lasts until the wait ends."""
-        late = body.wait - complete_in
-        return late if 0 < late <= LONGEST_LIE_IN and self._removes(body) else 0
+    def extra_sleep_for_wait(self, body: Sleeper, complete_in: int) -> int:
+        """The extra minutes to sleep after a full rest, so that it lasts until `wait` is over.
 
-    def _removes(self, body: Sleeper) -> int:
+        The rest will be complete in `complete_in` minutes. Returns 0 if the extra sleep would be
+        too long, or if there is no level to remove.
+        """
+        late = body.wait - complete_in
+        return late if 0 < late <= LONGEST_LIE_IN and self._levels_to_remove(body) else 0
+
+    def _levels_to_remove(self, body: Sleeper) -> int:
         if self._schedule.is_out(body):
             return 0
-        return min(body.level, _value(self._sleep.removes, body))
+        return min(body.level, _value_or_zero(self._sleep.removes, body))
 
-    def _recovered(self, body: Sleeper) -> Sleeper:
-        wait = _value(self._sleep.wait, body)
-        return replace(body, level=body.level - self._removes(body), wait=wait)
+    def _remove_levels(self, body: Sleeper) -> Sleeper:
+        """Remove the levels that a full rest removes, and start a new `wait`."""
+        wait = _value_or_zero(self._sleep.wait, body)
+        return replace(body, level=body.level - self._levels_to_remove(body), wait=wait)
 
     def _break_left(self, body: Sleeper, rest: RestSoFar) -> int:
-        """Minutes of `pause` left. It isn't stored, since `pause` may change with the level."""
-        return _value(self._sleep.pause, body) - rest.time_up
+        """Minutes of break left before the rest is lost.
+
+        This is not stored, because `pause` may be a formula of the level, which can change.
+        """
+        return _value_or_zero(self._sleep.pause, body) - rest.time_up
 
 
-def _value(formula: Formula | None, body: Sleeper) -> int:
+def _value_or_zero(formula: Formula | None, body: Sleeper) -> int:
+    """The result of an optional formula for this character, or 0 if the file leaves it out."""
     return formula.value(body.stats, body.level, 1) if formula else 0

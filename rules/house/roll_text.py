@@ -1,4 +1,7 @@
-"""A rule file's tests and rolls in words. They come from the `Test` alone, never from the file."""
+"""Puts a rule file's tests and rolls into words.
+
+Only the stored `Test` is used, so that an old roll still reads right after the file is replaced.
+"""
 
 from msgspec.structs import replace
 
@@ -11,13 +14,13 @@ _PLAIN_D20 = Dice(20)
 
 
 def challenge(test: Test, dice: Dice) -> str:
-    """The test in brief: `Grit test 3d6 vs 10`."""
+    """Say briefly what is to be rolled: `Grit test 3d6 vs 10`."""
     if test.foregone:
         return f"{test.name} {'passes' if can_pass(test, judge) else 'fails'} with no roll"
     target, bonus = number(test.target or 0), added_to_roll(test)
     roll = f"{dice_name(dice)} {signed(bonus)}" if bonus else dice_name(dice)
     if dice.hits_from:
-        goal = f"{_dice_counted(dice.count)} for {_hits_wanted(test)}"
+        goal = f"{_write_dice_count(dice.count)} for {_hits_wanted(test)}"
     elif _is_a_cost(test):
         goal = f"costs {roll}"
     elif not test.roll_high:
@@ -28,14 +31,14 @@ def challenge(test: Test, dice: Dice) -> str:
 
 
 def working(test: Test, dice: Dice) -> str:
-    """The test with each of its modifiers: `Grit test: 3d6 vs 12 −2 strained = 10`."""
+    """Show the test with each of its modifiers: `Grit test: 3d6 vs 12 −2 strained = 10`."""
     name, target, modifiers = (
         dice_name(dice),
         number(test.target or 0),
         modifiers_text(test.modifiers),
     )
     if dice.hits_from:
-        roll = f": {_pool(test, dice)} for {_hits_wanted(test)} on {dice.hits_from}+"
+        roll = f": {_describe_pool(test, dice)} for {_hits_wanted(test)} on {dice.hits_from}+"
     elif _is_a_cost(test):
         roll = f": costs {name}"
     elif not test.roll_high:
@@ -49,7 +52,7 @@ def working(test: Test, dice: Dice) -> str:
 
 
 def verdict(test: Test, dice: Dice, roll: Roll, *, passed: bool) -> str:
-    """What the dice came to, and the result: `total 13: failed`."""
+    """Say what the dice came to, and the result: `total 13: failed`."""
     result = "passed" if passed else "failed"
     if not roll.faces:
         return f"{result} with no roll"
@@ -58,12 +61,14 @@ def verdict(test: Test, dice: Dice, roll: Roll, *, passed: bool) -> str:
     if test.by_margin and not passed:
         margin = margin_of(judge(test, total))
         result = f"costs {margin}" if _is_a_cost(test) else f"failed by {margin}"
-    steps = _hits_rolled(test, total) if dice.hits_from else _sum_rolled(test, dice, roll, total)
+    steps = (
+        _hits_rolled(test, total) if dice.hits_from else _describe_total(test, dice, roll, total)
+    )
     return f"{steps}: {result}" if steps else result
 
 
 def dice_name(dice: Dice) -> str:
-    """`3d6`, or `exploding d8 or wild d6`."""
+    """Name the dice, like `3d6` or `exploding d8 or wild d6`."""
     name = f"{'' if dice.count == 1 else dice.count}d{dice.sides}"
     return f"{'exploding ' if dice.explodes else ''}{name}" + (
         f" or wild d{dice.wild}" if dice.wild else ""
@@ -71,32 +76,36 @@ def dice_name(dice: Dice) -> str:
 
 
 def example_faces(dice: Dice) -> str:
-    """A spread of faces that these dice could show, to teach players how to type them."""
+    """Make up varied faces that these dice could show, as an example of how to type a roll."""
     each = enumerate(dice.sides_of_each)
     faces = ((1 + sides * (2 + 3 * place) // 5 % sides, sides) for place, sides in each)
     return " ".join(str(face if dice.can_show(face, sides) else 1) for face, sides in faces)
 
 
 def _has_a_dc(dice: Dice) -> bool:
+    """Whether the roll is one d20, whose target players know as a DC (difficulty class)."""
     return replace(dice, of_two=None) == _PLAIN_D20
 
 
 def _is_a_cost(test: Test) -> bool:
-    """With `at_most = 0` a roll misses by its own total, so the dice simply say what it costs."""
+    """Whether the dice only say how many levels are gained, with no way to pass.
+
+    A file writes that as `at_most = 0` with a failure by margin, so a roll misses by its own total.
+    """
     is_sum = not (test.roll_high or (test.dice and test.dice.hits_from))
     return is_sum and test.by_margin and test.target == 0 and not test.modifiers
 
 
-def _dice_counted(count: int) -> str:
+def _write_dice_count(count: int) -> str:
     return counted(count, "die", "dice")
 
 
-def _pool(test: Test, dice: Dice) -> str:
-    """`8 dice`, or `8 −1 tired = 7 dice`."""
+def _describe_pool(test: Test, dice: Dice) -> str:
+    """Say how many dice are rolled for hits: `8 dice`, or `8 −1 tired = 7 dice`."""
     if not test.modifiers:
-        return _dice_counted(dice.count)
+        return _write_dice_count(dice.count)
     is_capped = test.base + sum(value for _, value in test.modifiers) > MAX_COUNT
-    pool = f"{test.base}{modifiers_text(test.modifiers)} = {_dice_counted(dice.count)}"
+    pool = f"{test.base}{modifiers_text(test.modifiers)} = {_write_dice_count(dice.count)}"
     return f"{pool} (the most)" if is_capped else pool
 
 
@@ -109,10 +118,10 @@ def _hits_rolled(test: Test, hits: int) -> str:
     return f"{counted(hits, 'hit')} of {test.target} {'needed' if test.roll_high else 'allowed'}"
 
 
-def _sum_rolled(test: Test, dice: Dice, roll: Roll, total: int) -> str:
-    """Which die or throw counts, where there is a choice, and then the total with modifiers."""
+def _describe_total(test: Test, dice: Dice, roll: Roll, total: int) -> str:
+    """Say which die or throw counts, if there was a choice, and give the total with modifiers."""
     steps, bonus = [], added_to_roll(test)
-    if dice.explodes and dice.count == 1 and (rolls := _rolls_that_made(total, dice, roll)):
+    if dice.explodes and dice.count == 1 and (rolls := _describe_explosion(total, dice, roll)):
         steps.append(f"{total} ({rolls}) counts")
     elif dice.of_two or dice.wild:
         steps.append(f"{total} counts")
@@ -121,8 +130,8 @@ def _sum_rolled(test: Test, dice: Dice, roll: Roll, total: int) -> str:
     return ", ".join(steps)
 
 
-def _rolls_that_made(total: int, dice: Dice, roll: Roll) -> str:
-    """`6+6+2` for an exploding d6 that came to 14. Empty if the die didn't explode."""
+def _describe_explosion(total: int, dice: Dice, roll: Roll) -> str:
+    """Write `6+6+2` for an exploding d6 that came to 14. It is empty if the die didn't explode."""
     each = zip(roll.faces, dice.sides_of_each, strict=False)
     sides = next((sides for face, sides in each if face == total), total)
     tops = (total - 1) // sides

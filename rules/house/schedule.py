@@ -1,4 +1,9 @@
-"""When a rule file's tests fall due on the awake clock, and what passing over them does."""
+"""Works out when a rule file's tests fall due, and moves a character on from test to test.
+
+Tests fall due by the "awake clock", which is the minutes awake since the last full rest. `n` is a
+test's number since that rest. `first` and `every` are the file's keys for the time until the first
+test, and the time between later ones.
+"""
 
 from msgspec.structs import replace
 
@@ -6,7 +11,9 @@ from rules.house.body import MAX_N, Sleeper
 from rules.house.file_format import Rule
 
 
-class Schedule:
+class TestSchedule:
+    """When one rule file's tests fall due, and what failing them costs."""
+
     def __init__(self, rule: Rule) -> None:
         test = rule.test
         self.first, self._failure, self._by_margin = test.first.value, test.failure, test.by_margin
@@ -21,19 +28,23 @@ class Schedule:
         return self._failure.value(body.stats, body.level, n)
 
     def is_out(self, body: Sleeper) -> bool:
+        """Whether the character is at the limit, under rules where that takes them out of play."""
         return self._is_final and body.level >= body.limit
 
-    def is_spared(self, body: Sleeper) -> bool:
-        """Whether their tests are skipped: at the limit, only a knockout could still happen."""
+    def skips_tests(self, body: Sleeper) -> bool:
+        """Whether the character takes no more tests, because a failure could do nothing to them.
+
+        That is so at the highest level, unless the rules force a sleep there.
+        """
         return body.level >= body.limit and not self._has_knockout
 
-    def restarted(self, body: Sleeper) -> Sleeper:
-        """With the awake clock and the count of tests back at their start."""
+    def restart_clock(self, body: Sleeper) -> Sleeper:
+        """Set the awake clock back to 0, with the first test as the next one."""
         first = self.first(body.stats, body.level, 1)
         return replace(body, awake=0, n=1, last_test=0, next_test=first)
 
     def after_test(self, body: Sleeper, gain: int) -> Sleeper:
-        """A test has just been taken, and has cost `gain` levels."""
+        """The body after it has taken the test that was due, and gained `gain` levels from it."""
         stats, limit, awake, n = body.stats, body.limit, body.awake, body.n
         level = body.level + gain if body.level + gain < limit else limit
         next_test = awake + self._every(stats, level, n) if self._every else None
@@ -41,8 +52,8 @@ class Schedule:
         # Forecasts call this for every result of every test, and `replace` would be slower.
         return Sleeper(stats, limit, level, next_test, awake, n, awake, body.wait, body.rest)
 
-    def skipped_to(self, body: Sleeper, awake: int) -> Sleeper:
-        """Move the clock on to `awake`, past tests that change neither the level nor `n`."""
+    def skip_to(self, body: Sleeper, awake: int) -> Sleeper:
+        """Move the awake clock on to `awake`. Tests on the way change neither the level nor `n`."""
         due = body.next_test
         if due is None or due > awake:
             return replace(body, awake=awake)
@@ -52,27 +63,35 @@ class Schedule:
         last = awake - (awake - due) % gap
         return replace(body, awake=awake, last_test=last, next_test=last + gap)
 
-    def moved_on(self, body: Sleeper, awake: int, *, costs: bool = True) -> tuple[Sleeper, bool]:
-        """Move the clock on to `awake` with no rolls. Also says whether that cost any levels.
+    def advance_without_rolls(
+        self, body: Sleeper, awake: int, *, costs: bool = True
+    ) -> tuple[Sleeper, bool]:
+        """Move the awake clock on to `awake`, taking each test on the way without rolling.
 
-        Tests with dice count as passed, and those without as failed. If `costs` is false, all
-        count as passed, even at the limit.
+        Tests with dice count as passed, and tests without dice as failed. If `costs` is false, all
+        count as passed, and they go on being counted at the highest level.
+
+        Returns the new body, and whether any test cost a level.
         """
         fails, failed = costs and not self._has_dice, False
         while body.next_test is not None and body.next_test <= awake:
-            if costs and self.is_spared(body):
+            if costs and self.skips_tests(body):
                 break
             gain = self.cost_of_failure(body, body.n) if fails else 0
             before, body = body, self.after_test(replace(body, awake=body.next_test), gain)
             failed |= gain > 0
+            # Every later test would change nothing either, so the rest can be skipped at once.
             if (body.level, body.n) == (before.level, before.n):
                 break
-        return self.skipped_to(body, awake), failed
+        return self.skip_to(body, awake), failed
 
-    def recounted(self, body: Sleeper, awake: int) -> Sleeper:
-        """Count the tests again from 0 hours up to `awake`, and leave the level alone."""
-        return self.moved_on(self.restarted(body), awake, costs=False)[0]
+    def recount_tests(self, body: Sleeper, awake: int) -> Sleeper:
+        """Set the awake clock to `awake`, and count its tests again from 0. The level is kept."""
+        return self.advance_without_rolls(self.restart_clock(body), awake, costs=False)[0]
 
-    def first_test_moved(self, body: Sleeper) -> Sleeper:
-        """Work out `first` again, before any test. If it is overdue, it comes in a minute."""
+    def reschedule_first_test(self, body: Sleeper) -> Sleeper:
+        """Work out again when the first test falls.
+
+        If that is already past, it comes in a minute.
+        """
         return replace(body, next_test=max(body.awake + 1, self.first(body.stats, body.level, 1)))

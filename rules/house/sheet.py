@@ -1,4 +1,4 @@
-"""A rule file's stats to a body and back."""
+"""Turns a character's stats into a body under a rule file, and reads numbers off that body."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -10,48 +10,53 @@ from rules.errors import Refusal
 from rules.gametime import HOUR
 from rules.house.body import Sleeper, Stats
 from rules.house.file_format import Rule, Stat
-from rules.house.schedule import Schedule
+from rules.house.schedule import TestSchedule
 from rules.stats import Field, Values, fold, with_defaults
 
 
 class HouseSheet(Sheet[Sleeper]):
+    """The `Sheet` of a rule file. That protocol gives the contract of each public method."""
+
     def __init__(self, rule: Rule) -> None:
-        self._rule, self._schedule = rule, Schedule(rule)
+        self._rule, self._schedule = rule, TestSchedule(rule)
         die = rule.test.dice.sides.text if rule.test.dice else None
-        self.stats = tuple(_field(key, stat, is_die=key == die) for key, stat in rule.stats.items())
+        self.stats = tuple(
+            _stat_as_field(key, stat, is_die=key == die) for key, stat in rule.stats.items()
+        )
         self.adjustable = {"fatigue": Adjustable(rule.track.name, 1)}
-        # Joining after a long time awake is slow, and hundreds of copies of an NPC may do so.
-        self._joined = lru_cache(maxsize=1)(self._join)
+        # Making a body that has been awake for a long time is slow, and hundreds of copies of one
+        # NPC may be added at once. So the last one made is cached.
+        self._cached_tired_body = lru_cache(maxsize=1)(self._tired_body)
 
     def create(self, stats: Values, awake: int) -> Sleeper:
-        given = self._stats(stats)
-        return self._joined(given, awake) if awake else self._fresh(given)
+        given = self._complete_stats(stats)
+        return self._cached_tired_body(given, awake) if awake else self._rested_body(given)
 
     def stats_of(self, body: Sleeper) -> Values:
         return dict(body.stats)
 
     def with_stats(self, body: Sleeper, stats: Values) -> Sleeper:
         was_out, first = self._schedule.is_out(body), self._schedule.first
-        after = self._with_stats(body, self._stats(stats), was_out=was_out)
+        after = self._replace_stats(body, self._complete_stats(stats), was_out=was_out)
         if was_out:
             # Only the GM brings a character back, however high a new stat puts the limit.
             return replace(after, level=after.limit)
         if body.last_test or first(body.stats, body.level, 1) == first(after.stats, body.level, 1):
             return after
-        return self._schedule.first_test_moved(after)
+        return self._schedule.reschedule_first_test(after)
 
     def adapt_to_new_rules(self, body: Sleeper, previous: Sheet[Sleeper]) -> Sleeper:
         assert isinstance(previous, HouseSheet)
-        stats, wait = self._carried_over(body.stats), self._rule.sleep.wait
-        body = self._with_stats(body, stats, was_out=previous._schedule.is_out(body))
+        stats, wait = self._fit_stats_to_file(body.stats), self._rule.sleep.wait
+        body = self._replace_stats(body, stats, was_out=previous._schedule.is_out(body))
         if self._formula_texts("wait") != previous._formula_texts("wait"):
             longest = wait.value(stats, body.level, 1) if wait else 0
             body = replace(body, wait=min(body.wait, longest))
         if self._formula_texts("first", "every") == previous._formula_texts("first", "every"):
             return body
         if body.last_test or self._rule.test.every:
-            return self._schedule.recounted(body, body.awake)
-        return self._schedule.first_test_moved(body)
+            return self._schedule.recount_tests(body, body.awake)
+        return self._schedule.reschedule_first_test(body)
 
     def find_import_fault(self, body: Sleeper) -> str:
         if [key for key, _ in body.stats] != list(self._rule.stats):
@@ -59,7 +64,7 @@ class HouseSheet(Sheet[Sleeper]):
         for field, (key, value) in zip(self.stats, body.stats, strict=True):
             if not field.low <= value <= field.high:
                 return f"{key} {value}, outside {field.low} to {field.high}"
-        fits = body.level <= body.limit == self._limit(body.stats)
+        fits = body.level <= body.limit == self._limit_for(body.stats)
         return "" if fits else "a level or a limit that doesn't fit their stats"
 
     def minutes_awake(self, body: Sleeper) -> int:
@@ -71,26 +76,32 @@ class HouseSheet(Sheet[Sleeper]):
     def summary(self, body: Sleeper) -> Mapping[str, int | float]:
         return {"hours_awake": body.awake / HOUR, "level": body.level}
 
-    def _stats(self, given: Values) -> Stats:
+    def _complete_stats(self, given: Values) -> Stats:
+        """The given stats in the file's order, with defaults for any that were left out."""
         values = with_defaults(self.stats, given)
         return tuple((field.key, int(values[field.key])) for field in self.stats)
 
-    def _fresh(self, stats: Stats) -> Sleeper:
-        return Sleeper(stats, self._limit(stats), 0, self._schedule.first(stats, 0, 1))
+    def _rested_body(self, stats: Stats) -> Sleeper:
+        return Sleeper(stats, self._limit_for(stats), 0, self._schedule.first(stats, 0, 1))
 
-    def _join(self, stats: Stats, awake: int) -> Sleeper:
-        return self._schedule.moved_on(self._fresh(stats), awake)[0]
+    def _tired_body(self, stats: Stats, awake: int) -> Sleeper:
+        """A new body that has been awake for `awake` minutes, and has passed every roll so far."""
+        return self._schedule.advance_without_rolls(self._rested_body(stats), awake)[0]
 
     def _formula_texts(self, *keys: str) -> list[str | None]:
         """The text of these keys' formulas, to tell whether a new file has changed them."""
         formulas = dict(self._rule.test) | dict(self._rule.sleep)
         return [formulas[key] and formulas[key].text for key in keys]
 
-    def _limit(self, stats: Stats) -> int:
+    def _limit_for(self, stats: Stats) -> int:
         return self._rule.track.limit.value(stats, 0, 1)
 
-    def _with_stats(self, body: Sleeper, stats: Stats, *, was_out: bool) -> Sleeper:
-        limit = self._limit(stats)
+    def _replace_stats(self, body: Sleeper, stats: Stats, *, was_out: bool) -> Sleeper:
+        """Give a body new stats, and the limit that follows from them.
+
+        Raises a `Refusal` if a lower limit would take a character who is in play out of it.
+        """
+        limit = self._limit_for(stats)
         after = replace(body, stats=stats, limit=limit, level=min(body.level, limit))
         if self._schedule.is_out(after) and not was_out:
             raise Refusal(
@@ -99,8 +110,12 @@ class HouseSheet(Sheet[Sleeper]):
             )
         return after
 
-    def _carried_over(self, stats: Stats) -> Stats:
-        """Their stats under a new file: any that it lacks are dropped, and new ones default."""
+    def _fit_stats_to_file(self, stats: Stats) -> Stats:
+        """Fit a character's stats from the previous rule file to this one.
+
+        A stat that this file lacks is dropped, and a new stat takes its default. Raises a `Refusal`
+        if a new stat has no default, or if a value is outside this file's range.
+        """
         old, kept = {fold(key): value for key, value in stats}, []
         for field in self.stats:
             value = old.get(fold(field.key), field.default)
@@ -118,7 +133,7 @@ class HouseSheet(Sheet[Sleeper]):
         return tuple(kept)
 
 
-def _field(key: str, stat: Stat, *, is_die: bool) -> Field:
+def _stat_as_field(key: str, stat: Stat, *, is_die: bool) -> Field:
     return Field(
         key,
         stat.label,

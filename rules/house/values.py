@@ -1,6 +1,7 @@
-"""Reads the value of one key in a rule file.
+"""The pydantic validators that read single values in a rule file: text, formulas and dice.
 
-Each `ValueError` here finishes a sentence that starts with that key.
+The text of a `ValueError` here is shown to the GM after the name of the key at fault, as in
+"test.dice must be dice in quotes".
 """
 
 import re
@@ -27,13 +28,15 @@ _DICE_EXAMPLES = '"3d6", "d20", "(GRIT + 2)d6" or "d(GRIT)"'
 
 
 class DiceFormula(NamedTuple):
-    """`3d6`, where either number may be a formula in brackets."""
+    """Dice such as `3d6`, where the number of dice or of sides may be a formula in brackets."""
 
     number: Formula
     sides: Formula
 
 
 def text_of_up_to(longest: int) -> AfterValidator:
+    """Make a validator that tidies a text, and requires 1 to `longest` characters."""
+
     def read(text: str) -> str:
         try:
             return clean_text(text, longest, "text")
@@ -44,7 +47,10 @@ def text_of_up_to(longest: int) -> AfterValidator:
 
 
 def formula_of(bounds: Bounds, *names: str, is_condition: bool = False) -> PlainValidator:
-    """A number or a formula, which may use these `names` besides the stats."""
+    """Make a validator for a number or a formula, which may use `names` as well as the stats.
+
+    A condition may also be written as true or false.
+    """
 
     def read(value: object, info: ValidationInfo) -> Formula:
         if isinstance(value, bool) and is_condition:
@@ -53,7 +59,7 @@ def formula_of(bounds: Bounds, *names: str, is_condition: bool = False) -> Plain
             raise ValueError(
                 f"is {quoted(value)}. Write hours as a bare number: {info.field_name} = {bare}"
             )
-        return Formula(_as_formula_text(value, bounds), bounds, _usual_values(info, names))
+        return Formula(_as_formula_text(value, bounds), bounds, _allowed_names(info, names))
 
     return PlainValidator(read)
 
@@ -63,7 +69,7 @@ def read_dice_formula(value: object, info: ValidationInfo) -> DiceFormula:
     if not (match := _DICE.fullmatch(re.sub(r"%$", "100", text))):
         raise ValueError(f"must be dice in quotes, such as {_DICE_EXAMPLES}. {_dice_advice(text)}")
     number, sides = (re.sub("^0+(?=.)", "", part or "1") for part in match.groups())
-    usual = _usual_values(info, ("level", "n"))
+    usual = _allowed_names(info, ("level", "n"))
     dice = DiceFormula(
         Formula(number, Bounds(0, MAX_COUNT), usual),
         Formula(sides, Bounds(FEWEST_SIDES, MOST_SIDES), usual),
@@ -77,17 +83,19 @@ def read_dice_formula(value: object, info: ValidationInfo) -> DiceFormula:
 
 
 def sides_of_die(value: object) -> object:
-    """`"d6"` is read as 6."""
+    """Read `"d6"` as 6. Any other value is returned as it is, for the next validator."""
     die = re.fullmatch(r" *1?[dD]([0-9]{1,6}) *", value) if isinstance(value, str) else None
     return int(die[1]) if die else value
 
 
 def number_without_quotes(value: object) -> object:
+    """Read `"-2"` as -2. Any other value is returned as it is, for the next validator."""
     is_number = isinstance(value, str) and re.fullmatch(r" *[-−+]?[0-9]{1,9} *", value)
     return int(str(value).replace("−", "-")) if is_number else value
 
 
 def _as_formula_text(value: object, bounds: Bounds) -> str:
+    """Turn a TOML value into a formula's text. Decimal hours become a fraction: 7.5 is `15/2`."""
     if isinstance(value, Decimal) and value.is_finite() and abs(value.adjusted()) < 10:
         exact = Fraction(value)
         if exact.denominator > 1 and not bounds.of_hours:
@@ -100,14 +108,19 @@ def _as_formula_text(value: object, bounds: Bounds) -> str:
     return str(value)
 
 
-def _usual_values(info: ValidationInfo, names: tuple[str, ...]) -> dict[str, int]:
-    """The stats come in the validation's context. A stat wins over another name like it."""
+def _allowed_names(info: ValidationInfo, names: tuple[str, ...]) -> dict[str, int]:
+    """Each name that a formula may use, with a typical value: the file's stats, and `names`.
+
+    The stats come from pydantic's validation context. If a stat is called the same as one of
+    `names`, such as MARGIN, the name means the stat.
+    """
     stats: dict[str, int] = info.context or {}
     taken = set(map(fold, stats))
     return stats | {name: 1 for name in names if name not in taken}
 
 
 def _dice_advice(text: str) -> str:
+    """Guess why some dice couldn't be read, and say how to write them."""
     if re.search(r"[0-9)] ?(!|e[0-9]*)$", text):
         return "For exploding dice, add the line explode = true"
     if re.search(r"d[0-9]+ ?[-−+]", text, re.IGNORECASE):
