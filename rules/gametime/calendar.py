@@ -1,4 +1,4 @@
-"""A campaign's calendar: how long its days are, and what its moments are called."""
+"""A campaign's calendar: how long its days are, and how a moment is written as a date and time."""
 
 from bisect import bisect_right
 from itertools import pairwise
@@ -12,17 +12,26 @@ from rules.gametime.units import DAY, HOUR, hours, time_of_day
 from rules.gametime.years import require
 from rules.wording import counted, dotted
 
-# In a shorter day, one Imperial date could show the same time of day twice.
+# One Imperial date (Warhammer 40,000's) lasts a thousandth of a year, just under 9 hours. With a
+# shorter day, the same time of day could come twice within one date.
 SHORTEST_DAY = 9 * HOUR
 LONGEST_DAY = 100 * HOUR
+# How many times the length of the day can change in one campaign.
 MAX_STRETCHES = 200
+
+# Far beyond any play. This only keeps an absurd number out of an imported calendar.
+_FARTHEST_MIDNIGHT = 10**14
 
 NamedTime = Literal["midnight", "dawn", "noon", "dusk"]
 _SHARE_OF_DAY = {"midnight": 0, "dawn": 0.25, "noon": 0.5, "dusk": 0.75}
 
 
 class Stretch(Struct, frozen=True, forbid_unknown_fields=True):
-    """A run of days of one `length`. It begins with `day`, at the moment `midnight`."""
+    """A run of days that are all `length` minutes long, as during a stay on one planet.
+
+    Its first day has the number `day`, and begins at the moment `midnight`. It lasts until the next
+    stretch begins.
+    """
 
     day: int
     midnight: int
@@ -43,11 +52,17 @@ _BY_DAY, _BY_MIDNIGHT = attrgetter("day"), attrgetter("midnight")
 
 
 class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """Here a `minute` is a moment of game time, and a `day` is a count of days from day 0."""
+    """Converts between moments of game time and days, dates and times of day.
 
+    In these methods a `minute` is a moment of game time, and a `day` is a count of days from day 0.
+    """
+
+    # How days are named: by number, by Imperial date, or by month and year.
     dates: Dates = Days()
-    stretches: tuple[Stretch, ...] = ()  # Before the first, days have 24 hours.
-    # Minutes after midnight, if the GM has fixed them. Otherwise they follow the seasons, if any.
+    # Each change in the length of the day, in order. Before the first one, days have 24 hours.
+    stretches: tuple[Stretch, ...] = ()
+    # Minutes after midnight, if the GM has fixed them. Otherwise they follow the calendar's
+    # seasons, or are a quarter and three quarters of the way through the day.
     dawn: int | None = None
     dusk: int | None = None
 
@@ -59,7 +74,8 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         require(
             all(one.day < other.day for one, other in pairwise(self.stretches))
             and all(
-                one.start_of(other.day) == other.midnight and abs(other.midnight) <= 10**14
+                one.start_of(other.day) == other.midnight
+                and abs(other.midnight) <= _FARTHEST_MIDNIGHT
                 for one, other in pairwise((_DAYS_OF_24_HOURS, *self.stretches))
             ),
             "Each length of day must begin at a midnight of the one before.",
@@ -70,6 +86,7 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         )
 
     def day(self, minute: int) -> int:
+        """The number of the day that this moment falls in."""
         return self._day_and_time(minute)[0]
 
     def minute_of_day(self, minute: int) -> int:
@@ -81,10 +98,11 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return (self.stretches[found - 1] if found else _DAYS_OF_24_HOURS).start_of(day)
 
     def day_length(self, minute: int) -> int:
+        """The minutes in the day that this moment falls in."""
         return self._stretch_at(minute).length
 
     def on_day(self, day: int, time: int | NamedTime) -> int:
-        """That time on that day. A time that the day is too short for is the midnight ending it."""
+        """The moment of this time on this day. If the day is too short, it is the day's end."""
         midnight = self.midnight(day)
         length = self.day_length(midnight)
         if isinstance(time, str):
@@ -99,13 +117,14 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
 
     @property
     def week(self) -> int:
-        """The days in a week."""
+        """The number of days in a week."""
         return self.dates.week if isinstance(self.dates, Custom) else 7
 
     def moment(self, minute: int, seen_from: int | None = None) -> str:
-        """`15 Mirtul 1492 14:00`.
+        """Write a moment like `15 Mirtul 1492 14:00`.
 
-        The year is left out if `seen_from` is a moment near it, and the date if it is that day.
+        `seen_from` is the reader's present. The year is left out if the moment is near to it, and
+        the whole date is left out if the moment is on the same day.
         """
         if seen_from is None:
             return f"{self.date(minute)} {self.time(minute)}"
@@ -115,19 +134,22 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return f"{self.date(minute, short=days_away <= near_days(self.dates))} {self.time(minute)}"
 
     def near_moment(self, minute: int) -> str:
-        """`15 Mirtul 14:00`, under a heading that gives the year."""
+        """Write a moment without its year, like `15 Mirtul 14:00`."""
         return f"{self.date(minute, short=True)} {self.time(minute)}"
 
     def date(self, minute: int, *, short: bool = False) -> str:
-        """`15 Mirtul 1492`, or `15 Mirtul` for a chart's axis."""
+        """Write a moment's date like `15 Mirtul 1492`, or like `15 Mirtul` if `short`."""
         return self.dates.write(minute if type(self.dates) is Imperial else self.day(minute), short)
 
     def time(self, minute: int) -> str:
-        """`14:00`."""
+        """Write a moment's time of day, like `14:00`."""
         return time_of_day(self._day_and_time(minute)[1])
 
     def span(self, minutes: int, at: int) -> str:
-        """A length: `30h`, or from two days up `3d 4h`, in the days that follow the moment `at`."""
+        """Write a length of time like `30h`, or like `3d 4h` if it is two days or more.
+
+        Days can differ in length, so they are counted from the day of the moment `at`.
+        """
         first, time = self._day_and_time(at)
         last, rest = self._day_and_time(at - time + minutes)
         if last - first < 2:
@@ -135,7 +157,7 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return f"{last - first}d {hours(rest)}" if rest else f"{last - first}d"
 
     def describe(self, at: int) -> str:
-        """`Gregorian dates · days of 24h · dawn 06:00, dusk 18:00`, as they are at that moment."""
+        """Sum up the calendar at a moment: `Gregorian dates · days of 24h · dawn 06:00, …`."""
         today = self.day(at)
         days = f"days of {hours(self.day_length(at))}"
         if coming := next((one for one in self.stretches if one.day > today), None):
@@ -144,14 +166,14 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         # A Gregorian date shows its weekday already.
         weekday = self.dates.weekday_name(today) if isinstance(self.dates, Custom) else ""
         return dotted(
-            self._kind(),
+            self._describe_kind(),
             f"today is {weekday}" if weekday else "",
             f"weeks of {counted(self.week, 'day')}" if self.week != 7 else "",
             days,
             f"dawn {dawn}, dusk {dusk}",
         )
 
-    def _kind(self) -> str:
+    def _describe_kind(self) -> str:
         match self.dates:
             case Days():
                 return "Numbered days"
@@ -172,6 +194,7 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return self.stretches[found - 1] if found else _DAYS_OF_24_HOURS
 
     def _day_and_time(self, minute: int) -> tuple[int, int]:
+        """The number of a moment's day, and the minutes since that day's midnight."""
         if not self.stretches:
             return divmod(minute, DAY)
         stretch = self._stretch_at(minute)

@@ -1,4 +1,7 @@
-"""What `/campaign calendar` does to a calendar. No time passes."""
+"""Applies the options of `/campaign calendar` to a calendar.
+
+No game time passes. The present moment stays the same, and only gets a new date or time of day.
+"""
 
 import re
 from typing import Literal, NamedTuple
@@ -14,7 +17,7 @@ from rules.gametime.read_times import read_time
 from rules.gametime.simple_calendar import read_simple_calendar
 from rules.gametime.typed_text import one_line, tidy
 from rules.gametime.units import YEAR, hours, time_of_day
-from rules.gametime.years import Month, Years
+from rules.gametime.years import Date, Month, Years
 
 MAX_MONTHS_TEXT = 6000
 
@@ -27,9 +30,23 @@ _LENGTH_HINT = "Give the hours in a day, such as 31h or 24h37."
 _ASK_FOR_DATE = "Give date to say what today is."
 
 
+# Today's year in a calendar of each kind, until the GM gives a date. 40,815 is written 815.M41.
+_DEFAULT_IMPERIAL_YEAR = 40_815
+_DEFAULT_GREGORIAN_YEAR = 2000
+
+
 class ChangedCalendar(NamedTuple):
     calendar: Calendar
+    # Sentences for the reply, about anything that the GM may not expect.
     remarks: list[str]
+
+
+class _NewDates(NamedTuple):
+    """A new way of naming days."""
+
+    dates: Dates
+    # This is false if today's date is only a default, so the GM should be asked for the real one.
+    is_today_known: bool
 
 
 def change_calendar(
@@ -44,7 +61,10 @@ def change_calendar(
     dawn: str | None = None,
     dusk: str | None = None,
 ) -> ChangedCalendar:
-    """The calendar with those options applied at the moment `now`. All else stays as it is."""
+    """Apply the given options to the calendar at the moment `now`, or raise a `Refusal`.
+
+    Each option is what the GM typed or attached. Whatever is not given stays as it is.
+    """
     if sum(option is not None for option in (kind, file, months)) > 1:
         raise Refusal("kind, file and months each give a whole calendar. Choose one of them.")
     remarks: list[str] = []
@@ -54,14 +74,15 @@ def change_calendar(
             dates, length, remarks = read_simple_calendar(file, date or "", length)
             calendar = _with_dates_from_file(calendar, now, dates)
         elif kind or months is not None:
-            new, is_today_known = (
-                _of_kind(kind, calendar, now) if kind else _from_typed_months(months, calendar, now)
-            )
-            calendar = replace(calendar, dates=new)
-            if not (is_today_known or date):
+            if kind:
+                new = _dates_of_kind(kind, calendar, now)
+            else:
+                new = _dates_from_typed_months(months or "", calendar, now)
+            calendar = replace(calendar, dates=new.dates)
+            if not (new.is_today_known or date):
                 remarks.append(_ASK_FOR_DATE)
         if length:
-            calendar = _with_length(calendar, now, length, remarks)
+            calendar = _with_day_length(calendar, now, length, remarks)
         if date:
             calendar = _with_date(calendar, now, date, remarks, any_kind=kind is None)
         calendar = _with_daylight(calendar, now, dawn, dusk, remarks)
@@ -71,45 +92,56 @@ def change_calendar(
 
 
 def _with_dates_from_file(calendar: Calendar, now: int, dates: Custom) -> Calendar:
-    """Today becomes the file's current date. Its seasons replace a fixed dawn and dusk."""
+    """Use a file's dates, with its current date as today.
+
+    If the file has seasons, their dawn and dusk replace any that the GM has fixed.
+    """
     calendar = replace(calendar, dates=replace(dates, offset=dates.offset - calendar.day(now)))
     return replace(calendar, dawn=None, dusk=None) if dates.seasons else calendar
 
 
-def _of_kind(kind: CalendarKind, calendar: Calendar, now: int) -> tuple[Dates, bool]:
-    """Dates of that kind, and whether today's date in them is real and not just a default."""
+def _dates_of_kind(kind: CalendarKind, calendar: Calendar, now: int) -> _NewDates:
+    """Dates of a built-in kind. If the calendar has that kind already, its dates are kept."""
     dates: Dates = Days()
     if kind == "imperial":
-        dates = Imperial(40_815 * YEAR - now, check=0)
+        dates = Imperial(_DEFAULT_IMPERIAL_YEAR * YEAR - now, check=0)
     elif kind == "gregorian":
-        dates = Gregorian(Gregorian.years.day(2000, 0, 0) - calendar.day(now))
+        dates = Gregorian(Gregorian.years.day(_DEFAULT_GREGORIAN_YEAR, 0, 0) - calendar.day(now))
     if type(dates) is type(calendar.dates):
-        return calendar.dates, True
-    return dates, kind == "days"
+        return _NewDates(calendar.dates, is_today_known=True)
+    return _NewDates(dates, is_today_known=kind == "days")
 
 
-def _from_typed_months(text: str | None, calendar: Calendar, now: int) -> tuple[Dates, bool]:
-    """Dates with the typed months, and whether today keeps its date in them.
+def _dates_from_typed_months(text: str, calendar: Calendar, now: int) -> _NewDates:
+    """Dates with the months that the GM typed.
 
-    If they don't have today's date, today becomes the first day of its year.
+    Today keeps its date if the new months have that date. Otherwise it becomes the first day of the
+    year.
     """
-    years, today, old = Years(_read_months(text or "")), calendar.day(now), calendar.dates
-    year, day = 1, None
+    years, today, old = Years(_read_months(text)), calendar.day(now), calendar.dates
+    year, same_date = 1, None
     if isinstance(old, Custom):
-        year, position, within = old.years.date(today + old.offset)
-        key = next(key for key, parts in old.years.named.items() if position in parts)
-        day = years.find(year, years.named.get(key, []), old.years.months[position].first + within)
-    start = years.day(year, 0, 0) if day is None else day
-    return Custom(start - today, years=years), day is not None
+        old_date = old.years.date(today + old.offset)
+        year, same_date = old_date.year, _find_same_date(old_date, old.years, years)
+    new_today = years.day(year, 0, 0) if same_date is None else same_date
+    return _NewDates(Custom(new_today - today, years=years), is_today_known=same_date is not None)
+
+
+def _find_same_date(date: Date, old: Years, new: Years) -> int | None:
+    """The day in `new` with the same year, month's name and day's number as `date` in `old`."""
+    name = next(name for name, parts in old.named.items() if date.month in parts)
+    number = old.months[date.month].first + date.day
+    return new.find_day(date.year, new.named.get(name, []), number)
 
 
 def _read_months(text: str) -> tuple[Month, ...]:
+    """Read a list such as `Frost 30, Thaw 31, Midyear 1`. A month of one day is a festival."""
     if len(text) > MAX_MONTHS_TEXT:
         raise Refusal(f"months can be {MAX_MONTHS_TEXT:,} characters at most. {_MONTHS_HINT}")
     months = []
     for entry in filter(None, map(one_line, re.split(r"[,;\n]", text))):
         found = _MONTH.fullmatch(re.sub(r" [-–] ", " ", entry))
-        # In Frost 30 Thaw 31, a comma is missing.
+        # A number inside the name, as in `Frost 30 Thaw 31`, means that a comma is missing.
         if not found or not int(found[2]) or re.search(r" [0-9]+ \D", found[1]):
             raise Refusal(
                 f"I can't read {quoted(entry)} as one month. Put commas between months."
@@ -120,15 +152,18 @@ def _read_months(text: str) -> tuple[Month, ...]:
     return tuple(months)
 
 
-def _with_length(calendar: Calendar, now: int, length: int, remarks: list[str]) -> Calendar:
-    """Days have that length from today, or from tomorrow if today has already run longer."""
+def _with_day_length(calendar: Calendar, now: int, length: int, remarks: list[str]) -> Calendar:
+    """Give days a new length, from today, or from tomorrow if today has already run longer.
+
+    In that case a sentence is added to `remarks`.
+    """
     first = calendar.day(now)
     if calendar.minute_of_day(now) >= length:
         first += 1
         remarks.append(
             f"It is already {calendar.time(now)}, so days of {hours(length)} begin tomorrow."
         )
-    # There can be stretches in the future if the clock was set back. The new length replaces them.
+    # If the clock was set back, earlier changes of length may lie in the future. They are dropped.
     kept = replace(calendar, stretches=tuple(one for one in calendar.stretches if one.day < first))
     midnight = kept.midnight(first)
     if kept.day_length(midnight) == length:
@@ -156,10 +191,14 @@ def _with_date(
 def _read_new_date(
     calendar: Calendar, now: int, text: str, *, any_kind: bool
 ) -> tuple[Dates, TypedDate]:
-    """The date, and the kind of dates it is in. On numbered days, `2024-03-05` picks its own."""
+    """Read a typed date. Returns the kind of dates that it is written in, and the date.
+
+    With `any_kind`, a calendar of numbered days also accepts an Imperial or a Gregorian date, such
+    as `2024-03-05`, and so changes to that kind.
+    """
     candidates = [calendar.dates]
     if any_kind and isinstance(calendar.dates, Days):
-        candidates += [_of_kind(kind, calendar, now)[0] for kind in _KINDS_WITH_YEARS]
+        candidates += [_dates_of_kind(kind, calendar, now).dates for kind in _KINDS_WITH_YEARS]
     for dates in candidates:
         if date := read_date(replace(calendar, dates=dates), now, tidy(text), ahead=False):
             return dates, date
@@ -172,7 +211,10 @@ def _read_new_date(
 def _with_daylight(
     calendar: Calendar, now: int, dawn: str | None, dusk: str | None, remarks: list[str]
 ) -> Calendar:
-    """The calendar with the typed dawn and dusk. An old one that no longer fits is dropped."""
+    """Set the typed dawn and dusk.
+
+    An old one that no longer fits the day is reset, with a remark.
+    """
     # A change to the length of the day starts tomorrow at the latest, so check against tomorrow.
     day = calendar.day(now) + 1
     reader = Reader(calendar, calendar.midnight(day))

@@ -1,11 +1,12 @@
 """The kinds of date that a campaign can have, and how each is written.
 
-Each has an `offset`: add it to a day of game time to get that day in the calendar's own count.
-Imperial dates count minutes, so theirs is added to a minute.
+Each kind has an `offset`, which is how the GM's choice of today's date is stored. Add it to a day
+of game time to get that day in the calendar's own count. Imperial dates count minutes, so their
+offset is added to a minute.
 """
 
 from bisect import bisect_right
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from msgspec import Struct
 
@@ -16,6 +17,7 @@ from rules.gametime.years import MAX_MONTH_NAME, MAX_MONTHS, Month, Years, requi
 MAX_OFFSET = 10**13
 MAX_SEASONS = 100
 MAX_WEEK = 100
+# A date that is at most this many days away can be written or typed without its year.
 NEAR_DAYS = 60
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -46,14 +48,18 @@ class _Dates(Struct, frozen=True, tag_field="kind", omit_defaults=True, forbid_u
 
 
 class Days(_Dates, frozen=True, tag="days"):
-    """`Day 3`."""
+    """Days that are simply numbered: `Day 3`."""
 
     def write(self, day: int, short: bool = False) -> str:
         return f"Day {day + self.offset + 1}"
 
 
 class Imperial(_Dates, frozen=True, tag="imperial"):
-    """`3.412.815.M41`. It runs on Terran time, so it counts minutes and not local days."""
+    """Warhammer 40,000's dates, such as `3.412.815.M41`.
+
+    The parts are a check digit, the thousandth of the year, the year and the millennium. These
+    dates run on Earth's time, so they count minutes and not a planet's own days.
+    """
 
     check: int | None = None  # The first digit, which says how accurate the date is.
 
@@ -62,11 +68,11 @@ class Imperial(_Dates, frozen=True, tag="imperial"):
         require(self.check in (None, *range(10)), "A check digit is 0 to 9.")
 
     def thousandths(self, minute: int) -> int:
-        """Thousandths of a year since 000.000.M1."""
+        """How many thousandths of a year lie between the date 000.000.M1 and this moment."""
         return (minute + self.offset) * 1000 // YEAR
 
     def start(self, thousandths: int) -> int:
-        """The first whole minute of that thousandth."""
+        """The first moment of the date that is this many thousandths of a year after 000.000.M1."""
         return -(-thousandths * YEAR // 1000) - self.offset
 
     def write(self, minute: int, short: bool = False) -> str:
@@ -77,7 +83,7 @@ class Imperial(_Dates, frozen=True, tag="imperial"):
 
 
 class Gregorian(_Dates, frozen=True, tag="gregorian"):
-    """`Tue 5 March 2024`."""
+    """The real world's dates: `Tue 5 March 2024`."""
 
     years: ClassVar[Years] = _GREGORIAN
     weekdays: ClassVar[Weekdays] = Weekdays(WEEKDAYS, first=WEEKDAYS.index("Saturday"))
@@ -85,7 +91,7 @@ class Gregorian(_Dates, frozen=True, tag="gregorian"):
     postfix: ClassVar[str] = "AD"
 
     def weekday(self, day: int) -> int | None:
-        return self.weekdays.on(self.years, day + self.offset)
+        return self.weekdays.position_on(self.years, day + self.offset)
 
     def weekday_name(self, day: int) -> str:
         return self.weekdays.name_on(self.years, day + self.offset)
@@ -100,7 +106,11 @@ class Gregorian(_Dates, frozen=True, tag="gregorian"):
 
 
 class Season(Struct, frozen=True, forbid_unknown_fields=True):
-    """Dawn and dusk on a season's first day, as shares of the day, so that they suit any length."""
+    """When a season starts, and its first day's dawn and dusk.
+
+    `month` and `day` count from 0. `dawn` and `dusk` are shares of the day, such as 0.25, so that
+    they suit a day of any length.
+    """
 
     month: int
     day: int
@@ -112,8 +122,20 @@ class Season(Struct, frozen=True, forbid_unknown_fields=True):
         require(0 <= self.dawn <= 1 and 0 <= self.dusk <= 1, "Dawn and dusk fall within the day.")
 
 
+class _SeasonStart(NamedTuple):
+    """The day on which a season starts in one particular year, with its dawn and dusk."""
+
+    day: int
+    dawn: float
+    dusk: float
+
+
 class Custom(_Dates, frozen=True, kw_only=True, tag="custom"):
-    """`15 Mirtul 1492`. What stands around the year, such as `DR`, is read but not written."""
+    """Dates with a GM's own months: `15 Mirtul 1492`.
+
+    `prefix` and `postfix` name the era, such as `DR`. People may type them, but they aren't
+    written.
+    """
 
     years: Years
     seasons: tuple[Season, ...] = ()
@@ -140,8 +162,8 @@ class Custom(_Dates, frozen=True, kw_only=True, tag="custom"):
         )
 
     def weekday(self, day: int) -> int | None:
-        """Its position in the week. None if weekdays have no names, or the day is outside them."""
-        return self.weekdays.on(self.years, day + self.offset) if self.weekdays else None
+        """A day's position in the week. None if weekdays have no names, or this day has none."""
+        return self.weekdays.position_on(self.years, day + self.offset) if self.weekdays else None
 
     def weekday_name(self, day: int) -> str:
         return self.weekdays.name_on(self.years, day + self.offset) if self.weekdays else ""
@@ -149,7 +171,8 @@ class Custom(_Dates, frozen=True, kw_only=True, tag="custom"):
     def write(self, day: int, short: bool = False) -> str:
         year, position, within = self.years.date(day + self.offset)
         month = self.years.months[position]
-        # A one-day festival needs no number, except in year 1: `Midwinter 1` reads as its day.
+        # A one-day festival is written without a day's number. The exception is year 1, where
+        # `Midwinter 1` would be read back as a day and not as a year.
         alone = (
             month.festival and self.years.is_one_day(position) and (short or year != month.first)
         )
@@ -157,18 +180,23 @@ class Custom(_Dates, frozen=True, kw_only=True, tag="custom"):
         return date if short else f"{date} {year}"
 
     def daylight(self, day: int) -> tuple[float, float]:
-        """Dawn and dusk as shares of the day, moving evenly from one season's to the next's."""
+        """A day's dawn and dusk, as shares of the day. The calendar must have seasons.
+
+        They move evenly from those of one season's first day to those of the next season's.
+        """
         day += self.offset
         this_year = self.years.date(day).year
         starts = sorted(
-            (self.years.day(year, season.month, season.day), season.dawn, season.dusk)
+            _SeasonStart(self.years.day(year, season.month, season.day), season.dawn, season.dusk)
             for year in (this_year - 1, this_year, this_year + 1)
             for season in self.seasons
         )
-        following = bisect_right(starts, day, key=lambda start: start[0])
-        (start, dawn, dusk), (end, next_dawn, next_dusk) = starts[following - 1 : following + 1]
-        gone = (day - start) / (end - start)
-        return dawn + (next_dawn - dawn) * gone, dusk + (next_dusk - dusk) * gone
+        following = bisect_right(starts, day, key=lambda start: start.day)
+        before, after = starts[following - 1], starts[following]
+        progress = (day - before.day) / (after.day - before.day)
+        dawn = before.dawn + (after.dawn - before.dawn) * progress
+        dusk = before.dusk + (after.dusk - before.dusk) * progress
+        return dawn, dusk
 
 
 Dates = Days | Imperial | Gregorian | Custom

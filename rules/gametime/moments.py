@@ -10,8 +10,8 @@ from rules.gametime.units import LONGEST, TEN_YEARS, time_of_day
 
 
 @dataclass(frozen=True)
-class Moments:
-    """For one typed `text`, which its refusals quote. They end with `hint`."""
+class MomentFinder:
+    """Finds the moment meant by one typed `text`. Its refusals quote that, and end with `hint`."""
 
     calendar: Calendar
     now: int
@@ -19,8 +19,11 @@ class Moments:
     hint: str
 
     def minute_of_today(self, words: str) -> int:
-        """The minutes after midnight that a time of day has today."""
-        calendar, time = self.calendar, self.time_on(self.now, words)
+        """Read a time of day as minutes after midnight.
+
+        Dawn and dusk are taken as they are today.
+        """
+        calendar, time = self.calendar, self.read_time_for_day(self.now, words)
         if isinstance(time, str):
             return calendar.minute_of_day(calendar.on_day(calendar.day(self.now), time))
         return time % calendar.day_length(self.now)
@@ -32,25 +35,32 @@ class Moments:
             calendar.minute_of_day(after) < time <= calendar.day_length(after)
         )
         if isinstance(time, str) or is_still_today:
-            return calendar.next_time_of_day(self.time_on(after, words), after)
+            return calendar.next_time_of_day(self.read_time_for_day(after, words), after)
         # Tomorrow may be a day of another length, so the time is checked against that day.
         tomorrow = calendar.day(after) + 1
-        return calendar.on_day(tomorrow, self.time_on(calendar.midnight(tomorrow), words))
+        return calendar.on_day(tomorrow, self.read_time_for_day(calendar.midnight(tomorrow), words))
 
     def on_date(self, date: TypedDate, start: int, default_time: int | NamedTime) -> int:
-        """The moment meant by a date that begins at `start`, and by the time typed with it."""
+        """The moment meant by a typed date that begins at `start`.
+
+        It is at the time of day typed with the date, or else at `default_time`. An Imperial date is
+        shorter than a day, so with no time it means its own first minute.
+        """
         if date.is_imperial:
             return self.next_time(date.time, after=start - 1) if date.time else start
-        time = self.time_on(start, date.time) if date.time else default_time
+        time = self.read_time_for_day(start, date.time) if date.time else default_time
         return self.calendar.on_day(self.calendar.day(start), time)
 
-    def coming(self, date: TypedDate) -> int:
-        """The moment meant by a date that must lie ahead. With no time, that is its dawn."""
+    def future_moment(self, date: TypedDate) -> int:
+        """The moment meant by a date, which is refused unless it lies ahead.
+
+        With no time, it is dawn.
+        """
         moments = [self.on_date(date, start, "dawn") for start in date.starts]
         moment = next((moment for moment in moments if moment > self.now), moments[0])
         write = self.calendar.moment
         if moment < 0 <= self.now:
-            raise Refusal(f"{self.too_early()} Give a time after {write(self.now)}.")
+            raise Refusal(f"{self.too_early_message()} Give a time after {write(self.now)}.")
         if moment <= self.now:
             raise Refusal(
                 f"{write(moment)} is not later than {write(self.now)}. Give a later time."
@@ -59,8 +69,8 @@ class Moments:
             raise Refusal(f"{write(moment)} is more than {TEN_YEARS} away. Give an earlier time.")
         return moment
 
-    def time_on(self, moment: int, words: str) -> int | NamedTime:
-        """Reads a time of day, and refuses it unless the day that holds `moment` has it."""
+    def read_time_for_day(self, moment: int, words: str) -> int | NamedTime:
+        """Read a time of day, and refuse it if the day that holds `moment` is too short for it."""
         time, length = read_time(words), self.calendar.day_length(moment)
         if time is None:
             raise Refusal(f"{quoted(words)} is not a time of day. {self.hint}")
@@ -71,9 +81,9 @@ class Moments:
             )
         return time
 
-    def too_early(self) -> str:
+    def too_early_message(self) -> str:
         start = self.calendar.moment(0)
         return f"There is no {quoted(self.text)}: the calendar starts at {start}."
 
-    def unreadable(self) -> Refusal:
+    def unreadable_refusal(self) -> Refusal:
         return Refusal(f"I can't read {quoted(self.text)} as a date or a time of day. {self.hint}")

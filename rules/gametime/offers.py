@@ -1,4 +1,8 @@
-"""Autocomplete for times. Each offer says where it leads, so it is understood before it is sent."""
+"""Autocomplete for options that take a time.
+
+Each suggestion, or "offer", shows the moment that it leads to, such as `8h → Day 1 16:00`. The user
+can then see how the text will be understood before sending it.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,13 +17,14 @@ from rules.gametime.change import CalendarKind, change_calendar
 from rules.gametime.dates import WithMonths
 from rules.gametime.grammar import Reader
 from rules.gametime.read_times import NAMED_TIMES, UNTIL
-from rules.gametime.typed_text import ARROW, MAX_TIME_TEXT, Ambiguous, fold
+from rules.gametime.typed_text import ARROW, MAX_TIME_TEXT, Ambiguous, normalize_words
 
 MAX_OFFERS = 25
 
-# What an option wants. Each is the name of the `Reader` method that reads it.
+# The kinds of time that an option can take. Each is the name of the `Reader` method that reads it.
 TimeKind = Literal["future", "length_or_end", "repeat", "date"]
 
+# What is offered for each kind of option before anything has been typed.
 _USUAL: dict[TimeKind, tuple[str, ...]] = {
     "future": ("1h", "8h", "1d", "3d", "dawn", "noon", "dusk", "midnight", "1d5 hours"),
     "length_or_end": ("1h", "4h", "8h", "until dawn", "until noon", "until dusk", "1d5 hours"),
@@ -27,30 +32,35 @@ _USUAL: dict[TimeKind, tuple[str, ...]] = {
     "date": ("dawn", "noon", "dusk", "tomorrow"),
 }
 _UNITS = ("hour", "minute", "day", "week", "month")
-# A number, in figures or in letters, or dice, as a word of its own.
+# Matches the last word typed, which may be an amount: `3`, `three` or `1d5`.
 _LAST_AMOUNT = re.compile(r"(?:^| )([0-9.,dx×*+-]+|[a-z]+) $")
 
 
 class Offer(NamedTuple):
+    """One suggestion: the text to send, and the moment or interval that it means."""
+
     text: str
     leads_to: str
 
     @property
     def label(self) -> str:
-        """What the list shows. Discord may send this in place of `text`, and it reads the same."""
+        """What the list shows. Discord may send this in place of `text`, so `tidy` accepts both."""
         return f"{self.text} {ARROW} {self.leads_to}"[:MAX_TIME_TEXT]
 
 
 def offers(calendar: Calendar, now: int, typed: str, kind: TimeKind = "future") -> list[Offer]:
-    """What has been typed so far and ways to finish it, leaving out any that would be refused."""
-    texts = _candidates(calendar, now, typed, kind)
-    return _readable(texts, partial(_where_it_leads, calendar, now, kind))
+    """Offer what has been typed so far and ways to finish it, except any that would be refused."""
+    texts = _candidate_texts(calendar, now, typed, kind)
+    return _offers_from(texts, partial(_where_it_leads, calendar, now, kind))
 
 
 def offers_for_today(
     calendar: Calendar, now: int, typed: str, kind: CalendarKind | None, months: str | None
 ) -> list[Offer]:
-    """For the date in `/campaign calendar`, in the calendar that its other options give."""
+    """Offers for the `date` option of `/campaign calendar`.
+
+    They are dates in the calendar that the command's `kind` or `months` would set up.
+    """
     try:
         chosen = change_calendar(calendar, now, kind=kind, months=months).calendar
     except Refusal:
@@ -59,11 +69,11 @@ def offers_for_today(
     def leads_to(text: str) -> str:
         return change_calendar(chosen, now, kind=kind, date=text).calendar.moment(now)
 
-    return _readable(filter(None, _candidates(chosen, now, typed, "date")), leads_to)
+    return _offers_from(filter(None, _candidate_texts(chosen, now, typed, "date")), leads_to)
 
 
-def _readable(texts: Iterable[str], leads_to: Callable[[str], str]) -> list[Offer]:
-    """Offers for the first texts that `leads_to` doesn't refuse, without repeats."""
+def _offers_from(texts: Iterable[str], leads_to: Callable[[str], str]) -> list[Offer]:
+    """Make offers from the first texts that `leads_to` doesn't refuse, without repeats."""
 
     def offer(text: str) -> Offer | None:
         try:
@@ -71,11 +81,11 @@ def _readable(texts: Iterable[str], leads_to: Callable[[str], str]) -> list[Offe
         except Refusal:
             return None
 
-    unique = {fold(text): text for text in texts}
+    unique = {normalize_words(text): text for text in texts}
     return list(islice(filter(None, map(offer, unique.values())), MAX_OFFERS))
 
 
-def _candidates(calendar: Calendar, now: int, typed: str, kind: TimeKind) -> Iterator[str]:
+def _candidate_texts(calendar: Calendar, now: int, typed: str, kind: TimeKind) -> Iterator[str]:
     """Texts that may be worth offering, the best first. Many will turn out to be unreadable."""
     if len(typed) > MAX_TIME_TEXT:
         return
@@ -83,14 +93,18 @@ def _candidates(calendar: Calendar, now: int, typed: str, kind: TimeKind) -> Ite
     yield typed
     yield from _clear_spellings(calendar, now, typed, kind)
     tomorrow = calendar.date(calendar.on_day(calendar.day(now) + 1, "dawn"))
-    yield from (text for text in (*_USUAL[kind], tomorrow) if fold(text).startswith(fold(typed)))
+    yield from (
+        text
+        for text in (*_USUAL[kind], tomorrow)
+        if normalize_words(text).startswith(normalize_words(typed))
+    )
     if typed:
         yield from _with_last_word_finished(calendar, now, typed)
         yield from _with_a_word_added(calendar, now, typed)
 
 
 def _clear_spellings(calendar: Calendar, now: int, typed: str, kind: TimeKind) -> Sequence[str]:
-    """A way to type each meaning, if what was typed has several."""
+    """If the typed text has several meanings, an unambiguous way to type each. Otherwise none."""
     try:
         getattr(Reader(calendar, now), kind)(typed)
     except Refusal as refusal:
@@ -99,28 +113,30 @@ def _clear_spellings(calendar: Calendar, now: int, typed: str, kind: TimeKind) -
 
 
 def _with_last_word_finished(calendar: Calendar, now: int, typed: str) -> Iterator[str]:
-    dates, months = calendar.dates, _months(calendar, now)
+    """Yield the text with its end completed to a unit, a month, a weekday or a time of day."""
+    dates, months = calendar.dates, _first_days_of_months(calendar, now)
     weekdays = dates.weekdays.names if isinstance(dates, WithMonths) and dates.weekdays else ()
     names = (*months, *weekdays, "tomorrow", "tonight", *NAMED_TIMES)
     # A name can have several words, so it may have begun at any word that was typed.
     for start in (word.start() for word in re.finditer(r"\S+", typed)):
-        head, tail = typed[:start], fold(typed[start:])
-        endings = (*_units(calendar, now, head), *names)
-        for word in (word for word in endings if fold(word).startswith(tail)):
+        head, tail = typed[:start], normalize_words(typed[start:])
+        endings = (*_units_after(calendar, now, head), *names)
+        for word in (word for word in endings if normalize_words(word).startswith(tail)):
             yield head + word
             if word in months and not re.search(r"\d", head):
                 yield f"{head}{months[word]} {word}"
 
 
 def _with_a_word_added(calendar: Calendar, now: int, typed: str) -> Iterator[str]:
-    if UNTIL.fullmatch(f"{fold(typed)} "):
+    """Yield the text with a likely next word: `dawn` after `until`, or `hours` after `3`."""
+    if UNTIL.fullmatch(f"{normalize_words(typed)} "):
         yield from (f"{typed} {time}" for time in dict.fromkeys(NAMED_TIMES.values()))
     if typed[-1].isdigit():
-        words = (*_units(calendar, now, f"{typed} "), *_months(calendar, now))
+        words = (*_units_after(calendar, now, f"{typed} "), *_first_days_of_months(calendar, now))
         yield from (f"{typed} {word}" for word in words)
 
 
-def _units(calendar: Calendar, now: int, head: str) -> Iterator[str]:
+def _units_after(calendar: Calendar, now: int, head: str) -> Iterator[str]:
     """The units that could follow `head`: hours after `3 `, but nothing after `Thaw 3 `."""
     amount = _LAST_AMOUNT.search(head.casefold())
     if not amount:
@@ -132,8 +148,8 @@ def _units(calendar: Calendar, now: int, head: str) -> Iterator[str]:
             yield unit + plural
 
 
-def _months(calendar: Calendar, now: int) -> dict[str, int]:
-    """The number of each month's first day, by its name, starting with the present month."""
+def _first_days_of_months(calendar: Calendar, now: int) -> dict[str, int]:
+    """Map each month's name to the number of its first day, starting with the present month."""
     dates = calendar.dates
     if not isinstance(dates, WithMonths):
         return {}
@@ -142,7 +158,10 @@ def _months(calendar: Calendar, now: int) -> dict[str, int]:
 
 
 def _where_it_leads(calendar: Calendar, now: int, kind: TimeKind, text: str) -> str:
-    """`Day 2 16:00`, or for dice the range from their lowest roll to their highest."""
+    """Write what the text means, like `Day 2 16:00`.
+
+    For dice, give the lowest and highest result.
+    """
     lowest, highest = Reader(calendar, now, lambda _: 1), Reader(calendar, now, lambda sides: sides)
     results = [getattr(lowest, kind)(text)]
     if lowest.rolls:

@@ -1,4 +1,4 @@
-"""A date with or without a time, as people type it: `Day 3 14:00`, `tonight`, `15 Mirtul 6am`."""
+"""Reads a typed date, with or without a time: `Day 3 14:00`, `tonight`, `15 Mirtul 6am`."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,10 @@ _IMPERIAL = re.compile(
 
 
 class TypedDate(NamedTuple):
-    # The moment at which the date begins. A weekday has a second, in case today's time has passed.
+    """A date that has been read, with its time of day still as text."""
+
+    # The moment at which the date begins. A weekday gives its next two dates, because the first may
+    # be today, and the typed time may have passed already.
     starts: tuple[int, ...]
     # The time of day that was typed with it, or "".
     time: str
@@ -32,19 +35,24 @@ class TypedDate(NamedTuple):
 
 
 def read_date(calendar: Calendar, now: int, words: str, *, ahead: bool) -> TypedDate | None:
-    """None if the words are no date. With no year, it is the next if `ahead`, else this year's."""
+    """Read a date, or return None if the words are not one.
+
+    If `ahead` is true, a date with no year is the next such date. Otherwise it is a nearby one,
+    which may be in the past, or else this year's.
+    """
     words = " ".join(words.replace(",", " ").split())
-    # The words are tried whole first, since a festival may be called To Arms or Long Night.
+    # The words are tried as they stand before `until`, `to` or `night` is given a meaning, because
+    # a festival may be called To Arms or Long Night.
     phrases = dict.fromkeys((words, UNTIL.sub("", words)))
     for read in (_read_plain_date, _read_night):
-        for date, time in (split for phrase in phrases for split in _splits(phrase)):
+        for date, time in (split for phrase in phrases for split in _split_date_and_time(phrase)):
             if found := read(calendar, now, date, time, ahead):
                 return found
     return None
 
 
-def _splits(words: str) -> Iterator[tuple[str, str]]:
-    """Each way to take the words as a date and a time, the likeliest first."""
+def _split_date_and_time(words: str) -> Iterator[tuple[str, str]]:
+    """Yield each way to split the words into a date and a time, the likeliest first."""
     yield words, ""
     gaps = re.finditer(r" |(?<=\d)t(?=\d\d:)", words)  # The t is that of 2024-03-05T14:00.
     cuts = [(words[: gap.start()], words[gap.end() :]) for gap in gaps]
@@ -61,24 +69,24 @@ def _read_plain_date(
     dates = calendar.dates
     if isinstance(dates, Imperial) and (found := _read_imperial(dates, now, words, time)):
         return found
-    days = _days_called(calendar, calendar.day(now), words, time, ahead)
+    days = _read_day_numbers(calendar, calendar.day(now), words, time, ahead)
     return TypedDate(tuple(map(calendar.midnight, days)), time) if days else None
 
 
 def _read_night(
     calendar: Calendar, now: int, words: str, time: str, ahead: bool
 ) -> TypedDate | None:
-    """`tonight` or `Friday night`, which begins at dusk and runs on into the next date."""
+    """Read `tonight` or `Friday night`, which begins at dusk and runs on into the next date."""
     if not (found := re.fullmatch("tonight|(?P<date>.+) night", words)):
         return None
     today, is_tonight = calendar.day(now), not found["date"]
-    days = [today] if is_tonight else _days_called(calendar, today, found["date"], time, ahead)
+    days = [today] if is_tonight else _read_day_numbers(calendar, today, found["date"], time, ahead)
     when = read_time_at_night(time) if time else "dusk"
     if not days or when is None:
         return None
     if is_tonight and not time and ahead and now >= calendar.on_day(today, "dusk"):
         when = "midnight"
-    # At 01:00, "tonight at 3" is two hours away.
+    # The night may have begun yesterday. At 01:00, "tonight at 3" is only two hours away.
     is_under_way = is_tonight and now < calendar.on_day(today, when)
     if is_after_midnight(when) and not is_under_way:
         days = [day + 1 for day in days]
@@ -87,12 +95,14 @@ def _read_night(
 
 
 def _read_imperial(dates: Imperial, now: int, words: str, time: str) -> TypedDate | None:
+    """Read an Imperial date, such as `3.412.815.M41` or `412.815`. None for anything else."""
     check = None
     if found := _IMPERIAL.fullmatch(words):
         year = (int(found["m"]) - 1) * 1000 + int(found["year"])
         check = int(found["check"]) if found["check"] else None
     elif found := re.fullmatch(r"(?P<fraction>\d{3})\.(?P<year>\d{3})", words):
-        # With no millennium, it is the one that puts the year within 500 of this one.
+        # No millennium was typed, so take the one that puts the year within 500 years of the
+        # present.
         earliest = dates.thousandths(now) // 1000 - 500
         year = earliest + (int(found["year"]) - earliest) % 1000
     else:
@@ -101,7 +111,13 @@ def _read_imperial(dates: Imperial, now: int, words: str, time: str) -> TypedDat
     return TypedDate((start,), time, is_imperial=True, check_digit=check)
 
 
-def _days_called(calendar: Calendar, today: int, words: str, time: str, ahead: bool) -> list[int]:
+def _read_day_numbers(
+    calendar: Calendar, today: int, words: str, time: str, ahead: bool
+) -> list[int]:
+    """The day that a date such as `Day 3` or `tomorrow` names, in a list that is empty if none.
+
+    A weekday gives its next two days. `time` is the time of day typed with the date, or "".
+    """
     dates = calendar.dates
     if isinstance(dates, Days):
         # `d6 14:00` is on Day 6, but `d6` alone is a die.

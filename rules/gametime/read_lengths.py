@@ -1,4 +1,4 @@
-"""Lengths of time as people type them: `1h30`, `2 days and 4 hours`, `1 month`, `1d5+1 days`."""
+"""Reads typed lengths of time: `1h30`, `2 days and 4 hours`, `1 month`, `1d5+1 days`."""
 
 import operator
 import re
@@ -22,6 +22,7 @@ MAX_SIDES = 1000
 # Rolls one die with that many sides.
 RollDie = Callable[[int], int]
 
+# Each way to write a unit of time, with the unit that it means.
 UNITS = {
     name: unit
     for unit, short in {
@@ -47,6 +48,7 @@ NUMBER = r"[0-9]+(?:[.,][0-9]+)?|\.[0-9]+"
 IN_HOURS = r" ?(?:h|hrs?|hours?)"
 # What may stand between two parts of a length: a space, a comma, a plus or "and".
 _JOIN = r"(?: ?[,+](?=.)| ?,)?(?: and\b(?= ))? ?"
+# Matches one part of a length, such as the `2 days and ` of `2 days and 4 hours`.
 _PART = re.compile(
     rf"(?P<number>{NUMBER}|(?:half an?|{'|'.join(_NUMBER_WORDS)})\b) ?(?P<unit>[a-z]*)"
     rf"(?:\.(?![0-9]))?(?P<half> and a half\b)?{_JOIN}"
@@ -68,13 +70,16 @@ class TimeRoll(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        """`2d10 minutes: rolled 3, 8 → 11 minutes`."""
+        """Write the roll like `2d10 minutes: rolled 3, 8 → 11 minutes`."""
         faces = ", ".join(map(str, self.faces))
         return f"{self.dice} {self.unit}s: rolled {faces} → {counted(self.total, self.unit)}"
 
 
 class TypedDice(NamedTuple):
-    """`2d10x5+1 minutes` has a number of 2, 10 sides, times 5, and plus 1."""
+    """Dice in a length of time, before they are rolled.
+
+    `2d10x5+1 minutes` has a `number` of 2, 10 `sides`, a `times` of 5 and a `plus` of 1.
+    """
 
     written: str
     number: int
@@ -83,61 +88,93 @@ class TypedDice(NamedTuple):
     plus: int
     unit: str
 
-    def rolled(self, roll: RollDie) -> TimeRoll:
+    def roll_with(self, roll: RollDie) -> TimeRoll:
         faces = tuple(roll(self.sides) for _ in range(self.number))
         return TimeRoll(self.written, faces, sum(faces) * self.times + self.plus, self.unit)
 
 
-class Length(NamedTuple):
-    """What was typed, before a calendar measures it and its dice are rolled."""
+class Amount(NamedTuple):
+    """One part of a length, such as 1.5 hours."""
 
-    amounts: list[tuple[Fraction, str]]
+    number: Fraction
+    unit: str
+
+
+class Length(NamedTuple):
+    """A length of time as it was typed, before its dice are rolled and a calendar measures it."""
+
+    amounts: list[Amount]
     dice: list[TypedDice]
 
     @property
     def units(self) -> set[str]:
-        return {unit for _, unit in self.amounts} | {dice.unit for dice in self.dice}
+        return {amount.unit for amount in self.amounts} | {dice.unit for dice in self.dice}
 
-    def rolled(self, roll: RollDie) -> list[TimeRoll]:
-        return [dice.rolled(roll) for dice in self.dice]
+    def roll_with(self, roll: RollDie) -> list[TimeRoll]:
+        return [dice.roll_with(roll) for dice in self.dice]
 
     def minutes(self, calendar: Calendar, start: int, rolls: Iterable[TimeRoll]) -> int:
-        """How long it is from the moment `start`, given what its dice showed."""
-        total: dict[str, Fraction] = defaultdict(Fraction)
-        for amount, unit in self.amounts + [(Fraction(roll.total), roll.unit) for roll in rolls]:
-            total[unit] += amount
+        """The minutes in this length, given what its dice showed.
+
+        Days, months and years can differ in length, so they are counted from the moment `start`.
+        """
+        total = self._total_by_unit(rolls)
         minutes = total["minute"] + total["hour"] * HOUR
         if isinstance(calendar.dates, Imperial):
             minutes += total["year"] * YEAR
         day = first_day = calendar.day(start)
-        for amount, later in _steps_in_days(calendar, total):
-            day, day_after_one_more = later(day, int(amount)), later(day, int(amount) + 1)
-            # A fraction, as in 1.5 months, is that share of the next whole one.
+        for amount, add_to_day in _calendar_steps(calendar, total):
+            whole = int(amount)
+            day, day_after_one_more = add_to_day(day, whole), add_to_day(day, whole + 1)
+            # A fraction, as in 1.5 months, is that share of the next whole month.
             minutes += amount % 1 * (calendar.midnight(day_after_one_more) - calendar.midnight(day))
         return round(minutes) + calendar.midnight(day) - calendar.midnight(first_day)
 
+    def _total_by_unit(self, rolls: Iterable[TimeRoll]) -> dict[str, Fraction]:
+        """Add up the amounts and the rolled dice in each unit. A unit that is absent gives 0."""
+        total: dict[str, Fraction] = defaultdict(Fraction)
+        for amount in self.amounts:
+            total[amount.unit] += amount.number
+        for roll in rolls:
+            total[roll.unit] += roll.total
+        return total
 
-def _steps_in_days(
-    calendar: Calendar, total: Mapping[str, Fraction]
-) -> list[tuple[Fraction, Callable[[int, int], int]]]:
-    """The years, months and days, each with the function that moves a day on by so many."""
+
+class _CalendarStep(NamedTuple):
+    """A number of years, of months or of days to move a date on by."""
+
+    amount: Fraction
+    # Takes a day and a whole number of this step's unit, and gives the day that much later.
+    add_to_day: Callable[[int, int], int]
+
+
+def _calendar_steps(calendar: Calendar, total: Mapping[str, Fraction]) -> list[_CalendarStep]:
+    """The years, then the months, then the days in a length, leaving out any that are 0."""
     dates = calendar.dates
     days = total["day"] + total["week"] * calendar.week
     days += total["tenday"] * 10 + total["fortnight"] * 14
-    steps: list[tuple[Fraction, Callable[[int, int], int]]] = []
+    steps = []
     if isinstance(dates, WithMonths):
         years, offset = dates.years, dates.offset
-        steps = [
-            (total["year"], lambda day, count: years.years_later(day + offset, count) - offset),
-            (total["month"], lambda day, count: years.months_later(day + offset, count) - offset),
-        ]
+
+        def add_years(day: int, count: int) -> int:
+            return years.years_later(day + offset, count) - offset
+
+        def add_months(day: int, count: int) -> int:
+            return years.months_later(day + offset, count) - offset
+
+        steps = [_CalendarStep(total["year"], add_years), _CalendarStep(total["month"], add_months)]
     elif isinstance(dates, Days):
         days += total["year"] * 365
-    return [(amount, later) for amount, later in (*steps, (days, operator.add)) if amount]
+    steps.append(_CalendarStep(days, operator.add))
+    return [step for step in steps if step.amount]
 
 
 def without_filler(words: str) -> str:
-    """Just the length in `+2h`, `for 2h`, `in 3 days`, `3 days from now` or `next week`."""
+    """Strip the words around the length in `+2h`, `for 2h`, `in 3 days` or `3 days from now`.
+
+    `next week` becomes `1 week`.
+    """
     words = words.removeprefix("+").removeprefix("for ").removeprefix("in ").strip()
     words = re.sub(r" (?:from now|later)$", "", words)
     return re.sub(r"^next (?=(?:week|tenday|fortnight|month|year)$)", "1 ", words)
@@ -148,20 +185,23 @@ def has_months(calendar: Calendar) -> bool:
 
 
 def read_length(words: str, text: str, hint: str) -> Length:
-    """`words` is tidy and has no filler. A refusal quotes `text`, and ends with `hint`."""
+    """Read a length of time from `words`, which have been through `tidy` and `without_filler`.
+
+    If they are not a length, this raises a `Refusal` that quotes `text` and ends with `hint`.
+    """
     _refuse_unclear_number(words, text)
     if clock := re.fullmatch(rf"([0-9]+):([0-5][0-9])(?:{IN_HOURS})?", words):
-        return Length([(Fraction(int(clock[1]) * HOUR + int(clock[2])), "minute")], [])
+        return Length([Amount(Fraction(int(clock[1]) * HOUR + int(clock[2])), "minute")], [])
     if re.fullmatch(NUMBER, words):
-        return Length([(number(words), "hour")], [])
+        return Length([Amount(read_number(words), "hour")], [])
     length, position, unit = Length([], []), 0, None
     while position < len(words):
-        if (part := _DICE.match(words, position)) and (dice := _dice(part, text)):
+        if (part := _DICE.match(words, position)) and (dice := _read_dice(part, text)):
             length.dice.append(dice)
             unit = None
-        elif (part := _PART.match(words, position)) and (amount := _amount(part, unit, text)):
+        elif (part := _PART.match(words, position)) and (amount := _read_amount(part, unit, text)):
             length.amounts.append(amount)
-            unit = None if "+" in part[0] else amount[1]
+            unit = None if "+" in part[0] else amount.unit
         else:
             break
         position = part.end()
@@ -172,26 +212,32 @@ def read_length(words: str, text: str, hint: str) -> Length:
     return length
 
 
-def number(word: str) -> Fraction:
+def read_number(word: str) -> Fraction:
+    """Read a number in figures or in words, such as `1,5`, `three` or `half an`."""
     if word.startswith("half"):
         return Fraction(1, 2)
     return Fraction(_NUMBER_WORDS.get(word) or word.replace(",", "."))
 
 
 def _refuse_unclear_number(words: str, text: str) -> None:
+    """Refuse a number that has two likely meanings, such as `1,500`, `6.30` or `0600`."""
     if re.search(r"(?<![0-9.,])[1-9][0-9]{0,2},[0-9]{3}(?![0-9])", words):
         raise Refusal(f"The comma in {quoted(text)} could mean two things. Write 1500m or 1.5h.")
-    # 6.30 may be six and a half hours. 6.25 and 6.50 are how spreadsheets write fractions.
+    # 6.30 could be 6h30 or 6.3 hours. 6.25 and 6.50 are let through as decimals, because that is
+    # how spreadsheets write fractions.
     decimal = rf"(([0-9]+)[.,](?!00|25|50)([0-5][0-9]))(?:{IN_HOURS})?"
     padded = rf"(?!0000)((0[0-9])([0-5][0-9]))(?:{IN_HOURS})?"  # 0600
     if found := re.fullmatch(decimal, words) or re.fullmatch(padded, words):
-        meanings = int(found[2]) * HOUR + int(found[3]), round(number(found[1]) * HOUR)
+        meanings = int(found[2]) * HOUR + int(found[3]), round(read_number(found[1]) * HOUR)
         raise Ambiguous(text, *map(hours, meanings))
 
 
-def _amount(part: re.Match[str], previous: str | None, text: str) -> tuple[Fraction, str] | None:
-    """The amount and unit in a match of `_PART`, if it has a unit. `previous` is the last one's."""
-    amount, unit = number(part["number"]), UNITS.get(part["unit"])
+def _read_amount(part: re.Match[str], previous: str | None, text: str) -> Amount | None:
+    """Read a match of `_PART`, or return None if it has no unit.
+
+    `previous` is the unit of the part before. After hours, a last bare number is minutes.
+    """
+    amount, unit = read_number(part["number"]), UNITS.get(part["unit"])
     bare = not part["unit"] and part["number"].isdigit() and part.end() == len(part.string)
     if bare and previous == "hour" and amount < HOUR:
         unit = "minute"  # The 30 of 1h30.
@@ -200,19 +246,19 @@ def _amount(part: re.Match[str], previous: str | None, text: str) -> tuple[Fract
     amount += Fraction(bool(part["half"]), 2)
     if unit == "minute" and amount.denominator > 1:
         raise Refusal(f"Game time is whole minutes, and {quoted(text)} is not.")
-    return amount, unit
+    return Amount(amount, unit)
 
 
-def _dice(part: re.Match[str], text: str) -> TypedDice | None:
-    """The dice in a match of `_DICE`. None if it is not dice after all, as `1d10h` is not."""
+def _read_dice(part: re.Match[str], text: str) -> TypedDice | None:
+    """Read a match of `_DICE`. Returns None if it isn't dice: `1d10h` is a day and ten hours."""
     written, unit = part["dice"].replace(" ", ""), UNITS.get(part["unit"])
-    # Only the bare form, 1d5, could also be a day and five of something.
-    like_days = part["count"] and not (part["times"] or part["plus"])
-    if like_days and not part["gap"] and part["unit"] in ("h", "m"):
+    # Plain `1d5` could also be one day and five of something. `d5` and `1d5+1` can only be dice.
+    could_be_days = part["count"] and not (part["times"] or part["plus"])
+    if could_be_days and not part["gap"] and part["unit"] in ("h", "m"):
         return None
-    if not part["unit"] and not like_days:
+    if not part["unit"] and not could_be_days:
         raise Refusal(f"The dice in {quoted(text)} need a unit, such as {written} hours.")
-    if not part["unit"] or (like_days and not part["gap"] and unit in ("hour", "minute")):
+    if not part["unit"] or (could_be_days and not part["gap"] and unit in ("hour", "minute")):
         unit = unit or "hour"
         raise Ambiguous(text, f"{written} {unit}s", f"{part['count']}d {part['sides']}{unit[0]}")
     if unit is None:

@@ -1,4 +1,4 @@
-"""How often something repeats, as people type it: `daily`, `every 2 days`, `week`, `Mondays`."""
+"""Reads how often something repeats, as people type it: `daily`, `every 2 days`, `Mondays`."""
 
 import re
 
@@ -20,7 +20,7 @@ _EVERY = re.compile(r"^(?:every|each|once (?:an?|per|every)|on) ")
 
 
 def repeat_as_length(words: str) -> str:
-    """The same repeat in the words of a length: `1 day` for `daily`, `2 week` for `other week`."""
+    """Reword a repeat as a length: `daily` becomes `1 day`, and `every other week` is `2 week`."""
     words = _EVERY.sub("", words)
     if words in UNITS.values():
         return f"1 {words}"
@@ -28,7 +28,10 @@ def repeat_as_length(words: str) -> str:
 
 
 def repeat_weekday(dates: Dates, words: str) -> int | None:
-    """The weekday that a repeat names, if any. It is refused if it can't come every week."""
+    """The position in the week of the weekday that a repeat names, or None if it names none.
+
+    Raises a `Refusal` if this calendar lacks that weekday, or if it doesn't come at even intervals.
+    """
     name = _EVERY.sub("", words)
     weekdays = dates.weekdays if isinstance(dates, WithMonths) else None
     for spelling in (name, name.removesuffix("s")):

@@ -1,4 +1,4 @@
-"""Times of day as people type them: `6am`, `0600`, `18:30`, `dawn`."""
+"""Reads typed times of day, such as `6am`, `0600` or `dawn`, and tells them from lengths."""
 
 import re
 
@@ -19,7 +19,7 @@ UNTIL = re.compile(r"^(?:(?:until|till|'?til|to|at|on|by) )+")
 _FIGURES = r"(?P<hour>[0-9]{1,2})(?:(?P<mark>[:.]?)(?P<minute>[0-9]{2})(?::00)?)?"
 _AM_OR_PM = r" ?(?P<am_pm>[ap])(?:\.?m\.?)?"
 _OCLOCK = r" ?(?P<oclock>o'? ?clock)"
-# `0600 hours` can be a time and `6 hours` can't, so the word may only follow minutes.
+# `0600 hours` can be a time of day and `6 hours` can't, so "hours" is matched only after minutes.
 _HOURS_AFTER_MINUTES = rf"(?(minute){IN_HOURS}|(?!))"
 TIME = re.compile(
     rf"(?:at )?(?:the )?(?:next )?(?:(?P<name>{'|'.join(NAMED_TIMES)})"
@@ -29,12 +29,16 @@ TIME = re.compile(
 _NOON = 12 * HOUR
 # "Tonight at 5" is 17:00, and "tonight at 4" is 04:00.
 _EARLIEST_EVENING = 5 * HOUR
-# `120` is a number of hours. From here up, three digits may as well be a time, such as `600`.
+# A bare number up to this, such as `120`, is a number of hours. A higher one, such as `600`, could
+# just as well be a time of day.
 _LONGEST_COUNT_OF_HOURS = 499
 
 
 def read_time(words: str) -> int | NamedTime | None:
-    """Minutes after midnight, which may be more than a day has. A bare `22` is 22:00."""
+    """Read a time of day as minutes after midnight, or as a name such as "dawn". None if neither.
+
+    A bare `22` is 22:00. The caller must check that the day is long enough for the result.
+    """
     if not (found := TIME.fullmatch(words)):
         return None
     if found["name"]:
@@ -60,7 +64,7 @@ def read_time_at_night(words: str) -> int | NamedTime | None:
 
 
 def is_after_midnight(time: int | NamedTime) -> bool:
-    """Whether a time of night falls on the date after the evening's."""
+    """Whether a time during a night comes after midnight, and so belongs to the next date."""
     return time < _NOON if isinstance(time, int) else time in ("midnight", "dawn")
 
 
@@ -93,13 +97,16 @@ def is_time_of_day(found: re.Match[str], text: str, day_length: int) -> bool:
 
 
 def _is_written_as_on_a_clock(found: re.Match[str]) -> bool:
-    """`6:30` or `1800`, with no unit after it."""
+    """Whether the match looks like `6:30` or `1800`, with no unit after it."""
     is_four_digits = not found["mark"] and _has_two_digit_hour(found)
     return not _has_unit(found) and (found["mark"] == ":" or is_four_digits)
 
 
 def _refuse_time_or_fraction(found: re.Match[str], text: str, time: int) -> None:
-    """`6.30` could be either. `1.25`, `0.45` and `1:30 hours` are lengths."""
+    """Raise `Ambiguous` for text such as `6.30`, which could be a time of day or a length.
+
+    `1.25`, `0.45` and `1:30 hours` are let through, as lengths.
+    """
     minutes = int(found["minute"])
     decimals = minutes if found["mark"] == "." else None
     is_short_with_unit = _has_unit(found) and not _has_two_digit_hour(found)
@@ -110,7 +117,10 @@ def _refuse_time_or_fraction(found: re.Match[str], text: str, time: int) -> None
 
 
 def _refuse_time_or_count_of_hours(found: re.Match[str], text: str, time: int) -> None:
-    """`600` could be either. So could `1800h`, which is how the bot itself writes 75 days."""
+    """Raise `Ambiguous` for text such as `600`, which could be 06:00 or 600 hours.
+
+    `1800h` is refused too, because that is how the bot itself writes 75 days.
+    """
     count = int(found["hour"] + found["minute"])
     is_large_and_bare = not _has_unit(found) and count > _LONGEST_COUNT_OF_HOURS
     if is_large_and_bare or re.fullmatch("[0-9]{4}h", found[0]):

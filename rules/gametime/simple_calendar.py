@@ -1,4 +1,4 @@
-"""Calendars from the files of Simple Calendar, the Foundry VTT module."""
+"""Reads a calendar from a file that Simple Calendar, a Foundry VTT module, has exported."""
 
 import json
 from typing import Any, Literal, NamedTuple
@@ -20,7 +20,10 @@ _HINT = "Attach the .json file that Simple Calendar 2 exports, or type the month
 
 
 class _Part(msgspec.Struct, frozen=True, rename="camel"):
-    """A part of the file, under the module's own names. A number left blank is saved as null."""
+    """The base of each part of the file. Fields have Simple Calendar's own names.
+
+    It saves a number that was left blank as null, so most numbers are optional.
+    """
 
 
 class _Month(_Part, frozen=True):
@@ -28,7 +31,7 @@ class _Month(_Part, frozen=True):
     number_of_days: int
     number_of_leap_year_days: int | None = None
     numeric_representation_offset: int | None = None
-    # It is a festival between months, and if so whether its days have weekdays.
+    # Whether this is a festival between months, and if so, whether its days have weekdays.
     intercalary: bool = False
     intercalary_include: bool | None = None
     starting_weekday: int | None = None
@@ -91,7 +94,10 @@ class _File(_Part, frozen=True):
 
 
 class FileCalendar(NamedTuple):
-    dates: Custom  # Its day 0 is the file's current date.
+    """What was read from a file, with sentences for the GM about anything that was left out."""
+
+    # Day 0 of these dates is the file's current date.
+    dates: Custom
     day_length: int
     remarks: list[str]
 
@@ -99,15 +105,17 @@ class FileCalendar(NamedTuple):
 def read_simple_calendar(
     data: bytes, date: str = "", day_length: int | None = None
 ) -> FileCalendar:
-    """A typed `date` chooses among several calendars, and a `day_length` replaces the file's.
+    """Read an exported file. A `day_length` replaces the file's own.
 
-    Raises ValueError, in words for the GM, if the calendar breaks a limit.
+    If the file has several calendars, the one with a month that the typed `date` names is taken.
+    Raises a `Refusal` if the file can't be read, and a `ValueError`, in words for the GM, if its
+    calendar breaks a limit.
     """
     file = _decode(data)
-    chosen, remarks = _choose(file, date)
-    years = _years(chosen)
-    seasons = _seasons(chosen, remarks)
-    today = _today(chosen, years)
+    chosen, remarks = _choose_calendar(file, date)
+    years = _read_years(chosen)
+    seasons = _read_seasons(chosen, remarks)
+    today = _read_today(chosen, years)
     if today is None and not date:
         remarks.append(
             "The file's current date is not in its calendar. Give date to say what today is."
@@ -117,17 +125,20 @@ def read_simple_calendar(
         years=years,
         seasons=seasons,
         week=len(chosen.weekdays) or 7,
-        weekdays=_weekdays(chosen, years),
+        weekdays=_read_weekdays(chosen, years),
         prefix=one_line(chosen.year.prefix),
         postfix=one_line(chosen.year.postfix),
     )
-    if left_out := _left_out(file, chosen, dates):
+    if left_out := _list_unused_parts(file, chosen, dates):
         remarks.append(f"Left out of the file: {listed(left_out)}.")
-    return FileCalendar(dates, day_length or _day_length(chosen.time), remarks)
+    return FileCalendar(dates, day_length or _read_day_length(chosen.time), remarks)
 
 
-def _choose(file: _File, date: str) -> tuple[_Calendar, list[str]]:
-    """The calendar with a month that `date` names, or else the first, and a remark on the rest."""
+def _choose_calendar(file: _File, date: str) -> tuple[_Calendar, list[str]]:
+    """Pick the calendar with a month that `date` names, or else the first one.
+
+    Also returns a remark for the GM, if other calendars were left out.
+    """
     calendars = (file.calendar,) if file.calendar else file.calendars
     if not calendars:
         raise Refusal(f"This file holds no calendar. {_HINT}")
@@ -142,7 +153,8 @@ def _choose(file: _File, date: str) -> tuple[_Calendar, list[str]]:
     return chosen, [remark] if others else []
 
 
-def _left_out(file: _File, calendar: _Calendar, dates: Custom) -> list[str]:
+def _list_unused_parts(file: _File, calendar: _Calendar, dates: Custom) -> list[str]:
+    """Name each thing in the file that the bot has no use for, so that the GM can be told."""
     is_present = {
         "moons": calendar.moons,
         "notes": any(file.notes.values()) if isinstance(file.notes, dict) else file.notes,
@@ -172,12 +184,12 @@ def _decode(data: bytes) -> _File:
 
 
 def _longest_month_named(calendar: _Calendar, date: str) -> int:
-    """The length of the longest month's name that is in the date, or 0 if none is."""
+    """The length of the longest month's name that occurs in `date`, or 0 if none does."""
     names = (month.name.strip().casefold() for month in calendar.months)
     return max((len(name) for name in names if name in date), default=0)
 
 
-def _years(calendar: _Calendar) -> Years:
+def _read_years(calendar: _Calendar) -> Years:
     leap = calendar.leap_year
     every = max(0, leap.custom_mod or 0) if leap.rule == "custom" else 0
     leaps = bool(every) or leap.rule == "gregorian"
@@ -198,14 +210,18 @@ def _years(calendar: _Calendar) -> Years:
     )
 
 
-def _weekdays(calendar: _Calendar, years: Years) -> Weekdays | None:
-    """Placed as the module places them: `firstWeekday` is the first day of the year `yearZero`."""
+def _read_weekdays(calendar: _Calendar, years: Years) -> Weekdays | None:
+    """The file's weekdays, or None if their names can't be used.
+
+    They fall on the same dates as in Simple Calendar, where the year `yearZero` begins on the
+    weekday `firstWeekday`.
+    """
     names = tuple(one_line(weekday.name or "") for weekday in calendar.weekdays)
     if not can_name_weekdays(names):
         return None
     months = list(enumerate(calendar.months))
     skipped = tuple(n for n, month in months if month.intercalary and not month.intercalary_include)
-    # The module numbers a month's starting weekday from 1.
+    # Simple Calendar numbers a month's starting weekday from 1.
     starts = tuple((n, m.starting_weekday - 1) for n, m in months if m.starting_weekday)
     year_zero = calendar.year.year_zero or 0
     days_before = years.day(year_zero, 0, 0) - years.days_in(skipped, year_zero, before_month=0)
@@ -213,8 +229,8 @@ def _weekdays(calendar: _Calendar, years: Years) -> Weekdays | None:
     return Weekdays(names, first, skipped, starts)
 
 
-def _today(calendar: _Calendar, years: Years) -> int | None:
-    """The file's current day, unless it has none or its calendar has no such date."""
+def _read_today(calendar: _Calendar, years: Years) -> int | None:
+    """The day of the file's current date. None if it has none, or its calendar has no such date."""
     today = calendar.current_date
     if today and 0 <= today.month < len(years.months):
         day = years.day(today.year, today.month, today.day)
@@ -228,7 +244,7 @@ def _current_year(calendar: _Calendar) -> int:
     return today.year if today else calendar.year.numeric_representation
 
 
-def _seasons(calendar: _Calendar, remarks: list[str]) -> tuple[Season, ...]:
+def _read_seasons(calendar: _Calendar, remarks: list[str]) -> tuple[Season, ...]:
     """The seasons that give a dawn or a dusk. A remark is added if any had to be left out."""
     time, seasons = calendar.time, []
     seconds = time.hours_in_day * time.minutes_in_hour * time.seconds_in_minute
@@ -249,7 +265,8 @@ def _seasons(calendar: _Calendar, remarks: list[str]) -> tuple[Season, ...]:
     return tuple(seasons)
 
 
-def _day_length(time: _Time) -> int:
+def _read_day_length(time: _Time) -> int:
+    """The minutes in the file's day. Raises a `Refusal` unless its hours have 60 minutes."""
     if not (0 < time.hours_in_day < 10**4 and 0 < time.minutes_in_hour < 10**4):
         raise Refusal("I can't use this file's length of day. Attach it again with day_length.")
     by_hours = round(time.hours_in_day * HOUR)

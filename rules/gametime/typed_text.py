@@ -1,4 +1,4 @@
-"""What every reader of typed time shares: how text is tidied, and how an unclear one is refused."""
+"""Tidies typed times before they are read, and defines the refusal for an ambiguous one."""
 
 import re
 import unicodedata
@@ -7,11 +7,12 @@ from rules.errors import Refusal, quoted
 from rules.wording import listed
 
 MAX_TIME_TEXT = 100
+# This separates the two parts of an autocomplete suggestion, as in `8h → Day 1 16:00`.
 ARROW = "→"
 
 
 class Ambiguous(Refusal):
-    """Text with several meanings. `spellings` has a clear way to type each."""
+    """Refuses text that has several meanings. `spellings` has a clear way to type each one."""
 
     def __init__(self, text: str, *spellings: str) -> None:
         super().__init__(
@@ -20,20 +21,23 @@ class Ambiguous(Refusal):
         self.spellings = spellings
 
 
-def fold(text: str) -> str:
-    """Equal for two ways of typing the same words."""
-    # NFKC would turn 1½ into eleven halves.
+def normalize_words(text: str) -> str:
+    """Put text in lower case, with single spaces and plain dashes, so that it can be compared."""
+    # Unicode normalization would turn `1½` into `11/2`, so `½` is replaced first.
     words = unicodedata.normalize("NFKC", text.replace("½", ".5")).casefold()
     return " ".join(re.sub("[−–]", "-", words).replace("’", "'").split())
 
 
 def tidy(text: str) -> str:
-    """A typed time, folded. Of a suggestion's label, `8h → Day 1 16:00`, only the `8h` is kept."""
+    """Prepare a typed time for reading. Raises a `Refusal` if it is too long.
+
+    Discord may send a suggestion's whole label, such as `8h → Day 1 16:00`. Only the `8h` is kept.
+    """
     if len(text) > MAX_TIME_TEXT:
         raise Refusal(f"A time can be {MAX_TIME_TEXT} characters at most. Give a shorter one.")
-    return fold(text.partition(ARROW)[0])
+    return normalize_words(text.partition(ARROW)[0])
 
 
 def one_line(name: str) -> str:
-    """A name as it is kept: with single spaces, and nothing that doesn't print."""
+    """Tidy a name for storing: single spaces, and no characters that don't print."""
     return " ".join("".join(c for c in name if c.isprintable() or c.isspace()).split())

@@ -2,13 +2,16 @@
 
 from msgspec import Struct
 
-from rules.gametime.typed_text import ARROW, fold
+from rules.gametime.typed_text import ARROW, normalize_words
 from rules.gametime.years import MAX_MONTH_NAME, Years, require
 
 
 def can_name_weekdays(names: tuple[str, ...]) -> bool:
-    """Whether each could be typed. Harptos calls them 1st to 10th, which would read as dates."""
-    return len(set(map(fold, names))) == len(names) > 0 and all(
+    """Whether these names are distinct, and could each be typed as a weekday.
+
+    Each must start with a letter. Some calendars use `1st` to `10th`, which would be read as dates.
+    """
+    return len(set(map(normalize_words, names))) == len(names) > 0 and all(
         len(name) <= MAX_MONTH_NAME
         and name.isprintable()
         and name[:1].isalpha()
@@ -18,7 +21,7 @@ def can_name_weekdays(names: tuple[str, ...]) -> bool:
 
 
 class Weekdays(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """Weekdays and months are both given by position, from 0."""
+    """A calendar's weekdays. Here a weekday or a month is given by its position, counted from 0."""
 
     names: tuple[str, ...]
     # The weekday on which year 0 begins.
@@ -37,7 +40,7 @@ class Weekdays(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return not (self.skipped_months or self.fixed_starts)
 
     def fits(self, week: int, years: Years) -> bool:
-        """Whether there is a name for each day of the week, and each month is one of the year's."""
+        """Whether there are `week` names, and each month that is listed here exists in `years`."""
         months = set(range(len(years.months)))
         return len(self.names) == week and all(
             months.issuperset(listed) and len(set(listed)) == len(listed)
@@ -45,11 +48,12 @@ class Weekdays(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         )
 
     def name_on(self, years: Years, day: int) -> str:
-        weekday = self.on(years, day)
+        """The name of a day's weekday, or "" on a festival that has none."""
+        weekday = self.position_on(years, day)
         return "" if weekday is None else self.names[weekday]
 
-    def on(self, years: Years, day: int) -> int | None:
-        """The weekday of a day as `years` counts it. None on a festival outside the week."""
+    def position_on(self, years: Years, day: int) -> int | None:
+        """The weekday of a day that is counted from the start of year 0. None if it has none."""
         if self.is_unbroken:
             return (self.first + day) % len(self.names)
         date = years.date(day)

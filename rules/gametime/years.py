@@ -1,4 +1,9 @@
-"""Years made of months: from a count of days to a date, and back."""
+"""Converts between a count of days and a date, in a calendar with months and leap years.
+
+A month's "position" is its index in `Years.months`. A festival is a day or a few days that belong
+to no month, and has a position too. A month that a festival splits in two is listed as two "parts"
+with the same name.
+"""
 
 import re
 from bisect import bisect_right
@@ -10,7 +15,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from rules.errors import quoted
-from rules.gametime.typed_text import ARROW, fold
+from rules.gametime.typed_text import ARROW, normalize_words
 
 MAX_MONTHS = 100
 MAX_MONTH_NAME = 40
@@ -19,7 +24,7 @@ MAX_LEAP_YEAR = 10**6
 
 
 def require(condition: object, message: str) -> None:
-    """Raise ValueError unless it holds. The message is shown to a GM whose calendar is faulty."""
+    """Raise a `ValueError` unless the condition is true. The message is shown to the GM."""
     if not condition:
         raise ValueError(message)
 
@@ -27,9 +32,12 @@ def require(condition: object, message: str) -> None:
 class Month(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     name: str
     days: int
-    leap_days: int  # Its days in a leap year.
-    first: int = 1  # The number of its first day.
-    festival: bool = False  # It stands between months, and `1 month` steps over it.
+    # How many days it has in a leap year.
+    leap_days: int
+    # The number of its first day. The second part of a split month starts above 1.
+    first: int = 1
+    # A festival stands between months, and is not counted in a length such as `1 month`.
+    festival: bool = False
 
     def __post_init__(self) -> None:
         name = self.name
@@ -69,8 +77,9 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
     """A calendar's months and leap years. Days are counted from 0, the first day of year 0."""
 
     months: tuple[Month, ...]
-    # The years from one leap year to the next, or 0 if there are none, and any one leap year.
+    # The years from one leap year to the next, or 0 if there are no leap years.
     leap_every: int | Literal["gregorian"] = 0
+    # Any one year that is a leap year.
     leap_from: int = 0
 
     def __post_init__(self) -> None:
@@ -83,7 +92,11 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
         self._require_distinct_dates()
 
     def _require_distinct_dates(self) -> None:
-        """Two parts of a month can't share a day's number, and `Frost 2` can't join `Frost`."""
+        """Raise a `ValueError` if one typed date could mean two days.
+
+        That is so if two parts of a month share a day's number, or if months are called both
+        `Frost` and `Frost 2`.
+        """
         for key, parts in self.named.items():
             numbers = [self.months[part].numbers for part in parts]
             unnumbered = key.strip("0123456789 -")
@@ -97,15 +110,15 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
 
     @cached_property
     def named(self) -> dict[str, list[int]]:
-        """Each month's positions, by its folded name. One that a festival splits has several."""
+        """Each month's positions, by its name in lower case. A split month has several."""
         named: dict[str, list[int]] = {}
         for position, month in enumerate(self.months):
-            named.setdefault(fold(month.name.replace(",", " ")), []).append(position)
+            named.setdefault(normalize_words(month.name.replace(",", " ")), []).append(position)
         return named
 
     @cached_property
     def numbered(self) -> list[list[int]]:
-        """The positions of the first month, of the second and so on. Festivals have no number."""
+        """The positions of the parts of month 1, of month 2 and so on. Festivals are left out."""
         return [parts for parts in self.named.values() if not self.months[parts[0]].festival]
 
     @cached_property
@@ -115,15 +128,17 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
 
     @property
     def has_months(self) -> bool:
+        """Whether every year has at least one month that is not a festival."""
         return all(self._month_starts)
 
     @property
     def has_even_years(self) -> bool:
+        """Whether all years are the same length."""
         return not self.leap_every or all(month.days == month.leap_days for month in self.months)
 
     @property
     def has_even_months(self) -> bool:
-        """Every month is as long as the next, with no festival between."""
+        """Whether all months are the same length, with no festivals between them."""
         is_plain = self.has_even_years and len(self.numbered) == len(self.months)
         return is_plain and len({month.days for month in self.months}) == 1
 
@@ -132,16 +147,18 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
         return next(parts for parts in self.named.values() if position in parts)
 
     def is_one_day(self, position: int) -> bool:
+        """Whether the month or festival at this position is only a single day long."""
         return len(self.months[position].numbers) == 1 and len(self.parts(position)) == 1
 
     def is_leap(self, year: int) -> bool:
         return self._leaps_before(year + 1) > self._leaps_before(year)
 
     def date(self, day: int) -> Date:
-        year, rest = self._year_and_rest(day, self._year_days)
+        """The date of a day that is counted from the start of year 0."""
+        year, remainder = self._year_and_remainder(day, self._year_days)
         starts = self._day_starts[self.is_leap(year)]
-        month = bisect_right(starts, rest) - 1
-        return Date(year, month, rest - starts[month])
+        month = bisect_right(starts, remainder) - 1
+        return Date(year, month, remainder - starts[month])
 
     def day(self, year: int, month: int, day: int) -> int:
         """The inverse of `date`. A day past the month's end gives its last day.
@@ -152,8 +169,8 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
         within = max(0, min(day, self.months[month].length(leap) - 1))
         return self._total_before(year, self._year_days) + self._day_starts[leap][month] + within
 
-    def find(self, year: int, parts: list[int], number: int) -> int | None:
-        """The day with that number in a month, if that year has it."""
+    def find_day(self, year: int, parts: list[int], number: int) -> int | None:
+        """The day with this number in the month with these parts, or None if `year` lacks it."""
         for part in parts:
             month = self.months[part]
             if 0 <= number - month.first < month.length(self.is_leap(year)):
@@ -161,14 +178,18 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
         return None
 
     def days_in(self, months: Sequence[int], year: int, *, before_month: int) -> int:
-        """The days in these months, from the start of year 0 to the start of a month in `year`."""
+        """Count the days in `months`, from the start of year 0 up to a given month of `year`."""
         common, leap = (sum(self.months[m].length(kind) for m in months) for kind in (False, True))
         is_leap = self.is_leap(year)
         this_year = sum(self.months[m].length(is_leap) for m in months if m < before_month)
         return self._total_before(year, (common, leap)) + this_year
 
-    def around(self, year: int) -> list[int]:
-        """The years in which to look for a date: from last year to the next two leap years."""
+    def years_to_search(self, year: int) -> list[int]:
+        """The years in which to look for a date that was typed without one, in order.
+
+        They run from last year to two years ahead. The next two leap years are added, for a date
+        such as 29 February.
+        """
         leaps = self._leaps_before(year)
         step = 8 if self.leap_every == "gregorian" else self._leap_cycle
         later = range(year, year + 2 * step + 1)
@@ -178,6 +199,7 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
         return sorted({year - 1, year, year + 1, year + 2, *next_leaps})
 
     def years_later(self, day: int, count: int) -> int:
+        """The day with the same date `count` years later, or else that month's last day."""
         date = self.date(day)
         return self.day(date.year + count, date.month, date.day)
 
@@ -200,17 +222,17 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
         return self.day(year, part, number - self.months[part].first)
 
     def _month_after(self, year: int, position: int, count: int) -> tuple[int, int]:
-        """The year that is reached `count` months on, and how many of its months have passed."""
+        """The year reached `count` months later, and the index of the month among that year's."""
         months_a_year = len(self._month_starts[0]), len(self._month_starts[1])
         passed = bisect_right(self._month_starts[self.is_leap(year)], position) - 1
         total = self._total_before(year, months_a_year) + passed + count
-        return self._year_and_rest(total, months_a_year)
+        return self._year_and_remainder(total, months_a_year)
 
-    # Each of the next three is a pair: for a common year, then for a leap year.
+    # Each of the next three properties has two entries: for a common year, and for a leap year.
 
     @cached_property
     def _day_starts(self) -> list[list[int]]:
-        """How many of the year's days come before each month, and then all of them."""
+        """How many of the year's days come before each month, followed by the year's length."""
         return [
             [0, *accumulate(month.length(leap) for month in self.months)] for leap in (False, True)
         ]
@@ -233,20 +255,23 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
         return 400 if self.leap_every == "gregorian" else self.leap_every or 1
 
     def _leaps_before(self, year: int) -> int:
-        """A running count of leap years. Only the difference between two years' means anything."""
+        """A running count of leap years. Subtract two of these to count the leap years between."""
         last = year - 1 - self.leap_from
         if self.leap_every == "gregorian":
             return last // 4 - last // 100 + last // 400
         return last // self.leap_every if self.leap_every else 0
 
     def _total_before(self, year: int, sizes: tuple[int, int]) -> int:
-        """The days, or months, from year 0 to `year`, given how many each kind of year has."""
+        """Count the days, or the months, from the start of year 0 to the start of `year`.
+
+        `sizes` holds how many of them a common year has, and how many a leap year has.
+        """
         common, leap = sizes
         leap_years = self._leaps_before(year) - self._leaps_before(0)
         return year * common + leap_years * (leap - common)
 
-    def _year_and_rest(self, count: int, sizes: tuple[int, int]) -> tuple[int, int]:
-        """The inverse of `_total_before`: a year, and what is left over."""
+    def _year_and_remainder(self, count: int, sizes: tuple[int, int]) -> tuple[int, int]:
+        """The inverse of `_total_before`: the year that `count` falls in, and how far into it."""
         first = count // self._total_before(self._leap_cycle, sizes) * self._leap_cycle
         years = range(first, first + self._leap_cycle)
         following = bisect_right(years, count, key=lambda year: self._total_before(year, sizes))

@@ -215,10 +215,8 @@ class _RuleWords:
         else:
             yield f"test.at_{way}", f"Roll {_write_dice(dice)} for {goal}."
         if test.wild and test.wild.fixed != 0:
-            yield (
-                "test.wild",
-                f"Also roll a wild d{_write_dice_part(test.wild)}, and keep the better.",
-            )
+            sides = _write_dice_part(test.wild)
+            yield "test.wild", f"Also roll a wild d{sides}, and keep the better."
         if test.explode:
             yield "test.explode", "A die that shows its top face is rolled again and added."
 

@@ -114,7 +114,7 @@ def test_weekdays_are_stored_and_checked():
 def test_the_week_goes_on_one_day_at_a_time_around_festivals(years, start, data):
     skipped = data.draw(st.sets(st.sampled_from(range(len(years.months)))))
     weekdays = Weekdays(tuple(NAMES), 2, tuple(skipped))
-    found = [weekdays.on(years, day) for day in range(start, start + 100)]
+    found = [weekdays.position_on(years, day) for day in range(start, start + 100)]
     counted = [weekday for weekday in found if weekday is not None]
     assert counted == [(counted[0] + n) % len(NAMES) for n in range(len(counted))]
 
