@@ -17,7 +17,7 @@ from bot.services.core.report import Line
 from bot.services.core.stored.records import Step
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import Request, query, service
-from bot.services.history.undo import could_undo, latest_heading, read_step
+from bot.services.history.undo import could_undo, find_latest_step, read_step
 from rules.engine.advance import Advance
 from rules.engine.character import Character
 from rules.engine.facts import Event
@@ -71,7 +71,7 @@ async def player_panel(campaigns: Campaigns, caller: Caller) -> Done[PlayerPanel
     done = await _player_panel()(campaigns, caller)
     if done.is_gm:
         return done
-    row = await latest_heading(campaigns.queries, UnitOfWork.on(done.campaign, caller))
+    row = await find_latest_step(campaigns.queries, UnitOfWork.on(done.campaign, caller))
     if row and read_step(row).actor == caller.user_id and await could_undo(campaigns, caller):
         return done.with_result(done.result._replace(to_undo=read_step(row)))
     return done
@@ -103,7 +103,7 @@ def _player_panel(work: UnitOfWork) -> PlayerPanel:
 @service
 async def gm_panel(campaigns: Campaigns, caller: Caller) -> Done[GmPanel]:
     done = await _gm_panel()(campaigns, caller)
-    row = await latest_heading(campaigns.queries, UnitOfWork.on(done.campaign, caller))
+    row = await find_latest_step(campaigns.queries, UnitOfWork.on(done.campaign, caller))
     return done.with_result(done.result._replace(to_undo=read_step(row) if row else None))
 
 

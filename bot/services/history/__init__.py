@@ -1,1 +1,1 @@
-"""Looking back: undo, Redo and the log."""
+"""A campaign's history: `/undo`, Redo and `/log`."""

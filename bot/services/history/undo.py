@@ -1,4 +1,8 @@
-"""`/undo` and Redo. Each swaps what a step changed with the snapshot of its other side."""
+"""`/undo` and Redo.
+
+Both do the same thing: they swap the parts of the game that a step changed with the values in the
+step's snapshot. After an undo, the snapshot therefore holds what Redo needs.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -6,6 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from bot.services.advance import replay
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Act, Campaigns, Done
 from bot.services.core.commit import rows, undo_steps
@@ -21,15 +26,17 @@ from bot.services.history import what_was_restored
 from bot.services.history.restoring import restore
 from bot.store.database import AnyRow
 from bot.store.queries import Queries
+from bot.store.writes import Write
 from rules.engine.facts import ROLLS
 from rules.errors import Refusal
 
+# Unpacking this many bytes of a snapshot counts as one step of `Effort`.
 PACKED_BYTES_PER_STEP = 50
 NOT_YOURS = (
     "You can undo your own change while it is the campaign's latest, and never a roll. "
     "For anything else, ask the GM."
 )
-CLOCK_STANDS = "The running clock is paused. /clock action: resume starts it again."
+CLOCK_IS_PAUSED = "The running clock is paused. /clock action: resume starts it again."
 NO_REDO = (
     "That can't be redone now: it is already back, play has moved on, or a later undo must be "
     "redone first."
@@ -37,23 +44,30 @@ NO_REDO = (
 
 
 class Swapped(NamedTuple):
+    """The result of an undo or a Redo."""
+
     step: Step
+    # True for an undo, and false for a Redo.
     undone: bool
-    # What is now as it was.
+    # The lines that tell the user what was restored.
     restored: Report
 
 
 @service
 async def undo(campaigns: Campaigns, caller: Caller, step_id: int | None = None) -> Done[Swapped]:
-    """A button says which step it was drawn for."""
-    return await campaigns.run(caller, read=partial(_undoing, campaigns.queries, step_id))
+    """Undo the latest step.
+
+    An Undo button passes the `step_id` that it was drawn for, and is refused if that step is no
+    longer the latest.
+    """
+    return await campaigns.run(caller, read=partial(_prepare_undo, campaigns.queries, step_id))
 
 
 async def could_undo(campaigns: Campaigns, caller: Caller) -> bool:
-    """Tries the caller's undo, and stores nothing."""
+    """Whether the caller's `/undo` would succeed now. It is tried, but nothing is stored."""
 
     async def read(work: UnitOfWork) -> Act[Swapped]:
-        undo_it = await _undoing(campaigns.queries, None, work)
+        undo_it = await _prepare_undo(campaigns.queries, None, work)
         return lambda work: (work, undo_it(work)[1])
 
     try:
@@ -63,9 +77,10 @@ async def could_undo(campaigns: Campaigns, caller: Caller) -> bool:
     return True
 
 
-async def _undoing(queries: Queries, step_id: int | None, work: UnitOfWork) -> Act[Swapped]:
+async def _prepare_undo(queries: Queries, step_id: int | None, work: UnitOfWork) -> Act[Swapped]:
+    """Load the step to undo, and return the use case that undoes it."""
     work.require_confirmed()
-    row = await latest_done(queries, work)
+    row = await _load_latest_step(queries, work)
     if not work.is_gm and not (row and read_step(row).actor == work.caller.user_id):
         raise Refusal(NOT_YOURS)
     if row is None:
@@ -79,15 +94,18 @@ async def _undoing(queries: Queries, step_id: int | None, work: UnitOfWork) -> A
 
 @service
 async def redo(campaigns: Campaigns, caller: Caller, step_id: int) -> Done[Swapped]:
+    """Redo the undone step that a Redo button names."""
+
     async def read(work: UnitOfWork) -> Act[Swapped]:
-        row, dead_ends = await _undone_step(campaigns.queries, work, step_id)
+        row, abandoned = await _find_step_to_redo(campaigns.queries, work, step_id)
         if caller.user_id != read_step(row).undone_by:
             work.require_gm("redo what someone else undid")
-        # A secret step leaves Redo in place for the players' sake. The GM's could overwrite it.
-        done = await latest_done(campaigns.queries, work)
+        # A secret step doesn't discard the undone steps, since players would notice. So a GM may
+        # see a newer step here, and redoing the older one could overwrite its changes.
+        done = await _load_latest_step(campaigns.queries, work)
         if done and done.number > row.number:
             raise Refusal(NO_REDO)
-        return lambda work: _swap(_without_steps(work, dead_ends), row, undoing=False)
+        return lambda work: _swap(_delete_undone_steps(work, abandoned), row, undoing=False)
 
     return await campaigns.run(caller, read=read)
 
@@ -96,27 +114,34 @@ def read_step(row: AnyRow) -> Step:
     return from_json(Step, row.step)
 
 
-async def latest_done(queries: Queries, work: UnitOfWork) -> AnyRow | None:
-    """The latest step that stands, with its snapshot."""
-    heading = await latest_heading(queries, work)
-    return await queries.step(work.campaign.id, heading.number) if heading else None
+async def _load_latest_step(queries: Queries, work: UnitOfWork) -> AnyRow | None:
+    """Return the row that `find_latest_step` finds, including its snapshot."""
+    latest = await find_latest_step(queries, work)
+    return await queries.step(work.campaign.id, latest.number) if latest else None
 
 
-async def latest_heading(queries: Queries, work: UnitOfWork) -> AnyRow | None:
-    """The same without its snapshot, which may be large. To a player, secret steps aren't there."""
+async def find_latest_step(queries: Queries, work: UnitOfWork) -> AnyRow | None:
+    """Return the row of the latest step that has not been undone, without its snapshot.
+
+    For a player, secret steps are skipped as if they did not exist.
+    """
     number, undone = work.campaign.last_step + 1, set(work.campaign.undone_steps)
-    while headings := await queries.steps_below(work.campaign.id, number):
-        for row in headings:
+    while page := await queries.steps_below(work.campaign.id, number):
+        for row in page:
             if row.number not in undone and (work.is_gm or not read_step(row).secret):
                 return row
-        number = headings[-1].number
+        number = page[-1].number
     return None
 
 
-async def _undone_step(
+async def _find_step_to_redo(
     queries: Queries, work: UnitOfWork, step_id: int
 ) -> tuple[AnyRow, list[int]]:
-    """The step to redo, and the numbers of those that were made and undone after its undoing."""
+    """Return the row of the step to redo, and the numbers of the steps that this abandons.
+
+    Steps must be redone in the reverse of the order in which they were undone. The exception is a
+    step that was both made and undone after this one was undone: it is abandoned.
+    """
     later: list[int] = []
     for number in reversed(work.campaign.undone_steps):
         row = await queries.step(work.campaign.id, number)
@@ -129,42 +154,69 @@ async def _undone_step(
     raise Refusal(NO_REDO)
 
 
-def _without_steps(work: UnitOfWork, numbers: Sequence[int]) -> UnitOfWork:
+def _delete_undone_steps(work: UnitOfWork, numbers: Sequence[int]) -> UnitOfWork:
     kept = tuple(number for number in work.campaign.undone_steps if number not in numbers)
     drops = [rows.drop_step(work.campaign.id, number) for number in numbers]
     return work.with_campaign(undone_steps=kept).plus(Stored(drops))
 
 
 def _swap(work: UnitOfWork, row: AnyRow, *, undoing: bool) -> WorkAnd[Swapped]:
+    """Undo or redo the step in `row`, and store the replaced values as its new snapshot."""
     work.effort.spend(len(row.snapshot) // PACKED_BYTES_PER_STEP)
-    before, step, other = work.before, read_step(row), unpack(row.ruleset, row.snapshot)
-    covers = _find_coverage(work, step, other)
+    step, snapshot = read_step(row), unpack(row.ruleset, row.snapshot)
+    covers = _find_coverage(work, step, snapshot)
     if not work.is_gm:
-        _require_the_players_own(work, step, other, covers)
-    gms = before.people.gms + before.people.gm_roles
-    if covers.scope == "import" and not undoing and covers.gms not in ((), gms):
-        raise Refusal("The GMs have changed since that import was undone. Use /import again.")
-    others = tuple(number for number in work.campaign.undone_steps if number != row.number)
-    work = work.with_campaign(undone_steps=(*others, row.number) if undoing else others)
-    action = f"{'undid' if undoing else 'redid'} {step.action}"
-    work, meanwhile = restore(work.plus(Acted(action, step.secret)), other, covers, undoing=undoing)
+        _require_player_rights(work, step, snapshot, covers)
+    if covers.scope == "import" and not undoing:
+        _require_same_gms(work, covers)
+
+    work = _mark_as_undone(work, row.number, undone=undoing)
+    work = work.plus(Acted(f"{'undid' if undoing else 'redid'} {step.action}", step.secret))
+    work, meanwhile = restore(work, snapshot, covers, undoing=undoing)
     if not work.is_gm and any(event.kind in ROLLS for _, event in meanwhile):
         raise Refusal("The clock has run on, and tests would have come since. Ask the GM.")
 
     step = replace(step, undone_by=work.caller.user_id if undoing else None)
-    this_side = undo_steps.snapshot(before, work, covers.scope)
+    writes = _swap_writes(work, row.number, step, covers)
+    work, report = _report_swap(work, step, covers, meanwhile)
+    return work.plus(Stored(writes), Rewound()), Swapped(step, undoing, report)
+
+
+def _require_same_gms(work: UnitOfWork, covers: Coverage) -> None:
+    """Refuse to redo an import if that would overwrite a later change of GMs."""
+    people = work.before.people
+    if covers.gms not in ((), people.gms + people.gm_roles):
+        raise Refusal("The GMs have changed since that import was undone. Use /import again.")
+
+
+def _mark_as_undone(work: UnitOfWork, number: int, *, undone: bool) -> UnitOfWork:
+    """Add the step to the campaign's list of undone steps, or take it off that list."""
+    others = tuple(other for other in work.campaign.undone_steps if other != number)
+    return work.with_campaign(undone_steps=(*others, number) if undone else others)
+
+
+def _swap_writes(work: UnitOfWork, number: int, step: Step, covers: Coverage) -> list[Write]:
+    """Replace the step's row with one that can reverse this swap, and delete outdated notices."""
     campaign_id = work.campaign.id
-    writes = [
-        rows.drop_step(campaign_id, row.number),
-        rows.add_step(campaign_id, row.number, step, this_side),
-        *(rows.drop_notice(campaign_id, text) for text in _untrue_news(work, covers)),
+    snapshot = undo_steps.snapshot(work.before, work, covers.scope)
+    return [
+        rows.drop_step(campaign_id, number),
+        rows.add_step(campaign_id, number, step, snapshot),
+        *(rows.drop_notice(campaign_id, text) for text in _outdated_notices(work, covers)),
     ]
-    same_log = covers.scope != "import"
-    work, report = what_was_restored.tell(work, meanwhile, secret=step.secret, logged=same_log)
+
+
+def _report_swap(
+    work: UnitOfWork, step: Step, covers: Coverage, meanwhile: replay.News
+) -> WorkAnd[Report]:
+    # Undoing or redoing an import switches to another log, in which nothing has become untrue.
+    work, report = what_was_restored.report_and_log(
+        work, meanwhile, secret=step.secret, logged=covers.scope != "import"
+    )
     clock = work.world.running
     if clock and clock.paused and (covers.running_clock or covers.scope != "parts"):
-        report.footer = f"{report.footer} {CLOCK_STANDS}".strip()
-    return work.plus(Stored(writes), Rewound()), Swapped(step, undoing, report)
+        report.footer = f"{report.footer} {CLOCK_IS_PAUSED}".strip()
+    return work, report
 
 
 def _find_coverage(work: UnitOfWork, step: Step, snapshot: Snapshot) -> Coverage:
@@ -176,22 +228,30 @@ def _find_coverage(work: UnitOfWork, step: Step, snapshot: Snapshot) -> Coverage
     return old_undo_steps.infer_coverage(step, snapshot, work.game, differences, by_gm=work.is_gm)
 
 
-def _require_the_players_own(work: UnitOfWork, step: Step, other: Game, covers: Coverage) -> None:
-    """Rights are those of today, whatever they were when the step was made."""
-    orders = (*covers.orders, *covers.later_orders, *other.world.orders, *other.world.later_orders)
+def _require_player_rights(work: UnitOfWork, step: Step, snapshot: Game, covers: Coverage) -> None:
+    """Refuse a player's undo or Redo unless they could make the same change themselves now.
+
+    It must touch only characters who are theirs today, and no die may have been rolled since.
+    """
+    orders = (
+        *covers.orders,
+        *covers.later_orders,
+        *snapshot.world.orders,
+        *snapshot.world.later_orders,
+    )
     ids = {*covers.characters, *covers.runs, *(order.character_id for order in orders)}
-    touched = (c for c in (*work.world.characters, *other.world.characters) if c.id in ids)
+    touched = (c for c in (*work.world.characters, *snapshot.world.characters) if c.id in ids)
     is_theirs = all(character.owner == work.caller.user_id for character in touched)
     if step.by_gm or not (covers.is_a_players and is_theirs):
         raise Refusal(NOT_YOURS)
-    earlier, advance = other.world.advance, work.world.advance
+    earlier, advance = snapshot.world.advance, work.world.advance
     for was in earlier.runs if earlier and covers.runs else ():
         if advance and (now := advance.run_of(was.start.id)) and undo_steps.has_new_dice(was, now):
             raise Refusal("A die has been rolled since that change, so only the GM can undo it.")
 
 
-def _untrue_news(work: UnitOfWork, covers: Coverage) -> list[str]:
-    """Notices that may still be waiting for the GM, about what has now not happened."""
+def _outdated_notices(work: UnitOfWork, covers: Coverage) -> list[str]:
+    """Return the texts of the GM's notices that are about something that was just undone."""
     return [
         news.text
         for news in work.campaign.gm_news

@@ -98,12 +98,15 @@ def the_next_test_shows_its_secret_target(patch):
     gm("undo"),
 )
 def a_former_gm_can_still_undo(patch):
-    patch(undo, "_require_the_players_own", lambda *_: None)
+    patch(undo, "_require_player_rights", lambda *_: None)
 
 
 @bug(Undo, "an undo starts a clock", gm("clock", rate="60"), gm("clock", action="pause"))
 def undoing_a_pause_starts_the_clock(patch):
-    patch("bot.services.history.restoring._clock", lambda _, other, *__, **___: other.stopped_clock)
+    patch(
+        "bot.services.history.restoring._choose_running_clock",
+        lambda _, other, *__, **___: other.stopped_clock,
+    )
 
 
 @bug(
@@ -116,7 +119,7 @@ def undoing_a_pause_starts_the_clock(patch):
     gm("undo"),
 )
 def undoing_a_day_length_leaves_the_open_advance_changed(patch):
-    patch("bot.services.history.restoring._with_runs", lambda work, *_: work)
+    patch("bot.services.history.restoring._restore_runs", lambda work, *_: work)
 
 
 @bug(
