@@ -1,4 +1,7 @@
-"""Characters from other tools: CSV rosters, workbooks and Foundry VTT actors."""
+"""Reads the characters in an uploaded file: a CSV table, a workbook or a Foundry VTT actor.
+
+Such a file is a "roster", and each character in it is a "recruit". Nothing here changes a campaign.
+"""
 
 from bot.services.rosters.reading import MAX_ROSTER_BYTES, read_roster
 from bot.services.rosters.recruit import Recruit, Roster

@@ -1,4 +1,4 @@
-"""The words with which a file says that a character is an NPC, or a player's."""
+"""Recognizes the words with which a file says that a character is an NPC, or a player's."""
 
 import re
 from enum import Enum, auto
@@ -7,7 +7,7 @@ from rules.stats import fold
 
 
 class Side(Enum):
-    """Whose a character is: a player's or the GM's."""
+    """Who plays a character: a player (PC) or the GM (NPC). UNCLEAR means "perhaps an NPC"."""
 
     PC = auto()
     NPC = auto()
@@ -35,30 +35,31 @@ _MENTION = re.compile(
     r"(?<![a-z])(?:(?:[gd]m)?n\.?p\.?c|[gd]mpc|non[\W_]?play(?:er|able))s?(?![a-z])", re.I
 )
 _CLAUSES = re.compile(r"[,;:/()\[\]|\n]|\s[-–—]\s")
-# A longer text is prose. It can mention an NPC, but can't plainly say that this is one.
-_LONGEST_MARK = 80
+# Text that is longer than this is taken as prose. It may mention an NPC, but is never trusted to
+# say that this character is one.
+_LONGEST_LABEL = 80
 
 
 def side_of(text: str, *, is_about_side: bool) -> Side | None:
-    """Whose a cell or a title says a character is, or None if it doesn't say.
+    """Whether a cell or a title marks a character as a PC or an NPC. None if it says neither.
 
-    `is_about_side` is true for text that is expected to say so, as under a Type heading. There,
-    words such as Enemy count too.
+    `is_about_side` is true for text that is expected to say so, such as a cell under a Type
+    heading. There a word such as Enemy marks an NPC, while elsewhere it only raises a doubt.
     """
-    if len(text) > _LONGEST_MARK:
+    if len(text) > _LONGEST_LABEL:
         return Side.UNCLEAR if mentions_npc(text) else None
-    clauses = _clauses(text) if is_about_side or mentions_npc(text) else [fold(text)]
+    clauses = _split_clauses(text) if is_about_side or mentions_npc(text) else [fold(text)]
     says_pc = any(map(_PLAIN_PC.fullmatch, clauses))
-    plain = (_PLAIN_NPC, _PLAIN_GM, _PLAIN_FOE) if is_about_side else (_PLAIN_NPC, _PLAIN_GM)
-    if any(pattern.fullmatch(clause) for pattern in plain for clause in clauses):
-        is_denied = says_pc or "?" in text or not {"no", "false"}.isdisjoint(clauses)
-        return Side.UNCLEAR if is_denied else Side.NPC
-    if mentions_npc(text) or (_COMPANION if is_about_side else _PLAIN_FOE).fullmatch(fold(text)):
+    if _says_npc(clauses, foes_count=is_about_side):
+        is_in_doubt = says_pc or "?" in text or "no" in clauses or "false" in clauses
+        return Side.UNCLEAR if is_in_doubt else Side.NPC
+    doubtful_words = _COMPANION if is_about_side else _PLAIN_FOE
+    if mentions_npc(text) or doubtful_words.fullmatch(fold(text)):
         return Side.UNCLEAR
     return Side.PC if says_pc else None
 
 
-def names_characters(sheet: str) -> bool:
+def sheet_lists_characters(sheet: str) -> bool:
     """Whether a sheet's name, such as `Party` or `NPCs`, says that its rows are characters."""
     return bool(_CHARACTERS.fullmatch(fold(sheet))) or mentions_npc(sheet)
 
@@ -67,10 +68,17 @@ def mentions_npc(text: str) -> bool:
     return bool(_MENTION.search(text))
 
 
-def names_gm(text: str) -> bool:
-    """True of `GM` and of `Dave (GM)`."""
-    return len(text) <= _LONGEST_MARK and any(map(_PLAIN_GM.fullmatch, _clauses(text)))
+def refers_to_gm(text: str) -> bool:
+    """Whether the text stands for the GM, as `GM` and `Dave (GM)` do."""
+    return len(text) <= _LONGEST_LABEL and any(map(_PLAIN_GM.fullmatch, _split_clauses(text)))
 
 
-def _clauses(text: str) -> list[str]:
+def _says_npc(clauses: list[str], *, foes_count: bool) -> bool:
+    """Whether any clause is just words such as `NPC` or `GM`, or, if foes count, `Enemy`."""
+    patterns = (_PLAIN_NPC, _PLAIN_GM, _PLAIN_FOE) if foes_count else (_PLAIN_NPC, _PLAIN_GM)
+    return any(pattern.fullmatch(clause) for pattern in patterns for clause in clauses)
+
+
+def _split_clauses(text: str) -> list[str]:
+    """Split text at punctuation, and reduce each part to lower-case letters and digits."""
     return [fold(clause) for clause in _CLAUSES.split(text)]

@@ -1,4 +1,4 @@
-"""Picks the reader for an uploaded file's format."""
+"""Reads an uploaded file of characters, after telling its format from its contents."""
 
 import json
 import re
@@ -14,9 +14,11 @@ from rules.stats import NumberKind
 
 MAX_ROSTER_BYTES = 2 * 2**20
 
-# A zip archive, and the container in which Excel keeps a workbook that has a password.
+# The first bytes of a zip archive, which .xlsx and .ods files are, and of the container in which
+# Excel keeps a workbook that has a password.
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# A bracket alone is not enough: a sheet's title can be "[Draft] Our party".
+# Matches the start of JSON. A bracket alone is not enough, since a CSV file may start with a title
+# such as "[Draft] Our party".
 _JSON_START = re.compile(r'\s*(\{|\[\s*[\[\]{"])')
 _EXPORT_HINT = "A whole campaign from /export goes to /import."
 _NOT_TEXT = (
@@ -26,22 +28,22 @@ _NOT_TEXT = (
 
 
 def read_roster(rules: Ruleset, data: bytes, answer: NumberKind | None = None) -> Roster:
-    """Every character in a file, or else a Refusal. It blocks, so call it in a thread.
+    """Read every character in a file, or raise a `Refusal`. This blocks, so call it in a thread.
 
-    `answer` is the importer's reply, if an earlier try raised `ScoreOrBonus`.
+    If an earlier try raised `ScoreOrBonus`, `answer` is the user's reply to that question.
     """
     if len(data) > MAX_ROSTER_BYTES:
         raise Refusal(
             f"A file of characters can be {MAX_ROSTER_BYTES // 2**20} MiB at most. Remove the"
             f" columns or items that I don't need. {_EXPORT_HINT}"
         )
-    roster = _read(Columns(RosterRules.of(rules), answer), data)
+    roster = _read_any_format(Columns(RosterRules.of(rules), answer), data)
     if not roster.recruits:
         raise Refusal("There are no characters below the header. Give each character a row.")
     return roster
 
 
-def _read(columns: Columns, data: bytes) -> Roster:
+def _read_any_format(columns: Columns, data: bytes) -> Roster:
     if data.startswith(_WORKBOOK_STARTS):
         return read_workbook(columns, data)
     try:

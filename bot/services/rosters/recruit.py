@@ -1,4 +1,4 @@
-"""What a file holds, and what its readers need to know of the campaign's rules."""
+"""The types that the readers of character files share: their results, and the rules to read by."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,40 +15,47 @@ class Recruit:
 
     name: str
     stats: Values
+    # The minutes that they have been awake.
     awake: int = 0
     npc: bool = False
     group: str = ""
     # The levels that they start with, such as Fatigue, as `/adjust` would add them.
     changes: Mapping[str, int] = field(default_factory=dict)
-    # A mention, an id or a name. An NPC has none.
+    # Their player, as a Discord mention, an id or a name. It is empty for an NPC.
     player: str = ""
-    # The file had an id that a spreadsheet has rounded, so the player must be asked for.
+    # A spreadsheet has rounded the player's Discord id, so the importer must be asked who it is.
     player_lost: bool = False
-    # An NPC that the file says is not hidden.
+    # They are an NPC, and the file says that players may see them.
     revealed: bool = False
     # The stats that couldn't be worked out, each with the reason. They are not in `stats`.
     unknown: Mapping[str, str] = field(default_factory=dict)
-    # What the reply should say about how their stats were read.
+    # Sentences for the reply about how a number was understood, such as "CON is the modifier."
     notes: Sequence[str] = field(default=(), compare=False)
 
-    # The rest matters only when the file updates a character who is here already.
+    # The fields below matter only when the file updates a character who is in the campaign already.
 
-    # The stats that the file has a place for. An update clears those that it leaves empty.
+    # The keys of the stats that the file has a column for. An update clears any that are left
+    # empty.
     stats_in_file: Collection[str] = field(default=(), compare=False)
     has_group_column: bool = field(default=False, compare=False)
-    # The headings of filled cells that say how a new character starts, which an update ignores.
+    # The headings of this row's filled cells that apply only to a new character, such as Awake. An
+    # update ignores those cells.
     starting_cells: Sequence[str] = field(default=(), compare=False)
 
 
 class Roster(NamedTuple):
+    """The characters that were read from one file."""
+
     recruits: Sequence[Recruit]
-    # Sentences for the importer alone, since they can give hidden NPCs away.
+    # Sentences about how the file was read. Only the importer may see them, because they can give
+    # hidden NPCs away.
     remarks: Sequence[str] = ()
-    # Why the rows may not be characters. If there is any reason, the importer gets a preview.
+    # Reasons to suspect that the rows are not characters. If there are any, the importer is shown a
+    # preview first.
     doubts: Sequence[str] = ()
 
 
-class Level(NamedTuple):
+class StartingLevel(NamedTuple):
     """Something that a character can start with levels of, such as Fatigue."""
 
     field: Field
@@ -57,9 +64,11 @@ class Level(NamedTuple):
 
 
 class RosterRules(NamedTuple):
+    """The parts of a campaign's ruleset that are needed to read a file of characters."""
+
     title: str
     stats: Sequence[Field]
-    levels: Sequence[Level]
+    levels: Sequence[StartingLevel]
 
     @classmethod
     def of(cls, rules: Ruleset) -> "RosterRules":
@@ -67,9 +76,9 @@ class RosterRules(NamedTuple):
         typical = sheet.create(usual_values(sheet.stats), 0)
         highest = {reading.name: reading.high for reading in sheet.readings(typical)}
         levels = [
-            Level(Field(key, level.label, high=MAX_CRASH), highest.get(level.label) == 1)
+            StartingLevel(Field(key, level.label, high=MAX_CRASH), highest.get(level.label) == 1)
             for key, level in sheet.adjustable.items()
-            # END can be adjusted too, but a column of that name means the stat.
+            # A stat such as END can be adjusted too, but a column with its name means the stat.
             if not field_called(sheet.stats, key)
         ]
         return cls(rules.title, sheet.stats, levels)

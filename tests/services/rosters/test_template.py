@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from bot.services.rosters import Recruit, read_roster, template
-from bot.services.rosters.recruit import Level, RosterRules
+from bot.services.rosters.recruit import RosterRules, StartingLevel
 from bot.services.rosters.sheets.columns import Columns
 from bot.services.rosters.sheets.csv_file import read_csv
 from rules.engine.ruleset import Adjustable
@@ -87,7 +87,9 @@ def test_a_name_is_enough_where_every_stat_has_a_default():
 
 @pytest.mark.parametrize("heading", ["Exhaustion", "Exhaustion level", "Levels of exhaustion"])
 def test_a_level_is_headed_by_its_label(heading):
-    rules = RosterRules("Toy", TOY.sheet.stats[:1], [Level(Field("fatigue", "Exhaustion", high=6))])
+    rules = RosterRules(
+        "Toy", TOY.sheet.stats[:1], [StartingLevel(Field("fatigue", "Exhaustion", high=6))]
+    )
     [ada] = read_csv(Columns(rules), f"Name,G,{heading}\nAda,3,2").recruits
     assert ada.changes == {"fatigue": 2}
 
@@ -99,4 +101,4 @@ def test_a_stat_that_is_a_score_is_read_among_the_others():
 
 def test_a_heading_that_fits_two_labels_means_neither():
     stats = [Field("WB", "Will save bonus"), Field("WD", "Will save DC")]
-    assert Columns(RosterRules("Toy", stats, [])).headed("Will save") is None
+    assert Columns(RosterRules("Toy", stats, [])).find_by_heading("Will save") is None

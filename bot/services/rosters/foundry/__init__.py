@@ -1,1 +1,1 @@
-"""Actors from Foundry VTT."""
+"""Reads a character from the JSON file that Foundry VTT exports for an "actor"."""

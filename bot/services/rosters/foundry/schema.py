@@ -1,4 +1,7 @@
-"""The parts of an actor's export that are read, in every layout that Foundry has used."""
+"""Pydantic models of the parts of a Foundry VTT actor export that the bot reads.
+
+Foundry has moved and renamed keys between its versions, so many fields have several aliases.
+"""
 
 import re
 from typing import Annotated, Any, TypeVar
@@ -11,20 +14,23 @@ from rules.errors import Refusal, quoted
 Model = TypeVar("Model", bound=BaseModel)
 T = TypeVar("T")
 Object = dict[str, Any]
-# Foundry and its systems write null for much that is empty.
+# Foundry often writes null for an empty list, object or text. These types read that as empty.
 List = Annotated[list[T], BeforeValidator(lambda value: value or [])]
 Data = Annotated[Object, BeforeValidator(lambda value: value or {})]
 Text = Annotated[str, BeforeValidator(lambda value: value or "")]
 
 
 class Origin(BaseModel):
-    """What made the file. Foundry has moved the system's id twice."""
+    """The few keys that tell what kind of file this is, and which Foundry game system made it.
+
+    Foundry has kept the system's id in three different places.
+    """
 
     system: Text = Key("", validation_alias=AliasPath("_stats", "systemId"))
     exported_from: Text = Key("", validation_alias=AliasPath("_stats", "exportSource", "systemId"))
     flagged: Text = Key("", validation_alias=AliasPath("flags", "exportSource", "system"))
     type: str = ""
-    # A campaign export has both of these.
+    # These are read only to recognize the bot's own campaign export, which has both.
     format: object = None
     summary: object = None
 
@@ -33,7 +39,7 @@ class Origin(BaseModel):
         return self.system or self.exported_from or self.flagged
 
 
-class Change(BaseModel):
+class EffectChange(BaseModel):
     """One thing that an active effect does, such as adding 10 to Toughness."""
 
     key: Text = ""
@@ -42,13 +48,16 @@ class Change(BaseModel):
     value: object = None
 
 
-class Effect(BaseModel):
+class ActiveEffect(BaseModel):
+    """Foundry's name for a set of changes to an actor, such as those of a spell or an implant."""
+
     name: Text = Key("", validation_alias=AliasChoices("name", "label"))
     disabled: bool | None = False
     expired: bool | None = Key(False, validation_alias=AliasPath("duration", "expired"))
+    # On an item's effect: whether it applies to the actor who owns the item.
     transfer: bool | None = True
     origin: Text = ""
-    changes: List[Change] = Key(
+    changes: List[EffectChange] = Key(
         [], validation_alias=AliasChoices(AliasPath("system", "changes"), "changes")
     )
 
@@ -58,22 +67,24 @@ class Item(BaseModel):
     name: Text = ""
     type: Text = ""
     system: Data = Key({}, validation_alias=AliasChoices("system", "data"))
-    effects: List[Effect] = []
+    effects: List[ActiveEffect] = []
 
 
-class Sheet(BaseModel, extra="allow"):
+class ActorData(BaseModel, extra="allow"):
+    """The game system's own data. Other keys, such as `fatigue`, are kept in `model_extra`."""
+
     characteristics: Object
 
 
 class Actor(BaseModel):
     name: str
-    system: Sheet = Key(validation_alias=AliasChoices("system", "data"))
+    system: ActorData = Key(validation_alias=AliasChoices("system", "data"))
     items: List[Item] = []
-    effects: List[Effect] = []
+    effects: List[ActiveEffect] = []
 
 
-def whole_number(value: object) -> int | None:
-    """The whole number in a JSON value, or None. An emptied box, null or "", is 0."""
+def json_number(value: object) -> int | None:
+    """The whole number in a JSON value, or None. A box left empty, null or "", counts as 0."""
     if value is None or value == "":
         return 0
     number = re.fullmatch(r"\s*([-+]?[0-9]{1,6})(?:\.0*)?\s*", str(value))
@@ -81,7 +92,7 @@ def whole_number(value: object) -> int | None:
 
 
 def parse(model: type[Model], text: str, advice: str) -> Model:
-    """The JSON as that model, or else a refusal that ends with `advice`."""
+    """Parse JSON into a model, or raise a `Refusal` that gives the cause and then `advice`."""
     try:
         return model.model_validate_json(text)
     except ValidationError as failure:

@@ -1,1 +1,1 @@
-"""Rosters from spreadsheets: CSV files and workbooks."""
+"""Reads characters from spreadsheets: CSV files and workbooks."""

@@ -1,4 +1,4 @@
-"""The template that `/character import` gives when it has no file."""
+"""Writes the CSV template that `/character import` sends when it is given no file."""
 
 import csv
 import io
@@ -10,7 +10,10 @@ from rules.stats import usual_values
 
 
 def template(rules: Ruleset) -> bytes:
-    """The usual headings, and one example row. Excel needs the byte-order mark to see UTF-8."""
+    """Write a CSV file with these rules' usual headings and one example row.
+
+    It starts with a byte-order mark, without which Excel doesn't read it as UTF-8.
+    """
     columns = Columns(RosterRules.of(rules))
     usual = usual_values(columns.rules.stats)
     examples = {
@@ -21,13 +24,13 @@ def template(rules: Ruleset) -> bytes:
     }
     sheet = io.StringIO()
     writer = csv.writer(sheet)
-    writer.writerow(_not_a_formula(columns.heading(column)) for column in examples)
-    writer.writerow(map(_not_a_formula, examples.values()))
+    writer.writerow(_escape_formula(columns.heading(column)) for column in examples)
+    writer.writerow(map(_escape_formula, examples.values()))
     return sheet.getvalue().encode("utf-8-sig")
 
 
-def _not_a_formula(value: int | str | None) -> int | str | None:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+def _escape_formula(value: int | str | None) -> int | str | None:
+    """Put an apostrophe before any text that a spreadsheet would run as a formula."""
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"
     return value

@@ -1,10 +1,13 @@
-"""What the cells of one row say about a character, apart from whose they are."""
+"""Reads one row of a spreadsheet as a character: name, stats, group and starting state.
+
+Who plays the character is decided separately, in `pc_or_npc.py`.
+"""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from bot.services.rosters.recruit import Level, Recruit
+from bot.services.rosters.recruit import Recruit, StartingLevel
 from bot.services.rosters.sheets.columns import (
     AWAKE,
     GROUP,
@@ -21,7 +24,7 @@ from rules.errors import Refusal, quoted
 from rules.gametime import Calendar
 from rules.gametime.grammar import Reader
 from rules.names import clean_group, clean_name, name_key
-from rules.stats import MAX_STATS_TEXT, NumberRole, StatsReader, require_all
+from rules.stats import MAX_STATS_TEXT, NumberRole, StatName, StatsReader, require_all
 
 MAX_CELL = 200
 
@@ -31,8 +34,11 @@ NOTHING = ("", "-", "--", "–", "—", "n/a", "none", "nobody")
 
 
 @contextmanager
-def naming_the_place(place: str) -> Iterator[None]:
-    """Put a place, such as `Row 5`, in front of any refusal. A question stays a question."""
+def prefix_refusals(place: str) -> Iterator[None]:
+    """Put a place, such as `Row 5`, in front of the text of any `Refusal` raised inside.
+
+    The same exception is raised again, so a subclass such as `ScoreOrBonus` keeps its type.
+    """
     try:
         yield
     except Refusal as refusal:
@@ -40,15 +46,16 @@ def naming_the_place(place: str) -> Iterator[None]:
         raise
 
 
-def place_of(header: Header, row: Row, position: int) -> str:
+def describe_cell(header: Header, row: Row, position: int) -> str:
     return f"Row {row.number}, column {header.label(position)}"
 
 
 def read_row(columns: Columns, header: Header, row: Row) -> Recruit:
+    """Read a row as a character. A `Refusal` names the cell that is at fault."""
     name, group, awake, changes, starting_cells = "", "", 0, {}, []
     stats = StatsReader(columns.rules.stats, columns.answer)
     for at, column, cell in _filled_cells(columns, header, row):
-        with naming_the_place(place_of(header, row, at)):
+        with prefix_refusals(describe_cell(header, row, at)):
             if column is NAME:
                 name = clean_name(cell)
             elif column is GROUP and name_key(cell) != "npcs":
@@ -59,13 +66,11 @@ def read_row(columns: Columns, header: Header, row: Row) -> Recruit:
                 stats.add_text(cell)
             elif column.level and (level := _read_level(column.level, cell)):
                 changes[column.level.field.key] = level
-            elif column.stat and not (
-                column.stat.role is NumberRole.TRAIT and cell.casefold() in NO
-            ):
+            elif column.stat and not _says_no_trait(column.stat, cell):
                 stats.add(column.stat, cell)
         if column.level or column in (AWAKE, HIDDEN, VISIBLE):
             starting_cells.append(header.label(at))
-    with naming_the_place(f"Row {row.number}"):
+    with prefix_refusals(f"Row {row.number}"):
         given = stats.finish()
         require_all(columns.rules.stats, given.values)
     return Recruit(
@@ -82,13 +87,16 @@ def read_row(columns: Columns, header: Header, row: Row) -> Recruit:
 
 
 def _filled_cells(columns: Columns, header: Header, row: Row) -> Iterator[tuple[int, Column, str]]:
-    """The position, column and text of each cell to read. A needed one must be filled."""
+    """Yield the position, column and text of each cell that has something to read.
+
+    Raises a `Refusal` if a cell is too long, or if a required one is empty.
+    """
     for at, column in header.columns.items():
         cell = row.cells.get(at, "")
         longest = MAX_STATS_TEXT if column is PROFILE else MAX_CELL
         is_blank = cell.casefold() in NOTHING
         is_needed = is_blank and _is_needed(header, row, column)
-        with naming_the_place(place_of(header, row, at)):
+        with prefix_refusals(describe_cell(header, row, at)):
             if len(cell) > longest:
                 raise Refusal(f"{quoted(cell)} is over {longest:,} characters long. Shorten it.")
             if is_needed and not cell:
@@ -96,6 +104,11 @@ def _filled_cells(columns: Columns, header: Header, row: Row) -> Iterator[tuple[
                 raise Refusal(f"The cell is empty. Fill in {heading} for every character.")
         if is_needed or not is_blank:
             yield at, column, cell
+
+
+def _says_no_trait(stat: StatName, cell: str) -> bool:
+    """Whether this is a cell such as `no`, under a trait's heading such as Unnatural Toughness."""
+    return stat.role is NumberRole.TRAIT and cell.casefold() in NO
 
 
 def _is_needed(header: Header, row: Row, column: Column) -> bool:
@@ -106,7 +119,7 @@ def _is_needed(header: Header, row: Row, column: Column) -> bool:
     return all(row.cells.get(at, "").casefold() in NOTHING for at in others)
 
 
-def _read_level(level: Level, cell: str) -> int:
+def _read_level(level: StartingLevel, cell: str) -> int:
     word = cell.casefold()
     if word in NO:
         return 0
@@ -116,6 +129,9 @@ def _read_level(level: Level, cell: str) -> int:
 
 
 def _read_awake(cell: str) -> int:
-    """Spreadsheets turn a typed 27:30 into 27:30:00. Here it is never a time of day."""
+    """Read a time awake, as minutes. `27:30` is a length here, and never a time of day.
+
+    `27:30:00` is accepted too, because spreadsheets add the seconds.
+    """
     span = re.sub(r"^([0-9]+):([0-5][0-9])(?::00)?$", r"\1h \2m", cell)
     return Reader(Calendar(), 0).time_awake(span)

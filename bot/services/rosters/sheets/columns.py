@@ -1,36 +1,43 @@
-"""The columns that a roster can have, and the headings that people give them."""
+"""The columns that a spreadsheet of characters can have, and their usual headings."""
 
 import re
 from dataclasses import dataclass
 
-from bot.services.rosters.recruit import Level, RosterRules
+from bot.services.rosters.recruit import RosterRules, StartingLevel
 from rules.stats import Field, NumberKind, NumberRole, StatName, fold, stat_names
 
 MAX_HEADING = 60
 
-# What may follow a heading in brackets without changing its meaning, once it is folded.
+# Words that may follow a heading in brackets without changing its meaning, as in "NPC (y/n)". They
+# are matched without case or punctuation.
 _ASIDE = re.compile(r"yn|yesno|yesorno|optional|required|total")
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """One kind of column, with the headings that mean it. Columns are compared by identity."""
+
     headings: tuple[str, ...]
-    # A column that belongs to the rules has one of these.
+    # One of these is set if the column holds a stat, or a starting level such as Fatigue.
     stat: StatName | None = None
-    level: Level | None = None
+    level: StartingLevel | None = None
 
     @property
     def field(self) -> Field | None:
-        """The stat that its cells say something about."""
+        """The stat that this column gives a number for, if any."""
         return self.stat.field if self.stat else None
 
     @property
     def is_unused(self) -> bool:
-        """A column such as Str, which is looked at only to tell whether Con is a score."""
+        """Whether this is a stat that the rules don't use, such as Str in a D&D roster.
+
+        Its numbers are looked at only to tell whether Con is a score or a bonus.
+        """
         return self.stat is not None and self.field is None
 
 
 def _column(*lines: str) -> Column:
+    """Make a column from lines of headings that are separated by commas."""
     return Column(tuple(", ".join(lines).split(", ")))
 
 
@@ -43,7 +50,7 @@ PLAYER = _column(
     "Controlled by, Controller, User, Username, User id, Discord, Discord id, Discord name",
     "Discord user, Discord username, Discord user id, Discord handle, Discord tag",
 )
-# It is read like Player, but a list of equipment can have it too.
+# Owner is read like Player, but is kept apart because a list of equipment can have it too.
 OWNER = _column("Owner, Owned by")
 AWAKE = _column(
     "Awake, Hours awake, Time awake, Awake hours, Awake h, Awake hrs, Hrs awake, Awake for",
@@ -58,12 +65,13 @@ PC_OR_NPC = _column("PC/NPC, NPC/PC, PC or NPC, NPC or PC, Player/NPC, Player or
 HIDDEN = _column("Hidden, Is hidden, Hide, Hidden NPC, Hidden from players, GM only")
 VISIBLE = _column("Visible, Is visible, Visible to players, Revealed, Public")
 
-# These say whose a row is. A sheet may have several of each, such as Player and Discord ID.
+# These columns say who plays a character. A sheet may have several of each kind, such as both
+# Player and Discord ID.
 OWNERSHIP = (PLAYER, OWNER, NPC, PC, PC_OR_NPC, HIDDEN, VISIBLE)
 
 
 class Columns:
-    """The columns of one ruleset's rosters.
+    """All the columns that a spreadsheet can have under one ruleset, looked up by heading.
 
     `answer` is the importer's reply, if they were asked whether the file gives scores or bonuses.
     """
@@ -85,24 +93,30 @@ class Columns:
         }
         self._add_stat_headings()
 
-    def headed(self, heading: str) -> Column | None:
+    def find_by_heading(self, heading: str) -> Column | None:
         """The column that a heading means, if any."""
         if len(heading) > MAX_HEADING:
             return None
         if column := self._by_heading.get(fold(heading)):
             return column
-        # Both halves of "Grit (G)" must agree, so that "Grit (current)" is not Grit.
+        # In a heading such as "Grit (G)", both halves must mean the same stat. So "Grit (current)"
+        # is not taken for Grit.
         first, _, aside = map(fold, heading.partition("("))
         column, other = self._by_heading.get(first), self._by_heading.get(aside)
         is_same_stat = column and other and column.field and column.field == other.field
         return column if other is column or is_same_stat or _ASIDE.fullmatch(aside) else None
 
     def heading(self, column: Column) -> str:
-        """The first of a column's headings that no other column has taken."""
-        return next((h for h in column.headings if self.headed(h) is column), column.headings[0])
+        """The heading to show for a column: the first of its own that no other column has taken."""
+        return next(
+            (h for h in column.headings if self.find_by_heading(h) is column), column.headings[0]
+        )
 
     def _add_stat_headings(self) -> None:
-        """A stat's own key or label wins over any other column that is called the same."""
+        """Register every name for a stat as a heading.
+
+        If a stat's own key or label is also another column's heading, such as Group, the stat wins.
+        """
         columns = {(column.field, NumberRole.VALUE): column for column in self.stats.values()}
         for name, meaning in stat_names(tuple(self.rules.stats)).items():
             field, column = meaning.field, Column((meaning.label,), meaning)

@@ -1,4 +1,4 @@
-"""CSV text as rows, numbered as a spreadsheet numbers them."""
+"""Splits CSV text into rows, which are numbered from 1 as a spreadsheet numbers them."""
 
 import csv
 import io
@@ -25,13 +25,16 @@ class Row(NamedTuple):
 
 
 def split_sep_line(text: str) -> tuple[str, str]:
-    """The possible delimiters, and the table. Excel gives a `sep=` line no row number."""
+    """Return the delimiters to try, and the text without any first line such as `sep=;`.
+
+    Excel reads such a line as naming the delimiter, and gives it no row number.
+    """
     declared = _SEP_LINE.match(text)
     return (declared[1], text[declared.end() :]) if declared else (DELIMITERS, text)
 
 
 def csv_rows(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
-    """Each row's cells. Broken quoting is refused if `strict`, and otherwise read past."""
+    """Yield each row's cells. Broken quoting is refused if `strict`, and otherwise tolerated."""
     lines = io.StringIO(text, newline="")
     number = 1
     try:
@@ -65,6 +68,6 @@ def filled_rows(records: Iterable[Sequence[str]]) -> Iterator[Row]:
 
 
 def column_letter(position: int) -> str:
-    """A for 0, and AA for 26."""
+    """A spreadsheet's name for the column at this position: A for 0, and AA for 26."""
     rest, last = divmod(position, 26)
     return (column_letter(rest - 1) if rest else "") + ascii_uppercase[last]

@@ -1,4 +1,4 @@
-"""Finds a roster's header, below any title."""
+"""Finds the header row in a spreadsheet of characters, which may be below some titles."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -29,6 +29,8 @@ _COMMON_HEADINGS = ("level", "hp", "hitpoints", "ac", "armorclass", "armourclass
 
 
 class Header(NamedTuple):
+    """A row that has a Name heading, and so may be the table's header."""
+
     row: Row
     # The columns that were recognised, by position.
     columns: dict[int, Column]
@@ -39,6 +41,10 @@ class Header(NamedTuple):
 
     @property
     def is_usable(self) -> bool:
+        """Whether characters can be read below this row: it has a column for each required stat.
+
+        One Stats column, which holds all of a character's stats as text, will do instead.
+        """
         return not self.is_sideways and (not self.absent or PROFILE in self.columns.values())
 
     @property
@@ -50,14 +56,15 @@ class Header(NamedTuple):
         )
 
     def positions(self, *columns: Column) -> list[int]:
+        """The positions in the row at which any of these columns stand."""
         return [at for at, column in self.columns.items() if column in columns]
 
     def positions_of_stats(self, *fields: Field) -> list[int]:
-        """One stat can have several columns, such as Con and Con Save."""
+        """The positions of these stats' columns. A stat can have several: Con and Con Save."""
         return [at for at, column in self.columns.items() if column.field in fields]
 
     def label(self, position: int) -> str:
-        """A column as a reply names it: by its heading, or else by its letter."""
+        """Name a column for a reply: by its heading, or by its letter if it has none."""
         heading = self.row.cells.get(position)
         return quoted(heading) if heading else column_letter(position)
 
@@ -66,15 +73,23 @@ def possible_headers(columns: Columns, rows: Iterable[Row]) -> Iterator[Header]:
     """The rows near the top that have a Name heading."""
     top = list(islice(rows, MAX_TITLE_ROWS + 1))
     for index, row in enumerate(top):
-        found = {at: column for at, cell in row.cells.items() if (column := columns.headed(cell))}
+        found = {
+            at: column
+            for at, cell in row.cells.items()
+            if (column := columns.find_by_heading(cell))
+        }
         if NAME in found.values():
             present = [column.field for column in found.values()]
             absent = [_heading_of(columns, f) for f in columns.required if f not in present]
             yield Header(row, found, absent, _is_sideways(columns, row, top[index + 1 :]))
 
 
-def no_header(columns: Columns, near_misses: Sequence[Header], where: str) -> Refusal:
-    """The refusal for a file with no usable header. `where` says where one was looked for."""
+def no_header_refusal(columns: Columns, near_misses: Sequence[Header], where: str) -> Refusal:
+    """The refusal for a file with no usable header.
+
+    `near_misses` are the rows that had a Name heading, and the best of them is explained. If there
+    are none, `where` is used to say where the header was looked for.
+    """
     closest = min(near_misses, key=lambda header: len(header.absent), default=None)
     if closest is None:
         cause = f"This file has no {columns.heading(NAME)} heading near the top, {where}."
@@ -94,7 +109,7 @@ def no_header(columns: Columns, near_misses: Sequence[Header], where: str) -> Re
     )
 
 
-def refuse_repeats(header: Header) -> None:
+def refuse_repeated_columns(header: Header) -> None:
     first_positions: dict[Column, int] = {}
     for at, column in header.columns.items():
         first = first_positions.setdefault(column, at)
@@ -110,11 +125,14 @@ def _heading_of(columns: Columns, field: Field) -> str:
 
 
 def _is_sideways(columns: Columns, row: Row, below: Sequence[Row]) -> bool:
-    """Whether more headings stand under this row's first cell than beside it."""
+    """Whether the table has a column for each character, with its headings down the side.
+
+    It does if more headings stand under this row's first cell than beside it.
+    """
 
     def count_headings(cells: Iterable[str]) -> int:
         return sum(
-            columns.headed(cell) not in (None, NAME)
+            columns.find_by_heading(cell) not in (None, NAME)
             or fold(cell) in _CHARACTER_HEADINGS + _COMMON_HEADINGS
             for cell in cells
         )
@@ -122,5 +140,6 @@ def _is_sideways(columns: Columns, row: Row, below: Sequence[Row]) -> bool:
     first = min(row.cells)
     under = count_headings(other.cells.get(first, "") for other in below)
     beside = count_headings(row.cells.values())
-    # A character's name can look like a heading, as Will does, so one beside Name is allowed.
+    # A character's name can look like a heading, as Will does. So a sideways table may have one
+    # heading beside Name.
     return len(row.cells) > 1 and under > beside and beside <= 1

@@ -1,6 +1,7 @@
-"""Decides whether each row is a player's character or an NPC.
+"""Decides whether each row of a spreadsheet is a player's character (PC) or an NPC.
 
-An NPC that is missed here would be posted for everyone to see, so any doubt is refused.
+An NPC that was taken for a PC would be shown to all the players. So a row is refused if there is
+any doubt.
 """
 
 import re
@@ -8,9 +9,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bot.services.rosters.npc_words import Side, mentions_npc, names_gm, side_of
+from bot.services.rosters.npc_words import Side, mentions_npc, refers_to_gm, side_of
 from bot.services.rosters.recruit import Recruit
-from bot.services.rosters.sheets.cells import NO, NOTHING, YES, naming_the_place, place_of
+from bot.services.rosters.sheets.cells import NO, NOTHING, YES, describe_cell, prefix_refusals
 from bot.services.rosters.sheets.columns import (
     GROUP,
     HIDDEN,
@@ -28,7 +29,8 @@ from bot.services.rosters.sheets.header import Header
 from rules.errors import Refusal, quoted
 from rules.stats import fold
 
-# What yes and what no mean in each column. Only an NPC can be hidden, but anyone can be visible.
+# For each yes-or-no column: what a yes says about the character, and what a no says. None means
+# that it says nothing. For example, only an NPC can be hidden, but anyone can be visible.
 _YES_AND_NO = {
     NPC: (Side.NPC, Side.PC),
     PC: (Side.PC, Side.NPC),
@@ -39,7 +41,8 @@ _YES_AND_NO = {
 # Headings such as Type, whose cells may say PC or NPC, but may as well hold a career.
 _TYPE_HEADING = re.compile(r"(?:character|char|actor)?(?:type|kind|category|role)|side|visibility")
 _ID = re.compile(r"<@!?[0-9]{15,20}>|[0-9]{15,20}")
-# Spreadsheets keep 15 digits of a number, and write the rest as zeros or as an exponent.
+# Matches a Discord id that a spreadsheet has spoiled. Spreadsheets keep only 15 digits of a number,
+# and write the rest as zeros or as an exponent.
 _ROUNDED_ID = re.compile(
     r"[0-9][.,]?[0-9]*e\+?[0-9]{2,3}|[0-9]{15}0+|[0-9]{16,}[.,]0+|[0-9]{1,3}(?:\W[0-9]{3}){5,}",
     re.I,
@@ -47,18 +50,27 @@ _ROUNDED_ID = re.compile(
 
 
 class Clue(NamedTuple):
-    """Something in the table that says whose a row is."""
+    """Something in the table that says whether a row is a PC or an NPC."""
 
     side: Side
-    # Where it stands, as a refusal words it: “NPC” under “Type”.
+    # Words for the clue, for use in a refusal: “NPC” under “Type”.
     source: str
     player: str = ""
 
 
-class Owners:
-    """Says whose each row of a table is. It needs them all: an empty cell under `NPC` is a clue.
+class _NpcSection(NamedTuple):
+    """A subtitle such as `NPCs`. It has no clear end, so every row below it may be an NPC."""
 
-    `note_rows` holds the first words of each row that is not a character, by the row's number.
+    row_number: int
+    clue: Clue
+
+
+class Owners:
+    """Decides who plays the character in each row of one table.
+
+    It looks at all the rows together, because an empty cell can be a clue if others in its column
+    are filled. `titles` are the cells above the header. `note_rows` holds the first words of each
+    row that is not a character, by the row's number.
     """
 
     def __init__(
@@ -75,7 +87,7 @@ class Owners:
             for at, cell in header.row.cells.items()
             if _TYPE_HEADING.fullmatch(fold(cell)) and at not in header.columns
         }
-        # By row number, and then by position in the row.
+        # The clues in each row: by the row's number, and then by position in the row.
         self._clues = {row.number: dict(self._clues_in(row)) for row in rows}
         for at in (*self._type_columns, *header.positions(PC_OR_NPC, PC, PLAYER, OWNER)):
             self._doubt_unmarked_cells(at, rows)
@@ -83,22 +95,28 @@ class Owners:
         self._npc_section = _first_npc_section(note_rows)
 
     def has_clues_in(self, position: int) -> bool:
+        """Whether the column at this position says of any row that it is a PC or an NPC."""
         return any(position in clues for clues in self._clues.values())
 
     def assign(self, recruit: Recruit, row: Row) -> Recruit:
-        """The recruit as an NPC, or with the player whom their row names."""
+        """Mark the recruit as an NPC, or give them the player that their row names.
+
+        Raises a `Refusal` if the clues disagree or leave a doubt.
+        """
         own = self._clues[row.number].values()
-        section = [clue for start, clue in self._npc_section if start < row.number]
-        with naming_the_place(f"Row {row.number}"):
-            if _is_npc({clue.side: clue for clue in (*section, *self._table_clues, *own)}):
+        section = self._npc_section
+        from_section = [section.clue] if section and section.row_number < row.number else []
+        with prefix_refusals(f"Row {row.number}"):
+            if _is_npc({clue.side: clue for clue in (*from_section, *self._table_clues, *own)}):
                 return replace(recruit, npc=True, revealed=self._is_revealed(row))
         players = [clue.player for clue in own if clue.player]
         usable = [player for player in players if not _ROUNDED_ID.fullmatch(player)]
-        # An id is surer than a name.
+        # If the row has both a Discord id and a name, the id is used, because it can't be mistaken.
         player = min(usable, key=lambda player: not _ID.fullmatch(player), default="")
         return replace(recruit, player=player, player_lost=bool(players) and not player)
 
     def _is_revealed(self, row: Row) -> bool:
+        """Whether there are Hidden or Visible columns, and all say that players may see this row."""
         answers = [
             row.cells.get(at, "").casefold() in (NO if column is HIDDEN else YES)
             for at, column in self._header.columns.items()
@@ -115,7 +133,7 @@ class Owners:
             if column in (PLAYER, OWNER):
                 side, player = _read_player(cell)
             elif column in _YES_AND_NO:
-                with naming_the_place(place_of(self._header, row, at)):
+                with prefix_refusals(describe_cell(self._header, row, at)):
                     side = _read_yes_or_no(column, cell)
             else:
                 side = self._side_in_other_column(at, cell)
@@ -123,7 +141,7 @@ class Owners:
                 yield at, Clue(side, f"{quoted(cell)} under {self._header.label(at)}", player)
 
     def _side_in_other_column(self, at: int, cell: str) -> Side | None:
-        """What a cell says in a column that is meant for something else, such as Name or Notes."""
+        """Whether a cell says PC or NPC, in a column meant for something else, such as Notes."""
         column, heading = self._header.columns.get(at), self._header.row.cells.get(at, "")
         if column is NAME:
             text = heading if mentions_npc(heading) else cell
@@ -133,7 +151,7 @@ class Owners:
         side = side_of(cell, is_about_side=at in self._type_columns)
         if column is GROUP:  # An NPC may well travel in a group called Players.
             return None if side is Side.PC else side
-        # A tick says what its heading says, such as "GM-controlled".
+        # A yes or a tick means whatever its heading says, such as "GM-controlled".
         if cell.casefold() in YES:
             return Side.NPC if fold(heading) == "secret" else side_of(heading, is_about_side=False)
         if cell.casefold() in NO:
@@ -141,7 +159,11 @@ class Owners:
         return side or (Side.UNCLEAR if mentions_npc(heading) else None)
 
     def _doubt_unmarked_cells(self, at: int, rows: Sequence[Row]) -> None:
-        """In a column that marks some rows as players', a row that it doesn't may be an NPC."""
+        """If a column marks some rows as PCs, mark as unclear those others that may be NPCs.
+
+        A filled cell that says neither is unclear. An empty one is unclear only in a PC column, or
+        below an NPC.
+        """
         clues = [self._clues[row.number].get(at) for row in rows]
         if not any(clue and clue.side is Side.PC for clue in clues):
             return
@@ -151,13 +173,15 @@ class Owners:
                 side_above = clue.side
                 continue
             cell = row.cells.get(at, "")
-            # A merged cell is saved in its first row alone, so an empty one may continue `NPC`.
+            # A merged cell is saved only in its first row, so an empty cell below `NPC` may mean
+            # NPC too.
             blank_may_mean_npc = side_above is Side.NPC or self._header.columns.get(at) is PC
             if blank_may_mean_npc or cell.casefold() not in NOTHING:
                 source = f"{quoted(cell) if cell else 'the empty cell'} under {label}"
                 self._clues[row.number][at] = Clue(Side.UNCLEAR, source)
 
     def _clues_for_whole_table(self, sheet: str, titles: Sequence[str]) -> list[Clue]:
+        """The clues in the sheet's name and its titles, which apply to every row."""
         clues = [clue for title in titles if (clue := _clue_in_title(title))]
         if side := side_of(sheet, is_about_side=True):
             clues.append(Clue(side, "the sheet's name"))
@@ -169,17 +193,17 @@ class Owners:
         return [clue for clue in clues if clue.side in heeded]
 
 
-def _first_npc_section(note_rows: Mapping[int, str]) -> list[tuple[int, Clue]]:
-    """The first row such as `NPCs` between the characters, if any. It casts doubt on all below."""
+def _first_npc_section(note_rows: Mapping[int, str]) -> _NpcSection | None:
+    """Find the first row among the characters that is a subtitle such as `NPCs`."""
     for number, words in note_rows.items():
         if clue := _clue_in_title(words):
-            return [(number, Clue(Side.UNCLEAR, f"{clue.source} in row {number}"))]
-    return []
+            return _NpcSection(number, Clue(Side.UNCLEAR, f"{clue.source} in row {number}"))
+    return None
 
 
 def _clue_in_title(title: str) -> Clue | None:
     # A title such as "GM: Dave" only says who runs the game, while "GM only" hides the rows.
-    if names_gm(title) and "only" not in title.casefold() and not mentions_npc(title):
+    if refers_to_gm(title) and "only" not in title.casefold() and not mentions_npc(title):
         return None
     side = side_of(title, is_about_side=False)
     return Clue(side, f"the title {quoted(title)}") if side and side is not Side.PC else None
@@ -196,18 +220,19 @@ def _read_yes_or_no(column: Column, cell: str) -> Side | None:
 
 
 def _read_player(cell: str) -> tuple[Side, str]:
-    """Whose the row is, and the player if the cell names one."""
-    if names_gm(cell) or cell.casefold() in ("no", "false"):
+    """Read a cell under Player: whether the row is a PC or an NPC, and any player that it names."""
+    if refers_to_gm(cell) or cell.casefold() in ("no", "false"):
         return Side.NPC, ""
     side = Side.PC if cell.casefold() in ("yes", "true") else side_of(cell, is_about_side=False)
     if side in (Side.PC, Side.NPC):
         return side, ""
-    # People keep an id whole by typing it as '123 or ="123".
+    # People stop a spreadsheet from rounding an id by typing it as '123 or ="123".
     guarded = re.fullmatch(r"""(?:'|=")([0-9]+)"?""", cell)
     return side or Side.PC, guarded[1] if guarded else cell
 
 
 def _is_npc(clues: dict[Side, Clue]) -> bool:
+    """Decide from a row's clues whether it is an NPC. Refuses if they disagree or are unclear."""
     if Side.NPC in clues and Side.PC in clues:
         raise Refusal(
             f"This is an NPC by {clues[Side.NPC].source}, but a player's character by"

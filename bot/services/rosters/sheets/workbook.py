@@ -1,4 +1,4 @@
-"""An .xlsx or .ods workbook, in which any visible sheet may be a roster."""
+"""Reads the characters in an .xlsx or .ods workbook, from any of its visible sheets."""
 
 import json
 import os
@@ -8,14 +8,14 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from bot.services.rosters.npc_words import names_characters, side_of
+from bot.services.rosters.npc_words import sheet_lists_characters, side_of
 from bot.services.rosters.recruit import Recruit, Roster
 from bot.services.rosters.sheets import workbook_process as process
-from bot.services.rosters.sheets.cells import naming_the_place
+from bot.services.rosters.sheets.cells import prefix_refusals
 from bot.services.rosters.sheets.columns import OWNER, OWNERSHIP, PLAYER, Columns
 from bot.services.rosters.sheets.csv_rows import filled_rows
-from bot.services.rosters.sheets.header import Header, no_header, possible_headers
-from bot.services.rosters.sheets.read_table import MAX_RECRUITS, read_table, sentences_naming
+from bot.services.rosters.sheets.header import Header, no_header_refusal, possible_headers
+from bot.services.rosters.sheets.read_table import MAX_RECRUITS, list_in_sentences, read_table
 from rules.errors import Refusal, quoted
 from rules.names import name_key
 
@@ -38,8 +38,8 @@ _CAUSES = {
 }
 
 
-class Table(NamedTuple):
-    """A sheet that has a roster's header."""
+class RosterSheet(NamedTuple):
+    """A sheet in which a usable header was found. `records` holds all its rows' cells."""
 
     name: str
     header: Header
@@ -47,60 +47,76 @@ class Table(NamedTuple):
 
     @property
     def shows_characters(self) -> bool:
-        return self.header.shows_characters or names_characters(self.name)
+        return self.header.shows_characters or sheet_lists_characters(self.name)
 
 
 def read_workbook(columns: Columns, data: bytes) -> Roster:
-    sheets = _sheets(data)
-    tables = _tables(columns, sheets)
+    """Read every sheet that lists characters into one roster, and say which were skipped."""
+    sheets = _unpack_sheets(data)
+    tables = _find_roster_sheets(columns, sheets)
     rosters: dict[str, Roster] = {}
-    left_out: dict[str, list[str]] = defaultdict(list)
+    skipped_by_reason: dict[str, list[str]] = defaultdict(list)
     any_shows_characters = any(table.shows_characters for table in tables)
     for table in tables:
-        is_further = any(roster.recruits for roster in rosters.values())
-        # A list of equipment may also come before the party.
+        # The first table is normally taken to be the party. The exception is one with an Owner
+        # column, which may be a list of equipment that comes before the party's sheet.
+        has_found_party = any(roster.recruits for roster in rosters.values())
         may_be_equipment = any_shows_characters and table.header.positions(OWNER)
-        if (is_further or may_be_equipment) and (reason := _reason_to_skip(table)):
-            left_out[reason].append(quoted(table.name))
+        if (has_found_party or may_be_equipment) and (reason := _reason_to_skip(table)):
+            skipped_by_reason[reason].append(table.name)
             continue
-        with naming_the_place(f"Sheet {quoted(table.name)}"):
-            rows = filled_rows(table.records)
-            rosters[table.name] = read_table(columns, table.header, rows, table.name)
+        rosters[table.name] = _read_sheet(columns, table)
         if sum(len(roster.recruits) for roster in rosters.values()) > MAX_RECRUITS:
             raise Refusal(f"A file can hold {MAX_RECRUITS} characters at most. Import fewer.")
-    others = [quoted(name) for name in sheets if all(name != table.name for table in tables)]
-    remarks = list(sentences_naming("Skipped", "sheet", others))
-    for reason, names in left_out.items():
-        remarks += sentences_naming(f"{reason}, I skipped", "sheet", names)
-    return _joined(rosters, remarks)
+    without_header = [name for name in sheets if all(name != table.name for table in tables)]
+    return _merge_rosters(rosters, _describe_skipped_sheets(without_header, skipped_by_reason))
 
 
-def _tables(columns: Columns, sheets: Mapping[str, list[list[str]]]) -> list[Table]:
+def _read_sheet(columns: Columns, table: RosterSheet) -> Roster:
+    with prefix_refusals(f"Sheet {quoted(table.name)}"):
+        return read_table(columns, table.header, filled_rows(table.records), table.name)
+
+
+def _describe_skipped_sheets(
+    without_header: Sequence[str], skipped_by_reason: Mapping[str, Sequence[str]]
+) -> list[str]:
+    remarks = list(list_in_sentences("Skipped", "sheet", list(map(quoted, without_header))))
+    for reason, names in skipped_by_reason.items():
+        remarks += list_in_sentences(f"{reason}, I skipped", "sheet", list(map(quoted, names)))
+    return remarks
+
+
+def _find_roster_sheets(
+    columns: Columns, sheets: Mapping[str, list[list[str]]]
+) -> list[RosterSheet]:
+    """Find the sheets that have a usable header. Raises a `Refusal` if none has."""
     tables, near_misses = [], []
     for name, records in sheets.items():
-        with naming_the_place(f"Sheet {quoted(name)}"):
+        with prefix_refusals(f"Sheet {quoted(name)}"):
             headers = list(possible_headers(columns, filled_rows(records)))
         near_misses += headers
         if header := next((header for header in headers if header.is_usable), None):
-            tables.append(Table(name, header, records))
+            tables.append(RosterSheet(name, header, records))
     if not tables:
-        raise no_header(columns, near_misses, "on any visible sheet")
+        raise no_header_refusal(columns, near_misses, "on any visible sheet")
     return tables
 
 
-def _reason_to_skip(table: Table) -> str:
-    """Why a further sheet is not read, or "" if it is."""
+def _reason_to_skip(table: RosterSheet) -> str:
+    """Why a sheet is not safe to read as more characters, or "" if it is safe."""
     if not (table.shows_characters or table.header.positions(PLAYER)):
         return "With nothing to show that the rows are characters"
-    # A sheet such as "Cultists" is often the GM's own, and its rows must not join in public.
+    # A sheet such as "Cultists" is often the GM's secret. With nothing to mark its rows as NPCs,
+    # they would be added as PCs for everyone to see.
     if not (table.header.positions(*OWNERSHIP) or side_of(table.name, is_about_side=True)):
         return "With no Player or NPC column to go by"
     return ""
 
 
-def _joined(rosters: Mapping[str, Roster], about_sheets: Sequence[str]) -> Roster:
+def _merge_rosters(rosters: Mapping[str, Roster], about_sheets: Sequence[str]) -> Roster:
+    """Merge each sheet's roster into one. `about_sheets` holds remarks to add at the end."""
     recruits = [recruit for roster in rosters.values() for recruit in roster.recruits]
-    _refuse_namesakes(recruits)
+    _refuse_duplicate_names(recruits)
     remarks = [
         f"Sheet {quoted(name)}: {remark}" if len(rosters) > 1 else remark
         for name, roster in rosters.items()
@@ -110,14 +126,17 @@ def _joined(rosters: Mapping[str, Roster], about_sheets: Sequence[str]) -> Roste
     return Roster(recruits, [*remarks, *about_sheets], doubts)
 
 
-def _refuse_namesakes(recruits: list[Recruit]) -> None:
+def _refuse_duplicate_names(recruits: list[Recruit]) -> None:
     counts = Counter(name_key(recruit.name) for recruit in recruits)
     if twice := [recruit.name for recruit in recruits if counts[name_key(recruit.name)] > 1]:
         raise Refusal(f"{quoted(twice[0])} is on two sheets. Remove one, or hide its sheet.")
 
 
-def _sheets(data: bytes) -> dict[str, list[list[str]]]:
-    """Each sheet's rows, by its name. A hidden sheet or a chart has no rows."""
+def _unpack_sheets(data: bytes) -> dict[str, list[list[str]]]:
+    """Unpack a workbook in a separate process, into each sheet's rows by its name.
+
+    A hidden sheet or a chart has no rows. `workbook_process.py` says why a process is used.
+    """
     try:
         done = subprocess.run(
             [sys.executable, "-P", process.__file__],

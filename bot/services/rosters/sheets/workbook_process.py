@@ -1,7 +1,8 @@
-"""A script: a workbook on standard input, and its cells as JSON on standard output.
+"""A script that reads a workbook from standard input, and writes its cells as JSON.
 
-A few kilobytes of workbook can describe gigabytes of cells. calamine builds them all before it
-returns, and aborts if it can't, so it runs here, where that can't take the bot down.
+A few kilobytes of workbook can describe gigabytes of cells. The calamine library builds them all
+before it returns, and aborts the process if memory runs out. So the bot runs this script in a
+process of its own, with a limit on memory.
 """
 
 import io
@@ -34,7 +35,7 @@ class TooLarge(Exception):
 
 
 def main() -> int:
-    """Returns the exit code."""
+    """Convert the workbook, and return the exit code: 0, or one of the codes above."""
     # Imported here, since the bot imports this module for its constants and needs no calamine.
     import python_calamine as calamine
 
@@ -60,17 +61,17 @@ def _read_sheets(data: bytes) -> list[tuple[str, Rows]]:
     """Each sheet's name and rows. A hidden sheet or a chart gets no rows."""
     import python_calamine as calamine
 
-    book = calamine.load_workbook(io.BytesIO(data))
-    if len(book.sheets_metadata) > MAX_SHEETS:
+    workbook = calamine.load_workbook(io.BytesIO(data))
+    if len(workbook.sheets_metadata) > MAX_SHEETS:
         raise TooLarge
     sheets: list[tuple[str, Rows]] = []
     cell_count = text_length = 0
-    for about in book.sheets_metadata:
+    for about in workbook.sheets_metadata:
         is_grid = about.typ == calamine.SheetTypeEnum.WorkSheet
         if not is_grid or about.visible != calamine.SheetVisibleEnum.Visible:
             sheets.append((about.name, []))
             continue
-        sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+        sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
         last_row, last_column = sheet.end or (0, 0)
         cell_count += (last_row + 1) * (last_column + 1)
         if cell_count > MAX_CELLS:
@@ -87,7 +88,10 @@ def _read_sheets(data: bytes) -> list[tuple[str, Rows]]:
 
 
 def _has_formula_without_result(data: bytes) -> bool:
-    """calamine reads such an .xlsx cell as an empty one, and shows no formulas."""
+    """Whether an .xlsx file has a formula whose result was not saved.
+
+    calamine would read that cell as empty, and doesn't show formulas, so this looks at the XML.
+    """
     archive = zipfile.ZipFile(io.BytesIO(data))
     for part in filter(_XLSX_SHEET.fullmatch, archive.namelist()):
         for _, element in ElementTree.iterparse(archive.open(part)):
@@ -102,6 +106,7 @@ def _has_formula_without_result(data: bytes) -> bool:
 
 
 def _limit_memory() -> None:
+    """On Linux, let this process take only `MAX_MEMORY` more than it has now."""
     if sys.platform == "linux":
         import resource
 
@@ -111,7 +116,7 @@ def _limit_memory() -> None:
 
 
 def _as_text(value: object) -> str:
-    """The cell as a spreadsheet would save it in a CSV file."""
+    """Write a cell's value as a spreadsheet would save it in a CSV file."""
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
