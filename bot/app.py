@@ -41,7 +41,7 @@ PERMISSIONS = discord.Permissions(
     attach_files=True,
 )
 COGS = CampaignCog, CharacterCog, TimeCog, SleepCog, InformationCog, HistoryCog, MeCog, ButtonsCog
-# How long a stop waits for replies, and then for reminders, that are on their way.
+# At shutdown, wait this long for replies that are being sent, and then again for the outbox.
 GRACE_SECONDS = 4
 
 
@@ -67,7 +67,7 @@ class Longwatch(commands.AutoShardedBot):
         self.settings = settings
         self.database = Database(settings.database_url.get_secret_value(), partial(pause, self))
         self.campaigns = campaigns_in(self.database, shards)
-        # Discord's limit is for the whole bot, so processes divide it as they do the shards.
+        # Discord's rate limit is for the whole bot, so each process takes a share, by its shards.
         share = len(set(shards.ids)) / shards.total if shards else 1
         pacer = Pacer(PER_SECOND * share)
         self.courier = DiscordCourier(self, pacer)
@@ -96,8 +96,8 @@ class Longwatch(commands.AutoShardedBot):
             await self.add_cog(cog(self.responder, self.settings), override=True)
 
     async def connect(self, *, reconnect: bool = True) -> None:
-        # Started here because SimCord never connects. In `setup_hook`, a test that skips a day
-        # would have to run each of that day's checks of the clock.
+        # This starts here because SimCord, the tests' fake Discord, never calls `connect`. If it
+        # started in `setup_hook`, a test that skips a day would run all of that day's clock checks.
         watch = asyncio.create_task(self.dispatcher.watch_clock())
         try:
             await super().connect(reconnect=reconnect)
@@ -115,7 +115,7 @@ class Longwatch(commands.AutoShardedBot):
     async def _on_command_error(
         self, interaction: Interaction, error: app_commands.AppCommandError
     ) -> None:
-        """For what fails before the responder is reached, such as an outdated command list."""
+        """Apologise for an error raised before the responder runs, as by an outdated command."""
         await self.responder.say(interaction, apology(error))
 
 

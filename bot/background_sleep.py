@@ -1,6 +1,7 @@
 """A sleep for background work that tests can skip.
 
-SimCord would sit out an `asyncio.sleep` in real seconds. In `wait_for` it sees an idle bot.
+SimCord, the tests' fake Discord, would wait out an `asyncio.sleep` in real time. It counts a bot
+that is in the client's `wait_for` as idle, and can then move its own clock.
 """
 
 from contextlib import suppress
@@ -9,8 +10,11 @@ import discord
 
 
 async def pause(client: discord.Client, seconds: float) -> None:
-    """Use only one at a time for each client: the end of one pause ends any other too."""
+    """Sleep for `seconds`.
+
+    Use one pause at a time for a client, since the first to end ends all.
+    """
     with suppress(TimeoutError):
         await client.wait_for("pause_over", timeout=seconds)
-    # discord.py keeps a listener that has timed out until its event next happens.
+    # discord.py keeps a timed-out listener until its event fires, so fire it to avoid a leak.
     client.dispatch("pause_over")

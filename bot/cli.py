@@ -1,4 +1,4 @@
-"""The `longwatch` command."""
+"""The `longwatch` command line: run, check, demo, backup, copy and health."""
 
 import argparse
 import asyncio
@@ -31,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # On a console that isn't UTF-8, show a ? for a symbol that it lacks, and don't crash.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    arguments = _parser().parse_args(argv)
+    arguments = _make_parser().parse_args(argv)
     try:
         status: int = arguments.command(arguments)
     except CannotStart as error:
@@ -52,7 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _parser() -> argparse.ArgumentParser:
+def _make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "longwatch", description="Sleep deprivation for tabletop campaigns, on Discord."
     )
@@ -61,7 +61,9 @@ def _parser() -> argparse.ArgumentParser:
     check = commands.add_parser(
         "check", help="try the set-up, and post and delete each kind of message in a channel"
     )
-    check.add_argument("channel", metavar="CHANNEL", type=_channel_id, help="its link or its id")
+    check.add_argument(
+        "channel", metavar="CHANNEL", type=_parse_channel_id, help="its link or its id"
+    )
     check.set_defaults(command=_check)
     demo = commands.add_parser("demo", help="play at a local table, with no token or network")
     demo.add_argument(
@@ -80,7 +82,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _channel_id(typed: str) -> int:
+def _parse_channel_id(typed: str) -> int:
     if match := _CHANNEL.fullmatch(typed.strip()):
         return int(match[1])
     raise argparse.ArgumentTypeError(
@@ -88,7 +90,7 @@ def _channel_id(typed: str) -> int:
     )
 
 
-def _settings() -> Settings:
+def _load_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as invalid:
@@ -109,13 +111,13 @@ def _settings() -> Settings:
 
 
 def _run(_arguments: argparse.Namespace) -> int:
-    return running.run(_settings())
+    return running.run(_load_settings())
 
 
 def _check(arguments: argparse.Namespace) -> int:
     from bot.check.checking import check
 
-    return check(_settings(), arguments.channel)
+    return check(_load_settings(), arguments.channel)
 
 
 def _demo(arguments: argparse.Namespace) -> int:
@@ -126,13 +128,14 @@ def _demo(arguments: argparse.Namespace) -> int:
             f"The demo needs {missing.name}, which comes with the demo extra.\n"
             "In a clone of Longwatch, run: pip install '.[demo]'"
         ) from None
-    return transcript.tell() if arguments.transcript else server.serve()
+    return transcript.print_transcripts() if arguments.transcript else server.serve()
 
 
 def _backup(arguments: argparse.Namespace) -> int:
-    url = parse_url(_settings().database_url.get_secret_value())
+    url = parse_url(_load_settings().database_url.get_secret_value())
     target = Path(arguments.target) if arguments.target else None
-    # A `Path` forgets its final slash, and would be taken for a new file.
+    # A final slash means a folder, but `Path` drops it. Make the folder now, so that the backup
+    # doesn't take it for the name of a new file.
     if target and arguments.target.endswith(("/", os.sep)):
         with suppress(OSError):  # The backup then fails there too, and says why.
             target.mkdir(parents=True)
@@ -141,7 +144,7 @@ def _backup(arguments: argparse.Namespace) -> int:
 
 
 def _copy(arguments: argparse.Namespace) -> int:
-    source = Database(_settings().database_url.get_secret_value())
+    source = Database(_load_settings().database_url.get_secret_value())
     file, target = sqlite_file(source.url), parse_url(arguments.url, "the target")
     if file is None or sqlite_file(target):
         raise CannotStart(
@@ -158,7 +161,8 @@ def _copy(arguments: argparse.Namespace) -> int:
 
 async def _copy_all(source: Database, target: URL) -> dict[str, int]:
     try:
-        # This refuses a file that a bot is using, and keeps one from starting meanwhile.
+        # Opening locks the file. That fails if a bot is using it, and stops one from starting
+        # meanwhile.
         await source.open()
         return await copy_to_postgres(source.url, target)
     finally:
@@ -166,7 +170,7 @@ async def _copy_all(source: Database, target: URL) -> dict[str, int]:
 
 
 def _health(_arguments: argparse.Namespace) -> int:
-    port = _settings().health_port
+    port = _load_settings().health_port
     if port is None:
         raise CannotStart(
             "HEALTH_PORT is not set.\nSet it for both longwatch run and longwatch health."

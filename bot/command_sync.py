@@ -1,4 +1,4 @@
-"""Registers the slash commands, but only if they have changed, since Discord rations that."""
+"""Registers the slash commands with Discord, but only if they changed: that is rate-limited."""
 
 import logging
 from collections.abc import Iterable, Mapping
@@ -12,21 +12,23 @@ _COMPARED = ("type", "description", "options", "nsfw", "contexts", "integration_
 
 
 async def sync_if_changed(tree: app_commands.CommandTree[Any]) -> None:
-    if await differing(tree):
+    if await names_of_changed_commands(tree):
         await tree.sync()
         log.info("Updated the slash commands")
 
 
-async def differing(tree: app_commands.CommandTree[Any]) -> list[str]:
+async def names_of_changed_commands(tree: app_commands.CommandTree[Any]) -> list[str]:
     """The names of the commands that Discord lacks, has in another form, or should not have."""
-    # These two calls are undocumented. The documented `fetch_commands` loses the context and the
-    # install type that are numbered 0, which are ours, so every start would see a difference.
-    ours = _by_name(command.to_dict(tree) for command in tree.get_commands())
-    theirs = _by_name(await tree.client.http.get_global_commands(tree.client.application_id))
+    # These two calls are undocumented. The documented `fetch_commands` drops the context and the
+    # install type whose number is 0. The bot uses those, so every start would find a difference.
+    ours = _comparable_by_name(command.to_dict(tree) for command in tree.get_commands())
+    theirs = _comparable_by_name(
+        await tree.client.http.get_global_commands(tree.client.application_id)
+    )
     return sorted(name for name in ours | theirs if ours.get(name) != theirs.get(name))
 
 
-def _by_name(commands: Iterable[Mapping[str, Any]]) -> dict[str, object]:
+def _comparable_by_name(commands: Iterable[Mapping[str, Any]]) -> dict[str, object]:
     """Each command's JSON, reduced to what can be compared."""
     return {
         command["name"]: (
@@ -39,7 +41,7 @@ def _by_name(commands: Iterable[Mapping[str, Any]]) -> dict[str, object]:
 
 
 def _without_defaults(part: object) -> object:
-    """Either side may give a field that is at its default, or leave it out."""
+    """Remove empty and false fields, since discord.py and Discord leave out different ones."""
     if isinstance(part, list):
         return [_without_defaults(each) for each in part]
     if isinstance(part, dict):

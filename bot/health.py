@@ -1,4 +1,4 @@
-"""A health check on loopback, for Docker and other supervisors."""
+"""An HTTP health check on 127.0.0.1, for Docker and other supervisors."""
 
 import asyncio
 import math
@@ -14,20 +14,20 @@ from bot.services.notifications import outbox
 from bot.store.errors import StorageError
 
 HOST = "127.0.0.1"
-PATIENCE_SECONDS = 3
-# With something due, this long without a message sent counts as stuck.
+DATABASE_TIMEOUT_SECONDS = 3
+# The outbox counts as stuck if something is due and nothing has been sent for this long.
 STUCK_SECONDS = 60
 
 
-async def problems(bot: Longwatch) -> list[str]:
-    """All that is wrong with the bot just now, in words for its host."""
+async def find_problems(bot: Longwatch) -> list[str]:
+    """Return everything that is wrong with the bot now, in words for whoever hosts it."""
     found = []
     if not _is_connected(bot):
         found.append("not connected to Discord")
     if not bot.dispatcher.is_running:
         found.append("the dispatcher has stopped")
     try:
-        async with asyncio.timeout(PATIENCE_SECONDS):
+        async with asyncio.timeout(DATABASE_TIMEOUT_SECONDS):
             await bot.database.read(select(1))
             if await _is_outbox_stuck(bot):
                 found.append("reminders are due, and none is going out")
@@ -46,15 +46,15 @@ def _is_connected(bot: Longwatch) -> bool:
 
 
 async def _is_outbox_stuck(bot: Longwatch) -> bool:
-    """A long backlog is healthy, so long as Discord keeps taking messages."""
+    """Whether messages are due and none is being sent. A backlog that is moving is healthy."""
     now = discord_io.now()
     if now - bot.courier.last_success < STUCK_SECONDS:
         return False
-    # An item that keeps failing is never overdue, since each failure moves it ahead.
+    # Look ahead too: an item that keeps failing is never overdue, since each failure postpones it.
     rows = await bot.campaigns.queries.outbox_due(now + outbox.LONGEST_BACK_OFF)
     if not any(outbox.is_waiting_to_go(row, due_before=now - STUCK_SECONDS) for row in rows):
         return False
-    # If another process stored the item, this one has yet to hear of it.
+    # Wake the dispatcher, which doesn't know about an item that another process stored.
     bot.dispatcher.expect(now)
     return True
 
@@ -64,7 +64,7 @@ async def serving(bot: Longwatch, port: int) -> AsyncIterator[None]:
     """Answer `GET /health` on this port until the block ends."""
 
     async def check(_request: web.Request) -> web.Response:
-        found = await problems(bot)
+        found = await find_problems(bot)
         return web.Response(status=503 if found else 200, text="; ".join(found) or "ok")
 
     app = web.Application()

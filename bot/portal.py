@@ -1,10 +1,10 @@
-"""The app's invite link, and what is wrong with its settings in Discord's Developer Portal."""
+"""Makes the app's invite link, and checks the app's settings in Discord's Developer Portal."""
 
 from collections.abc import Iterator
 
 import discord
 
-# Where the portal's name for a permission is not discord.py's.
+# The permissions that the portal and discord.py name differently, by discord.py's name.
 _PORTAL_NAMES = {"read_messages": "view_channels"}
 
 
@@ -14,8 +14,8 @@ def invite_url(client: discord.Client, permissions: discord.Permissions) -> str:
     return discord.utils.oauth_url(client.application_id, permissions=permissions)
 
 
-def mistakes(app: discord.AppInfo, needed: discord.Permissions) -> Iterator[str]:
-    """Each names the portal's page, what to change there, and why."""
+def find_mistakes(app: discord.AppInfo, needed: discord.Permissions) -> Iterator[str]:
+    """Yield a sentence for each wrong setting: the portal's page, what to change there, and why."""
     if app.interactions_endpoint_url:
         yield (
             "General Information: clear the Interactions Endpoint URL. "

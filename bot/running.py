@@ -26,7 +26,8 @@ CERTIFICATE_ADVICE = (
     'Python may lack root certificates. On macOS, run "Install Certificates.command" in its '
     "folder under Applications; elsewhere, see docs/hosting.md."
 )
-# Over 1,000 logins a day resets a bot's token, so a crash must not be followed by a quick restart.
+# Wait this long before exiting after a crash. A supervisor restarts the bot at once, and Discord
+# resets the token of a bot that logs in over 1,000 times a day.
 CRASH_PAUSE_SECONDS = 90
 
 
@@ -47,13 +48,13 @@ class RedactingFormatter(logging.Formatter):
 
 def run(settings: Settings) -> int:
     """Serve until stopped, and give the exit status."""
-    token = token_in(settings)
+    token = read_token(settings)
     start_logging(token, settings.log_level)
     tune_interpreter()
     return asyncio.run(_serve(create_bot(settings), settings, token))
 
 
-def token_in(settings: Settings) -> str:
+def read_token(settings: Settings) -> str:
     token = settings.discord_token.get_secret_value().strip().removeprefix("Bot ")
     if not token:
         raise CannotStart(f"DISCORD_TOKEN is not set.\n{TOKEN_ADVICE}")
@@ -72,9 +73,10 @@ def start_logging(token: str, level: str) -> None:
 
 
 def tune_interpreter() -> None:
-    # Heavy work runs in threads. This makes them let the event loop in every millisecond.
+    # Heavy work runs in threads. Switching threads every millisecond keeps the event loop
+    # responsive.
     sys.setswitchinterval(0.001)
-    # A full garbage collection stops every thread, for 100 ms in a rush. This makes them rare.
+    # A full garbage collection stops every thread, for 100 ms under load. This makes them rare.
     gc.set_threshold(5_000, 1, 500)
 
 
@@ -89,11 +91,12 @@ async def _serve(bot: Longwatch, settings: Settings, token: str) -> int:
             if settings.health_port:
                 await _serve_health(bot, settings.health_port, stack)
             await log_in(bot, token)
-            for warning in _warnings(bot, settings):
+            for warning in _setup_warnings(bot, settings):
                 log.warning(warning)
             # With no SHARD_COUNT this is None, and discord.py then asks Discord how many to use.
             bot.shard_count = settings.shard_count  # type: ignore[assignment]
-            # What exists by now stays for good, so garbage collections need not look at it.
+            # The objects made so far live as long as the process, so garbage collections can skip
+            # them.
             gc.freeze()
             return await _stay_connected(bot)
     except asyncio.CancelledError:
@@ -131,9 +134,9 @@ async def log_in(bot: Longwatch, token: str) -> None:
     log.info("Logged in as %s. Invite it to a server: %s", bot.user, invite)
 
 
-def _warnings(bot: Longwatch, settings: Settings) -> Iterator[str]:
+def _setup_warnings(bot: Longwatch, settings: Settings) -> Iterator[str]:
     if bot.application:
-        for mistake in portal.mistakes(bot.application, PERMISSIONS):
+        for mistake in portal.find_mistakes(bot.application, PERMISSIONS):
             yield f"In the Developer Portal, under {mistake}"
     if not settings.privacy_policy_url:
         yield "PRIVACY_POLICY_URL is not set. Discord's terms ask an app to link its policy."

@@ -31,7 +31,7 @@ class Settings(BaseSettings):
     @model_validator(mode="before")
     @classmethod
     def _unquote(cls, given: dict[str, object]) -> dict[str, object]:
-        """Docker's `--env-file` and Windows's `set` keep the quotes around a value."""
+        """Strip quotes from values, since Docker's `--env-file` and Windows's `set` keep them."""
         bare = {
             name: _QUOTED.sub(r"\2", value.strip()) if isinstance(value, str) else value
             for name, value in given.items()
@@ -45,12 +45,12 @@ class Settings(BaseSettings):
 
     @field_validator("shard_ids", mode="before")
     @classmethod
-    def _split(cls, value: object) -> object:
+    def _split_shard_ids(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
 
     @field_validator("log_level", mode="before")
     @classmethod
-    def _capitalise(cls, value: str) -> str:
+    def _to_upper_case(cls, value: str) -> str:
         return value.upper()
 
     @model_validator(mode="after")

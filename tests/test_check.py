@@ -190,7 +190,7 @@ async def test_a_wrong_token_gets_two_lines(host):
     ],
 )
 async def test_a_channel_is_given_by_its_id_or_link(typed):
-    assert cli._parser().parse_args(["check", typed]).channel == 123456789012345678
+    assert cli._make_parser().parse_args(["check", typed]).channel == 123456789012345678
 
 
 @pytest.mark.parametrize(
@@ -198,5 +198,5 @@ async def test_a_channel_is_given_by_its_id_or_link(typed):
 )
 async def test_anything_else_is_refused_with_the_way_to_get_a_link(typed, capsys):
     with pytest.raises(SystemExit):
-        cli._parser().parse_args(["check", typed])
+        cli._make_parser().parse_args(["check", typed])
     assert "Copy Link" in capsys.readouterr().err

@@ -42,6 +42,6 @@ NO_BOT = installs(defaults("applications.commands"))
 )
 def test_mistakes(changes, expected):
     state = discord.Client(intents=discord.Intents.none())._connection
-    found = portal.mistakes(discord.AppInfo(state, sound_application() | changes), NEEDED)
+    found = portal.find_mistakes(discord.AppInfo(state, sound_application() | changes), NEEDED)
     for mistake, words in zip(found, expected, strict=True):
         assert words in mistake

@@ -1,4 +1,4 @@
-"""Runs the trials in order, and prints a line for each."""
+"""Runs `longwatch check`: tries each thing that the bot needs from Discord, and prints a line."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -23,7 +23,7 @@ NOT_TRIED = (
 
 class _CheckedBot(Longwatch):
     async def setup_hook(self) -> None:
-        """Unlike the real bot, it delivers no reminders and registers no commands."""
+        """Set up less than the real bot does: send no reminders, and register no commands."""
         await self.database.open()
         await self.add_commands()
 
@@ -45,14 +45,14 @@ class _Results:
 
 
 def check(settings: Settings, channel_id: int) -> int:
-    """Gives the exit status: 0 if everything worked."""
-    token = running.token_in(settings)
+    """Run every check, posting test messages in this channel. Return 0 if all passed, or else 1."""
+    token = running.read_token(settings)
     running.start_logging(token, "WARNING")
     with TemporaryDirectory(prefix="longwatch-check-") as folder:
         # The real database is never opened, so this is safe beside a running bot.
         scratch = SecretStr(f"sqlite:///{Path(folder, 'check.db').as_posix()}")
         bot = _CheckedBot(settings.model_copy(update={"database_url": scratch}))
-        failures = asyncio.run(_check(bot, token, channel_id))
+        failures = asyncio.run(_count_problems(bot, token, channel_id))
     if failures:
         print(f"\n{counted(failures, 'problem')} found.")
         return 1
@@ -60,21 +60,21 @@ def check(settings: Settings, channel_id: int) -> int:
     return 0
 
 
-async def _check(bot: Longwatch, token: str, channel_id: int) -> int:
-    """Gives the number of problems."""
+async def _count_problems(bot: Longwatch, token: str, channel_id: int) -> int:
+    """Log in, run every check and print its result. Return the number of problems found."""
     results, trials = _Results(), Trials(bot)
     async with bot:
         await running.log_in(bot, token)
         results.print(f"logging in as {bot.user}", [])
-        await results.run("the Developer Portal", trials.portal())
-        await results.run("the slash commands", trials.commands(bot.tree))
+        await results.run("the Developer Portal", trials.check_portal())
+        await results.run("the slash commands", trials.check_commands(bot.tree))
         try:
             channel = await trials.find_channel(channel_id)
         except Failed as failed:
             results.print(f"channel {channel_id}", [str(failed)])
             print("No message was tried.")
         else:
-            await results.run(f"permissions in #{channel.name}", trials.permissions(channel))
+            await results.run(f"permissions in #{channel.name}", trials.check_permissions(channel))
             await _try_messages(bot, channel, trials, results)
     return results.failures
 
@@ -86,4 +86,4 @@ async def _try_messages(
     await scenes.play(rehearsal, bot.settings.privacy_policy_url)
     print(f"\nPosting, editing and deleting {len(rehearsal.samples)} messages:")
     for name, message in rehearsal.samples:
-        await results.run(name, trials.message(channel, message))
+        await results.run(name, trials.check_message(channel, message))

@@ -1,4 +1,7 @@
-"""Plays on a throw-away campaign, and keeps every message that the bot would have sent."""
+"""Plays a throw-away campaign, and collects every message that the bot would have sent.
+
+`longwatch check` then posts those messages, to see whether Discord accepts each.
+"""
 
 from collections.abc import Callable, Iterator
 from itertools import count
@@ -25,7 +28,7 @@ class Sample(NamedTuple):
     message: Message
 
 
-class _KeepingCourier:
+class _CollectingCourier:
     """A `Courier` that keeps the outbox's messages instead of sending them."""
 
     def __init__(self) -> None:
@@ -52,9 +55,9 @@ class _KeepingCourier:
 
 
 class Rehearsal:
-    """Runs the real use cases, views and senders, so it draws whatever the bot draws today.
+    """Runs commands through the real use cases, views and senders, and collects the messages.
 
-    The bot's own user is the GM and the only player, so no message names a person.
+    The bot's own user is the GM and the only player, so no message mentions a person.
     """
 
     def __init__(
@@ -62,12 +65,12 @@ class Rehearsal:
     ) -> None:
         assert client.user is not None
         self.samples: list[Sample] = []
-        self._campaigns, self._courier = campaigns, _KeepingCourier()
+        self._campaigns, self._courier = campaigns, _CollectingCourier()
         self._coordinator = Coordinator(client, campaigns, courier=self._courier)
         self._user_id, self._guild_id, self._channel_id = client.user.id, guild_id, channel_id
 
     async def prepare(self, request: Request[object]) -> None:
-        """Carry out a command whose messages are of no interest."""
+        """Carry out a command that only sets the scene, and collect none of its messages."""
         await request(self._campaigns, self._caller())
         await self._send_outbox()
 
@@ -78,21 +81,21 @@ class Rehearsal:
         if isinstance(result, Done):
             custom_ids.stamp_controls(reply, result.campaign.stamp)
             reply = reply_endings.add_ending(reply, result, may_ping=True).message
-        self.keep(name, *_parts_of(reply), *await self._send_outbox())
+        self.keep(name, *_all_messages_in(reply), *await self._send_outbox())
 
     async def timer(self, name: str, kind: type[Timer]) -> None:
         """Let the campaign's timers of this kind go off now, and keep what they send."""
         self.keep(name, *await self._send_outbox(timer_kind=kind))
 
     def keep(self, name: str, *messages: Message) -> None:
-        """Keep these as samples, apart from any that only repeats another."""
-        known = [_shown_on(sample.message) for sample in self.samples]
+        """Add these messages to the samples, except any that looks the same as an earlier one."""
+        known = [_visible_content(sample.message) for sample in self.samples]
         new = []
         for message in messages:
             if message.finish:
                 message.finish(message)
-            if _shown_on(message) not in known:
-                known.append(_shown_on(message))
+            if _visible_content(message) not in known:
+                known.append(_visible_content(message))
                 new.append(message)
         for number, message in enumerate(new, 1):
             place = f" ({number} of {len(new)})" if len(new) > 1 else ""
@@ -102,7 +105,7 @@ class Rehearsal:
         return Caller(self._user_id, discord_io.now(), self._guild_id, self._channel_id)
 
     async def _send_outbox(self, timer_kind: type[Timer] | None = None) -> list[Message]:
-        """Give the campaign turns until nothing but timers is left."""
+        """Deliver the outbox's messages and any timers of this kind, and return what was sent."""
         campaign = await self._campaigns.find(self._caller())
         assert campaign is not None
         self._courier.kept = []
@@ -118,8 +121,8 @@ class Rehearsal:
         ]
 
 
-def _parts_of(reply: Message | None) -> Iterator[Message]:
-    """A reply may redraw a panel first, and be followed by further messages."""
+def _all_messages_in(reply: Message | None) -> Iterator[Message]:
+    """Yield a reply's redrawn panel, the reply itself, and the messages that follow it."""
     while reply:
         if reply.panel:
             yield reply.panel
@@ -127,6 +130,6 @@ def _parts_of(reply: Message | None) -> Iterator[Message]:
         reply = reply.then
 
 
-def _shown_on(message: Message) -> object:
+def _visible_content(message: Message) -> object:
     controls = [repr(control) for row in message.rows for control in row]
     return message.content, message.embed and message.embed.to_dict(), controls, list(message.files)

@@ -20,7 +20,7 @@ from bot.views.message import Message
 from bot.views.pictures.forecast_card import draw_forecast
 
 UPLOAD_BYTES = 10 * 1024 * 1024
-# Its player is nobody on the server, so the import asks for one with a menu of users.
+# This roster names a player who is not on the server, so the import shows a menu of users.
 ROSTER = b"Name,Player,T,WP,Int\nJohn,Somebody,15,22,30\n"
 
 
@@ -36,8 +36,8 @@ async def _set_up(table: Rehearsal) -> None:
     create = lifecycle.create("Longwatch check", "dark-heresy", None, "post")
     await table.command("/campaign create", create, reports.show)
     await table.prepare(joining.add(joining.NewCharacter("Mira"), "T32 WP35 Int30"))
-    roster = roster_import.import_file(_roster, _find_nobody)
-    await table.command("/character import, with a menu of users", roster, _imported)
+    roster = roster_import.import_file(_download_roster, _find_nobody)
+    await table.command("/character import, with a menu of users", roster, _draw_import_result)
     await table.command("/watch", watches.set_watch("Mira, John"), reports.show)
     await table.command("/undo", undo.undo(), history.draw_undo_or_redo)
     await table.command(
@@ -77,7 +77,7 @@ async def _look_things_up(table: Rehearsal) -> None:
     )
 
 
-async def _roster() -> bytes:
+async def _download_roster() -> bytes:
     return ROSTER
 
 
@@ -85,6 +85,6 @@ async def _find_nobody(_names: object) -> dict[str, int]:
     return {}
 
 
-def _imported(done: Done[roster_import.Result]) -> Message:
+def _draw_import_result(done: Done[roster_import.Result]) -> Message:
     assert isinstance(done.result, roster_import.Imported)
     return rosters.draw_import_result(done.with_result(done.result))

@@ -1,4 +1,4 @@
-"""Each thing that `longwatch check` asks of Discord. A trial gives a list of what is wrong."""
+"""The checks that `longwatch check` makes against Discord. Each returns the problems it found."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -17,7 +17,8 @@ from bot.views.message import Message
 T = TypeVar("T")
 Channel = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.Thread
 
-# A running bot leaves five requests a second unused, and logging in takes two of them.
+# A running bot leaves five of Discord's requests a second unused, and logging in takes two of
+# those.
 PER_SECOND = 3
 
 
@@ -30,17 +31,17 @@ class Unanswered(Failed):
 
 
 class Trials:
-    """Uses only Discord's REST API, so a running bot keeps its connection and its commands."""
+    """Makes the checks over REST only, so that a bot that is already running is not disturbed."""
 
     def __init__(self, client: discord.Client) -> None:
         self._client, self._pacer = client, Pacer(PER_SECOND)
 
-    async def portal(self) -> list[str]:
+    async def check_portal(self) -> list[str]:
         app = await self._ask("read the app's settings", self._client.application_info)
-        return list(portal.mistakes(app, PERMISSIONS))
+        return list(portal.find_mistakes(app, PERMISSIONS))
 
-    async def commands(self, tree: app_commands.CommandTree[Any]) -> list[str]:
-        names = await self._ask("list them", partial(command_sync.differing, tree))
+    async def check_commands(self, tree: app_commands.CommandTree[Any]) -> list[str]:
+        names = await self._ask("list them", partial(command_sync.names_of_changed_commands, tree))
         if not names:
             return []
         return [
@@ -61,16 +62,17 @@ class Trials:
             raise Failed("the bot can't play there. Give a server's text channel or thread.")
         return channel
 
-    async def permissions(self, channel: Channel) -> list[str]:
-        needed = access.needed_in(channel) | discord.Permissions(attach_files=True)
+    async def check_permissions(self, channel: Channel) -> list[str]:
+        needed = access.permissions_needed_in(channel) | discord.Permissions(attach_files=True)
         if isinstance(channel, discord.TextChannel):
-            # Its threads play the same campaign.
+            # The campaign can also be played in the channel's threads, so check their permissions
+            # too.
             needed |= PERMISSIONS
         lacking = needed & ~await self._permissions_in(channel)
-        return [access.how_to_allow(channel, lacking)] if lacking.value else []
+        return [access.explain_how_to_allow(channel, lacking)] if lacking.value else []
 
-    async def message(self, channel: Channel, message: Message) -> list[str]:
-        """Post it, edit it and delete it."""
+    async def check_message(self, channel: Channel, message: Message) -> list[str]:
+        """Post the message, edit it and delete it, and return what went wrong."""
         _disable_controls(message)
         # Discord must not take this for a repeat of an earlier check's message.
         identity = discord_io.now(), id(message)
@@ -97,7 +99,7 @@ class Trials:
         return []
 
     async def _permissions_in(self, channel: Channel) -> discord.Permissions:
-        """With no gateway nothing is cached, so the roles and the bot's member are fetched."""
+        """Fetch the roles and work out the bot's permissions. With no gateway, none is cached."""
         client, step = self._client, "read them"
         assert client.user is not None
         guild = await self._ask(step, partial(client.fetch_guild, channel.guild.id))
@@ -106,22 +108,23 @@ class Trials:
         holder_id = channel.parent_id if isinstance(channel, discord.Thread) else channel.id
         holder = await self._ask(step, partial(guild.fetch_channel, holder_id))
         assert isinstance(holder, discord.abc.GuildChannel)
-        # A text channel's own method would also take away all that is useless without Send
-        # Messages, though its threads can still use it.
+        # Use the base class's method. Without Send Messages, a text channel's own method also drops
+        # permissions such as Embed Links, though they still work in its threads.
         return discord.abc.GuildChannel.permissions_for(holder, member)
 
     async def _ask(self, step: str, request: Callable[[], Awaitable[T]]) -> T:
+        """Make one request. If it fails, raise `Failed` with "could not <step>" and the reason."""
         try:
             async with self._pacer.request(campaign_id=0), time_limit():
                 return await request()
         except discord_io.SEND_ERRORS as error:
-            reason = " ".join(discord_io.describe(error).split())
+            reason = " ".join(discord_io.describe_error(error).split())
             is_refusal = isinstance(error, discord.HTTPException | discord_io.Malformed)
             raise (Failed if is_refusal else Unanswered)(f"could not {step}: {reason}") from None
 
 
 def _disable_controls(message: Message) -> None:
-    """A tap would reach the running bot, and act on the real campaign of this channel."""
+    """Disable the buttons and menus, since a tap would act on this channel's real campaign."""
     for row in message.rows:
         for control in row:
             control.disabled = True  # type: ignore[attr-defined]

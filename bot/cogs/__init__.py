@@ -1,1 +1,1 @@
-"""Slash commands and buttons. Each parses, calls one service and shows the result."""
+"""The slash commands and buttons. Each reads its input, calls one service and names a view."""

@@ -1,4 +1,4 @@
-"""What every cog shares: answering, autocomplete, and fetching an attachment."""
+"""The base class of the command cogs, with helpers for autocomplete and attachments."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -20,9 +20,10 @@ from rules.registry import RULESETS
 
 Choices = list[app_commands.Choice[str]]
 
-MAX_CHOICE = 100
+MAX_CHOICE_LENGTH = 100
 WHO = "Names, a group, party or npcs"
 WHO_OR_MINE = f"{WHO}. Default: your character"
+# The kind of time that autocomplete suggests for an option, by the option's name.
 _TIME_KINDS: dict[str, TimeKind] = {
     "time": "future",
     "until": "future",
@@ -37,7 +38,7 @@ class Cog(commands.Cog):
         self.responder, self.answer, self.settings = responder, responder.answer, settings
         for command in self.walk_app_commands():
             if isinstance(command, app_commands.Command):
-                self._equip(command)
+                self._add_standard_suggestions(command)
 
     async def suggest(
         self,
@@ -45,11 +46,12 @@ class Cog(commands.Cog):
         words: Callable[[UnitOfWork], Iterable[str]],
         typed: str = "",
     ) -> Choices:
-        work = await self.peek(interaction)
-        return choices(words(work), typed) if work else []
+        """Autocomplete from the texts that `words` finds in the channel's campaign, if any."""
+        work = await self.read_campaign(interaction)
+        return matching_choices(words(work), typed) if work else []
 
-    async def peek(self, interaction: Interaction) -> UnitOfWork | None:
-        """The channel's campaign as the caller may see it, for reading only."""
+    async def read_campaign(self, interaction: Interaction) -> UnitOfWork | None:
+        """Load the channel's campaign for autocomplete. Only a GM's copy has its secrets."""
         caller = caller_of(interaction)
         try:
             campaign = await self.responder.campaigns.find(caller)
@@ -58,11 +60,11 @@ class Cog(commands.Cog):
         work = UnitOfWork.on(campaign, caller) if campaign else None
         return work.public() if work and not work.is_gm else work
 
-    def complete_time(
+    def _autocomplete_time(
         self, command: app_commands.Command[Any, ..., Any], option: str, kind: TimeKind
     ) -> None:
         async def complete(interaction: Interaction, typed: str) -> Choices:
-            if (work := await self.peek(interaction)) is None:
+            if (work := await self.read_campaign(interaction)) is None:
                 return []
             now = work.world.clock_at(work.caller.now)
             now = max(now, work.world.destination) if command.name == "advance" else now
@@ -73,8 +75,8 @@ class Cog(commands.Cog):
 
         command.autocomplete(option)(complete)
 
-    def _equip(self, command: app_commands.Command[Any, ..., Any]) -> None:
-        """Options of the same name behave the same in every command."""
+    def _add_standard_suggestions(self, command: app_commands.Command[Any, ..., Any]) -> None:
+        """Give options such as `who` and `time` the same suggestions in every command."""
 
         async def complete_who(interaction: Interaction, typed: str) -> Choices:
             return await self.suggest(interaction, lambda work: who.suggestions(work, typed))
@@ -83,17 +85,18 @@ class Cog(commands.Cog):
             command.autocomplete("who")(complete_who)
         for option, kind in _TIME_KINDS.items():
             if command.get_parameter(option):
-                self.complete_time(command, option, kind)
+                self._autocomplete_time(command, option, kind)
         if command.name == "clock":
-            self.complete_time(command, "date", "date")
+            self._autocomplete_time(command, "date", "date")
         if command.get_parameter("ruleset"):
             keys = [app_commands.Choice(name=key, value=key) for key in RULESETS]
             app_commands.choices(ruleset=keys)(command)
 
 
-def choices(words: Iterable[str], typed: str = "") -> Choices:
+def matching_choices(words: Iterable[str], typed: str = "") -> Choices:
+    """Return as choices the texts that contain what the user has typed so far."""
     fitting = [
-        w for w in words if len(w) <= MAX_CHOICE and typed.casefold().strip() in w.casefold()
+        w for w in words if len(w) <= MAX_CHOICE_LENGTH and typed.casefold().strip() in w.casefold()
     ]
     return [app_commands.Choice(name=word, value=word) for word in fitting[:MAX_CHOICES]]
 
@@ -102,7 +105,8 @@ def time_choices(found: list[Offer]) -> Choices:
     return [app_commands.Choice(name=o.label, value=o.text) for o in found[:MAX_CHOICES]]
 
 
-async def fetch(file: discord.Attachment, limit: int) -> bytes:
+async def download_attachment(file: discord.Attachment, limit: int) -> bytes:
+    """Download an attachment. Refuse if it is over `limit` bytes or Discord won't send it."""
     if file.size > limit:
         raise Refusal(f"That file has {file.size:,} bytes, and I take {limit:,} at most.")
     try:

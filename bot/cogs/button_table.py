@@ -1,6 +1,6 @@
-"""What each kind of button, menu and form does. They share their use cases with the commands.
+"""Says what each kind of button, menu and form does. They use the same services as the commands.
 
-A custom id only says what is asked for: every use case checks the caller's rights for itself.
+A custom id only says what is asked for. Every use case checks the caller's rights for itself.
 """
 
 from collections.abc import Callable, Mapping
@@ -46,12 +46,14 @@ class Tap(NamedTuple):
 
 
 class Action(NamedTuple):
+    """What a tap does: the request to carry out, and the view that draws its result."""
+
     request: Request[Any]
-    # For a change that is made from a panel, it may give None: the redrawn panel says it all.
+    # For a tap on a panel, the view may return None, and then only the panel is redrawn.
     view: Callable[[Any], Shown | None]
     # The characters that the button is about.
     picked: tuple[int, ...] = ()
-    # Whether the panel that it is on has to be drawn again.
+    # True if the request changes the campaign. If the button is on a panel, the panel is redrawn.
     is_a_change: bool = False
 
 
@@ -59,40 +61,47 @@ Handler = Callable[[Any, Tap], Action]
 
 
 def _on(kind: type[Kind], handler: Callable[[Kind, Tap], Action]) -> tuple[type[Button], Handler]:
-    """One row of the table. As a function, it lets mypy check the handler against its kind."""
+    """Return one row of `HANDLERS`.
+
+    Going through a function lets mypy check the handler's types.
+    """
     return kind, handler
 
 
-def _change(request: Request[Any], view: Callable[[Any], Shown | None] = reports.show) -> Action:
+def _change_action(
+    request: Request[Any], view: Callable[[Any], Shown | None] = reports.show
+) -> Action:
     return Action(request, view, is_a_change=True)
 
 
-def _answer(button: buttons.OnAdvance, request: Request[Any]) -> Action:
-    """A roll, a re-roll or a stop."""
+def _roll_or_stop_action(button: buttons.OnAdvance, request: Request[Any]) -> Action:
+    """Return the action for a roll, a re-roll or a stop, with the view for where it was tapped."""
     if button.place.is_a_panel:
-        return _change(request, advance_replies.private_follow_up)
-    return _change(request, partial(advance_replies.reply_to_roll_or_stop, place=button.place))
+        return _change_action(request, advance_replies.private_follow_up)
+    return _change_action(
+        request, partial(advance_replies.reply_to_roll_or_stop, place=button.place)
+    )
 
 
-def _correct(button: buttons.CorrectionForm, tap: Tap) -> Action:
+def _correct_a_die(button: buttons.CorrectionForm, tap: Tap) -> Action:
     roll, dice = tap.answers.get("roll", ""), tap.answers.get("dice", "")
-    # The answer is public, since the player did not ask for this and would miss an edit.
-    return _change(
+    # Reply in public. The player didn't ask for the correction, and could miss an edit of the card.
+    return _change_action(
         rerolling.correct(button.card_id, roll, dice), advance_replies.reply_to_roll_or_stop
     )
 
 
 def _stop_there(button: buttons.StopThere, tap: Tap) -> Action:
     minute = tap.number if tap.choice else button.minute
-    return _answer(button, advancing.stop_there(button.card_id, minute))
+    return _roll_or_stop_action(button, advancing.stop_there(button.card_id, minute))
 
 
-def _details(page: buttons.DetailsPage, *, replaces: bool = False) -> Action:
+def _details_page(page: buttons.DetailsPage, *, replaces: bool = False) -> Action:
     view = partial(reports.show_page, page=page, replaces=replaces)
     return Action(details.details(page.card_id, page.for_gm), view)
 
 
-def _heed_a_warning(button: buttons.ApplyRemedy, _tap: Tap) -> Action:
+def _apply_remedy(button: buttons.ApplyRemedy, _tap: Tap) -> Action:
     requests = {
         "sleep": sleeping.sleep(None),
         "nightly": sleeping.set_routine(None, "nightly"),
@@ -122,13 +131,19 @@ def _rules_page(key: str, topic: int = FIRST_TOPIC) -> Action:
     return Action(rules_lookup.rulebook(key, topic), partial(rulebook.draw_topic, replaces=True))
 
 
-# Every kind is here, apart from `Resume`: what that does is held by the responder.
+# Every kind of button has a handler here, except `Resume`, which the responder handles.
 HANDLERS = dict(
     [
-        # Answering an advance.
-        _on(buttons.RollMine, lambda b, _: _answer(b, rolling.roll_mine(b.card_id))),
-        _on(buttons.RollOne, lambda b, _: _answer(b, rolling.roll_one(b.card_id, b.seen))),
-        _on(buttons.RollTheRest, lambda b, _: _answer(b, rolling.roll_the_rest(b.card_id))),
+        # Rolling an advance's tests.
+        _on(buttons.RollMine, lambda b, _: _roll_or_stop_action(b, rolling.roll_mine(b.card_id))),
+        _on(
+            buttons.RollOne,
+            lambda b, _: _roll_or_stop_action(b, rolling.roll_one(b.card_id, b.seen)),
+        ),
+        _on(
+            buttons.RollTheRest,
+            lambda b, _: _roll_or_stop_action(b, rolling.roll_the_rest(b.card_id)),
+        ),
         _on(
             buttons.EnterDice,
             lambda b, _: Action(
@@ -137,11 +152,13 @@ HANDLERS = dict(
         ),
         _on(
             buttons.DiceForm,
-            lambda b, tap: _answer(b, rolling.enter_dice(b.card_id, b.seen, tap.answers)),
+            lambda b, tap: _roll_or_stop_action(
+                b, rolling.enter_dice(b.card_id, b.seen, tap.answers)
+            ),
         ),
         _on(
             buttons.Reroll,
-            lambda b, tap: _answer(b, rerolling.reroll(b.card_id, b.seen, tap.choice)),
+            lambda b, tap: _roll_or_stop_action(b, rerolling.reroll(b.card_id, b.seen, tap.choice)),
         ),
         _on(
             buttons.CorrectDie,
@@ -149,61 +166,74 @@ HANDLERS = dict(
                 rerolling.correctable(b.card_id), partial(forms.draw_correction_form, place=b.place)
             ),
         ),
-        _on(buttons.CorrectionForm, _correct),
+        _on(buttons.CorrectionForm, _correct_a_die),
         # Moving time.
         _on(
             buttons.MoveTime,
-            lambda b, _: _change(
+            lambda b, _: _change_action(
                 advancing.advance(b.time), advance_replies.reply_to_advance_from_panel
             ),
         ),
         _on(
             buttons.Continue,
-            lambda b, _: _change(
+            lambda b, _: _change_action(
                 advancing.continue_on(b.card_id), advance_replies.reply_to_advance
             ),
         ),
-        _on(buttons.StopHere, lambda b, _: _answer(b, advancing.stop_here(b.card_id, b.minute))),
+        _on(
+            buttons.StopHere,
+            lambda b, _: _roll_or_stop_action(b, advancing.stop_here(b.card_id, b.minute)),
+        ),
         _on(buttons.StopThere, _stop_there),
         _on(buttons.AgainWithRoutines, _play_again),
         # Orders.
-        _on(buttons.Sleep, lambda *_: _change(sleeping.sleep(None))),
-        _on(buttons.Wake, lambda *_: _change(sleeping.wake(None))),
-        _on(buttons.Rest, lambda *_: _change(sleeping.rest(None))),
-        _on(buttons.PartySleeps, lambda *_: _change(sleeping.sleep("party"))),
-        _on(buttons.WakeParty, lambda *_: _change(sleeping.wake("party"))),
+        _on(buttons.Sleep, lambda *_: _change_action(sleeping.sleep(None))),
+        _on(buttons.Wake, lambda *_: _change_action(sleeping.wake(None))),
+        _on(buttons.Rest, lambda *_: _change_action(sleeping.rest(None))),
+        _on(buttons.PartySleeps, lambda *_: _change_action(sleeping.sleep("party"))),
+        _on(buttons.WakeParty, lambda *_: _change_action(sleeping.wake("party"))),
         _on(
             buttons.BackToSleep,
-            lambda b, _: _change(
+            lambda b, _: _change_action(
                 sleeping.order_all("back to sleep", whole_party=b.place is Place.GM)
             ),
         ),
         _on(
             buttons.StayUp,
-            lambda b, _: _change(sleeping.order_all("stay up", whole_party=b.place is Place.GM)),
+            lambda b, _: _change_action(
+                sleeping.order_all("stay up", whole_party=b.place is Place.GM)
+            ),
         ),
         _on(
             buttons.TakePreset,
-            lambda _, tap: _change(effects.give(None, effects.TypedEffect(tap.choice), save=False)),
+            lambda _, tap: _change_action(
+                effects.give(None, effects.TypedEffect(tap.choice), save=False)
+            ),
         ),
-        _on(buttons.SetAWatch, lambda *_: _change(watches.set_best_watch())),
-        _on(buttons.TakeRota, lambda b, _: _change(watches.accept_offered_rota(b.offer))),
-        _on(buttons.EndRotas, lambda *_: _change(watches.end_all())),
-        _on(buttons.EndTests, lambda *_: _change(called_tests.end_all())),
-        _on(buttons.ApplyRemedy, _heed_a_warning),
-        # Looking.
+        _on(buttons.SetAWatch, lambda *_: _change_action(watches.set_best_watch())),
+        _on(buttons.TakeRota, lambda b, _: _change_action(watches.accept_offered_rota(b.offer))),
+        _on(buttons.EndRotas, lambda *_: _change_action(watches.end_all())),
+        _on(buttons.EndTests, lambda *_: _change_action(called_tests.end_all())),
+        _on(buttons.ApplyRemedy, _apply_remedy),
+        # Panels, forecasts and details.
         _on(buttons.More, lambda *_: Action(panels.player_panel(), panel_views.draw_more_panel)),
         _on(buttons.Gm, lambda *_: Action(panels.gm_panel(), panel_views.draw_gm_panel)),
         _on(
             buttons.Forecast,
             lambda *_: Action(forecasting.look_ahead(None, None, private=True), draw_forecast),
         ),
-        _on(buttons.Details, lambda b, _: _details(buttons.DetailsPage(b.card_id, False, 0))),
-        _on(buttons.GmDetails, lambda b, _: _details(buttons.DetailsPage(b.card_id, True, 0))),
-        _on(buttons.DetailsPage, lambda b, _: _details(b, replaces=True)),
+        _on(buttons.Details, lambda b, _: _details_page(buttons.DetailsPage(b.card_id, False, 0))),
+        _on(buttons.GmDetails, lambda b, _: _details_page(buttons.DetailsPage(b.card_id, True, 0))),
+        _on(buttons.DetailsPage, lambda b, _: _details_page(b, replaces=True)),
         # History.
-        _on(buttons.Undo, lambda b, _: _change(undo.undo(b.step_id), history.draw_undo_or_redo)),
-        _on(buttons.Redo, lambda b, _: _change(undo.redo(b.step_id), history.draw_undo_or_redo)),
+        _on(
+            buttons.Undo,
+            lambda b, _: _change_action(undo.undo(b.step_id), history.draw_undo_or_redo),
+        ),
+        _on(
+            buttons.Redo,
+            lambda b, _: _change_action(undo.redo(b.step_id), history.draw_undo_or_redo),
+        ),
         _on(
             buttons.LogPage,
             lambda b, _: Action(
@@ -234,14 +264,19 @@ HANDLERS = dict(
         ),
         # The campaign and its people.
         _on(buttons.HandOver, _hand_over),
-        _on(buttons.ConfirmPlayers, lambda b, _: _change(importing.confirm_players(b.log_epoch))),
+        _on(
+            buttons.ConfirmPlayers,
+            lambda b, _: _change_action(importing.confirm_players(b.log_epoch)),
+        ),
         _on(
             buttons.DeleteCampaign,
-            lambda b, _: _change(lifecycle.delete(b.campaign_id), reports.show_without_campaign),
+            lambda b, _: _change_action(
+                lifecycle.delete(b.campaign_id), reports.show_without_campaign
+            ),
         ),
         _on(
             buttons.ForgetMe,
-            lambda *_: _change(data_removal.forget_caller(), reports.show_data_removed),
+            lambda *_: _change_action(data_removal.forget_caller(), reports.show_data_removed),
         ),
     ]
 )

@@ -7,7 +7,7 @@ import discord
 from discord import app_commands
 from discord.app_commands import describe
 
-from bot.cogs.base import Choices, Cog, choices, fetch, time_choices
+from bot.cogs.base import Choices, Cog, download_attachment, matching_choices, time_choices
 from bot.cogs.responder import Interaction, caller_of
 from bot.services.campaign import calendars, gms, house_rules, lifecycle, settings
 from bot.services.transfer import exporting, importing
@@ -42,14 +42,16 @@ class CampaignCog(Cog):
         start: str | None = None,
         pace: Literal["live", "post"] = "live",
     ) -> None:
-        upload = partial(fetch, rules, house_rules.MAX_RULE_BYTES) if rules else None
+        upload = partial(download_attachment, rules, house_rules.MAX_RULE_BYTES) if rules else None
         request = lifecycle.create(name, ruleset, start, pace, upload)
         await self.answer(interaction, request, reports.show)
 
     @campaign.command(description="Replace the rule file, keeping levels and clocks (GM)")
     @describe(file="The new rule, as a TOML file. /rules offers the one in force")
     async def rules(self, interaction: Interaction, file: discord.Attachment) -> None:
-        request = house_rules.replace_rules(partial(fetch, file, house_rules.MAX_RULE_BYTES))
+        request = house_rules.replace_rules(
+            partial(download_attachment, file, house_rules.MAX_RULE_BYTES)
+        )
         await self.answer(interaction, request, reports.show)
 
     @campaign.command(name="settings", description="Show the settings, or change them (GM)")
@@ -83,16 +85,16 @@ class CampaignCog(Cog):
         await self.answer(interaction, settings.change_settings(change), reports.show)
 
     @change_settings.autocomplete("option")
-    async def _options(self, interaction: Interaction, typed: str) -> Choices:
+    async def _suggest_options(self, interaction: Interaction, typed: str) -> Choices:
         return await self.suggest(
             interaction, lambda work: (o.key for o in RULESETS[work.table.ruleset].options), typed
         )
 
     @change_settings.autocomplete("value")
-    async def _values(self, interaction: Interaction, typed: str) -> Choices:
-        work = await self.peek(interaction)
+    async def _suggest_values(self, interaction: Interaction, typed: str) -> Choices:
+        work = await self.read_campaign(interaction)
         option = work and settings.find_option(work, interaction.namespace.option or "")
-        return choices(option.choices, typed) if option else []
+        return matching_choices(option.choices, typed) if option else []
 
     @campaign.command(description="Show the calendar, or change it with no time passing (GM)")
     @describe(
@@ -116,12 +118,12 @@ class CampaignCog(Cog):
         dusk: str | None = None,
     ) -> None:
         change = calendars.CalendarChange(kind, months, date, day_length, dawn, dusk)
-        upload = partial(fetch, file, MAX_CALENDAR_BYTES) if file else None
+        upload = partial(download_attachment, file, MAX_CALENDAR_BYTES) if file else None
         await self.answer(interaction, calendars.set_calendar(change, upload), reports.show)
 
     @calendar.autocomplete("date")
-    async def _dates(self, interaction: Interaction, typed: str) -> Choices:
-        work, given = await self.peek(interaction), interaction.namespace
+    async def _suggest_dates(self, interaction: Interaction, typed: str) -> Choices:
+        work, given = await self.read_campaign(interaction), interaction.namespace
         if work is None or given.file:  # A file's months are unknown until it is sent.
             return []
         now = work.world.clock_at(work.caller.now)
@@ -154,12 +156,11 @@ class CampaignCog(Cog):
         await self.answer(interaction, lifecycle.move_here(name), reports.show)
 
     @move.autocomplete("name")
-    async def _campaigns(self, interaction: Interaction, typed: str) -> Choices:
+    async def _suggest_campaigns(self, interaction: Interaction, typed: str) -> Choices:
         mine = await lifecycle.movable_campaigns(self.responder.campaigns, caller_of(interaction))
         offers = (app_commands.Choice(name=c.game.table.name, value=str(c.id)) for c in mine)
-        return [offer for offer in offers if typed.casefold() in offer.name.casefold()][
-            :MAX_CHOICES
-        ]
+        matching = [offer for offer in offers if typed.casefold() in offer.name.casefold()]
+        return matching[:MAX_CHOICES]
 
     @campaign.command(description="Delete the campaign for good (GM or Manage Server)")
     async def delete(self, interaction: Interaction) -> None:
@@ -175,5 +176,5 @@ class CampaignCog(Cog):
     )
     @describe(file="A .json or .json.gz file from /export")
     async def import_campaign(self, interaction: Interaction, file: discord.Attachment) -> None:
-        request = importing.import_campaign(partial(fetch, file, MAX_EXPORT_BYTES))
+        request = importing.import_campaign(partial(download_attachment, file, MAX_EXPORT_BYTES))
         await self.answer(interaction, request, reports.show_with_confirm_button)

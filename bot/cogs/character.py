@@ -1,4 +1,4 @@
-"""`/character`, with the form that asks for stats."""
+"""The `/character` commands, and the forms and questions with which they ask for stats."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +9,7 @@ from discord import app_commands
 from discord.app_commands import describe
 
 from bot.cogs import members
-from bot.cogs.base import WHO, WHO_OR_MINE, Cog, fetch
+from bot.cogs.base import WHO, WHO_OR_MINE, Cog, download_attachment
 from bot.cogs.responder import Interaction
 from bot.services.characters import editing, joining, roster_import
 from bot.services.core.caller import Caller
@@ -22,18 +22,18 @@ from rules.errors import Refusal
 from rules.registry import RULESETS, ruleset
 from rules.stats import NumberKind, ScoreOrBonus, Values, usual_values, write_stats
 
-# The first two rulesets are the founding games, whose stats are the example.
+# The example in the help for `stats` is written from the first two rulesets' usual values.
 _FIELDS = [ruleset(key).sheet.stats for key in list(RULESETS)[:2]]
-STATS = ", or ".join(write_stats(fields, usual_values(fields)) for fields in _FIELDS)
+STATS_EXAMPLE = ", or ".join(write_stats(fields, usual_values(fields)) for fields in _FIELDS)
 
 # Makes a command's request, given the answer to "score or bonus?" if that has been asked.
 RequestWithAnswer = Callable[[NumberKind | None], Request[Done[Any]]]
-# The same for a form, whose boxes come first.
+# Makes the request that saves a form, given what was typed and that same answer.
 Save = Callable[[Values, NumberKind | None], Request[Done[Any]]]
 View = Callable[[Done[Any]], Message]
 
 
-class Question(NamedTuple):
+class ScoreOrBonusQuestion(NamedTuple):
     about: ScoreOrBonus
     # The characters who were chosen in a menu or a form, so that the answer applies to them.
     picked: tuple[int, ...]
@@ -45,7 +45,7 @@ class CharacterCog(Cog):
     @character.command(description="Add a character")
     @describe(
         name="Their name",
-        stats=f"{STATS}. Leave out for a form",
+        stats=f"{STATS_EXAMPLE}. Leave out for a form",
         player="Who plays them (GM). Default: you",
         npc="A hidden NPC, who rolls by themselves (GM)",
         group="A name for several at once, such as Guards",
@@ -65,7 +65,7 @@ class CharacterCog(Cog):
     ) -> None:
         new = joining.NewCharacter(name, player.id if player else None, npc, group, awake, copies)
         if stats:
-            await self._answer_about_stats(
+            await self._answer_or_ask_about_stats(
                 interaction, partial(joining.add, new, stats), reports.show
             )
         else:
@@ -100,7 +100,7 @@ class CharacterCog(Cog):
             name, player.id if player else None, group, bench, hidden, copies, stats
         )
         if change != editing.Edit():
-            await self._answer_about_stats(
+            await self._answer_or_ask_about_stats(
                 interaction, partial(editing.edit, who, change), reports.show
             )
         else:
@@ -125,16 +125,18 @@ class CharacterCog(Cog):
         if file is None:
             await self.answer(interaction, roster_import.make_blank_roster(), rosters.draw_template)
         else:
-            download = partial(fetch, file, MAX_ROSTER_BYTES)
-            find = partial(members.find, interaction.guild)
+            download = partial(download_attachment, file, MAX_ROSTER_BYTES)
+            find = partial(members.find_user_ids, interaction.guild)
             request = partial(roster_import.import_file, download, find)
-            await self._answer_about_stats(
-                interaction, request, partial(self._imported, interaction)
+            await self._answer_or_ask_about_stats(
+                interaction, request, partial(self._draw_import_step, interaction)
             )
 
-    def _imported(self, interaction: Interaction, done: Done[roster_import.Result]) -> Message:
-        """The reply to an import, which may be a preview or a call for more before it goes on."""
-        result, view = done.result, partial(self._imported, interaction)
+    def _draw_import_step(
+        self, interaction: Interaction, done: Done[roster_import.Result]
+    ) -> Message:
+        """Draw an import's result or, if it must wait, its preview or a request for stats."""
+        result, view = done.result, partial(self._draw_import_step, interaction)
         if isinstance(result, roster_import.NeedsTap):
             admit = partial(roster_import.import_roster, result.upload, result.preview)
             accept = self._button_for(interaction, admit(), view)
@@ -146,7 +148,7 @@ class CharacterCog(Cog):
             return rosters.ask_for_totals(result, opener)
         return rosters.draw_import_result(done.with_result(result))
 
-    async def _answer_about_stats(
+    async def _answer_or_ask_about_stats(
         self,
         interaction: Interaction,
         request_with: RequestWithAnswer,
@@ -157,14 +159,14 @@ class CharacterCog(Cog):
     ) -> None:
         """Run a command that reads stats. If a number could be a score or a bonus, ask which."""
 
-        async def request(campaigns: Campaigns, caller: Caller) -> Done[Any] | Question:
+        async def request(campaigns: Campaigns, caller: Caller) -> Done[Any] | ScoreOrBonusQuestion:
             try:
                 return await request_with(None)(campaigns, caller)
             except ScoreOrBonus as question:
-                return Question(question, caller.picked)
+                return ScoreOrBonusQuestion(question, caller.picked)
 
-        def result_or_question(result: Done[Any] | Question) -> Message:
-            if not isinstance(result, Question):
+        def result_or_question(result: Done[Any] | ScoreOrBonusQuestion) -> Message:
+            if not isinstance(result, ScoreOrBonusQuestion):
                 return view(result)
             answers = {
                 kind: self._button_for(interaction, request_with(kind), view, result.picked)
@@ -180,7 +182,7 @@ class CharacterCog(Cog):
         await self.answer(
             interaction,
             request,
-            lambda done: self._form(interaction, done.result, save, reports.show),
+            lambda done: self._make_form(interaction, done.result, save, reports.show),
         )
 
     def _button_for(
@@ -190,7 +192,7 @@ class CharacterCog(Cog):
         view: View,
         picked: tuple[int, ...] = (),
     ) -> buttons.Resume:
-        """A button that makes this request when the same user taps it."""
+        """Return a button that carries out this request when the same user taps it."""
         return self.responder.later(
             interaction, partial(self.answer, request=request, view=view, picked=picked)
         )
@@ -199,13 +201,15 @@ class CharacterCog(Cog):
         self, interaction: Interaction, form: joining.StatsForm, save: Save, view: View
     ) -> buttons.Resume:
         async def open_form(tap: Interaction) -> None:
-            await self.responder.say(tap, self._form(tap, form, save, view))
+            await self.responder.say(tap, self._make_form(tap, form, save, view))
 
         return self.responder.later(interaction, open_form, once=False)
 
-    def _form(
+    def _make_form(
         self, interaction: Interaction, form: joining.StatsForm, save: Save, view: View
     ) -> discord.ui.Modal:
+        """Return a form that calls `save` when submitted, and can be reopened after a refusal."""
+
         async def submitted(submission: Interaction) -> None:
             typed = forms.read_answers(submission)
 
@@ -214,7 +218,7 @@ class CharacterCog(Cog):
                 return refusals.draw_refusal_with_retry(refusal, again)
 
             # The character is picked by id, since their name can change while the form is open.
-            await self._answer_about_stats(
+            await self._answer_or_ask_about_stats(
                 submission, partial(save, typed), view, picked=(form.character_id,), refused=refused
             )
 

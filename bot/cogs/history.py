@@ -10,7 +10,7 @@ from bot.cogs.responder import Interaction
 from bot.services.history import log, undo
 from bot.views import history
 
-# A log page's buttons carry `who`, inside a custom id of 100 characters.
+# The longest `who` for `/log`. It has to fit in the custom ids of the page's buttons.
 MAX_LOG_WHO = 70
 
 

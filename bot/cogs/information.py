@@ -4,7 +4,7 @@ from discord import app_commands
 from discord.app_commands import describe
 
 from bot.cogs.base import WHO, Cog
-from bot.cogs.character import STATS
+from bot.cogs.character import STATS_EXAMPLE
 from bot.cogs.responder import Interaction
 from bot.services.campaign import rules_lookup
 from bot.services.characters import forecasting, status
@@ -33,7 +33,7 @@ class InformationCog(Cog):
         description="The stage or next test for any stats, with no campaign needed"
     )
     @describe(
-        stats=STATS,
+        stats=STATS_EXAMPLE,
         awake="How long awake, such as 30h",
         fatigue="The Fatigue or exhaustion that they have",
         ruleset="Default: this campaign's, or the one that the stats fit",

@@ -5,7 +5,7 @@ import asyncio
 from discord import app_commands
 from discord.app_commands import describe
 
-from bot.cogs.base import Choices, Cog, choices
+from bot.cogs.base import Choices, Cog, matching_choices
 from bot.cogs.responder import Interaction
 from bot.services.campaign import player_settings
 from bot.views import refusals, reports
@@ -40,7 +40,7 @@ class MeCog(Cog):
             await self.answer(interaction, request, reports.show)
 
     @me.autocomplete("timezone")
-    async def _zones(self, interaction: Interaction, typed: str) -> Choices:
-        return choices(
+    async def _suggest_timezones(self, interaction: Interaction, typed: str) -> Choices:
+        return matching_choices(
             (await asyncio.to_thread(player_settings.timezones)).values(), typed.replace(" ", "_")
         )

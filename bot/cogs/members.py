@@ -1,4 +1,4 @@
-"""Finds the members whom a roster names, without the privileged members intent."""
+"""Looks up the server members whom a roster file names, without the privileged members intent."""
 
 import asyncio
 import re
@@ -9,36 +9,39 @@ import discord
 
 from rules.names import name_key
 
-# A name takes up to three requests over the gateway, which allows the whole bot 120 a minute.
+# The most names to look up. Each takes up to three gateway requests, of the bot's 120 a minute.
 MOST_NAMES = 25
 MOST_FOUND = 100
-PATIENCE_SECONDS = 10
+TIMEOUT_SECONDS = 10
 
 _MENTION_OR_ID = re.compile(r"(?:<@!?)?([0-9]{15,19})>?")
 _APOSTROPHE = re.compile("['’‘\u02bc]")
 
 
-async def find(guild: discord.Guild | None, texts: Collection[str]) -> dict[str, int]:
-    """The member's id for each text that means exactly one. The GM is asked about the rest."""
+async def find_user_ids(guild: discord.Guild | None, texts: Collection[str]) -> dict[str, int]:
+    """Return the user id for each name, mention or id that matches exactly one member.
+
+    Texts that match nobody or several members are left out, as are any that time runs out for.
+    """
     found: dict[str, int] = {}
     ids = {text: int(match[1]) for text in texts if (match := _MENTION_OR_ID.fullmatch(text))}
     if guild is None:
         return found
     with suppress(TimeoutError):
-        async with asyncio.timeout(PATIENCE_SECONDS):
+        async with asyncio.timeout(TIMEOUT_SECONDS):
             if wanted := list(set(ids.values()))[:MOST_FOUND]:
                 members = await guild.query_members(user_ids=wanted, limit=MOST_FOUND, cache=False)
                 here = {member.id for member in members if not member.bot}
                 found |= {text: user for text, user in ids.items() if user in here}
             for text in sorted(set(texts).difference(ids))[:MOST_NAMES]:
-                if user := await _member_called(guild, text.removeprefix("@") or text):
+                if user := await _find_member_by_name(guild, text.removeprefix("@") or text):
                     found[text] = user
     return found
 
 
-async def _member_called(guild: discord.Guild, name: str) -> int | None:
-    """The id of the one member who has this username, display name or nickname."""
-    # Discord's search tells a straight apostrophe from the curly one that phones type.
+async def _find_member_by_name(guild: discord.Guild, name: str) -> int | None:
+    """Return the id of the only member with this username, display name or nickname, or None."""
+    # Discord's search treats ' and the ’ that phones type as different letters, so try both.
     spellings = {name, *(_APOSTROPHE.sub(apostrophe, name) for apostrophe in "'’")}
     matches = set()
     for spelling in spellings:

@@ -116,7 +116,7 @@ class Responder:
             log.info("Interaction %s came too late, and was dropped", interaction.id)
             self._seen[interaction.id], shown = _Outcome.TOO_LATE, refusals.private_text(TOO_LATE)
         except NoBotUser:
-            shown = access.invitation(interaction, self._permissions)
+            shown = access.ask_to_add_the_bot(interaction, self._permissions)
         except WhichCharacter as question:
             shown = self._picker(interaction, question, request, view)
         except AreYouSure as question:

@@ -1,4 +1,7 @@
-"""Starts and cancels the countdown to erasing a server's data, as the bot leaves and joins."""
+"""Follows the bot joining and leaving servers.
+
+Leaving a server starts a countdown to erasing its data, and joining it again cancels that.
+"""
 
 import asyncio
 
@@ -55,7 +58,7 @@ class ServersCog(commands.Cog):
         await data_removal.start_countdown(self._campaigns, guild.id, discord_io.now())
 
     async def _catch_up(self) -> None:
-        """Find the servers that removed the bot, or took it back, while it heard nothing."""
+        """Find the servers that removed or re-added the bot while it was disconnected."""
         async with self._catching_up:
             is_member = self._membership.is_member
             await data_removal.reconcile_servers(self._campaigns, is_member, discord_io.now())

@@ -1,4 +1,4 @@
-"""What characters do and what is done to them: sleep, watches, routines and effects."""
+"""`/sleep`, `/wake`, `/rest`, `/watch`, `/routine`, `/adjust` and `/effect`."""
 
 from typing import Literal
 
@@ -132,5 +132,5 @@ class SleepCog(Cog):
         await self.answer(interaction, requests[action], reports.show)
 
     @effect.autocomplete("name")
-    async def _presets(self, interaction: Interaction, typed: str) -> Choices:
+    async def _suggest_effects(self, interaction: Interaction, typed: str) -> Choices:
         return await self.suggest(interaction, effects.names_to_suggest, typed)

@@ -118,7 +118,7 @@ class TimeCog(Cog):
         await self.answer(interaction, request, reports.show)
 
     @remind.autocomplete("cancel")
-    async def _reminders(self, interaction: Interaction, typed: str) -> Choices:
+    async def _suggest_reminders(self, interaction: Interaction, typed: str) -> Choices:
         return await self.suggest(
             interaction,
             lambda work: (reminders.label(work, r) for r in reminders.readable(work)),

@@ -1,6 +1,7 @@
-"""Tells people where the bot can't post, and what would let it.
+"""Warns users when the bot can't post in a channel, and says what would allow it.
 
-Replies to commands work in any channel, so nobody would guess why their reminders don't come.
+Replies to commands need no permissions. Without a warning, the bot would seem to work, and nobody
+would know why its reminders never come.
 """
 
 from typing import Any
@@ -16,7 +17,7 @@ from bot.views.message import Message
 from rules.wording import listed
 
 CHANNELS_REMEMBERED = 10_000
-# Stands in for a user's id once any GM has been warned, after which nobody else need be.
+# Stored in place of a user's id when a GM is warned. After that, nobody else gets the warning.
 _ANY_GM = "GM"
 
 _NAMES = {
@@ -50,63 +51,64 @@ _CAUSES: dict[int | None, str] = {
 
 
 class Access:
-    """Remembers who has been warned about each channel, so that nobody hears it twice."""
+    """Remembers who has been warned about each channel, so that nobody is warned twice."""
 
     def __init__(self) -> None:
         # By channel: who was warned, and in which words.
         self._warned = LRUCache[int, set[tuple[int | str, str]]](CHANNELS_REMEMBERED)
 
     def warning(self, interaction: discord.Interaction[Any], done: Done[Any]) -> str | None:
-        """What keeps the campaign's messages out of this channel, if the caller is yet to hear."""
+        """Return a warning if the bot can't post here, unless the user or a GM has had it."""
         channel_id = interaction.channel_id or 0
-        if (cure := _cure(interaction)) is None:
+        if (advice := _how_to_get_access(interaction)) is None:
             self.forget_warnings(channel_id)
             return None
         if channel_id not in _channels_posted_in(done.campaign):
             return None
-        text = (
-            f"I can't post here by myself, so reminders won't arrive and cards fall behind. {cure}"
-        )
+        problem = "I can't post here by myself, so reminders won't arrive and cards fall behind."
+        text = f"{problem} {advice}"
         warned = self._warned.get(channel_id, set())
         return None if (_ANY_GM, text) in warned or (interaction.user.id, text) in warned else text
 
     def note_warned(self, interaction: discord.Interaction[Any], text: str, *, gm: bool) -> None:
-        listener = _ANY_GM if gm else interaction.user.id
-        self._warned.setdefault(interaction.channel_id or 0, set()).add((listener, text))
+        who = _ANY_GM if gm else interaction.user.id
+        self._warned.setdefault(interaction.channel_id or 0, set()).add((who, text))
 
     def gm_was_warned(self, channel_id: int | None) -> bool:
         warned = self._warned.get(channel_id, ()) if channel_id else ()
-        return any(listener == _ANY_GM for listener, _ in warned)
+        return any(who == _ANY_GM for who, _ in warned)
 
     def forget_warnings(self, channel_id: int) -> None:
-        """The bot can post there again, so the next trouble is worth a new warning."""
+        """Call this when the bot can post in the channel, so that a new problem is reported."""
         self._warned.pop(channel_id, None)
 
 
-def cause(error: BaseException) -> str:
-    """Why Discord refused a message for good, in words for a GM."""
+def explain_refusal(error: BaseException) -> str:
+    """Explain to a GM why Discord refused a message that will not be tried again."""
     if discord_io.is_bug(error):
         return "Discord would not take what I wrote. Whoever hosts the bot has it in the log"
-    return _CAUSES.get(discord_io.code_of(error), "Discord refused. /status there may say why")
+    return _CAUSES.get(discord_io.error_code(error), "Discord refused. /status there may say why")
 
 
-def needed_in(channel: object) -> discord.Permissions:
-    """What the bot needs to post its cards in this kind of channel."""
+def permissions_needed_in(channel: object) -> discord.Permissions:
+    """Return the permissions that the bot needs to post cards in this kind of channel."""
     if isinstance(channel, discord.Thread):
         return _IN_A_THREAD
     is_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
     return _IN_VOICE if is_voice else _IN_A_CHANNEL
 
 
-def how_to_allow(channel: object, lacking: discord.Permissions) -> str:
-    """Where in Discord to give the bot these permissions."""
+def explain_how_to_allow(channel: object, lacking: discord.Permissions) -> str:
+    """Say where in Discord's settings to give the bot these permissions."""
     names = [name for key, name in _NAMES.items() if getattr(lacking, key)]
     where = "this thread's channel" if isinstance(channel, discord.Thread) else "this channel"
     return f"In the settings of {where}, under Permissions, allow me {listed(names)}."
 
 
-def invitation(interaction: discord.Interaction[Any], permissions: discord.Permissions) -> Message:
-    """The answer to any command in a server that has the app without its bot."""
+def ask_to_add_the_bot(
+    interaction: discord.Interaction[Any], permissions: discord.Permissions
+) -> Message:
+    """Return the reply for a server that has installed the app's commands, but not its bot user."""
     server = discord.Object(interaction.guild_id or 0)
     url = discord.utils.oauth_url(interaction.application_id, permissions=permissions, guild=server)
     text = (
@@ -122,17 +124,17 @@ def _channels_posted_in(campaign: Campaign) -> set[int]:
     return channels | {card.channel_id} if card else channels
 
 
-def _cure(interaction: discord.Interaction[Any]) -> str | None:
-    """What would let the bot post where this interaction is, or None if it already can."""
+def _how_to_get_access(interaction: discord.Interaction[Any]) -> str | None:
+    """Say what would let the bot post in this interaction's channel, or None if it already can."""
     channel, guild, held = interaction.channel, interaction.guild, interaction.app_permissions
-    needed = needed_in(channel)
+    needed = permissions_needed_in(channel)
     if not (held >= needed or held.administrator):
-        return how_to_allow(channel, needed & ~held)
+        return explain_how_to_allow(channel, needed & ~held)
     if not isinstance(channel, discord.Thread) or held.manage_threads:
         return None
     if guild is None or guild.unavailable:
         return None
-    # Discord tells a bot only of the private threads that it is in.
+    # Discord sends a bot only the private threads that it is in, so a missing one means no access.
     if channel.is_private() and guild.get_thread(channel.id) is None:
         return "Mention me in a message here, which adds me to this private thread."
     return "Unlock this thread, or use /campaign move in another." if channel.locked else None

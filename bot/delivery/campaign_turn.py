@@ -1,6 +1,7 @@
-"""One campaign's turn to send what is due in its outbox.
+"""A turn: one campaign's chance to send the items that are due in its outbox.
 
-An item is removed only once it is delivered, no longer true, or refused for good.
+An item is removed only once it has been delivered, is no longer true, or has been refused in a way
+that a retry would not change.
 """
 
 import time
@@ -34,63 +35,70 @@ Item = TypeVar("Item", bound=OutboxItem)
 
 # How many entries each cache in memory keeps. Forgetting one costs at most an extra message.
 CACHE_SIZE = 20_000
-# After this long the campaign is read again, since someone may have rolled.
+# A turn ends after this long, so that the campaign is read again. Someone may have rolled
+# meanwhile.
 TURN_SECONDS = 2
 
 
 class TurnOver(Exception):
-    """The turn has to end. What is left stays due, and goes in a later turn."""
+    """Raised to end a turn early. The unsent items stay due, and are sent in a later turn."""
 
 
 @dataclass(frozen=True)
-class Shared:
-    """What every turn uses, and what is remembered from one turn to the next."""
+class TurnResources:
+    """The objects that all turns share, and what is remembered from one turn to the next."""
 
     campaigns: Campaigns
     courier: Courier
     pacer: Pacer
     access: Access
-    # The next retry that each campaign has planned.
+    # By campaign id: the retry that is planned for its failed messages.
     retries: LRUCache[int, Retry] = field(default_factory=lambda: LRUCache(CACHE_SIZE))
-    # By campaign and item key: what a user would not take as a direct message.
+    # By campaign id and item key: the items that a user refused as a direct message.
     refused_directly: LRUCache[tuple[int, str], bool] = field(
         default_factory=lambda: LRUCache(CACHE_SIZE)
     )
 
 
-class Delivery:
-    """One turn, as the senders see it.
+class CampaignTurn:
+    """One campaign's due items, and the methods with which the sender modules deliver them.
 
-    A sender picks its items with `due`, and passes `attempt` a job for each message. The job
-    calls `post` or `edit`, and then `finish`. Failures are dealt with by `attempt`.
+    A sender picks its items with `due`. For each message, it passes `attempt` a coroutine that
+    calls `post` or `edit`, and then `finish`. `attempt` deals with any failure.
     """
 
-    def __init__(self, shared: Shared, campaign: Campaign, due: Sequence[Due]) -> None:
+    def __init__(self, shared: TurnResources, campaign: Campaign, due: Sequence[Due]) -> None:
         self.shared, self.campaigns, self._whole = shared, shared.campaigns, campaign
-        # All that a turn sends is for players to see, so its senders get no secrets.
+        # Players can read everything that a turn sends, so senders get a copy without secrets.
         self.campaign = to_players(campaign)
-        # By key: the items that are neither finished nor put off yet.
+        # By key: the items that this turn has not yet finished or postponed.
         self.left = {one.item.key: one for one in due}
         self._ends_at = time.monotonic() + TURN_SECONDS
         self._has_made_a_request = False
-        # Where the latest post or edit went, which is the channel to blame for a refusal.
+        # The channel of the latest request. If Discord refuses the request, the problem is there.
         self._channel_id: int | None = None
 
     def due(self, kind: type[Item]) -> list[Item]:
+        """Return the remaining items of this kind."""
         return [item for item, _ in self.left.values() if isinstance(item, kind)]
 
     def due_calls(self) -> list[Call]:
+        """Return the remaining items that ping a user about the advance."""
         return [item for item, _ in self.left.values() if isinstance(item, Call)]
 
     async def place_of_card(self) -> AnyRow | None:
-        """Where the current card is, if it has been posted."""
+        """Return the row that says where the current card is, or None if it is not posted."""
         card_id = self.campaign.game.world.card_id
         return (
             await self.campaigns.queries.message((self.campaign.id, card_id)) if card_id else None
         )
 
     async def post(self, channel_id: int, message: Message, *identity: object) -> Posted:
-        """`identity` must be the same at every try of one message, and differ between messages."""
+        """Post a message in a channel.
+
+        `identity` lets Discord recognise a retry and not post the message twice. It must be the
+        same at every try of one message, and differ between messages.
+        """
         self._has_made_a_request, self._channel_id = True, channel_id
         campaign_id = self.campaign.id
         stamp_controls(message, self.campaign.stamp)
@@ -101,7 +109,7 @@ class Delivery:
         return posted
 
     async def edit(self, channel_id: int, message_id: int, message: Message) -> bool:
-        """False if the message can't be edited any more, as when someone has deleted it."""
+        """Edit a message. Return False if that is no longer possible, as when it was deleted."""
         self._has_made_a_request, self._channel_id = True, channel_id
         stamp_controls(message, self.campaign.stamp)
         return await self.shared.courier.edit(self.campaign.id, channel_id, message_id, message)
@@ -109,16 +117,16 @@ class Delivery:
     async def post_directly(
         self, user_id: int, message: Message, items: Sequence[OutboxItem]
     ) -> Posted | None:
-        """Send a direct message about these items. None if the user takes none."""
+        """Send a direct message about these items. Return None if the user doesn't accept it."""
         refused, key = self.shared.refused_directly, (self.campaign.id, items[0].key)
         if key in refused:
             return None
         self._has_made_a_request = True
         try:
             channel_id = await self.shared.courier.direct_channel(self.campaign.id, user_id)
-            return await self.post(channel_id, message, *keys_of(items))
+            return await self.post(channel_id, message, *sorted_keys(items))
         except discord.HTTPException as error:
-            if not discord_io.is_lasting(error):
+            if not discord_io.is_permanent(error):
                 raise
             discord_io.log_failure(f"A direct message of campaign {self.campaign.id}", error)
             refused[key] = True
@@ -134,12 +142,13 @@ class Delivery:
         job: Coroutine[Any, Any, object],
         retry_with: Sequence[OutboxItem] = (),
     ) -> None:
-        """Run the job that sends one message, on behalf of these items.
+        """Run `job`, which sends the message for these outbox items, and handle its failure.
 
-        If Discord refuses it for good, the items are given up. After any other failure they are
-        put off until a retry, and so are those in `retry_with`.
+        If Discord refuses in a way that a retry would not change, the items are dropped. After any
+        other failure they are postponed, together with the items in `retry_with`. Raises `TurnOver`
+        if the turn is out of time or Discord's rate limit is reached.
         """
-        if self._has_made_a_request and not self._may_go_on():
+        if self._has_made_a_request and not self._has_time_and_capacity():
             job.close()
             raise TurnOver
         try:
@@ -149,10 +158,10 @@ class Delivery:
             raise TurnOver from None
         except discord_io.SEND_ERRORS as error:
             discord_io.log_failure(f"A message of campaign {self.campaign.id}", error)
-            if discord_io.is_lasting(error):
+            if discord_io.is_permanent(error):
                 await self._handle_refusal(items, error)
             else:
-                await self._put_off([*items, *retry_with])
+                await self._postpone([*items, *retry_with])
 
     async def finish(
         self,
@@ -172,7 +181,11 @@ class Delivery:
         self.left |= {item.key: Due(item, attempts=0) for item in next_items}
 
     async def give_up(self, items: Sequence[OutboxItem], cause: str | None) -> None:
-        """Drop the items. Leave the GM a notice of the cause, if given, and of each note."""
+        """Drop the items, and store notices that the GM will see at their next command.
+
+        There is a notice with the text of each undelivered note, and one with `cause` if it is
+        given.
+        """
         writes = []
         # A note's time is left out, so that a repeating note leaves one notice and not thousands.
         authors = {item.text: item.user for item in items if isinstance(item, Note)}
@@ -185,24 +198,25 @@ class Delivery:
         if writes:
             self.campaigns.guilds_with_notices.add(self.campaign.guild_id)
 
-    def _may_go_on(self) -> bool:
+    def _has_time_and_capacity(self) -> bool:
         return time.monotonic() < self._ends_at and self.shared.pacer.has_room()
 
     async def _handle_refusal(self, items: Sequence[OutboxItem], error: BaseException) -> None:
         if discord_io.is_bug(error):
-            await self.give_up(items, access.cause(error))
+            await self.give_up(items, access.explain_refusal(error))
             return
-        # A warning about permissions doesn't tell the GM that the channel has gone since.
-        is_deleted = discord_io.code_of(error) == discord_io.UNKNOWN_CHANNEL
+        # Spare the GM a notice if they were already warned about permissions. If the channel has
+        # since been deleted, that warning did not cover it.
+        is_deleted = discord_io.error_code(error) == discord_io.UNKNOWN_CHANNEL
         gm_knows = not is_deleted and self.shared.access.gm_was_warned(self._channel_id)
-        await self.give_up(items, None if gm_knows else access.cause(error))
-        # A running clock must not play on where nobody can see it. A note with a channel of its
-        # own was set in a side thread, so its refusal says nothing about the table's channel.
+        await self.give_up(items, None if gm_knows else access.explain_refusal(error))
+        # Pause a running clock, so that the game doesn't go on where nobody can see it. A note with
+        # its own channel was set in a side thread, so its failure is no reason to pause.
         if not all(isinstance(item, Note) and item.channel_id for item in items):
             bot = Caller(None, discord_io.now())
             await self.campaigns.run(bot, running_clock.pause_unheard, campaign=self._whole)
 
-    async def _put_off(self, items: Sequence[OutboxItem]) -> None:
+    async def _postpone(self, items: Sequence[OutboxItem]) -> None:
         failed = [self.left.pop(item.key) for item in items if item.key in self.left]
         if not failed:
             return
@@ -212,6 +226,6 @@ class Delivery:
         await outbox.postpone(self.campaigns, campaign_id, [due.item for due in failed], retry)
 
 
-def keys_of(items: Sequence[OutboxItem]) -> list[str]:
-    """As the identity of the message that tells of these items."""
+def sorted_keys(items: Sequence[OutboxItem]) -> list[str]:
+    """Return the items' keys, for use as the `identity` of the message that delivers them."""
     return sorted(item.key for item in items)

@@ -1,4 +1,4 @@
-"""The messages that are edited in place: each advance's card, and the board."""
+"""Sends the two kinds of message that are edited in place: each advance's card, and the board."""
 
 import asyncio
 from collections import defaultdict
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import discord
 
 from bot.delivery import discord_io
-from bot.delivery.campaign_turn import Delivery
+from bot.delivery.campaign_turn import CampaignTurn
 from bot.services.core.stored.outbox_items import (
     Alert,
     Arrived,
@@ -34,115 +34,121 @@ CardItem = DrawCard | WithdrawCard
 
 
 class Outcome(Enum):
-    # It was edited in place, or it is gone and no longer needed.
+    """Whether showing a card took a new message. Only a new message notifies anyone."""
+
+    # The old message was edited, or there is none and none is needed.
     NOT_POSTED = auto()
     POSTED = auto()
-    # A try whose answer was lost had posted it, and it has now been brought up to date.
+    # An earlier try had posted the message, but Discord's answer was lost. It has now been edited.
     POSTED_EARLIER = auto()
 
 
-class Shown(NamedTuple):
+class ShowResult(NamedTuple):
     outcome: Outcome
-    # These record where a newly posted message is.
+    # The database writes that record where a newly posted message is.
     writes: Sequence[Write] = ()
 
 
-async def send_cards(delivery: Delivery) -> None:
+async def send_cards(turn: CampaignTurn) -> None:
     by_card = defaultdict[int, list[CardItem]](list)
-    due: list[CardItem] = [*delivery.due(WithdrawCard), *delivery.due(DrawCard)]
+    due: list[CardItem] = [*turn.due(WithdrawCard), *turn.due(DrawCard)]
     for item in due:
         by_card[item.card_id].append(item)
     for items in by_card.values():
-        # A new card that seems to fail may have arrived, pings and all. Sending the pings by
-        # themselves in the meantime could notify people twice.
-        its_pings = _pings_for_the_channel(delivery) if _is_new(items) else []
-        await delivery.attempt(items, _draw_card(delivery, items), retry_with=its_pings)
+        # If posting a new card seems to fail, it may still have arrived with its pings. So the
+        # pings are retried with the card. Sent by themselves, they could notify people twice.
+        its_pings = _pings_for_the_channel(turn) if _is_new(items) else []
+        await turn.attempt(items, _draw_card(turn, items), retry_with=its_pings)
 
 
-async def send_board(delivery: Delivery) -> None:
-    if items := delivery.due(DrawBoard):
-        await delivery.attempt(items, _draw_board(delivery, items))
+async def send_board(turn: CampaignTurn) -> None:
+    if items := turn.due(DrawBoard):
+        await turn.attempt(items, _draw_board(turn, items))
 
 
-async def _draw_card(delivery: Delivery, items: Sequence[CardItem]) -> None:
-    """`items` are all about one card, so one drawing serves them all."""
-    current = delivery.campaign.game.world.card
+async def _draw_card(turn: CampaignTurn, items: Sequence[CardItem]) -> None:
+    """Draw one card, which settles all of these items, since they are all about that card."""
+    current = turn.campaign.game.world.card
     if current and current.id == items[0].card_id:
-        await _draw_current_card(delivery, items, current.channel_id)
+        await _draw_current_card(turn, items, current.channel_id)
     else:
-        await _draw_past_card(delivery, items)
+        await _draw_past_card(turn, items)
 
 
 async def _draw_current_card(
-    delivery: Delivery, items: Sequence[CardItem], channel_id: int
+    turn: CampaignTurn, items: Sequence[CardItem], channel_id: int
 ) -> None:
-    due_pings = _pings_for_the_channel(delivery)
-    message = card.draw_card(
-        delivery.campaign, list(dict.fromkeys(ping.user for ping in due_pings))
-    )
-    # News of an arrival or a stop links to the card for the results.
-    has_news = bool(delivery.due(Arrived)) or any(one.is_news for one in delivery.due(DrawUpdate))
-    needed = _is_new(items) or delivery.campaign.game.world.is_waiting or has_news
-    shown = await _show(delivery, items[0].card_id, message, channel_id, needed=needed)
-    notified = discord_io.notified_by(message)
-    made = [ping for ping in _pings_made(shown.outcome, due_pings, items) if ping.user in notified]
-    await delivery.finish([*items, *made], shown.writes)
+    due_pings = _pings_for_the_channel(turn)
+    message = card.draw_card(turn.campaign, list(dict.fromkeys(ping.user for ping in due_pings)))
+    # The message that announces an arrival or a stop links to the card, so the card must exist.
+    will_be_linked = bool(turn.due(Arrived)) or any(one.is_news for one in turn.due(DrawUpdate))
+    needed = _is_new(items) or turn.campaign.game.world.is_waiting or will_be_linked
+    shown = await _edit_or_post(turn, items[0].card_id, message, channel_id, needed=needed)
+    notified = discord_io.users_notified_by(message)
+    made = [
+        ping
+        for ping in _pings_delivered_by_card(shown.outcome, due_pings, items)
+        if ping.user in notified
+    ]
+    await turn.finish([*items, *made], shown.writes)
 
 
-async def _draw_past_card(delivery: Delivery, items: Sequence[CardItem]) -> None:
-    latest, calendar = max(items, key=_revision), delivery.campaign.game.table.calendar
+async def _draw_past_card(turn: CampaignTurn, items: Sequence[CardItem]) -> None:
+    latest, calendar = max(items, key=_revision), turn.campaign.game.table.calendar
     if isinstance(latest, WithdrawCard):
-        # If it was never posted, it never is.
+        # With no channel, the card is edited if it exists, but is never newly posted.
         message, channel_id = card.draw_withdrawn_card(calendar, latest), 0
     else:
         message, channel_id = card.draw_replaced_card(calendar, latest), latest.channel_id
     needed = _is_new(items) and bool(channel_id)
-    shown = await _show(delivery, latest.card_id, message, channel_id, needed=needed)
-    await delivery.finish(items, shown.writes)
+    shown = await _edit_or_post(turn, latest.card_id, message, channel_id, needed=needed)
+    await turn.finish(items, shown.writes)
 
 
-async def _draw_board(delivery: Delivery, items: Sequence[DrawBoard]) -> None:
-    campaign = delivery.campaign
+async def _draw_board(turn: CampaignTurn, items: Sequence[DrawBoard]) -> None:
+    campaign = turn.campaign
     if campaign.game.table.settings.board:
         message = await asyncio.to_thread(board.draw_board, campaign, discord_io.now())
-        shown = await _show(delivery, BOARD, message, campaign.channel_id, needed=True)
-        await delivery.finish(items, shown.writes)
+        shown = await _edit_or_post(turn, BOARD, message, campaign.channel_id, needed=True)
+        await turn.finish(items, shown.writes)
     else:
-        await _show(
-            delivery, BOARD, board.draw_board_turned_off(), campaign.channel_id, needed=False
+        await _edit_or_post(
+            turn, BOARD, board.draw_board_turned_off(), campaign.channel_id, needed=False
         )
-        # By the time that it is turned on again, this message will be far up the channel.
-        await delivery.finish(items, [placed_messages.forget_card(campaign.id, BOARD)])
+        # Forget this message. If the board is turned on again, a new one is posted where people see
+        # it.
+        await turn.finish(items, [placed_messages.forget_card(campaign.id, BOARD)])
 
 
-async def _show(
-    delivery: Delivery, card_id: int, message: Message, channel_id: int, *, needed: bool
-) -> Shown:
-    """Edit a message in place. If it is `needed` and is not in this channel, post it there."""
-    campaign_id = delivery.campaign.id
-    place = await delivery.campaigns.queries.message((campaign_id, card_id))
+async def _edit_or_post(
+    turn: CampaignTurn, card_id: int, message: Message, channel_id: int, *, needed: bool
+) -> ShowResult:
+    """Edit a card's message. If it is `needed` but is not in this channel, post a new one."""
+    campaign_id = turn.campaign.id
+    place = await turn.campaigns.queries.message((campaign_id, card_id))
     if not needed:
         if place:
-            await _edit_if_possible(delivery, place.channel_id, place.message_id, message)
-        return Shown(Outcome.NOT_POSTED)
+            await _edit_if_possible(turn, place.channel_id, place.message_id, message)
+        return ShowResult(Outcome.NOT_POSTED)
     is_here = place and place.channel_id == channel_id
-    if place and is_here and await delivery.edit(channel_id, place.message_id, message):
-        return Shown(Outcome.NOT_POSTED)
-    # With the id of the message that it replaces, Discord won't take it for a repeat of that one.
-    posted = await delivery.post(channel_id, message, card_id, place and place.message_id)
+    if place and is_here and await turn.edit(channel_id, place.message_id, message):
+        return ShowResult(Outcome.NOT_POSTED)
+    # The identity includes the old message's id. Otherwise Discord could take this replacement for
+    # a retry of the old message, and post nothing.
+    posted = await turn.post(channel_id, message, card_id, place and place.message_id)
     writes = placed_messages.remember_card(campaign_id, card_id, channel_id, posted.message_id)
     if posted.is_current:
-        return Shown(Outcome.POSTED, writes)
-    await delivery.edit(channel_id, posted.message_id, message)
-    return Shown(Outcome.POSTED_EARLIER, writes)
+        return ShowResult(Outcome.POSTED, writes)
+    await turn.edit(channel_id, posted.message_id, message)
+    return ShowResult(Outcome.POSTED_EARLIER, writes)
 
 
 async def _edit_if_possible(
-    delivery: Delivery, channel_id: int, message_id: int, message: Message
+    turn: CampaignTurn, channel_id: int, message_id: int, message: Message
 ) -> None:
-    """An old card may be in a channel that the game has left, which is no news for the GM."""
+    """Edit an old card, and ignore the error if its channel has been deleted or locked."""
     try:
-        await delivery.edit(channel_id, message_id, message)
+        await turn.edit(channel_id, message_id, message)
     except discord.HTTPException as error:
         if error.code not in _CHANNEL_IS_CLOSED:
             raise
@@ -156,16 +162,19 @@ def _revision(item: CardItem) -> int:
     return item.revision
 
 
-def _pings_for_the_channel(delivery: Delivery) -> list[Ping | Alert | Nudge]:
-    game = delivery.campaign.game
-    pings = (call for call in delivery.due_calls() if not isinstance(call, Arrived))
+def _pings_for_the_channel(turn: CampaignTurn) -> list[Ping | Alert | Nudge]:
+    game = turn.campaign.game
+    pings = (call for call in turn.due_calls() if not isinstance(call, Arrived))
     return [ping for ping in pings if not game.player(ping.user).direct_messages]
 
 
-def _pings_made(
+def _pings_delivered_by_card(
     outcome: Outcome, due_pings: Sequence[Ping | Alert | Nudge], card_items: Sequence[CardItem]
 ) -> Sequence[Ping | Alert | Nudge]:
-    """An edit notifies nobody, so a card makes only the pings that were due when it was posted."""
+    """Return the pings that the card has delivered: those that were due when it was first posted.
+
+    An edit notifies nobody, so it delivers none.
+    """
     if outcome is Outcome.POSTED_EARLIER:
         first = min(map(_revision, card_items))
         return [one for one in due_pings if not isinstance(one, Nudge) and one.revision <= first]

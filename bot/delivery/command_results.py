@@ -1,4 +1,8 @@
-"""Sends a command's reply, and removes the outbox items that the reply has made unnecessary."""
+"""Sends a command's reply, and removes the outbox items that the reply has made unnecessary.
+
+A change stores its messages in the outbox, such as a new card and its pings, so that a crash loses
+none. Usually the reply shows them first, and they must not be sent a second time.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -32,13 +36,14 @@ async def show_result(
     message: Message,
     done: Done[Any],
 ) -> None:
+    """Send the reply to a command or tap, and update the outbox to match what the reply showed."""
     if done.time_rolls:
         _add_text(message, "\n".join(f"🎲 {roll.text}" for roll in done.time_rolls))
-    await _Result(coordinator, interaction, reply, message, done).show()
+    await _ResultSender(coordinator, interaction, reply, message, done).show()
 
 
 @dataclass(frozen=True, slots=True)
-class _Result:
+class _ResultSender:
     coordinator: Coordinator
     interaction: discord.Interaction[Any]
     reply: Reply
@@ -46,44 +51,54 @@ class _Result:
     done: Done[Any]
 
     async def show(self) -> None:
-        whole = reply_endings.add_ending(self.message, self.done, may_ping=self._is_at_the_table)
-        if not (self.done.announcements or self.message.card_id or whole.carrier):
-            # The campaign's reminders need not wait for this reply, which may be a long upload.
-            await self._deliver(whole)
+        ended = reply_endings.add_ending(
+            self.message, self.done, may_ping=self._is_in_the_main_channel
+        )
+        if not (self.done.announcements or self.message.card_id or ended.carrier):
+            # This reply has no bearing on the outbox. It may be a long upload, so don't make the
+            # campaign's other messages wait for it.
+            await self._send_or_post(ended)
             return
         with self.coordinator.sending(self.done.campaign.id) as earlier_sends:
-            message_id, whole = await self._deliver(whole)
-            await self._record(whole, message_id, may_be_covered=bool(earlier_sends))
+            message_id, ended = await self._send_or_post(ended)
+            await self._record(ended, message_id, may_be_overwritten=bool(earlier_sends))
 
     @property
     def _channel_id(self) -> int:
         return self.interaction.channel_id or 0
 
     @property
-    def _is_at_the_table(self) -> bool:
-        """False in a side thread, where players may never look."""
+    def _is_in_the_main_channel(self) -> bool:
+        """Whether the reply goes where the card is, and not to a side thread that few may read."""
         card = self.done.campaign.game.world.card
         return self._channel_id == (card.channel_id if card else self.done.campaign.channel_id)
 
-    async def _deliver(self, whole: EndedReply) -> tuple[int | None, EndedReply]:
-        """Gives the id of the message, or None if it didn't arrive, and what it showed."""
-        message_id, message = await self._send(whole.message), self.message
+    async def _send_or_post(self, ended: EndedReply) -> tuple[int | None, EndedReply]:
+        """Send the reply or, if that fails after a change was saved, post it as a plain message.
+
+        Return the message's id, which is None if nothing arrived, and what was sent.
+        """
+        message_id, message = await self._send(ended.message), self.message
         if message_id is None and self.done.saved and not (message.private or message.card_id):
-            # The change stands, so the table must see it, or someone will make it again. Pings are
-            # left to the outbox, since only it can try again without notifying anyone twice.
-            whole = reply_endings.add_ending(message, self.done, may_ping=False)
-            message_id = await self._post(whole.message)
-        return message_id, whole
+            # Players must see the change, or someone will make it again. This message pings nobody:
+            # the pings stay in the outbox, which can retry without notifying anyone twice.
+            ended = reply_endings.add_ending(message, self.done, may_ping=False)
+            message_id = await self._post_in_channel(ended.message)
+        return message_id, ended
 
     async def _send(self, message: Message) -> int | None:
         if not (answer := self._private_answer()):
             return await self.reply.send(message)
         await self.reply.send(private_text(answer))
-        # A follow-up needs no permission in the channel, and shows no options either.
-        return await self._post(message) or await self.reply.send(message)
+        # If the bot can't post here, fall back on a follow-up to the interaction. That needs no
+        # permission, and Discord doesn't show the command's options above it.
+        return await self._post_in_channel(message) or await self.reply.send(message)
 
-    async def _post(self, message: Message) -> int | None:
-        """As a message of its own, and not as the answer to the interaction."""
+    async def _post_in_channel(self, message: Message) -> int | None:
+        """Post an ordinary message, not tied to the interaction.
+
+        Return its id, or None on failure.
+        """
         client, interaction_id = self.coordinator.client, self.interaction.id
         try:
             async with self.coordinator.pacer.request(self.done.campaign.id), time_limit():
@@ -94,7 +109,10 @@ class _Result:
         return posted.id
 
     def _private_answer(self) -> str:
-        """Empty unless the command's options must be kept from the table. A tap has none."""
+        """Return a private reply to use if the command's options are secret, and otherwise "".
+
+        Discord shows everyone the options above a public reply. A tap has no options.
+        """
         message, interaction = self.message, self.interaction
         if message.private or interaction.type is not discord.InteractionType.application_command:
             return ""
@@ -104,23 +122,24 @@ class _Result:
         return message.private_answer or (OPTIONS_ARE_SECRET if names_a_secret else "")
 
     async def _record(
-        self, whole: EndedReply, message_id: int | None, *, may_be_covered: bool
+        self, ended: EndedReply, message_id: int | None, *, may_be_overwritten: bool
     ) -> None:
-        """Store where the reply is, and hand what it has not shown to the dispatcher.
+        """Store where the reply is, remove the outbox items that it showed, and make the rest due.
 
-        It `may_be_covered` if an older drawing is still on its way, and could land after it.
+        `may_be_overwritten` means that an older edit of the card is still on its way, and could
+        land after this reply. The card's item then stays in the outbox, so the card is drawn again.
         """
         campaigns, campaign = self.coordinator.campaigns, self.done.campaign
         shown: list[OutboxItem] = []
         writes: list[Write] = []
         if message_id:
-            shown += self._shown_on_card(may_be_covered=may_be_covered)
-            shown += [*whole.calls, *await self._needless_updates(whole, may_be_covered)]
-            writes += self._where_it_is(whole, message_id)
+            shown += self._items_settled_by_card(may_be_overwritten=may_be_overwritten)
+            shown += [*ended.calls, *await self._update_items_settled(ended, may_be_overwritten)]
+            writes += self._writes_to_remember_reply(ended, message_id)
         self.coordinator.note_shown(campaign.id, shown)
         writes += outbox.done_with(campaign.id, shown)
         left = [item for item in self.done.announcements if item not in shown]
-        if left or (message_id and whole.carrier):
+        if left or (message_id and ended.carrier):
             at_once = outbox.Retry(discord_io.now(), attempts=0)
             await outbox.record(campaigns, writes + outbox.moved(campaign.id, left, at_once))
             self.coordinator.on_leftovers(campaign.id, at_once.due)
@@ -130,36 +149,46 @@ class _Result:
         else:
             await outbox.record(campaigns, writes)
 
-    def _where_it_is(self, whole: EndedReply, message_id: int) -> list[Write]:
+    def _writes_to_remember_reply(self, ended: EndedReply, message_id: int) -> list[Write]:
         campaign, message, channel_id = self.done.campaign, self.message, self._channel_id
-        if whole.carrier:
-            # The redraw also puts this reply right, if the game changed while it was on its way.
+        if ended.carrier:
+            # The redraw removes the previous update. It also corrects this reply, if the game
+            # changed while the reply was on its way.
             redraw = outbox.added(
                 campaign, [update_sender.redraw_after(message_id)], discord_io.now()
             )
-            return update_sender.remember(campaign, channel_id, message_id, whole.carrier) + redraw
+            return (
+                update_sender.writes_to_remember(campaign, channel_id, message_id, ended.carrier)
+                + redraw
+            )
         if message.card_id and not message.replaces:
             return placed_messages.remember_card(
                 campaign.id, message.card_id, channel_id, message_id
             )
         return []
 
-    def _shown_on_card(self, *, may_be_covered: bool) -> Iterator[OutboxItem]:
-        """The items that the reply has dealt with, if it is the card."""
+    def _items_settled_by_card(self, *, may_be_overwritten: bool) -> Iterator[OutboxItem]:
+        """If the reply is the card, yield the item for drawing it and the pings that it made."""
         message = self.message
-        notified = () if message.replaces else discord_io.notified_by(message)
+        notified = () if message.replaces else discord_io.users_notified_by(message)
         for item in self.done.announcements if message.card_id else ():
             is_this_card = isinstance(item, DrawCard) and item.card_id == message.card_id
             is_a_ping_made = isinstance(item, Ping | Alert) and item.user in notified
-            if is_a_ping_made or (is_this_card and not may_be_covered):
+            if is_a_ping_made or (is_this_card and not may_be_overwritten):
                 yield item
 
-    async def _needless_updates(self, whole: EndedReply, may_be_covered: bool) -> list[DrawUpdate]:
-        """Most taps find no update to edit, and then the dispatcher is spared a turn."""
+    async def _update_items_settled(
+        self, ended: EndedReply, may_be_overwritten: bool
+    ) -> list[DrawUpdate]:
+        """Return the `DrawUpdate` items that need no further work.
+
+        Either this reply has the update, or no update is posted that could need an edit. Removing
+        them here spares the dispatcher a turn after most taps.
+        """
         items = [item for item in self.done.announcements if isinstance(item, DrawUpdate)]
-        if whole.carrier:
-            return items if self._is_at_the_table else []
-        if not items or may_be_covered or any(item.is_news for item in items):
+        if ended.carrier:
+            return items if self._is_in_the_main_channel else []
+        if not items or may_be_overwritten or any(item.is_news for item in items):
             return []
         campaigns, campaign_id = self.coordinator.campaigns, self.done.campaign.id
         return [] if await placed_messages.updates(campaigns, campaign_id) else items

@@ -1,4 +1,4 @@
-"""Posts and edits the bot's own messages, at Discord's pace and with a time limit."""
+"""Posts and edits the outbox's messages, within Discord's rate limit and with a time limit."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -15,12 +15,13 @@ from bot.views.message import Message
 class Posted(NamedTuple):
     channel_id: int
     message_id: int
-    # False if Discord gave back a message that an earlier try had posted, with other words on it.
+    # False if Discord returned the message that an earlier try had posted, and its text is
+    # outdated.
     is_current: bool
 
 
 class Courier(Protocol):
-    """Where the outbox's messages go.
+    """Carries the outbox's messages to Discord or, in `longwatch check`, to a list.
 
     Each method may raise one of `discord_io.SEND_ERRORS`, or `HeldBack` after a long rate limit.
     """
@@ -28,12 +29,12 @@ class Courier(Protocol):
     async def post(
         self, campaign_id: int, channel_id: int, message: Message, identity: object
     ) -> Posted:
-        """Post a message. A second try with the same `identity` gives back the first one's."""
+        """Post a message. A retry with the same `identity` returns the first try's message."""
 
     async def edit(
         self, campaign_id: int, channel_id: int, message_id: int, message: Message
     ) -> bool:
-        """Replace what a message shows. False if only a new message could show it."""
+        """Replace what a message shows. Return False if it is deleted or can't be edited."""
 
     async def direct_channel(self, campaign_id: int, user_id: int) -> int:
         """Give the id of the channel for direct messages to a user."""
@@ -43,7 +44,7 @@ class Courier(Protocol):
 
 
 class DiscordCourier:
-    """The real `Courier`."""
+    """The `Courier` that really sends to Discord. To edit in an archived thread, it reopens it."""
 
     def __init__(self, client: discord.Client, pacer: Pacer) -> None:
         self._client, self._pacer = client, pacer
@@ -55,7 +56,7 @@ class DiscordCourier:
     ) -> Posted:
         async with self._request(campaign_id):
             sent = await discord_io.post(self._client, channel_id, message, identity)
-        return Posted(channel_id, sent.id, discord_io.shows(sent, message))
+        return Posted(channel_id, sent.id, discord_io.has_same_text(sent, message))
 
     async def edit(
         self, campaign_id: int, channel_id: int, message_id: int, message: Message
@@ -67,7 +68,7 @@ class DiscordCourier:
                 raise
             async with self._request(campaign_id):
                 thread = await self._client.fetch_channel(channel_id)
-            # A thread archives by itself, but a moderator locks it on purpose.
+            # A thread that went idle may be reopened. One that a moderator locked must stay shut.
             if not isinstance(thread, discord.Thread) or thread.locked:
                 raise
         if not await self._reopen(campaign_id, thread):
@@ -79,7 +80,7 @@ class DiscordCourier:
             return (await self._client.create_dm(discord.Object(user_id))).id
 
     async def newest_message_id(self, campaign_id: int, channel_id: int) -> int | None:
-        # The bot is not sent people's messages, so discord.py's cached channel can't know this.
+        # The bot gets no events for users' messages, so the cached channel's last message is stale.
         try:
             async with self._request(campaign_id):
                 channel = await self._client.fetch_channel(channel_id)
@@ -94,7 +95,10 @@ class DiscordCourier:
             return await discord_io.edit(self._client, channel_id, message_id, message)
 
     async def _reopen(self, campaign_id: int, thread: discord.Thread) -> bool:
-        """False if the bot may not. Posting a new message there may still work."""
+        """Unarchive a thread.
+
+        Return False if the bot may not, though posting there may still work.
+        """
         try:
             async with self._request(campaign_id):
                 await thread.edit(archived=False)

@@ -1,7 +1,7 @@
-"""Sleeps until the earliest outbox item is due, and never polls the database.
+"""Sleeps until the earliest outbox item is due, and then has it sent. It never polls the database.
 
-It then starts a round, in which each campaign with something due gets one turn to send. Campaigns
-wait in line as bare ids, and one is read only once there is room to send for it.
+On waking it starts a round, in which each campaign with something due gets one turn to send. Only
+ids wait in line: a campaign is loaded once there is room to send for it.
 """
 
 import asyncio
@@ -28,27 +28,30 @@ log = logging.getLogger(__name__)
 
 # After starting this many turns the dispatcher lets other tasks run, so commands don't wait.
 STARTS_AT_ONCE = 50
-# Each turn holds its campaign in memory for as long as Discord or the database keeps it waiting.
+# The most turns that run at once. This limits memory, since each turn holds its campaign for as
+# long as Discord or the database keeps it waiting.
 MOST_DELIVERIES = 500
 CLOCK_CHECK_SECONDS = 10
-# A timer can ring a hair before the clock shows its time. That must still count as due.
+# An asyncio timer can fire slightly early. An item this close to its time counts as due.
 ROUNDING_SECONDS = 0.0005
-# As a time for the alarm, this is always in the past.
+# An alarm time that is always in the past, so the next round starts at once.
 AT_ONCE = -inf
 
-# Gives a campaign its turn, and returns True if that ended with more to send.
+# Sends a campaign's due items. It returns True if some are still unsent.
 Deliver = Callable[[int, list[Due]], Awaitable[bool | None]]
 
 
-class Turn(NamedTuple):
+class QueuedTurn(NamedTuple):
+    """A campaign's place in the line for a turn."""
+
     # Messages stored for this time or earlier are due, even if the clock has since stepped back.
     until: float
-    # Someone has just played there, so it goes before the round.
+    # True if a command has just left these items. Such a turn goes ahead of those in the round.
     live: bool = False
 
 
 class Dispatcher:
-    """Hands each campaign's due items to a task of their own, so no channel delays another."""
+    """Runs each campaign's turn in a task of its own, so that a slow channel delays no other."""
 
     def __init__(
         self, client: discord.Client, queries: Queries, deliver: Deliver, pacer: Pacer | None = None
@@ -59,9 +62,10 @@ class Dispatcher:
         self._alarm = inf
         self._loop: asyncio.Task[None] | None = None
         self._deliveries: dict[int, asyncio.Task[None]] = {}
-        # The two lines of campaigns that wait for a turn. The live ones go first.
-        self._live: dict[int, Turn] = {}
-        self._round: dict[int, Turn] = {}
+        # By campaign id, the two lines that wait for a turn. Campaigns in which someone has just
+        # played are "live", and go before those of the round.
+        self._live: dict[int, QueuedTurn] = {}
+        self._round: dict[int, QueuedTurn] = {}
         # Campaigns that missed a round because their last turn had not ended.
         self._missed_round: set[int] = set()
 
@@ -75,7 +79,10 @@ class Dispatcher:
             self._loop = asyncio.create_task(self._run(), name="dispatcher")
 
     async def stop(self, grace: float) -> None:
-        """Let deliveries finish for a while. One that is cut off stays stored."""
+        """Wait up to `grace` seconds for running turns, and cancel the rest.
+
+        Their items stay stored.
+        """
         if self._loop:
             self._loop.cancel()
         if self._deliveries:
@@ -84,29 +91,31 @@ class Dispatcher:
                 task.cancel()
 
     def expect(self, due: float) -> None:
-        """Make sure of a round at this time, for which an item has been stored."""
+        """Make sure that a round starts by the time `due`. Call this after storing an item."""
         if due < self._alarm:
             self._alarm = due
             self._wake()
 
     def hurry(self, campaign_id: int, due: float) -> None:
-        """A command has just left items for this time. They go before all others."""
-        self._live[campaign_id] = Turn(due, live=True)
+        """Put a campaign ahead of the round, because a command has just left items to send."""
+        self._live[campaign_id] = QueuedTurn(due, live=True)
         self._wake()
 
     async def watch_clock(self) -> None:
-        """Timers stand still while the host sleeps, so look at the clock itself now and then."""
+        """Wake the dispatcher regularly, since asyncio's timers stop while the host sleeps."""
         while True:
             await asyncio.sleep(CLOCK_CHECK_SECONDS)
             self._wake()
 
     def _wake(self) -> None:
-        # Not an `asyncio.Event`: SimCord can tell that the bot is idle only in `wait_for`.
+        # This is not an `asyncio.Event`, because SimCord, the tests' fake Discord, counts the bot
+        # as idle only while it waits in the client's `wait_for`.
         self._client.dispatch("outbox_item")
 
     async def _run(self) -> None:
-        # A command's messages are stored a little ahead, to let its reply show them first. The
-        # process before this one will never reply, so the first round takes those too.
+        # A command's messages are stored as due a few seconds later, so that its reply can show
+        # them first. After a restart those replies will never come, so the first round sends them
+        # too.
         first_round_until = _now() + REPLY_SECONDS
         while True:
             try:
@@ -122,23 +131,24 @@ class Dispatcher:
                 await self._sleep()
 
     async def _begin_round(self, now: float, until: float) -> None:
+        """Queue every campaign with items due by `until`, and set the alarm for the next item."""
         self._alarm = inf
         rows = await self._queries.outbox_due(until)
-        due = {row.campaign_id: Turn(until) for row in rows}
+        due = {row.campaign_id: QueuedTurn(until) for row in rows}
         self._missed_round.update(due.keys() & self._deliveries.keys())
         self._round = {key: turn for key, turn in due.items() if key not in self._deliveries}
         has_next_page = len(rows) == DUE_AT_ONCE and self._round
         upcoming = AT_ONCE if has_next_page else await self._queries.next_due(after=now)
         self._alarm = min(self._alarm, upcoming or inf)
 
-    def _next_in_line(self) -> list[tuple[int, Turn]]:
+    def _next_in_line(self) -> list[tuple[int, QueuedTurn]]:
         room = min(STARTS_AT_ONCE, MOST_DELIVERIES - len(self._deliveries))
         live = (entry for entry in self._live.items() if entry[0] not in self._deliveries)
         others = (entry for entry in self._round.items() if entry[0] not in self._live)
         return list(islice(chain(live, others), room))
 
     async def _start_deliveries(self) -> bool:
-        """Start as many turns as there is room for. False if that was none."""
+        """Start as many turns as there is room for. Return False if none was started."""
         turns = {}
         for campaign_id, turn in self._next_in_line():
             if not self._pacer.reserve(campaign_id):
@@ -163,7 +173,7 @@ class Dispatcher:
             with suppress(TimeoutError):
                 await self._client.wait_for("outbox_item", timeout=None if delay == inf else delay)
 
-    async def _take_turn(self, campaign_id: int, rows: list[AnyRow], turn: Turn) -> None:
+    async def _take_turn(self, campaign_id: int, rows: list[AnyRow], turn: QueuedTurn) -> None:
         try:
             due = self._due_among(rows, turn)
             unfinished = bool(due and await self._deliver(campaign_id, due))
@@ -183,8 +193,11 @@ class Dispatcher:
         if self._live or self._round:
             self._wake()
 
-    def _due_among(self, rows: list[AnyRow], turn: Turn) -> list[Due]:
-        """Also sets the alarm for the rest. A timer never goes early, whatever the turn says."""
+    def _due_among(self, rows: list[AnyRow], turn: QueuedTurn) -> list[Due]:
+        """Return the items that are due, and set the alarm for the others.
+
+        `turn.until` can make a message due early, but never a timer such as a deadline.
+        """
         now, due = _now(), []
         for row in rows:
             if row.due <= now or (row.due <= turn.until and not _is_timer(row)):

@@ -1,4 +1,8 @@
-"""Which servers the bot is in. Data is erased on the strength of this, so it errs towards "in"."""
+"""Tracks which servers the bot is in.
+
+A server's data is erased some time after the bot leaves it. So when in doubt, this never says that
+the bot has left.
+"""
 
 from collections import defaultdict
 
@@ -6,19 +10,19 @@ import discord
 
 
 class Membership:
-    """Adds what discord.py's cache of servers misses.
+    """Corrects discord.py's cache of servers, which can keep a server that removed the bot.
 
-    If a gateway session is lost, so are its events. The new session lists the bot's servers, and
-    discord.py makes a new `Guild` for each, but keeps the old one of any that is not listed. We
-    take a server for gone only on two signs: its old `Guild` is still there, and the new session
-    never announced it.
+    If the bot is removed while its gateway session is lost, no event tells it. The new session
+    lists the bot's servers, and discord.py makes a new `Guild` for each, but keeps the old `Guild`
+    of any that is not listed. So a server counts as gone only if its old `Guild` is still cached
+    and the new session never announced it.
     """
 
     def __init__(self, client: discord.Client) -> None:
         self._client = client
-        # By shard, while it is offline: the servers that it had.
+        # For each shard that is offline: the servers that it had when it disconnected.
         self._offline: dict[int, list[discord.Guild]] = {}
-        # By shard: the servers that its new session did not list, and has yet to announce.
+        # For each shard: the cached servers that its new session has neither listed nor announced.
         self._unlisted: dict[int, set[int]] = defaultdict(set)
         # Servers that are still in the cache, though the bot is no longer in them.
         self._gone: set[int] = set()
@@ -41,7 +45,7 @@ class Membership:
         self._offline.pop(shard_id, None)
 
     def session_started(self, shard_id: int) -> None:
-        """The shard has a new session, whose list of servers is now in the cache."""
+        """Note which cached servers are missing from the list sent to a shard's new session."""
         self._unlisted[shard_id] = set()
         for old in self._offline.pop(shard_id, ()):
             if self._client.get_guild(old.id) is old:
@@ -54,7 +58,7 @@ class Membership:
         self._gone.discard(guild.id)
 
     def session_ready(self, shard_id: int) -> None:
-        """The new session has finished announcing its servers."""
+        """Count the servers that the new session never announced as gone."""
         self._gone |= self._unlisted.pop(shard_id, set())
 
     def _shard_of(self, guild_id: int) -> int:

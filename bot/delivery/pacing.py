@@ -1,4 +1,4 @@
-"""Keeps the bot's own requests under Discord's limit. Replies to interactions are exempt."""
+"""Keeps the bot under Discord's limit of requests a second. Replies to interactions don't count."""
 
 import asyncio
 import time
@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from math import inf
 
-# Discord allows 50, across all processes. The rest are for logging in and for `longwatch check`.
+# Discord allows 50 across all processes. The other 5 are left for logins and `longwatch check`.
 PER_SECOND = 45
 UNLIMITED = 1_000_000
 # A campaign that is slow to make its first request loses its reservation after this long.
@@ -20,29 +20,30 @@ class _Slot:
 
 
 class Pacer:
-    """Has one slot for each request that may be made in a second.
+    """Limits the rate of requests, with one slot for each request that may be made in a second.
 
-    Discord may count a request at any moment between its sending and its answer. So a request
-    keeps its slot until a second after the answer, however long that takes. If slots were freed
-    sooner, a stalled link would collect several seconds' requests and deliver them all at once.
+    Discord may count a request at any moment between its sending and its answer. So a request keeps
+    its slot until a second after the answer, however long that takes. If slots were freed sooner, a
+    stalled connection would collect several seconds' requests and deliver them all at once.
     """
 
     def __init__(self, per_second: float) -> None:
         self._size = max(1, int(per_second))
-        # A share of less than one request a second is one slot, kept for longer.
+        # A rate below one a second is made with a single slot that is kept for more than a second.
         self._seconds_kept = max(1, 1 / per_second)
         self._taken: list[_Slot] = []
         self._reserved: dict[int, _Slot] = {}
-        # Requests that are waiting for a slot. They go before any new reservation.
+        # How many requests are waiting for a slot. They go before any new reservation.
         self._queued = 0
-        # Requests that timed out since the last one that didn't. They may still reach Discord.
+        # How many requests in a row have timed out. Each blocks a slot, since it may yet reach
+        # Discord.
         self._unanswered = 0
 
     def has_room(self) -> bool:
         return self._free_slots() > self._queued
 
     def reserve(self, campaign_id: int) -> bool:
-        """Keep a slot for the campaign's next request. False if none is free."""
+        """Keep a slot for the campaign's next request. Return False if none is free."""
         if not self.has_room():
             return False
         self._reserved[campaign_id] = self._take(for_seconds=RESERVED_SECONDS)
@@ -54,7 +55,7 @@ class Pacer:
             slot.free_at = -inf
 
     def seconds_to_wait(self) -> float:
-        """When to ask again, after finding no room."""
+        """Return how long to wait before asking again, when no slot is free."""
         soonest = min((slot.free_at for slot in self._taken), default=inf) - time.monotonic()
         return min(max(soonest, 0.001), self._seconds_kept)
 
@@ -76,10 +77,12 @@ class Pacer:
     def _end_request(self, slot: _Slot, *, timed_out: bool) -> None:
         slot.free_at = time.monotonic() + self._seconds_kept
         if timed_out:
-            # One slot stays in use, or we would never learn that Discord is answering again.
+            # Never block the last slot, or no request could find out that Discord is answering
+            # again.
             self._unanswered = min(self._unanswered + 1, self._size - 1)
             return
-        # The link is moving, so whatever was stuck in it is being counted about now.
+        # Discord is answering again, so the requests that timed out may be reaching it now. Count
+        # each of them for a second.
         for _ in range(self._unanswered):
             self._take(for_seconds=self._seconds_kept)
         self._unanswered = 0
@@ -99,7 +102,7 @@ class Pacer:
 
     def _free_slots(self) -> int:
         usable = self._size - self._unanswered
-        # Going through the list is put off until it matters, since this is asked very often.
+        # This is called very often, so expired slots are only cleared out when none seems free.
         if len(self._taken) + self._queued >= usable:
             now = time.monotonic()
             self._taken = [slot for slot in self._taken if slot.free_at > now]

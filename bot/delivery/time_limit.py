@@ -1,8 +1,8 @@
-"""A time limit for the bot's own requests that is safe to use with discord.py.
+"""A time limit for the bot's requests that is safe to use with discord.py.
 
-After a global 429, discord.py holds back every request until the one that was refused has slept
-for as long as Discord asked. If a time-out cancels that sleep, the hold is never lifted. So the
-limit here runs only while a request is really on its way, which aiohttp's tracing tells us.
+After a global rate limit (HTTP 429), discord.py holds back every request until the refused one has
+slept for as long as Discord asked. If a time-out cancels that sleep, the hold is never lifted. So
+this limit runs only while a request is really on its way, which aiohttp's tracing reports.
 """
 
 import asyncio
@@ -13,7 +13,8 @@ from http import HTTPStatus
 
 import aiohttp
 
-# Short enough that Discord still remembers a message's nonce at the next try.
+# This is short enough that Discord still recognises a retry by its nonce, and doesn't post it
+# twice.
 SEND_SECONDS = 60
 # A message that a rate limit has kept waiting for longer than this may be out of date.
 FRESH_SECONDS = 2
@@ -24,12 +25,12 @@ class HeldBack(Exception):
 
 
 class _Limit:
-    """The limit on one call to discord.py, which may make several attempts."""
+    """The time limit on one call to discord.py, which may make several HTTP attempts."""
 
     def __init__(self, timeout: asyncio.Timeout, *, drop_if_held: bool) -> None:
         self._timeout, self._drop_if_held = timeout, drop_if_held
         self._now = asyncio.get_running_loop().time
-        # An earlier 429 may hold back even the first attempt.
+        # Start as held, because another request's rate limit can delay even the first attempt.
         self._held_since: float | None = self._now()
 
     def start_attempt(self) -> None:
@@ -64,6 +65,7 @@ async def time_limit(*, drop_if_held: bool = False) -> AsyncIterator[None]:
 
 
 def tracing() -> aiohttp.TraceConfig:
+    """Return the aiohttp hooks that tell the current time limit when a request starts and ends."""
     config = aiohttp.TraceConfig()
     config.on_request_start.append(_on_request)
     config.on_request_end.append(_on_answer)

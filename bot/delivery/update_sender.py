@@ -1,6 +1,8 @@
-"""Keeps the bottom of the channel true: posts an update if one is needed, and edits earlier ones.
+"""Posts and edits updates: the lines that give the game time and say who has to roll.
 
-An edit notifies nobody, so every ping, nudge and word of an arrival goes out with a new update.
+The bot's newest message in a channel must always be true, so the newest update is edited as the
+game changes, and older ones are removed. An edit notifies nobody, so each `Call` (an outbox item
+that pings a user) is sent with a new update.
 """
 
 from collections.abc import Sequence
@@ -8,7 +10,7 @@ from collections.abc import Sequence
 import discord
 
 from bot.delivery import discord_io
-from bot.delivery.campaign_turn import Delivery, keys_of
+from bot.delivery.campaign_turn import CampaignTurn, sorted_keys
 from bot.delivery.courier import Posted
 from bot.services.core.projection import Known
 from bot.services.core.stored.outbox_items import Call, DrawUpdate, OutboxItem
@@ -19,137 +21,153 @@ from bot.views.advance import direct_messages, update
 from bot.views.message import Message
 
 
-async def send_direct_calls(delivery: Delivery) -> None:
-    """Calls that can't be sent directly stay due, and go out in the channel."""
-    game, calls = delivery.campaign.game, delivery.due_calls()
+async def send_direct_calls(turn: CampaignTurn) -> None:
+    """Ping by direct message the users who asked for that.
+
+    If a user refuses direct messages, their calls stay due, and `post_update` makes them in the
+    channel.
+    """
+    game, calls = turn.campaign.game, turn.due_calls()
     for user in dict.fromkeys(call.user for call in calls):
         if user and game.player(user).direct_messages:
             theirs = [call for call in calls if call.user == user]
-            await delivery.attempt(theirs, _send_directly(delivery, user, theirs))
+            await turn.attempt(theirs, _send_directly(turn, user, theirs))
 
 
-async def post_update(delivery: Delivery) -> None:
-    """Post one if there is someone to notify, or if news would otherwise go unseen."""
-    if (news := _due_news(delivery)) and not delivery.due_calls():
-        await delivery.attempt(news, _pass_over_if_seen(delivery, news))
-    while (calls := delivery.due_calls()) or _due_news(delivery):
-        campaign = delivery.campaign
-        carrier = update.carrier_for_lone_update(campaign, calls, await _card_url(delivery))
+async def post_update(turn: CampaignTurn) -> None:
+    """Post a new update if someone must be pinged, or if a change of time would go unseen."""
+    if (announcements := _due_announcements(turn)) and not turn.due_calls():
+        await turn.attempt(announcements, _skip_if_an_edit_will_do(turn, announcements))
+    while (calls := turn.due_calls()) or _due_announcements(turn):
+        campaign = turn.campaign
+        carrier = update.carrier_for_lone_update(campaign, calls, await _card_url(turn))
         calls = list(update.calls_that_fit(campaign, carrier, calls))
-        items = [*calls, *_due_news(delivery)]
-        await delivery.attempt(items, _post(delivery, items, carrier, calls))
+        items = [*calls, *_due_announcements(turn)]
+        await turn.attempt(items, _post(turn, items, carrier, calls))
 
 
-async def redraw_updates(delivery: Delivery) -> None:
-    """Bring each channel's newest update up to date, and take the others away."""
-    if not (items := delivery.due(DrawUpdate)):
+async def redraw_updates(turn: CampaignTurn) -> None:
+    """Edit each channel's newest update to match the game, and remove the older updates."""
+    if not (items := turn.due(DrawUpdate)):
         return
-    every = await placed_messages.updates(delivery.campaigns, delivery.campaign.id)
-    live = _live_among(delivery.campaign, every)
+    every = await placed_messages.updates(turn.campaigns, turn.campaign.id)
+    live = _updates_to_keep_current(turn.campaign, every)
     for posted in every:
         is_live = posted in live
-        message, carrier = update.redraw_carrier(delivery.campaign, posted.carrier, is_live=is_live)
-        redrawn = _record(posted.channel_id, posted.message_id, carrier, message)
+        message, carrier = update.redraw_carrier(turn.campaign, posted.carrier, is_live=is_live)
+        redrawn = _posted_update(posted.channel_id, posted.message_id, carrier, message)
         if redrawn != posted:
             may_change_again = is_live or carrier.results is not None
-            await delivery.attempt(items, _edit(delivery, redrawn, message, keep=may_change_again))
-    # If an edit failed, the items were put off. `due` then leaves them out, and they stay stored.
-    await delivery.finish(delivery.due(DrawUpdate))
+            await turn.attempt(items, _edit(turn, redrawn, message, keep=may_change_again))
+    # If an edit failed, the items were postponed. `due` then leaves them out, so they stay stored.
+    await turn.finish(turn.due(DrawUpdate))
 
 
-def remember(campaign: Known, channel_id: int, message_id: int, carrier: Carrier) -> list[Write]:
-    """The writes that record a message which has just been posted with an update."""
-    posted = _record(channel_id, message_id, carrier, update.draw_with_update(campaign, carrier))
+def writes_to_remember(
+    campaign: Known, channel_id: int, message_id: int, carrier: Carrier
+) -> list[Write]:
+    """Return the writes that record a newly posted update, so that it can be edited later."""
+    posted = _posted_update(
+        channel_id, message_id, carrier, update.draw_with_update(campaign, carrier)
+    )
     return placed_messages.remember_update(campaign.id, posted)
 
 
 def redraw_after(message_id: int) -> DrawUpdate:
-    """A new update makes the one before it old."""
+    """Return the outbox item that removes older updates, now that this message has a newer one."""
     return DrawUpdate(f"update after {message_id}")
 
 
-def _record(channel_id: int, message_id: int, carrier: Carrier, shown: Message) -> PostedUpdate:
+def _posted_update(
+    channel_id: int, message_id: int, carrier: Carrier, shown: Message
+) -> PostedUpdate:
     return PostedUpdate(channel_id, message_id, carrier, update.fingerprint(shown))
 
 
-def _due_news(delivery: Delivery) -> list[DrawUpdate]:
-    return [item for item in delivery.due(DrawUpdate) if item.is_news]
+def _due_announcements(turn: CampaignTurn) -> list[DrawUpdate]:
+    """Return the items saying that time has arrived, stopped or changed its destination."""
+    return [item for item in turn.due(DrawUpdate) if item.is_news]
 
 
-def _live_among(campaign: Known, every: Sequence[PostedUpdate]) -> list[PostedUpdate]:
+def _updates_to_keep_current(campaign: Known, every: Sequence[PostedUpdate]) -> list[PostedUpdate]:
     newest_by_channel = {posted.channel_id: posted for posted in every}
     return [one for one in newest_by_channel.values() if update.is_current(campaign, one.carrier)]
 
 
-async def _pass_over_if_seen(delivery: Delivery, news: Sequence[DrawUpdate]) -> None:
-    """If the card or the live update is the channel's newest message, an edit tells the news."""
-    campaign, channel_id = delivery.campaign, _channel_of(delivery.campaign)
-    every = await placed_messages.updates(delivery.campaigns, campaign.id)
-    places = [*_live_among(campaign, every), await delivery.place_of_card()]
+async def _skip_if_an_edit_will_do(turn: CampaignTurn, announcements: Sequence[DrawUpdate]) -> None:
+    """Drop these items if the card or the current update is the channel's newest message.
+
+    Players will see that message being edited, so a new one is not needed.
+    """
+    campaign, channel_id = turn.campaign, _main_channel_id(turn.campaign)
+    every = await placed_messages.updates(turn.campaigns, campaign.id)
+    places = [*_updates_to_keep_current(campaign, every), await turn.place_of_card()]
     ours = [place.message_id for place in places if place and place.channel_id == channel_id]
-    if ours and (await delivery.newest_message_id(channel_id) or 0) <= max(ours):
-        await delivery.finish(news, next_items=[redraw_after(max(ours))] if every else [])
+    if ours and (await turn.newest_message_id(channel_id) or 0) <= max(ours):
+        await turn.finish(announcements, next_items=[redraw_after(max(ours))] if every else [])
 
 
 async def _post(
-    delivery: Delivery, items: Sequence[OutboxItem], carrier: Carrier, calls: Sequence[Call]
+    turn: CampaignTurn, items: Sequence[OutboxItem], carrier: Carrier, calls: Sequence[Call]
 ) -> None:
-    message = update.draw_with_update(delivery.campaign, carrier, calls)
-    posted = await delivery.post(_channel_of(delivery.campaign), message, *keys_of(items))
-    await _finish(delivery, items, posted, carrier)
+    message = update.draw_with_update(turn.campaign, carrier, calls)
+    posted = await turn.post(_main_channel_id(turn.campaign), message, *sorted_keys(items))
+    await _finish_and_remember(turn, items, posted, carrier)
 
 
-async def _send_directly(delivery: Delivery, user: int, calls: Sequence[Call]) -> None:
-    campaign, card_url = delivery.campaign, await _card_url(delivery)
+async def _send_directly(turn: CampaignTurn, user: int, calls: Sequence[Call]) -> None:
+    campaign, card_url = turn.campaign, await _card_url(turn)
     if user in campaign.game.world.awaited:
         carrier = direct_messages.carrier_for_call_to_roll(campaign, user, card_url)
-        if posted := await delivery.post_directly(
+        if posted := await turn.post_directly(
             user, update.draw_with_update(campaign, carrier), calls
         ):
-            await _finish(delivery, calls, posted, carrier)
+            await _finish_and_remember(turn, calls, posted, carrier)
     else:
         message = direct_messages.draw_notice(campaign, user, calls, card_url)
-        if await delivery.post_directly(user, message, calls):
-            await delivery.finish(calls)
+        if await turn.post_directly(user, message, calls):
+            await turn.finish(calls)
 
 
-async def _finish(
-    delivery: Delivery, items: Sequence[OutboxItem], posted: Posted, carrier: Carrier
+async def _finish_and_remember(
+    turn: CampaignTurn, items: Sequence[OutboxItem], posted: Posted, carrier: Carrier
 ) -> None:
-    campaign = delivery.campaign
+    campaign = turn.campaign
     if posted.is_current:
-        writes = remember(campaign, posted.channel_id, posted.message_id, carrier)
-        needs_redraw = bool(await placed_messages.updates(delivery.campaigns, campaign.id))
+        writes = writes_to_remember(campaign, posted.channel_id, posted.message_id, carrier)
+        needs_redraw = bool(await placed_messages.updates(turn.campaigns, campaign.id))
     else:
-        # An earlier try had posted it after all, and the game has changed since.
+        # An earlier try had already posted this message, with text that is now outdated. The empty
+        # fingerprint makes the redraw edit it.
         outdated = PostedUpdate(posted.channel_id, posted.message_id, carrier, fingerprint="")
         writes, needs_redraw = placed_messages.remember_update(campaign.id, outdated), True
-    await delivery.finish(items, writes, [redraw_after(posted.message_id)] if needs_redraw else [])
+    await turn.finish(items, writes, [redraw_after(posted.message_id)] if needs_redraw else [])
 
 
-async def _edit(delivery: Delivery, posted: PostedUpdate, message: Message, *, keep: bool) -> None:
-    campaign_id = delivery.campaign.id
+async def _edit(turn: CampaignTurn, posted: PostedUpdate, message: Message, *, keep: bool) -> None:
+    """Edit a posted update. Its record is kept only if the message exists and `keep` is set."""
+    campaign_id = turn.campaign.id
     try:
-        is_there = await delivery.edit(posted.channel_id, posted.message_id, message)
+        is_there = await turn.edit(posted.channel_id, posted.message_id, message)
     except discord.HTTPException as error:
-        if not discord_io.is_lasting(error):
+        if not discord_io.is_permanent(error):
             raise
-        # The message has done its job, so the GM needs no notice of this.
+        # The message was delivered when it was posted, so a failed edit is not reported to the GM.
         discord_io.log_failure(f"An update's edit in campaign {campaign_id}", error)
         is_there = False
     if is_there and keep:
-        await delivery.finish((), placed_messages.remember_update(campaign_id, posted))
+        await turn.finish((), placed_messages.remember_update(campaign_id, posted))
     else:
-        await delivery.finish((), [placed_messages.forget_update(campaign_id, posted)])
+        await turn.finish((), [placed_messages.forget_update(campaign_id, posted)])
 
 
-def _channel_of(campaign: Known) -> int:
+def _main_channel_id(campaign: Known) -> int:
     card = campaign.game.world.card
     return card.channel_id if card else campaign.channel_id
 
 
-async def _card_url(delivery: Delivery) -> str:
+async def _card_url(turn: CampaignTurn) -> str:
     """A link to the current card or, if that is not posted, to its channel."""
-    campaign, place = delivery.campaign, await delivery.place_of_card()
-    where = f"{place.channel_id}/{place.message_id}" if place else _channel_of(campaign)
+    campaign, place = turn.campaign, await turn.place_of_card()
+    where = f"{place.channel_id}/{place.message_id}" if place else _main_channel_id(campaign)
     return f"https://discord.com/channels/{campaign.guild_id}/{where}"

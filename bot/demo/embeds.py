@@ -1,4 +1,4 @@
-"""Makes SimCord's page draw an embed's text as Discord does, through its private names."""
+"""Patches SimCord's preview page, so that it draws an embed's text as Discord does."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ _BLANK_LINE = "\u200b"
 
 
 def draw_as_discord_does() -> None:
-    """Left alone, SimCord shows a mention as a raw id, and drops blank lines."""
+    """Patch SimCord's private code, which would show a mention as a raw id and drop blank lines."""
     _markdown._FIELD_POLICIES["embed_description"]["mentions"] = True
     _component_projection.markdown_tokens = _keeping_blank_lines  # type: ignore[attr-defined, assignment]
 

@@ -1,7 +1,7 @@
-"""SimCord's preview page, on a clock that runs while someone uses it.
+"""Keeps the bot's clock running while someone uses SimCord's preview page in a browser.
 
 SimCord expects time to stand still while a person acts, and has no public hook for their actions.
-So this uses its private names, which hold because its version is pinned exactly.
+So this module uses its private names, which is safe because its version is pinned exactly.
 """
 
 import asyncio
@@ -12,7 +12,7 @@ import simcord
 from cachetools import LRUCache
 from simcord.components import walk_components
 
-# Enough for every open tab to be a few refreshes behind.
+# How many old screens to remember: enough for every open tab to be a few refreshes behind.
 SCREENS_KEPT = 64
 
 Json = Mapping[str, Any]
@@ -21,7 +21,8 @@ Json = Mapping[str, Any]
 class LivePage:
     def __init__(self, preview: simcord.Preview) -> None:
         self._preview, self._env = preview, preview.env
-        # SimCord fails an action that overlaps the clock, and the tab then takes no more.
+        # Keeps actions and clock ticks apart. If they overlap, SimCord fails the action, and that
+        # browser tab accepts no more.
         self._turn = asyncio.Lock()
         # What each tab showed before a refresh, by the tab's id and revision.
         self._screens: LRUCache[tuple[str | None, object], Json] = LRUCache(SCREENS_KEPT)
@@ -42,27 +43,35 @@ class LivePage:
 
     async def _act(self, context_id: str | None, body: Json) -> dict[str, Any]:
         async with self._turn:
-            # A tab polls, so it learns of a refresh late. SimCord would refuse it until then.
+            # A tab learns of a refresh only when it next polls. SimCord refuses an action that was
+            # made on an older screen, so translate it to the current one.
             if seen := self._screens.get((context_id, body.get("published_revision"))):
-                body = _brought_up_to_date(body, seen, self._preview._get_page(context_id).snapshot)
+                body = _translate_to_current_screen(
+                    body, seen, self._preview._get_page(context_id).snapshot
+                )
             return await self._perform(context_id, body)
 
 
-def _brought_up_to_date(action: Json, seen: Json, current: Json) -> Json:
-    """The same action on the current screen. A tap on a button that has gone is left stale."""
+def _translate_to_current_screen(action: Json, seen: Json, current: Json) -> Json:
+    """Rewrite an action made on the screen `seen`, so that it applies to the `current` screen.
+
+    If the tapped button is gone, the action is returned unchanged, and SimCord refuses it.
+    """
     updated = {**action, "published_revision": current["publishedRevision"]}
     if action.get("kind") not in ("click", "select"):
         return updated
-    # A control's key is its position, which an edit may have given to another.
+    # A control's key is its position, which an edit may have changed. So find it by its label.
     message_id = action["target_id"]
-    tapped = _labels(seen, message_id).get(action["control_key"])
-    keys = [key for key, label in _labels(current, message_id).items() if label == tapped]
+    tapped = _labels_by_control_key(seen, message_id).get(action["control_key"])
+    keys = [
+        key for key, label in _labels_by_control_key(current, message_id).items() if label == tapped
+    ]
     if action["control_key"] in keys:
         return updated
     return updated | {"control_key": keys[0]} if keys else action
 
 
-def _labels(screen: Json, message_id: str) -> dict[str, str]:
+def _labels_by_control_key(screen: Json, message_id: str) -> dict[str, str]:
     controls = walk_components(screen["messages"].get(message_id, {}).get("components", []))
     return {
         control["control_key"]: control.get("label") or control.get("placeholder", "")

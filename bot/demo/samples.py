@@ -15,7 +15,7 @@ class Sample(NamedTuple):
     # One for each player. Someone must be tired enough to roll within the first eight hours.
     party: tuple[Member, ...]
     npc: Member
-    # Long enough, after those eight hours, for a turning point.
+    # A second advance, long enough that someone is likely to collapse or pass out.
     long_advance: str
 
 

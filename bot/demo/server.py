@@ -29,12 +29,13 @@ Nothing is kept. Ctrl+C stops the demo."""
 
 
 def serve() -> int:
+    """Serve every sample campaign until the user stops the demo, and return the exit status."""
     stop, urls = Event(), []
-    # Both signals raise KeyboardInterrupt, so there is one way out.
+    # Make both signals raise KeyboardInterrupt, so that one handler below stops the demo.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     tables: list[Future[None]] = []
-    # SimCord allows one page to an event loop, so each has a thread and a bot of its own.
+    # SimCord allows only one page in an event loop, so each campaign has its own thread and bot.
     with ThreadPoolExecutor(len(SAMPLES)) as pool:
         try:
             for sample in SAMPLES:
@@ -57,7 +58,10 @@ def serve() -> int:
 
 
 async def host(sample: Sample, announce: Callable[[str], object], stop: Event) -> None:
-    """Serve one table, until `stop` is set or the page's own menu ends it."""
+    """Serve one sample campaign until `stop` is set or its page is closed.
+
+    `announce` gets its URL.
+    """
     async with simulation() as env:
         table = Table(env, sample)
         await table.set_up()

@@ -16,7 +16,8 @@ from bot.demo import embeds
 from bot.demo.samples import Sample
 from bot.settings import Settings
 
-# A first chart, or years of downtime, can outlast SimCord's usual five seconds.
+# How long SimCord waits for the bot. Its default of five seconds is too short for the first chart,
+# or for years of downtime.
 SETTLE_SECONDS = 120
 TOPIC = "Tap GM, then +8h. Then view as a player, and tap Roll mine."
 
@@ -41,12 +42,13 @@ class Table:
         self, user: simcord.MemberActor, message: simcord.ResponseMessage, name: str
     ) -> simcord.ResponseMessage:
         """Tap the button of this name, and return the message that answers."""
-        # The bot ignores a second tap that comes within a second, and this clock stands still.
+        # The bot ignores a second tap within a second, and simulated time passes only when told to.
         await self.env.advance_time(SECONDS_APART)
         result = await user.click(message, label=offered(message, name))
         return result.followups[0] if result.followups else result.response or message
 
     def awaited(self, card: simcord.ResponseMessage) -> list[simcord.MemberActor]:
+        """Return the players whom the card is waiting for."""
         line = card.content.partition("\n")[0] if offered(card, "Roll mine") else ""
         return [player for player in self.players if f"<@{player.id}>" in line]
 
@@ -66,13 +68,13 @@ def labels(message: discord.Message) -> list[str]:
 
 
 def offered(message: simcord.ResponseMessage, name: str) -> str | None:
-    """The whole label of this button, which may go on after a colon."""
+    """Return the full label of the button with this name, such as `Stop there: …`, or None."""
     return next((label for label in labels(message.message) if label.split(":")[0] == name), None)
 
 
 @asynccontextmanager
 async def simulation() -> AsyncIterator[simcord.Env]:
-    """The bot, on a database that is gone afterwards."""
+    """Run the bot in SimCord, on a temporary database that is deleted afterwards."""
     embeds.draw_as_discord_does()
     with TemporaryDirectory(prefix="longwatch-demo-") as folder:
         # Unlike Settings(), this reads neither .env nor the environment.

@@ -35,21 +35,24 @@ class NarratedTable(Table):
     ) -> simcord.ResponseMessage:
         print(f"{user.name} taps [{offered(message, name)}]")
         reply = await super().tap(user, message, name)
-        self.show_news(user)
+        self.print_changes(user)
         return reply
 
     async def wait(self, minutes: int) -> None:
         print(f"{minutes} real minutes pass")
         await self.env.advance_time(minutes * 60)
-        self.show_news(self.gm)
+        self.print_changes(self.gm)
 
-    def show_news(self, viewer: simcord.MemberActor) -> None:
-        for text in self.news(viewer):
+    def print_changes(self, viewer: simcord.MemberActor) -> None:
+        for text in self.changes_since_last_look(viewer):
             print(textwrap.indent(text, "    "), end="\n\n")
 
-    def news(self, viewer: simcord.MemberActor) -> list[str]:
-        """New messages and reworded cards. A panel is redrawn at each tap, which is no news."""
-        news = []
+    def changes_since_last_look(self, viewer: simcord.MemberActor) -> list[str]:
+        """Return the text of new messages and edited cards.
+
+        Edits of private panels are left out.
+        """
+        changes = []
         for message in self.channel.history(viewer=viewer):
             text, before = readable(message, self.people), self._known.get(message.id)
             self._known[message.id] = text
@@ -60,12 +63,12 @@ class NarratedTable(Table):
                 note = "(edited) "
             else:
                 continue
-            news.append(f"{note}{text}\n{buttons}".strip())
-        return news
+            changes.append(f"{note}{text}\n{buttons}".strip())
+        return changes
 
 
 def readable(message: discord.Message, people: Sequence[simcord.MemberActor]) -> str:
-    """A message's words, with names for mentions and no markdown."""
+    """Return a message's text without markdown, and with names in place of mentions."""
     parts: list[str | None] = [message.content]
     for embed in message.embeds:
         parts += [embed.title, embed.description, embed.footer.text]
@@ -75,7 +78,7 @@ def readable(message: discord.Message, people: Sequence[simcord.MemberActor]) ->
     return _MARKDOWN.sub(lambda match: match[1] or "", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
-def tell() -> int:
+def print_transcripts() -> int:
     for sample in SAMPLES:
         print(f"=== {ruleset(sample.ruleset).title} ===\n")
         asyncio.run(_play(sample))
@@ -87,9 +90,9 @@ async def _play(sample: Sample) -> None:
         table = NarratedTable(env, sample)
         gm = table.gm
         await table.set_up()
-        table.news(gm)  # The replies to the set-up say nothing that /status doesn't.
+        table.changes_since_last_look(gm)  # Skip the set-up's replies, which /status sums up.
         status = await table.command(gm, "status")
-        table.show_news(gm)
+        table.print_changes(gm)
         panel = await table.tap(gm, status, "GM")
         card = await table.tap(gm, panel, "+8h")
         first, *others = table.awaited(card)
@@ -99,7 +102,7 @@ async def _play(sample: Sample) -> None:
             await table.tap(gm, panel, "Roll the rest")
 
         card = await table.command(gm, "advance", time=sample.long_advance, mode="auto")
-        table.show_news(gm)
+        table.print_changes(gm)
         panel = await table.tap(gm, card, "GM")
         for name in ("Stop there", "Party sleeps"):
             # The dice decide whether there is anywhere to stop, and anyone left awake.

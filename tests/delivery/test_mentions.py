@@ -21,7 +21,7 @@ def notified(messages):
     for message in messages:
         assert length(message.content) <= CONTENT
         assert len(message.pings) <= discord_io.MAX_MENTIONS
-    return sorted(user for message in messages for user in discord_io.notified_by(message))
+    return sorted(user for message in messages for user in discord_io.users_notified_by(message))
 
 
 async def test_those_still_awaited_keep_their_mention_after_a_tap(pair):
@@ -63,5 +63,5 @@ def test_a_view_that_overflows_is_cut_between_mentions_and_counts_only_those_kep
     allowed = [user.id for user in sent["allowed_mentions"].users]
     assert length(sent["content"]) <= CONTENT
     assert re.fullmatch(r"(<@\d+> ?)+…?", sent["content"])
-    assert allowed == discord_io.notified_by(message) == list(users[: len(allowed)])
+    assert allowed == discord_io.users_notified_by(message) == list(users[: len(allowed)])
     assert 80 < len(allowed) <= discord_io.MAX_MENTIONS

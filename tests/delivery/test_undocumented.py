@@ -32,13 +32,13 @@ async def test_dispatch_ends_a_wait_for_an_event_of_our_own():
 
 
 async def test_stopped_views_and_forms_are_not_kept(pair, monkeypatch):
-    made, view, open_form = [], discord_io._view, Reply._open_form
+    made, view, open_form = [], discord_io._make_view, Reply._open_form
 
     def watched(thing):
         made.extend([weakref.ref(thing)] if thing else [])
         return thing
 
-    monkeypatch.setattr(discord_io, "_view", lambda message: watched(view(message)))
+    monkeypatch.setattr(discord_io, "_make_view", lambda message: watched(view(message)))
     monkeypatch.setattr(Reply, "_open_form", lambda reply, form: open_form(reply, watched(form)))
     card = await pair.advance("24h")
     await pair.tap(pair.ann, card, "Roll mine")

@@ -92,7 +92,7 @@ async def test_a_commit_whose_answer_is_lost_is_not_called_a_failure(table, netw
 
 async def test_the_health_check_finds_a_database_that_is_down(table, network):
     unreachable = "the database can't be reached"
-    assert unreachable not in "".join(await health.problems(table.env.bot))
+    assert unreachable not in "".join(await health.find_problems(table.env.bot))
     network.is_down = True
     network.cut()
-    assert unreachable in "".join(await health.problems(table.env.bot))
+    assert unreachable in "".join(await health.find_problems(table.env.bot))

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from bot.services.core.stored.game import World
-from bot.views.advance.character_text import RunWriter, Shown
+from bot.views.advance.character_text import RunWriter, ShownEvent
 from bot.views.advance.fitting import LARGEST_PARTY_ON_A_SCREEN, Detail, most_detail_that_fits
 from bot.views.text import DESCRIPTION, bold, fit_lines, keep_numbers_attached, length
 from rules.engine.advance import Advance, Run
@@ -69,13 +69,13 @@ def describe_new_rolls(
     return keep_numbers_attached(fit_lines(blocks, DESCRIPTION, IN_DETAILS).strip())
 
 
-def _choose_events_to_show(advance: Advance, events: Events) -> dict[int, list[Shown]]:
+def _choose_events_to_show(advance: Advance, events: Events) -> dict[int, list[ShownEvent]]:
     """Choose the events that may get a line of their own, by character id.
 
     If there are only a few, all are chosen. Otherwise only the latest rolls of the character who
     rolled last are chosen.
     """
-    shown = defaultdict[int, list[Shown]](list)
+    shown = defaultdict[int, list[ShownEvent]](list)
     if advance.mode == "downtime":
         return shown
     standing = [(key, event) for key, event in events if not event.withdrawn]
@@ -84,7 +84,7 @@ def _choose_events_to_show(advance: Advance, events: Events) -> dict[int, list[S
     if are_few:
         for key, event in standing:
             if key != last_roller:
-                shown[key].append(Shown(event, Detail.OTHER_ROLLS))
+                shown[key].append(ShownEvent(event, Detail.OTHER_ROLLS))
     if run := advance.run_of(last_roller):
         theirs = sorted((e for key, e in standing if key == last_roller), key=lambda e: e.minute)
         if chosen := theirs if are_few else _latest_rolls(advance, run, theirs):
@@ -113,7 +113,7 @@ def _last_events_and_rerolls(run: Run, events: Sequence[Event], count: int) -> l
     return [*earlier, *events[first:]]
 
 
-def _assign_detail_levels(run: Run, events: Sequence[Event]) -> list[Shown]:
+def _assign_detail_levels(run: Run, events: Sequence[Event]) -> list[ShownEvent]:
     """Give each event the level of detail at which it shows.
 
     The latest roll and any re-roll are what the player is looking for, so they get room first.
@@ -127,7 +127,7 @@ def _assign_detail_levels(run: Run, events: Sequence[Event]) -> list[Shown]:
         )
         return Detail.LAST_ROLL if is_wanted else Detail.LAST_RUN
 
-    return [Shown(event, level(event)) for event in events]
+    return [ShownEvent(event, level(event)) for event in events]
 
 
 def _was_rerolled_or_corrected(roll: Roll | None) -> bool:

@@ -27,7 +27,7 @@ from rules.wording import counted, dotted
 BULLET = "•"
 
 
-class Shown(NamedTuple):
+class ShownEvent(NamedTuple):
     """An event that gets a line of its own on the card, if there is room."""
 
     event: Event
@@ -63,7 +63,7 @@ class RunWriter:
         assert world.advance is not None
         return cls(narrator, world, world.advance, _MinuteLabels(narrator.calendar, world.advance))
 
-    def all_parts(self, run: Run, shown: Sequence[Shown]) -> list[Part]:
+    def all_parts(self, run: Run, shown: Sequence[ShownEvent]) -> list[Part]:
         """Return all that a card could say about this character, at every level of detail."""
         # A re-roll can open the advance again after a newcomer has already joined.
         has_joined = run.start.id in self.world.obeyed and not self._is_benched_now(run)
@@ -103,7 +103,7 @@ class RunWriter:
         words = self.narrator.describe_event(event)
         return bold(words) if event.kind == "alert" else plain(words)
 
-    def _history_parts(self, run: Run, shown: Sequence[Shown]) -> Iterator[Part]:
+    def _history_parts(self, run: Run, shown: Sequence[ShownEvent]) -> Iterator[Part]:
         """Yield what happened to the character: an outline if room is short, or else every line."""
         if not (run.story or run.recovered or shown):
             return

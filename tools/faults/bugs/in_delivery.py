@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from bot import app
 from bot.app import Longwatch
 from bot.delivery import discord_io, dispatcher, pacing, time_limit
-from bot.delivery.campaign_turn import Delivery
+from bot.delivery.campaign_turn import CampaignTurn
 from bot.delivery.coordinator import Coordinator
 from bot.delivery.courier import DiscordCourier
 from bot.delivery.dispatcher import Dispatcher
@@ -26,7 +26,7 @@ from .planting import overwrite, shows_as, wrap
 
 @shows_as("messages with a note: 0", "bells: 0")
 def reminders_are_removed_before_sending() -> None:
-    @wrap(Delivery, "attempt")
+    @wrap(CampaignTurn, "attempt")
     async def _(attempt, delivery, items, *rest, **options):
         await outbox.save(delivery.campaigns, outbox.done_with(delivery.campaign.id, items))
         await attempt(delivery, items, *rest, **options)
@@ -34,12 +34,12 @@ def reminders_are_removed_before_sending() -> None:
 
 @shows_as("messages with a note: 0")
 def nothing_is_retried() -> None:
-    overwrite(discord_io, "is_lasting", lambda error: True)
+    overwrite(discord_io, "is_permanent", lambda error: True)
 
 
 @shows_as("every reminder that is due is dealt with")
 def everything_is_retried() -> None:
-    overwrite(discord_io, "is_lasting", lambda error: False)
+    overwrite(discord_io, "is_permanent", lambda error: False)
 
 
 @shows_as("every reminder that is due is dealt with")
@@ -83,7 +83,7 @@ def gm_is_not_told() -> None:
 
 @shows_as("for want of a DM: 0")
 def closed_dms_swallow_the_ping() -> None:
-    @wrap(Delivery, "post_directly")
+    @wrap(CampaignTurn, "post_directly")
     async def _(post, delivery, user, message, items):
         await post(delivery, user, message, items)
         await delivery.finish(items)
