@@ -17,8 +17,8 @@
             await bot.ready()
 
 Where to read on:
-- `server.FakeDiscord`: acting as a user, passing faults, late interactions and rate limits.
-- `world.World`, its base: the app, servers, channels, users, and lasting faults.
+- `server.FakeDiscord`: acting as a user, temporary faults, late interactions and rate limits.
+- `world.World`, its base: the app, servers, channels, users, and permanent faults.
 - `interactions.Interaction` and `model.Message`: what the bot answered and posted.
 - `process.BotProcess` and `process.ForkServer`: starting and killing the bot.
 

@@ -1,4 +1,4 @@
-"""The app as the Developer Portal holds it, and its commands as Discord gives them back."""
+"""The app's settings in the Developer Portal, and its commands as Discord returns them."""
 
 from .basics import Json, snowflake
 from .model import BOT, EVERYDAY_PERMISSIONS
@@ -28,7 +28,7 @@ def sound_application() -> Json:
     }
 
 
-def registered(command: Json, old_id: str | None) -> Json:
+def as_registered(command: Json, old_id: str | None) -> Json:
     """A command as Discord stores it: with ids, permissions as text, and no default values."""
     permissions = command.get("default_member_permissions")
     return _without_defaults(command) | {

@@ -14,7 +14,7 @@ from .model import Channel, Message, Role, User
 
 Value = str | int | float | bool | User | Role | Attachment
 
-# Where each kind of value is described in an interaction's `resolved`.
+# The key of an interaction's `resolved` data under which each type of value is described.
 _KINDS = {User: "users", Role: "roles", Attachment: "attachments"}
 _NUMBERS = {AppCommandOptionType.integer.value: int, AppCommandOptionType.number.value: float}
 
@@ -57,8 +57,8 @@ class Client:
         A `custom_id` is sent unchecked, as from an app that still shows an old card.
         """
         if custom_id is None:
-            buttons = [each for each in _enabled(message) if "style" in each]
-            custom_id = _labelled(buttons, label or "")["custom_id"]
+            buttons = [each for each in _enabled_controls(message) if "style" in each]
+            custom_id = _find_by_label(buttons, label or "")["custom_id"]
         data = {"custom_id": custom_id, "component_type": ComponentType.button.value}
         return Interaction(InteractionType.component, user, message.channel, data, message)
 
@@ -66,13 +66,13 @@ class Client:
         self, user: User, message: Message, *picks: Value, placeholder: str = ""
     ) -> Interaction:
         """Pick options (by value or label) or users in the first menu that fits."""
-        menus = [each for each in _enabled(message) if "style" not in each]
-        menu = _labelled(menus, placeholder, key="placeholder")
+        menus = [each for each in _enabled_controls(message) if "style" not in each]
+        menu = _find_by_label(menus, placeholder, key="placeholder")
         resolved: Json = {}
         data = {
             "custom_id": menu["custom_id"],
             "component_type": menu["type"],
-            "values": _picked(menu, picks, message.channel, resolved),
+            "values": _picked_values(menu, picks, message.channel, resolved),
         }
         # discord.py reads the picks from `resolved` whenever it is present, even if empty.
         if resolved:
@@ -87,7 +87,7 @@ class Client:
             raise LookupError("The interaction has not been answered with a modal")
         labels = [each for each in opened.modal["components"] if "component" in each]
         given = {
-            _labelled(labels, label)["component"]["custom_id"]: answer
+            _find_by_label(labels, label)["component"]["custom_id"]: answer
             for label, answer in (answers or {}).items()
         }
         resolved: Json = {}
@@ -101,7 +101,7 @@ class Client:
                 preset = [each["value"] for each in control.get("options", ()) if each["default"]]
                 answer = given.get(control["custom_id"], preset)
                 picks = answer if isinstance(answer, list) else [answer]
-                filled["values"] = _picked(control, picks, opened.channel, resolved)
+                filled["values"] = _picked_values(control, picks, opened.channel, resolved)
             components.append({"type": label["type"], "component": filled})
         data = {
             "custom_id": opened.modal["custom_id"],
@@ -116,17 +116,17 @@ class Client:
         self, channel: Channel, command: str, values: Mapping[str, Value], focused: str | None
     ) -> Json:
         name, *subcommands = command.split()
-        spec = _named(self._commands, name)
+        spec = _find_by_name(self._commands, name)
         resolved: Json = {}
         options: list[Json] = []
         data = {"id": spec["id"], "name": name, "type": 1, "options": options, "resolved": resolved}
         for name in subcommands:
-            spec = _named(spec.get("options", []), name)
+            spec = _find_by_name(spec.get("options", []), name)
             options.append({"name": name, "type": spec["type"], "options": []})
             options = options[-1]["options"]
         declared = spec.get("options", [])
         for name, value in values.items():
-            option = {"name": name, "type": _named(declared, name)["type"]}
+            option = {"name": name, "type": _find_by_name(declared, name)["type"]}
             if name == focused:
                 options.append(option | {"value": value, "focused": True})
             elif option["type"] == AppCommandOptionType.boolean.value and value is not None:
@@ -140,14 +140,14 @@ class Client:
         return data
 
 
-def _named(specs: list[Json], name: str) -> Json:
+def _find_by_name(specs: list[Json], name: str) -> Json:
     for spec in specs:
         if spec["name"] == name:
             return spec
     raise LookupError(f"No {name!r} among {[spec['name'] for spec in specs]}")
 
 
-def _labelled(items: list[Json], wanted: str, key: str = "label") -> Json:
+def _find_by_label(items: list[Json], wanted: str, key: str = "label") -> Json:
     labels = [item.get(key) or "" for item in items]
     if wanted and wanted in labels:
         return items[labels.index(wanted)]
@@ -157,11 +157,13 @@ def _labelled(items: list[Json], wanted: str, key: str = "label") -> Json:
     raise LookupError(f"No {wanted!r} among {labels}")
 
 
-def _enabled(message: Message) -> list[Json]:
+def _enabled_controls(message: Message) -> list[Json]:
     return [each for each in message.controls if "custom_id" in each and not each.get("disabled")]
 
 
-def _picked(menu: Json, picks: Sequence[Value], channel: Channel, resolved: Json) -> list[Value]:
+def _picked_values(
+    menu: Json, picks: Sequence[Value], channel: Channel, resolved: Json
+) -> list[Value]:
     if len(picks) > (most := menu.get("max_values", 1)):
         raise LookupError(f"The menu takes at most {most}")
     if "options" not in menu:
@@ -169,7 +171,9 @@ def _picked(menu: Json, picks: Sequence[Value], channel: Channel, resolved: Json
             raise LookupError(f"A menu of users doesn't offer {picks}")
         return [_resolve(pick, channel, resolved) for pick in picks]
     values = {option["value"] for option in menu["options"]}
-    return [pick if pick in values else _labelled(menu["options"], pick)["value"] for pick in picks]
+    return [
+        pick if pick in values else _find_by_label(menu["options"], pick)["value"] for pick in picks
+    ]
 
 
 def _resolve(value: Value, channel: Channel, resolved: Json) -> Value:

@@ -40,7 +40,7 @@ class Content:
     embeds: list[Json] = field(default_factory=list)
     rows: list[Json] = field(default_factory=list, repr=False)
     attachments: list[Attachment] = field(default_factory=list)
-    # Who sees it highlighted, and in their inbox. An edit of the text works these out again.
+    # The users for whom the message is highlighted. Editing its text works these out again.
     mentioned_user_ids: frozenset[int] = frozenset()
 
     @property

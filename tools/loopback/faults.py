@@ -1,4 +1,4 @@
-"""Passing faults on the REST API, and the log in which to count retries."""
+"""Temporary faults that can be injected into the REST API, and the log of its requests."""
 
 import asyncio
 from dataclasses import dataclass, field
@@ -12,9 +12,10 @@ Effect = int | Literal["hang", "lose_answer", "cut"]
 
 @dataclass(eq=False)
 class LoggedRequest:
-    """`route` is a name from `routes`, "download", or "unknown" for a path the fake lacks.
+    """A request that the fake received.
 
-    `status` stays None until an answer is sent. `code` is Discord's error code, if any.
+    `route` is the name of a function in `routes`, "download", or "unknown" for a path that the fake
+    lacks. `status` stays None until an answer is sent. `code` is Discord's error code, if any.
     """
 
     method: str
@@ -30,7 +31,7 @@ class LoggedRequest:
 
 @dataclass(frozen=True)
 class Filter:
-    """Picks requests. A field left None matches any."""
+    """Selects requests by route and channel. A field left as None matches anything."""
 
     routes: frozenset[str] | None
     channel: Channel | None
@@ -41,28 +42,28 @@ class Filter:
 
 
 class Fault:
-    """Made by `FakeDiscord.inject`. `hits` counts the requests that it has struck."""
+    """An injected fault, made by `FakeDiscord.inject`. `hits` counts the requests it affected."""
 
     def __init__(self, effect: Effect, on: Filter, times: int | None, retry_after: float) -> None:
         self.effect, self.retry_after = effect, retry_after
         self.hits = 0
         self.cleared = asyncio.Event()
         self._on, self._times = on, times
-        self._struck = asyncio.Event()
+        self._was_hit = asyncio.Event()
 
     def clear(self) -> None:
-        """Stop striking, and let go of the requests being held."""
+        """End the fault, and release any requests that it is holding."""
         self.cleared.set()
 
     async def hit(self, within: float = 10) -> None:
-        """Wait for the first strike, which is the moment to kill a bot in mid-request."""
-        await asyncio.wait_for(self._struck.wait(), within)
+        """Wait until the fault first affects a request. Use it to kill a bot in mid-request."""
+        await asyncio.wait_for(self._was_hit.wait(), within)
 
-    def strike(self, request: LoggedRequest) -> bool:
-        """Mark the request as struck by this fault, if it applies. Says whether it does."""
+    def apply_to(self, request: LoggedRequest) -> bool:
+        """If this fault applies to the request, mark the request with it and return True."""
         if self.cleared.is_set() or self.hits == self._times or not self._on.matches(request):
             return False
         self.hits += 1
         request.fault = self.effect
-        self._struck.set()
+        self._was_hit.set()
         return True

@@ -20,7 +20,7 @@ def serve(bytecode_directory: str, *preload: str) -> None:
         import_module(module)
     # Under PYTHONDONTWRITEBYTECODE every child would compile the whole product again.
     sys.pycache_prefix, sys.dont_write_bytecode = bytecode_directory, False
-    # Spares each child from copying the libraries' pages at its first collection.
+    # Otherwise each child's first garbage collection would copy the libraries' memory pages.
     gc.freeze()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     for line in sys.stdin:
@@ -29,7 +29,7 @@ def serve(bytecode_directory: str, *preload: str) -> None:
 
 
 def _supervise(plan: dict[str, Any]) -> None:
-    """Fork the bot, and stay behind to report how it ends."""
+    """Fork the bot, print its process id, wait for it to end, and print its exit code."""
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     pid = os.fork()
     if pid == 0:

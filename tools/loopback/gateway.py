@@ -15,7 +15,7 @@ from .model import BOT, Guild
 
 AUTHENTICATION_FAILED = 4004
 
-# The server it concerns (None for a direct message), its name, and its JSON.
+# A gateway event: the server that it concerns (None for a direct message), its name and its JSON.
 Event = tuple[Guild | None, str, str]
 
 
@@ -46,7 +46,7 @@ class Session:
 
 
 class Gateway:
-    """`identifies` and `resumes` count the connections of each kind that it has accepted."""
+    """The fake's WebSocket gateway. `identifies` and `resumes` count new and resumed sessions."""
 
     def __init__(self, token: str, guilds: list[Guild]) -> None:
         self.url = ""
@@ -76,7 +76,10 @@ class Gateway:
 
     @contextmanager
     def outage(self, *, resumable: bool = True) -> Iterator[None]:
-        """Cut every shard off until the block ends. Only if they can resume do they catch up."""
+        """Disconnect every shard until the block ends.
+
+        If not `resumable`, missed events are lost.
+        """
         self._reachable.clear()
         self.drop(resumable=resumable)
         try:
@@ -112,7 +115,7 @@ class Gateway:
         return socket
 
     def _members(self, asked: Json) -> Iterator[Event]:
-        """A server without the bot gets no answer at all."""
+        """Answer a search for members. As on Discord, a server without the bot never answers."""
         for guild in self._guilds:
             if guild.has_bot and guild.id == int(asked["guild_id"]):
                 if ids := set(map(int, asked.get("user_ids", ()))):
@@ -158,7 +161,7 @@ class Gateway:
 
 
 def _frame(text: str) -> bytes:
-    """A WebSocket text frame. aiohttp writes frames one by one, which would spread a burst."""
+    """Make a WebSocket text frame, so that many can share one write, which aiohttp can't do."""
     data = text.encode()
     if len(data) < 126:
         return struct.pack("!BB", 0x81, len(data)) + data

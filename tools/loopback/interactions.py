@@ -87,7 +87,7 @@ class Interaction:
         return shown is not None and shown.private
 
     def renew_id(self, seconds_ahead: float) -> None:
-        """An id says when the user acted, so one that was prepared early needs a new one."""
+        """Give a prepared interaction a new id on delivery, since an id says when it was made."""
         draft, self.id = self.id, snowflake(seconds_ahead - self._age)
         self.event = self.event.replace(f'"{draft}"', f'"{self.id}"')
 

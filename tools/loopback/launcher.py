@@ -1,4 +1,4 @@
-"""Point discord.py at the fake, then run the bot. The product needs no hook for this.
+"""Points discord.py at the fake Discord, and then runs the unchanged bot.
 
 A fresh process runs this file as a script, so that its memory holds the bot and not the fake.
 """
@@ -21,7 +21,7 @@ GUILD_READY_SECONDS = 0.05
 
 
 def launch(plan: dict[str, Any]) -> None:
-    # Replies to interactions go through the same Route class.
+    # discord.py's `Route.BASE` is also used for replies to interactions.
     Route.BASE = plan["api_url"]
     DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(plan["gateway_url"])
     watchers: list[asyncio.Task[None]] = []

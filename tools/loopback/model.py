@@ -85,7 +85,7 @@ class Guild:
         }
 
     def search(self, start: str, limit: int) -> list[Json]:
-        """The members whose name or nickname begins so, in any case."""
+        """Return the members whose name or nickname begins with `start`, ignoring case."""
         return [
             self.member_payload(user)
             for user in self.members
@@ -142,7 +142,7 @@ class Channel:
 
     @property
     def excludes_bot(self) -> bool:
-        """Whether it is a private thread that the bot isn't in, and so hears nothing of."""
+        """Whether this is a private thread that the bot is not in, and gets no events about."""
         return self.parent is not None and self.private and not self.joined
 
     @property
@@ -255,5 +255,5 @@ class Message(Content):
         }
 
 
-# Its id is fixed, like a real application's id, so that one database serves several runs.
+# The bot's id is fixed, as a real app's is, so that one database can be used in several runs.
 BOT = User("Longwatch", id=1 << 59, bot=True)

@@ -44,8 +44,9 @@ def _base_environment() -> dict[str, str]:
 class ForkServer:
     """Starts bots quickly, by forking a process that has already imported the libraries.
 
-    `preload` names more modules to import there. Name the product's own only if no prelude has to
-    run before them. Forked bots share memory, so measure that on a fresh process instead.
+    `preload` names more modules to import before forking. Don't list the bot's own modules if a
+    prelude has to run before they are imported. Forked bots share memory, so to measure memory,
+    start a bot without a fork server.
     """
 
     def __init__(self, preload: Iterable[str] = ()) -> None:

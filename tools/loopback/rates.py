@@ -1,4 +1,4 @@
-"""How fast requests and files may reach Discord. Neither has a limit until one is set."""
+"""Optional limits on how fast the bot may send requests and upload files. Both start turned off."""
 
 import asyncio
 from collections import deque
@@ -9,7 +9,11 @@ GLOBAL_LIMIT = 50
 
 
 class GlobalLimit:
-    """Counts over any one second. Discord doesn't say where its seconds begin, so this is safe."""
+    """Discord's global rate limit.
+
+    It counts requests in every span of one second, which is the strictest reading of Discord's
+    docs.
+    """
 
     def __init__(self) -> None:
         self.per_second: int | None = None
@@ -18,7 +22,7 @@ class GlobalLimit:
         self._allowed: deque[float] = deque()
 
     def count_request(self) -> float:
-        """0 if the request may go ahead, or else the seconds until one may."""
+        """Count a request and return 0 or, if it is over the limit, return the seconds to wait."""
         now = monotonic()
         if now < self.blocked_until:
             return self.blocked_until - now

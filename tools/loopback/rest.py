@@ -1,4 +1,4 @@
-"""The HTTP side of the REST API: reading a request, striking it with a fault, answering it."""
+"""The HTTP side of the fake REST API: reads a request, applies any injected fault, and answers."""
 
 import asyncio
 import json
@@ -13,7 +13,7 @@ from .errors import ApiError, Code
 from .faults import Fault, LoggedRequest
 from .limits import UPLOAD_BYTES
 from .rates import GlobalLimit, Uplink
-from .routes import ROUTES, Call, Route
+from .routes import ROUTES, ApiRequest, Endpoint
 from .world import World
 
 API_PATH = "/api/v10"
@@ -21,9 +21,9 @@ API_PATH = "/api/v10"
 _HEADERS = {
     # discord.py parses the body only if the type is exactly this, with no charset.
     "Content-Type": "application/json",
-    # It takes a 429 without Via for a ban.
+    # discord.py takes a 429 without this header for a ban.
     "Via": "1.1 loopback",
-    # Without a bucket it sends one request at a time to a channel, which would hide races.
+    # Without these, discord.py sends one request at a time to a channel, which would hide races.
     "X-RateLimit-Limit": "5",
     "X-RateLimit-Remaining": "4",
     "X-RateLimit-Reset-After": "0.001",
@@ -35,7 +35,8 @@ class Rest:
         self.faults: list[Fault] = []
         self.log: list[LoggedRequest] = []
         self.limit, self.uplink = GlobalLimit(), Uplink()
-        # While this is clear, the bot's own requests are stuck on their way.
+        # While this event is not set, requests made with the bot's token are held up before
+        # arriving.
         self.flowing = asyncio.Event()
         self.flowing.set()
         # How many of the stuck requests the bot has stopped waiting for.
@@ -45,31 +46,31 @@ class Rest:
     def application(self) -> web.Application:
         app = web.Application(client_max_size=10 * UPLOAD_BYTES)
         app.router.add_get("/gateway", self._world.gateway.serve)
-        download = Route("GET", "/attachments/{attachment}/{filename}", self.download)
+        download = Endpoint("GET", "/attachments/{attachment}/{filename}", self.download)
         app.router.add_get(download.path, partial(self._serve, download))
         for route in ROUTES:
             app.router.add_route(route.method, API_PATH + route.path, partial(self._serve, route))
         app.router.add_route("*", "/{path:.*}", self._unknown)
         return app
 
-    def download(self, call: Call) -> bytes:
+    def download(self, call: ApiRequest) -> bytes:
         return self._world.attachments[int(call.params["attachment"])].data
 
     async def _unknown(self, request: web.Request) -> web.Response:
         self.log.append(LoggedRequest(request.method, "unknown", request.path, status=404))
         return _json({"code": 0, "message": "The loopback Discord has no such route"}, 404)
 
-    async def _serve(self, route: Route, request: web.Request) -> web.Response:
+    async def _serve(self, route: Endpoint, request: web.Request) -> web.Response:
         call = await self._read(request)
         entry = LoggedRequest(route.method, route.name, request.path, call.channel, call.body)
         self.log.append(entry)
         await self.uplink.carry(sum(len(file.data) for file in call.files))
-        if _is_the_bots_own(call):
-            await self._pass_any_stall()
+        if _uses_bot_token(call):
+            await self._wait_while_stalled()
             if wait := self.limit.count_request():
                 entry.status = 429
                 return _over_global_limit(wait)
-        fault = next((each for each in self.faults if each.strike(entry)), None)
+        fault = next((each for each in self.faults if each.apply_to(entry)), None)
         if entry.fault == "hang":
             await fault.cleared.wait()
 
@@ -88,7 +89,7 @@ class Rest:
             entry.status = response.status
         return response
 
-    async def _pass_any_stall(self) -> None:
+    async def _wait_while_stalled(self) -> None:
         try:
             await self.flowing.wait()
         except asyncio.CancelledError:
@@ -96,11 +97,11 @@ class Rest:
             raise
 
     def _answer(
-        self, route: Route, request: web.Request, call: Call, entry: LoggedRequest
+        self, route: Endpoint, request: web.Request, call: ApiRequest, entry: LoggedRequest
     ) -> web.Response:
         try:
             signed = request.headers.get("Authorization") == f"Bot {self._world.token}"
-            if _is_the_bots_own(call) and not signed:
+            if _uses_bot_token(call) and not signed:
                 raise ApiError(Code.UNAUTHORIZED)
             if any(len(file.data) > UPLOAD_BYTES for file in call.files):
                 raise ApiError(Code.TOO_LARGE)
@@ -112,7 +113,7 @@ class Rest:
             return web.Response(status=204)
         return web.Response(body=result) if isinstance(result, bytes) else _json(result)
 
-    async def _read(self, request: web.Request) -> Call:
+    async def _read(self, request: web.Request) -> ApiRequest:
         body: Any = {}
         files: list[Attachment] = []
         if request.content_type == "multipart/form-data":
@@ -128,11 +129,14 @@ class Rest:
         channel = self._world.channels.get(int(params.get("channel", 0)))
         if interaction:
             channel = interaction.channel
-        return Call(self._world, params, body, files, channel, interaction)
+        return ApiRequest(self._world, params, body, files, channel, interaction)
 
 
-def _is_the_bots_own(call: Call) -> bool:
-    """Whether it needs the bot's token and counts towards its limit, unlike a reply or download."""
+def _uses_bot_token(call: ApiRequest) -> bool:
+    """Whether the request needs the bot's token and counts towards its global rate limit.
+
+    Replies to interactions and downloads do neither.
+    """
     return "token" not in call.params and "attachment" not in call.params
 
 

@@ -1,4 +1,4 @@
-"""The fake Discord as its callers see it."""
+"""`FakeDiscord`, through which tests act as users, inject faults and read the request log."""
 
 import asyncio
 from collections import Counter
@@ -130,7 +130,7 @@ class FakeDiscord(World):
         self._rest.uplink.bytes_per_second = bytes_per_second
 
     def invalid_requests(self) -> Counter[int]:
-        """How many answers of 401, 403 and 429 there were. 10,000 in ten minutes are a ban."""
+        """Count the answers 401, 403 and 429. Discord bans a bot for 10,000 in ten minutes."""
         return Counter(each.status for each in self._rest.log if each.status in (401, 403, 429))
 
     def inject(
@@ -142,7 +142,7 @@ class FakeDiscord(World):
         times: int | None = None,
         retry_after: float = 0.05,
     ) -> Fault:
-        """Strike matching requests, `times` times or until the fault is cleared.
+        """Make matching requests fail, `times` times or until the fault is cleared.
 
         429, 500, 503…  answered with that status, to no effect
         "hang"          held, to no effect; served when cleared, if the bot still waits

@@ -20,7 +20,8 @@ CROWD, LONERS = 600, 150
 
 ALONE, TOGETHER = at_least(1), at_least(5)
 
-Roll = tuple[Caller, Callable]
+# A player, and the use case that rolls their tests.
+PendingRoll = tuple[Caller, Callable]
 
 
 class Rates(NamedTuple):
@@ -39,7 +40,7 @@ async def measure(trial: Trial) -> list[Figure]:
         async def rates(tables: Sequence[samples.Sample], at_once: int) -> Rates:
             ours, theirs = [], []
             for turn in range(ROUNDS):
-                rolls = [_roll(table, turn) for table in tables]
+                rolls = [_next_roll(table, turn) for table in tables]
                 ours.append(await _rate(campaigns.run, rolls, at_once))
                 theirs.append(await _rate(orm.play, rolls, at_once))
             return Rates(median(ours), median(theirs))
@@ -52,13 +53,15 @@ async def measure(trial: Trial) -> list[Figure]:
     ]
 
 
-def _roll(table: samples.Sample, turn: int) -> Roll:
+def _next_roll(table: samples.Sample, turn: int) -> PendingRoll:
     """In each round, one more player at the table taps Roll mine."""
     world = table.campaign.game.world
     return table.caller(world.awaited[turn]), partial(rolling.roll_mine.act, card_id=world.card.id)
 
 
-async def _rate(play: Callable[..., Awaitable], rolls: Sequence[Roll], at_once: int) -> float:
+async def _rate(
+    play: Callable[..., Awaitable], rolls: Sequence[PendingRoll], at_once: int
+) -> float:
     left = iter(rolls)
 
     async def keep_rolling() -> None:
