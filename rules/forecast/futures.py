@@ -29,14 +29,14 @@ class FutureContext(Struct, frozen=True, cache_hash=True):
     """All of a future's state, apart from the body and the minute."""
 
     circumstances: Circumstances
-    # The orders that will be carried out when an open advance arrives.
+    # If an advance is still waiting for rolls: the orders to be carried out when it ends.
     orders: tuple[Order, ...]
     # The character was down when the forecast began, and has not recovered since.
     is_still_down: bool
 
 
 class Likelihood(Struct, gc=False):
-    """How likely a future is: for each value of its tally, so many shares out of `total`.
+    """How likely a future is. The chance of each value of its tally is its share over `total`.
 
     These are not `Fraction`s, because reducing a fraction at every step is slow.
     """

@@ -158,7 +158,9 @@ class Reader:
         start = date.starts[0]
         moment = finder.on_date(date, start, min(present_time, calendar.day_length(start) - 1))
         if moment < 0 and not date.time and calendar.date(moment) == calendar.date(0):
-            return 0  # The campaign began partway through that Imperial date.
+            # One Imperial date lasts for hours, and the campaign began partway through the one that
+            # was typed.
+            return 0
         if moment < 0:
             cause = finder.too_early_message()
             raise Refusal(f"{cause} To give today an earlier date, use /campaign calendar.")

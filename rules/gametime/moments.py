@@ -82,6 +82,7 @@ class MomentFinder:
         return time
 
     def too_early_message(self) -> str:
+        """Say that the typed date is before the campaign's first moment."""
         start = self.calendar.moment(0)
         return f"There is no {quoted(self.text)}: the calendar starts at {start}."
 

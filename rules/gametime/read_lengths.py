@@ -19,7 +19,7 @@ from rules.wording import counted
 MAX_DICE = 100
 MAX_SIDES = 1000
 
-# Rolls one die with that many sides.
+# A function that takes a number of sides, and rolls one such die.
 RollDie = Callable[[int], int]
 
 # Each way to write a unit of time, with the unit that it means.
@@ -226,7 +226,8 @@ def _refuse_unclear_number(words: str, text: str) -> None:
     # 6.30 could be 6h30 or 6.3 hours. 6.25 and 6.50 are let through as decimals, because that is
     # how spreadsheets write fractions.
     decimal = rf"(([0-9]+)[.,](?!00|25|50)([0-5][0-9]))(?:{IN_HOURS})?"
-    padded = rf"(?!0000)((0[0-9])([0-5][0-9]))(?:{IN_HOURS})?"  # 0600
+    # Four digits with a leading zero, such as 0600, could be 6h or 600h.
+    padded = rf"(?!0000)((0[0-9])([0-5][0-9]))(?:{IN_HOURS})?"
     if found := re.fullmatch(decimal, words) or re.fullmatch(padded, words):
         meanings = int(found[2]) * HOUR + int(found[3]), round(read_number(found[1]) * HOUR)
         raise Ambiguous(text, *map(hours, meanings))
@@ -240,7 +241,8 @@ def _read_amount(part: re.Match[str], previous: str | None, text: str) -> Amount
     amount, unit = read_number(part["number"]), UNITS.get(part["unit"])
     bare = not part["unit"] and part["number"].isdigit() and part.end() == len(part.string)
     if bare and previous == "hour" and amount < HOUR:
-        unit = "minute"  # The 30 of 1h30.
+        # A bare number after hours is minutes, like the 30 of 1h30.
+        unit = "minute"
     if unit is None:
         return None
     amount += Fraction(bool(part["half"]), 2)

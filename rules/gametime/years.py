@@ -62,7 +62,7 @@ class Month(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 
     @property
     def numbers(self) -> range:
-        """The numbers that its days can have."""
+        """The numbers that this month's days can have, such as 1 to 29 for February."""
         return range(self.first, self.first + max(self.days, self.leap_days))
 
 
@@ -123,7 +123,7 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
 
     @cached_property
     def shortest(self) -> int:
-        """The fewest days in which a date could come round again."""
+        """The fewest days in which the same date could come round again."""
         return sum(min(month.days, month.leap_days) for month in self.months)
 
     @property
@@ -161,9 +161,10 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
         return Date(year, month, remainder - starts[month])
 
     def day(self, year: int, month: int, day: int) -> int:
-        """The inverse of `date`. A day past the month's end gives its last day.
+        """The count of days for a year, a month's position and a day in it, from 0. See `date`.
 
-        A month with no days in that year gives the first day after it.
+        A day past the month's end gives its last day. A month with no days in that year gives the
+        first day after it.
         """
         leap = self.is_leap(year)
         within = max(0, min(day, self.months[month].length(leap) - 1))
@@ -204,9 +205,9 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
         return self.day(date.year + count, date.month, date.day)
 
     def months_later(self, day: int, count: int) -> int:
-        """The day with the same number so many months on, or else that month's last day.
+        """The day with the same number `count` months later, or else that month's last day.
 
-        From a festival, it is the last day of the month that is reached.
+        Starting from a festival gives the last day of the month that is reached.
         """
         if not count:
             return day

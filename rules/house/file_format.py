@@ -89,7 +89,10 @@ class Stat(Section):
 
     @property
     def usual(self) -> int:
-        """A typical character's value. A stat that can be negative is a bonus, so it is small."""
+        """A typical character's value: the default, or else the middle of the range.
+
+        A stat that can be negative is taken to be a bonus, so its typical value is at most 2.
+        """
         if self.default is not None:
             return self.default
         middle = (self.low + self.high) // 2

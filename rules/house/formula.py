@@ -111,7 +111,7 @@ def _compile(tree: ast.AST, stats: Mapping[str, int], *, in_hours: bool) -> Call
     result is rounded down.
     """
     exact = ast.unparse(_ExactDivision().visit(tree))
-    # Multiplying or adding also turns a comparison's True into 1.
+    # `0 +` turns the True of a comparison into 1, as multiplying by an hour's minutes does.
     rounded = f"({exact}) * {HOUR}" if in_hours else f"0 + ({exact})"
     if "Fraction" in exact:
         rounded = f"ceil({rounded})" if in_hours else f"floor({rounded})"

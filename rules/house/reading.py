@@ -155,7 +155,8 @@ def _describe_errors(errors: list[ErrorDetails], has_stats: bool) -> Iterator[st
             yield f"{_write_path(parts)} is not a key that I know. {advice}"
         elif error["type"] == "missing" and _write_path(parts) in meant:
             continue
-        # Without stats, every formula that names one would be reported too.
+        # If the file has no stats, errors in values are left out. Otherwise every formula that uses
+        # a stat would be reported as well.
         elif has_stats or error["type"] != "value_error":
             cause = _CAUSES.get(error["type"], "is not what this key takes")
             yield f"{_write_path(parts) or 'the rule'} {cause.format(**error.get('ctx', {}))}"

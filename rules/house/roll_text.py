@@ -20,7 +20,7 @@ def challenge(test: Test, dice: Dice) -> str:
     target, bonus = number(test.target or 0), added_to_roll(test)
     roll = f"{dice_name(dice)} {signed(bonus)}" if bonus else dice_name(dice)
     if dice.hits_from:
-        goal = f"{_write_dice_count(dice.count)} for {_hits_wanted(test)}"
+        goal = f"{_write_dice_count(dice.count)} for {_describe_hits_needed(test)}"
     elif _is_a_cost(test):
         goal = f"costs {roll}"
     elif not test.roll_high:
@@ -38,7 +38,9 @@ def working(test: Test, dice: Dice) -> str:
         modifiers_text(test.modifiers),
     )
     if dice.hits_from:
-        roll = f": {_describe_pool(test, dice)} for {_hits_wanted(test)} on {dice.hits_from}+"
+        roll = (
+            f": {_describe_pool(test, dice)} for {_describe_hits_needed(test)} on {dice.hits_from}+"
+        )
     elif _is_a_cost(test):
         roll = f": costs {name}"
     elif not test.roll_high:
@@ -62,7 +64,9 @@ def verdict(test: Test, dice: Dice, roll: Roll, *, passed: bool) -> str:
         margin = margin_of(judge(test, total))
         result = f"costs {margin}" if _is_a_cost(test) else f"failed by {margin}"
     steps = (
-        _hits_rolled(test, total) if dice.hits_from else _describe_total(test, dice, roll, total)
+        _describe_hits_rolled(test, total)
+        if dice.hits_from
+        else _describe_total(test, dice, roll, total)
     )
     return f"{steps}: {result}" if steps else result
 
@@ -109,12 +113,12 @@ def _describe_pool(test: Test, dice: Dice) -> str:
     return f"{pool} (the most)" if is_capped else pool
 
 
-def _hits_wanted(test: Test) -> str:
+def _describe_hits_needed(test: Test) -> str:
     hits = counted(test.target or 0, "hit")
     return hits if test.roll_high else f"at most {hits}"
 
 
-def _hits_rolled(test: Test, hits: int) -> str:
+def _describe_hits_rolled(test: Test, hits: int) -> str:
     return f"{counted(hits, 'hit')} of {test.target} {'needed' if test.roll_high else 'allowed'}"
 
 

@@ -41,22 +41,20 @@ class HouseSheet(Sheet[Sleeper]):
         if was_out:
             # Only the GM brings a character back, however high a new stat puts the limit.
             return replace(after, level=after.limit)
-        if body.last_test or first(body.stats, body.level, 1) == first(after.stats, body.level, 1):
-            return after
-        return self._schedule.reschedule_first_test(after)
+        has_first_moved = first(body.stats, body.level, 1) != first(after.stats, body.level, 1)
+        if has_first_moved and not body.last_test:
+            return self._schedule.reschedule_first_test(after)
+        return after
 
     def adapt_to_new_rules(self, body: Sleeper, previous: Sheet[Sleeper]) -> Sleeper:
         assert isinstance(previous, HouseSheet)
-        stats, wait = self._fit_stats_to_file(body.stats), self._rule.sleep.wait
+        stats = self._fit_stats_to_file(body.stats)
         body = self._replace_stats(body, stats, was_out=previous._schedule.is_out(body))
         if self._formula_texts("wait") != previous._formula_texts("wait"):
-            longest = wait.value(stats, body.level, 1) if wait else 0
-            body = replace(body, wait=min(body.wait, longest))
-        if self._formula_texts("first", "every") == previous._formula_texts("first", "every"):
-            return body
-        if body.last_test or self._rule.test.every:
-            return self._schedule.recount_tests(body, body.awake)
-        return self._schedule.reschedule_first_test(body)
+            body = self._shorten_wait(body)
+        if self._formula_texts("first", "every") != previous._formula_texts("first", "every"):
+            body = self._reschedule_tests(body)
+        return body
 
     def find_import_fault(self, body: Sleeper) -> str:
         if [key for key, _ in body.stats] != list(self._rule.stats):
@@ -87,6 +85,18 @@ class HouseSheet(Sheet[Sleeper]):
     def _tired_body(self, stats: Stats, awake: int) -> Sleeper:
         """A new body that has been awake for `awake` minutes, and has passed every roll so far."""
         return self._schedule.advance_without_rolls(self._rested_body(stats), awake)[0]
+
+    def _shorten_wait(self, body: Sleeper) -> Sleeper:
+        """Cut the time until a rest can remove levels again down to what this file allows."""
+        wait = self._rule.sleep.wait
+        longest = wait.value(body.stats, body.level, 1) if wait else 0
+        return replace(body, wait=min(body.wait, longest))
+
+    def _reschedule_tests(self, body: Sleeper) -> Sleeper:
+        """Work out the next test again, because this file has other times for its tests."""
+        if body.last_test or self._rule.test.every:
+            return self._schedule.recount_tests(body, body.awake)
+        return self._schedule.reschedule_first_test(body)
 
     def _formula_texts(self, *keys: str) -> list[str | None]:
         """The text of these keys' formulas, to tell whether a new file has changed them."""

@@ -135,9 +135,13 @@ class HouseSimulation(Simulation[Sleeper]):
         return Outcome(body, facts + woken.facts, earned=earned or woken.earned)
 
     def rest_needed_after_sleep(self, body: Sleeper, slept: int) -> int:
-        rest, asleep = body.rest or NO_REST, self._rests.length_needed(body).asleep
+        rest = body.rest or NO_REST
+        # After a break, the sleep from before it counts too. Otherwise only this sleep does.
         counted = rest.asleep if rest.breaks else slept
-        return self._rests.sleep_left(body) if asleep <= counted <= rest.asleep else 0
+        has_slept_enough = counted >= self._rests.length_needed(body).asleep
+        # Completing a full rest sets `rest.asleep` back to 0.
+        is_rest_complete = counted > rest.asleep
+        return self._rests.sleep_left(body) if has_slept_enough and not is_rest_complete else 0
 
     def lie_in_needed(self, body: Sleeper) -> int:
         return (
@@ -162,6 +166,7 @@ class HouseSimulation(Simulation[Sleeper]):
     ) -> Outcome[Sleeper]:
         change = changes.get("fatigue", 0)
         awake = max(0, body.awake + changes.get("awake", 0))
+        # Setting the awake clock back past a test means that the test must be taken again.
         if awake < body.last_test:
             after, failed = self._schedule.recount_tests(body, awake), False
         else:

@@ -41,7 +41,7 @@ class Derived(NamedTuple):
     divisor: int
     # The names of a trait that multiplies the bonus or adds to it, such as Unnatural Toughness.
     trait: tuple[str, ...] = ()
-    # In play, a lower bonus counts as this.
+    # The least that the bonus counts as in play, even if it works out lower.
     lowest: int = 0
 
     def bonus(self, stat: int, written: int | str | None = None) -> int:

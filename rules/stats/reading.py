@@ -104,7 +104,7 @@ class StatsReader:
 
     def _add_form(self, boxes: Values) -> None:
         for field in self._fields:
-            # People type their score into the box, whatever its label asks for.
+            # People may type their ability score into a box, even if its label asks for a bonus.
             role = NumberRole.SCORE_OR_BONUS if field.ability else NumberRole.VALUE
             if field.key in boxes:
                 self.add(StatName(field.label, role, field), str(boxes[field.key]))

@@ -37,7 +37,7 @@ def read_roster(rules: Ruleset, data: bytes, answer: NumberKind | None = None) -
             f"A file of characters can be {MAX_ROSTER_BYTES // 2**20} MiB at most. Remove the"
             f" columns or items that I don't need. {_EXPORT_HINT}"
         )
-    roster = _read_any_format(Columns(RosterRules.of(rules), answer), data)
+    roster = _read_any_format(Columns(RosterRules.from_ruleset(rules), answer), data)
     if not roster.recruits:
         raise Refusal("There are no characters below the header. Give each character a row.")
     return roster

@@ -71,7 +71,7 @@ class RosterRules(NamedTuple):
     levels: Sequence[StartingLevel]
 
     @classmethod
-    def of(cls, rules: Ruleset) -> "RosterRules":
+    def from_ruleset(cls, rules: Ruleset) -> "RosterRules":
         sheet = rules.sheet
         typical = sheet.create(usual_values(sheet.stats), 0)
         highest = {reading.name: reading.high for reading in sheet.readings(typical)}

@@ -159,6 +159,7 @@ def _read_starting_levels(rules: RosterRules, actor: Actor) -> Iterator[tuple[st
 
 
 def _check_value(field: Field, number: object) -> int | str:
+    """Return a value if its field allows it. Otherwise refuse, and say to fix it in Foundry."""
     try:
         return field.read(str(number))
     except Refusal as refusal:

@@ -67,7 +67,8 @@ class StatCalculator:
         part = self._notation.bonus_part
         nested = stat.get(part)
         extra = _read_part(nested, "base") if isinstance(nested, dict) else _read_part(stat, part)
-        # Among the systems that count advances, some forks multiply the bonus by this number.
+        # Some forks of the systems that count advances multiply the bonus by `extra`, and others
+        # add it. So it is used only if the system is a known one.
         if (
             extra
             and self._may_count_advances

@@ -14,7 +14,7 @@ def template(rules: Ruleset) -> bytes:
 
     It starts with a byte-order mark, without which Excel doesn't read it as UTF-8.
     """
-    columns = Columns(RosterRules.of(rules))
+    columns = Columns(RosterRules.from_ruleset(rules))
     usual = usual_values(columns.rules.stats)
     examples = {
         NAME: "Example",

@@ -49,7 +49,7 @@ class Header(NamedTuple):
 
     @property
     def shows_characters(self) -> bool:
-        """Whether it has a heading that a list of things, such as equipment, would not have."""
+        """Whether some heading is one that a list of characters has, and a list of items lacks."""
         return any(fold(cell) in _CHARACTER_HEADINGS for cell in self.row.cells.values()) or any(
             column.stat or column.level or column in (PROFILE, AWAKE, NPC, PC, PC_OR_NPC)
             for column in self.columns.values()

@@ -116,7 +116,7 @@ class Owners:
         return replace(recruit, player=player, player_lost=bool(players) and not player)
 
     def _is_revealed(self, row: Row) -> bool:
-        """Whether there are Hidden or Visible columns, and all say that players may see this row."""
+        """Whether there are Hidden or Visible columns, and all say that this row is visible."""
         answers = [
             row.cells.get(at, "").casefold() in (NO if column is HIDDEN else YES)
             for at, column in self._header.columns.items()
@@ -202,6 +202,7 @@ def _first_npc_section(note_rows: Mapping[int, str]) -> _NpcSection | None:
 
 
 def _clue_in_title(title: str) -> Clue | None:
+    """A clue if a title, such as `NPCs`, suggests that the rows below it are NPCs."""
     # A title such as "GM: Dave" only says who runs the game, while "GM only" hides the rows.
     if refers_to_gm(title) and "only" not in title.casefold() and not mentions_npc(title):
         return None
