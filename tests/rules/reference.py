@@ -70,7 +70,7 @@ class Sleeper:
             self.wake()
         self.posture, self.until = "resting", minutes and self.now + minutes
 
-    def take(self, dose):
+    def take_dose(self, dose):
         self.effects = [effect for effect in self.effects if effect[1].name != dose.name]
         self.effects.append((self.now + dose.duration, dose))
 

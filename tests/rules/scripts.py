@@ -80,7 +80,7 @@ def basic_commands(key, rewind=True):
         command("wake"),
         command("rest", st.none() | minutes(5)),
         command("adjust", st.fixed_dictionaries({}, optional=changes)),
-        command("take", DOSES),
+        command("take_dose", DOSES),
         command("advance", minutes(40)),
     )
 

@@ -371,7 +371,7 @@ class Reference:
         self.resume()
         self.settle()
 
-    def take(self, dose):
+    def take_dose(self, dose):
         was_sustained = self.is_sustained()
         self.effects = [effect for effect in self.effects if effect[1].name != dose.name]
         self.effects.append((self.now + dose.duration, dose))

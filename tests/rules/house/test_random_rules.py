@@ -32,7 +32,7 @@ COMMANDS = st.one_of(
     command("rest", st.none() | minutes(6)),
     command("wake"),
     command("watch", st.integers(1, 4), st.integers(0, 3), st.sampled_from([None, 45])),
-    command("take", st.builds(replace, DOSES, sustains=st.booleans())),
+    command("take_dose", st.builds(replace, DOSES, sustains=st.booleans())),
     command("adjust", st.fixed_dictionaries({}, optional=CHANGES)),
     command("advance", minutes(20)),
 )
