@@ -18,8 +18,8 @@ from rules.errors import Refusal
 # On top of what the interpreter, the libraries and the upload itself already use.
 MEMORY_CAP = 256 * 2**20
 
-BYTES, MARKS = limits.MAX_EXPORT_BYTES - 1000, limits.MAX_EXPORT_MARKS - 1000
-PART_MARKS = limits.MAX_PART_MARKS - 1000
+BYTES, MARKS = limits.MAX_EXPORT_BYTES - 1000, limits.MAX_EXPORT_PUNCTUATION - 1000
+PART_MARKS = limits.MAX_PART_PUNCTUATION - 1000
 GAME = b'"name":"V","ruleset":"dark-heresy","clock":0,"gms":[]'
 ADVANCE = b',"advance":{"start":0,"destination":1,"mode":"play","runs":[%s]}'
 ROLL = (
@@ -36,7 +36,7 @@ def export(game=b"", log=b""):
 
 def filled(item, marks=MARKS, size=BYTES):
     """As many of an item as the limits let through."""
-    count = min(marks // (limits.count_marks(item) + 1), size // (len(item) + 1))
+    count = min(marks // (limits.count_punctuation(item) + 1), size // (len(item) + 1))
     return (item + b",") * (count - 1) + item
 
 
@@ -45,7 +45,7 @@ def part(item):
 
 
 def keys(value):
-    count = PART_MARKS // (3 + limits.count_marks(value))
+    count = PART_MARKS // (3 + limits.count_punctuation(value))
     return b",".join(b'"%d":%s' % (key, value) for key in range(1, count))
 
 

@@ -34,12 +34,12 @@ async def test_a_hundred_thousand_entries_go_out_compressed_and_come_in_again(ta
     assert copy.game.world.characters == (await table.game()).world.characters
 
 
-@pytest.mark.parametrize("limit", ["MAX_EXPORT_BYTES", "MAX_EXPORT_MARKS", "MAX_LOG_ENTRIES"])
+@pytest.mark.parametrize("limit", ["MAX_EXPORT_BYTES", "MAX_EXPORT_PUNCTUATION", "MAX_LOG_ENTRIES"])
 async def test_a_log_past_a_limit_loses_only_its_oldest_entries(table, sample, monkeypatch, limit):
     whole = await exported(table)
     sizes = {
         "MAX_EXPORT_BYTES": len(whole) - 300,
-        "MAX_EXPORT_MARKS": export_parts.count_marks(whole) - 50,
+        "MAX_EXPORT_PUNCTUATION": export_parts.count_punctuation(whole) - 50,
         "MAX_LOG_ENTRIES": len(sample["log"]) - 2,
     }
     for module in (export_parts, exporting):

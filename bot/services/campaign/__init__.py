@@ -1,1 +1,1 @@
-"""A campaign as a whole: its life, settings, people and rules."""
+"""Commands about a campaign as a whole: creating it, and its settings, GMs and rules."""

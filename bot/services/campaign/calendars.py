@@ -36,6 +36,7 @@ async def set_calendar(
     change: CalendarChange,
     fetch: Callable[[], Awaitable[bytes]] | None,
 ) -> Done[Report]:
+    """Change the calendar, or show it if nothing is given. `fetch` downloads an attached file."""
     return await _set_calendar(change, await fetch() if fetch else None)(campaigns, caller)
 
 
@@ -51,7 +52,7 @@ def _set_calendar(work: UnitOfWork, change: CalendarChange, file: bytes | None) 
         work = work.as_step(f"/campaign calendar · {work.moment(now)} · {calendar.describe(now)}")
         if calendar.stretches != old.stretches:
             work = under_new_day_length(work, old)
-        work, moves = _with_dates_kept(work)
+        work, moves = _keep_reminder_dates(work)
     lines = [
         Line("Calendar", work.table.calendar.describe(now)),
         *(Line("", text) for text in remarks),
@@ -60,18 +61,23 @@ def _set_calendar(work: UnitOfWork, change: CalendarChange, file: bytes | None) 
     return work, Report(work.moment(now), lines, private=not changing)
 
 
-def _with_dates_kept(work: UnitOfWork) -> WorkAnd[list[Line]]:
-    """A reminder that was set for a date keeps it. The GM hears of each that has moved."""
+def _keep_reminder_dates(work: UnitOfWork) -> WorkAnd[list[Line]]:
+    """Move each reminder that was set for a date to that date in the new calendar.
+
+    Also returns a line for the GM about each reminder whose time has changed.
+    """
     old, new, now = work.before.table.calendar, work.table.calendar, work.world.reminded_until
+    # A new day length may already have changed `at` and `every`, so the key leaves those out.
     was_due = {
         replace(one, at=0, every=None): one.next_due(now) for one in work.before.table.reminders
     }
     reminders, lines = [], []
     for reminder in work.table.reminders:
         before = was_due.get(replace(reminder, at=0, every=None))
-        # "8h" or "tomorrow" would mean another minute if it were typed now. A date would not.
-        if before is not None and _as_typed(reminder, old, now) == before:
-            reminder = replace(reminder, at=_as_typed(reminder, new, now) or reminder.at)
+        # The typed time is taken to be a date if reading it again now gives the same minute. A
+        # relative time, such as "8h" or "tomorrow", would give another minute.
+        if before is not None and _reread_typed_time(reminder, old, now) == before:
+            reminder = replace(reminder, at=_reread_typed_time(reminder, new, now) or reminder.at)
         reminders.append(reminder)
         due = reminder.next_due(now)
         if before and due and (old.moment(before), before) != (new.moment(due), due):
@@ -80,7 +86,8 @@ def _with_dates_kept(work: UnitOfWork) -> WorkAnd[list[Line]]:
     return work.with_reminders(reminders), lines
 
 
-def _as_typed(reminder: Reminder, calendar: Calendar, now: int) -> int | None:
+def _reread_typed_time(reminder: Reminder, calendar: Calendar, now: int) -> int | None:
+    """Return the minute that the reminder's typed time means in this calendar, if any."""
     try:
         return Reader(calendar, now).future(reminder.typed_time)
     except Refusal:

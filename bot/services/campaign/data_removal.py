@@ -1,4 +1,4 @@
-"""Removing data: a user's on request, and a server's some time after the bot leaves it."""
+"""Removes a user's data when they ask, and a server's data some time after the bot leaves it."""
 
 import asyncio
 import logging
@@ -49,7 +49,7 @@ class Forgotten(NamedTuple):
 
 @service
 async def forget_caller(campaigns: Campaigns, caller: Caller) -> Forgotten:
-    """Take the user out of every campaign that names them."""
+    """Remove the caller's data from every campaign that has any, on every server."""
     user, damaged = caller.user_id or 0, 0
     ids = await campaigns.queries.campaigns_naming(user)
     for campaign_id in ids:
@@ -58,12 +58,12 @@ async def forget_caller(campaigns: Campaigns, caller: Caller) -> Forgotten:
         except Damaged:
             log.exception("User %s asked to be forgotten by a damaged campaign", user)
             damaged += 1
-            await campaigns.database.commit(await _remove_traces(campaigns, campaign_id, user))
+            await campaigns.database.commit(await _erase_from_history(campaigns, campaign_id, user))
             continue
 
         async def read(work: UnitOfWork) -> Act[None]:
-            traces = await _remove_traces(campaigns, work.campaign.id, user)
-            return lambda work: (_forget(work, user).plus(Stored(traces)), None)
+            traces = await _erase_from_history(campaigns, work.campaign.id, user)
+            return lambda work: (_forget_in_campaign(work, user).plus(Stored(traces)), None)
 
         if campaign:
             await campaigns.run(Caller(None, caller.now), read=read, campaign=campaign, slow=True)
@@ -71,7 +71,7 @@ async def forget_caller(campaigns: Campaigns, caller: Caller) -> Forgotten:
 
 
 async def start_countdown(campaigns: Campaigns, guild_id: int, now: float) -> None:
-    """Start the countdown to erasing its campaigns, or start it again."""
+    """Start, or restart, the countdown to erasing all of a server's campaigns."""
     due = now + SECONDS_KEPT
     for key in await campaigns.queries.campaign_ids(guild_id):
         writes = [rows.drop_item(key, ERASE.key), rows.add_item(key, guild_id, ERASE, due)]
@@ -80,7 +80,7 @@ async def start_countdown(campaigns: Campaigns, guild_id: int, now: float) -> No
 
 
 async def cancel_countdown(campaigns: Campaigns, guild_id: int) -> None:
-    """Cancel any countdown to erasing its campaigns."""
+    """Cancel any countdown to erasing a server's campaigns."""
     ids = await campaigns.queries.campaign_ids(guild_id)
     await campaigns.database.commit([rows.drop_item(key, ERASE.key) for key in ids])
 
@@ -88,10 +88,16 @@ async def cancel_countdown(campaigns: Campaigns, guild_id: int) -> None:
 async def end_countdown(
     campaigns: Campaigns, campaign_id: int, countdown: outbox.Due, is_member: IsMember, now: float
 ) -> None:
-    """Erase the campaign, if the bot is known to be gone and nobody has played all this time."""
+    """Handle a campaign's countdown running out.
+
+    The campaign is erased only if the bot is known to have left the server, and nobody has played
+    during the countdown. Otherwise the countdown is cancelled or put off.
+    """
     if (row := await campaigns.queries.campaign(campaign_id)) is None:
         return
-    kept_until = _time_of(await campaigns.queries.latest_interaction(campaign_id)) + SECONDS_KEPT
+    kept_until = (
+        _creation_time(await campaigns.queries.latest_interaction(campaign_id)) + SECONDS_KEPT
+    )
     in_server = is_member(row.guild_id)
     if in_server:
         await outbox.record(campaigns, outbox.done_with(campaign_id, [ERASE]))
@@ -105,7 +111,7 @@ async def end_countdown(
 
 
 async def reconcile_servers(campaigns: Campaigns, is_member: IsMember, now: float) -> None:
-    """Catch up on the servers that removed the bot, or took it back, while it was offline."""
+    """Start or cancel countdowns for servers that removed or re-added the bot while offline."""
     leaving, last = await campaigns.queries.guilds_with_item(ERASE.key), 0
     for guild_id in filter(is_member, leaving):
         await cancel_countdown(campaigns, guild_id)
@@ -115,14 +121,18 @@ async def reconcile_servers(campaigns: Campaigns, is_member: IsMember, now: floa
         last = guild_ids[-1]
 
 
-def _time_of(discord_id: int) -> float:
-    """The top bits of an id count the milliseconds from Discord's epoch to its making."""
+def _creation_time(discord_id: int) -> float:
+    """Return when a Discord id was made. Its top bits count milliseconds from Discord's epoch."""
     return DISCORD_EPOCH + (discord_id >> 22) / 1000
 
 
-async def _remove_traces(campaigns: Campaigns, campaign_id: int, user: int) -> list[Write]:
-    """Remove the user from the undo history now, and give the writes for their other rows."""
-    # The history can be huge, so it goes a page at a time. After a crash, asking again finishes.
+async def _erase_from_history(campaigns: Campaigns, campaign_id: int, user: int) -> list[Write]:
+    """Remove the user from the undo steps, and return the writes that clear their other rows.
+
+    The changes to the undo steps are committed here. The returned writes are not.
+    """
+    # The undo history can be huge, so it is rewritten a page at a time. If the bot crashes part of
+    # the way through, the user can ask again to finish the job.
     below = 2**31 - 1
     while page := await campaigns.queries.steps_below(campaign_id, below, with_snapshots=True):
         await campaigns.database.commit(await asyncio.to_thread(_scrub_steps, page, user))
@@ -136,31 +146,33 @@ async def _remove_traces(campaigns: Campaigns, campaign_id: int, user: int) -> l
     ]
 
 
-def _forget(work: UnitOfWork, user: int) -> UnitOfWork:
+def _forget_in_campaign(work: UnitOfWork, user: int) -> UnitOfWork:
+    """Remove the user from the campaign's document and from its list of people."""
     # Their awaited tests are rolled first, or the advance would wait for nobody.
     work = rolling.roll_for(work, user)
     person = Write(Op.DROP_PERSON, {"campaign_id": work.campaign.id, "user_id": user})
-    work = work.with_campaign(named_users=_without(work.campaign.named_users, user))
+    work = work.with_campaign(named_users=_users_except(work.campaign.named_users, user))
     if start := work.campaign.clock_start:
-        then = _scrubbed(work.with_world(characters=start.characters).game, user).world
+        then = _remove_user_from_game(work.with_world(characters=start.characters).game, user).world
         work = work.with_campaign(clock_start=replace(start, characters=then.characters))
-    return work.with_game(_scrubbed(work.game, user)).plus(Stored([person]))
+    return work.with_game(_remove_user_from_game(work.game, user)).plus(Stored([person]))
 
 
 def _scrub_steps(page: Iterable[AnyRow], user: int) -> list[Write]:
-    """The writes that replace these undo steps with ones that don't name the user."""
+    """Return the writes that replace these undo steps with copies that don't name the user."""
     writes = []
     for row in page:
         writes.append(rows.drop_step(row.campaign_id, row.number))
         try:
             snapshot, step = unpack(row.ruleset, row.snapshot), from_json(Step, row.step)
         except (Unreadable, ValueError):
-            continue  # It can't be undone anyway, and may name the user, so it stays dropped.
-        game, covers = _scrubbed(snapshot, user), snapshot.covers
+            # An unreadable step can't be undone, and may name the user, so it is only deleted.
+            continue
+        game, covers = _remove_user_from_game(snapshot, user), snapshot.covers
         if covers:
-            reminders = _by_others(covers.reminders, user)
-            covers = replace(covers, reminders=reminders, gms=_without(covers.gms, user))
-            covers = replace(covers, orders=_not_for(covers.orders, user))
+            reminders = _reminders_not_by(covers.reminders, user)
+            covers = replace(covers, reminders=reminders, gms=_users_except(covers.gms, user))
+            covers = replace(covers, orders=_orders_not_naming(covers.orders, user))
         snapshot = replace(
             snapshot, table=game.table, people=game.people, world=game.world, covers=covers
         )
@@ -173,43 +185,44 @@ def _scrub_steps(page: Iterable[AnyRow], user: int) -> list[Write]:
     return writes
 
 
-def _scrubbed(game: Game, user: int) -> Game:
+def _remove_user_from_game(game: Game, user: int) -> Game:
     """The game without the user's id, settings and reminders. Their characters stay."""
 
-    def disowned(character: Character) -> Character:
+    def remove_owner(character: Character) -> Character:
         identity = replace(character.identity, owner=_none_if_user(character.owner, user))
         return replace(character, identity=identity)
 
-    def disowned_run(run: Run) -> Run:
-        return replace(run, start=disowned(run.start), end=disowned(run.end))
+    def remove_owner_from_run(run: Run) -> Run:
+        return replace(run, start=remove_owner(run.start), end=remove_owner(run.end))
 
     people, advance, card = game.people, game.world.advance, game.world.card
     if advance:
-        advance = replace(advance, runs=tuple(map(disowned_run, advance.runs)))
+        advance = replace(advance, runs=tuple(map(remove_owner_from_run, advance.runs)))
     if card:
         answered = {other: at for other, at in card.answered.items() if other != user}
         card = replace(card, started_by=_none_if_user(card.started_by, user), answered=answered)
     people = replace(
         people,
-        gms=_without(people.gms, user),
+        gms=_users_except(people.gms, user),
         players={other: player for other, player in people.players.items() if other != user},
-        # Nobody has id 0, so the import stays on hold until Manage Server names a GM.
+        # No user has the id 0. So the import stays on hold until someone with the Manage Server
+        # permission names a GM.
         importer=0 if people.importer == user else people.importer,
     )
-    characters = tuple(map(disowned, game.world.characters))
-    orders = _not_for(game.world.orders, user)
+    characters = tuple(map(remove_owner, game.world.characters))
+    orders = _orders_not_naming(game.world.orders, user)
     return Game(
-        replace(game.table, reminders=_by_others(game.table.reminders, user)),
+        replace(game.table, reminders=_reminders_not_by(game.table.reminders, user)),
         people,
         replace(game.world, characters=characters, advance=advance, card=card, orders=orders),
     )
 
 
-def _by_others(reminders: tuple[Reminder, ...], user: int) -> tuple[Reminder, ...]:
+def _reminders_not_by(reminders: tuple[Reminder, ...], user: int) -> tuple[Reminder, ...]:
     return tuple(reminder for reminder in reminders if reminder.author != user)
 
 
-def _without(users: tuple[int, ...], user: int) -> tuple[int, ...]:
+def _users_except(users: tuple[int, ...], user: int) -> tuple[int, ...]:
     return tuple(other for other in users if other != user)
 
 
@@ -217,5 +230,6 @@ def _none_if_user(someone: int | None, user: int) -> int | None:
     return None if someone == user else someone
 
 
-def _not_for(orders: Iterable[Order], user: int) -> tuple[Order, ...]:
+def _orders_not_naming(orders: Iterable[Order], user: int) -> tuple[Order, ...]:
+    """Drop any order that would hand a character over to this user."""
     return tuple(order for order in orders if order.deed != HandOver(user))

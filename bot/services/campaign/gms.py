@@ -1,4 +1,7 @@
-"""`/campaign gm`. It is no undo step, so that no former GM can take it back."""
+"""`/campaign gm`: lists, adds and removes a campaign's GMs.
+
+A change of GMs is not an undo step, so that a former GM can't take it back.
+"""
 
 from bot.services.core.consequences import Acted, Named
 from bot.services.core.errors import AreYouSure
@@ -8,7 +11,8 @@ from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import WorkAnd, use_case
 from rules.errors import Refusal
 
-# Counting a role's members would take a privileged intent.
+# The bot can't check that anyone has the role. Listing a role's members needs a privileged intent
+# from Discord, which the bot doesn't ask for.
 ONLY_ROLES = (
     "That leaves only a role in charge, and I can't see who has it. If nobody does, the campaign "
     "has no GM until someone with Manage Server names one."
@@ -19,37 +23,49 @@ ONLY_ROLES = (
 def change_gms(
     work: UnitOfWork, user: int | None, role: int | None, *, remove: bool, only: bool
 ) -> WorkAnd[Report]:
-    """Add or remove a GM, or with `only` hand the campaign over. Given nobody, list them."""
-    people, changing = work.game.people, bool(user or role)
-    if not changing and (remove or only):
+    """Add or remove a GM, or with `only` replace all the GMs. With no user or role, list them."""
+    is_change = bool(user or role)
+    if is_change:
+        work = _set_gms(work, user, role, remove=remove, only=only)
+        work = _log_change(work, user, role, remove=remove, only=only)
+    elif remove or only:
         raise Refusal("Say whom you mean, with user or role.")
-    if changing:
-        if not work.caller.manages_server:
-            work.require_gm("change its GMs (so can anyone with Manage Server)")
-        if remove and only:
-            raise Refusal("Choose either remove or only, not both.")
-        gms = _with(() if only else people.gms, user, remove)
-        roles = _with(() if only else people.gm_roles, role, remove)
-        if not (gms or roles):
-            raise Refusal("A campaign needs a GM. Add another before removing the last.")
-        if not gms and work.caller.role_ids.isdisjoint(roles) and not work.caller.is_sure:
-            raise AreYouSure(ONLY_ROLES, "Hand it over")
-        if max(len(gms), len(roles)) > MAX_GMS:
-            raise Refusal(f"A campaign has {MAX_GMS} GMs at most. Give a role the right instead.")
-        importer = people.importer
-        if importer is not None and importer not in gms:
-            importer = user if user in gms else work.caller.user_id
-        work = work.with_people(gms=gms, gm_roles=roles, importer=importer)
-        deed = "is no longer a GM" if remove else "is now the only GM" if only else "is now a GM"
-        work = work.plus(
-            Acted(f"/campaign gm · the role {role} {deed}" if role else "/campaign gm")
-        )
-        work = work.plus(Named(user, deed)) if user else work
     line = Line("GM", "", users=work.game.people.gms, roles=work.game.people.gm_roles)
-    return work, Report(work.table.name, [line], private=not changing)
+    return work, Report(work.table.name, [line], private=not is_change)
 
 
-def _with(ids: tuple[int, ...], one: int | None, remove: bool) -> tuple[int, ...]:
+def _set_gms(
+    work: UnitOfWork, user: int | None, role: int | None, *, remove: bool, only: bool
+) -> UnitOfWork:
+    if not work.caller.manages_server:
+        work.require_gm("change its GMs (so can anyone with Manage Server)")
+    if remove and only:
+        raise Refusal("Choose either remove or only, not both.")
+    people = work.game.people
+    gms = _add_or_remove(() if only else people.gms, user, remove)
+    roles = _add_or_remove(() if only else people.gm_roles, role, remove)
+    if not (gms or roles):
+        raise Refusal("A campaign needs a GM. Add another before removing the last.")
+    if not gms and work.caller.role_ids.isdisjoint(roles) and not work.caller.is_sure:
+        raise AreYouSure(ONLY_ROLES, "Hand it over")
+    if max(len(gms), len(roles)) > MAX_GMS:
+        raise Refusal(f"A campaign has {MAX_GMS} GMs at most. Give a role the right instead.")
+    # Only the importer can confirm an import. If they stop being a GM, someone else must take over.
+    importer = people.importer
+    if importer is not None and importer not in gms:
+        importer = user if user in gms else work.caller.user_id
+    return work.with_people(gms=gms, gm_roles=roles, importer=importer)
+
+
+def _log_change(
+    work: UnitOfWork, user: int | None, role: int | None, *, remove: bool, only: bool
+) -> UnitOfWork:
+    change = "is no longer a GM" if remove else "is now the only GM" if only else "is now a GM"
+    work = work.plus(Acted(f"/campaign gm · the role {role} {change}" if role else "/campaign gm"))
+    return work.plus(Named(user, change)) if user else work
+
+
+def _add_or_remove(ids: tuple[int, ...], one: int | None, remove: bool) -> tuple[int, ...]:
     if one is None:
         return ids
     if remove and one not in ids:

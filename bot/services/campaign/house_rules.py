@@ -1,4 +1,4 @@
-"""A GM's rule file: reading an upload, and `/campaign rules`."""
+"""Reads a rule file that a GM uploads, and handles `/campaign rules`, which replaces the file."""
 
 import json
 import re
@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from msgspec.structs import replace
 
 from bot.services.advance import replay
-from bot.services.campaign.rule_preview import said_back
-from bot.services.campaign.settings import under_new_rules, what_new_rules_change
+from bot.services.campaign.rule_preview import preview_rules
+from bot.services.campaign.settings import adapt_characters_to_rules, describe_changed_prospects
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.report import Line, Report, about
@@ -20,16 +20,20 @@ from rules.errors import Refusal
 from rules.registry import HOUSE, RULESETS
 from rules.wording import dotted, listed, number
 
+# Downloads the file that the user attached to the command.
 Upload = Callable[[], Awaitable[bytes]]
 
 MAX_RULE_BYTES = 32 * 2**10
 
 
-async def starting_file(key: str, fetch: Upload | None) -> str:
-    """A new campaign's file, if its ruleset has one: the upload, or else the shipped game's."""
+async def load_starting_file(key: str, fetch: Upload | None) -> str:
+    """Return a new campaign's rule file: the upload, or else the one shipped for the ruleset.
+
+    The result is empty for a ruleset that uses no file.
+    """
     if fetch:
         _require_file_based(key)
-        return _text_of(await fetch())
+        return _decode_rule_file(await fetch())
     if key == HOUSE:
         raise Refusal(
             f"{HOUSE} plays a rule of your own, so attach its file as rules."
@@ -47,6 +51,7 @@ def check_file(work: UnitOfWork) -> None:
 
 @service
 async def replace_rules(campaigns: Campaigns, caller: Caller, fetch: Upload) -> Done[Report]:
+    """Replace the campaign's rule file with an upload, and carry the characters over to it."""
     return await _replace_rules(await fetch())(campaigns, caller)
 
 
@@ -55,15 +60,17 @@ def _replace_rules(work: UnitOfWork, data: bytes) -> WorkAnd[Report]:
     work.require_gm("change its rules")
     _require_file_based(work.table.ruleset)
     work.require_arrived()
-    changed = work.with_table(rule_file=_text_of(data))
+    changed = work.with_table(rule_file=_decode_rule_file(data))
     if changed.table == work.table:
         raise Refusal("That is the file in force already, so nothing changed.")
     check_file(changed)
-    carried = [line for c in work.world.characters for line in _carried_over(work, changed, c)]
-    changed = under_new_rules(work, _keeping_history(work, changed))
-    carried += what_new_rules_change(work, changed)
-    footer = dotted("Levels and clocks are kept", *_stat_changes(work, changed))
-    report = Report(changed.rules.title, said_back(changed) + carried, footer)
+    carried = [
+        line for c in work.world.characters for line in _describe_level_changes(work, changed, c)
+    ]
+    changed = adapt_characters_to_rules(work, _mark_changed_runs_as_history(work, changed))
+    carried += describe_changed_prospects(work, changed)
+    footer = dotted("Levels and clocks are kept", *_describe_stat_changes(work, changed))
+    report = Report(changed.rules.title, preview_rules(changed) + carried, footer)
     return changed.as_step(f"/campaign rules · {changed.rules.title}"), report
 
 
@@ -76,7 +83,8 @@ def _require_file_based(key: str) -> None:
         )
 
 
-def _text_of(data: bytes) -> str:
+def _decode_rule_file(data: bytes) -> str:
+    """Decode an uploaded file, and give it Unix line endings."""
     try:
         return re.sub("\r\n?", "\n", data.decode(json.detect_encoding(data)))
     except UnicodeError:
@@ -85,8 +93,13 @@ def _text_of(data: bytes) -> str:
         ) from None
 
 
-def _carried_over(work: UnitOfWork, changed: UnitOfWork, character: Character) -> Iterator[Line]:
-    """Lines that say if the new rules lower this character's level, or return them to play."""
+def _describe_level_changes(
+    work: UnitOfWork, changed: UnitOfWork, character: Character
+) -> Iterator[Line]:
+    """Say if the new rules lower this character's level, or return the character to play.
+
+    `work` has the old rules and `changed` the new. Refuses new rules that don't fit the character.
+    """
     old, new = work.rules, changed.rules
     try:
         body = new.sheet.adapt_to_new_rules(character.body, old.sheet)
@@ -99,7 +112,8 @@ def _carried_over(work: UnitOfWork, changed: UnitOfWork, character: Character) -
         yield about(character, "is back in play")
 
 
-def _stat_changes(work: UnitOfWork, changed: UnitOfWork) -> Iterator[str]:
+def _describe_stat_changes(work: UnitOfWork, changed: UnitOfWork) -> Iterator[str]:
+    """Say which stats the new rules drop, add or give another default."""
     old, new = ({field.key: field for field in w.rules.sheet.stats} for w in (work, changed))
     yield from (f"{key} is dropped" for key in old if key not in new)
     for key, field in new.items():
@@ -109,18 +123,18 @@ def _stat_changes(work: UnitOfWork, changed: UnitOfWork) -> Iterator[str]:
             yield f"the new default of {key} is for newcomers only"
 
 
-def _keeping_history(work: UnitOfWork, changed: UnitOfWork) -> UnitOfWork:
-    """Mark the runs of the last advance that the new rules would tell differently.
+def _mark_changed_runs_as_history(work: UnitOfWork, changed: UnitOfWork) -> UnitOfWork:
+    """Mark the runs of the last advance that would go differently under the new rules.
 
-    They are then never replayed, so their rolls keep the targets that they were made against.
+    Such a run is never replayed, so its rolls keep the targets that they were made against.
     """
     if (advance := work.world.advance) is None:
         return changed
 
-    def kept(run: Run) -> Run:
+    def mark(run: Run) -> Run:
         if run.is_history:
             return run
         old, new = (replay.replay(each, advance, run).timeline.events for each in (work, changed))
         return replace(run, is_history=old != new)
 
-    return changed.with_world(advance=replace(advance, runs=tuple(map(kept, advance.runs))))
+    return changed.with_world(advance=replace(advance, runs=tuple(map(mark, advance.runs))))

@@ -1,4 +1,4 @@
-"""A campaign's place on the server: creating, moving and deleting it."""
+"""Creates a campaign, moves it to another channel, and deletes it."""
 
 import asyncio
 import re
@@ -48,10 +48,12 @@ async def create(
     pace: Pace,
     fetch: house_rules.Upload | None = None,
 ) -> Done[Report]:
+    """Start a new campaign in the caller's channel, with the caller as its GM."""
     if ruleset not in RULESETS:
         raise Refusal(f"There is no ruleset {quoted(ruleset)}. Try {listed(list(RULESETS), 'or')}.")
     clock = Reader(Calendar(), DEFAULT_START).date(start, _START_HINT) if start else DEFAULT_START
-    # The options and the file are kept whole, so that no later release changes this campaign.
+    # Every option's value is stored, and so is the rule file. A later release can then change its
+    # defaults without changing this campaign.
     options = usual_values(RULESETS[ruleset].options)
     table = Table(clean_text(name, MAX_NAME, "name"), ruleset, options, with_pace(Settings(), pace))
 
@@ -66,14 +68,14 @@ async def create(
             Line("Players", f"join with /character add, and stats like {example}"),
             Line(
                 "Then",
-                "the GM moves time with /advance, or GM under /status. Players tap Roll mine",
+                "the GM moves time with /advance, or GM under /status. Players tap Roll theirs",
             ),
-            *(rule_preview.said_back(work) if fetch else ()),
+            *(rule_preview.preview_rules(work) if fetch else ()),
         ]
         return work.plus(Acted("/campaign create")), Report(table.name, lines)
 
     await require_vacant(campaigns, caller)
-    table = replace(table, rule_file=await house_rules.starting_file(ruleset, fetch))
+    table = replace(table, rule_file=await house_rules.load_starting_file(ruleset, fetch))
     return await start_campaign(campaigns, caller, table, clock, announce, slow=fetch is not None)
 
 
@@ -85,7 +87,7 @@ async def start_campaign(
     first: Act[T],
     slow: bool = False,
 ) -> Done[T]:
-    """Give the caller's channel a new campaign, whose first use case is `first`."""
+    """Give the caller's channel a new campaign, and run the use case `first` in it."""
     if len(await campaigns.queries.campaign_ids(caller.guild_id)) >= MAX_CAMPAIGNS_PER_SERVER:
         raise Refusal(
             f"A server holds {MAX_CAMPAIGNS_PER_SERVER} campaigns. "
@@ -102,15 +104,20 @@ async def start_campaign(
 
 @service
 async def move_here(campaigns: Campaigns, caller: Caller, name: str) -> Done[Report]:
-    """Bring a campaign from another channel, even a deleted one."""
+    """Move one of the caller's campaigns to this channel, even from a deleted channel.
+
+    `name` is the campaign's name, or its id if it was picked from the suggestions.
+    """
     await require_vacant(campaigns, caller)
-    mine = await _run_by(campaigns, caller, await campaigns.queries.campaign_ids(caller.guild_id))
+    theirs = await _load_campaigns_run_by_caller(
+        campaigns, caller, await campaigns.queries.campaign_ids(caller.guild_id)
+    )
     matches = [
-        c for c in mine if name == str(c.id) or name_key(name) == name_key(c.game.table.name)
+        c for c in theirs if name == str(c.id) or name_key(name) == name_key(c.game.table.name)
     ]
     if len(matches) != 1:
-        names = listed([campaign.game.table.name for campaign in mine], "or")
-        hint = f"Pick from the list: {names}." if mine else "You are GM of none on this server."
+        names = listed([campaign.game.table.name for campaign in theirs], "or")
+        hint = f"Pick from the list: {names}." if theirs else "You are GM of none on this server."
         raise Refusal(f"{quoted(name)} doesn't name exactly one campaign of yours. {hint}")
 
     def move(work: UnitOfWork) -> WorkAnd[Report]:
@@ -118,18 +125,20 @@ async def move_here(campaigns: Campaigns, caller: Caller, name: str) -> Done[Rep
         card = work.world.card and replace(work.world.card, channel_id=caller.channel_id)
         work = work.with_campaign(channel_id=caller.channel_id).with_world(card=card)
         text = "This campaign is now played here. To move it back, use /campaign move there."
-        return work.plus(Acted("/campaign move"), Moved()), Report(
-            work.table.name, [Line("", text)]
-        )
+        report = Report(work.table.name, [Line("", text)])
+        return work.plus(Acted("/campaign move"), Moved()), report
 
     return await campaigns.run(caller, move, campaign=matches[0])
 
 
 async def movable_campaigns(campaigns: Campaigns, caller: Caller) -> list[Campaign]:
-    """For suggestions, which come at each keystroke: only campaigns that name the caller."""
+    """Return the campaigns on this server to suggest for `/campaign move`.
+
+    This runs at each keystroke, so it loads only the campaigns that have stored the caller's id.
+    """
     here = set(await campaigns.queries.campaign_ids(caller.guild_id))
     named = await campaigns.queries.campaigns_naming(caller.user_id or 0)
-    return await _run_by(campaigns, caller, here.intersection(named))
+    return await _load_campaigns_run_by_caller(campaigns, caller, here.intersection(named))
 
 
 @service
@@ -149,6 +158,7 @@ async def campaign_to_delete(campaigns: Campaigns, caller: Caller) -> tuple[int,
 
 @service
 async def delete(campaigns: Campaigns, caller: Caller, campaign_id: int) -> Report:
+    """Delete the channel's campaign, if it is still the one that the button was made for."""
     present_id, name = await campaign_to_delete()(campaigns, caller)
     if present_id != campaign_id:
         raise Refusal("That button is for a campaign that is no longer here.")
@@ -157,11 +167,16 @@ async def delete(campaigns: Campaigns, caller: Caller, campaign_id: int) -> Repo
 
 
 def erasure_write(campaign_id: int) -> Write:
+    """Return the write that deletes a campaign, together with its rows in every table."""
     return Write(Op.DROP_CAMPAIGN, {"id": campaign_id})
 
 
 async def require_gm_of_damaged(campaigns: Campaigns, caller: Caller, damaged: Damaged) -> None:
-    """Its GMs are whoever its text still names as such or, failing that, its founder."""
+    """Refuse unless the caller manages the server, or seems to be the damaged campaign's GM.
+
+    The document can't be decoded, so its text is searched for the lists of GMs. If none is found,
+    the user who created the campaign counts as its GM.
+    """
     lists = re.findall(r'"(?:gms|gm_roles)": ?\[([0-9, ]*)', damaged.document)
     gms = {int(number) for number in re.findall(r"[0-9]+", " ".join(lists))}
     gms = gms or {await campaigns.queries.founder(damaged.campaign_id)}
@@ -172,6 +187,7 @@ async def require_gm_of_damaged(campaigns: Campaigns, caller: Caller, damaged: D
 
 
 async def require_vacant(campaigns: Campaigns, caller: Caller) -> None:
+    """Refuse unless the caller may put a campaign in this channel or thread."""
     present = await campaigns.find(caller)
     if present is None:
         return
@@ -185,6 +201,8 @@ async def require_vacant(campaigns: Campaigns, caller: Caller) -> None:
         raise Refusal(f"An advance of {name} is open in this thread. Finish it first.")
 
 
-async def _run_by(campaigns: Campaigns, caller: Caller, ids: Iterable[int]) -> list[Campaign]:
+async def _load_campaigns_run_by_caller(
+    campaigns: Campaigns, caller: Caller, ids: Iterable[int]
+) -> list[Campaign]:
     loaded = await asyncio.gather(*map(campaigns.load_if_readable, ids))
     return [campaign for campaign in loaded if campaign and caller.is_gm_of(campaign.game.people)]

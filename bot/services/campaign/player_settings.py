@@ -1,4 +1,4 @@
-"""`/me`: a player's own settings in one campaign. They are no part of the table's history."""
+"""`/me`: a player's own settings in one campaign. Changing them is not an undo step."""
 
 import re
 from functools import cache
@@ -21,7 +21,8 @@ from rules.gametime.grammar import real_time_of_day
 from rules.names import means_off
 from rules.stats import fold
 
-# People mean the region, with its summer time, where the zone database means a fixed offset.
+# The time zone for each common abbreviation. Someone who types "EST" means New York's time, with
+# daylight saving. In the time zone database, "EST" is a fixed offset without it.
 _REGIONS = {
     abbreviation: zone
     for zone, abbreviations in {
@@ -55,18 +56,19 @@ def change_my_settings(
     timezone: str | None,
     dm: bool | None,
 ) -> WorkAnd[Report]:
+    """Change the settings that are not None, and show all of the caller's settings."""
     user = work.caller.user_id
     before = player = work.game.player(user)
     if timezone:
-        player = replace(player, timezone=_zone(timezone))
+        player = replace(player, timezone=_read_time_zone(timezone))
     if quiet:
-        player = replace(player, quiet_hours=None if means_off(quiet) else _hours(quiet))
+        player = replace(player, quiet_hours=None if means_off(quiet) else _read_quiet_hours(quiet))
     if roll_for_me is not None:
         player = replace(player, roll_for_me=roll_for_me)
     if dm is not None:
         player = replace(player, direct_messages=dm)
     if user and player != before:
-        work = _save(work, user, player)
+        work = _save_settings(work, user, player)
     hours = "–".join(map(time_of_day, player.quiet_hours)) if player.quiet_hours else "none"
     lines = [
         Line("Roll for me", on_off(player.roll_for_me)),
@@ -79,11 +81,14 @@ def change_my_settings(
 
 @cache
 def timezones() -> dict[str, str]:
-    """Each zone by its folded name. This reads the disk, so call it off the event loop."""
+    """Map each zone's `fold`ed name to its proper name.
+
+    The first call reads the disk, so call this off the event loop.
+    """
     return {fold(zone): zone for zone in sorted(available_timezones()) if _is_a_place(zone)}
 
 
-def _save(work: UnitOfWork, user: int, player: Player) -> UnitOfWork:
+def _save_settings(work: UnitOfWork, user: int, player: Player) -> UnitOfWork:
     work.require_confirmed()
     players = work.game.people.players | {user: player}
     if len(players) > MAX_PLAYERS:
@@ -95,10 +100,12 @@ def _save(work: UnitOfWork, user: int, player: Player) -> UnitOfWork:
 
 
 def _is_a_place(zone: str) -> bool:
+    """Whether a zone is worth offering. Fixed offsets and abbreviations would mislead."""
     return "GMT" not in zone and fold(zone) not in _REGIONS
 
 
-def _zone(text: str) -> str:
+def _read_time_zone(text: str) -> str:
+    """Find the time zone for an abbreviation, a full name such as Europe/Berlin, or a city."""
     zones, key = timezones(), fold(text[:100])
     region = _REGIONS.get(re.sub("(standard|daylight)?time$", "", key))
     cities = (zone for zone in zones.values() if fold(zone.rpartition("/")[2]) == key)
@@ -107,7 +114,8 @@ def _zone(text: str) -> str:
     raise Refusal(f"I don't know the time zone {quoted(text)}. Try a city, such as Europe/Berlin.")
 
 
-def _hours(text: str) -> tuple[int, int]:
+def _read_quiet_hours(text: str) -> tuple[int, int]:
+    """Read text such as "23:00-07:00" as a start and an end, in minutes after midnight."""
     times = re.split(r"[-–—]|\bto\b|\buntil\b", text[:100].casefold())
     if len(times) != 2:
         raise Refusal(f"I can't read {quoted(text)} as quiet hours. Try 23:00-07:00, or off.")

@@ -1,4 +1,4 @@
-"""The reply to an uploaded rule, from which its author can see whether it plays as they meant."""
+"""Describes an uploaded rule file, so that its author can see whether it plays as they meant."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -18,12 +18,13 @@ from rules.wording import counted, dotted
 
 TOPICS_SHOWN = ("At a glance", "Levels")
 TESTS_SHOWN = 3
-# The odds are shown for the longest of these that takes no more than `ODDS_STEPS`.
+# The odds are shown for the longest of these numbers of days that can be worked out in `ODDS_STEPS`
+# steps of effort.
 DAYS_OF_ODDS = (10, 3, 1)
 ODDS_STEPS = 20_000
 
 
-def said_back(work: UnitOfWork) -> list[Line]:
+def preview_rules(work: UnitOfWork) -> list[Line]:
     """The rule in plain words, and what it does to a typical character who never sleeps."""
     rules, lines = work.rules, []
     for topic, passages in groupby(rules.presentation.passages(), lambda passage: passage.topic):
@@ -34,13 +35,16 @@ def said_back(work: UnitOfWork) -> list[Line]:
     return [
         *lines,
         Line(f"{write_stats(rules.sheet.stats, stats)}, never sleeping", ""),
-        *(Line("", text) for text in islice(_tests_if_all_fail(typical.fork()), TESTS_SHOWN)),
+        *(
+            Line("", text)
+            for text in islice(_describe_tests_if_all_fail(typical.fork()), TESTS_SHOWN)
+        ),
         Line(f"Chance of {rules.presentation.downfall}", ""),
-        *(Line("", text) for text in _odds_by_day(typical)),
+        *(Line("", text) for text in _describe_odds_by_day(typical)),
     ]
 
 
-def _tests_if_all_fail(timeline: Timeline) -> Iterator[str]:
+def _describe_tests_if_all_fail(timeline: Timeline) -> Iterator[str]:
     """A line for each test in turn, for a character who always has the worst roll."""
     simulation, words, failures = timeline.simulation, timeline.rules.presentation, 0
     while not simulation.is_down(timeline.body, timeline.activity) and timeline.next_step():
@@ -48,7 +52,7 @@ def _tests_if_all_fail(timeline: Timeline) -> Iterator[str]:
         if test := timeline.due():
             after = f", after {counted(failures, 'failure')}" if failures and test.dice else ""
             chance = _chance_to_pass(timeline, test)
-            # Dice that only say what a test costs have no chance of passing to speak of.
+            # Some dice only decide how much a test costs. No chance of passing is shown for those.
             is_a_check = test.dice and (chance or not test.by_margin)
             passing = f"{percent(chance)} to pass" if is_a_check else ""
             yield dotted(f"At {hours(timeline.now)}{after}", words.working(test), passing)
@@ -64,7 +68,8 @@ def _chance_to_pass(timeline: Timeline, test: Test) -> Fraction:
     return Fraction(results.ways.get(1, 0), results.out_of)
 
 
-def _odds_by_day(typical: Timeline) -> list[str]:
+def _describe_odds_by_day(typical: Timeline) -> list[str]:
+    """Return lines that give the chance that the character has gone down by each day."""
     for days in DAYS_OF_ODDS:
         with allowance(ODDS_STEPS, typical.effort) as effort:
             start = typical.fork()
@@ -74,7 +79,10 @@ def _odds_by_day(typical: Timeline) -> list[str]:
 
 
 def _lines_by_day(downfalls: Spread, days: int) -> list[str]:
-    """Of days with the same chance, only the first is shown. Of the safe days, only the last."""
+    """Return a line for each day on which the chance, as a percentage, has changed.
+
+    Of the first days, on which the chance is still zero, only the last gets a line.
+    """
     lines: dict[str, str] = {}
     for day in range(1, days + 1):
         weight = sum(w for minute, w in downfalls.weights.items() if minute <= day * DAY)

@@ -1,4 +1,7 @@
-"""`/lookup` and `/rules`, which need no campaign, but follow the options of one."""
+"""`/lookup` and `/rules`.
+
+Both work without a campaign. In a campaign's channel, they use that campaign's rule options.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -25,11 +28,13 @@ from rules.wording import dotted
 
 
 class Rulebook(NamedTuple):
+    """One page of `/rules`, and what its menus and buttons offer."""
+
     key: str
     topics: list[str]
     page: Report
     has_file: bool
-    # The other rulesets, by key with their titles, where no campaign has chosen one.
+    # The titles of the other rulesets, by key. It is empty in a channel that has a campaign.
     others: dict[str, str]
 
 
@@ -42,23 +47,23 @@ async def lookup(
     fatigue: int = 0,
     key: str | None = None,
 ) -> Report:
-    """How anyone with these stats would stand, and what would come next for them."""
-    table = await _table(campaigns, caller)
-    rules = _in_force(table, key) if key in RULESETS else _ruleset_of(table, stats)
+    """Say how a character with these stats stands after this long awake, and what comes next."""
+    table = await _find_table(campaigns, caller)
+    rules = _rules_as_played(table, key) if key in RULESETS else _guess_ruleset(table, stats)
     fields = rules.sheet.stats
     given = read_stats(fields, stats)
     assumed = {name: value for name, value in usual_values(fields).items() if name not in given}
     minutes = Reader(Calendar(), 0).time_awake(awake)
     if fatigue and "fatigue" not in rules.sheet.adjustable:
         raise Refusal(f"{rules.title} has no fatigue. Leave it out.")
-    anyone = partial(_someone_awake_for, rules, given | assumed, fatigue)
+    anyone = partial(_make_example_timeline, rules, given | assumed, fatigue)
     timeline = anyone(minutes)
-    lines = [_state(timeline)]
+    lines = [_describe_state(timeline)]
     if not (timeline.is_out or timeline.simulation.knockout_due(timeline.body)):
-        lines += _tests_ahead(timeline, anyone(minutes - 1) if minutes else None)
+        lines += _describe_tests_ahead(timeline, anyone(minutes - 1) if minutes else None)
     if not timeline.is_out:
         lines.append(Line("Needs", f"{hours(timeline.sleep_needed())} of sleep to be rested"))
-    footer = _assumptions(timeline, fatigue, write_stats(fields, assumed))
+    footer = _describe_assumptions(timeline, fatigue, write_stats(fields, assumed))
     return Report(dotted(rules.title, write_stats(fields, given)), lines, footer, private=True)
 
 
@@ -66,10 +71,10 @@ async def lookup(
 async def rulebook(
     campaigns: Campaigns, caller: Caller, key: str | None, topic: int = 0
 ) -> Rulebook:
-    """One topic of the ruleset asked for, or else of the campaign's."""
-    table = await _table(campaigns, caller)
+    """Return one topic of the ruleset `key`, or of the campaign's ruleset if there is no key."""
+    table = await _find_table(campaigns, caller)
     key = key if key in RULESETS else table.ruleset if table else next(iter(RULESETS))
-    rules, topics = _in_force(table, key), dict[str, list[Line]]()
+    rules, topics = _rules_as_played(table, key), dict[str, list[Line]]()
     for name, authority, text in (*rules.presentation.passages(), *COMMON_PASSAGES):
         topics.setdefault(name, []).append(
             Line("", text if authority == "Source" else f"{authority}: {text}")
@@ -85,23 +90,23 @@ async def rulebook(
 
 @service
 async def rule_file(campaigns: Campaigns, caller: Caller, key: str) -> tuple[str, str]:
-    """The ruleset's title and its TOML."""
-    if (
-        key not in RULESETS
-        or not (rules := _in_force(await _table(campaigns, caller), key)).rule_file
-    ):
-        raise Refusal("Those rules are not a file. /rules with another ruleset offers one.")
-    return rules.title, rules.rule_file
+    """Return the ruleset's title and the text of its TOML file."""
+    if key in RULESETS:
+        rules = _rules_as_played(await _find_table(campaigns, caller), key)
+        if rules.rule_file:
+            return rules.title, rules.rule_file
+    raise Refusal("Those rules are not a file. /rules with another ruleset offers one.")
 
 
-def _someone_awake_for(rules: Ruleset, stats: Values, fatigue: int, minutes: int) -> Timeline:
+def _make_example_timeline(rules: Ruleset, stats: Values, fatigue: int, minutes: int) -> Timeline:
+    """Make a nameless character who has these stats and has been awake for `minutes`."""
     body = rules.sheet.create(stats, minutes)
     if fatigue:
         body = rules.simulation.adjust(body, {"fatigue": fatigue}, innate=True).body
     return Timeline(rules, Character(Identity(1, "anyone"), body), minutes)
 
 
-def _state(timeline: Timeline) -> Line:
+def _describe_state(timeline: Timeline) -> Line:
     words, body = timeline.rules.presentation, timeline.body
     if knockout := timeline.simulation.knockout_due(body):
         meaning = f"That is the limit: the character {words.ruled(knockout)}"
@@ -110,8 +115,12 @@ def _state(timeline: Timeline) -> Line:
     return Line(words.awake(timeline.now), words.condition(body), below=meaning)
 
 
-def _tests_ahead(timeline: Timeline, a_minute_ago: Timeline | None) -> Iterator[Line]:
-    """A test that falls in this very minute is seen coming only from `a_minute_ago`."""
+def _describe_tests_ahead(timeline: Timeline, a_minute_ago: Timeline | None) -> Iterator[Line]:
+    """Yield a line for each test that is due now, and then for each one that is to come.
+
+    Looking ahead finds only later tests. So the tests that are due now are found by looking ahead
+    from `a_minute_ago`, the same character one minute earlier.
+    """
     narrator, now = Narrator(timeline.rules, Calendar()), timeline.now
     for minute, test, _ in foresee_tests(a_minute_ago).coming if a_minute_ago else ():
         if minute == now:
@@ -120,7 +129,7 @@ def _tests_ahead(timeline: Timeline, a_minute_ago: Timeline | None) -> Iterator[
         yield Line(f"At {hours(minute)}, in {hours(minute - now)}", narrator.explain_test(test))
 
 
-def _assumptions(timeline: Timeline, fatigue: int, assumed_stats: str) -> str:
+def _describe_assumptions(timeline: Timeline, fatigue: int, assumed_stats: str) -> str:
     harm = "no harm so far"
     if fatigue:
         harm = f"that this {timeline.gauge.name} is all the harm so far"
@@ -128,20 +137,21 @@ def _assumptions(timeline: Timeline, fatigue: int, assumed_stats: str) -> str:
     return f"{text} Stats left out are taken as {assumed_stats}." if assumed_stats else text
 
 
-async def _table(campaigns: Campaigns, caller: Caller) -> Table | None:
+async def _find_table(campaigns: Campaigns, caller: Caller) -> Table | None:
     campaign = await campaigns.find(caller)
     return campaign.game.table if campaign else None
 
 
-def _in_force(table: Table | None, key: str) -> Ruleset:
+def _rules_as_played(table: Table | None, key: str) -> Ruleset:
+    """Return the ruleset `key`, with the campaign's options if the campaign plays it."""
     return rules_of(table) if table and table.ruleset == key else ruleset(key)
 
 
-def _ruleset_of(table: Table | None, stats: str) -> Ruleset:
-    """The ruleset that these stats belong to, the campaign's first."""
+def _guess_ruleset(table: Table | None, stats: str) -> Ruleset:
+    """Return the first ruleset that can read these stats, trying the campaign's own first."""
     refusals = []
     for key in sorted(RULESETS, key=lambda key: not (table and table.ruleset == key)):
-        rules = _in_force(table, key)
+        rules = _rules_as_played(table, key)
         try:
             read_stats(rules.sheet.stats, stats)
         except ScoreOrBonus:

@@ -1,4 +1,4 @@
-"""`/campaign settings`."""
+"""`/campaign settings`: shows or changes a campaign's name, settings and rule options."""
 
 from collections.abc import Iterator
 from math import inf
@@ -24,7 +24,7 @@ from rules.registry import RULESETS
 from rules.stats import Field
 from rules.wording import dotted, listed
 
-# Minutes until the nudge and until the deadline.
+# For each pace, the real minutes until the nudge and until the deadline. None is no deadline.
 PACES: dict[Pace, tuple[int, int | None]] = {"live": (5, None), "post": (24 * HOUR, 48 * HOUR)}
 
 
@@ -43,62 +43,73 @@ class SettingsChange(NamedTuple):
 
 
 def with_pace(settings: Settings, pace: Pace) -> Settings:
+    """Return the settings with this pace, and with the pace's usual nudge and deadline."""
     nudge, deadline = PACES[pace]
     return replace(settings, pace=pace, nudge=nudge, deadline=deadline)
 
 
 @use_case
 def change_settings(work: UnitOfWork, change: SettingsChange) -> WorkAnd[Report]:
+    """Apply what the GM typed. If they typed nothing, show the settings."""
     before = settings_lines(work)
     if change == SettingsChange():
         return work, Report(work.table.name, before, private=True)
     work.require_gm("change its settings")
     name = clean_text(change.name, MAX_NAME, "name") if change.name else work.table.name
-    work = work.with_table(name=name, settings=_changed(work.table.settings, change))
+    work = work.with_table(name=name, settings=_apply_change(work.table.settings, change))
     under_old_rules = work
     if change.option or change.value:
-        work = _with_option(work, change.option or "", change.value or "")
+        work = _set_rule_option(work, change.option or "", change.value or "")
     lines = settings_lines(work)
-    news = [f"{line.subject}: {line.text}" for line in lines if line not in before]
-    action = ", ".join([f"Name: {name}", *news] if change.name else news) or "as they were"
-    report, card = Report(name, lines), work.world.card
+    changes = [f"{line.subject}: {line.text}" for line in lines if line not in before]
+    action = ", ".join([f"Name: {name}", *changes] if change.name else changes) or "as they were"
+    report = Report(name, lines)
     if change.option:
-        report.lines += what_new_rules_change(under_old_rules, work)
-    if card and work.world.is_waiting and (deadline(work.game) or inf) <= work.caller.now:
+        report.lines += describe_changed_prospects(under_old_rules, work)
+    if (card := work.world.card) and _deadline_has_passed(work):
         work = work.with_world(card=replace(card, asked_at=work.caller.now))
         text = "For the open advance that deadline had already passed, so it counts from now."
         report.cautions.append(Caution(text, Remedy("roll")))
     return work.as_step(f"/campaign settings · {action}"), report
 
 
+def _deadline_has_passed(work: UnitOfWork) -> bool:
+    """Whether an open advance is already past its deadline, as the settings now stand."""
+    return work.world.is_waiting and (deadline(work.game) or inf) <= work.caller.now
+
+
 def find_option(work: UnitOfWork, name: str) -> Field | None:
     return next((one for one in RULESETS[work.table.ruleset].options if one.is_called(name)), None)
 
 
-def under_new_rules(work: UnitOfWork, changed: UnitOfWork) -> UnitOfWork:
-    """Carry everyone over from the rules of `work` to those of `changed`."""
+def adapt_characters_to_rules(work: UnitOfWork, changed: UnitOfWork) -> UnitOfWork:
+    """Carry every character over from the rules of `work` to the rules of `changed`."""
     work.require_arrived()
     adopt, previous = changed.rules.sheet.adapt_to_new_rules, work.rules.sheet
     adopted = [replace(c, body=adopt(c.body, previous)) for c in work.world.characters]
     timelines = [changed.timeline(character) for character in adopted]
     for timeline in timelines:
         timeline.recalculate_waking_time()
-    # Whoever they leave just as they were can still spend a re-roll.
+    # Only characters who really differ are marked as changed, so the rest can still re-roll.
     pairs = zip(timelines, work.world.characters, strict=True)
     return recheck(changed.with_timelines([new for new, old in pairs if new.character != old]))
 
 
-def what_new_rules_change(work: UnitOfWork, changed: UnitOfWork) -> Iterator[Line]:
-    """Whose next test has moved, and whose sleep under way now ends or pays differently."""
+def describe_changed_prospects(work: UnitOfWork, changed: UnitOfWork) -> Iterator[Line]:
+    """Yield a line for each character whose next test, or present sleep, the new rules change."""
     for old, new in zip(work.world.playing, changed.world.playing, strict=True):
         was, now = work.timeline(old), changed.timeline(new)
         for_gm = is_secret(new) or work.table.settings.secret_rolls
-        before, after = _prospects(work, was, for_gm), _prospects(changed, now, for_gm)
+        before, after = (
+            _describe_prospects(work, was, for_gm),
+            _describe_prospects(changed, now, for_gm),
+        )
         if before != after:
             yield about(new, f"{after}\nBefore: {before}", for_gm=for_gm)
 
 
-def _prospects(work: UnitOfWork, timeline: Timeline, for_gm: bool) -> str:
+def _describe_prospects(work: UnitOfWork, timeline: Timeline, for_gm: bool) -> str:
+    """Say what a character's present sleep or watch will earn, or else what test comes next."""
     narrator = work.narrator(secrets=for_gm)
     if not (timeline.activity.asleep or timeline.watch):
         return f"next: {narrator.describe_what_comes_next(timeline) or 'no test'}"
@@ -107,7 +118,7 @@ def _prospects(work: UnitOfWork, timeline: Timeline, for_gm: bool) -> str:
     )
 
 
-def _changed(settings: Settings, change: SettingsChange) -> Settings:
+def _apply_change(settings: Settings, change: SettingsChange) -> Settings:
     if change.pace and change.pace != settings.pace:
         settings = with_pace(settings, change.pace)
     typed = {name: text for name in ("nudge", "deadline") if (text := getattr(change, name))}
@@ -116,10 +127,10 @@ def _changed(settings: Settings, change: SettingsChange) -> Settings:
     return replace(settings, **delays, **{n: on for n, on in switches.items() if on is not None})
 
 
-def _with_option(work: UnitOfWork, name: str, value: str) -> UnitOfWork:
+def _set_rule_option(work: UnitOfWork, name: str, value: str) -> UnitOfWork:
     option = find_option(work, name)
     if option is None:
         keys = listed([one.key for one in RULESETS[work.table.ruleset].options], "or") or "none"
         raise Refusal(f"{work.rules.title} has no option {quoted(name)}. Its options: {keys}.")
     options = work.table.options | {option.key: option.read(value)}
-    return under_new_rules(work, work.with_table(options=options))
+    return adapt_characters_to_rules(work, work.with_table(options=options))

@@ -38,7 +38,7 @@ def restore(
     """
     current, news = work.world, replay.News()
     if covers.scope == "import":
-        work = _restore_around_import(work, saved, covers)
+        work = _restore_table_and_people(work, saved, covers)
     else:
         work = _restore_table(work, saved, covers)
     if covers.scope == "parts":
@@ -73,8 +73,8 @@ def _choose_running_clock(
     return clock if clock is None or may_run else replace(clock, paused=True)
 
 
-def _restore_around_import(work: UnitOfWork, saved: Snapshot, covers: Coverage) -> UnitOfWork:
-    """Restore the table and people from the far side of an import.
+def _restore_table_and_people(work: UnitOfWork, saved: Snapshot, covers: Coverage) -> UnitOfWork:
+    """Replace the table and the people with the snapshot's, to undo or redo an import.
 
     If someone has changed the GMs since, the present GMs stay.
     """

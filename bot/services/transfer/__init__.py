@@ -1,1 +1,1 @@
-"""Whole campaigns out to a file and back."""
+"""`/export` and `/import`, which write a whole campaign to a file and read it back."""

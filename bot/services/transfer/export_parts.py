@@ -1,6 +1,7 @@
-"""Finds the parts of an export without parsing them, and holds each to its limit.
+"""Splits an export file into its game and its log entries, and checks the size of each part.
 
-Reading a whole file at once would hold all of it in memory, and keep the GIL until it is done.
+The parts are left as JSON text. Decoding a whole file at once could take a great deal of memory,
+and would hold the GIL, and so stall the bot, until it was done.
 """
 
 import codecs
@@ -12,18 +13,18 @@ import msgspec
 from rules.errors import Refusal
 
 MAX_EXPORT_BYTES = 64 * 2**20
-MAX_EXPORT_MARKS = 12_000_000
+MAX_EXPORT_PUNCTUATION = 12_000_000
 MAX_LOG_ENTRIES = 150_000
 MAX_PART_BYTES = 16 * 2**20
-MAX_PART_MARKS = 1_500_000
+MAX_PART_PUNCTUATION = 1_500_000
 MAX_ENTRY_BYTES = 256 * 2**10
 
 WHAT_WORKS = "Send a file as /export made it."
 _FOR_CHARACTERS = "For a roster or a Foundry actor, use /character import."
 
 _STARTS_AN_OBJECT = re.compile(rb"\s*\{")
-_NOT_MARKS = bytes(set(range(256)).difference(b'{}[],"\\'))
-_AT_ONCE = 2**20
+_NOT_PUNCTUATION = bytes(set(range(256)).difference(b'{}[],"\\'))
+_BYTES_AT_ONCE = 2**20
 
 T = TypeVar("T")
 
@@ -34,29 +35,37 @@ class Parts(NamedTuple):
     log: list[msgspec.Raw]
 
 
-class _Skipped(msgspec.Struct, gc=False):
-    """A log entry that is only counted."""
+class _CountedEntry(msgspec.Struct, gc=False):
+    """A log entry whose fields are all skipped, so that the entries can be counted cheaply."""
 
 
 class _Outline(msgspec.Struct):
+    """The top level of an export, read only to see that its parts are there."""
+
     format: int | None = None
     game: msgspec.Raw = msgspec.Raw()
-    log: list[_Skipped] | None = None
+    log: list[_CountedEntry] | None = None
 
 
 class _Log(msgspec.Struct):
     log: list[msgspec.Raw]
 
 
-def count_marks(data: bytes) -> int:
-    """How many quotes, commas and brackets there are. They, not size, make JSON slow."""
-    pieces = (data[start : start + _AT_ONCE] for start in range(0, len(data), _AT_ONCE))
-    return sum(len(piece.translate(None, _NOT_MARKS)) for piece in pieces)
+def count_punctuation(data: bytes) -> int:
+    """Count the quotes, commas, brackets and backslashes in some JSON.
+
+    The time that decoding takes depends more on this count than on the number of bytes.
+    """
+    pieces = (data[start : start + _BYTES_AT_ONCE] for start in range(0, len(data), _BYTES_AT_ONCE))
+    return sum(len(piece.translate(None, _NOT_PUNCTUATION)) for piece in pieces)
 
 
 def split(data: bytes) -> Parts:
-    """An export's format, game and log entries, the last two still as JSON text."""
-    _require_size(data, MAX_EXPORT_BYTES, MAX_EXPORT_MARKS, "An import, once unpacked,")
+    """Return an export's format, and its game and log entries as JSON text.
+
+    Raises `Refusal` if the file is not an export, or if any part is over its limit.
+    """
+    _require_size(data, MAX_EXPORT_BYTES, MAX_EXPORT_PUNCTUATION, "An import, once unpacked,")
     data = data.removeprefix(codecs.BOM_UTF8)
     if data and not _STARTS_AN_OBJECT.match(data):
         raise Refusal(f"That file is not JSON in UTF-8 as /export writes it. {_FOR_CHARACTERS}")
@@ -68,14 +77,14 @@ def split(data: bytes) -> Parts:
     if len(outline.log) > MAX_LOG_ENTRIES:
         raise Refusal(f"An import holds {MAX_LOG_ENTRIES:,} log entries at most. {WHAT_WORKS}")
     game, log = bytes(outline.game), decode(data, _Log).log
-    _require_size(game, MAX_PART_BYTES, MAX_PART_MARKS, "All but the log")
+    _require_size(game, MAX_PART_BYTES, MAX_PART_PUNCTUATION, "All but the log")
     if max(map(len, log), default=0) > MAX_ENTRY_BYTES:
         raise Refusal(f"A log entry is over {MAX_ENTRY_BYTES // 2**10} KiB. {WHAT_WORKS}")
     return Parts(outline.format, game, log)
 
 
 def decode(data: bytes, shape: type[T]) -> T:
-    """The JSON as that type, or else a refusal that says what is wrong with it."""
+    """Decode JSON as the type `shape`, or raise a `Refusal` that says what is wrong with it."""
     try:
         return msgspec.json.decode(data, type=shape)
     except msgspec.ValidationError as error:
@@ -87,9 +96,9 @@ def decode(data: bytes, shape: type[T]) -> T:
     raise Refusal(f"That file {fault}. {WHAT_WORKS}")
 
 
-def _require_size(data: bytes, most_bytes: int, most_marks: int, what: str) -> None:
-    if len(data) > most_bytes or count_marks(data) > most_marks:
+def _require_size(data: bytes, most_bytes: int, most_punctuation: int, what: str) -> None:
+    if len(data) > most_bytes or count_punctuation(data) > most_punctuation:
         raise Refusal(
-            f"{what} can hold {most_bytes // 2**20} MiB and {most_marks:,} quotes, commas and "
-            f"brackets, and this file holds more. {WHAT_WORKS}"
+            f"{what} can hold {most_bytes // 2**20} MiB and {most_punctuation:,} quotes, commas "
+            f"and brackets, and this file holds more. {WHAT_WORKS}"
         )

@@ -1,4 +1,4 @@
-"""Reads an export from its bytes, checking size, then types and ranges."""
+"""Reads an uploaded export, and checks its size and the type and range of every value."""
 
 import re
 import zlib
@@ -20,42 +20,47 @@ _GZIP = b"\x1f\x8b"
 
 
 class Export(NamedTuple):
+    """An export whose game has been read and upgraded. `version` is the file's own format."""
+
     version: int
     game: Game
     log: Sequence[Raw]
 
     def entries(self) -> Iterator[LogEntry]:
-        """The log, checked one entry at a time, so that it is never in memory twice."""
+        """Read and check the log one entry at a time, so that it is never all decoded at once."""
         for index, data in enumerate(self.log):
-            with _refusing(f"log.{index}", self.version):
+            with _refuse_if_unreadable(f"log.{index}", self.version):
                 entry = read_entry(bytes(data), self.version)
-            _require_current(entry.version)
+            _require_current_version(entry.version)
             yield entry
 
 
 def read_export(data: bytes) -> Export:
-    version, text, log = split(_unpacked(data))
+    """Read a plain or gzipped export, or raise a `Refusal` that says what is wrong with it."""
+    version, text, log = split(_gunzip_if_compressed(data))
     if not 1 <= version <= VERSION:
         origin = "a newer Longwatch than this one" if version > VERSION else "no Longwatch"
         raise Refusal(f"That export has format {quoted(str(version))}, from {origin}.")
     ruleset = decode(text, old_exports.GameHead).find_ruleset(version)
     if ruleset not in RULESETS:
         raise Refusal(f"That export uses the ruleset {quoted(ruleset)}, which I lack.")
-    with _refusing("game", version):
+    with _refuse_if_unreadable("game", version):
         game = read_game(ruleset, text, version)
-    _require_current(game.version)
+    _require_current_version(game.version)
     return Export(version, game, log)
 
 
-def _require_current(version: int) -> None:
+def _require_current_version(version: int) -> None:
+    """Refuse a part that still has another version after being read as the file's format."""
     if version != VERSION:
         raise Refusal(f"A version inside that export doesn't match its format. {WHAT_WORKS}")
 
 
-def _unpacked(data: bytes) -> bytes:
+def _gunzip_if_compressed(data: bytes) -> bytes:
     if not data.startswith(_GZIP):
         return data
-    # One call, on one member: `gzip.open` would go through a million empty ones in Python.
+    # Only the file's first gzip member is read. A file can hold a million empty members, and
+    # `gzip.open` would loop over them all in Python.
     stream = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16)
     try:
         data = stream.decompress(data, MAX_EXPORT_BYTES + 1)
@@ -67,7 +72,8 @@ def _unpacked(data: bytes) -> bytes:
 
 
 @contextmanager
-def _refusing(part: str, version: int) -> Iterator[None]:
+def _refuse_if_unreadable(part: str, version: int) -> Iterator[None]:
+    """Turn `Unreadable` into a `Refusal` that names the place, such as `game.world.clock`."""
     try:
         yield
     except Unreadable as error:

@@ -11,45 +11,56 @@ from bot.services.core import log_reading
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.stored.codec import to_json
-from bot.services.core.stored.game import VERSION, Game
+from bot.services.core.stored.game import VERSION, Campaign, Game
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import query, service
 from bot.services.transfer.export_parts import (
     MAX_EXPORT_BYTES,
-    MAX_EXPORT_MARKS,
+    MAX_EXPORT_PUNCTUATION,
     MAX_LOG_ENTRIES,
-    count_marks,
+    count_punctuation,
 )
 
 
 class Exported(NamedTuple):
     data: bytes
-    # Only a log too long to import loses its oldest entries.
+    # False if the oldest log entries were left out, to keep the file small enough to import.
     log_is_whole: bool
 
 
 @service
 async def export(campaigns: Campaigns, caller: Caller) -> Done[Exported]:
-    done = await _all_but_the_log()(campaigns, caller)
-    head, tail, whole = done.result, b"\n]}\n", True
-    entries: list[bytes] = []
-    size, marks = len(head + tail), count_marks(head + tail)
-    async for _, entry in log_reading.entries(campaigns.queries, done.whole):
-        line = to_json(entry).encode()
-        size, marks = size + len(line) + 2, marks + count_marks(line) + 1
-        if size > MAX_EXPORT_BYTES or marks > MAX_EXPORT_MARKS or len(entries) == MAX_LOG_ENTRIES:
-            whole = False
-            break
-        entries.append(line)
-    lines = entries[::-1] or [b""]
+    """Write the campaign as JSON, with as much of its log as an import would accept."""
+    done = await _write_up_to_the_log()(campaigns, caller)
+    head, tail = done.result, b"\n]}\n"
+    entries, log_is_whole = await _write_log_entries(campaigns, done.whole, head + tail)
+    lines = entries or [b""]
     lines[0] = head + lines[0]
     lines[-1] += tail
     # Copying tens of megabytes takes a while, and `join` lets the event loop run meanwhile.
-    return done.with_result(Exported(await asyncio.to_thread(b",\n".join, lines), whole))
+    return done.with_result(Exported(await asyncio.to_thread(b",\n".join, lines), log_is_whole))
+
+
+async def _write_log_entries(
+    campaigns: Campaigns, campaign: Campaign, rest_of_file: bytes
+) -> tuple[list[bytes], bool]:
+    """Return the JSON of the newest entries that fit, oldest first, and whether all of them fit."""
+    lines: list[bytes] = []
+    size, punctuation = len(rest_of_file), count_punctuation(rest_of_file)
+    async for _, entry in log_reading.entries(campaigns.queries, campaign):
+        line = to_json(entry).encode()
+        # Each entry is followed by a comma and a newline.
+        size += len(line) + 2
+        punctuation += count_punctuation(line) + 1
+        is_too_large = size > MAX_EXPORT_BYTES or punctuation > MAX_EXPORT_PUNCTUATION
+        if is_too_large or len(lines) == MAX_LOG_ENTRIES:
+            return lines[::-1], False
+        lines.append(line)
+    return lines[::-1], True
 
 
 def portable(game: Game) -> Game:
-    """The game without what ties it to one installation, or to real time."""
+    """Return the game without what only holds here and now, such as its card and thread ids."""
     world = game.world
     reminders = tuple(replace(reminder, thread_id=0) for reminder in game.table.reminders)
     reminded = max(world.reminded_until, world.clock)
@@ -63,6 +74,7 @@ def portable(game: Game) -> Game:
 
 
 def summary(work: UnitOfWork) -> dict[str, object]:
+    """Return the export's `summary`, a simple view of the game for other programs to read."""
     world, sheet = work.world, work.rules.sheet
     characters = {
         timeline.character.name: {
@@ -76,7 +88,8 @@ def summary(work: UnitOfWork) -> dict[str, object]:
 
 
 @query
-def _all_but_the_log(work: UnitOfWork) -> bytes:
+def _write_up_to_the_log(work: UnitOfWork) -> bytes:
+    """Return the start of the file, as far as the opening bracket of its log."""
     work.require_gm("export it, since an export holds its secrets")
     for_scripts, game = json.dumps(summary(work), ensure_ascii=False), to_json(portable(work.game))
     return f'{{"format":{VERSION},\n"summary":{for_scripts},\n"game":{game},\n"log":[\n'.encode()

@@ -1,7 +1,11 @@
-"""`/import`, and confirming the players that a file names."""
+"""`/import`, which loads an exported campaign, and its **Confirm players** button.
+
+A file can name any users. So an imported campaign is on hold, and pings nobody, until the GM
+confirms its players.
+"""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 
 from bot.services.campaign import lifecycle
 from bot.services.characters.joining import require_room
@@ -11,7 +15,7 @@ from bot.services.core.commit import rows
 from bot.services.core.consequences import Acted, RollsCalled, Stored
 from bot.services.core.errors import Damaged
 from bot.services.core.report import Caution, Line, Remedy, Report, about
-from bot.services.core.stored.game import Card, Table
+from bot.services.core.stored.game import Campaign, Card, Game, Table
 from bot.services.core.stored.limits import MAX_GMS
 from bot.services.core.stored.records import LogEntry
 from bot.services.core.unit_of_work import UnitOfWork
@@ -19,100 +23,132 @@ from bot.services.core.use_case import WorkAnd, service, use_case
 from bot.services.transfer import import_checks
 from bot.services.transfer.export_reader import Export, read_export
 from bot.services.transfer.exporting import portable
-from bot.store.writes import Op, Write
 from rules.errors import Refusal
 from rules.registry import RULESETS
 from rules.wording import dotted
 
-# They are listed in the campaign, which every command loads.
+# The most users that an imported log may name. They are all listed in the campaign's document,
+# which every command loads.
 MAX_LOG_ACTORS = 5000
 
-_DEED = "import over it"
+# Completes the refusal "Only this campaign's GM can …".
+_GM_ONLY_ACTION = "import over it"
 
 
 @service
 async def import_campaign(
     campaigns: Campaigns, caller: Caller, fetch: Callable[[], Awaitable[bytes]]
 ) -> Done[Report]:
-    """The file is fetched only once the caller is known to have the right."""
-    present, clearing = None, []
+    """Import a file over the channel's campaign, or as a new campaign if the channel has none.
+
+    The file is downloaded only once the caller is known to have the right to import it.
+    """
+    present, erasures = None, []
     try:
-        if present := await campaigns.find(caller):
-            UnitOfWork.on(present, caller).require_gm(_DEED)
-        if present and present.channel_id != caller.channel_id:
-            present = None
-            await lifecycle.require_vacant(campaigns, caller)
+        present = await _find_campaign_to_replace(campaigns, caller)
     except Damaged as damaged:
+        # A damaged campaign can't be changed, so it is deleted in the commit that replaces it.
         await lifecycle.require_gm_of_damaged(campaigns, caller, damaged)
         if damaged.channel_id == caller.channel_id:
-            clearing = [Stored([lifecycle.erasure_write(damaged.campaign_id)])]
+            erasures = [Stored([lifecycle.erasure_write(damaged.campaign_id)])]
     export = await asyncio.to_thread(read_export, await fetch())
 
-    def adopt(work: UnitOfWork) -> WorkAnd[Report]:
-        return _adopt(work.plus(*clearing), export)
+    def load(work: UnitOfWork) -> WorkAnd[Report]:
+        return _load_export(work.plus(*erasures), export)
 
     if present:
-        return await campaigns.run(caller, adopt, campaign=present, slow=True)
+        return await campaigns.run(caller, load, campaign=present, slow=True)
     blank = Table(export.game.table.name, next(iter(RULESETS)))
     return await lifecycle.start_campaign(
-        campaigns, caller, blank, export.game.world.clock, adopt, slow=True
+        campaigns, caller, blank, export.game.world.clock, load, slow=True
     )
 
 
 @use_case
 def confirm_players(work: UnitOfWork, epoch: int) -> WorkAnd[Report]:
+    """Take an imported campaign off hold. `epoch` says which import the button was made for."""
     work.require_gm("confirm its players")
     if work.game.people.importer is None or work.campaign.tag(work.table.log_epoch) != epoch:
         raise Refusal("That import is already confirmed, undone or replaced.")
     work = work.with_people(importer=None).as_step("Confirm players")
     advance = work.world.advance
     if advance and (work.world.amendable or advance.stopped_at is not None):
-        # Even one that has arrived needs a card, for re-rolls, a stop or going on.
-        work = work.with_world(card=_fresh_card(work)).plus(RollsCalled())
+        # Even a finished advance needs a card, if it can be re-rolled, stopped earlier or
+        # continued.
+        work = work.with_world(card=_new_card(work)).plus(RollsCalled())
     return work, Report(work.table.name, [Line("", "The players are confirmed, and play goes on.")])
 
 
-def _adopt(work: UnitOfWork, export: Export) -> WorkAnd[Report]:
-    work.require_gm(_DEED)
-    game, campaign, importer = portable(export.game), work.campaign, work.caller.user_id or 0
-    gms = game.people.gms
-    work = (
+async def _find_campaign_to_replace(campaigns: Campaigns, caller: Caller) -> Campaign | None:
+    """Return the channel's own campaign, if any. Refuses a caller who may not import here."""
+    present = await campaigns.find(caller)
+    if present is None:
+        return None
+    UnitOfWork.on(present, caller).require_gm(_GM_ONLY_ACTION)
+    if present.channel_id == caller.channel_id:
+        return present
+    # The caller is in a thread under the campaign's channel. The thread gets its own campaign.
+    await lifecycle.require_vacant(campaigns, caller)
+    return None
+
+
+def _load_export(work: UnitOfWork, export: Export) -> WorkAnd[Report]:
+    work.require_gm(_GM_ONLY_ACTION)
+    work = _replace_game(work, portable(export.game))
+    work = import_checks.check_imported_game(work, export.version)
+    require_room(work)
+    work = _import_log(work, export)
+    return work, _report_import(work)
+
+
+def _replace_game(work: UnitOfWork, game: Game) -> UnitOfWork:
+    """Put the imported game in place, on hold, with a new log and with the caller as a GM."""
+    importer, gms = work.caller.user_id or 0, game.people.gms
+    is_new_campaign = work.campaign.revision == 0
+    return (
         work.with_game(game)
         .with_table(log_epoch=work.revision)
         .with_people(gms=gms if importer in gms else (importer, *gms)[:MAX_GMS], importer=importer)
-        .with_world(card=_fresh_card(work) if game.world.advance else None)
-        .plus(Acted("/import", undo_scope="import" if campaign.revision else None))
+        .with_world(card=_new_card(work) if game.world.advance else None)
+        .plus(Acted("/import", undo_scope=None if is_new_campaign else "import"))
     )
-    work = import_checks.checked(work, export.version)
-    require_room(work)
 
-    ids, actors = {character.id for character in game.world.characters}, set[int]()
 
-    def noted(entry: LogEntry) -> LogEntry:
-        ids.add(entry.character_id or 0)
-        actors.update(filter(None, [entry.actor]))
-        if len(actors) > MAX_LOG_ACTORS:
-            raise Refusal(f"An import's log can name {MAX_LOG_ACTORS:,} users at most.")
-        return entry
+def _import_log(work: UnitOfWork, export: Export) -> UnitOfWork:
+    """Add the writes for the file's log, and record the users and character ids that it names."""
+    campaign = work.campaign
+    character_ids = {character.id for character in export.game.world.characters}
+    actors: set[int] = set()
+
+    def read_entries() -> Iterator[LogEntry]:
+        """Collect the ids while the entries are packed, since the log is read only once."""
+        for entry in export.entries():
+            character_ids.add(entry.character_id or 0)
+            if entry.actor:
+                actors.add(entry.actor)
+            if len(actors) > MAX_LOG_ACTORS:
+                raise Refusal(f"An import's log can name {MAX_LOG_ACTORS:,} users at most.")
+            yield entry
 
     work.effort.spend(len(export.log))
-    writes = rows.add_entries(campaign, work.revision, map(noted, export.entries()))
-    actors.difference_update(campaign.named_users)
-    writes += [Write(Op.ADD_PERSON, {"campaign_id": campaign.id, "user_id": u}) for u in actors]
-    last_id = min(import_checks.LARGEST_CHARACTER_ID, max([campaign.last_character_id, *ids]))
-    work = work.with_campaign(
+    writes = rows.add_entries(campaign, work.revision, read_entries())
+    new_users = actors.difference(campaign.named_users)
+    writes += [rows.add_person(campaign.id, user) for user in new_users]
+    # A new character must not get the id of one who has left, or they would share a log.
+    highest_id = max([campaign.last_character_id, *character_ids])
+    return work.with_campaign(
         log_size=campaign.log_size + len(export.log),
-        last_character_id=last_id,
-        named_users=(*campaign.named_users, *actors),
-    )
-    return work.plus(Stored(writes)), _roll_call(work)
+        last_character_id=min(import_checks.LARGEST_CHARACTER_ID, highest_id),
+        named_users=(*campaign.named_users, *new_users),
+    ).plus(Stored(writes))
 
 
-def _fresh_card(work: UnitOfWork) -> Card:
+def _new_card(work: UnitOfWork) -> Card:
     return Card(work.campaign.tag(work.revision), work.campaign.channel_id, work.caller.user_id)
 
 
-def _roll_call(work: UnitOfWork) -> Report:
+def _report_import(work: UnitOfWork) -> Report:
+    """List the imported GMs, characters and players, for the GM to check and confirm."""
     world, people = work.world, work.game.people
     state = dotted(work.moment(world.clock), "an advance is open" if world.is_waiting else "")
     lines = [Line(work.rules.title, state), Line("GM", "", users=people.gms, roles=people.gm_roles)]
