@@ -17,14 +17,14 @@ UNPACED = "from bot.check import trials\ntrials.PER_SECOND = 1000\n"
 REPEATED_BUTTON = """
 from bot.views import buttons, panels
 
-draw = panels.gm
+draw = panels.draw_gm_panel
 
 def gm(done):
     message = draw(done)
     message.rows = [[buttons.More().to_control(), buttons.More().to_control()]]
     return message
 
-panels.gm = gm
+panels.draw_gm_panel = gm
 """
 
 

@@ -116,6 +116,7 @@ def _apply_remedy(button: buttons.ApplyRemedy, _tap: Tap) -> Action:
 
 
 def _play_again(button: buttons.AgainWithRoutines, _tap: Tap) -> Action:
+    """Take back the advance, give the button's characters a nightly routine, and replay it."""
     request = advancing.again_with_routines(button.card_id, button.step)
     return Action(
         request, advance_replies.reply_to_playing_again, custom_ids.unpack_character_ids(button.who)
@@ -123,6 +124,7 @@ def _play_again(button: buttons.AgainWithRoutines, _tap: Tap) -> Action:
 
 
 def _hand_over(button: buttons.HandOver, tap: Tap) -> Action:
+    """Give the button's characters to the user who was picked in the menu."""
     request = editing.edit(None, editing.Edit(player=tap.number))
     return Action(request, reports.show, custom_ids.unpack_character_ids(button.who))
 

@@ -202,6 +202,7 @@ class CampaignTurn:
         return time.monotonic() < self._ends_at and self.shared.pacer.has_room()
 
     async def _handle_refusal(self, items: Sequence[OutboxItem], error: BaseException) -> None:
+        """Drop items that Discord will never accept, tell the GM why, and pause a running clock."""
         if discord_io.is_bug(error):
             await self.give_up(items, access.explain_refusal(error))
             return

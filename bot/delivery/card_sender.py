@@ -57,7 +57,7 @@ async def send_cards(turn: CampaignTurn) -> None:
     for items in by_card.values():
         # If posting a new card seems to fail, it may still have arrived with its pings. So the
         # pings are retried with the card. Sent by themselves, they could notify people twice.
-        its_pings = _pings_for_the_channel(turn) if _is_new(items) else []
+        its_pings = _pings_for_the_channel(turn) if _card_is_new(items) else []
         await turn.attempt(items, _draw_card(turn, items), retry_with=its_pings)
 
 
@@ -82,7 +82,7 @@ async def _draw_current_card(
     message = card.draw_card(turn.campaign, list(dict.fromkeys(ping.user for ping in due_pings)))
     # The message that announces an arrival or a stop links to the card, so the card must exist.
     will_be_linked = bool(turn.due(Arrived)) or any(one.is_news for one in turn.due(DrawUpdate))
-    needed = _is_new(items) or turn.campaign.game.world.is_waiting or will_be_linked
+    needed = _card_is_new(items) or turn.campaign.game.world.is_waiting or will_be_linked
     shown = await _edit_or_post(turn, items[0].card_id, message, channel_id, needed=needed)
     notified = discord_io.users_notified_by(message)
     made = [
@@ -94,13 +94,14 @@ async def _draw_current_card(
 
 
 async def _draw_past_card(turn: CampaignTurn, items: Sequence[CardItem]) -> None:
+    """Edit a card whose advance was undone or has been followed by a newer one."""
     latest, calendar = max(items, key=_revision), turn.campaign.game.table.calendar
     if isinstance(latest, WithdrawCard):
         # With no channel, the card is edited if it exists, but is never newly posted.
         message, channel_id = card.draw_withdrawn_card(calendar, latest), 0
     else:
         message, channel_id = card.draw_replaced_card(calendar, latest), latest.channel_id
-    needed = _is_new(items) and bool(channel_id)
+    needed = _card_is_new(items) and bool(channel_id)
     shown = await _edit_or_post(turn, latest.card_id, message, channel_id, needed=needed)
     await turn.finish(items, shown.writes)
 
@@ -154,7 +155,7 @@ async def _edit_if_possible(
             raise
 
 
-def _is_new(items: Sequence[CardItem]) -> bool:
+def _card_is_new(items: Sequence[CardItem]) -> bool:
     return any(isinstance(item, DrawCard) and item.new for item in items)
 
 
@@ -163,6 +164,7 @@ def _revision(item: CardItem) -> int:
 
 
 def _pings_for_the_channel(turn: CampaignTurn) -> list[Ping | Alert | Nudge]:
+    """Return the due pings that a card can make: not arrivals, and not direct messages."""
     game = turn.campaign.game
     pings = (call for call in turn.due_calls() if not isinstance(call, Arrived))
     return [ping for ping in pings if not game.player(ping.user).direct_messages]

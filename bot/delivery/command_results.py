@@ -87,6 +87,7 @@ class _ResultSender:
         return message_id, ended
 
     async def _send(self, message: Message) -> int | None:
+        """Answer the interaction with the message, or post it apart if the options are secret."""
         if not (answer := self._private_answer()):
             return await self.reply.send(message)
         await self.reply.send(private_text(answer))

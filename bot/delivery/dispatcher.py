@@ -142,6 +142,7 @@ class Dispatcher:
         self._alarm = min(self._alarm, upcoming or inf)
 
     def _next_in_line(self) -> list[tuple[int, QueuedTurn]]:
+        """Return the next turns to start, live campaigns first, skipping any that is sending."""
         room = min(STARTS_AT_ONCE, MOST_DELIVERIES - len(self._deliveries))
         live = (entry for entry in self._live.items() if entry[0] not in self._deliveries)
         others = (entry for entry in self._round.items() if entry[0] not in self._live)
@@ -166,6 +167,7 @@ class Dispatcher:
         return True
 
     async def _sleep(self) -> None:
+        """Wait for the alarm, for room under the rate limit, or for `_wake`."""
         delay = inf if self._round else self._alarm - discord_io.now()
         if self._next_in_line():
             delay = min(delay, self._pacer.seconds_to_wait())
@@ -174,6 +176,7 @@ class Dispatcher:
                 await self._client.wait_for("outbox_item", timeout=None if delay == inf else delay)
 
     async def _take_turn(self, campaign_id: int, rows: list[AnyRow], turn: QueuedTurn) -> None:
+        """Run one campaign's turn, and arrange another if it did not send everything."""
         try:
             due = self._due_among(rows, turn)
             unfinished = bool(due and await self._deliver(campaign_id, due))

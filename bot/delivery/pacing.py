@@ -40,13 +40,13 @@ class Pacer:
         self._unanswered = 0
 
     def has_room(self) -> bool:
-        return self._free_slots() > self._queued
+        return self._count_free_slots() > self._queued
 
     def reserve(self, campaign_id: int) -> bool:
         """Keep a slot for the campaign's next request. Return False if none is free."""
         if not self.has_room():
             return False
-        self._reserved[campaign_id] = self._take(for_seconds=RESERVED_SECONDS)
+        self._reserved[campaign_id] = self._take_slot(for_seconds=RESERVED_SECONDS)
         return True
 
     def release(self, campaign_id: int) -> None:
@@ -84,23 +84,23 @@ class Pacer:
         # Discord is answering again, so the requests that timed out may be reaching it now. Count
         # each of them for a second.
         for _ in range(self._unanswered):
-            self._take(for_seconds=self._seconds_kept)
+            self._take_slot(for_seconds=self._seconds_kept)
         self._unanswered = 0
 
     async def _wait_for_slot(self) -> _Slot:
         self._queued += 1
         try:
-            while self._free_slots() <= 0:  # noqa: ASYNC110 (slots are freed by time)
+            while self._count_free_slots() <= 0:  # noqa: ASYNC110 (slots are freed by time)
                 await asyncio.sleep(self.seconds_to_wait())
         finally:
             self._queued -= 1
-        return self._take(for_seconds=inf)
+        return self._take_slot(for_seconds=inf)
 
-    def _take(self, *, for_seconds: float) -> _Slot:
+    def _take_slot(self, *, for_seconds: float) -> _Slot:
         self._taken.append(_Slot(time.monotonic() + for_seconds))
         return self._taken[-1]
 
-    def _free_slots(self) -> int:
+    def _count_free_slots(self) -> int:
         usable = self._size - self._unanswered
         # This is called very often, so expired slots are only cleared out when none seems free.
         if len(self._taken) + self._queued >= usable:

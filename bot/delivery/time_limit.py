@@ -34,6 +34,7 @@ class _Limit:
         self._held_since: float | None = self._now()
 
     def start_attempt(self) -> None:
+        """Restart the limit as a request goes out, or raise `HeldBack` if it waited too long."""
         held_since, self._held_since = self._held_since, None
         held_for = 0 if held_since is None else self._now() - held_since
         if self._drop_if_held and held_for > FRESH_SECONDS:
@@ -41,6 +42,7 @@ class _Limit:
         self._timeout.reschedule(self._now() + SEND_SECONDS)
 
     def note_rate_limit(self, *, is_global: bool) -> None:
+        """Note that Discord answered 429. During a global rate limit, suspend the time limit."""
         self._held_since = self._now()
         if is_global:
             self._timeout.reschedule(None)

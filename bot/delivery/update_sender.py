@@ -90,6 +90,7 @@ def _due_announcements(turn: CampaignTurn) -> list[DrawUpdate]:
 
 
 def _updates_to_keep_current(campaign: Known, every: Sequence[PostedUpdate]) -> list[PostedUpdate]:
+    """Return each channel's newest update, if it is still about the latest advance."""
     newest_by_channel = {posted.channel_id: posted for posted in every}
     return [one for one in newest_by_channel.values() if update.is_current(campaign, one.carrier)]
 
@@ -132,6 +133,7 @@ async def _send_directly(turn: CampaignTurn, user: int, calls: Sequence[Call]) -
 async def _finish_and_remember(
     turn: CampaignTurn, items: Sequence[OutboxItem], posted: Posted, carrier: Carrier
 ) -> None:
+    """Remove the delivered items, record the new update, and have older updates removed."""
     campaign = turn.campaign
     if posted.is_current:
         writes = writes_to_remember(campaign, posted.channel_id, posted.message_id, carrier)

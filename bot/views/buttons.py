@@ -57,10 +57,10 @@ class Button(msgspec.Struct, frozen=True, array_like=True):
         values = (int(value) if isinstance(value, int) else value for value in fields)
         return ":".join(map(str, (PREFIX, self.__struct_config__.tag, *values)))
 
-    def to_control(self, label: str = "") -> Control:
-        """Return the discord.py button, with this label or else the class's own."""
+    def to_control(self, label: str = "", style: ButtonStyle | None = None) -> Control:
+        """Return the discord.py button. The label and the style default to the class's own."""
         label = clip(label or self.label, 80)
-        return ui.Button(style=self.style, label=label, custom_id=self.custom_id)
+        return ui.Button(style=style or self.style, label=label, custom_id=self.custom_id)
 
     def to_menu(self, prompt: str, choices: Sequence[MenuEntry], most: int = 1) -> Row:
         """Return a row with a drop-down menu in which up to `most` entries can be picked."""

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from bot.services.core.campaigns import Done
@@ -16,6 +17,7 @@ from bot.views.advance import update
 from bot.views.message import GREY, File, Message, embed
 from bot.views.pictures import charts
 from bot.views.text import DESCRIPTION, bold, clip, fit_lines, list_under_heading, mentions, plain
+from rules.engine.text.narrator import Narrator
 from rules.errors import Refusal
 from rules.wording import dotted
 
@@ -38,21 +40,13 @@ def draw_undo_or_redo(done: Done[Swapped]) -> Message:
 
 
 def draw_log_page(done: Done[Page], who: str, turned_to: int | None = None) -> Message:
-    """Draw one page of the log.
-
-    `turned_to` is the page asked for by a button, if one was tapped.
-    """
+    """Draw one page of the log. `turned_to` is set if a button asked for the page."""
     (entries, older, has_a_chart), table = done.result, done.campaign.game.table
-    narrator, sections = narrator_of(table, secrets=done.is_gm), []
-    for heading, parts in groupby(entries, _heading_of):
-        lines, last_name = [], ""
-        for entry in parts:
-            for event in entry.events:
-                name = bold(clip(entry.name, 24)) if entry.name != last_name else ""
-                line = dotted(table.calendar.moment(event.minute), narrator.describe_event(event))
-                lines.append(dotted(name, plain(line)))
-                last_name = entry.name
-        sections.append(list_under_heading(heading, lines))
+    narrator = narrator_of(table, secrets=done.is_gm)
+    sections = [
+        list_under_heading(heading, list(_event_lines(narrator, of_one_command)))
+        for heading, of_one_command in groupby(entries, _heading_of)
+    ]
     description = fit_lines(sections, DESCRIPTION, "in the download") or "Nothing has happened yet."
     row = [buttons.LogPage(older, who).to_control("Older")] if older else []
     row += [buttons.LogPage(0, who).to_control("Newest")] if turned_to else []
@@ -88,9 +82,19 @@ def draw_export(done: Done[Exported], limit: int) -> Message:
     )
     if not done.result.log_is_whole:
         text += " Its oldest log entries didn't fit; /log has them under Download."
-    return _message_with_file(
-        text, f"{file_name_for(done.campaign.game.table.name)}.json", done.result.data, limit
-    )
+    name = f"{file_name_for(done.campaign.game.table.name)}.json"
+    return _message_with_file(text, name, done.result.data, limit)
+
+
+def _event_lines(narrator: Narrator, entries: Iterable[LogEntry]) -> Iterator[str]:
+    """Yield a line for each event. A character is named only where the line above is another's."""
+    last_name = ""
+    for entry in entries:
+        for event in entry.events:
+            name = bold(clip(entry.name, 24)) if entry.name != last_name else ""
+            line = dotted(narrator.calendar.moment(event.minute), narrator.describe_event(event))
+            yield dotted(name, plain(line))
+            last_name = entry.name
 
 
 def _heading_of(entry: LogEntry) -> str:

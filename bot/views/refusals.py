@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from discord import ButtonStyle
+
 from bot.services.core.errors import AdvanceOpen, AreYouSure
 from bot.views import buttons
 from bot.views.controls import MenuEntry
@@ -73,8 +75,9 @@ def ask_before_forgetting(left_without_a_gm: Sequence[str]) -> Message:
 
 
 def ask_if_sure(question: AreYouSure, target: buttons.Button) -> Message:
+    """Show a use case's warning, with a red button that goes ahead anyway."""
     message = private_text(str(question))
-    message.rows = [[target.to_control(question.label)]]
+    message.rows = [[target.to_control(question.label, ButtonStyle.danger)]]
     return message
 
 

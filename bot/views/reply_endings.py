@@ -57,6 +57,7 @@ def calls_for_the_channel(done: Done[Any]) -> list[Call]:
 
 
 def _needs_the_update(reply: Message, done: Done[Any]) -> bool:
+    """Whether rolls are awaited, time has moved, or the reply shows results that may change."""
     campaign, world = done.campaign, done.campaign.game.world
     if done.saved and world.card_id == campaign.tag(campaign.revision):
         # This change has made a new card, which will be posted just below the reply. The card says

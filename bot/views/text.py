@@ -38,6 +38,7 @@ def plain(text: str) -> str:
 
 
 def bold(text: str) -> str:
+    """Escape plain text, and make it bold."""
     return f"**{plain(text)}**"
 
 

@@ -10,6 +10,7 @@ from bot.views.message import Row
 from rules.wording import listed
 
 MOST_IN_A_ROW = 5
+# The label for each kind of remedy. The characters' names are added after these three.
 _LABELS = {"sleep": "Sleep until rested", "nightly": "Sleep nightly", "longer": "Sleep longer"}
 _LABELS_WITHOUT_NAMES = {
     "back": "Back to sleep",
@@ -32,6 +33,7 @@ def remedy_buttons(campaign: Known, cautions: Sequence[Caution]) -> Row:
 
 
 def _button_and_label(campaign: Known, remedy: Remedy) -> tuple[buttons.Button, str]:
+    """Return the button for a remedy, with its label or "" to use the button's own."""
     match remedy.action:
         case "rota":
             return buttons.TakeRota(remedy.offer), ""
@@ -40,10 +42,7 @@ def _button_and_label(campaign: Known, remedy: Remedy) -> tuple[buttons.Button, 
         case "undo":
             return buttons.Undo(step_id=campaign.tag(campaign.revision)), ""
     names = [c.name for c in campaign.game.world.characters if c.id in remedy.character_ids]
-    label = (
-        _LABELS_WITHOUT_NAMES.get(remedy.action)
-        or f"{_LABELS[remedy.action]}: {listed(names, most=2)}"
-    )
-    return buttons.ApplyRemedy(
-        remedy.action, custom_ids.pack_character_ids(remedy.character_ids)
-    ), label
+    label = _LABELS_WITHOUT_NAMES.get(remedy.action)
+    label = label or f"{_LABELS[remedy.action]}: {listed(names, most=2)}"
+    who = custom_ids.pack_character_ids(remedy.character_ids)
+    return buttons.ApplyRemedy(remedy.action, who), label

@@ -10,6 +10,7 @@ from bot.services.advance.sleepless import TOO_LONG_AWAKE
 from bot.services.core.campaigns import Done
 from bot.services.core.projection import is_secret
 from bot.services.core.report import Report, about
+from bot.services.core.stored.game import Game
 from bot.services.core.unit_of_work import narrator_of
 from bot.views import buttons, custom_ids, forms, refusals, reply_endings, reports
 from bot.views.advance import card, update
@@ -58,7 +59,7 @@ def reply_to_playing_again(done: Done[list[Character]]) -> Message:
 
 
 def _private_notes_for_gm(done: Done[Advanced]) -> Message | None:
-    """Return the GM's private follow-ups: what befell hidden NPCs, and who has no sleep planned."""
+    """Tell the GM privately what happened to hidden NPCs, and who has no sleep planned."""
     warning = _sleepless_warning(done) if done.result.sleepless else None
     if not (secrets := done.result.secrets):
         return warning
@@ -85,27 +86,26 @@ def _sleepless_warning(done: Done[Advanced]) -> Message:
     )
     who = custom_ids.pack_character_ids([one.id for one in sleepless])
     button = buttons.AgainWithRoutines(campaign.game.world.card_id or 0, campaign.last_step, who)
-    message.rows = (
-        [[button.to_control()]] if len(button.custom_id) <= custom_ids.MAX_CUSTOM_ID else []
-    )
+    if len(button.custom_id) <= custom_ids.MAX_CUSTOM_ID:
+        message.rows = [[button.to_control()]]
     return message
 
 
 def reply_to_called_test(done: Done[Report | Advanced]) -> Message:
     """Reply to `/test`: with a card if the test is due now, or else with a report."""
     result = done.result
-    return (
-        reports.show(done.with_result(result))
-        if isinstance(result, Report)
-        else reply_to_advance(done.with_result(result))
-    )
+    if isinstance(result, Report):
+        return reports.show(done.with_result(result))
+    return reply_to_advance(done.with_result(result))
 
 
 def reply_to_roll_or_stop(done: Done[Any], place: Place = Place.ELSEWHERE) -> Message:
     """Redraw the card if the tap was on the card. Otherwise reply with a new message."""
     if isinstance(done.result, WhichFailure):
         return _ask_which_failure(done)
-    if place is not Place.CARD or (isinstance(done.result, Rolled) and done.result.was_confirmed):
+    # After "Re-roll anyway", the tapped message is the question, even if the card was tapped first.
+    was_confirmed = isinstance(done.result, Rolled) and done.result.was_confirmed
+    if place is not Place.CARD or was_confirmed:
         return _reply_to_roll(done) if isinstance(done.result, Rolled) else _reply_to_stop(done)
     message = card.draw_card(done.campaign)
     message.replaces, message.then = True, private_follow_up(done)
@@ -148,21 +148,25 @@ def _reply_to_roll(done: Done[Rolled]) -> Message:
     ids = {character.id for character in characters}
     runs = [run for run in advance.runs if run.start.id in ids]
     events = [(c.id, event) for c, event in done.result.news if event.kind != "turning"]
-    notes = list(_notes_on_unused_dice(done.result))
-    if advance.end < game.world.clock:
-        end = narrator.calendar.moment(advance.end)
-        notes.insert(0, f"That was at {end}, and I rolled any tests since.")
+    footer = _footer_for_rolls(game, done.result)
     if private:
         # A hidden NPC is not on the card, so this reply must also give their condition.
-        body = embed("", summarise_runs(narrator, game.world, runs, events), " ".join(notes))
+        body = embed("", summarise_runs(narrator, game.world, runs, events), footer)
         return Message(embed=body, rows=[card.next_step_buttons(done.seen)], private=True)
-    body = embed("", describe_new_rolls(narrator, game.world, runs, events), " ".join(notes))
-    once_outdated = plain(
-        f"Rolls for {listed([one.name for one in characters])}. /log has the dice."
-    )
-    return Message(
-        embed=body, results=update.record_shown_results(done.campaign, ids, once_outdated)
-    )
+    body = embed("", describe_new_rolls(narrator, game.world, runs, events), footer)
+    names = listed([character.name for character in characters])
+    once_outdated = plain(f"Rolls for {names}. /log has the dice.")
+    results = update.record_shown_results(done.campaign, ids, once_outdated)
+    return Message(embed=body, results=results)
+
+
+def _footer_for_rolls(game: Game, rolled: Rolled) -> str:
+    """Say when the rolls were, if a running clock has moved on, and which dice went unused."""
+    advance, notes = game.world.advance, []
+    if advance and advance.end < game.world.clock:
+        end = game.table.calendar.moment(advance.end)
+        notes.append(f"That was at {end}, and I rolled any tests since.")
+    return " ".join([*notes, *_notes_on_unused_dice(rolled)])
 
 
 def _notes_on_unused_dice(rolled: Rolled) -> Iterator[str]:
@@ -177,10 +181,7 @@ def _notes_on_unused_dice(rolled: Rolled) -> Iterator[str]:
 
 
 def _ask_which_failure(done: Done[Any]) -> Message:
-    choices = forms.menu_entries_for_rolls(
-        narrator_of(done.campaign.game.table), done.result.failures
-    )
-    row = buttons.Reroll(*card.card_ref(done.campaign)).to_menu(
-        "Pick the failure to re-roll", choices
-    )
+    narrator, here = narrator_of(done.campaign.game.table), card.card_ref(done.campaign)
+    entries = forms.menu_entries_for_rolls(narrator, done.result.failures)
+    row = buttons.Reroll(*here).to_menu("Pick the failure to re-roll", entries)
     return Message("Which test? The second result stands.", rows=[row], private=True)

@@ -106,6 +106,7 @@ def describe_who_is_awaited(game: Game) -> str:
 
 
 def more_tired_line(users: Sequence[int]) -> str:
+    """Return the line that pings players whose characters grew more tired with nothing to roll."""
     return f"Growing more tired: {mentions(users)}" if users else ""
 
 
@@ -145,6 +146,7 @@ def reroll_buttons(game: Game, here: CardRef) -> list[Control]:
 
 
 def card_ref(campaign: Known, place: Place = Place.ELSEWHERE) -> CardRef:
+    """Return what a button needs to name the latest advance and the message that it is on."""
     return CardRef(campaign.game.world.card_id or 0, campaign.revision, place)
 
 

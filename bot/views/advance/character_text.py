@@ -183,6 +183,7 @@ class RunWriter:
     def _name_history_and_state(
         self, run: Run, history: Sequence[Part], timeline: SilentTimeline
     ) -> Iterator[Part]:
+        """Yield the name, the history and the final condition, on one line if nothing happened."""
         narrator, is_ahead = self.narrator, self.advance.clock < self.advance.end
         name = f"{'🥱 ' if _has_grown_more_tired(narrator, run) else ''}{bold(run.start.name)}"
         if (tally := _count_rolls(narrator, run)) or history or is_ahead:
@@ -269,6 +270,7 @@ def _is_already_covered(run: Run, event: Event, gauge: str) -> bool:
 
 
 def _has_grown_more_tired(narrator: Narrator, run: Run) -> bool:
+    """Whether the character ends the advance more tired, with no turning point to report."""
     if not run.alerted or run.turning_points:
         return False
     before, after = (narrator.rules.sheet.readings(c.body)[0] for c in (run.start, run.end))

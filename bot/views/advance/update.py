@@ -149,6 +149,7 @@ def _text_above_characters(game: Game, carrier: Carrier, calls: Sequence[Call]) 
 
 
 def _waiting_line(game: Game, calls: Sequence[Call]) -> str:
+    """Mention the users who still have to roll, starting with those who are being pinged."""
     called = [call.user for call in calls if isinstance(call, Ping | Nudge)]
     awaited = list(dict.fromkeys([*called, *game.world.awaited]))
     named = awaited[: max(MOST_NAMED, len(called))]
@@ -170,6 +171,7 @@ def _arrival_line(game: Game, calls: Sequence[Call]) -> str:
 
 
 def _time_line(game: Game) -> str:
+    """Say what the game time is, and where it is heading or that there is nothing to roll."""
     world, calendar = game.world, game.table.calendar
     now, advance = calendar.moment(world.clock), world.advance
     if world.is_waiting:
@@ -207,6 +209,7 @@ def _users_to_ping(game: Game, calls: Sequence[Call]) -> list[int]:
 
 
 def _gms_to_ping(game: Game, calls: Sequence[Call]) -> list[int]:
+    """Return the GMs if one of the calls tells them that the advance has arrived."""
     if not any(isinstance(call, Arrived) and call.user is None for call in calls):
         return []
     # Whoever started the advance may be a GM only through a role, and so not be in `people.gms`.
@@ -236,6 +239,7 @@ def _rebuild_buttons(row: Sequence[KeptButton]) -> Iterator[ui.Button[ui.View]]:
 
 
 def _fingerprint_of_runs(game: Game, character_ids: Collection[int]) -> str:
+    """Hash these characters' rolls and orders in the latest advance, to notice any change."""
     world = game.world
     runs = world.advance.runs if world.advance else ()
     theirs = [run for run in runs if run.start.id in character_ids]

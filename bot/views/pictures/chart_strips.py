@@ -139,6 +139,7 @@ class Strips:
     def _step_outline(
         self, levels: Sequence[Level], foot: float, height: float
     ) -> list[tuple[float, float]]:
+        """Return the corners of the stepped line that the levels make."""
         ends = [*(minute for minute, _ in levels[1:]), self.end]
         return [
             (minute, foot - height * level)

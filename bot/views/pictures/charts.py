@@ -123,7 +123,7 @@ def timeline_chart(
             strips.fill([(point.minute, point.asleep) for point in points], foot + 0.14, 0.1, INK)
         png = strips.png()
     heading = [f"{title} over time, {_describe_period(calendar, start, end)}.", *cut]
-    rows = [_describe_trail(calendar, name, points, end) for name, points in shown]
+    rows = [_describe_sleep_history(calendar, name, points, end) for name, points in shown]
     return Chart(png, _alt_text(heading, rows), _key_to_numbered_rows(strips.numbered))
 
 
@@ -173,7 +173,9 @@ def _describe_forecast(calendar: Calendar, forecast: Forecast) -> str:
     return f"{forecast.name}: {down}{percent(forecast.odds.chance)}{likely}."
 
 
-def _describe_trail(calendar: Calendar, name: str, points: Sequence[ChartPoint], end: int) -> str:
+def _describe_sleep_history(
+    calendar: Calendar, name: str, points: Sequence[ChartPoint], end: int
+) -> str:
     if not points:
         return f"{name}: no record."
     state = "asleep" if points[-1].asleep else "awake"

@@ -38,6 +38,16 @@ async def test_a_confirmed_reroll_is_shown_in_public_and_on_the_card(table, dice
     assert "Nothing is rolled yet" in text(question)
 
 
+async def test_a_reroll_from_a_panel_asks_first_too(table, dice):
+    await table.start(characters=MIRA)
+    await doubtful_reroll(table)
+    panel = await table.tap(table.ann, await table.do(table.ann, "status"), "More")
+    question = await table.tap(table.ann, panel, "Spend Fate")
+    dice.always = 1
+    await table.tap(table.ann, question, "Re-roll anyway")
+    assert not (await table.game()).world.advance.runs[0].turning_points
+
+
 async def test_the_question_before_a_reroll_keeps_any_number_of_typed_dice(table):
     await table.start(characters=MIRA)
     await doubtful_reroll(table)
