@@ -1,4 +1,7 @@
-"""**More** and **GM**: what their user can do now, so that no button on them would be refused."""
+"""Works out what the **More** and **GM** panels show to the user who opens them.
+
+A panel offers only what its user can do right now, so that none of its buttons would be refused.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -27,31 +30,39 @@ from rules.wording import counted
 
 T = TypeVar("T")
 
-# Past these, Details has the rest.
+# The most characters, and the most events for each, on a player's panel. **Details** has the rest.
 MOST_CHARACTERS, MOST_LINES = 10, 12
 PLAYERS_ORDERS: tuple[Command, ...] = ("back to sleep", "sleep", "wake", "rest", "stay up")
 PARTY_ORDERS: tuple[Command, ...] = ("back to sleep", "sleep", "wake", "stay up")
 
 
 class PlayerPanel(NamedTuple):
+    """What **More** shows: how the user's own characters stand, and which buttons to offer."""
+
     lines: list[Line]
     can_roll: bool
     can_reroll: bool
     orders: list[Command]
     can_forecast: bool
+    # The names of the effects that the user's characters may take.
     presets: list[str]
     to_undo: Step | None = None
 
 
 class GmPanel(NamedTuple):
+    """Which buttons the **GM** panel offers."""
+
     can_stop: bool
+    # The turning points, such as a collapse, at which the GM could stop the advance.
     stops: Sequence[tuple[Character, Event]]
     can_continue: bool
+    # A player has typed in dice, which the GM can correct.
     can_correct: bool
     can_advance: bool
     can_go_to_next: bool
     orders: list[Command]
     can_set_a_watch: bool
+    # Someone is on a rota that repeats or goes round the clock, which the GM may want to end.
     has_rotas: bool
     has_called_tests: bool
     to_undo: Step | None = None
@@ -67,8 +78,8 @@ class RefusedOnPanel(Refusal):
 
 @service
 async def player_panel(campaigns: Campaigns, caller: Caller) -> Done[PlayerPanel]:
-    """A GM finds Undo on their own panel, so it is offered here only to a player."""
-    done = await _player_panel()(campaigns, caller)
+    """The **More** panel. It offers Undo only to a player, since the GM's own panel has that."""
+    done = await _read_player_panel()(campaigns, caller)
     if done.is_gm:
         return done
     row = await find_latest_step(campaigns.queries, UnitOfWork.on(done.campaign, caller))
@@ -78,7 +89,7 @@ async def player_panel(campaigns: Campaigns, caller: Caller) -> Done[PlayerPanel
 
 
 @query
-def _player_panel(work: UnitOfWork) -> PlayerPanel:
+def _read_player_panel(work: UnitOfWork) -> PlayerPanel:
     work.require_confirmed()
     world, mine = work.world, who.owned(work)
     arrived = as_on_arrival(work)
@@ -90,7 +101,7 @@ def _player_panel(work: UnitOfWork) -> PlayerPanel:
         [
             line
             for one in replay.at_clock(work, mine[:MOST_CHARACTERS])
-            for line in _story(work, one)
+            for line in _describe_recent_events(work, one)
         ],
         can_roll=work.caller.user_id in world.awaited,
         can_reroll=can_reroll and bool(work.rules.presentation.reroll),
@@ -102,7 +113,7 @@ def _player_panel(work: UnitOfWork) -> PlayerPanel:
 
 @service
 async def gm_panel(campaigns: Campaigns, caller: Caller) -> Done[GmPanel]:
-    done = await _gm_panel()(campaigns, caller)
+    done = await _read_gm_panel()(campaigns, caller)
     row = await find_latest_step(campaigns.queries, UnitOfWork.on(done.campaign, caller))
     return done.with_result(done.result._replace(to_undo=read_step(row) if row else None))
 
@@ -110,22 +121,31 @@ async def gm_panel(campaigns: Campaigns, caller: Caller) -> Done[GmPanel]:
 def with_panel(
     request: Request[Done[T]], panel: Request[Done[Any]]
 ) -> Request[Done[tuple[T, Any]]]:
-    """A request from a panel, and that panel as it stands afterwards, if its user still has it."""
+    """Wrap a request so that it also gives the panel as it stands afterwards.
 
-    async def both(campaigns: Campaigns, caller: Caller) -> Done[tuple[T, Any]]:
+    None is given in the panel's place if the user may no longer open it.
+    """
+
+    async def run_then_read_panel(campaigns: Campaigns, caller: Caller) -> Done[tuple[T, Any]]:
         done = await request(campaigns, caller)
-        # Undoing an import gives the campaign another stamp.
+        # A button's stamp ties it to one campaign. Undoing an import changes the campaign's stamp,
+        # so the old one would be refused here.
         afterwards = replace(caller, stamp="")
         try:
             return done.with_result((done.result, (await panel(campaigns, afterwards)).result))
         except Refusal:
             return done.with_result((done.result, None))
 
-    return both
+    return run_then_read_panel
 
 
 def with_panel_if_refused(request: Request[T], panel: Request[Done[Any]]) -> Request[T]:
-    async def attempt(campaigns: Campaigns, caller: Caller) -> T:
+    """Wrap a request so that a refusal also carries the panel as it stands now.
+
+    A refused tap usually means that the panel is out of date, so the reply draws it again.
+    """
+
+    async def run_or_redraw_panel(campaigns: Campaigns, caller: Caller) -> T:
         try:
             return await request(campaigns, caller)
         except (WhichCharacter, AreYouSure):
@@ -138,14 +158,14 @@ def with_panel_if_refused(request: Request[T], panel: Request[Done[Any]]) -> Req
                 raise refusal from None
             raise RefusedOnPanel(refusal, redrawn) from None
 
-    return attempt
+    return run_or_redraw_panel
 
 
 @query
-def _gm_panel(work: UnitOfWork) -> GmPanel:
+def _read_gm_panel(work: UnitOfWork) -> GmPanel:
     work.require_gm("open the GM's panel")
     world, advance = work.world, work.world.advance
-    movable, arrived = advancing.can_move_its_end(work), not world.is_waiting
+    can_move_end, arrived = advancing.can_move_its_end(work), not world.is_waiting
     on_arrival = as_on_arrival(work)
     party, watchers = who.party(on_arrival), watches.able_to_watch(on_arrival)
     is_in_camp = any(one.tonights_watch or one.activity.asleep for one in watchers)
@@ -154,12 +174,12 @@ def _gm_panel(work: UnitOfWork) -> GmPanel:
         # In the middle of a rota's night, Wake party is the way to change it.
         orders = [order for order in orders if order in ("back to sleep", "wake")]
     return GmPanel(
-        can_stop=movable and world.clock < world.destination,
-        stops=advance.stops if advance and movable else (),
+        can_stop=can_move_end and world.clock < world.destination,
+        stops=advance.stops if advance and can_move_end else (),
         can_continue=arrived and world.onward is not None,
         can_correct=bool(rerolling.with_entered_dice(work)),
-        can_advance=arrived or movable,
-        can_go_to_next=(arrived or movable) and _is_anything_coming(work, world.open_advance),
+        can_advance=arrived or can_move_end,
+        can_go_to_next=(arrived or can_move_end) and _is_anything_coming(work, world.open_advance),
         orders=orders,
         can_set_a_watch=len(watchers) > 1 and not is_in_camp,
         has_rotas=any(map(_is_on_a_long_rota, on_arrival.world.playing)),
@@ -168,18 +188,19 @@ def _gm_panel(work: UnitOfWork) -> GmPanel:
 
 
 def _can_take_a_dose(work: UnitOfWork, character: Character) -> bool:
-    """They take it where their own rolls have brought them."""
+    """Whether the character is conscious at the point that their own rolls have reached."""
     run = work.world.open_advance and work.world.open_advance.run_of(character.id)
     minute = run.waiting_at if run and run.waiting_at is not None else work.world.destination
     return who.is_active(work, character) and not character.activity.knocked_out(minute)
 
 
 def _is_on_a_long_rota(character: Character) -> bool:
+    """Whether the character's rota repeats or goes round the clock."""
     return bool(character.rota or (character.watch and character.watch.kind == "all day"))
 
 
-def _story(work: UnitOfWork, timeline: Timeline) -> Iterator[Line]:
-    """How a character stands, and the last of what the latest advance did to them."""
+def _describe_recent_events(work: UnitOfWork, timeline: Timeline) -> Iterator[Line]:
+    """How a character stands, and then their last events in the latest advance."""
     character, narrator, advance = timeline.character, work.narrator(), work.world.advance
     yield status.state_line(work, narrator, timeline)
     if advance and (run := advance.run_of(character.id)) and not run.is_history:
@@ -193,8 +214,9 @@ def _story(work: UnitOfWork, timeline: Timeline) -> Iterator[Line]:
             yield Line("", f"{when} · {narrator.describe_event(event)}")
 
 
-def _is_anything_coming(work: UnitOfWork, opened: Advance | None) -> bool:
+def _is_anything_coming(work: UnitOfWork, open_now: Advance | None) -> bool:
+    """Whether `/advance next` would find an event to go to."""
     try:
-        return bool(advancing.next_event(work, opened))
+        return bool(advancing.next_event(work, open_now))
     except Refusal:
         return False

@@ -65,7 +65,7 @@ class LiveCharacter(CharacterState):
             self.record(facts.LayDown("asleep", until, already), self._event_kind_for(by))
 
     def rest(self, minutes: int | None = None, by: Cause = "order") -> None:
-        """Rest awake for `minutes`, or until changed otherwise."""
+        """Rest awake for `minutes`, or until told otherwise."""
         if self.activity.asleep:
             self.get_up()
         since = self.activity.since if self.activity.posture == "resting" else self.now

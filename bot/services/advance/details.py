@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from bot.services.advance import replay
 from bot.services.advance.advancing import current
+from bot.services.advance.newcomers import is_newcomer
 from bot.services.core import log_reading
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Act, Campaigns, Done
@@ -42,6 +43,8 @@ def _report(work: UnitOfWork, advance: Advance, logged: Stories, for_gm: bool) -
     for run in shown:
         if run.waiting_at is not None:
             state = f"to roll {narrator.describe_awaited_test(run)}"
+        elif is_newcomer(work.world, run.start.id):
+            state = "joins on arrival"
         else:
             state = narrator.describe_state(work.timeline(run.end, advance.end), coming="")
             state = f"on arrival: {state}" if advance.waiting else state

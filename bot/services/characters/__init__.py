@@ -1,1 +1,1 @@
-"""Characters: joining, changing, sleeping, and how they stand."""
+"""The use cases that add, edit and show characters, and that tell them when to sleep."""

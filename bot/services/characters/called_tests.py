@@ -8,7 +8,14 @@ from typing import NamedTuple
 from bot.services.advance import advancing, replay
 from bot.services.advance.giving_orders import give
 from bot.services.characters import cautions
-from bot.services.characters.character_commands import carry_out, reported, subjects, what_happened
+from bot.services.characters.character_commands import (
+    chosen_characters,
+    give_and_report,
+    report_given,
+)
+from bot.services.characters.reply_lines import (
+    describe_what_happened,
+)
 from bot.services.core import projection, who
 from bot.services.core.report import Caution, Line, Report, about_all
 from bot.services.core.unit_of_work import UnitOfWork
@@ -23,12 +30,15 @@ from rules.gametime import hours
 from rules.names import MAX_NAME, clean_text, means_off
 from rules.wording import dotted, listed, number
 
+# The reply lists the targets of this many repeats.
 TARGETS_LISTED = 8
-# A test that goes on until they sleep is checked this far for a target that can't be met.
+# For a test with no set number of repeats, this many are checked for a target that can't be met.
 REPEATS_CHECKED = 24
 
 
 class TypedTest(NamedTuple):
+    """The options of `/test`, as they were typed."""
+
     name: str | None = None
     modifier: int = 0
     every: str | None = None
@@ -39,32 +49,37 @@ class TypedTest(NamedTuple):
 
 @use_case
 def call(work: UnitOfWork, names: str, typed: TypedTest) -> WorkAnd[Report | advancing.Advanced]:
+    """Call for one test or a repeating one. `times: 0` or `every: off` ends a repeating one."""
     work.require_gm("call for a test")
-    characters = subjects(work, names)
+    characters = chosen_characters(work, names)
     first = work.timeline(characters[0], work.world.destination)
     if work.rules.simulation.called_test(first.body, first.situation) is None:
         raise Refusal(f"{work.rules.title} has no such test. Give its cost with /adjust instead.")
     name = clean_text(typed.name, MAX_NAME, "test's name") if typed.name else ""
     if typed.times == 0 or (typed.every and means_off(typed.every)):
-        return _end(work, characters, name)
+        return _end_tests(work, characters, name)
     who.require_in_play(work, characters)
     _require_conscious(work, characters)
-    called = _checked(work, typed, name)
+    called = _read_test(work, typed, name)
     if called.test.every:
-        return _repeat(work, characters, called)
+        return _start_repeating_test(work, characters, called)
     if work.world.is_waiting:
-        return carry_out(work, "/test", characters, called)
+        return give_and_report(work, "/test", characters, called)
     return _call_now(work, [work.timeline(character) for character in characters], called)
 
 
 @use_case
 def end_all(work: UnitOfWork) -> WorkAnd[Report]:
+    """Stop every repeating test in the campaign, from the GM's panel."""
     work.require_gm("end the tests")
-    return _end(work, work.world.playing, "")
+    return _end_tests(work, work.world.playing, "")
 
 
 def _require_conscious(work: UnitOfWork, characters: Sequence[Character]) -> None:
-    """During an advance, the dice decide who is down by then, so a test is accepted for anyone."""
+    """Refuse to test anyone who is knocked out.
+
+    While an advance is open nobody is refused, since rolls still to come decide who is knocked out.
+    """
     down = listed([one.name for one in characters if one.activity.knocked_out(work.world.clock)])
     if down and not work.world.is_waiting:
         raise Refusal(
@@ -76,33 +91,56 @@ def _require_conscious(work: UnitOfWork, characters: Sequence[Character]) -> Non
 def _call_now(
     work: UnitOfWork, timelines: Sequence[Timeline], called: CallTest
 ) -> WorkAnd[Report | advancing.Advanced]:
-    """It gets a card of its own, unless all of them are hidden."""
+    """Start a single test at once, with a card on which the players roll.
+
+    If only hidden NPCs take it, there is no card: the bot rolls, and the GM gets a report.
+    """
     for timeline in timelines:
         changes.make_change(timeline, called)
     if visible := [timeline.identity.name for timeline in projection.visible(timelines)]:
         work = work.with_characters([timeline.character for timeline in timelines])
         work = work.as_step(dotted(f"/test {listed(visible, most=5)}", called.test.name), "time")
         return advancing.begin_in_place(work)
-    dice, rolled = replay.NewDice(work, no_dice, bot_rolls=True), [one.fork() for one in timelines]
+    dice = replay.NewDice(work, no_dice, bot_rolls=True)
+    rolled = [timeline.fork() for timeline in timelines]
     for timeline in rolled:
         timeline.run(timeline.now, dice)
     work = work.with_timelines(rolled).as_step_for("/test", rolled)
-    return work, Report("", what_happened(work, rolled))
+    return work, Report("", describe_what_happened(work, rolled))
 
 
-def _repeat(work: UnitOfWork, characters: Sequence[Character], called: CallTest) -> WorkAnd[Report]:
+def _start_repeating_test(
+    work: UnitOfWork, characters: Sequence[Character], called: CallTest
+) -> WorkAnd[Report]:
     work, given = give(work, [(character, [called]) for character in characters])
     if asleep := [one.identity.name for one in given if one.before.activity.asleep]:
         raise Refusal(f"Sleep ends such a test, so wake them first: {listed(asleep)}.")
-    work, report = reported(work, "/test", given)
+    work, report = report_given(work, "/test", given)
     checked = [one.after for one in given[: cautions.MOST_CHECKED]]
-    report.lines += _targets(work, checked, called.test)
-    return cautions.cautioned(work, report, _about_hopeless(work, checked, called.test))
+    report.lines += _list_targets(work, checked, called.test)
+    return cautions.add_cautions(work, report, _warn_of_hopeless_test(work, checked, called.test))
 
 
-def _checked(work: UnitOfWork, typed: TypedTest, name: str) -> CallTest:
+def _read_test(work: UnitOfWork, typed: TypedTest, name: str) -> CallTest:
+    """Check the typed options, and make the deed that calls for this test."""
     now = work.world.destination
     every, due = work.reader(now).repeat(typed.every) if typed.every else (None, now)
+    _check_difficulty(work, typed)
+    _check_repeats(typed, every)
+    test = CalledTest(
+        id=1,
+        name=name,
+        due=due,
+        modifier=typed.modifier,
+        every=every,
+        step=typed.step,
+        times=typed.times if every else 1,
+        dc=typed.dc,
+    )
+    return CallTest(test, first_in=due - now, secret=work.table.settings.secret_rolls)
+
+
+def _check_difficulty(work: UnitOfWork, typed: TypedTest) -> None:
     if max(abs(typed.modifier), abs(typed.step)) > limits.MAX_MODIFIER:
         raise Refusal(f"modifier and step go from -{limits.MAX_MODIFIER} to {limits.MAX_MODIFIER}.")
     if typed.dc is not None and not work.rules.simulation.takes_dc:
@@ -112,29 +150,30 @@ def _checked(work: UnitOfWork, typed: TypedTest, name: str) -> CallTest:
         )
     if typed.dc is not None and not 1 <= typed.dc <= limits.MAX_DC:
         raise Refusal(f"dc goes from 1 to {limits.MAX_DC:,}.")
+
+
+def _check_repeats(typed: TypedTest, every: int | None) -> None:
     if typed.times is not None and not 1 <= typed.times <= limits.MAX_CALLED_TIMES:
         raise Refusal(f"times goes from 1 to {limits.MAX_CALLED_TIMES:,}. 0 ends a test.")
     if every is None and (typed.step or typed.times not in (None, 1)):
         raise Refusal("times and step are for a test that repeats. Add every, such as every: 1h.")
     if every and every < limits.SHORTEST_CALLED_INTERVAL:
         raise Refusal(f"A test can repeat every {hours(limits.SHORTEST_CALLED_INTERVAL)} at most.")
-    times = typed.times if every else 1
-    test = CalledTest(1, name, due, typed.modifier, every, typed.step, times, typed.dc)
-    return CallTest(test, due - now, work.table.settings.secret_rolls)
 
 
-def _repeats(timeline: Timeline, first: CalledTest) -> Iterator[Test]:
-    """Each test in turn, for a character who stays as they are now."""
+def _each_repeat(timeline: Timeline, first: CalledTest) -> Iterator[Test]:
+    """Each test of the series in turn, as it would be if the character's state didn't change."""
     called: CalledTest | None = first
     while called:
         yield timeline.test_for(called)
         called = called.next_repeat
 
 
-def _targets(work: UnitOfWork, timelines: Sequence[Timeline], test: CalledTest) -> list[Line]:
+def _list_targets(work: UnitOfWork, timelines: Sequence[Timeline], test: CalledTest) -> list[Line]:
+    """Lines such as "Targets: 42, 32, 22". Characters with the same targets share a line."""
     alike: dict[str, list[Timeline]] = defaultdict(list)
     for timeline in timelines:
-        tests = list(islice(_repeats(timeline, test), TARGETS_LISTED + 1))
+        tests = list(islice(_each_repeat(timeline, test), TARGETS_LISTED + 1))
         if targets := [number(one.target) for one in tests if one.target is not None]:
             more = " and so on" if len(targets) > TARGETS_LISTED else ""
             kind = "DC" if tests[0].roll_high else "Targets:"
@@ -146,12 +185,13 @@ def _targets(work: UnitOfWork, timelines: Sequence[Timeline], test: CalledTest) 
     ]
 
 
-def _about_hopeless(
+def _warn_of_hopeless_test(
     work: UnitOfWork, timelines: Sequence[Timeline], test: CalledTest
-) -> Iterator[cautions.Found]:
+) -> Iterator[cautions.CharacterCaution]:
+    """For each character, warn of the first repeat that no roll can pass."""
     narrator, secret = work.narrator(secrets=True), work.table.settings.secret_rolls
     for timeline in timelines:
-        repeats = islice(_repeats(timeline, test), test.times or REPEATS_CHECKED)
+        repeats = islice(_each_repeat(timeline, test), test.times or REPEATS_CHECKED)
         hopeless = ((n, one) for n, one in enumerate(repeats, 1) if narrator.is_hopeless(one))
         if first := next(hopeless, None):
             count, doomed = first
@@ -160,8 +200,8 @@ def _about_hopeless(
             yield timeline, Caution(text, for_gm=secret)
 
 
-def _end(work: UnitOfWork, characters: Sequence[Character], name: str) -> WorkAnd[Report]:
-    work, report = carry_out(work, "/test ended ·", characters, EndTests(name))
+def _end_tests(work: UnitOfWork, characters: Sequence[Character], name: str) -> WorkAnd[Report]:
+    work, report = give_and_report(work, "/test ended ·", characters, EndTests(name))
     if not report.lines:
         raise Refusal(f"None of them faces {quoted(name) if name else 'such a test'}.")
     return work, report

@@ -1,4 +1,7 @@
-"""Warnings that come with an order, while it can still be changed. Each says what would fix it."""
+"""Warnings that are added to the reply to an order, while the order can still be changed.
+
+Most of them come with a button that puts the problem right.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,26 +10,29 @@ from bot.services.core.consequences import GmTold
 from bot.services.core.report import Caution, Remedy, Report
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import WorkAnd
-from rules.engine import plan
-from rules.engine.character import Activity, Dose, Effect
-from rules.engine.dice import as_if_passed
 from rules.engine.orders import AnyDeed, Rest, SetRoutine, Sleep
-from rules.engine.silent_timeline import SilentTimeline
+from rules.engine.sleep_gain import earns_anything
+from rules.engine.text.narrator import Narrator
 from rules.engine.timeline import Timeline
-from rules.engine.upcoming import end_of_activity, foresee_tests
+from rules.engine.upcoming import ComingTest, foresee_tests
 from rules.forecast import MAX_FORECAST, odds
-from rules.gametime import DAY, hours
+from rules.gametime import hours
 from rules.wording import listed
 
-# A command for a crowd is checked for this many.
+# Checking takes time, so in a command for a crowd only this many characters are checked.
 MOST_CHECKED = 25
-_CLOCKS_HELD = Effect(Dose("held", None, suspends=True), None)
 
-Found = tuple[Timeline, Caution]
+# A warning, and the character whom it is about. Its text does not name them yet.
+CharacterCaution = tuple[Timeline, Caution]
 
 
-def cautioned(work: UnitOfWork, report: Report, found: Iterable[Found]) -> WorkAnd[Report]:
-    """Like cautions become one. A secret one goes to the GM, whoever gave the order."""
+def add_cautions(
+    work: UnitOfWork, report: Report, found: Iterable[CharacterCaution]
+) -> WorkAnd[Report]:
+    """Add warnings to a report. Characters with the same warning are named in one line.
+
+    If a player gave the order, a warning that only the GM may read is kept for the GM instead.
+    """
     alike: dict[Caution, list[Timeline]] = defaultdict(list)
     for timeline, caution in found:
         alike[caution.about(timeline)].append(timeline)
@@ -42,41 +48,30 @@ def cautioned(work: UnitOfWork, report: Report, found: Iterable[Found]) -> WorkA
     return work, report
 
 
-def about_state(work: UnitOfWork, timelines: Sequence[Timeline]) -> Iterator[Found]:
-    """A downfall that no die can prevent, at the next test."""
+def warn_of_certain_downfall(
+    work: UnitOfWork, timelines: Sequence[Timeline]
+) -> Iterator[CharacterCaution]:
+    """Warn of each character whose next tests will bring a collapse or worse, whatever the dice."""
     narrator, secret = work.narrator(secrets=True), work.table.settings.secret_rolls
     for timeline in timelines[:MOST_CHECKED]:
-        if timeline.activity.asleep or timeline.character.benched:
-            continue
-        coming = foresee_tests(timeline).coming
-        worst = next(iter(narrator.sort_worst_first(coming)), None)
-        is_down = timeline.simulation.is_down(timeline.body, timeline.activity)
-        if worst is None or is_down or not 0 < worst.minute - timeline.now <= MAX_FORECAST:
-            continue
-        is_doomed = worst.grave or worst.test.foregone or narrator.is_hopeless(worst.test)
-        if is_doomed and odds(timeline, worst.minute).chance == 1:
-            when = work.table.calendar.moment(worst.minute, timeline.now)
-            text = f"{work.rules.presentation.downfall} is certain by {when}"
-            sleeper = timeline.fork()
-            sleeper.sleep()
-            if odds(sleeper, worst.minute).chance == 1:
-                caution = Caution(f"{text}, and sleep would not help.")
-            else:
-                caution = Caution(f"{text}, unless they sleep first.", Remedy("sleep"))
-            yield timeline, caution._replace(for_gm=secret and not worst.grave)
+        if fatal := _find_test_with_certain_downfall(narrator, timeline):
+            caution = _describe_downfall(work, timeline, fatal.minute)
+            # Unless the rules call the test grave anyway, the warning would give its target away.
+            yield timeline, caution._replace(for_gm=secret and not fatal.grave)
 
 
-def about_npcs(timelines: Sequence[Timeline]) -> Iterator[Found]:
+def warn_of_sleepless_npcs(timelines: Sequence[Timeline]) -> Iterator[CharacterCaution]:
+    """Warn the GM of NPCs who have neither a routine nor a rota to send them to bed."""
     for timeline in timelines:
         if timeline.character.identity.npc and not (timeline.routine or timeline.rota):
-            yield (
-                timeline,
-                Caution("with no routine, they never go to bed.", Remedy("nightly"), True),
-            )
+            text = "with no routine, they never go to bed."
+            yield timeline, Caution(text, Remedy("nightly"), for_gm=True)
 
 
-def about_no_plan(timelines: Sequence[Timeline], *, for_good: bool) -> Iterator[Found]:
-    """Who will never get to bed: tonight or, with `for_good`, on the nights after it too."""
+def warn_of_no_sleep_planned(
+    timelines: Sequence[Timeline], *, for_good: bool
+) -> Iterator[CharacterCaution]:
+    """Warn of those whom nothing sends to bed: tonight or, with `for_good`, on any night."""
     for timeline in timelines:
         if timeline.routine or timeline.is_out:
             continue
@@ -87,55 +82,65 @@ def about_no_plan(timelines: Sequence[Timeline], *, for_good: bool) -> Iterator[
             yield timeline, Caution("no sleep is planned tonight.", Remedy("sleep"))
 
 
-def about_order(deed: AnyDeed, before: Timeline, after: Timeline) -> Iterator[Found]:
+def warn_of_useless_order(
+    deed: AnyDeed, before: Timeline, after: Timeline
+) -> Iterator[CharacterCaution]:
+    """Warn of a routine, a rest or a sleep of a set length that won't do its job."""
     if isinstance(deed, SetRoutine):
-        yield from _about_routine(after)
-        yield from about_npcs([after])
+        yield from _warn_of_too_short_routine(after)
+        yield from warn_of_sleepless_npcs([after])
     elif isinstance(deed, Sleep | Rest) and deed != Sleep() and after.activity.posture != "awake":
-        yield from _about_lying_down(before, after, "sleep" if isinstance(deed, Sleep) else "rest")
+        yield from _warn_of_useless_sleep(deed, before, after)
 
 
-def _about_lying_down(before: Timeline, after: Timeline, word: str) -> Iterator[Found]:
-    if _earned(after) != _earned(before, idle_until=_end_of(after)):
+def _find_test_with_certain_downfall(narrator: Narrator, timeline: Timeline) -> ComingTest | None:
+    """The character's worst coming test, if they are certain to be down once it is made."""
+    if timeline.activity.asleep or timeline.character.benched:
+        return None
+    worst = next(iter(narrator.sort_worst_first(foresee_tests(timeline).coming)), None)
+    is_down = timeline.simulation.is_down(timeline.body, timeline.activity)
+    if worst is None or is_down or not 0 < worst.minute - timeline.now <= MAX_FORECAST:
+        return None
+    # Exact odds are slow, so they are worked out only for a test that already looks lost.
+    looks_lost = worst.grave or worst.test.foregone or narrator.is_hopeless(worst.test)
+    return worst if looks_lost and odds(timeline, worst.minute).chance == 1 else None
+
+
+def _describe_downfall(work: UnitOfWork, timeline: Timeline, minute: int) -> Caution:
+    """Say that the downfall is certain by this minute, and offer sleep if that would prevent it."""
+    when = work.table.calendar.moment(minute, timeline.now)
+    text = f"{work.rules.presentation.downfall} is certain by {when}"
+    sleeper = timeline.fork()
+    sleeper.sleep()
+    if odds(sleeper, minute).chance == 1:
+        return Caution(f"{text}, and sleep would not help.")
+    return Caution(f"{text}, unless they sleep first.", Remedy("sleep"))
+
+
+def _warn_of_useless_sleep(
+    deed: Sleep | Rest, before: Timeline, after: Timeline
+) -> Iterator[CharacterCaution]:
+    if earns_anything(before, after):
         return
+    word = "sleep" if isinstance(deed, Sleep) else "rest"
     full, text = after.sleep_needed(), f"this {word} will earn nothing"
-    if word == "sleep" and (after.activity.until or 0) - after.now >= full:
+    if isinstance(deed, Sleep) and (after.activity.until or 0) - after.now >= full:
         yield after, Caution(f"{text}, as they are rested already.")
     else:
         yield after, Caution(f"{text}. A full sleep takes {hours(full)}.", Remedy("sleep"))
 
 
-def _about_routine(timeline: Timeline) -> Iterator[Found]:
+def _warn_of_too_short_routine(timeline: Timeline) -> Iterator[CharacterCaution]:
+    """Warn if the routine's sleep is too short to make up for its time awake."""
     routine, sheet, simulation = timeline.routine, timeline.rules.sheet, timeline.simulation
     if not (routine and routine.asleep):
         return
     if routine.pattern == "nightly":
         awake = max(1, timeline.calendar.day_length(timeline.now) - routine.asleep)
     else:
-        awake, _ = timeline.routine_lengths(routine)
+        awake = timeline.routine_lengths(routine).awake
     tired = sheet.create(sheet.stats_of(timeline.body), awake)
     if simulation.sleep_quality(tired, routine.asleep) != "full":
         needed = hours(simulation.sleep_needed(tired))
         text = f"{hours(routine.asleep)} of sleep falls behind, as each sleep needs {needed}."
         yield timeline, Caution(text, Remedy("longer"))
-
-
-def _end_of(timeline: Timeline) -> int:
-    return min(timeline.now + DAY, end_of_activity(timeline) or timeline.now + DAY)
-
-
-def _earned(timeline: Timeline, idle_until: int | None = None) -> object:
-    """How they stand after it, or after idling so long. Clocks are held, so no test comes."""
-    later, until = SilentTimeline.copy_of(timeline), idle_until or _end_of(timeline)
-    later.effects, later.called_tests = (_CLOCKS_HELD,), ()
-    if idle_until:
-        plan.drop_everything(later)
-        later.activity = Activity(since=later.now)
-    elif later.activity.posture == "resting":
-        plan.drop_everything(later)
-    later.run(until, as_if_passed)
-    plan.drop_everything(later)
-    if later.activity.asleep:
-        later.get_up()
-    later.run(min(until + DAY, later.activity.until or until), as_if_passed)
-    return later.gauge, later.minutes_awake, later.simulation.state_to_compare(later.body)

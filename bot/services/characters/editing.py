@@ -1,4 +1,4 @@
-"""Characters change or leave: `/character edit` and `/character remove`."""
+"""`/character edit` and `/character remove`: change characters or take them out of the game."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from bot.services.advance import replay
 from bot.services.advance.giving_orders import Asked, Given, admit, as_on_arrival, give
 from bot.services.characters import joining, names, watches
-from bot.services.characters.character_commands import lines_for
+from bot.services.characters.reply_lines import (
+    describe_given,
+)
 from bot.services.core import who
 from bot.services.core.consequences import Named
 from bot.services.core.projection import is_secret
@@ -42,13 +44,15 @@ class Edit(NamedTuple):
     bench: bool | None = None
     hidden: bool | None = None
     copies: int | None = None
-    # A line of text changes the stats that it names. A form also clears those left blank.
+    # Either a typed line, which changes the stats that it names, or the boxes of a form, which also
+    # clear the stats that are left blank.
     stats: str | Values | None = None
 
 
 @query
 def make_edit_form(work: UnitOfWork, who_text: str | None) -> joining.StatsForm:
-    (chosen,), sheet = _editable(work, who_text, only_one=True), work.rules.sheet
+    """The form for a character's stats, filled in with their present values."""
+    (chosen,), sheet = _choose_editable(work, who_text, only_one=True), work.rules.sheet
     boxes = write_each(sheet.stats, sheet.stats_of(chosen.body))
     return joining.StatsForm(chosen.name, sheet.stats, boxes, chosen.id)
 
@@ -57,43 +61,47 @@ def make_edit_form(work: UnitOfWork, who_text: str | None) -> joining.StatsForm:
 def edit(
     work: UnitOfWork, who_text: str | None, change: Edit, answer: NumberKind | None = None
 ) -> WorkAnd[Report]:
-    """`answer` is the reply to "score or bonus?", if that was asked about these stats."""
-    chosen = _editable(work, who_text, only_one=bool(change.name or change.copies))
+    """Make the edit to each of the chosen characters.
+
+    `answer` is the user's reply, if they were asked whether a typed number is a score or a bonus.
+    """
+    chosen = _choose_editable(work, who_text, only_one=bool(change.name or change.copies))
     _require_allowed(work, chosen, change)
-    change = _cleaned(change)
+    change = _clean_names(change)
     asked, notes = list[Asked](), list[str]()
     for character in chosen:
-        stats, notes = _new_stats(work, character, change.stats, answer)
+        stats, notes = _read_new_stats(work, character, change.stats, answer)
         asked.append((character, deeds_for(work, character, change, stats)))
-    work, given = save(work, asked)
+    work, given = save_edits(work, asked)
     if change.copies is not None:
-        work, copies = _copy(work, chosen[0].id, change.copies)
-        return joining.announce(work, "/character edit", given, copies, notes)
+        work, copies = _add_copies(work, chosen[0].id, change.copies)
+        return joining.report_characters(work, "/character edit", given, copies, notes)
     if not given:
         raise Refusal("That is how they already are, so nothing changed.")
-    work, report = joining.announce(work, "/character edit", given, notes=notes)
+    work, report = joining.report_characters(work, "/character edit", given, notes=notes)
     if change.bench:
-        report.cautions += watches.about_empty_shifts(as_on_arrival(work), chosen)
+        report.cautions += watches.warn_of_empty_shifts(as_on_arrival(work), chosen)
     return work, report
 
 
 @use_case
 def remove(work: UnitOfWork, who_text: str) -> WorkAnd[Report]:
-    leaving = _editable(work, who_text)
-    # Nobody should wait for the rolls of one whom the GM is removing.
+    """Remove characters from the campaign. During an advance, they leave when it arrives."""
+    leaving = _choose_editable(work, who_text)
+    # The GM benches them first, so that an open advance no longer waits for their rolls.
     deeds: list[AnyDeed] = [Bench(), Leave()] if work.is_gm and work.world.is_waiting else [Leave()]
     work, given = give(work, [(character, deeds) for character in leaving])
     gone = [about(one, "leaves the campaign") for one in given if one.timing == "now"]
     waiting = [one for one in given if one.timing == "on arrival"]
-    report = Report("", gone + lines_for(work, waiting), "/undo brings them back.")
-    report.cautions += watches.about_empty_shifts(work, leaving)
+    report = Report("", gone + describe_given(work, waiting), "/undo brings them back.")
+    report.cautions += watches.warn_of_empty_shifts(work, leaving)
     return work.as_step_for("/character remove", leaving), report
 
 
 def deeds_for(work: UnitOfWork, character: Character, change: Edit, stats: Values) -> list[AnyDeed]:
-    """What it takes to make that change, and to leave them with exactly these stats.
+    """The deeds that make this edit and leave the character with exactly these stats.
 
-    The change's name and group must be clean already, and a group of "" takes them out of theirs.
+    The edit's name and group must have been cleaned already. A group of "" means no group.
     """
     deeds: list[AnyDeed] = []
     if change.player:
@@ -112,8 +120,8 @@ def deeds_for(work: UnitOfWork, character: Character, change: Edit, stats: Value
     return deeds
 
 
-def save(work: UnitOfWork, asked: Sequence[Asked]) -> WorkAnd[list[Given]]:
-    """Make these edits, and tell any new player whom they now play."""
+def save_edits(work: UnitOfWork, asked: Sequence[Asked]) -> WorkAnd[list[Given]]:
+    """Give the deeds, rename hidden NPCs whose names are now taken, and note any new players."""
     work, given = give(work, asked)
     new_names, new_groups, handed_to = [], [], defaultdict[int, list[str]](list)
     for one in given:
@@ -131,7 +139,10 @@ def save(work: UnitOfWork, asked: Sequence[Asked]) -> WorkAnd[list[Given]]:
     return work, given
 
 
-def _editable(work: UnitOfWork, who_text: str | None, *, only_one: bool = False) -> list[Character]:
+def _choose_editable(
+    work: UnitOfWork, who_text: str | None, *, only_one: bool = False
+) -> list[Character]:
+    """The characters whom a `who` option means, benched ones too, if the caller may edit them."""
     chosen = who.controlled(work, who_text, benched_too=True)
     if only_one and len(chosen) > 1:
         raise Refusal("That change is for one character at a time. Name just one with who.")
@@ -152,23 +163,25 @@ def _require_allowed(work: UnitOfWork, chosen: Sequence[Character], change: Edit
         )
 
 
-def _cleaned(change: Edit) -> Edit:
+def _clean_names(change: Edit) -> Edit:
+    """The edit with its name and group checked and tidied. A group of "none" becomes ""."""
     group = None
     if change.group:
         group = "" if means_off(change.group) else clean_group(change.group)
     return change._replace(name=clean_name(change.name) if change.name else None, group=group)
 
 
-def _new_stats(
+def _read_new_stats(
     work: UnitOfWork, character: Character, typed: str | Values | None, answer: NumberKind | None
 ) -> tuple[Values, list[str]]:
-    """All of their stats after the edit, and any notes on how the typed ones were read."""
+    """All of the character's stats after the edit, and notes on how the typed ones were read."""
     fields, old = work.rules.sheet.stats, work.rules.sheet.stats_of(character.body)
     if typed is None:
         return old, []
     cleared = []
     if not isinstance(typed, str):
-        # A box that was left as it stood is not an edit, so an untouched TB still follows T.
+        # A box that still has its old value is not an edit. So if only Toughness is changed, a
+        # Toughness Bonus that was worked out from it is worked out again.
         cleared, prefilled = [key for key in old if key not in typed], write_each(fields, old)
         typed = {key: text for key, text in typed.items() if text != prefilled.get(key)}
     given = StatsReader(fields, answer).read(typed)
@@ -177,14 +190,14 @@ def _new_stats(
     return stats, given.notes
 
 
-def _copy(work: UnitOfWork, original_id: int, copies: int) -> WorkAnd[list[Timeline]]:
-    """During an advance, they are copies of the original as at the campaign clock."""
+def _add_copies(work: UnitOfWork, original_id: int, copies: int) -> WorkAnd[list[Timeline]]:
+    """Add numbered copies of an NPC. During an advance, they copy the NPC at the clock's time."""
     (present,) = replay.at_clock(work, [c for c in work.world.characters if c.id == original_id])
     original = replace(present.character, planned=())
     # If the group had the original's name, `who` would always take that name for the original.
-    group = original.identity.group or names.group_for(f"{original.name} copies")
-    numbered = names.numbered(work, original.name, copies)
-    work, ids = joining.new_ids(work, copies)
+    group = original.identity.group or names.group_for_copies(f"{original.name} copies")
+    numbered = names.numbered_names(work, original.name, copies)
+    work, ids = joining.reserve_ids(work, copies)
     timelines = []
     for character_id, name in zip(ids, numbered, strict=True):
         identity = replace(original.identity, id=character_id, name=name, group=group)

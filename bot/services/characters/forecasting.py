@@ -1,4 +1,4 @@
-"""`/forecast`: exact odds from the present state. It changes nothing."""
+"""`/forecast`: the exact odds of what lies ahead for each character. It changes nothing."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from bot.services.core.projection import is_secret
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import query
 from rules.engine.character import Bench, Change, Character
-from rules.engine.effort import Effort, OutOfEffort
+from rules.engine.effort import allowance
 from rules.engine.orders import SleepPlan
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
@@ -18,15 +18,17 @@ from rules.forecast import Forecast, Settled, forecast
 from rules.gametime import DAY
 from rules.gametime.grammar import means_next
 
+# How far a forecast looks if no time is given.
 USUAL_SPAN = 2 * DAY
 MAX_FORECAST_CHARACTERS = 12
-# For all of them together: about two seconds of work.
+# The limit for all the characters of one command together. It is about two seconds of work.
 MAX_FORECAST_STEPS = 300_000
 
 
 class Outlook(NamedTuple):
     forecasts: Sequence[Forecast]
     private: bool
+    # How many characters were beyond `MAX_FORECAST_CHARACTERS`, and so have no forecast.
     left_out: int
 
 
@@ -34,10 +36,11 @@ class Outlook(NamedTuple):
 def look_ahead(
     work: UnitOfWork, names: str | None, time: str | None, *, private: bool = False
 ) -> Outlook:
+    """Forecast the characters up to `time`. The reply is private if it holds any secret."""
     secret = work.table.settings.secret_rolls
     if secret and not work.is_gm:
         raise Refusal("Rolls are secret here, and odds would give the targets away. Ask the GM.")
-    characters = _subjects(work, names)
+    characters = _choose_characters(work, names)
     private = private or secret or is_secret(*characters)
     work = work if private else work.public()
     if time and means_next(time):
@@ -45,45 +48,58 @@ def look_ahead(
     else:
         until = work.reader().future(time) if time else work.world.clock + USUAL_SPAN
     shown = characters[:MAX_FORECAST_CHARACTERS]
-    allowance, forecasts = Effort(MAX_FORECAST_STEPS, within=work.effort), []
-    try:
+    with allowance(MAX_FORECAST_STEPS, work.effort) as effort:
+        forecasts = []
         for timeline in replay.at_clock(work, shown):
-            timeline.effort = allowance
-            forecasts.append(_forecast(work, timeline, until))
-    except OutOfEffort:
-        if allowance.left >= 0:
-            raise
-        raise Refusal(
-            "Those exact odds are too much work. Try a shorter time, or fewer characters."
-        ) from None
-    return Outlook(forecasts, private, len(characters) - len(shown))
+            timeline.effort = effort
+            forecasts.append(_forecast_one(work, timeline, until))
+        return Outlook(forecasts, private, len(characters) - len(shown))
+    # This is reached only if the allowance ran out.
+    raise Refusal("Those exact odds are too much work. Try a shorter time, or fewer characters.")
 
 
-def _forecast(work: UnitOfWork, timeline: Timeline, until: int) -> Forecast:
-    world, key = work.world, timeline.character.id
+def _forecast_one(work: UnitOfWork, timeline: Timeline, until: int) -> Forecast:
+    """Forecast one character. Dice that have been rolled already count as certain."""
+    world, character_id = work.world, timeline.identity.id
     if (advance := world.open_advance) is None:
-        run = world.advance.run_of(key) if world.advance else None
+        run = world.advance.run_of(character_id) if world.advance else None
         return forecast(timeline, until, Settled(run.rolls_after(world.clock) if run else {}))
-    # The odds are for one who stays in play.
+
+    # A character who is about to be benched is forecast as if they stayed in play.
     timeline.planned = tuple(one for one in timeline.planned if one.change != Bench())
-    orders = (order for order in world.orders_of(key) if isinstance(order.deed, SleepPlan | Change))
-    in_play = tuple(order for order in orders if order.deed != Bench())
-    settled = Settled(advance.rolls_of(key), advance.end, in_play)
-    is_unchanged = key in world.amendable and key not in world.obeyed
+    orders = tuple(
+        order
+        for order in world.orders_of(character_id)
+        if isinstance(order.deed, SleepPlan | Change) and order.deed != Bench()
+    )
+    settled = Settled(advance.rolls_of(character_id), advance.end, orders)
+    is_unchanged = character_id in world.amendable and character_id not in world.obeyed
     if is_unchanged or until <= advance.end:
         return forecast(timeline, until, settled)
-    # They were changed on arrival, and then someone's re-roll opened the advance again.
-    if (
-        timeline.now < advance.end
-        and (so_far := forecast(timeline.fork(), advance.end, settled)).odds.chance
-    ):
-        return so_far
-    arrived = work.timeline(world.character(key) or timeline.character, advance.end)
+    return _forecast_after_reopening(work, timeline, until, settled)
+
+
+def _forecast_after_reopening(
+    work: UnitOfWork, timeline: Timeline, until: int, settled: Settled
+) -> Forecast:
+    """For a character who was changed after the advance arrived, before a re-roll reopened it.
+
+    Playing their rolls again would lose that change, so the forecast starts from the arrival. The
+    exception is a downfall before the arrival, which is shown instead.
+    """
+    arrival = work.world.destination
+    if timeline.now < arrival:
+        up_to_arrival = forecast(timeline.fork(), arrival, settled)
+        if up_to_arrival.odds.chance:
+            return up_to_arrival
+    character = work.world.character(timeline.identity.id) or timeline.character
+    arrived = work.timeline(character, arrival)
     arrived.effort = timeline.effort
     return forecast(arrived, until, settled)
 
 
-def _subjects(work: UnitOfWork, names: str | None) -> list[Character]:
+def _choose_characters(work: UnitOfWork, names: str | None) -> list[Character]:
+    """Those named, or else a player's own characters, or else the party. None is benched."""
     mine = [] if work.is_gm else who.owned(work)
     meant = who.named(work, names) if names else mine or who.party(work)
     if playing := [character for character in meant if not character.benched]:

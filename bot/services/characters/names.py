@@ -1,4 +1,4 @@
-"""Keeps characters' names apart.
+"""Makes sure that no two characters have the same name.
 
 A player is never told that a name is taken by a hidden NPC. The NPC is renamed instead.
 """
@@ -18,7 +18,10 @@ from rules.wording import listed
 
 
 def require_free(work: UnitOfWork, names: Sequence[str], *, hidden_too: bool, but: int = 0) -> None:
-    """Refuse names that anyone has, apart from the character whose id is `but`."""
+    """Refuse any of these names that a character has, other than the one whose id is `but`.
+
+    Hidden NPCs count only if `hidden_too` is set.
+    """
     everyone = work.world.characters
     others = (one for one in (everyone if hidden_too else visible(everyone)) if one.id != but)
     taken = {name_key(character.name) for character in others}
@@ -32,10 +35,15 @@ def require_free(work: UnitOfWork, names: Sequence[str], *, hidden_too: bool, bu
 def rename_clashing_npcs(
     work: UnitOfWork, names: Sequence[str], groups: Sequence[str]
 ) -> UnitOfWork:
-    """Free these names and groups for player characters, and tell the GM what was renamed."""
+    """Rename any hidden NPC or NPC group that has one of these names, and tell the GM.
+
+    `names` and `groups` are those that player characters are about to take.
+    """
     wanted_names = {name_key(name) for name in names}
-    # The GM may mean to put a character into a group of NPCs. A player doesn't know of it.
+    # The GM may put a character into a group of NPCs on purpose. A player could do so only by
+    # accident, so then the NPCs' group is renamed.
     wanted_groups = set() if work.is_gm else {name_key(group) for group in groups if group}
+    not_for_npc_groups = wanted_names | wanted_groups
     for npc in work.world.characters:
         identity, group = npc.identity, npc.identity.group
         if is_secret(npc) and name_key(npc.name) in wanted_names:
@@ -44,11 +52,7 @@ def rename_clashing_npcs(
             work = work.plus(
                 GmTold(f"A character is now called {npc.name}, so your NPC is {name}.")
             )
-        if (
-            identity.npc
-            and group
-            and (name_key(group) in wanted_names or name_key(group) in wanted_groups)
-        ):
+        if identity.npc and group and name_key(group) in not_for_npc_groups:
             identity = replace(identity, group=f"{group[: MAX_GROUP - len(' NPCs')].strip()} NPCs")
             work = work.plus(GmTold(f"{group} is taken, so your group is {identity.group}."))
         if identity != npc.identity:
@@ -56,21 +60,21 @@ def rename_clashing_npcs(
     return work
 
 
-def numbered(work: UnitOfWork, name: str, copies: int) -> list[str]:
-    """`Guard 1` to `Guard 12`, skipping the numbers in use."""
+def numbered_names(work: UnitOfWork, name: str, copies: int) -> list[str]:
+    """Names for copies, such as `Guard 1` to `Guard 12`, skipping the numbers in use."""
     if not 1 <= copies <= MAX_NPCS:
         raise Refusal(f"copies must be from 1 to {MAX_NPCS}, not {copies}.")
     return list(islice(_free_names(work, name), copies))
 
 
-def group_for(name: str) -> str:
+def group_for_copies(name: str) -> str:
     """The group for copies of that name, or "" if that would be a reserved word."""
     group = _without_number(name)[:MAX_GROUP].strip()
     return "" if name_key(group) in RESERVED else group
 
 
 def _free_names(work: UnitOfWork, name: str) -> Iterator[str]:
-    """The name with each number after it that nobody has yet."""
+    """An endless series such as `Guard 1`, `Guard 2`, without the names that are in use."""
     taken = {name_key(character.name) for character in work.world.characters}
     stem = _without_number(name)[: MAX_NAME - 5].strip()
     names = (f"{stem} {number}" for number in count(1))

@@ -1,4 +1,4 @@
-"""What a roster would change in a campaign, and the preview that says so."""
+"""Works out what an imported file of characters would change, and makes the preview of that."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -29,13 +29,15 @@ from rules.wording import dotted, listed
 
 
 class Upload(NamedTuple):
+    """A file of characters that has been read, with the players whom it names looked up."""
+
     roster: Roster
     # The id of the member that each Player cell names, where one was found.
     players: Mapping[str, int]
 
 
 class Update(NamedTuple):
-    """A row of the file, the character whom it describes, and what they would become."""
+    """A row of the file that describes an existing character, and what it would make of them."""
 
     recruit: Recruit
     before: Character
@@ -55,22 +57,27 @@ class Update(NamedTuple):
 
 
 class Newcomer(NamedTuple):
-    """A row whose name nobody has."""
+    """A row with a name that no character has. It is a new character, or one who was renamed."""
 
     recruit: Recruit
-    # The characters missing from the file who have this row's stats and player.
+    # The characters who may have been renamed: those missing from the file who have this row's
+    # stats and player.
     lookalikes: list[Character]
-    # If only this row fits only one of them, the update that gives them the row's name.
+    # The update that gives a lookalike this row's name. It is set only if the row has just one
+    # lookalike, and no other row has the same one.
     renaming: Update | None
 
 
 class Changes(NamedTuple):
+    """All the rows of a file, divided into existing characters and new names."""
+
     updates: list[Update]
     newcomers: list[Newcomer]
 
     @property
     def needs_preview(self) -> bool:
-        # If the file names an NPC without marking them, its new rows may be NPCs too.
+        """Whether the user must confirm the import, because it does more than add characters."""
+        # If a row for an existing NPC is not marked as one, the new rows may be unmarked NPCs too.
         misses_an_npc = any(u.before.identity.npc and not u.recruit.npc for u in self.updates)
         return (
             misses_an_npc
@@ -83,58 +90,67 @@ class Changes(NamedTuple):
         return any(newcomer.renaming for newcomer in self.newcomers)
 
     def with_renaming(self) -> "Changes":
+        """The changes with each clear lookalike renamed, and not added as a new character."""
         renamed = [newcomer.renaming for newcomer in self.newcomers if newcomer.renaming]
         return Changes(self.updates + renamed, [n for n in self.newcomers if not n.renaming])
 
 
-def changes_from(work: UnitOfWork, upload: Upload) -> Changes:
-    """Matches rows by name to the characters whom the caller may edit."""
+def find_changes(work: UnitOfWork, upload: Upload) -> Changes:
+    """Match the file's rows by name to the characters whom the caller may edit."""
     editable = who.known(work) if work.is_gm else who.owned(work)
     unmatched = {name_key(character.name): character for character in editable}
     updates, new_rows = [], []
     for recruit in upload.roster.recruits:
         character = unmatched.get(name_key(recruit.name))
-        if character and _may_describe(recruit, character):
+        if character and _can_row_mean(recruit, character):
             del unmatched[name_key(recruit.name)]
-            updates.append(_update(work, upload, recruit, character))
+            updates.append(_make_update(work, upload, recruit, character))
         else:
             new_rows.append(recruit)
     missing = list(unmatched.values())
-    return Changes(updates, _newcomers(work, upload, new_rows, missing, is_reimport=bool(updates)))
+    return Changes(
+        updates,
+        _match_renamed_characters(work, upload, new_rows, missing, is_reimport=bool(updates)),
+    )
 
 
-def preview(work: UnitOfWork, roster: Roster, changes: Changes) -> Report:
+def make_preview(work: UnitOfWork, roster: Roster, changes: Changes) -> Report:
+    """A private report of what the import would do, for the user to confirm."""
     lines = [
-        _update_line(work, update)
+        _describe_update(work, update)
         for update in changes.updates
         if update.changes_anything or update.ignored or is_secret(update.before)
     ]
-    lines += [_newcomer_line(work, newcomer) for newcomer in changes.newcomers]
+    lines += [_describe_newcomer(work, newcomer) for newcomer in changes.newcomers]
     lines += [Line("", text) for text in (*roster.doubts, *roster.remarks)]
     title = "Import this file?" if roster.doubts else "Update from this file?"
     footer = "Nothing has changed yet. Those already here stay as tired as they are."
     return Report(title, lines, footer, private=True)
 
 
-def ignored_cells(updates: Sequence[Update]) -> Iterator[str]:
+def describe_ignored_cells(updates: Sequence[Update]) -> Iterator[str]:
     """A sentence for each set of cells that these updates leave unused."""
     for cells in dict.fromkeys(tuple(update.ignored) for update in updates if update.ignored):
         names = [update.recruit.name for update in updates if tuple(update.ignored) == cells]
         yield f"Ignored for {listed(names)}: {listed(cells)}."
 
 
-def _may_describe(recruit: Recruit, character: Character) -> bool:
-    """A row with no NPC mark can mean an NPC, who stays one. An NPC's row can't mean a PC."""
+def _can_row_mean(recruit: Recruit, character: Character) -> bool:
+    """Whether the row may update this character. A row marked NPC can't update a player's.
+
+    An unmarked row may update an NPC, who then stays an NPC.
+    """
     return character.identity.npc or not recruit.npc
 
 
-def _update(
+def _make_update(
     work: UnitOfWork, upload: Upload, recruit: Recruit, character: Character, name: str = ""
 ) -> Update:
+    """Work out what the row would do to the character. `name` is set if it renames them."""
     sheet, ignored = work.rules.sheet, list(recruit.starting_cells)
     player = upload.players.get(recruit.player)
     if recruit.player and character.identity.npc:
-        # Handing an NPC over would reveal them, which takes more than a cell.
+        # Giving an NPC to a player would reveal them, which a file must not do by accident.
         player = None
         ignored.append(f"the player {quoted(recruit.player)} (an NPC has none)")
     elif recruit.player and not player:
@@ -148,20 +164,22 @@ def _update(
     old = sheet.stats_of(character.body)
     stats = changed_stats(sheet.stats, old, recruit.stats, cleared=recruit.stats_in_file)
     deeds = editing.deeds_for(work, character, change, stats)
-    return Update(recruit, character, deeds, _edited(work, character, deeds, stats), ignored)
+    return Update(
+        recruit, character, deeds, _character_after(work, character, deeds, stats), ignored
+    )
 
 
-def _edited(
+def _character_after(
     work: UnitOfWork, character: Character, deeds: Sequence[AnyDeed], stats: Values
 ) -> Character:
-    """With the new identity and stats, and otherwise just as they are."""
+    """The character with the new identity and stats, and otherwise unchanged."""
     sheet, identity = work.rules.sheet, reduce(identity_after, deeds, character.identity)
     body = sheet.with_stats(character.body, stats)
     has_new_stats = sheet.stats_of(body) != sheet.stats_of(character.body)
     return replace(character, identity=identity, body=body if has_new_stats else character.body)
 
 
-def _newcomers(
+def _match_renamed_characters(
     work: UnitOfWork,
     upload: Upload,
     recruits: Sequence[Recruit],
@@ -169,6 +187,11 @@ def _newcomers(
     *,
     is_reimport: bool,
 ) -> list[Newcomer]:
+    """For each row with a new name, find the characters whom it may only be renaming.
+
+    `missing` are the characters who are not in the file. `is_reimport` says that other rows of the
+    file match existing characters.
+    """
     sheet = work.rules.sheet
     stats_by_id = {character.id: sheet.stats_of(character.body).items() for character in missing}
 
@@ -186,7 +209,9 @@ def _newcomers(
     newcomers = []
     for recruit, lookalikes in zip(recruits, found, strict=True):
         is_clear = len(lookalikes) == 1 and rows_that_fit[lookalikes[0].id] == 1
-        renaming = _update(work, upload, recruit, lookalikes[0], recruit.name) if is_clear else None
+        renaming = (
+            _make_update(work, upload, recruit, lookalikes[0], recruit.name) if is_clear else None
+        )
         newcomers.append(Newcomer(recruit, lookalikes, renaming))
     return newcomers
 
@@ -202,8 +227,10 @@ def _has_same_player(
     return is_reimport or character.owner == work.caller.user_id
 
 
-def _update_line(work: UnitOfWork, update: Update) -> Line:
-    text = dotted("stays an NPC" if update.before.identity.npc else "", *_differences(work, update))
+def _describe_update(work: UnitOfWork, update: Update) -> Line:
+    text = dotted(
+        "stays an NPC" if update.before.identity.npc else "", *_list_differences(work, update)
+    )
     if not update.changes_anything:
         text = dotted(text, "no change")
     return Line(
@@ -218,7 +245,7 @@ def _ignored_note(update: Update) -> str:
     return f"Ignored: {listed(update.ignored)}." if update.ignored else ""
 
 
-def _differences(work: UnitOfWork, update: Update) -> Iterator[str]:
+def _list_differences(work: UnitOfWork, update: Update) -> Iterator[str]:
     sheet, before, after = work.rules.sheet, update.before, update.after
     old, new = sheet.stats_of(before.body), sheet.stats_of(after.body)
     if old != new:
@@ -230,7 +257,7 @@ def _differences(work: UnitOfWork, update: Update) -> Iterator[str]:
         yield "new player"
 
 
-def _newcomer_line(work: UnitOfWork, newcomer: Newcomer) -> Line:
+def _describe_newcomer(work: UnitOfWork, newcomer: Newcomer) -> Line:
     recruit, lookalikes, renaming = newcomer
     joins = "joins as an NPC" if recruit.npc else "joins as a player's character"
     if not lookalikes:
@@ -239,7 +266,7 @@ def _newcomer_line(work: UnitOfWork, newcomer: Newcomer) -> Line:
     likeness = f"has the stats and player of {names}, whom this file leaves out"
     if renaming:
         question = f"Is this a new name for {names}? If not, {recruit.name} {joins}."
-        if_renamed = dotted(*_differences(work, renaming), _ignored_note(renaming))
+        if_renamed = dotted(*_list_differences(work, renaming), _ignored_note(renaming))
         below = f"{question}\nIf renamed: {if_renamed}" if if_renamed else question
         return Line(recruit.name, likeness, below=below)
     advice = "If this is only a new name, give it with /character edit first."

@@ -9,9 +9,12 @@ from typing import Literal, TypeVar
 
 from msgspec.structs import replace
 
-from bot.services.advance.giving_orders import as_on_arrival, give
+from bot.services.advance.giving_orders import Given, as_on_arrival, give
 from bot.services.characters import broken_nights, cautions
-from bot.services.characters.character_commands import reported, subjects
+from bot.services.characters.character_commands import (
+    chosen_characters,
+    report_given,
+)
 from bot.services.core import who
 from bot.services.core.report import Line, Report, about
 from bot.services.core.unit_of_work import UnitOfWork
@@ -24,7 +27,7 @@ from rules.errors import Refusal
 from rules.gametime.typed_text import tidy
 from rules.wording import listed
 
-Lying = TypeVar("Lying", Sleep, Rest)
+SleepOrRest = TypeVar("SleepOrRest", Sleep, Rest)
 # The orders that a panel has buttons for.
 Command = Literal["sleep", "rest", "wake", "back to sleep", "stay up"]
 
@@ -52,39 +55,42 @@ _NOTHING_TO_DO: dict[type, str] = {
 
 @use_case
 def sleep(work: UnitOfWork, names: str | None, duration: str | None = None) -> WorkAnd[Report]:
-    return _give(work, names, _lasting(work, Sleep(), duration))
+    return _give_to_named(work, names, _with_duration(work, Sleep(), duration))
 
 
 @use_case
 def rest(work: UnitOfWork, names: str | None, duration: str | None = None) -> WorkAnd[Report]:
-    return _give(work, names, _lasting(work, Rest(), duration))
+    return _give_to_named(work, names, _with_duration(work, Rest(), duration))
 
 
 @use_case
 def wake(work: UnitOfWork, names: str | None, until: str | None = None) -> WorkAnd[Report]:
     end = work.reader(work.world.destination).future(until) if until else None
-    return _give(work, names, Wake(until=end))
+    return _give_to_named(work, names, Wake(until=end))
 
 
 @use_case
 def order_all(work: UnitOfWork, command: Command, *, whole_party: bool) -> WorkAnd[Report]:
-    """A panel's button: for all of the party, or of the caller's own, whom it would affect."""
+    """For a panel's button: give the order to all whom it would affect.
+
+    Those are taken from the whole party, or else from the caller's own characters.
+    """
     work.require_confirmed()
     if whole_party:
         work.require_gm("give the whole party an order")
     arrived, deed = as_on_arrival(work), _DEEDS[command]
     characters = who.party(arrived) if whole_party else who.owned(arrived)
-    if not (apt := [one for one in characters if _would_affect(arrived, one, deed)]):
-        raise _nothing_to_do(deed, characters)
-    return _give_each(work, "party" if whole_party else None, [(one, deed) for one in apt])
+    if not (affected := [one for one in characters if _would_affect(arrived, one, deed)]):
+        raise _refusal_for_no_effect(deed, characters)
+    return _give_each(work, "party" if whole_party else None, [(one, deed) for one in affected])
 
 
 @use_case
 def back_to_sleep(work: UnitOfWork) -> WorkAnd[Report]:
-    """The button on the reply to a `/wake`: for those woken whom the caller may act for."""
+    """For the button under a `/wake`: send back to sleep those woken whom the caller controls."""
     picked = [one for one in who.known(work) if one.id in work.caller.picked]
     mine = [one.id for one in picked if work.is_gm or one.owner == work.caller.user_id]
-    characters = subjects(work.picking(mine) if mine else work, None)
+    characters = chosen_characters(work.picking(mine) if mine else work, None)
     return _give_each(work, None, [(one, BackToSleep()) for one in characters])
 
 
@@ -106,16 +112,17 @@ def set_routine(
     reader = work.reader(work.world.destination)
     usual = usual_bedtime(work.table.calendar, reader.now) if pattern == "nightly" else None
     hour = reader.time_of_day(at) if at else usual
-    up, down = (reader.duration(text) if text else None for text in (awake, asleep))
+    minutes_awake = reader.duration(awake) if awake else None
+    minutes_asleep = reader.duration(asleep) if asleep else None
     habit = None if pattern == "none" else pattern
-    return _give(work, names, SetRoutine(habit, hour, up, down))
+    return _give_to_named(work, names, SetRoutine(habit, hour, minutes_awake, minutes_asleep))
 
 
 @use_case
 def sleep_longer(work: UnitOfWork) -> WorkAnd[Report]:
-    """The same routines, with each sleep lasting until rested."""
+    """For a warning's button: change the characters' routines so that they sleep until rested."""
     longer: list[tuple[Character, SleepPlan]] = []
-    for character in subjects(work, None):
+    for character in chosen_characters(work, None):
         if (habit := character.routine) is None:
             raise Refusal(f"{character.name} keeps no routine now, so none can be longer.")
         pattern = "cycle" if habit.pattern == "catnap" else habit.pattern
@@ -126,7 +133,10 @@ def sleep_longer(work: UnitOfWork) -> WorkAnd[Report]:
 def useful_commands(
     arrived: UnitOfWork, characters: Sequence[Character], commands: Sequence[Command]
 ) -> list[Command]:
-    """The commands that would affect any of these characters, as they will be on arrival."""
+    """The commands that would affect any of these characters, and so deserve a button.
+
+    `arrived` is the game as it will be once any open advance has arrived.
+    """
     return [
         command
         for command in commands
@@ -158,56 +168,72 @@ def _would_affect(arrived: UnitOfWork, character: Character, deed: SleepPlan) ->
     return True
 
 
-def _lasting(work: UnitOfWork, deed: Lying, duration: str | None) -> Lying:
+def _with_duration(work: UnitOfWork, deed: SleepOrRest, duration: str | None) -> SleepOrRest:
+    """The deed with the typed length or end. With none typed, it is left as it is."""
     if tidy(duration or "") in ("", "until rested", "rested"):
         return deed
     minutes, is_end = work.reader(work.world.destination).length_or_end(duration or "")
+    # "Until dawn" must still mean dawn if the GM moves the end of the open advance.
     if is_end and work.world.is_waiting:
         return replace(deed, until=work.world.destination + minutes)
     return replace(deed, minutes=minutes)
 
 
-def _give(work: UnitOfWork, names: str | None, deed: SleepPlan) -> WorkAnd[Report]:
+def _give_to_named(work: UnitOfWork, names: str | None, deed: SleepPlan) -> WorkAnd[Report]:
+    """Give the deed to the characters whom `names` means.
+
+    If nobody is named, the caller's characters whom the deed would affect are preferred.
+    """
     work.require_confirmed()
     arrived = as_on_arrival(work)
     mine = [one for one in who.owned(arrived) if who.is_active(arrived, one)]
     candidates = [] if names or work.caller.picked else mine or who.party(arrived)
-    apt = [one.id for one in candidates if _would_affect(arrived, one, deed)]
-    characters = who.controlled(arrived, names, prefer=apt)
+    affected = [one.id for one in candidates if _would_affect(arrived, one, deed)]
+    characters = who.controlled(arrived, names, prefer=affected)
     return _give_each(work, names, [(character, deed) for character in characters])
 
 
 def _give_each(
     work: UnitOfWork, names: str | None, asked: Sequence[tuple[Character, SleepPlan]]
 ) -> WorkAnd[Report]:
-    """The deeds are all of one kind."""
+    """Give each character their deed, and reply with any warnings. All deeds are of one type."""
     arrived, kind = as_on_arrival(work), asked[0][1]
-    asked = broken_nights.for_whole_rotas(arrived, asked)
+    asked = broken_nights.complete_deeds(arrived, asked)
     characters = [character for character, _ in asked]
     who.require_in_play(work, characters)
     rouses = isinstance(kind, Wake | Rest)
-    skipped = _not_to_be_roused(arrived, names, characters) if rouses else {}
+    skipped = _check_knocked_out(arrived, names, characters) if rouses else {}
     work, given = give(work, [(one, [deed]) for one, deed in asked if one.id not in skipped])
     if not (given or skipped):
-        raise _nothing_to_do(kind, characters)
-    work, report = reported(work, _NAMES_IN_THE_LOG[type(kind)], given)
+        raise _refusal_for_no_effect(kind, characters)
+    work, report = report_given(work, _NAMES_IN_THE_LOG[type(kind)], given)
     report.private = not report.lines
     report.lines += skipped.values()
+    return _add_advice(work, report, kind, given)
+
+
+def _add_advice(
+    work: UnitOfWork, report: Report, kind: SleepPlan, given: Sequence[Given]
+) -> WorkAnd[Report]:
     checked = given[: cautions.MOST_CHECKED]
-    report.cautions += broken_nights.advice(work, kind, checked)
-    found = (cautions.about_order(one.deeds[0], one.before, one.after) for one in checked)
-    return cautions.cautioned(work, report, chain.from_iterable(found))
+    report.cautions += broken_nights.advise_after_order(work, kind, checked)
+    found = (cautions.warn_of_useless_order(one.deeds[0], one.before, one.after) for one in checked)
+    return cautions.add_cautions(work, report, chain.from_iterable(found))
 
 
-def _nothing_to_do(deed: SleepPlan, characters: Sequence[Character]) -> Refusal:
+def _refusal_for_no_effect(deed: SleepPlan, characters: Sequence[Character]) -> Refusal:
     names = listed([character.name for character in characters]) or "anyone here"
     return Refusal(_NOTHING_TO_DO.get(type(deed), "That does nothing for {} now.").format(names))
 
 
-def _not_to_be_roused(
+def _check_knocked_out(
     arrived: UnitOfWork, names: str | None, characters: Sequence[Character]
 ) -> dict[int, Line]:
-    """Only the GM ends a knockout, and a deep one only by naming the character."""
+    """Refuse a player who wakes someone knocked out. For the GM, say who is left asleep.
+
+    A deep knockout, such as a coma, ends only if the GM names the character, and not for a word
+    like "party". Each character who is skipped for that reason gets a line, under their id.
+    """
     in_groups, skipped = who.reached_by_group(arrived, names), {}
     for character in characters:
         if not character.activity.knocked_out(arrived.world.clock):

@@ -1,10 +1,11 @@
-"""`/status` and the board: everyone as at the campaign clock."""
+"""`/status` and the board: how characters stand at the time on the campaign's clock."""
 
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from bot.services.advance import replay
+from bot.services.advance.newcomers import JOINING, describe_present_state
 from bot.services.core import who
 from bot.services.core.projection import is_secret, secret, visible
 from bot.services.core.report import Line, Report, about
@@ -25,121 +26,136 @@ from rules.wording import dotted
 
 @query
 def status(work: UnitOfWork, names: str | None) -> Report:
+    """A line for each character, or full details if just one is named."""
     characters = who.named(work, names) if names else who.known(work)
-    # If a hidden NPC counted, a short line for one character would show that another was named.
+    # Hidden NPCs aren't counted here. Otherwise, if the GM named Mira and a hidden NPC, players
+    # would see the short form for Mira alone and could tell that someone else was named.
     counted = visible(characters) or characters
     if not names or len(counted) > 1:
         return overview(work, characters, is_everyone=not names)
     # A GM who asks about one character wants the secret targets too.
     private = is_secret(*counted) or (work.table.settings.secret_rolls and work.is_gm)
     seen = work if private else work.public()
-    (timeline,) = replay.at_clock(seen, _as_in(seen, counted))
-    details = close_up(seen, seen.narrator(secrets=private), timeline)
+    (timeline,) = replay.at_clock(seen, _same_characters_in(seen, counted))
+    details = _describe_in_detail(seen, seen.narrator(secrets=private), timeline)
     lines = [line._replace(for_gm=private) for line in details]
-    lines += _standings(work, [one for one in characters if one not in counted])
+    lines += _state_lines(work, [one for one in characters if one not in counted])
     return Report(_title(work), lines, private=private)
 
 
 def overview(work: UnitOfWork, characters: Sequence[Character], *, is_everyone: bool) -> Report:
+    """A line for each character. Those of hidden NPCs come last, and are for the GM alone."""
     public = work.public()
-    lines = _standings(public, _as_in(public, characters))
+    lines = _state_lines(public, _same_characters_in(public, characters))
     if is_everyone and not lines:
         lines.append(Line("", "Nobody is here yet. Join with /character add."))
-    lines += _standings(work, secret(characters))
+    lines += _state_lines(work, secret(characters))
     footer = [f"Clock {clock_state(work)}." if work.world.running else ""]
     if work.game.people.importer is not None:
         footer.append(UNCONFIRMED)
     return Report(_title(work), lines, " ".join(footer).strip())
 
 
-def _as_in(work: UnitOfWork, characters: Sequence[Character]) -> list[Character]:
-    """Those of them whom this copy of the game has, as it has them."""
+def _same_characters_in(work: UnitOfWork, characters: Sequence[Character]) -> list[Character]:
+    """These characters as `work` has them. Its public copy has no hidden NPCs or NPC groups."""
     there = {character.id: character for character in work.world.characters}
     return [there[character.id] for character in characters if character.id in there]
 
 
-def _standings(work: UnitOfWork, characters: Sequence[Character]) -> list[Line]:
+def _state_lines(work: UnitOfWork, characters: Sequence[Character]) -> list[Line]:
     timelines = replay.at_clock(work, characters)
     return [state_line(work, work.narrator_for(timeline), timeline) for timeline in timelines]
 
 
 def state_line(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> Line:
-    """As at the campaign clock. What an open advance has in store for them goes `below`."""
+    """How a character stands at the clock's time, with the rest of any open advance below."""
     advance = work.world.open_advance
     run = advance.run_of(timeline.identity.id) if advance else None
     if run is None:
         return about(timeline, narrator.describe_state(timeline))
-    in_store = "\n".join(_in_store(work, narrator, run))
-    return about(timeline, narrator.describe_state(timeline, coming=""))._replace(below=in_store)
+    state = describe_present_state(work, narrator, timeline, coming="")
+    ahead = "\n".join(_describe_rest_of_advance(work, narrator, run))
+    return about(timeline, state)._replace(below=ahead)
 
 
-def _in_store(work: UnitOfWork, narrator: Narrator, run: Run) -> Iterator[str]:
-    world, key = work.world, run.start.id
+def _describe_rest_of_advance(work: UnitOfWork, narrator: Narrator, run: Run) -> Iterator[str]:
+    """What the open advance still holds for the character: rolls, the arrival, and orders."""
+    world, character_id = work.world, run.start.id
     now, arrival = world.clock, world.destination
     turning_points = [event for event in run.turning_points if event.minute > now]
     if worst := max(turning_points, key=narrator.headline, default=None):
         when = narrator.calendar.moment(worst.minute, now)
         yield f"⚠️ Already rolled: {narrator.headline(worst)[1]} at {when}"
+    orders = world.orders_of(character_id)
+    has_yet_to_join = any(order.deed == JOINING for order in orders)
     if run.waiting_at is not None:
         yield f"🎲 To roll: {narrator.describe_awaited_test(run, now)}"
-    elif now < arrival:
-        arrived = work.timeline(world.character(key) or run.end, arrival)
+    elif now < arrival and not has_yet_to_join:
+        arrived = work.timeline(world.character(character_id) or run.end, arrival)
         yield f"On arrival: {narrator.status_line(arrived, now)}"
-    for order in world.orders_of(key):
-        yield f"Then {narrator.describe_order(order, arrival)}"
+    for order in orders:
+        if order.deed != JOINING:
+            yield f"Then {narrator.describe_order(order, arrival)}"
 
 
-def close_up(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> list[Line]:
-    """One character, with what comes next and why."""
-    character, sheet, now = timeline.character, timeline.rules.sheet, timeline.now
-    moment = narrator.calendar.moment
+def _describe_in_detail(work: UnitOfWork, narrator: Narrator, timeline: Timeline) -> list[Line]:
+    """All about one character: their state, stats, plan, coming tests, effects and player."""
+    character, sheet = timeline.character, timeline.rules.sheet
     lines = [
         state_line(work, narrator, timeline),
         Line("Stats", write_stats(sheet.stats, sheet.stats_of(character.body))),
     ]
-    arrived = not work.world.is_waiting
     if not (character.benched or timeline.is_out):
         lines.append(Line("Plan", narrator.describe_plan(timeline)))
     if character.activity.asleep:
-        waking = timeline.fork()
-        waking.get_up()
-        lines.append(Line("If woken now", narrator.describe_event(waking.events[0])))
+        woken = timeline.fork()
+        woken.get_up()
+        lines.append(Line("If woken now", narrator.describe_event(woken.events[0])))
     else:
-        # While an advance is open, its dice have settled these or are about to.
-        for minute, test, _ in narrator.sort_worst_first(
-            foresee_tests(timeline).coming if arrived else []
-        ):
-            when = f"{moment(minute, now)}, in {hours(minute - now)}" if minute > now else "Now"
-            lines.append(Line(when, narrator.explain_test(test)))
-        needed = timeline.simulation.sleep_needed(character.body)
-        lines.append(Line("Needs", f"{hours(needed)} of sleep to be rested"))
-    for effect in narrator.known_effects(timeline):
-        left = replace(effect.dose, duration=None if effect.until is None else effect.until - now)
-        lines.append(
-            Line("Effect", narrator.describe_dose(left, now, shows_modifier=narrator.shows_targets))
-        )
-    if character.routine:
-        lines.append(
-            Line(
-                "Routine",
-                narrator.describe_routine(routine_with_lengths(timeline, character.routine), now),
-            )
-        )
-    if kept := timeline.simulation.kept_rest(character.body):
-        lines.append(
-            Line(
-                "Broken rest",
-                narrator.describe_fact(RestKept(kept.minutes, now + kept.minutes_left), now),
-            )
-        )
-    if character.watch:
-        lines.append(Line("Watch", f"on the rota until {moment(character.watch.until, now)}"))
-    if rota := character.rota:
-        every, again = narrator.calendar.span(rota.every, now), moment(rota.next_start, now)
-        lines.append(Line("Rota", f"every {every}, next at {again}"))
+        # While an advance is open, the first line says what its dice have settled instead.
+        if not work.world.is_waiting:
+            lines += _describe_coming_tests(narrator, timeline)
+        lines.append(Line("Needs", f"{hours(timeline.sleep_needed())} of sleep to be rested"))
+    lines += _describe_effects(narrator, timeline)
+    lines += _describe_sleep_plans(narrator, timeline)
     if character.owner:
         lines.append(Line("Player", "", users=(character.owner,)))
     return lines
+
+
+def _describe_coming_tests(narrator: Narrator, timeline: Timeline) -> Iterator[Line]:
+    now = timeline.now
+    for coming in narrator.sort_worst_first(foresee_tests(timeline).coming):
+        when = "Now"
+        if coming.minute > now:
+            time = narrator.calendar.moment(coming.minute, now)
+            when = f"{time}, in {hours(coming.minute - now)}"
+        yield Line(when, narrator.explain_test(coming.test))
+
+
+def _describe_effects(narrator: Narrator, timeline: Timeline) -> Iterator[Line]:
+    """A line for each running effect, with the time that it has left."""
+    now = timeline.now
+    for effect in narrator.known_effects(timeline):
+        left = replace(effect.dose, duration=None if effect.until is None else effect.until - now)
+        text = narrator.describe_dose(left, now, shows_modifier=narrator.shows_targets)
+        yield Line("Effect", text)
+
+
+def _describe_sleep_plans(narrator: Narrator, timeline: Timeline) -> Iterator[Line]:
+    """A line each for the character's routine, broken rest, present watch and repeating rota."""
+    now, calendar = timeline.now, narrator.calendar
+    if timeline.routine:
+        routine = routine_with_lengths(timeline, timeline.routine)
+        yield Line("Routine", narrator.describe_routine(routine, now))
+    if kept := timeline.simulation.kept_rest(timeline.body):
+        fact = RestKept(kept.minutes, now + kept.minutes_left)
+        yield Line("Broken rest", narrator.describe_fact(fact, now))
+    if timeline.watch:
+        yield Line("Watch", f"on the rota until {calendar.moment(timeline.watch.until, now)}")
+    if rota := timeline.rota:
+        every, again = calendar.span(rota.every, now), calendar.moment(rota.next_start, now)
+        yield Line("Rota", f"every {every}, next at {again}")
 
 
 def _title(work: UnitOfWork) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from bot.services.advance import replay
+from bot.services.advance.newcomers import describe_present_state
 from bot.services.core import who
 from bot.services.core.consequences import CharacterEvents
 from bot.services.core.projection import is_secret
@@ -60,7 +61,7 @@ def _describe_character(
 ) -> Iterator[Line]:
     """Say how a restored character stands now. `old` is that character before the restoring."""
     character = timeline.character
-    state = work.narrator().describe_state(timeline, coming="")
+    state = describe_present_state(work, work.narrator(), timeline, coming="")
     differences = sentence(dotted(*_describe_differences(work, old, timeline)))
     yield about(character, f"{state}\n{differences}".strip())
     if character.owner and character.owner != old.owner:

@@ -123,6 +123,32 @@ async def test_the_card_says_when_a_newcomer_joins(table, card):
     assert "Vex · joins at Day 2 07:00\nThen sleeps until rested" in text(card)
 
 
+async def test_no_reply_calls_a_newcomer_benched(table, card):
+    joins = "joins on arrival, at 07:00 · Fatigue 0/3"
+    await table.do(table.cat, "character add", name="Vex", stats="T30 WP30 Int30")
+    await table.tap(table.gm, await table.do(table.gm, "undo"), "Redo")
+    assert any(f"Vex · {joins}" in text(message) for message in table.public()[-2:])
+    await table.do(table.cat, "sleep")
+    replies = [
+        await table.do(table.cat, "status"),
+        await table.do(table.cat, "status", who="Vex"),
+        await table.do(table.cat, "character edit", name="Vexa"),
+    ]
+    for reply in replies:
+        assert joins in text(reply) and "benched" not in text(reply)
+    assert f"Vex · {joins}\nThen sleeps until rested" in text(replies[1])
+    details = text(await table.tap(table.cat, card, "Details"))
+    assert "Vexa · joins on arrival" in details and "benched" not in details
+
+
+async def test_a_newcomer_who_is_benched_after_joining_is_called_benched(table, card):
+    await table.do(table.cat, "character add", name="Vex", stats="T30 WP30 Int30")
+    await table.tap(table.ann, card, "Roll mine")
+    await table.tap(table.ben, card, "Roll mine")
+    await table.do(table.gm, "character edit", who="Vex", bench=True)
+    assert "Vex · benched" in text(await table.do(table.cat, "status"))
+
+
 async def test_a_newcomer_is_not_shown_as_benched_when_the_advance_opens_again(table):
     await table.start(characters=MIRA)
     await table.do(table.gm, "adjust", who="Mira", fatigue=2)
@@ -133,6 +159,8 @@ async def test_a_newcomer_is_not_shown_as_benched_when_the_advance_opens_again(t
     await table.do(table.ann, "roll", fate=True, dice="1")
     assert (await table.game()).world.is_waiting
     assert "benched" not in text(card) and "Vex\nOn arrival: 0h awake" in text(card)
+    status = text(await table.do(table.cat, "status"))
+    assert "benched" not in status and "Vex · joins on arrival" in status
 
 
 async def test_the_card_shows_who_was_benched_during_the_advance(table, card):

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.table import text
 
 MIRA = {"Mira": "T32 WP35 Int30"}
@@ -60,6 +62,20 @@ async def test_a_month_a_reminder_and_a_running_clock_follow_the_calendar(table)
     await table.do(table.gm, "clock", rate="1440")
     await table.wait(200)
     assert any("Midyear 1492" in text(m) and "The feast" in text(m) for m in table.public()[-2:])
+
+
+@pytest.mark.parametrize(("typed", "days_later"), [("3 Thaw", 5), ("4d", 0)])
+async def test_a_reminder_set_by_a_suggestions_label_moves_as_if_typed(table, typed, days_later):
+    """Discord may send the whole label, whose date must not be read again under a new calendar."""
+    await table.start()
+    await table.do(table.gm, "campaign calendar", **MONTHS)
+    label = (await table.gm.autocomplete(table.channel, "remind", "time", typed))[0]["name"]
+    assert label.startswith(f"{typed} → 3 Thaw")
+    await table.do(table.gm, "remind", time=label, note="The feast")
+    (before,) = (await table.game()).table.reminders
+    await table.do(table.gm, "campaign calendar", date="24 Frost 1492")
+    (after,) = (await table.game()).table.reminders
+    assert after.at == before.at + days_later * 24 * 60
 
 
 async def test_the_calendar_travels_with_an_export(table):
