@@ -72,7 +72,7 @@ def catch_up(work: UnitOfWork) -> WorkAnd[bool]:
     until = min(present, idle, clock + LONGEST_STRETCH, stop.minute if stop else present)
     try:
         work = _pass_time(_with_start_noted(work), until).with_world(running=running)
-        work = _warn_of_sleepless(work.plus(ClockStep()) if _is_a_new_step(work) else work)
+        work = _warn_of_sleepless(_as_clock_step(work) if _is_a_new_step(work) else work)
     except Refusal as refusal:
         return _paused(work.plus(GmTold(f"I paused the running clock. {refusal}"))), False
     if stop and work.world.clock >= stop.minute:
@@ -90,6 +90,13 @@ def _with_start_noted(work: UnitOfWork) -> UnitOfWork:
         return work
     start = ClockStart(world.clock, world.reminded_until, world.characters)
     return work.with_campaign(clock_start=start)
+
+
+def _as_clock_step(work: UnitOfWork) -> UnitOfWork:
+    """Make an undo step of the time that the clock has added and that is in no step yet."""
+    start = work.campaign.clock_start
+    since = start.clock if start else work.before.world.clock
+    return work.plus(ClockStep(f"the clock running on from {work.moment(since)}"))
 
 
 def _is_a_new_step(work: UnitOfWork) -> bool:

@@ -13,6 +13,7 @@ from bot.services.core.caller import Caller
 from bot.services.core.commit.transaction import Transaction, prepare
 from bot.services.core.errors import AlreadyDone, Damaged
 from bot.services.core.projection import Known, to_gm, to_players
+from bot.services.core.reached_reminders import secret_notices
 from bot.services.core.stored.codec import Unreadable, read_campaign
 from bot.services.core.stored.game import Campaign, World
 from bot.services.core.stored.outbox_items import OutboxItem
@@ -186,7 +187,10 @@ def _try_use_case(
     """Work out the result and the rows to write. This may run in a thread, and stores nothing."""
     effort.spend(_steps_to_store(start.world))
     work, result = act(start.for_new_try(effort))
-    transaction = prepare(work) if work.consequences else None
+    transaction = None
+    if work.consequences:
+        # Any use case that moves time may reach a secret reminder, so they are all handled here.
+        transaction = prepare(work.plus(*secret_notices(work.game)))
     return _done(start, work, result, transaction), transaction
 
 

@@ -70,6 +70,9 @@ class ClockRan(Struct, frozen=True):
 class ClockStep(Struct, frozen=True):
     """The time that the running clock has added becomes an undo step."""
 
+    # What `/undo` calls the step.
+    action: str
+
 
 class Rewound(Struct, frozen=True):
     """A step was undone or redone."""

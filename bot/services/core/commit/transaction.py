@@ -15,7 +15,6 @@ from bot.services.core.commit import (
 )
 from bot.services.core.consequences import Acted, GmTold, Named, Stored, TimerFired
 from bot.services.core.projection import Known, for_players
-from bot.services.core.reached_reminders import secret_notices
 from bot.services.core.stored.codec import to_json
 from bot.services.core.stored.game import Campaign, GmNews
 from bot.services.core.stored.outbox_items import OutboxItem
@@ -56,11 +55,11 @@ def prepare(work: UnitOfWork) -> Transaction:
     assert not isinstance(work.campaign, Known), "a copy without its secrets must never be stored"
     acted = _describe_action(work)
     work, users_to_ping = card_rounds.update_card(work)
-    # These two must come before `_settle_time`, which marks every reached reminder as sent.
+    # This must come before `_settle_time`, which marks every reached reminder as sent.
     to_announce = announcements.caused_by(work.public(), users_to_ping)
-    notices = [*work.all_of(GmTold), *secret_notices(work.game)]
     work = _settle_time(work, acted)
 
+    notices = work.all_of(GmTold)
     outbox = _outbox_writes(work, to_announce)
     undo = undo_steps.undo_writes(work, acted)
     entries = list(log_entries.caused_by(work, acted))

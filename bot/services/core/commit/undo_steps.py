@@ -69,10 +69,9 @@ def snapshot(before: Game, work: UnitOfWork, scope: Scope) -> Snapshot:
 
 def _make_step(work: UnitOfWork, acted: Acted) -> _NewStep | None:
     """Return the undo step for this work, or None if the work can't be undone on its own."""
-    if work.all_of(ClockStep):
-        since = _game_at_clock_start(work)
-        action = f"the clock running on from {work.moment(since.world.clock)}"
-        return _NewStep(Step(work.revision, None, action), snapshot(since, work, "time"))
+    if clock_steps := work.all_of(ClockStep):
+        step = Step(work.revision, None, clock_steps[-1].action)
+        return _NewStep(step, snapshot(_game_at_clock_start(work), work, "time"))
     if acted.undo_scope is None:
         return None
     step = Step(work.revision, work.caller.user_id, acted.action, acted.secret, by_gm=work.is_gm)
