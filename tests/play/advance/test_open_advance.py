@@ -130,13 +130,13 @@ async def test_no_reply_calls_a_newcomer_benched(table, card):
     assert any(f"Vex · {joins}" in text(message) for message in table.public()[-2:])
     await table.do(table.cat, "sleep")
     replies = [
-        await table.do(table.cat, "status"),
-        await table.do(table.cat, "status", who="Vex"),
-        await table.do(table.cat, "character edit", name="Vexa"),
+        text(await table.do(table.cat, "status")),
+        text(await table.do(table.cat, "status", who="Vex")),
+        text(await table.do(table.cat, "character edit", name="Vexa")),
     ]
     for reply in replies:
-        assert joins in text(reply) and "benched" not in text(reply)
-    assert f"Vex · {joins}\nThen sleeps until rested" in text(replies[1])
+        assert joins in reply and "benched" not in reply
+    assert f"Vex · {joins}\nThen sleeps until rested" in replies[1]
     details = text(await table.tap(table.cat, card, "Details"))
     assert "Vexa · joins on arrival" in details and "benched" not in details
 
