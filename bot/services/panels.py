@@ -113,6 +113,7 @@ def _read_player_panel(work: UnitOfWork) -> PlayerPanel:
 
 @service
 async def gm_panel(campaigns: Campaigns, caller: Caller) -> Done[GmPanel]:
+    """The **GM** panel, with the latest step for its Undo button."""
     done = await _read_gm_panel()(campaigns, caller)
     row = await find_latest_step(campaigns.queries, UnitOfWork.on(done.campaign, caller))
     return done.with_result(done.result._replace(to_undo=read_step(row) if row else None))
@@ -214,9 +215,9 @@ def _describe_recent_events(work: UnitOfWork, timeline: Timeline) -> Iterator[Li
             yield Line("", f"{when} · {narrator.describe_event(event)}")
 
 
-def _is_anything_coming(work: UnitOfWork, open_now: Advance | None) -> bool:
+def _is_anything_coming(work: UnitOfWork, open_advance: Advance | None) -> bool:
     """Whether `/advance next` would find an event to go to."""
     try:
-        return bool(advancing.next_event(work, open_now))
+        return bool(advancing.next_event(work, open_advance))
     except Refusal:
         return False

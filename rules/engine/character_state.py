@@ -33,6 +33,7 @@ class Circumstances(NamedTuple):
 
     @classmethod
     def of(cls, one: "Character | CharacterState") -> "Circumstances":
+        """Take the circumstances from a frozen character or a changeable one."""
         return cls(
             one.activity,
             one.routine,

@@ -153,6 +153,7 @@ def _has_order(live: LiveCharacter) -> bool:
 
 
 def _kind_of_rota(live: LiveCharacter, length: int) -> WatchKind:
+    """Whether a rota of this length is brief guard duty, a night, or round the clock."""
     never_pauses = live.rota is not None and live.rota.every == length
     if never_pauses or length >= live.calendar.day_length(live.now):
         return "all day"

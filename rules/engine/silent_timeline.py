@@ -10,6 +10,7 @@ from rules.engine.timeline import Timeline
 class SilentTimeline(Timeline):
     @classmethod
     def copy_of(cls, start: Timeline) -> Self:
+        """A silent copy of a timeline as it is now. It spends the same `Effort`."""
         return cls(start.rules, start.character, start.now, start.calendar, start.effort)
 
     def record(self, fact: Fact, kind: Kind = "note") -> None:
@@ -19,4 +20,5 @@ class SilentTimeline(Timeline):
         """Do nothing, since a look ahead is never charted."""
 
     def apply(self, outcome: Outcome, kind: Kind, cause: Fact | None = None, key: str = "") -> None:
+        """Apply the outcome, and record nothing."""
         self.apply_silently(outcome)

@@ -64,6 +64,7 @@ def _pick_notable_events(
 
 
 def _keep_last_of_each_kind(story: Sequence[Event]) -> list[Milestone]:
+    """Shorten a story to the last event of each kind, with a count of that kind."""
     counts = Counter(map(_kind_of_milestone, story))
     last_of_kind = {_kind_of_milestone(event): event for event in story}
     kept = [event for event in story if last_of_kind[_kind_of_milestone(event)] is event]

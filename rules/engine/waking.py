@@ -40,6 +40,7 @@ def wake(live: LiveCharacter, until: int | None = None, *, holds_rota: bool = Fa
 
 
 def stay_up(live: LiveCharacter, until: int) -> None:
+    """Keep any rota or routine from sending the character to bed before this minute."""
     live.up_until = until
     live.record(facts.StaysUp(until))
 

@@ -120,6 +120,7 @@ def _describe_downfall(work: UnitOfWork, timeline: Timeline, minute: int) -> Cau
 def _warn_of_useless_sleep(
     deed: Sleep | Rest, before: Timeline, after: Timeline
 ) -> Iterator[CharacterCaution]:
+    """Warn if the sleep or rest that has just begun will leave the character no better off."""
     if earns_anything(before, after):
         return
     word = "sleep" if isinstance(deed, Sleep) else "rest"

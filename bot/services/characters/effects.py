@@ -77,6 +77,7 @@ def _report_saved_preset(work: UnitOfWork, dose: Dose) -> WorkAnd[Report]:
 
 
 def _give_doses(work: UnitOfWork, names: str | None, typed: TypedEffect) -> WorkAnd[Report]:
+    """Dose each chosen character. Only the GM may dose one who is knocked out."""
     secret, present = work.table.settings.secret_rolls, {c.id: c for c in work.world.characters}
     takers = [present[one.id] for one in chosen_characters(work, names)]
     asked = [(one, [TakeDose(_make_dose(work, typed, one.effects), secret)]) for one in takers]

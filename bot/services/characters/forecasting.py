@@ -26,6 +26,8 @@ MAX_FORECAST_STEPS = 300_000
 
 
 class Outlook(NamedTuple):
+    """The result of `/forecast`: a forecast for each character who is shown."""
+
     forecasts: Sequence[Forecast]
     private: bool
     # How many characters were beyond `MAX_FORECAST_CHARACTERS`, and so have no forecast.

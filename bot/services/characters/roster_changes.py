@@ -52,6 +52,7 @@ class Update(NamedTuple):
 
     @property
     def new_player(self) -> int | None:
+        """The user who gets the character by this update. None if the player stays the same."""
         owner = self.after.owner
         return owner if owner != self.before.owner else None
 
@@ -219,6 +220,7 @@ def _match_renamed_characters(
 def _has_same_player(
     work: UnitOfWork, upload: Upload, recruit: Recruit, character: Character, *, is_reimport: bool
 ) -> bool:
+    """Whether the row and the character could have the same player, or are both NPCs."""
     if recruit.npc:
         return character.identity.npc
     if recruit.player in upload.players:
@@ -246,6 +248,7 @@ def _ignored_note(update: Update) -> str:
 
 
 def _list_differences(work: UnitOfWork, update: Update) -> Iterator[str]:
+    """The changes of stats, group and player that the update makes, in words."""
     sheet, before, after = work.rules.sheet, update.before, update.after
     old, new = sheet.stats_of(before.body), sheet.stats_of(after.body)
     if old != new:

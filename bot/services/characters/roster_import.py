@@ -113,6 +113,7 @@ def _read_file(work: UnitOfWork, data: bytes, answer: NumberKind | None) -> Work
 
 
 def _require_rights(work: UnitOfWork, upload: Upload) -> None:
+    """Refuse a player's file if it has NPCs or other players' characters in it."""
     work.require_confirmed()
     if npcs := [recruit.name for recruit in upload.roster.recruits if recruit.npc]:
         work.require_gm(f"import NPCs, and this file marks {listed(npcs, most=3)} so")

@@ -174,6 +174,7 @@ def _find_gaps(spans: Sequence[Span], start: int, end: int) -> list[Span]:
 
 
 def _count_short_of_sleep(expected: dict[int, Prospect]) -> int:
+    """How many watchers get no full sleep, or collapse during their shift."""
     return sum(one.earns != "full" or one.collapses_on_watch for one in expected.values())
 
 

@@ -55,16 +55,19 @@ _NOTHING_TO_DO: dict[type, str] = {
 
 @use_case
 def sleep(work: UnitOfWork, names: str | None, duration: str | None = None) -> WorkAnd[Report]:
+    """`/sleep`: go to sleep for the typed time, or else until rested."""
     return _give_to_named(work, names, _with_duration(work, Sleep(), duration))
 
 
 @use_case
 def rest(work: UnitOfWork, names: str | None, duration: str | None = None) -> WorkAnd[Report]:
+    """`/rest`: rest awake for the typed time, or else until the next sleep or order."""
     return _give_to_named(work, names, _with_duration(work, Rest(), duration))
 
 
 @use_case
 def wake(work: UnitOfWork, names: str | None, until: str | None = None) -> WorkAnd[Report]:
+    """`/wake`: get up. With `until`, stay up to that time and then follow the plan again."""
     end = work.reader(work.world.destination).future(until) if until else None
     return _give_to_named(work, names, Wake(until=end))
 
@@ -103,6 +106,7 @@ def set_routine(
     awake: str | None = None,
     asleep: str | None = None,
 ) -> WorkAnd[Report]:
+    """`/routine`: take up a sleeping habit, or drop it if the pattern is "none"."""
     if pattern == "cycle" and not (awake and asleep):
         raise Refusal("A cycle needs both awake and asleep, such as awake: 4h asleep: 30m.")
     if pattern == "nightly" and awake:
@@ -145,6 +149,7 @@ def useful_commands(
 
 
 def _would_affect(arrived: UnitOfWork, character: Character, deed: SleepPlan) -> bool:
+    """Whether the deed is of any use now. Waking someone who is awake is not, for example."""
     if not who.is_active(arrived, character):
         return False
     timeline, activity = arrived.timeline(character), character.activity

@@ -62,6 +62,7 @@ def others_on_rota(work: UnitOfWork, characters: Sequence[Character]) -> list[Ch
 
 
 def _check_rota(work: UnitOfWork, planned: Rota) -> None:
+    """Refuse a rota that mixes hidden and visible characters, or that repeats too soon."""
     if len(list(sides(planned.watchers))) > 1:
         raise Refusal(
             "The gaps in that rota would give a hidden NPC away. "

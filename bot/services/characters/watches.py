@@ -114,6 +114,7 @@ def share_out_shifts(work: UnitOfWork) -> WorkAnd[Report]:
 
 @use_case
 def end_all(work: UnitOfWork) -> WorkAnd[Report]:
+    """End every rota in the campaign, from the GM's panel."""
     work.require_gm("end every rota")
     return _end_rotas(work, as_on_arrival(work).world.playing)
 

@@ -44,6 +44,7 @@ class Activity(Struct, frozen=True, omit_defaults=True):
         return self.posture == "asleep"
 
     def knocked_out(self, now: int) -> bool:
+        """Whether the character is in a forced sleep that is not yet over at this minute."""
         return bool(self.knockout) and now < self.knockout_until
 
 

@@ -56,6 +56,7 @@ class EventNarrator:
         return bool(events) and isinstance(events[0].facts[0], _VERB_FACTS)
 
     def describe_event(self, event: Event) -> str:
+        """All of an event's facts in one line."""
         parts = [self._describe_within_event(event, fact) for fact in event.facts]
         text = ", ".join(parts) if event.kind == "turning" else dotted(*parts)
         return f"withdrawn: {text}" if event.withdrawn else text
@@ -84,6 +85,7 @@ class EventNarrator:
         return gravest
 
     def describe_fact(self, fact: Fact, now: int) -> str:
+        """The words for one fact, which happened at the minute `now`."""
         words, reveal = self.rules.presentation, self.shows_secret_rolls
         match fact:
             case facts.Tested():
@@ -164,6 +166,7 @@ class EventNarrator:
         return working
 
     def describe_dose(self, dose: Dose, now: int, *, shows_modifier: bool = True) -> str:
+        """For example "Recaf for 1h30 · +10 to tests · then a crash of 1 Fatigue"."""
         modifier = self.rules.presentation.modifier(dose.modifier if shows_modifier else None)
         length = f"for {self.calendar.span(dose.duration, now)}" if dose.duration else "until ended"
         crash = f"then {self.rules.presentation.crash(dose.crash)}"
@@ -186,6 +189,7 @@ class EventNarrator:
         return dotted(habit, f"next at {self.calendar.moment(routine.bedtime, now)}")
 
     def describe_recovery(self, recovered: facts.Recovered) -> str:
+        """The total that many sleeps gave back: their number, and what improved."""
         words, count = self.rules.presentation, recovered.full_sleeps
         amounts = (words.recovered(name, amount) for name, amount in recovered.amounts)
         return dotted(counted(count, words.full_sleep) if count else "", *amounts)
