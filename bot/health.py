@@ -52,7 +52,7 @@ async def _is_outbox_stuck(bot: Longwatch) -> bool:
         return False
     # Look ahead too: an item that keeps failing is never overdue, since each failure postpones it.
     rows = await bot.campaigns.queries.outbox_due(now + outbox.LONGEST_BACK_OFF)
-    if not any(outbox.is_waiting_to_go(row, due_before=now - STUCK_SECONDS) for row in rows):
+    if not any(outbox.is_stuck(row, due_before=now - STUCK_SECONDS) for row in rows):
         return False
     # Wake the dispatcher, which doesn't know about an item that another process stored.
     bot.dispatcher.expect(now)

@@ -259,7 +259,7 @@ class Responder:
             return
         readers.append(guild_id)
         try:
-            lines, removals = await gm_notices.waiting_for(self.campaigns, caller)
+            lines, removals = await gm_notices.load_notices(self.campaigns, caller)
         finally:
             readers.remove(guild_id)
         report = Report("For the GM", lines, private=True)

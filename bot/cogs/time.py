@@ -121,6 +121,8 @@ class TimeCog(Cog):
     async def _suggest_reminders(self, interaction: Interaction, typed: str) -> Choices:
         return await self.suggest(
             interaction,
-            lambda work: (reminders.label(work, r) for r in reminders.readable(work)),
+            lambda work: (
+                reminders.suggestion_label(work, r) for r in reminders.list_visible(work)
+            ),
             typed,
         )

@@ -173,9 +173,9 @@ class CampaignTurn:
 
         `next_items` are added in that commit, and are due in this turn.
         """
-        added = outbox.added(self.campaign, next_items, discord_io.now())
-        removed = outbox.done_with(self.campaign.id, items)
-        await outbox.record(self.campaigns, [*removed, *added, *writes])
+        added = outbox.writes_to_add(self.campaign, next_items, discord_io.now())
+        removed = outbox.writes_to_remove(self.campaign.id, items)
+        await outbox.save_with_retries(self.campaigns, [*removed, *added, *writes])
         for item in items:
             self.left.pop(item.key, None)
         self.left |= {item.key: Due(item, attempts=0) for item in next_items}

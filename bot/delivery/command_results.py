@@ -138,24 +138,26 @@ class _ResultSender:
             shown += [*ended.calls, *await self._update_items_settled(ended, may_be_overwritten)]
             writes += self._writes_to_remember_reply(ended, message_id)
         self.coordinator.note_shown(campaign.id, shown)
-        writes += outbox.done_with(campaign.id, shown)
+        writes += outbox.writes_to_remove(campaign.id, shown)
         left = [item for item in self.done.announcements if item not in shown]
         if left or (message_id and ended.carrier):
             at_once = outbox.Retry(discord_io.now(), attempts=0)
-            await outbox.record(campaigns, writes + outbox.moved(campaign.id, left, at_once))
+            await outbox.save_with_retries(
+                campaigns, writes + outbox.writes_to_reschedule(campaign.id, left, at_once)
+            )
             self.coordinator.on_leftovers(campaign.id, at_once.due)
         elif self.message.replaces:
             # This need not wait for the disk: if a crash loses it, the card is just drawn again.
             campaigns.database.commit_later(writes)
         else:
-            await outbox.record(campaigns, writes)
+            await outbox.save_with_retries(campaigns, writes)
 
     def _writes_to_remember_reply(self, ended: EndedReply, message_id: int) -> list[Write]:
         campaign, message, channel_id = self.done.campaign, self.message, self._channel_id
         if ended.carrier:
             # The redraw removes the previous update. It also corrects this reply, if the game
             # changed while the reply was on its way.
-            redraw = outbox.added(
+            redraw = outbox.writes_to_add(
                 campaign, [update_sender.redraw_after(message_id)], discord_io.now()
             )
             return (
@@ -192,7 +194,7 @@ class _ResultSender:
         if not items or may_be_overwritten or any(item.is_news for item in items):
             return []
         campaigns, campaign_id = self.coordinator.campaigns, self.done.campaign.id
-        return [] if await placed_messages.updates(campaigns, campaign_id) else items
+        return [] if await placed_messages.load_updates(campaigns, campaign_id) else items
 
 
 def _add_text(message: Message, text: str) -> None:

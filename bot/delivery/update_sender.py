@@ -50,7 +50,7 @@ async def redraw_updates(turn: CampaignTurn) -> None:
     """Edit each channel's newest update to match the game, and remove the older updates."""
     if not (items := turn.due(DrawUpdate)):
         return
-    every = await placed_messages.updates(turn.campaigns, turn.campaign.id)
+    every = await placed_messages.load_updates(turn.campaigns, turn.campaign.id)
     live = _updates_to_keep_current(turn.campaign, every)
     for posted in every:
         is_live = posted in live
@@ -101,7 +101,7 @@ async def _skip_if_an_edit_will_do(turn: CampaignTurn, announcements: Sequence[D
     Players will see that message being edited, so a new one is not needed.
     """
     campaign, channel_id = turn.campaign, _main_channel_id(turn.campaign)
-    every = await placed_messages.updates(turn.campaigns, campaign.id)
+    every = await placed_messages.load_updates(turn.campaigns, campaign.id)
     places = [*_updates_to_keep_current(campaign, every), await turn.place_of_card()]
     ours = [place.message_id for place in places if place and place.channel_id == channel_id]
     if ours and (await turn.newest_message_id(channel_id) or 0) <= max(ours):
@@ -137,7 +137,7 @@ async def _finish_and_remember(
     campaign = turn.campaign
     if posted.is_current:
         writes = writes_to_remember(campaign, posted.channel_id, posted.message_id, carrier)
-        needs_redraw = bool(await placed_messages.updates(turn.campaigns, campaign.id))
+        needs_redraw = bool(await placed_messages.load_updates(turn.campaigns, campaign.id))
     else:
         # An earlier try had already posted this message, with text that is now outdated. The empty
         # fingerprint makes the redraw edit it.

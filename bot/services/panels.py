@@ -177,7 +177,7 @@ def _read_gm_panel(work: UnitOfWork) -> GmPanel:
     return GmPanel(
         can_stop=can_move_end and world.clock < world.destination,
         stops=advance.stops if advance and can_move_end else (),
-        can_continue=arrived and world.onward is not None,
+        can_continue=arrived and world.continue_to is not None,
         can_correct=bool(rerolling.with_entered_dice(work)),
         can_advance=arrived or can_move_end,
         can_go_to_next=(arrived or can_move_end) and _is_anything_coming(work, world.open_advance),

@@ -49,7 +49,7 @@ def parse_url(text: str, name: str = "DATABASE_URL") -> URL:
     except (ArgumentError, KeyError, ValueError):
         raise StorageError(f"{name} must be sqlite:///FILE or postgresql://…") from None
     if url.get_backend_name() == "postgresql":
-        return postgres_url.standardised(url, name)
+        return postgres_url.standardise(url, name)
     if url.database in (None, "", ":memory:"):
         raise StorageError(f"{name} must name a file, as in sqlite:///longwatch.db")
     return url

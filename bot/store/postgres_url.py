@@ -32,7 +32,7 @@ _TUNING = (
 _SSL_MODES = {"true": "require", "no-verify": "require", "false": "disable"}
 
 
-def standardised(url: URL, name: str) -> URL:
+def standardise(url: URL, name: str) -> URL:
     """Return the URL in a standard form, or raise `StorageError` if it is malformed.
 
     The result has only libpq's options, each given once, and its password is not among the options.

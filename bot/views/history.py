@@ -9,7 +9,7 @@ from bot.services.core.campaigns import Done
 from bot.services.core.stored.outbox_items import DrawUpdate
 from bot.services.core.stored.records import LogEntry
 from bot.services.core.unit_of_work import narrator_of
-from bot.services.history.log import Page, Trails
+from bot.services.history.log import ChartData, Page
 from bot.services.history.undo import Swapped
 from bot.services.transfer.exporting import Exported
 from bot.views import buttons, reports
@@ -56,7 +56,7 @@ def draw_log_page(done: Done[Page], who: str, turned_to: int | None = None) -> M
     return Message(embed=body, rows=[row], private=True, replaces=turned_to is not None)
 
 
-def draw_timeline(done: Done[Trails]) -> Message:
+def draw_timeline(done: Done[ChartData]) -> Message:
     """Draw the chart of who was awake, who was asleep and how tired they were."""
     (gauge, trails, start, end), calendar = done.result, done.campaign.game.table.calendar
 

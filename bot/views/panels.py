@@ -130,8 +130,8 @@ def _finish_or_stop_row(campaign: Known, panel: GmPanel, narrator: Narrator) -> 
         row.append(
             buttons.StopHere(*here, world.clock).to_control(f"Stop here: {moment(world.clock)}")
         )
-    if world.onward and panel.can_continue:
-        row.append(buttons.Continue(*here).to_control(f"Continue to {moment(world.onward)}"))
+    if world.continue_to and panel.can_continue:
+        row.append(buttons.Continue(*here).to_control(f"Continue to {moment(world.continue_to)}"))
     if panel.stops:
         # Offer the first turning point of a player's character, or of an NPC if there is none.
         character, event = min(panel.stops, key=lambda stop: stop[0].identity.npc)

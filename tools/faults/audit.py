@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 
-from bot.services.core.stored.codec import unpack
+from bot.services.core.stored.codec import unpack_snapshot
 from bot.services.core.stored.game import Campaign
 from rules.gametime import HOUR
 
@@ -78,7 +78,7 @@ async def _audit_dice(table: Table, campaign: Campaign) -> None:
                     rolled[character, event["roll_key"]] += 1
     # Each earlier advance is in the undo step of the one that followed it.
     steps = await stored.of(table.id, "steps", "ruleset, snapshot")
-    worlds = [campaign.game.world, *(unpack(*step).world for step in steps)]
+    worlds = [campaign.game.world, *(unpack_snapshot(*step).world for step in steps)]
     kept = {
         (run.start.id, key)
         for world in worlds

@@ -60,9 +60,9 @@ def continue_on(work: UnitOfWork, card_id: int) -> WorkAnd[Advanced]:
     work.require_gm("advance time")
     stopped = current(work, card_id)
     work.require_arrived()
-    if work.world.onward is None:
+    if work.world.continue_to is None:
         raise Refusal(f"The clock has already reached {work.moment(stopped.destination)}.")
-    return _advance_to(work, work.world.onward, stopped.mode)
+    return _advance_to(work, work.world.continue_to, stopped.mode)
 
 
 @use_case

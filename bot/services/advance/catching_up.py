@@ -11,7 +11,7 @@ from bot.services.advance import advancing, replay, sleepless
 from bot.services.advance.between_advances import clock_rolls, run_on
 from bot.services.advance.changed_rules import after_upgrade
 from bot.services.advance.planned_stops import next_stop
-from bot.services.core.commit.timers import idle_from
+from bot.services.core.commit.timers import idle_pause_minute
 from bot.services.core.consequences import (
     Acted,
     Announced,
@@ -62,7 +62,7 @@ def catch_up(work: UnitOfWork) -> WorkAnd[bool]:
     if not (running and running.anchor):
         return work, False
     present = work.world.clock_at(work.caller.now)
-    idle = idle_from(running, running.anchor, work.table.calendar.day_length(clock))
+    idle = idle_pause_minute(running, running.anchor, work.table.calendar.day_length(clock))
     if present <= clock:
         return work, False
     if idle <= clock:

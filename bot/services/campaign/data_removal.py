@@ -14,7 +14,7 @@ from bot.services.core.campaigns import Act, Campaigns
 from bot.services.core.commit import rows
 from bot.services.core.consequences import Stored
 from bot.services.core.errors import Damaged
-from bot.services.core.stored.codec import Unreadable, from_json, unpack
+from bot.services.core.stored.codec import Unreadable, from_json, unpack_snapshot
 from bot.services.core.stored.game import Game, Reminder
 from bot.services.core.stored.limits import DAYS_KEPT_AFTER_LEAVING
 from bot.services.core.stored.outbox_items import Erase, Note
@@ -100,14 +100,14 @@ async def end_countdown(
     )
     in_server = is_member(row.guild_id)
     if in_server:
-        await outbox.record(campaigns, outbox.done_with(campaign_id, [ERASE]))
+        await outbox.save_with_retries(campaigns, outbox.writes_to_remove(campaign_id, [ERASE]))
     elif in_server is None:
         retry = outbox.next_try([countdown], None, now)
         await outbox.postpone(campaigns, campaign_id, [ERASE], retry)
     elif kept_until > now + 1:
         await outbox.postpone(campaigns, campaign_id, [ERASE], outbox.Retry(kept_until, attempts=0))
     else:
-        await outbox.record(campaigns, [erasure_write(campaign_id)])
+        await outbox.save_with_retries(campaigns, [erasure_write(campaign_id)])
 
 
 async def reconcile_servers(campaigns: Campaigns, is_member: IsMember, now: float) -> None:
@@ -164,7 +164,7 @@ def _scrub_steps(page: Iterable[AnyRow], user: int) -> list[Write]:
     for row in page:
         writes.append(rows.drop_step(row.campaign_id, row.number))
         try:
-            snapshot, step = unpack(row.ruleset, row.snapshot), from_json(Step, row.step)
+            snapshot, step = unpack_snapshot(row.ruleset, row.snapshot), from_json(Step, row.step)
         except (Unreadable, ValueError):
             # An unreadable step can't be undone, and may name the user, so it is only deleted.
             continue

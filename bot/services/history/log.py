@@ -31,7 +31,7 @@ class Page(NamedTuple):
     has_a_chart: bool
 
 
-class Trails(NamedTuple):
+class ChartData(NamedTuple):
     """The data for the timeline chart, from the game minute `start` to `end`."""
 
     # The ruleset's name for its measure of tiredness, such as fatigue.
@@ -82,7 +82,7 @@ async def download(campaigns: Campaigns, caller: Caller, names: str) -> Done[byt
 
 
 @service
-async def timeline(campaigns: Campaigns, caller: Caller, names: str, most: int) -> Done[Trails]:
+async def timeline(campaigns: Campaigns, caller: Caller, names: str, most: int) -> Done[ChartData]:
     """Collect the last week of chart points for up to `most` characters from the log."""
     done = await _find_charted_characters(names, most)(campaigns, caller)
     (characters, gauge), end = done.result, done.campaign.game.world.clock
@@ -100,7 +100,9 @@ async def timeline(campaigns: Campaigns, caller: Caller, names: str, most: int) 
         if entries_read >= TIMELINE_ENTRIES or max(starts_at.values()) <= end - CHARTED:
             break
     start = min(end - HOUR, max(end - CHARTED, min(starts_at.values())))
-    return done.with_result(Trails(gauge, [(c.name, points[c.id]) for c in characters], start, end))
+    return done.with_result(
+        ChartData(gauge, [(c.name, points[c.id]) for c in characters], start, end)
+    )
 
 
 async def _find_character_ids(

@@ -16,7 +16,7 @@ from bot.services.core.campaigns import Act, Campaigns, Done
 from bot.services.core.commit import rows, undo_steps
 from bot.services.core.consequences import Acted, Rewound, Stored
 from bot.services.core.report import Report
-from bot.services.core.stored.codec import from_json, unpack
+from bot.services.core.stored.codec import from_json, unpack_snapshot
 from bot.services.core.stored.game import Game
 from bot.services.core.stored.records import Coverage, Snapshot, Step
 from bot.services.core.stored.upgrades import old_undo_steps
@@ -163,7 +163,7 @@ def _delete_undone_steps(work: UnitOfWork, numbers: Sequence[int]) -> UnitOfWork
 def _swap(work: UnitOfWork, row: AnyRow, *, undoing: bool) -> WorkAnd[Swapped]:
     """Undo or redo the step in `row`, and store the replaced values as its new snapshot."""
     work.effort.spend(len(row.snapshot) // PACKED_BYTES_PER_STEP)
-    step, snapshot = read_step(row), unpack(row.ruleset, row.snapshot)
+    step, snapshot = read_step(row), unpack_snapshot(row.ruleset, row.snapshot)
     covers = _find_coverage(work, step, snapshot)
     if not work.is_gm:
         _require_player_rights(work, step, snapshot, covers)
@@ -198,7 +198,7 @@ def _mark_as_undone(work: UnitOfWork, number: int, *, undone: bool) -> UnitOfWor
 def _swap_writes(work: UnitOfWork, number: int, step: Step, covers: Coverage) -> list[Write]:
     """Replace the step's row with one that can reverse this swap, and delete outdated notices."""
     campaign_id = work.campaign.id
-    snapshot = undo_steps.snapshot(work.before, work, covers.scope)
+    snapshot = undo_steps.take_snapshot(work.before, work, covers.scope)
     return [
         rows.drop_step(campaign_id, number),
         rows.add_step(campaign_id, number, step, snapshot),
@@ -223,7 +223,7 @@ def _find_coverage(work: UnitOfWork, step: Step, snapshot: Snapshot) -> Coverage
     """Return the list of what the step changed. A step of version 1 did not store one."""
     if snapshot.covers:
         return snapshot.covers
-    differences = undo_steps.snapshot(snapshot, work, "parts").covers
+    differences = undo_steps.take_snapshot(snapshot, work, "parts").covers
     assert differences is not None
     return old_undo_steps.infer_coverage(step, snapshot, work.game, differences, by_gm=work.is_gm)
 
@@ -242,7 +242,7 @@ def _require_player_rights(work: UnitOfWork, step: Step, snapshot: Game, covers:
     ids = {*covers.characters, *covers.runs, *(order.character_id for order in orders)}
     touched = (c for c in (*work.world.characters, *snapshot.world.characters) if c.id in ids)
     is_theirs = all(character.owner == work.caller.user_id for character in touched)
-    if step.by_gm or not (covers.is_a_players and is_theirs):
+    if step.by_gm or not (covers.is_allowed_for_players and is_theirs):
         raise Refusal(NOT_YOURS)
     earlier, advance = snapshot.world.advance, work.world.advance
     for was in earlier.runs if earlier and covers.runs else ():

@@ -12,7 +12,7 @@ async def load_guilds(campaigns: Campaigns) -> None:
     campaigns.guilds_with_notices.update(row.guild_id for row in await campaigns.queries.notices())
 
 
-async def waiting_for(campaigns: Campaigns, caller: Caller) -> tuple[list[Line], list[Write]]:
+async def load_notices(campaigns: Campaigns, caller: Caller) -> tuple[list[Line], list[Write]]:
     """Return the caller's notices, and the writes that delete them once they have been shown."""
     # The server is taken out of the set before the read, and put back if the read finds notices or
     # fails. Taking it out afterwards could miss a notice that was stored during the read.

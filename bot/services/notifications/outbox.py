@@ -118,7 +118,7 @@ def still_stands(campaign: Campaign, item: OutboxItem) -> bool:
             return False
 
 
-def is_waiting_to_go(row: AnyRow, due_before: float) -> bool:
+def is_stuck(row: AnyRow, due_before: float) -> bool:
     """Whether an item is stuck: it was due before `due_before`, or sending it keeps failing."""
     item, attempts = read_due(row)
     # An erasure is put off on purpose while the bot can't tell whether it has left the server.
@@ -141,14 +141,14 @@ def notes_in_batches(due: Iterable[Due]) -> list[list[Note]]:
     return [batches[key] for key in sorted(batches)]
 
 
-def added(campaign: Campaign, items: Iterable[OutboxItem], due: float) -> list[Write]:
+def writes_to_add(campaign: Campaign, items: Iterable[OutboxItem], due: float) -> list[Write]:
     """Return the writes that add these items to the outbox, replacing any with the same keys."""
     items = list(items)
     new_rows = (rows.add_item(campaign.id, campaign.guild_id, item, due) for item in items)
-    return [*done_with(campaign.id, items), *new_rows]
+    return [*writes_to_remove(campaign.id, items), *new_rows]
 
 
-def done_with(campaign_id: int, items: Iterable[OutboxItem]) -> list[Write]:
+def writes_to_remove(campaign_id: int, items: Iterable[OutboxItem]) -> list[Write]:
     """Return the writes that remove these items from the outbox."""
     return [rows.drop_item(campaign_id, item.key) for item in items]
 
@@ -159,7 +159,7 @@ async def save(campaigns: Campaigns, writes: Sequence[Write]) -> None:
         await campaigns.database.commit(writes)
 
 
-async def record(campaigns: Campaigns, writes: Sequence[Write]) -> None:
+async def save_with_retries(campaigns: Campaigns, writes: Sequence[Write]) -> None:
     """Commit like `save`, but keep trying for as long as the database is unavailable.
 
     A message that was sent but is not recorded as sent would be sent again.
@@ -172,7 +172,9 @@ async def record(campaigns: Campaigns, writes: Sequence[Write]) -> None:
             await asyncio.sleep(STORAGE_RETRY_SECONDS)
 
 
-def moved(campaign_id: int, items: Iterable[OutboxItem], retry: Retry) -> list[Write]:
+def writes_to_reschedule(
+    campaign_id: int, items: Iterable[OutboxItem], retry: Retry
+) -> list[Write]:
     """Return the writes that make these items due at another time."""
     return [rows.move_item(campaign_id, item.key, *retry) for item in items]
 
@@ -181,7 +183,7 @@ async def postpone(
     campaigns: Campaigns, campaign_id: int, items: Iterable[OutboxItem], retry: Retry
 ) -> None:
     """Store a new due time for these items, and tell the dispatcher to wake up then."""
-    await record(campaigns, moved(campaign_id, items, retry))
+    await save_with_retries(campaigns, writes_to_reschedule(campaign_id, items, retry))
     campaigns.on_outbox_item(retry.due)
 
 

@@ -22,7 +22,7 @@ def forget_card(campaign_id: int, card_id: int) -> Write:
     return Write(Op.DROP_MESSAGE, {"campaign_id": campaign_id, "card_id": card_id})
 
 
-async def updates(campaigns: Campaigns, campaign_id: int) -> list[PostedUpdate]:
+async def load_updates(campaigns: Campaigns, campaign_id: int) -> list[PostedUpdate]:
     """Load the campaign's posted updates that may still need an edit, oldest first."""
     return [
         PostedUpdate(

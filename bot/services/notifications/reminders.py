@@ -47,7 +47,11 @@ def cancel(work: UnitOfWork, text: str) -> WorkAnd[Report]:
     """Cancel the first reminder whose note, or whose label in the suggestions, is `text`."""
     work.require_confirmed()
     key = name_key(text)
-    matches = [r for r in readable(work) if key in (name_key(label(work, r)), name_key(r.text))]
+    matches = [
+        r
+        for r in list_visible(work)
+        if key in (name_key(suggestion_label(work, r)), name_key(r.text))
+    ]
     if not matches:
         raise Refusal(f"You have no reminder {quoted(text)}. /remind alone lists them.")
     work = work.with_reminders(r for r in work.table.reminders if r is not matches[0])
@@ -55,19 +59,19 @@ def cancel(work: UnitOfWork, text: str) -> WorkAnd[Report]:
     return _log_privately(work, "/remind cancel"), report
 
 
-def readable(work: UnitOfWork) -> list[Reminder]:
+def list_visible(work: UnitOfWork) -> list[Reminder]:
     """Return the coming reminders that the caller may see: all for a GM, or a player's own."""
     own = (r for r in _still_to_come(work) if r.author == work.caller.user_id and not r.secret)
     return _still_to_come(work) if work.is_gm else list(own)
 
 
-def label(work: UnitOfWork, reminder: Reminder) -> str:
+def suggestion_label(work: UnitOfWork, reminder: Reminder) -> str:
     """Return the text that stands for a reminder in `/remind cancel`'s suggestions."""
     return f"{work.moment(reminder.at)} {reminder.text}"[:90].strip()
 
 
 def _list_reminders(work: UnitOfWork) -> Report:
-    lines = [_describe_reminder(work, reminder) for reminder in readable(work)]
+    lines = [_describe_reminder(work, reminder) for reminder in list_visible(work)]
     empty = Line("", "None are set. Try /remind time: dawn note: The gates open.")
     return Report("Reminders", lines or [empty], private=True)
 

@@ -59,7 +59,7 @@ async def _write_log_entries(
     return lines[::-1], True
 
 
-def portable(game: Game) -> Game:
+def make_portable(game: Game) -> Game:
     """Return the game without what only holds here and now, such as its card and thread ids."""
     world = game.world
     reminders = tuple(replace(reminder, thread_id=0) for reminder in game.table.reminders)
@@ -91,5 +91,8 @@ def summary(work: UnitOfWork) -> dict[str, object]:
 def _write_up_to_the_log(work: UnitOfWork) -> bytes:
     """Return the start of the file, as far as the opening bracket of its log."""
     work.require_gm("export it, since an export holds its secrets")
-    for_scripts, game = json.dumps(summary(work), ensure_ascii=False), to_json(portable(work.game))
+    for_scripts, game = (
+        json.dumps(summary(work), ensure_ascii=False),
+        to_json(make_portable(work.game)),
+    )
     return f'{{"format":{VERSION},\n"summary":{for_scripts},\n"game":{game},\n"log":[\n'.encode()

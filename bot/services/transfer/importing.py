@@ -22,7 +22,7 @@ from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import WorkAnd, service, use_case
 from bot.services.transfer import import_checks
 from bot.services.transfer.export_reader import Export, read_export
-from bot.services.transfer.exporting import portable
+from bot.services.transfer.exporting import make_portable
 from rules.errors import Refusal
 from rules.registry import RULESETS
 from rules.wording import dotted
@@ -94,7 +94,7 @@ async def _find_campaign_to_replace(campaigns: Campaigns, caller: Caller) -> Cam
 
 def _load_export(work: UnitOfWork, export: Export) -> WorkAnd[Report]:
     work.require_gm(_GM_ONLY_ACTION)
-    work = _replace_game(work, portable(export.game))
+    work = _replace_game(work, make_portable(export.game))
     work = import_checks.check_imported_game(work, export.version)
     require_room(work)
     work = _import_log(work, export)

@@ -28,7 +28,7 @@ from .planting import overwrite, shows_as, wrap
 def reminders_are_removed_before_sending() -> None:
     @wrap(CampaignTurn, "attempt")
     async def _(attempt, delivery, items, *rest, **options):
-        await outbox.save(delivery.campaigns, outbox.done_with(delivery.campaign.id, items))
+        await outbox.save(delivery.campaigns, outbox.writes_to_remove(delivery.campaign.id, items))
         await attempt(delivery, items, *rest, **options)
 
 
@@ -91,7 +91,7 @@ def closed_dms_swallow_the_ping() -> None:
 
 @shows_as("one ping for an advance")
 def sends_are_repeated() -> None:
-    overwrite(outbox, "record", outbox.save)
+    overwrite(outbox, "save_with_retries", outbox.save)
 
 
 @shows_as("no 429")
@@ -134,7 +134,7 @@ def held_edits_are_sent() -> None:
 
 @shows_as("the health check fails")
 def health_ignores_the_outbox() -> None:
-    overwrite(outbox, "is_waiting_to_go", lambda *_, **__: False)
+    overwrite(outbox, "is_stuck", lambda *_, **__: False)
 
 
 @shows_as("the card shows the roll")

@@ -136,6 +136,6 @@ def dead_logs_stay() -> None:
 
 @shows_as("a small step")
 def every_step_keeps_the_world() -> None:
-    @wrap(undo_steps, "snapshot")
+    @wrap(undo_steps, "take_snapshot")
     def _(snapshot, before, work, _scope):
         return snapshot(before, work, "time")

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from bot.services.core.stored.codec import pack, pack_entries, to_json
+from bot.services.core.stored.codec import pack_entries, pack_snapshot, to_json
 from bot.services.core.stored.game import Campaign
 from bot.services.core.stored.outbox_items import OutboxItem
 from bot.services.core.stored.records import LogEntry, Snapshot, Step
@@ -23,7 +23,9 @@ ENTRIES_PER_ROW = 32
 
 def add_step(campaign_id: int, number: int, step: Step, snapshot: Snapshot) -> Write:
     row = {"campaign_id": campaign_id, "number": number, "step": to_json(step)}
-    return Write(Op.ADD_STEP, row | {"ruleset": snapshot.table.ruleset, "snapshot": pack(snapshot)})
+    return Write(
+        Op.ADD_STEP, row | {"ruleset": snapshot.table.ruleset, "snapshot": pack_snapshot(snapshot)}
+    )
 
 
 def drop_step(campaign_id: int, number: int) -> Write:

@@ -92,7 +92,7 @@ def anchor_running_clock(work: UnitOfWork, *, someone_played: bool) -> RunningCl
     return replace(running, anchor=anchor, last_played=last_played)
 
 
-def idle_from(running: RunningClock, anchor: Instant, day_length: int) -> int:
+def idle_pause_minute(running: RunningClock, anchor: Instant, day_length: int) -> int:
     """Return the game minute at which the clock pauses itself if nobody plays before then.
 
     There is a limit in game days and a limit in real days. The earlier of the two applies.
@@ -115,7 +115,7 @@ def _seconds_to_next_tick(work: UnitOfWork, running: RunningClock, anchor: Insta
         grid = public_grid * HIDDEN_TICKS_APART if secret else public_grid
         return ceil(round(seconds / grid, 6)) * grid
 
-    idle = idle_from(running, anchor, work.table.calendar.day_length(world.clock))
+    idle = idle_pause_minute(running, anchor, work.table.calendar.day_length(world.clock))
     ticks = [seconds_until(idle, secret=False)]
     for reminder in work.table.reminders:
         if (minute := reminder.next_due(world.reminded_until)) is not None:

@@ -49,7 +49,7 @@ def undo_writes(work: UnitOfWork, acted: Acted) -> UndoWrites:
     return UndoWrites(writes, _track_clock_time(campaign, work, is_a_step=new is not None))
 
 
-def snapshot(before: Game, work: UnitOfWork, scope: Scope) -> Snapshot:
+def take_snapshot(before: Game, work: UnitOfWork, scope: Scope) -> Snapshot:
     """Return a snapshot that would turn the game of `work` back into `before`."""
     after = work.game
     if scope == "import":
@@ -71,11 +71,11 @@ def _make_step(work: UnitOfWork, acted: Acted) -> _NewStep | None:
     """Return the undo step for this work, or None if the work can't be undone on its own."""
     if clock_steps := work.all_of(ClockStep):
         step = Step(work.revision, None, clock_steps[-1].action)
-        return _NewStep(step, snapshot(_game_at_clock_start(work), work, "time"))
+        return _NewStep(step, take_snapshot(_game_at_clock_start(work), work, "time"))
     if acted.undo_scope is None:
         return None
     step = Step(work.revision, work.caller.user_id, acted.action, acted.secret, by_gm=work.is_gm)
-    return _NewStep(step, snapshot(work.before, work, acted.undo_scope))
+    return _NewStep(step, take_snapshot(work.before, work, acted.undo_scope))
 
 
 def _game_at_clock_start(work: UnitOfWork) -> Game:

@@ -1,6 +1,6 @@
 """Converts stored values to and from JSON.
 
-Whatever an earlier version wrote is upgraded as it is read. The `read_` and `unpack` functions
+Whatever an earlier version wrote is upgraded as it is read. The `read_` and `unpack_` functions
 raise `Unreadable` for data that they can't use.
 """
 
@@ -74,12 +74,12 @@ def unpack_entries(data: bytes) -> list[bytes]:
     return _decompress(data).split(b"\n")
 
 
-def pack(snapshot: Snapshot) -> bytes:
+def pack_snapshot(snapshot: Snapshot) -> bytes:
     """Encode and compress an undo snapshot. It can be megabytes, so the fastest level is used."""
     return zlib.compress(_encode(snapshot), level=1)
 
 
-def unpack(ruleset: str, data: bytes) -> Snapshot:
+def unpack_snapshot(ruleset: str, data: bytes) -> Snapshot:
     return cast(Snapshot, _read(Snapshot, ruleset, _decompress(data)))
 
 

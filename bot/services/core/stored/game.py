@@ -201,7 +201,7 @@ class World(Struct, Generic[Body], frozen=True, omit_defaults=True):
         return advance.end if (advance := self.open_advance) else self.clock
 
     @property
-    def onward(self) -> int | None:
+    def continue_to(self) -> int | None:
         """The minute that **Continue** would advance to, if the last advance was stopped short."""
         aim = self.secret_destination or (self.advance.destination if self.advance else 0)
         return aim if aim > self.destination else None

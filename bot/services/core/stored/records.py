@@ -90,7 +90,7 @@ class Coverage(Struct, frozen=True, omit_defaults=True):
     gms: tuple[int, ...] = ()
 
     @property
-    def is_a_players(self) -> bool:
+    def is_allowed_for_players(self) -> bool:
         """Whether the step changed only the kinds of thing that a player may change."""
         is_about_the_table = self.table_fields or self.reminders or self.histories or self.importer
         return self.scope == "parts" and not (is_about_the_table or self.running_clock)

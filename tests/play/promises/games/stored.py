@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from bot.services.core.caller import Caller
-from bot.services.core.stored.codec import from_json, read_entry, unpack, unpack_entries
+from bot.services.core.stored.codec import from_json, read_entry, unpack_entries, unpack_snapshot
 from bot.services.core.stored.records import Step
 from bot.services.core.unit_of_work import rules_of
 from bot.store import tables
@@ -64,7 +64,7 @@ async def moves_time(table, campaign, step):
     """Whether undoing this step puts the whole world back, as for an advance or a stop."""
     rows = await rows_of(table, campaign, tables.steps)
     (row,) = (row for row in rows if from_json(Step, row.step).id == step.id)
-    return unpack(row.ruleset, row.snapshot).covers.scope != "parts"
+    return unpack_snapshot(row.ruleset, row.snapshot).covers.scope != "parts"
 
 
 async def log_entries(table, campaign, since=0):

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from bot.services.transfer.exporting import portable
+from bot.services.transfer.exporting import make_portable
 from tests.play.promises.games import stored
 from tests.play.promises.games.differences import assert_same, fields_of
 from tests.play.promises.games.moves import PLAYERS, Command, Wait
@@ -148,7 +148,7 @@ class Undo(Promise):
 
 def _state(state):
     """The game as an export has it, and whether a re-roll is on offer."""
-    game = portable(state.game)
+    game = make_portable(state.game)
     # An undo never starts a clock, so one may be paused that was running.
     running = game.world.running and replace(game.world.running, paused=False)
     # Only each character's own orders have a sequence.
