@@ -1,4 +1,4 @@
-"""A roll is replaced: by a re-roll that the player pays for, or by the GM's correction."""
+"""Replaces a roll: by a re-roll that a player pays for (Fate), or by the GM's correction."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -26,7 +26,7 @@ from rules.wording import listed
 
 
 class WhichFailure(NamedTuple):
-    """Several could be re-rolled, latest first, and the player must say which."""
+    """The failures that could be re-rolled, latest first. The player must choose one."""
 
     failures: replay.News
 
@@ -38,10 +38,11 @@ Rerolled = Rolled | WhichFailure
 def reroll_latest(
     work: UnitOfWork, names: str | None, dice: str | None = None
 ) -> WorkAnd[Rerolled]:
+    """`/roll fate`: re-roll one character's latest failure, with typed `dice` if any are given."""
     characters = who.controlled(work, names, prefer=list(work.world.can_reroll))
     if len(characters) > 1:
         raise Refusal("A re-roll is for one character at a time. Name just one with who.")
-    return _reroll(work, *_failures(work, None, characters)[0], dice or "")
+    return _reroll(work, *_failures_to_reroll(work, None, characters)[0], dice or "")
 
 
 @use_case
@@ -51,7 +52,7 @@ def reroll(work: UnitOfWork, card_id: int, seen: int, chosen: str = "") -> WorkA
     mine = who.known(work) if work.is_gm and chosen else rerolls_for(work)
     if not mine:
         raise Refusal("You have no character in this campaign, so nothing to re-roll.")
-    candidates = _failures(work, card_id, mine)
+    candidates = _failures_to_reroll(work, card_id, mine)
     if chosen:
         candidates = [(c, event) for c, event in candidates if key(c, event) == chosen]
         if not candidates:
@@ -65,7 +66,7 @@ def reroll(work: UnitOfWork, card_id: int, seen: int, chosen: str = "") -> WorkA
 
 @query
 def correctable(work: UnitOfWork, card_id: int) -> replay.News:
-    """The entered dice that can still be put right, latest first."""
+    """The rolls that players typed in and the GM can still correct, latest first."""
     work.require_gm("correct a die")
 
     def entered(played: Played) -> list[Event]:
@@ -74,13 +75,14 @@ def correctable(work: UnitOfWork, card_id: int) -> replay.News:
         ]
 
     current(work, card_id)
-    if found := _rolls(work, with_entered_dice(work), entered):
+    if found := _chosen_rolls(work, with_entered_dice(work), entered):
         return found
     raise Refusal("This advance has no entered die that can still be corrected.")
 
 
 @use_case
 def correct(work: UnitOfWork, card_id: int, chosen: str, dice: str) -> WorkAnd[Rolled]:
+    """Put the right `dice` in place of a mistyped roll, which is `chosen` by its `key`."""
     found = [pair for pair in correctable.act(work, card_id)[1] if key(*pair) == chosen]
     if not found:
         raise Refusal("That die can no longer be corrected.")
@@ -91,16 +93,19 @@ def correct(work: UnitOfWork, card_id: int, chosen: str, dice: str) -> WorkAnd[R
         raise Mistyped("Give just the dice of that one test, as they really fell.")
     roll = replace(first.roll, faces=right.faces, mistyped=first.roll.faces)
     work = work.plus(Acted("corrected a die", is_secret(character)), Answered())
-    work, news = _replaced(work, character, event, roll, no_dice)
-    return work, Rolled([character], news, kept_for_later=_kept_for_later(work, character, news))
+    work, news = _with_roll_replaced(work, character, event, roll, no_dice)
+    return work, Rolled(
+        [character], news, kept_for_later=_count_kept_for_later(work, character, news)
+    )
 
 
 def rerolls_for(work: UnitOfWork) -> list[Character]:
-    """A GM with no character of their own may re-roll for the party."""
+    """Those for whom the caller may re-roll: their own, or the party for a GM with none."""
     return who.owned(work) or (who.party(work) if work.is_gm else [])
 
 
 def with_entered_dice(work: UnitOfWork) -> set[int]:
+    """The ids of the characters who have a typed roll that can still be corrected."""
     runs = work.world.advance.runs if work.world.advance else ()
     ids = {
         run.start.id
@@ -111,10 +116,11 @@ def with_entered_dice(work: UnitOfWork) -> set[int]:
 
 
 def key(character: Character, roll: Event) -> str:
+    """The value that stands for one roll in a menu."""
     return f"{character.id}/{roll.roll_key}"
 
 
-def _failures(
+def _failures_to_reroll(
     work: UnitOfWork, card_id: int | None, characters: Sequence[Character]
 ) -> replay.News:
     name, names = work.rules.presentation.reroll, listed([c.name for c in characters])
@@ -123,12 +129,15 @@ def _failures(
     advance, ids = current(work, card_id), {character.id for character in characters}
     if not any(run.start.id in ids and run.has_failure_to_reroll for run in advance.runs):
         raise Refusal(f"This advance has no failed roll for {names} that {name} could re-roll.")
-    if found := _rolls(work, ids & work.world.can_reroll, lambda played: played.failures):
+    if found := _chosen_rolls(work, ids & work.world.can_reroll, lambda played: played.failures):
         return found
     raise Refusal(f"It is too late to spend {name}: play has moved on for {names}.")
 
 
-def _rolls(work: UnitOfWork, ids: set[int], choose: Callable[[Played], list[Event]]) -> replay.News:
+def _chosen_rolls(
+    work: UnitOfWork, ids: set[int], choose: Callable[[Played], list[Event]]
+) -> replay.News:
+    """Play these characters' runs again, and list the rolls that `choose` picks, latest first."""
     advance = current(work, None)
     runs = (run for run in advance.runs if run.start.id in ids)
     found = [(run.start, e) for run in runs for e in choose(replay.replay(work, advance, run))]
@@ -156,9 +165,9 @@ def _reroll(work: UnitOfWork, character: Character, failure: Event, dice: str) -
         replaces=first.roll.faces,
         mistyped=(),
     )
-    work, news = _replaced(work, character, failure, roll, entered or no_dice)
+    work, news = _with_roll_replaced(work, character, failure, roll, entered or no_dice)
     spare = list(entered.left) if entered else []
-    kept = _kept_for_later(work, character, news)
+    kept = _count_kept_for_later(work, character, news)
     return work, Rolled([character], news, spare, kept, was_confirmed=work.caller.is_sure)
 
 
@@ -169,7 +178,7 @@ def _ask_before_discarding_a_reroll(work: UnitOfWork, character: Character, fail
         # Play may have gone on since the question, so that the latest failure is another test.
         if work.caller.sure_about != this_test:
             raise Refusal("Play has moved on since I asked, so nothing was re-rolled. Ask again.")
-    elif (minute := _reroll_at_stake(work, character, failure)) is not None:
+    elif (minute := _later_reroll_at_stake(work, character, failure)) is not None:
         warning = (
             f"If this passes, the test at {work.table.calendar.moment(minute)} no longer comes, "
             f"and the {work.rules.presentation.reroll} spent on it is lost. Nothing is rolled yet."
@@ -177,8 +186,8 @@ def _ask_before_discarding_a_reroll(work: UnitOfWork, character: Character, fail
         raise AreYouSure(warning, "Re-roll anyway", about=this_test)
 
 
-def _reroll_at_stake(work: UnitOfWork, character: Character, failure: Event) -> int | None:
-    """The minute of a re-rolled test that would no longer come, were this one to pass."""
+def _later_reroll_at_stake(work: UnitOfWork, character: Character, failure: Event) -> int | None:
+    """The minute of a later, re-rolled test that would no longer come if this one passed."""
     run = _run_of(work, character)
     if not any(roll.replaces for roll in run.rolls.values()):
         return None
@@ -189,8 +198,8 @@ def _reroll_at_stake(work: UnitOfWork, character: Character, failure: Event) -> 
     return next((event.minute for event in lost), None)
 
 
-def _kept_for_later(work: UnitOfWork, character: Character, news: replay.News) -> int:
-    """How many of the rolls just withdrawn are only waiting for a test that lacks dice."""
+def _count_kept_for_later(work: UnitOfWork, character: Character, news: replay.News) -> int:
+    """How many of the rolls just withdrawn will count again once the waiting test is rolled."""
     run = _run_of(work, character)
     if run.waiting_at is None:
         return 0
@@ -199,7 +208,7 @@ def _kept_for_later(work: UnitOfWork, character: Character, news: replay.News) -
 
 
 def _tests_that_come(work: UnitOfWork, run: Run, rolls: Mapping[str, Roll]) -> Collection[str]:
-    """Their keys, on these rolls, if every test that lacks dice is passed."""
+    """The roll keys of the tests that a run reaches on `rolls`, if all others are passed."""
     advance = current(work, None)
 
     def pass_unless_foregone(minute: int, test: Test) -> Roll:
@@ -215,16 +224,20 @@ def _run_of(work: UnitOfWork, character: Character) -> Run:
     return run
 
 
-def _replaced(
-    work: UnitOfWork, character: Character, event: Event, roll: Roll, further: Roller
+def _with_roll_replaced(
+    work: UnitOfWork, character: Character, event: Event, roll: Roll, later_dice: Roller
 ) -> WorkAnd[replay.News]:
+    """Put `roll` in place of an event's roll, and play the character again from the start.
+
+    A later test that has no dice yet takes them from `later_dice`.
+    """
     advance, world, old = current(work, None), work.world, _run_of(work, character)
     new = replace(old, rolls=old.rolls | {event.roll_key: roll})
     amended = replace(advance, runs=tuple(new if run is old else run for run in advance.runs))
-    work, news = replay.revise(work, advance, amended, {character.id: further})
+    work, news = replay.revise(work, advance, amended, {character.id: later_dice})
     if world.clock <= advance.end:
         return work, news
-    # A running clock has gone on since, and stays where it is.
+    # A running clock has moved on since the advance. Keep it there, and catch the character up.
     work = work.with_world(
         clock=world.clock, running=world.running, reminded_until=world.reminded_until
     )

@@ -110,7 +110,9 @@ def _describe_in_detail(work: UnitOfWork, narrator: Narrator, timeline: Timeline
     if character.activity.asleep:
         woken = timeline.fork()
         woken.get_up()
-        lines.append(Line("If woken now", narrator.describe_event(woken.events[0])))
+        has_slept = character.activity.since < timeline.now
+        waking = narrator.describe_event(woken.events[0]) if has_slept else "has had no sleep yet"
+        lines.append(Line("If woken now", waking))
     else:
         # While an advance is open, the first line says what its dice have settled instead.
         if not work.world.is_waiting:

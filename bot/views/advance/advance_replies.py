@@ -135,7 +135,7 @@ def _describe_what_stop_cancelled(stopped: Stopped) -> Iterator[str]:
     if stopped.lapsed:
         yield f"Plans for the arrival are cancelled for {listed(stopped.lapsed)}."
     if rollers := stopped.dice_put_aside:
-        yield f"The later dice of {listed(rollers)} are put aside, and count when time goes on."
+        yield f"{listed(rollers)} had rolled for later tests. Those dice count when time goes on."
 
 
 def _reply_to_roll(done: Done[Rolled]) -> Message:

@@ -12,7 +12,7 @@ from bot.views.advance.fitting import Detail, Part
 from bot.views.text import bold, plain
 from rules.engine.advance import Advance, Run
 from rules.engine.character import Character
-from rules.engine.facts import Event
+from rules.engine.facts import Changed, Event
 from rules.engine.obeying import obey
 from rules.engine.orders import Unbench
 from rules.engine.recovery import is_recovery, recovered_besides
@@ -116,8 +116,14 @@ class RunWriter:
             yield Part(with_times, Detail.OUTLINE_TIMES, until=whole)
         gauge = self.narrator.rules.sheet.readings(run.end.body)[0].name
         levels = {e: since for e, since in shown if not _is_already_covered(run, e, gauge)}
+        wakings = {event.minute: since for event, since in levels.items() if is_waking(event)}
         for event, line in self.lines_in_order(run, run.story, list(levels)):
-            yield Part(line, levels.get(event, whole))
+            since = levels.get(event, whole)
+            if _is_only_a_completed_rest(event) and event.minute in wakings:
+                # The waking says "a full rest" too, so this line goes once that one has room.
+                yield Part(line, since, until=wakings[event.minute])
+            else:
+                yield Part(line, since)
         if recovery := self._describe_other_recovery(run, gauge):
             yield Part(f"{BULLET} {plain(recovery)}", whole)
 
@@ -223,7 +229,7 @@ def describe_condition_briefly(narrator: Narrator, world: World, character: Char
     # If the story ends with its turning point, the line above already shows the result.
     is_over = run and run.story and run.story[-1].event.kind != "turning"
     if run and is_over and (outline := outline_story(narrator, run.story)):
-        lines.append(f"Before that: {outline}")
+        lines.append(f"Earlier in this advance: {outline}")
     lines += [
         plain(narrator.describe_consequence(timeline)),
         plain(narrator.warn_of_danger(timeline)),
@@ -267,6 +273,12 @@ def _is_already_covered(run: Run, event: Event, gauge: str) -> bool:
         return True
     turning_minutes = (m.event.minute for m in run.story if m.event.kind == "turning")
     return event.kind == "alert" and event.minute in turning_minutes
+
+
+def _is_only_a_completed_rest(event: Event) -> bool:
+    """Whether the event says that a rest is complete, with no waking or recovery to report."""
+    changes_a_number = any(isinstance(fact, Changed) for fact in event.facts)
+    return bool(event.earned) and not (is_waking(event) or changes_a_number)
 
 
 def _has_grown_more_tired(narrator: Narrator, run: Run) -> bool:

@@ -31,7 +31,7 @@ class Narrator(EventNarrator):
 
     def describe_order(self, order: Order, arrival: int) -> str:
         """What a character will do when the advance arrives, at the minute `arrival`."""
-        return order_in_words(order, arrival, self.calendar.moment)
+        return order_in_words(order, arrival, self.calendar, self.rules.sheet)
 
     def describe_awaited_test(self, run: Run, now: int | None = None) -> str:
         """The test that a character's player has yet to roll in an advance, and its time."""

@@ -1,11 +1,11 @@
 """Words for an order that is still to be carried out, and for an edit made to a character."""
 
-from collections.abc import Callable
-
 from rules.engine import character as model
 from rules.engine import orders
 from rules.engine.facts import Edited, OrderLapsed
-from rules.gametime import hours, time_of_day
+from rules.engine.ruleset import Sheet
+from rules.gametime import Calendar, hours, time_of_day
+from rules.wording import listed, signed
 
 _EDITS = {
     "joins": "joins with {}",
@@ -40,7 +40,6 @@ _PLAIN_DEEDS: dict[type, str] = {
     orders.HandOver: "is handed over",
     orders.Rename: "has a new name",
     orders.Leave: "leaves the campaign",
-    model.Adjust: "records what has happened to them",
     model.CallTest: "faces a test",
     model.EndTests: "is done with the called tests",
     model.NewStats: "has new stats",
@@ -58,14 +57,11 @@ def lapse_in_words(lapse: OrderLapsed) -> str:
     return f"their order was cancelled, as {_WHY_LAPSED[lapse.why]}"
 
 
-def order_in_words(order: orders.Order, arrival: int, moment: Callable[[int, int], str]) -> str:
-    """What a character will do when the advance arrives: "sleeps until rested".
-
-    `moment(minute, now)` names a minute of game time, as `Calendar.moment` does.
-    """
+def order_in_words(order: orders.Order, arrival: int, calendar: Calendar, sheet: Sheet) -> str:
+    """What a character will do when the advance arrives: "sleeps until rested"."""
     match deed := order.deed:
         case orders.Sleep() | orders.Rest() | orders.Wake():
-            return _timed_deed_in_words(deed, arrival, moment)
+            return _timed_deed_in_words(deed, arrival, calendar)
         case orders.SetRoutine(None):
             return "drops their routine"
         case orders.SetRoutine(pattern, at):
@@ -78,21 +74,34 @@ def order_in_words(order: orders.Order, arrival: int, moment: Callable[[int, int
             return "is hidden" if hidden else "appears"
         case model.TakeDose(dose):
             return f"takes {dose.name}"
+        case model.Adjust():
+            return _adjustment_in_words(deed, sheet)
         case model.EndEffect():
             return "comes off an effect"
     return _PLAIN_DEEDS[type(deed)]
 
 
 def _timed_deed_in_words(
-    deed: orders.Sleep | orders.Rest | orders.Wake, arrival: int, moment: Callable[[int, int], str]
+    deed: orders.Sleep | orders.Rest | orders.Wake, arrival: int, calendar: Calendar
 ) -> str:
     """For example "sleeps for 4h", "rests until 06:00" or "wakes, and stays up for 1h"."""
     length = f"for {hours(deed.minutes)}" if deed.minutes else ""
     if deed.until is not None:
-        length = f"until {moment(deed.until, arrival)}"
+        length = f"until {calendar.moment(deed.until, arrival)}"
     verb = {orders.Sleep: "sleep", orders.Rest: "rest", orders.Wake: "stay up"}[type(deed)]
     if deed.lapses_by(arrival):
         return f"does nothing, as it is too late to {verb} {length}"
     if isinstance(deed, orders.Wake):
         return f"wakes, and stays up {length}" if length else "wakes"
     return f"{verb}s {length or ('until rested' if verb == 'sleep' else 'until roused')}"
+
+
+def _adjustment_in_words(adjustment: model.Adjust, sheet: Sheet) -> str:
+    """An `/adjust` that has yet to be made: "gets Fatigue +1 and 2h more time awake"."""
+    adjustable, parts = sheet.adjustable, []
+    for key, amount in adjustment.amounts:
+        if key == "awake":
+            parts.append(f"{hours(abs(amount))} {'more' if amount > 0 else 'less'} time awake")
+        else:
+            parts.append(f"{adjustable[key].label if key in adjustable else key} {signed(amount)}")
+    return f"gets {listed(parts) or 'a note in the log'}"

@@ -215,7 +215,7 @@ async def test_a_stop_puts_later_dice_aside_until_time_moves_again(table, card):
     target = (await run_of(table, "John")).waiting_for.target
     await table.do(table.ben, "roll", dice=str(target + 5))
     await table.tap(table.gm, card, "Stop here")
-    assert "later dice of John are put aside" in text(table.public()[-1])
+    assert "John had rolled for later tests" in text(table.public()[-1])
     await table.do(table.ben, "effect", name="Recaf")
     await table.advance("30m", mode="auto")
     await table.advance("30m")
@@ -287,3 +287,9 @@ async def test_a_week_by_post_with_one_absent_and_one_joining_meets_no_refusal(t
     assert [one.name for one in world.playing] == ["Mira", "John", "Vex"]
     assert (world.is_waiting, world.clock) == (False, 480 + (24 + 6 * 30) * 60)
     assert "Roll mine" not in labels(table.public()[-1])
+
+
+async def test_harm_that_waits_for_the_arrival_is_shown_with_its_amount(table, card):
+    reply = await table.do(table.ben, "adjust", fatigue=1)
+    assert "gets Fatigue +1" in text(reply)
+    assert "Then gets Fatigue +1" in text(card)

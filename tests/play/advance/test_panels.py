@@ -137,9 +137,9 @@ async def test_an_advance_stops_at_minute_0(table, dice, way):
 
 async def test_a_posted_menu_whose_id_ends_in_0_stops_at_what_is_picked(table, dice, monkeypatch):
     """Menus that are already posted have the id of a button for minute 0."""
-    draw = buttons.StopThere.menu
+    draw = buttons.StopThere.to_menu
     monkeypatch.setattr(
-        buttons.StopThere, "menu", lambda menu, *rest: draw(replace(menu, minute=0), *rest)
+        buttons.StopThere, "to_menu", lambda menu, *rest: draw(replace(menu, minute=0), *rest)
     )
     dice.always = 99
     await table.start(characters=PAIR)

@@ -55,7 +55,7 @@ async def test_an_arrival_is_told_below_the_players_chat(table, card, way):
 
     (update,) = after(table, chat)
     assert text(update).startswith("Now Day 2 20:00 · nothing to roll\n- Mira · 1h awake")
-    assert "Before that: ⚠️ collapses, then wakes" in text(update)
+    assert "Earlier in this advance: ⚠️ collapses, then wakes" in text(update)
     assert {"More", "GM", "Open the card"} < set(labels(update))
     assert len(table.pings()) == 1
 

@@ -226,3 +226,12 @@ async def test_a_rota_warns_of_a_collapse_dates_its_days_and_replaces_the_last_w
         True,
         False,
     ]
+
+
+async def test_a_card_says_once_that_a_night_was_a_full_rest(table):
+    await table.start("dnd-5e-2024", characters={"Mira": "CON2"})
+    await table.do(table.gm, "adjust", who="Mira", awake="14h")
+    await table.do(table.gm, "sleep", who="Mira")
+    assert "has had no sleep yet" in text(await table.do(table.gm, "status", who="Mira"))
+    card = await table.advance("10h")
+    assert text(card).lower().count("a full rest") == 1

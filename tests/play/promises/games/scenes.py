@@ -165,6 +165,7 @@ def two_rerolls(chooser):
         yield Command(PLAYERS[0], "roll", {"who": "Tam", "dice": "99 99"})
         yield Command(PLAYERS[0], "roll", {"who": "Tam", "dice": "1", "fate": True})
         yield Command(PLAYERS[0], "roll", {"who": "Tam", "fate": True})
+        yield from chooser.tap(PLAYERS[0], "Resume")
 
 
 def reading_a_long_advance(chooser):
