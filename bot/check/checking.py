@@ -23,7 +23,7 @@ NOT_TRIED = (
 
 class _CheckedBot(Longwatch):
     async def setup_hook(self) -> None:
-        """Set up less than the real bot does: send no reminders, and register no commands."""
+        """Load the commands without uploading them to Discord, and send no reminders."""
         await self.database.open()
         await self.add_commands()
 

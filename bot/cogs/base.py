@@ -25,8 +25,8 @@ WHO = "Names, a group, party or npcs"
 WHO_OR_MINE = f"{WHO}. Default: your character"
 # The kind of time that autocomplete suggests for an option, by the option's name.
 _TIME_KINDS: dict[str, TimeKind] = {
-    "time": "future",
-    "until": "future",
+    "time": "future_time",
+    "until": "future_time",
     "duration": "length_or_end",
     "every": "repeat",
 }

@@ -165,7 +165,8 @@ HANDLERS = dict(
         _on(
             buttons.CorrectDie,
             lambda b, _: Action(
-                rerolling.correctable(b.card_id), partial(forms.draw_correction_form, place=b.place)
+                rerolling.correctable_rolls(b.card_id),
+                partial(forms.draw_correction_form, place=b.place),
             ),
         ),
         _on(buttons.CorrectionForm, _correct_a_die),

@@ -97,5 +97,5 @@ def _form_as_filled_in(button: Button, typed: Mapping[str, str]) -> Action | Non
         return Action(rolling.awaiting_dice(button.card_id), view)
     if isinstance(button, buttons.CorrectionForm):
         view = partial(forms.draw_correction_form, place=place, typed=typed)
-        return Action(rerolling.correctable(button.card_id), view)
+        return Action(rerolling.correctable_rolls(button.card_id), view)
     return None

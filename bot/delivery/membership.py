@@ -45,7 +45,11 @@ class Membership:
         self._offline.pop(shard_id, None)
 
     def session_started(self, shard_id: int) -> None:
-        """Note which cached servers are missing from the list sent to a shard's new session."""
+        """After a shard reconnects from scratch, note the servers that Discord didn't list again.
+
+        The bot may have been removed from those while it was offline. discord.py makes a new object
+        for each server that is listed, so one whose old object is still cached was left out.
+        """
         self._unlisted[shard_id] = set()
         for old in self._offline.pop(shard_id, ()):
             if self._client.get_guild(old.id) is old:

@@ -59,10 +59,11 @@ def toughness_test(body: Acolyte, situation: Situation) -> Test:
 def change_fatigue(
     body: Acolyte, change: int, collapse: int, *, exertion: bool
 ) -> Outcome[Acolyte]:
-    """Add Fatigue, or remove some. A rise to TB or more is a collapse of `collapse` minutes.
+    """Add Fatigue, or remove some. If it rises to the Toughness Bonus, the character collapses.
 
-    Fatigue from exertion is counted apart, because rest removes it. If `exertion` is true, a gain
-    is of that kind and a loss takes that kind first. Otherwise a loss takes that kind last.
+    `collapse` is how many minutes that would last. Fatigue from exertion is counted apart, because
+    rest removes only that kind. `exertion` says whether this change is of that kind. Other losses,
+    as from sleep, remove the other kind first.
     """
     fatigue = max(0, body.fatigue + change)
     from_exertion = max(0, body.exertion + change) if exertion else min(body.exertion, fatigue)

@@ -67,7 +67,7 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
             return f"{test.name} fails with no roll"
         return f"{test.name} vs {test.target}"
 
-    def working(self, test: Test) -> str:
+    def explain_target(self, test: Test) -> str:
         """The sum behind a test's target: `Toughness 32 +10 first test = 42`."""
         if test.target is None:
             return "Too long awake: a coma, with no roll" if test == COMA else test.name
@@ -102,8 +102,8 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
         if fact.what == "test repeats":
             step = fact.amount
             if 1 <= step <= len(ORDINALS):
-                return f"a short sleep: next comes the {ORDINALS[step - 1]} Toughness test"
-            return "a short sleep: next comes a coma"
+                return f"a short sleep: back to the {ORDINALS[step - 1]} Toughness test"
+            return "a short sleep: a coma is still to come"
         if fact.what in _WORDS_FOR_FACTS:
             return _WORDS_FOR_FACTS[fact.what].format(hours=hours(fact.amount))
         return fact.what
@@ -118,8 +118,8 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
             return Headline(GRAVE, "collapses")
         return Headline(MINOR, self.ruled(turning_point))
 
-    def passages(self) -> Sequence[Passage]:
-        return rule_text.passages(self._options)
+    def describe_rules(self) -> Sequence[Passage]:
+        return rule_text.describe_rules(self._options)
 
 
 def _fatigue_text(level: int, limit: int) -> str:

@@ -14,7 +14,7 @@ _SHORT_SLEEP = {
 }
 
 
-def passages(options: Options) -> list[Passage]:
+def describe_rules(options: Options) -> list[Passage]:
     """The rules under these options. A number that the GM has changed is marked as an Option."""
     awake = options.waking_day // HOUR
     sleep = options.base_sleep // HOUR

@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rules.engine import facts
-from rules.engine.character import Dose, Effect
 from rules.engine.dice import as_if_passed
 from rules.engine.facts import Quality
 from rules.engine.schedule import stand_watch
@@ -18,9 +17,6 @@ MOST_SHIFTS, MOST_WATCHERS = 8, 24
 # A rota that repeats is played for this many rounds, to see what its watchers earn.
 ROUNDS_JUDGED = 3
 BEST_FIRST: tuple[Quality | None, ...] = ("full", "short", "nap", None)
-# Whether a character collapses depends on their test targets, which may be secret. So the copy
-# that is played ahead gets this made-up effect, which holds a collapse off.
-_NO_COLLAPSE = Effect(Dose("lucky", None, sustains=True), None)
 
 
 class Prospect(NamedTuple):
@@ -149,7 +145,6 @@ def _play_ahead(sleeper: Timeline, until: int, *, repeats: bool) -> Timeline:
     Unless `repeats` is true, the copy follows no routine and no later round of a rota.
     """
     played = sleeper.fork()
-    played.effects = (*played.effects, _NO_COLLAPSE)
     if not repeats:
         played.rota = played.routine = None
     played.run(until, as_if_passed)

@@ -69,7 +69,7 @@ def _find_danger_in_next_test(timeline: Timeline) -> Danger | None:
     test = later.next_test(timeline.now + DAY)
     if test is None or test.target is None:
         return None
-    later.apply(later.take_up(test)(later.body, test, 0), "failed")
+    later.apply(later.resolver_for(test)(later.body, test, 0), "failed")
     if later.downfalls and later.is_out:
         return later.downfalls[0]._replace(is_certain=False)
     return None

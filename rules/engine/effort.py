@@ -28,7 +28,7 @@ class Effort:
 
 
 @contextmanager
-def allowance(steps: int, within: Effort) -> Iterator[Effort]:
+def limit_work(steps: int, within: Effort) -> Iterator[Effort]:
     """Give a `with` block its own limit of steps, for work that can be left unfinished.
 
     If those steps run out, the block simply ends there. If the larger allowance `within` runs out,

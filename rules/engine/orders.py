@@ -13,6 +13,7 @@ from rules.engine.character import (
     CharacterId,
     Deed,
     DiscordId,
+    EndTests,
     Name,
     Pattern,
     Spans,
@@ -142,9 +143,12 @@ class Order(Struct, frozen=True, omit_defaults=True):
     given_at: Minutes | None = None
 
     @property
-    def keeps_rolls_open(self) -> bool:
-        """Whether the character's earlier rolls can be re-rolled after this is carried out."""
-        return isinstance(self.deed, SleepPlan)
+    def still_allows_rerolls(self) -> bool:
+        """Whether the character may still re-roll the last advance's tests after this order.
+
+        They may unless it changes their numbers.
+        """
+        return isinstance(self.deed, SleepPlan | EndTests)
 
     def lapses_by(self, minute: int) -> bool:
         """Whether it is too late to carry out the order at this minute."""

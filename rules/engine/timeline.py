@@ -53,7 +53,7 @@ class Timeline(LiveCharacter):
                 if test.dice:
                     return test
                 self.answer(test, Roll())
-            elif not self.keep_appointment():
+            elif not self.do_next_scheduled():
                 if self.now >= until:
                     return None
                 self.pass_time(until)
@@ -63,9 +63,9 @@ class Timeline(LiveCharacter):
     def due(self) -> Test | None:
         """The test to be made in this minute, unless a planned change comes before it."""
         test = self._test_of_this_minute()
-        return None if test and self.planned and self._waits_for_a_change(test) else test
+        return None if test and self.planned and self._has_change_planned_before(test) else test
 
-    def _waits_for_a_change(self, test: Test | None) -> bool:
+    def _has_change_planned_before(self, test: Test | None) -> bool:
         """Whether a change, such as taking a drug, was planned for just before this test."""
         due = (one for one in self.planned if one.minute <= self.now)
         return test is not None and any(one.before_test == test.key for one in due)
@@ -116,7 +116,7 @@ class Timeline(LiveCharacter):
     def answer(self, test: Test, roll: Roll) -> None:
         """Judge the test that is due with these dice, and apply what comes of it."""
         result = result_of(test, roll, self.simulation.judge)
-        outcome = self.take_up(test)(self.body, test, result)
+        outcome = self.resolver_for(test)(self.body, test, result)
         kind: Kind = "alert" if outcome.alert else "note" if outcome.noteworthy else "routine"
         if test.target is not None:
             # The record keeps only a pass or a failure, as a margin would give secret dice away.
@@ -127,7 +127,7 @@ class Timeline(LiveCharacter):
         key = roll_key(self.now, test) if roll.faces else ""
         self.apply(outcome, kind, facts.Tested(test, roll, result), key)
 
-    def take_up(self, test: Test) -> Resolver:
+    def resolver_for(self, test: Test) -> Resolver:
         """Return the ruleset's method for resolving this test.
 
         A test that the GM called is also taken off the schedule, or moved to its next repeat.
@@ -150,14 +150,14 @@ class Timeline(LiveCharacter):
         else:
             self.body = outcome.body
 
-    def keep_appointment(self) -> bool:
+    def do_next_scheduled(self) -> bool:
         """Do one thing that is scheduled for this minute. False if there was nothing to do.
 
         An effect ends, or the plan is followed, or a planned change is made, in that order. Only a
         change that must come before this minute's test goes first.
         """
         has_change_due = bool(self.planned) and self.planned[0].minute <= self.now
-        is_urgent = has_change_due and self._waits_for_a_change(self._test_of_this_minute())
+        is_urgent = has_change_due and self._has_change_planned_before(self._test_of_this_minute())
         if not is_urgent and (self._end_an_effect() or plan.follow(self)):
             return True
         if has_change_due:

@@ -112,12 +112,12 @@ class Walker(SilentTimeline):
             plan = self._until + 1
         return min(plan, self._settled.arrival) if self._orders else plan
 
-    def keep_appointment(self) -> bool:
+    def do_next_scheduled(self) -> bool:
         """Carry out one planned event that is due now, and return whether there was one.
 
         The orders that end an open advance come after everything else in their minute.
         """
-        if super().keep_appointment():
+        if super().do_next_scheduled():
             return True
         if not self._orders or self.now < self._settled.arrival:
             return False
@@ -211,14 +211,14 @@ class Walker(SilentTimeline):
         Returns the number of branches queued.
         """
         test = self.due()
-        if test or not self.keep_appointment():
+        if test or not self.do_next_scheduled():
             is_down = self.simulation.is_down(self.body, self.activity)
             if is_down and not self._is_still_down:
                 self._endings.append(Ending(self.now, self.body, likelihood))
                 return 0
             self._is_still_down = is_down
             if test:
-                resolve = self.take_up(test)
+                resolve = self.resolver_for(test)
                 return self._branch_on_test(
                     self.body, test, resolve, self._current_context(), likelihood
                 )

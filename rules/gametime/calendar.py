@@ -102,7 +102,7 @@ class Calendar(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
         return self._stretch_at(minute).length
 
     def on_day(self, day: int, time: int | NamedTime) -> int:
-        """The moment of this time on this day. If the day is too short, it is the day's end."""
+        """The game minute of this time on this day, or of the day's end if that comes first."""
         midnight = self.midnight(day)
         length = self.day_length(midnight)
         if isinstance(time, str):

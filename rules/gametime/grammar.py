@@ -101,7 +101,7 @@ class Reader:
         """
         calendar, dates = self.calendar, self.calendar.dates
         every, weekday = self._read_interval_and_weekday(text)
-        start = self.future(time) if time else self.now
+        start = self.future_time(time) if time else self.now
         if weekday is None or not isinstance(dates, WithMonths):
             return Repeat(every, start if time else start + every)
         days = days_on_weekday(dates, weekday, calendar.day(start))
@@ -123,7 +123,7 @@ class Reader:
             )
         return every
 
-    def future(self, text: str) -> int:
+    def future_time(self, text: str) -> int:
         """Read a moment after now: a length from now, the next such time of day, or a date."""
         words = tidy(text)
         hint = f"Try 90m, 2d 4h, 1d5 hours, 06:00, dawn or {self._example_moment()}."

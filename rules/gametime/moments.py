@@ -9,6 +9,10 @@ from rules.gametime.read_times import read_time
 from rules.gametime.units import LONGEST, TEN_YEARS, time_of_day
 
 
+class NotLater(Refusal):
+    """A time in the future was wanted, and the typed one is now or in the past."""
+
+
 @dataclass(frozen=True)
 class MomentFinder:
     """Finds the moment meant by one typed `text`. Its refusals quote that, and end with `hint`."""
@@ -62,7 +66,7 @@ class MomentFinder:
         if moment < 0 <= self.now:
             raise Refusal(f"{self.too_early_message()} Give a time after {write(self.now)}.")
         if moment <= self.now:
-            raise Refusal(
+            raise NotLater(
                 f"{write(moment)} is not later than {write(self.now)}. Give a later time."
             )
         if moment - self.now > LONGEST:

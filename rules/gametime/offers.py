@@ -22,11 +22,11 @@ from rules.gametime.typed_text import ARROW, MAX_TIME_TEXT, Ambiguous, normalize
 MAX_OFFERS = 25
 
 # The kinds of time that an option can take. Each is the name of the `Reader` method that reads it.
-TimeKind = Literal["future", "length_or_end", "repeat", "date"]
+TimeKind = Literal["future_time", "length_or_end", "repeat", "date"]
 
 # What is offered for each kind of option before anything has been typed.
 _USUAL: dict[TimeKind, tuple[str, ...]] = {
-    "future": ("1h", "8h", "1d", "3d", "dawn", "noon", "dusk", "midnight", "1d5 hours"),
+    "future_time": ("1h", "8h", "1d", "3d", "dawn", "noon", "dusk", "midnight", "1d5 hours"),
     "length_or_end": ("1h", "4h", "8h", "until dawn", "until noon", "until dusk", "1d5 hours"),
     "repeat": ("30m", "1h", "2h", "4h", "8h", "1d", "1w", "daily", "weekly"),
     "date": ("dawn", "noon", "dusk", "tomorrow"),
@@ -48,7 +48,7 @@ class Offer(NamedTuple):
         return f"{self.text} {ARROW} {self.leads_to}"[:MAX_TIME_TEXT]
 
 
-def offers(calendar: Calendar, now: int, typed: str, kind: TimeKind = "future") -> list[Offer]:
+def offers(calendar: Calendar, now: int, typed: str, kind: TimeKind = "future_time") -> list[Offer]:
     """Offer what has been typed so far and ways to finish it, except any that would be refused."""
     texts = _candidate_texts(calendar, now, typed, kind)
     return _offers_from(texts, partial(_where_it_leads, calendar, now, kind))

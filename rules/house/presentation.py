@@ -64,9 +64,9 @@ class HousePresentation(Presentation[Sleeper]):
     def challenge(self, test: Test) -> str:
         return roll_text.challenge(test, test.dice) if test.dice else test.name
 
-    def working(self, test: Test) -> str:
+    def explain_target(self, test: Test) -> str:
         if test.dice:
-            return roll_text.working(test, test.dice)
+            return roll_text.explain_target(test, test.dice)
         is_recovery = test in (FULL_REST, LATE_RECOVERY, HEALING)
         return test.name if is_recovery else f"{test.name}, with no roll"
 
@@ -101,8 +101,8 @@ class HousePresentation(Presentation[Sleeper]):
         is_condition = self._rule.track.limit.fixed == 1
         return f"stopped being {name}" if is_condition else f"shook off {amount} {name}"
 
-    def passages(self) -> Sequence[Passage]:
-        return rule_text.passages(self._rule, self._text)
+    def describe_rules(self) -> Sequence[Passage]:
+        return rule_text.describe_rules(self._rule, self._text)
 
 
 def _name_of_downfall(track: Track) -> str:

@@ -30,7 +30,7 @@ def challenge(test: Test, dice: Dice) -> str:
     return f"{test.name} {goal}{_OF_TWO[dice.of_two]}"
 
 
-def working(test: Test, dice: Dice) -> str:
+def explain_target(test: Test, dice: Dice) -> str:
     """Show the test with each of its modifiers: `Grit test: 3d6 vs 12 −2 strained = 10`."""
     name, target, modifiers = (
         dice_name(dice),

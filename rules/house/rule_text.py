@@ -33,7 +33,7 @@ class Notes(NamedTuple):
     authority_of_key: dict[str, Authority]
 
 
-def passages(rule: Rule, text: str) -> list[Passage]:
+def describe_rules(rule: Rule, text: str) -> list[Passage]:
     """All the statements about a rule, by topic. `text` is the file, whose comments are read."""
     notes, words = _read_notes(text), _RuleWords(rule)
 

@@ -53,7 +53,10 @@ class TestSchedule:
         return Sleeper(stats, limit, level, next_test, awake, n, awake, body.wait, body.rest)
 
     def skip_to(self, body: Sleeper, awake: int) -> Sleeper:
-        """Move the awake clock on to `awake`. Tests on the way change neither the level nor `n`."""
+        """Set the time awake to `awake` minutes, passing over the tests that would have come.
+
+        Those tests cost nothing, and don't count towards the test number that formulas call `n`.
+        """
         due = body.next_test
         if due is None or due > awake:
             return replace(body, awake=awake)

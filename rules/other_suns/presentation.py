@@ -62,7 +62,7 @@ class OtherSunsPresentation(Presentation[Spacer]):
         """What the player must roll, in brief: `1D4 END loss`."""
         return f"1D{test.dice.sides} END loss" if test.dice else test.name
 
-    def working(self, test: Test) -> str:
+    def explain_target(self, test: Test) -> str:
         """Why a stage begins, or why END is spent or regained, and how much."""
         if test.key == "stage":
             return f"{test.name.capitalize()} begins at {self.awake(test.base)}"
@@ -96,5 +96,5 @@ class OtherSunsPresentation(Presentation[Spacer]):
             return Headline(GRAVE, "runs out of END")
         return Headline(MINOR, "starts losing END")
 
-    def passages(self) -> Sequence[Passage]:
-        return rule_text.passages(self._options)
+    def describe_rules(self) -> Sequence[Passage]:
+        return rule_text.describe_rules(self._options)

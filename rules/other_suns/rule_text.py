@@ -62,7 +62,7 @@ _RECOVERY = {
 }
 
 
-def passages(options: Options) -> list[Passage]:
+def describe_rules(options: Options) -> list[Passage]:
     """The statements that `/rules` shows, including those that depend on the GM's options."""
     starts = ", ".join(f"{half_hours / 2:g}" for half_hours in ZONE_STARTS[options.zone_gap])
     return [

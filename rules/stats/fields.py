@@ -168,7 +168,7 @@ def notation_of(fields: Sequence[Field]) -> Notation:
 
 
 def usual_values(fields: Sequence[Field]) -> dict[str, int | str]:
-    """A typical character's stats, or the options that a campaign starts with."""
+    """An everyday value for each field: its example if it has one, or else its default."""
     examples = {field.key: field.usual for field in fields if field.usual is not None}
     return with_defaults(fields, examples)
 

@@ -83,6 +83,7 @@ def _starts_of_label(field: Field) -> Iterator[str]:
 
 
 def _trait_names(fields: Sequence[Field]) -> Iterator[tuple[str, StatName]]:
+    """Yield the names of talents that change a stat's bonus, such as `Unnatural Toughness`."""
     for field in fields:
         names = field.derived.trait if field.derived else ()
         yield from ((name, StatName(names[0], NumberRole.TRAIT, field)) for name in names)

@@ -19,7 +19,9 @@ SETTINGS = [
 @pytest.mark.parametrize(("key", "option", "usual", "value"), SETTINGS)
 def test_the_setting_in_force_is_shown_as_an_option_and_is_in_the_manual(key, option, usual, value):
     def options(values):
-        return [p for p in ruleset(key, values).presentation.passages() if p.authority == "Option"]
+        return [
+            p for p in ruleset(key, values).presentation.describe_rules() if p.authority == "Option"
+        ]
 
     assert (options({option: value}) == options({})) == (value == usual)
     assert f"`{option}`" in MANUAL.read_text("utf-8")

@@ -20,6 +20,7 @@ from rules.engine.schedule import start_routine, usual_bedtime
 from rules.engine.upcoming import next_moment
 from rules.errors import Refusal
 from rules.gametime.grammar import means_next
+from rules.gametime.moments import NotLater
 from rules.wording import dotted, listed
 
 
@@ -51,14 +52,23 @@ def advance(work: UnitOfWork, time: str, mode: Mode = "play") -> WorkAnd[Advance
     work.require_gm("advance time")
     if means_next(time):
         return _advance_to(work, next_event(work, work.world.open_advance), mode)
-    return _advance_to(work, work.reader(work.world.destination).future(time), mode)
+    try:
+        aim = work.reader(work.world.destination).future_time(time)
+    except NotLater:
+        if not work.world.is_waiting:
+            raise
+        raise Refusal(
+            f"The open advance already runs to {work.moment(work.world.destination)}. "
+            "To end it sooner, tap Stop here or Undo, under GM."
+        ) from None
+    return _advance_to(work, aim, mode)
 
 
 @use_case
 def continue_on(work: UnitOfWork, card_id: int) -> WorkAnd[Advanced]:
     """**Continue**: start a new advance to where a stopped one was heading."""
     work.require_gm("advance time")
-    stopped = current(work, card_id)
+    stopped = latest_advance(work, card_id)
     work.require_arrived()
     if work.world.continue_to is None:
         raise Refusal(f"The clock has already reached {work.moment(stopped.destination)}.")
@@ -69,7 +79,7 @@ def continue_on(work: UnitOfWork, card_id: int) -> WorkAnd[Advanced]:
 def again_with_routines(work: UnitOfWork, card_id: int, step: int) -> WorkAnd[list[Character]]:
     """Give the picked characters a nightly routine from the advance's start, and play it again."""
     work.require_gm("play an advance again")
-    campaign, before = work.campaign, current(work, card_id)
+    campaign, before = work.campaign, latest_advance(work, card_id)
     if step != campaign.last_step or step in campaign.undone_steps or not can_move_its_end(work):
         raise Refusal("Play has moved on since that advance, so it can't be played again.")
     bedtime, sleepers = usual_bedtime(work.table.calendar, before.start), {}
@@ -97,7 +107,7 @@ def stop_here(work: UnitOfWork, card_id: int, minute: int | None = None) -> Work
     `minute` is where the clock stood when the button was drawn, in case someone has rolled since.
     """
     work.require_gm("stop an advance")
-    before = current(work, card_id)
+    before = latest_advance(work, card_id)
     if not work.world.is_waiting:
         raise Refusal(f"This advance has already arrived, at {work.moment(before.end)}.")
     minute = max(before.start, min(before.clock, before.clock if minute is None else minute))
@@ -111,7 +121,7 @@ def stop_there(work: UnitOfWork, card_id: int, minute: int | None = None) -> Wor
     Without a `minute`, that is the first turning point of a player character.
     """
     work.require_gm("stop an advance")
-    before = current(work, card_id)
+    before = latest_advance(work, card_id)
     minute = before.stopping_point if minute is None else minute
     if minute is None or minute not in [event.minute for _, event in before.stops]:
         raise Refusal(
@@ -151,7 +161,7 @@ def begin_in_place(work: UnitOfWork) -> WorkAnd[Advanced]:
     return work, Advanced.of(news)
 
 
-def current(work: UnitOfWork, card_id: int | None) -> Advance:
+def latest_advance(work: UnitOfWork, card_id: int | None) -> Advance:
     """The latest advance. Refuses if `card_id`, from a tapped button, is that of an older one."""
     if card_id not in (None, work.world.card_id):
         raise Refusal("That card is from an advance that is over or undone. More has the latest.")
@@ -227,7 +237,7 @@ def _end_and_whether_secret(work: UnitOfWork, aim: int) -> tuple[int, bool]:
 
 def _play_and_call_for_rolls(work: UnitOfWork, planned: Advance) -> WorkAnd[replay.News]:
     check_size(work, planned)
-    return replay.carry_on(work.plus(RollsCalled()), planned, replay.everyone(planned))
+    return replay.play_further(work.plus(RollsCalled()), planned, replay.everyone(planned))
 
 
 def _stop(
@@ -247,7 +257,7 @@ def _stop(
             stopped, runs=tuple(_with_changes_no_later_than(minute, run) for run in before.runs)
         )
     work, _ = replay.revise(work, before, stopped, answers)
-    runs = visible(current(work, None).runs)
+    runs = visible(latest_advance(work, None).runs)
     with_dice = [run.start.name for run in runs if run.rolls_after(minute)]
     return work, Stopped([character.name for character in visible(lapsed)], with_dice)
 

@@ -18,7 +18,9 @@ from rules.engine.timeline import Timeline
 CLOCK_ROLLS_KEPT = 2000
 
 
-def run_on(work: UnitOfWork, characters: Sequence[Character], since: int) -> WorkAnd[replay.News]:
+def pass_new_time(
+    work: UnitOfWork, characters: Sequence[Character], since: int
+) -> WorkAnd[replay.News]:
     """Play these characters from `since` to the campaign clock. The bot rolls any test."""
     return _bring_forward(work, characters, since, _bots_dice(work), (), is_new_time=True)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bot.services.advance import advancing, replay, sleepless
-from bot.services.advance.between_advances import clock_rolls, run_on
+from bot.services.advance.between_advances import clock_rolls, pass_new_time
 from bot.services.advance.changed_rules import after_upgrade
 from bot.services.advance.planned_stops import next_stop
 from bot.services.core.commit.timers import idle_pause_minute
@@ -133,7 +133,7 @@ def _pass_time(work: UnitOfWork, until: int) -> UnitOfWork:
     if ahead.bots_roll == clock + 1:
         return _post_card(work, until, asks=False)
     work = work.with_world(clock=min(until, ahead.bots_roll - 1))
-    work, news = run_on(work, work.world.playing, clock)
+    work, news = pass_new_time(work, work.world.playing, clock)
     return _announce(work.plus(Acted("the clock ran")) if work.consequences else work, news)
 
 
@@ -147,7 +147,7 @@ def _look_ahead(work: UnitOfWork, until: int) -> FirstMinutes:
     for character in visible(work.world.playing):
         timeline = work.timeline(character)
         if timeline.run(until, only_the_bots):
-            if replay.rolls_itself(work.game, character):
+            if replay.bot_rolls_for(work.game, character):
                 roll = min(roll, timeline.now)
             else:
                 question = min(question, timeline.now)
@@ -191,13 +191,15 @@ def _add_to_card(work: UnitOfWork, advance: Advance, until: int) -> UnitOfWork:
     runs = (replace(run, rolls=rolls[run.start.id] | run.rolls) for run in advance.runs)
     told = tuple(summarise(run.start, replay.replay(work, so_far, run)) for run in runs)
     longer = replace(so_far, destination=until, runs=told)
-    work, news = replay.carry_on(work.plus(Acted("the clock ran")), longer, replay.everyone(longer))
+    work, news = replay.play_further(
+        work.plus(Acted("the clock ran")), longer, replay.everyone(longer)
+    )
     return _play_hidden_npcs(work, since, [(c, e) for c, e in news if e.kind != "turning"])
 
 
 def _play_hidden_npcs(work: UnitOfWork, since: int, news: replay.News) -> UnitOfWork:
     """Bring hidden NPCs up to the clock, and announce their news along with `news`."""
-    work, secrets = run_on(work, secret(work.world.playing), since)
+    work, secrets = pass_new_time(work, secret(work.world.playing), since)
     return _announce(work, news + secrets)
 
 

@@ -41,7 +41,7 @@ def recheck(work: UnitOfWork) -> UnitOfWork:
     for run in advance.runs:
         if run.is_history:
             runs.append(run)
-        elif is_same_story(work, run, played := retell(work, advance, run)):
+        elif is_same_story(work, run, played := play_under_new_rules(work, advance, run)):
             fresh = summarise(run.start, played)
             runs.append(fresh if run.waiting_at is not None else replace(fresh, end=run.end))
         elif advance.waiting:
@@ -58,7 +58,7 @@ def recheck(work: UnitOfWork) -> UnitOfWork:
     answers = {key: answer for key, answer in replay.everyone(again).items() if key in differing}
     if not work.all_of(Acted):
         work = work.plus(Acted("ran the advance again under changed rules"))
-    return replay.carry_on(work, again, answers)[0]
+    return replay.play_further(work, again, answers)[0]
 
 
 def under_new_day_length(work: UnitOfWork, old: Calendar) -> UnitOfWork:
@@ -104,7 +104,7 @@ def under_new_day_length(work: UnitOfWork, old: Calendar) -> UnitOfWork:
     return recheck(work.with_timelines([work.timeline(character) for character in moved_ones]))
 
 
-def retell(work: UnitOfWork, advance: Advance, run: Run) -> Played:
+def play_under_new_rules(work: UnitOfWork, advance: Advance, run: Run) -> Played:
     """Play a run again under today's rules, on the dice that it has.
 
     Export format 1 stored no roll for a test whose result was certain, so this doesn't stop at one.

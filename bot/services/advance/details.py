@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from bot.services.advance import replay
-from bot.services.advance.advancing import current
+from bot.services.advance.advancing import latest_advance
 from bot.services.advance.newcomers import is_newcomer
 from bot.services.core import log_reading
 from bot.services.core.caller import Caller
@@ -27,7 +27,7 @@ async def details(campaigns: Campaigns, caller: Caller, card_id: int, for_gm: bo
         if for_gm:
             work.require_gm("see the GM's details")
         seen = work if for_gm else work.public()
-        advance = current(seen, card_id)
+        advance = latest_advance(seen, card_id)
         is_history = any(run.is_history for run in advance.runs)
         logged = await _events_from_the_log(campaigns, work, advance) if is_history else {}
         return lambda work: (work, _report(seen.with_effort(work.effort), advance, logged, for_gm))

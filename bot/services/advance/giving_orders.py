@@ -182,7 +182,7 @@ def _do_now(work: UnitOfWork, given: Sequence[Given], replayable: set[int]) -> U
             work = work.with_renamed(one.identity).plus(
                 CharacterEvents(timeline.character, timeline.events)
             )
-        elif key in replayable and has_room and all(order.keeps_rolls_open for order in orders):
+        elif key in replayable and has_room and all(order.still_allows_rerolls for order in orders):
             later += orders
             obeyed += [] if key in obeyed else [key]
             story = CharacterEvents(timeline.character, timeline.events, timeline.chart_points)
@@ -235,7 +235,7 @@ def _with_unique_test_id(run: Run, change: model.Change) -> model.Change:
 
 
 def _with_runs_for(work: UnitOfWork, characters: Sequence[Character]) -> UnitOfWork:
-    """Give a run in the advance to any of these who has none, because they were on the bench."""
+    """Add these characters to the open advance, if being on the bench had left them out of it."""
     advance = work.world.advance
     assert advance is not None
     have_runs = {run.start.id for run in advance.runs}

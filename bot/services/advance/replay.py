@@ -58,7 +58,7 @@ class _Replayed(NamedTuple):
     untrue_events: Collection[Event] = ()
 
 
-def rolls_itself(game: Game, character: Character) -> bool:
+def bot_rolls_for(game: Game, character: Character) -> bool:
     """Whether the bot rolls this character's tests, instead of waiting for a player."""
     return character.owner is None or game.player(character.owner).roll_for_me
 
@@ -84,7 +84,9 @@ def at_clock(work: UnitOfWork, characters: Sequence[Character]) -> list[Timeline
     ]
 
 
-def carry_on(work: UnitOfWork, advance: Advance, answers: Mapping[int, Roller]) -> WorkAnd[News]:
+def play_further(
+    work: UnitOfWork, advance: Advance, answers: Mapping[int, Roller]
+) -> WorkAnd[News]:
     """Play the characters in `answers` further, each with the source of dice given for their id."""
     replayed = []
     for run in (run for run in advance.runs if run.start.id in answers):
@@ -92,18 +94,18 @@ def carry_on(work: UnitOfWork, advance: Advance, answers: Mapping[int, Roller]) 
         played = play(work.timeline(run.start, advance.start), advance, run.known_rolls, dice)
         replayed.append(_with_events_added(advance, run, played))
     work, news = _with_runs(work, advance, replayed)
-    return waiting_orders.carry_out_if_arrived(work, answers), news
+    return waiting_orders.carry_out_if_advance_arrived(work, answers), news
 
 
 def revise(
     work: UnitOfWork, before: Advance, advance: Advance, answers: Mapping[int, Roller]
 ) -> WorkAnd[News]:
-    """Like `carry_on`, for a change that can make logged events untrue, such as a re-roll.
+    """Like `play_further`, for a change that can make logged events untrue, such as a re-roll.
 
     `before` is the advance as it was logged, and `advance` is the changed one.
     """
     work, news = revise_runs(work, before, advance, answers)
-    return waiting_orders.carry_out_if_arrived(work, answers), news
+    return waiting_orders.carry_out_if_advance_arrived(work, answers), news
 
 
 def revise_runs(
@@ -148,7 +150,7 @@ def worth_logging(timeline: Timeline, events: Sequence[Event]) -> list[Event]:
 def _new_dice(work: UnitOfWork, advance: Advance, run: Run, answer: Roller) -> NewDice:
     # If a running clock has moved on past the advance, time can't go back to wait for a player.
     can_wait = advance.mode == "play" and work.world.clock <= advance.end
-    return NewDice(work, answer, bot_rolls=not can_wait or rolls_itself(work.game, run.start))
+    return NewDice(work, answer, bot_rolls=not can_wait or bot_rolls_for(work.game, run.start))
 
 
 def _with_events_added(advance: Advance, run: Run, played: Played) -> _Replayed:

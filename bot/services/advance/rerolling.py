@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bot.services.advance import replay
-from bot.services.advance.advancing import current
+from bot.services.advance.advancing import latest_advance
 from bot.services.advance.between_advances import play_again
 from bot.services.advance.entered_dice import EnteredDice, require_allowed
 from bot.services.advance.rolling import Rolled, require_fresh_tap, with_answer_noted
@@ -65,7 +65,7 @@ def reroll(work: UnitOfWork, card_id: int, seen: int, chosen: str = "") -> WorkA
 
 
 @query
-def correctable(work: UnitOfWork, card_id: int) -> replay.News:
+def correctable_rolls(work: UnitOfWork, card_id: int) -> replay.News:
     """The rolls that players typed in and the GM can still correct, latest first."""
     work.require_gm("correct a die")
 
@@ -74,7 +74,7 @@ def correctable(work: UnitOfWork, card_id: int) -> replay.News:
             e for e in played.timeline.events if e.roll_key and played.rolls[e.roll_key].entered
         ]
 
-    current(work, card_id)
+    latest_advance(work, card_id)
     if found := _chosen_rolls(work, with_entered_dice(work), entered):
         return found
     raise Refusal("This advance has no entered die that can still be corrected.")
@@ -83,7 +83,7 @@ def correctable(work: UnitOfWork, card_id: int) -> replay.News:
 @use_case
 def correct(work: UnitOfWork, card_id: int, chosen: str, dice: str) -> WorkAnd[Rolled]:
     """Put the right `dice` in place of a mistyped roll, which is `chosen` by its `key`."""
-    found = [pair for pair in correctable.act(work, card_id)[1] if key(*pair) == chosen]
+    found = [pair for pair in correctable_rolls.act(work, card_id)[1] if key(*pair) == chosen]
     if not found:
         raise Refusal("That die can no longer be corrected.")
     (character, event), entered = found[0], EnteredDice(work, dice)
@@ -126,7 +126,7 @@ def _failures_to_reroll(
     name, names = work.rules.presentation.reroll, listed([c.name for c in characters])
     if not name:
         raise Refusal(f"{work.rules.title} has no re-rolls, so every roll stands.")
-    advance, ids = current(work, card_id), {character.id for character in characters}
+    advance, ids = latest_advance(work, card_id), {character.id for character in characters}
     if not any(run.start.id in ids and run.has_failure_to_reroll for run in advance.runs):
         raise Refusal(f"This advance has no failed roll for {names} that {name} could re-roll.")
     if found := _chosen_rolls(work, ids & work.world.can_reroll, lambda played: played.failures):
@@ -138,7 +138,7 @@ def _chosen_rolls(
     work: UnitOfWork, ids: set[int], choose: Callable[[Played], list[Event]]
 ) -> replay.News:
     """Play these characters' runs again, and list the rolls that `choose` picks, latest first."""
-    advance = current(work, None)
+    advance = latest_advance(work, None)
     runs = (run for run in advance.runs if run.start.id in ids)
     found = [(run.start, e) for run in runs for e in choose(replay.replay(work, advance, run))]
     return sorted(found, key=lambda item: item[1].minute)[::-1]
@@ -193,7 +193,7 @@ def _later_reroll_at_stake(work: UnitOfWork, character: Character, failure: Even
         return None
     others = {name: roll for name, roll in run.known_rolls.items() if name != failure.roll_key}
     kept = _tests_that_come(work, run, others)
-    events = replay.replay(work, current(work, None), run).timeline.events
+    events = replay.replay(work, latest_advance(work, None), run).timeline.events
     lost = (e for e in events if e.roll_key and e.roll_key not in kept and _tested(e).roll.replaces)
     return next((event.minute for event in lost), None)
 
@@ -209,7 +209,7 @@ def _count_kept_for_later(work: UnitOfWork, character: Character, news: replay.N
 
 def _tests_that_come(work: UnitOfWork, run: Run, rolls: Mapping[str, Roll]) -> Collection[str]:
     """The roll keys of the tests that a run reaches on `rolls`, if all others are passed."""
-    advance = current(work, None)
+    advance = latest_advance(work, None)
 
     def pass_unless_foregone(minute: int, test: Test) -> Roll:
         is_known = test.foregone and not work.table.settings.secret_rolls
@@ -219,7 +219,7 @@ def _tests_that_come(work: UnitOfWork, run: Run, rolls: Mapping[str, Roll]) -> C
 
 
 def _run_of(work: UnitOfWork, character: Character) -> Run:
-    run = current(work, None).run_of(character.id)
+    run = latest_advance(work, None).run_of(character.id)
     assert run is not None
     return run
 
@@ -231,7 +231,7 @@ def _with_roll_replaced(
 
     A later test that has no dice yet takes them from `later_dice`.
     """
-    advance, world, old = current(work, None), work.world, _run_of(work, character)
+    advance, world, old = latest_advance(work, None), work.world, _run_of(work, character)
     new = replace(old, rolls=old.rolls | {event.roll_key: roll})
     amended = replace(advance, runs=tuple(new if run is old else run for run in advance.runs))
     work, news = replay.revise(work, advance, amended, {character.id: later_dice})

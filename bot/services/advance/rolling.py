@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bot.services.advance import replay
-from bot.services.advance.advancing import current
+from bot.services.advance.advancing import latest_advance
 from bot.services.advance.entered_dice import EnteredDice, require_allowed
 from bot.services.core import who
 from bot.services.core.consequences import Acted, Answered, DeadlinePassed
@@ -41,7 +41,7 @@ def roll(work: UnitOfWork, names: str | None, dice: str | None = None) -> WorkAn
     if dice:
         require_allowed(work)
     answer = EnteredDice(work, dice) if dice else work.dice.roll
-    waiting = _waiting_runs_of(work, current(work, None), characters)
+    waiting = _waiting_runs_of(work, latest_advance(work, None), characters)
     return _apply_dice(work, {run.start.id: answer for run in waiting})
 
 
@@ -91,7 +91,7 @@ def enter_dice(
 @use_case
 def roll_the_rest(work: UnitOfWork, card_id: int) -> WorkAnd[Rolled]:
     work.require_gm("roll for everyone")
-    advance = current(work, card_id)
+    advance = latest_advance(work, card_id)
     if not advance.waiting:
         raise Refusal(f"Nothing is left to roll: it arrived at {work.moment(advance.end)}.")
     return _apply_dice(work, _bots_dice_for_all(work, advance), "rolled the rest")
@@ -135,7 +135,7 @@ def _bots_dice_for_all(work: UnitOfWork, advance: Advance) -> dict[int, Roller]:
 
 def _callers_waiting_runs(work: UnitOfWork, card_id: int) -> list[Run]:
     work.require_confirmed()
-    advance, mine = current(work, card_id), who.owned(work)
+    advance, mine = latest_advance(work, card_id), who.owned(work)
     if not mine:
         hint = "Roll the rest rolls for everyone." if work.is_gm else "Add one with /character add."
         raise Refusal(f"You have no character in this campaign. {hint}")
@@ -158,7 +158,7 @@ def _waiting_runs_of(
 def _apply_dice(
     work: UnitOfWork, answers: Mapping[int, Roller], action: str = "rolled"
 ) -> WorkAnd[Rolled]:
-    advance = current(work, None)
-    work, news = replay.carry_on(with_answer_noted(work, action), advance, answers)
+    advance = latest_advance(work, None)
+    work, news = replay.play_further(with_answer_noted(work, action), advance, answers)
     spare = [die for dice in answers.values() if isinstance(dice, EnteredDice) for die in dice.left]
     return work, Rolled([run.start for run in advance.runs if run.start.id in answers], news, spare)

@@ -40,7 +40,7 @@ def queue(work: UnitOfWork, orders: Sequence[Order]) -> UnitOfWork:
     return work.with_world(orders=(*kept, *orders))
 
 
-def carry_out_if_arrived(work: UnitOfWork, replayed: Collection[int]) -> UnitOfWork:
+def carry_out_if_advance_arrived(work: UnitOfWork, replayed: Collection[int]) -> UnitOfWork:
     """If no roll is awaited any more, have each character obey their remaining orders.
 
     `replayed` are the ids of those who were just played again, which has undone their orders.

@@ -89,6 +89,6 @@ def _keep_reminder_dates(work: UnitOfWork) -> WorkAnd[list[Line]]:
 def _reread_typed_time(reminder: Reminder, calendar: Calendar, now: int) -> int | None:
     """Return the minute that the reminder's typed time means in this calendar, if any."""
     try:
-        return Reader(calendar, now).future(reminder.typed_time)
+        return Reader(calendar, now).future_time(reminder.typed_time)
     except Refusal:
         return None

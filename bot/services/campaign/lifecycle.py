@@ -68,7 +68,7 @@ async def create(
             Line("Players", f"join with /character add, and stats like {example}"),
             Line(
                 "Then",
-                "the GM moves time with /advance, or GM under /status. Players tap Roll theirs",
+                "the GM moves time with /advance, or GM under /status. Each player taps Roll mine",
             ),
             *(rule_preview.preview_rules(work) if fetch else ()),
         ]

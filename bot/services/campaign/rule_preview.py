@@ -9,7 +9,7 @@ from bot.services.core.unit_of_work import UnitOfWork
 from rules.engine.chances import chances, steps_to_count
 from rules.engine.character import Character, Identity
 from rules.engine.dice import Test, highest_roll, lowest_roll
-from rules.engine.effort import allowance
+from rules.engine.effort import limit_work
 from rules.engine.timeline import Timeline
 from rules.forecast import Spread, odds, percent
 from rules.gametime import DAY, YEAR, hours
@@ -27,7 +27,9 @@ ODDS_STEPS = 20_000
 def preview_rules(work: UnitOfWork) -> list[Line]:
     """The rule in plain words, and what it does to a typical character who never sleeps."""
     rules, lines = work.rules, []
-    for topic, passages in groupby(rules.presentation.passages(), lambda passage: passage.topic):
+    for topic, passages in groupby(
+        rules.presentation.describe_rules(), lambda passage: passage.topic
+    ):
         if topic in TOPICS_SHOWN:
             lines += [Line(topic, ""), *(Line("", passage.text) for passage in passages)]
     stats = usual_values(rules.sheet.stats)
@@ -55,7 +57,7 @@ def _describe_tests_if_all_fail(timeline: Timeline) -> Iterator[str]:
             # Some dice only decide how much a test costs. No chance of passing is shown for those.
             is_a_check = test.dice and (chance or not test.by_margin)
             passing = f"{percent(chance)} to pass" if is_a_check else ""
-            yield dotted(f"At {hours(timeline.now)}{after}", words.working(test), passing)
+            yield dotted(f"At {hours(timeline.now)}{after}", words.explain_target(test), passing)
             timeline.answer(test, lowest_roll(test) if test.roll_high else highest_roll(test))
             failures += chance < 1
 
@@ -71,7 +73,7 @@ def _chance_to_pass(timeline: Timeline, test: Test) -> Fraction:
 def _describe_odds_by_day(typical: Timeline) -> list[str]:
     """Return lines that give the chance that the character has gone down by each day."""
     for days in DAYS_OF_ODDS:
-        with allowance(ODDS_STEPS, typical.effort) as effort:
+        with limit_work(ODDS_STEPS, typical.effort) as effort:
             start = typical.fork()
             start.effort = effort
             return _lines_by_day(odds(start, days * DAY).downfalls, days)

@@ -75,7 +75,7 @@ async def rulebook(
     table = await _find_table(campaigns, caller)
     key = key if key in RULESETS else table.ruleset if table else next(iter(RULESETS))
     rules, topics = _rules_as_played(table, key), dict[str, list[Line]]()
-    for name, authority, text in (*rules.presentation.passages(), *COMMON_PASSAGES):
+    for name, authority, text in (*rules.presentation.describe_rules(), *COMMON_PASSAGES):
         topics.setdefault(name, []).append(
             Line("", text if authority == "Source" else f"{authority}: {text}")
         )

@@ -10,7 +10,7 @@ from bot.services.core.projection import is_secret
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import query
 from rules.engine.character import Bench, Change, Character
-from rules.engine.effort import allowance
+from rules.engine.effort import limit_work
 from rules.engine.orders import SleepPlan
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
@@ -48,9 +48,9 @@ def look_ahead(
     if time and means_next(time):
         until = next_event(work, None)
     else:
-        until = work.reader().future(time) if time else work.world.clock + USUAL_SPAN
+        until = work.reader().future_time(time) if time else work.world.clock + USUAL_SPAN
     shown = characters[:MAX_FORECAST_CHARACTERS]
-    with allowance(MAX_FORECAST_STEPS, work.effort) as effort:
+    with limit_work(MAX_FORECAST_STEPS, work.effort) as effort:
         forecasts = []
         for timeline in replay.at_clock(work, shown):
             timeline.effort = effort

@@ -16,7 +16,7 @@ from rules.engine.best_rota import (
     foresee_worst_round,
 )
 from rules.engine.character import Character
-from rules.engine.effort import allowance
+from rules.engine.effort import limit_work
 from rules.engine.schedule import Span, split_into_shifts, stand_watch
 from rules.engine.timeline import Timeline
 from rules.engine.upcoming import IN_SIGHT, planned_phases
@@ -94,7 +94,7 @@ def foresee_sleep(work: UnitOfWork, planned: Rota) -> dict[int, Prospect]:
     # Short rounds are judged a day at a time, since nobody needs a full sleep in each.
     judged = one_round * ceil(day / one_round)
     has_many_rounds = planned.every is not None or planned.length >= ROUNDS_JUDGED * judged
-    with allowance(ADVICE_STEPS, work.effort) as effort:
+    with limit_work(ADVICE_STEPS, work.effort) as effort:
         watchers = planned.start_on_copies(work.with_effort(effort))
         return {
             one.character.id: foresee_worst_round(one, judged)
@@ -111,7 +111,7 @@ def best_rota_for(work: UnitOfWork, teams: Teams, longest: int | None = None) ->
     None if there is nothing to choose between, or if the search is too much work.
     """
     longest = longest or work.table.calendar.day_length(work.world.clock)
-    with allowance(ADVICE_STEPS, work.effort) as effort:
+    with limit_work(ADVICE_STEPS, work.effort) as effort:
         limited = work.with_effort(effort)
         return find_best_rota(
             [[limited.timeline(character) for character in team] for team in teams], longest
@@ -132,7 +132,7 @@ def suggest_better_rota(
     if len(planned.teams) == 1:
         return [Caution(f"{NO_NIGHT_SUITS} With one shift, nobody sleeps.", mild=True)]
     if planned.every:
-        return _suggest_better_rounds(work, planned, _count_short_of_sleep(expected))
+        return _suggest_better_repeating_rota(work, planned, _count_short_of_sleep(expected))
     return _suggest_better_night(work, planned, is_anyone_short=_count_short_of_sleep(expected) > 0)
 
 
@@ -199,7 +199,7 @@ def _suggest_better_night(
     return [_offer_rota("The shortest night with a full sleep for everyone is", better)]
 
 
-def _suggest_better_rounds(work: UnitOfWork, planned: Rota, short: int) -> list[Caution]:
+def _suggest_better_repeating_rota(work: UnitOfWork, planned: Rota, short: int) -> list[Caution]:
     """Advice for a repeating rota, on which `short` watchers get no full sleep.
 
     A shorter round is never offered, since it would leave more time between rounds unwatched.

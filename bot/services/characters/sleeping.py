@@ -68,7 +68,7 @@ def rest(work: UnitOfWork, names: str | None, duration: str | None = None) -> Wo
 @use_case
 def wake(work: UnitOfWork, names: str | None, until: str | None = None) -> WorkAnd[Report]:
     """`/wake`: get up. With `until`, stay up to that time and then follow the plan again."""
-    end = work.reader(work.world.destination).future(until) if until else None
+    end = work.reader(work.world.destination).future_time(until) if until else None
     return _give_to_named(work, names, Wake(until=end))
 
 

@@ -40,7 +40,7 @@ def to_gm(campaign: Campaign) -> Known:
 
 def for_players(game: Game) -> Game:
     """The game without its secrets. If it has none, the same object is returned."""
-    table, world = _public_table(game.table), _public_world(game.world)
+    table, world = _table_without_secrets(game.table), _world_without_secrets(game.world)
     if table is game.table and world is game.world:
         return game
     return Game(table, game.people, world)
@@ -67,7 +67,8 @@ def sides(characters: Sequence[T]) -> Iterator[list[T]]:
     return filter(None, (visible(characters), secret(characters)))
 
 
-def _public_table(table: Table) -> Table:
+def _table_without_secrets(table: Table) -> Table:
+    """The campaign's settings without its secret reminders and the GM's own presets."""
     reminders = tuple(reminder for reminder in table.reminders if not reminder.secret)
     presets = tuple(dose for dose in table.presets if dose.for_players)
     if (len(reminders), len(presets)) == (len(table.reminders), len(table.presets)):
@@ -75,7 +76,7 @@ def _public_table(table: Table) -> Table:
     return replace(table, reminders=reminders, presets=presets)
 
 
-def _public_world(world: World) -> World:
+def _world_without_secrets(world: World) -> World:
     advance = world.advance
     runs = advance.runs if advance else ()
     has_npcs = any(one.identity.npc for one in world.characters) or bool(secret(runs))

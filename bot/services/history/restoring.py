@@ -230,7 +230,7 @@ def _replay_characters(
     work, _ = replay.revise_runs(work, logged, advance, dict.fromkeys(ids, no_dice))
     # These orders are in the log already, unless the advance was still waiting for rolls. So the
     # consequences of carrying them out again are dropped.
-    obeyed = waiting_orders.carry_out_if_arrived(work, ids)
+    obeyed = waiting_orders.carry_out_if_advance_arrived(work, ids)
     work = obeyed if logged.waiting else replace(obeyed, consequences=work.consequences)
     if clock <= advance.end or work.world.is_waiting:
         return work, []

@@ -89,7 +89,7 @@ def _make_reminder(
     if not text or not (time or every):
         raise Refusal("A reminder needs a note and a time, as in time: dawn note: The gates open.")
     caller, reader = work.caller, work.reader(max(work.world.clock, work.world.reminded_until))
-    interval, at = reader.repeat(every, time) if every else (None, reader.future(time or ""))
+    interval, at = reader.repeat(every, time) if every else (None, reader.future_time(time or ""))
     if stop and at < work.world.destination:
         raise Refusal(
             f"The open advance is already heading past {work.moment(at)}. "

@@ -13,7 +13,7 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from bot.services.advance import replay
-from bot.services.advance.changed_rules import is_same_story, recheck, retell
+from bot.services.advance.changed_rules import is_same_story, play_under_new_rules, recheck
 from bot.services.advance.size import check_size
 from bot.services.core.projection import is_secret
 from bot.services.core.stored.game import VERSION
@@ -136,7 +136,7 @@ def _check_open_advance(work: UnitOfWork, advance: Advance, version: int) -> Non
         name = run.start.name
         _require(run.waiting_at is None or bool(run.start.owner), f"a die of {name}'s is missing")
         if version == VERSION:
-            played = retell(work, advance, run)
+            played = play_under_new_rules(work, advance, run)
             _require(played.rolls.keys() >= run.rolls.keys(), f"{name} has a die that fits no test")
             fits = is_same_story(work, run, played) and played.timeline.character == run.end
             _require(fits, f"the dice of {name} don't lead to their state in the file")

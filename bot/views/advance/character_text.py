@@ -166,7 +166,7 @@ class RunWriter:
         """Yield the lines for a character who has nothing left to roll."""
         narrator, advance = self.narrator, self.advance
         timeline = self._timeline_on_arrival(run)
-        yield from self._name_history_and_state(run, history, timeline)
+        yield from self._heading_events_and_condition(run, history, timeline)
         if consequence := narrator.describe_consequence(timeline):
             yield Part(plain(consequence))
         yield from self._order_parts(run)
@@ -186,7 +186,7 @@ class RunWriter:
         for order in dict.fromkeys([*self.world.orders_of(key), *lapsed]):
             yield Part(plain(f"Then {self.narrator.describe_order(order, end)}"))
 
-    def _name_history_and_state(
+    def _heading_events_and_condition(
         self, run: Run, history: Sequence[Part], timeline: SilentTimeline
     ) -> Iterator[Part]:
         """Yield the name, the history and the final condition, on one line if nothing happened."""

@@ -86,7 +86,7 @@ class Presentation(Protocol[ShownBody]):
     def challenge(self, test: Test) -> str:
         """What a player is asked to roll, in brief: "Toughness vs 42"."""
 
-    def working(self, test: Test) -> str:
+    def explain_target(self, test: Test) -> str:
         """The sum behind a test's target or dice: "Toughness 32 +10 first test = 42"."""
 
     def verdict(self, tested: Tested) -> str:
@@ -106,5 +106,5 @@ class Presentation(Protocol[ShownBody]):
         """How serious a turning point is, and the fewest words that tell it."""
         return Headline(GRAVE, self.ruled(turning_point))
 
-    def passages(self) -> Sequence[Passage]:
+    def describe_rules(self) -> Sequence[Passage]:
         """The text of the rules in force. `/rules` opens on the topic of the first passage."""

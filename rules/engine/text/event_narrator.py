@@ -159,7 +159,7 @@ class EventNarrator:
         """A coming test with the sum behind its target, if the reader may see targets."""
         if test.dice and not self.shows_targets:
             return self.describe_test(test)
-        working = _with_reason(test, self.rules.presentation.working(test))
+        working = _with_reason(test, self.rules.presentation.explain_target(test))
         if test.dice and test.foregone:
             passes = can_pass(test, self.rules.simulation.judge)
             return f"{working}: {'passes' if passes else 'fails'} with no roll"
@@ -225,7 +225,7 @@ class EventNarrator:
         """The target, the dice and the verdict. Of a secret roll, only the verdict is given."""
         words, test, roll = self.rules.presentation, tested.test, tested.roll
         if not self._hides(roll):
-            working = _with_reason(test, words.working(test))
+            working = _with_reason(test, words.explain_target(test))
             return dotted(working, self.describe_roll(roll), words.verdict(tested))
         verdict = "passed" if tested.result else "failed"
         return dotted(

@@ -293,3 +293,19 @@ async def test_harm_that_waits_for_the_arrival_is_shown_with_its_amount(table, c
     reply = await table.do(table.ben, "adjust", fatigue=1)
     assert "gets Fatigue +1" in text(reply)
     assert "Then gets Fatigue +1" in text(card)
+
+
+async def test_an_earlier_time_is_answered_with_how_to_stop_the_advance(table, card):
+    reply = await table.refused(table.slash(table.gm, "advance", time="Day 1 09:00"))
+    assert "To end it sooner, tap Stop here or Undo" in reply
+
+
+async def test_ending_a_march_leaves_a_failure_open_to_fate(table, dice):
+    dice.always = 99
+    await table.start(characters={"Mira": "T52 WP35 Int30"})
+    await table.do(table.gm, "test", who="Mira", every="1h")
+    await table.advance("1h", mode="auto")
+    await table.do(table.gm, "test", who="Mira", every="off")
+    await table.do(table.ann, "roll", dice="1", fate=True)
+    mira = await table.character("Mira")
+    assert (mira.body.fatigue, mira.called_tests) == (0, ())

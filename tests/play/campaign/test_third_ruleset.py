@@ -146,7 +146,7 @@ class YawnPresentation(Presentation[Yawner]):
     def challenge(self, test):
         return f"Grit to make {test.target}"
 
-    def working(self, test):
+    def explain_target(self, test):
         return f"2D6{modifiers_text([('Grit', test.base), *test.modifiers])} to make {test.target}"
 
     def verdict(self, tested):
@@ -158,7 +158,7 @@ class YawnPresentation(Presentation[Yawner]):
     def ruled(self, fact):
         return "dozes off" if fact.what == "doze" else fact.what
 
-    def passages(self):
+    def describe_rules(self):
         return [Passage("Yawning", "Source", RULE)]
 
 

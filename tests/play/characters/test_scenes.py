@@ -235,3 +235,12 @@ async def test_a_card_says_once_that_a_night_was_a_full_rest(table):
     assert "has had no sleep yet" in text(await table.do(table.gm, "status", who="Mira"))
     card = await table.advance("10h")
     assert text(card).lower().count("a full rest") == 1
+
+
+async def test_a_rota_says_who_will_crash_and_collapse_on_their_shift(table):
+    await table.start(characters={"Mira": "T32 WP35 Int30", "John": "T45 WP28 Int34"})
+    await table.do(table.gm, "adjust", who="Mira", fatigue=2)
+    await table.do(table.gm, "effect", who="Mira", name="Stimm", duration="2h", crash=1)
+    reply = text(await table.do(table.gm, "watch", who="Mira, John"))
+    assert "Mira · watches 08:00–12:00 · ⚠️ collapse or coma on watch, whatever the dice" in reply
+    assert "Nobody on the rota is awake 10:00–12:00" in reply

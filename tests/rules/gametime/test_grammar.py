@@ -173,7 +173,7 @@ def test_signed_durations(text, minutes):
     ],
 )
 def test_where_an_advance_heads(text, meant):
-    assert DAYS.moment(READER.future(text)) == meant
+    assert DAYS.moment(READER.future_time(text)) == meant
 
 
 @pytest.mark.parametrize(
@@ -195,14 +195,14 @@ def test_where_an_advance_heads(text, meant):
 )
 def test_a_refused_destination_names_the_cause(text, cause):
     with pytest.raises(Refusal, match=cause):
-        READER.future(text)
+        READER.future_time(text)
 
 
 @pytest.mark.parametrize(
     ("hour", "text", "meant"), [(20, "tonight", "Day 3 00:00"), (1, "tonight at 3", "Day 2 03:00")]
 )
 def test_tonight_once_the_night_has_begun(hour, text, meant):
-    assert DAYS.moment(Reader(DAYS, DAY + hour * HOUR).future(text)) == meant
+    assert DAYS.moment(Reader(DAYS, DAY + hour * HOUR).future_time(text)) == meant
 
 
 def test_a_length_is_a_length_though_a_month_has_its_units_name():
@@ -210,9 +210,13 @@ def test_a_length_is_a_length_though_a_month_has_its_units_name():
     today = {"year": 90, "month": 1, "day": 0}
     reader = Reader(world(file=file_of(vale(months=months, currentDate=today))), NOW)
     for text, days in [("1 year", 300), ("a year", 300), ("2 years", 600), ("next year", 300)]:
-        assert reader.future(text) == NOW + days * DAY
-    assert reader.future("until 5 Year") == reader.future("Year 5") == NOW + 3 * DAY - 2 * HOUR
-    assert Reader(world(months="Hours 30, Day 30"), NOW).future("5 hours") == NOW + 5 * HOUR
+        assert reader.future_time(text) == NOW + days * DAY
+    assert (
+        reader.future_time("until 5 Year")
+        == reader.future_time("Year 5")
+        == NOW + 3 * DAY - 2 * HOUR
+    )
+    assert Reader(world(months="Hours 30, Day 30"), NOW).future_time("5 hours") == NOW + 5 * HOUR
 
 
 def test_a_start_and_next():
@@ -225,12 +229,12 @@ def test_a_start_and_next():
 @pytest.mark.parametrize(
     ("reading", "text", "spellings"),
     [
-        ("future", "6.30", ("until 06:30", "6h30")),
-        ("future", "1.50", ("until 01:50", "1h50", "1.5h")),
-        ("future", "600", ("until 06:00", "+600h")),
-        ("future", "1800h", ("until 18:00", "+1800h")),
-        ("future", "1d5", ("1d5 hours", "1d 5h")),
-        ("future", "1d12hrs", ("1d12 hours", "1d 12h")),
+        ("future_time", "6.30", ("until 06:30", "6h30")),
+        ("future_time", "1.50", ("until 01:50", "1h50", "1.5h")),
+        ("future_time", "600", ("until 06:00", "+600h")),
+        ("future_time", "1800h", ("until 18:00", "+1800h")),
+        ("future_time", "1d5", ("1d5 hours", "1d 5h")),
+        ("future_time", "1d12hrs", ("1d12 hours", "1d 12h")),
         ("length_or_end", "22:00", ("until 22:00", "22h")),
         ("length_or_end", "13:00", ("until 13:00", "13h")),
         ("length_or_end", "07:30", ("until 07:30", "7h30")),
@@ -292,7 +296,7 @@ def test_time_awake(text, minutes):
 def test_dice_are_rolled_once_and_kept(text, minutes, sides, said):
     asked = []
     reader = Reader(DAYS, NOW, lambda sides: asked.append(sides) or 3)
-    assert reader.future(text) == NOW + minutes
+    assert reader.future_time(text) == NOW + minutes
     assert asked == sides
     assert [roll.text for roll in reader.rolls] == [said]
     assert reader.duration(text) == reader.length_or_end(text).minutes == minutes
@@ -333,21 +337,21 @@ def test_days_and_hours_are_not_dice():
     ],
 )
 def test_times_follow_the_calendar(calendar, text, meant):
-    assert calendar.moment(Reader(calendar, NOW).future(text)) == meant
+    assert calendar.moment(Reader(calendar, NOW).future_time(text)) == meant
 
 
 def test_a_time_that_only_today_has():
     evening = DAY + 20 * HOUR
     calendar = world(evening, day_length="18h")
-    assert Reader(calendar, evening).future("22:00") == evening + 2 * HOUR
+    assert Reader(calendar, evening).future_time("22:00") == evening + 2 * HOUR
     with pytest.raises(Refusal, match="ends at 18:00"):
-        Reader(calendar, evening).future("19:00")
+        Reader(calendar, evening).future_time("19:00")
 
 
 def test_hints_fit_the_option_and_the_calendar():
     reader = Reader(VALE, NOW)
     for read, form in [
-        (reader.future, "dawn or 12 Thaw 1491 12:00"),
+        (reader.future_time, "dawn or 12 Thaw 1491 12:00"),
         (reader.date, "12 Thaw 1491 12:00"),
         (reader.length_or_end, "until dawn"),
         (reader.time_of_day, "10pm"),
@@ -391,7 +395,7 @@ def test_what_is_echoed_reads_back(calendar, minutes):
     reader = Reader(calendar, NOW)
     assert reader.duration(hours(minutes)) == minutes
     assert reader.duration(calendar.span(minutes, NOW)) == minutes
-    assert reader.future(calendar.moment(NOW + minutes)) == NOW + minutes
+    assert reader.future_time(calendar.moment(NOW + minutes)) == NOW + minutes
 
 
 PIECES = [
@@ -418,7 +422,7 @@ def test_any_text_is_a_value_in_range_or_a_refusal(calendar, text):
     with suppress(Refusal):
         assert reader.date(text) >= 0
     with suppress(Refusal):
-        assert NOW < reader.future(text) <= NOW + LONGEST
+        assert NOW < reader.future_time(text) <= NOW + LONGEST
     with suppress(Refusal):
         assert 1 <= reader.length_or_end(text).minutes <= LONGEST
     with suppress(Refusal):

@@ -8,19 +8,19 @@ from tests.rules.gametime.worlds import DAYS, EARTH, IMPERIUM, NOW, VALE, world
 @pytest.mark.parametrize(
     ("calendar", "typed", "reading", "label"),
     [
-        (DAYS, "", "future", "8h → Day 2 16:00"),
-        (DAYS, "8h → Day 1 16:00", "future", "8h → Day 2 16:00"),
+        (DAYS, "", "future_time", "8h → Day 2 16:00"),
+        (DAYS, "8h → Day 1 16:00", "future_time", "8h → Day 2 16:00"),
         (DAYS, "until da", "length_or_end", "until dawn → Day 3 06:00"),
-        (DAYS, "until", "future", "until dusk → Day 2 18:00"),
+        (DAYS, "until", "future_time", "until dusk → Day 2 18:00"),
         (DAYS, "22:00", "length_or_end", "until 22:00 → Day 2 22:00"),
-        (DAYS, "1d5", "future", "1d5 hours → Day 2 09:00 to 13:00"),
+        (DAYS, "1d5", "future_time", "1d5 hours → Day 2 09:00 to 13:00"),
         (DAYS, "2d10 mi", "repeat", "2d10 minutes → 2m to 20m"),
-        (VALE, "15", "future", "15 Thaw → 15 Thaw 1491 06:00"),
+        (VALE, "15", "future_time", "15 Thaw → 15 Thaw 1491 06:00"),
         (VALE, "15 mi", "date", "15 Midsun → 15 Midsun 1491 08:00"),
-        (VALE, "mi", "future", "1 Midsun → 1 Midsun 1491 06:00"),
-        (VALE, "feast of t", "future", "Feast of the Sheaf → Feast of the Sheaf 1491 06:00"),
-        (EARTH, "fr", "future", "Friday → Fri 1 March 2024 06:00"),
-        (IMPERIUM, "3.4", "future", "3.414.815.M41 → 3.414.815.M41 01:31"),
+        (VALE, "mi", "future_time", "1 Midsun → 1 Midsun 1491 06:00"),
+        (VALE, "feast of t", "future_time", "Feast of the Sheaf → Feast of the Sheaf 1491 06:00"),
+        (EARTH, "fr", "future_time", "Friday → Fri 1 March 2024 06:00"),
+        (IMPERIUM, "3.4", "future_time", "3.414.815.M41 → 3.414.815.M41 01:31"),
     ],
 )
 def test_what_is_offered(calendar, typed, reading, label):
@@ -34,7 +34,7 @@ def test_offers_fit_discord_and_their_labels_read_back(typed):
     assert 1 <= len(offered) <= 25
     for offer in offered:
         assert len(offer.label) <= 100
-        assert reader.future(offer.label) == reader.future(offer.text)
+        assert reader.future_time(offer.label) == reader.future_time(offer.text)
 
 
 @pytest.mark.parametrize("typed", ["banana", "1h " * 1000])
@@ -58,7 +58,7 @@ def test_no_repeat_is_offered_that_would_drift():
     ],
 )
 def test_a_unit_is_offered_only_after_an_amount_and_agrees_with_it(calendar, typed, texts):
-    readings = ("future", "date")
+    readings = ("future_time", "date")
     found = [offer.text for one in readings for offer in offers(calendar, NOW, typed, one)]
     assert set(found) == set(texts)
 

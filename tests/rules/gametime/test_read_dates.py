@@ -43,7 +43,7 @@ SPELLINGS = [
     [(calendar, text, meant) for calendar, meant, texts in SPELLINGS for text in texts],
 )
 def test_dates_as_people_write_them(calendar, text, meant):
-    assert calendar.moment(Reader(calendar, NOW).future(text)) == meant
+    assert calendar.moment(Reader(calendar, NOW).future_time(text)) == meant
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_dates_as_people_write_them(calendar, text, meant):
 )
 def test_a_refused_date_names_the_cause(calendar, text, cause):
     with pytest.raises(Refusal, match=cause):
-        Reader(calendar, NOW).future(text)
+        Reader(calendar, NOW).future_time(text)
 
 
 def test_a_date_to_set_keeps_the_time_and_takes_the_near_year():
@@ -94,4 +94,4 @@ def test_every_written_moment_reads_back(calendar, now):
         assert calendar.date(reader.date(calendar.date(minute))) == calendar.date(minute)
         assert reader.date(calendar.moment(minute, now)) == minute
         assert Reader(calendar, minute).date(calendar.moment(now, minute)) == now
-        assert minute == now or reader.future(calendar.moment(minute, now)) == minute
+        assert minute == now or reader.future_time(calendar.moment(minute, now)) == minute

@@ -29,7 +29,7 @@ def test_a_file_gives_its_date_day_and_week_and_says_what_is_left_out():
         "4 months and 3 festivals, with leap years · weeks of 10 days · days of 25h"
         " · dawn 06:15, dusk 18:45"
     )
-    assert calendar.date(Reader(calendar, NOW).future("1 week")) == "20 Thaw 1491"
+    assert calendar.date(Reader(calendar, NOW).future_time("1 week")) == "20 Thaw 1491"
     assert remarks == [
         "Left out of the file: moons, the names of weekdays and the time on its clock."
     ]

@@ -36,7 +36,7 @@ WITH_FAIR = world(file=file_with([month("Frost", 2), FAIR, month("Thaw", 11)]))
 
 
 def future(calendar, text):
-    return calendar.moment(Reader(calendar, NOW).future(text))
+    return calendar.moment(Reader(calendar, NOW).future_time(text))
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ A_COST = night_shift(dice='"d6"', at_most=0, modifiers=None, failure='"margin"',
 
 
 def glance(text):
-    return [p.text for p in checked(text).presentation.passages() if p.topic == "At a glance"]
+    return [p.text for p in checked(text).presentation.describe_rules() if p.topic == "At a glance"]
 
 
 def test_exploding_dice_with_a_wild_die():

@@ -33,7 +33,7 @@ def state(timeline):
 def test_a_shipped_file_would_pass_as_an_upload_and_each_topic_fits_a_phone(key):
     rules = ruleset(key)
     RULESETS[key].check_file(rules.rule_file, Effort())
-    passages = rules.presentation.passages()
+    passages = rules.presentation.describe_rules()
     assert passages[0].topic == "At a glance"
     for topic in {passage.topic for passage in passages}:
         lines = [len(f"{p.authority}: {p.text}") // 36 + 1 for p in passages if p.topic == topic]
@@ -163,7 +163,7 @@ def test_a_trance_is_4_hours_and_removes_one_level_a_day():
     ],
 )
 def test_source_is_told_from_ruling(key, rulings):
-    glance = [p for p in ruleset(key).presentation.passages() if p.topic == "At a glance"]
+    glance = [p for p in ruleset(key).presentation.describe_rules() if p.topic == "At a glance"]
     assert [p.text[:10] for p in glance if p.authority == "Ruling"] == rulings
 
 

@@ -126,7 +126,9 @@ def test_a_forecast_compares_a_short_sleep_with_a_full_one():
 
 
 def test_it_is_said_back_with_its_figures():
-    glance = [p.text for p in checked(POINTS).presentation.passages() if p.topic == "At a glance"]
+    glance = [
+        p.text for p in checked(POINTS).presentation.describe_rules() if p.topic == "At a glance"
+    ]
     assert glance[-3:] == [
         "It restarts the hours awake.",
         "In all, one sleep lowers Drain by 1 after 8h, 2 after 9h, 3 after 10h and so on.",

@@ -164,7 +164,7 @@ def bodies_after(timeline, test):
         results[timeline.simulation.judge(test, total)] += share
     for result, share in results.items():
         fork = timeline.fork()
-        fork.apply_silently(fork.take_up(test)(fork.body, test, result))
+        fork.apply_silently(fork.resolver_for(test)(fork.body, test, result))
         shares[fork.character] += share
         forks[fork.character] = fork
     return [(forks[character], share) for character, share in shares.items()]
@@ -180,7 +180,7 @@ def enumerated(timeline, until, chance=Fraction(1)):
             return found
         if test:
             timeline.answer(test, Roll())
-        elif not timeline.keep_appointment():
+        elif not timeline.do_next_scheduled():
             if timeline.now == until:
                 return found
             timeline.pass_time(timeline.now + 1)
@@ -211,5 +211,5 @@ def test_any_file_can_take_over_from_any_other(old, new, stats, seed, steps):
     assert not rules.sheet.find_import_fault(body)
     assert body.next_test is None or body.next_test > body.awake
     assert before.rules.sheet.adapt_to_new_rules(before.body, before.rules.sheet) == before.body
-    texts = [passage.text for passage in rules.presentation.passages()]
+    texts = [passage.text for passage in rules.presentation.describe_rules()]
     assert texts and all(texts)

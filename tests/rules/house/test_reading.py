@@ -35,7 +35,7 @@ def stat(key, label="Other"):
 
 
 def glance(text):
-    return [p.text for p in checked(text).presentation.passages() if p.topic == "At a glance"]
+    return [p.text for p in checked(text).presentation.describe_rules() if p.topic == "At a glance"]
 
 
 def test_a_rule_is_said_back_in_plain_words():
@@ -327,4 +327,4 @@ def test_any_file_is_playable_or_refused(text):
     timeline.sleep()
     timeline.run(2 * DAY, luckiest_dice)
     assert all([*told(timeline), narrator(timeline).status_line(timeline)])
-    assert rules.presentation.passages()
+    assert rules.presentation.describe_rules()

@@ -264,7 +264,7 @@ class World(Struct, Generic[Body], frozen=True, omit_defaults=True):
         runs = self.advance.runs if self.advance else ()
         if not (failed := {run.start.id for run in runs if run.has_failure_to_reroll}):
             return set()
-        changed = {order.character_id for order in self.orders if not order.keeps_rolls_open}
+        changed = {order.character_id for order in self.orders if not order.still_allows_rerolls}
         return failed & self.amendable - changed.intersection(self.obeyed)
 
 

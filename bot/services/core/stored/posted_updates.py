@@ -38,7 +38,7 @@ class Carrier(Struct, frozen=True, omit_defaults=True):
     card_id: int | None = None
     # A reply's own text, which stands above the update.
     text: str = ""
-    # The message's whole text after its update has been removed.
+    # What the message is edited to say once it is old, and a newer one gives the time.
     old_text: str = ""
     # A reply's own buttons, such as Redo, which stay when the update is removed.
     rows: tuple[tuple[KeptButton, ...], ...] = ()

@@ -92,6 +92,7 @@ class Chooser:
             scenes.stopping: 5 * bool(world.advance and (world.is_waiting or world.advance.stops)),
             scenes.ambush: 1.5,
             scenes.undo_chain: 2,
+            scenes.undo_as_the_clock_runs: 1.5 * (not world.is_waiting),
             scenes.second_thoughts: 9 if is_a_players_turn else 0.5,
             scenes.waiting: 25 if stored.clock_runs else 1.5,
             scenes.restoring: 0.3,

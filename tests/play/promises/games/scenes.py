@@ -134,6 +134,16 @@ def second_thoughts(chooser):
         yield from chooser.tap_on(user, chooser.last.shown, "Redo")
 
 
+def undo_as_the_clock_runs(chooser):
+    """Nothing happens to a party in stasis, so the undo takes back the stasis and not the time."""
+    gm, stasis = chooser.game.gm, {"name": "Stasis", "duration": "9d", "suspend": True}
+    yield Command(gm, "clock", {"rate": "600"})
+    yield Wait(1)
+    yield Command(gm, "effect", stasis | {"who": "party"})
+    yield from waiting(chooser)
+    yield Command(gm, "undo")
+
+
 def waiting(chooser):
     running = chooser.game.stored.world.running
     game_hours = chooser.random.choice([0.1, 1, 3, 9, 20])
@@ -165,7 +175,7 @@ def two_rerolls(chooser):
         yield Command(PLAYERS[0], "roll", {"who": "Tam", "dice": "99 99"})
         yield Command(PLAYERS[0], "roll", {"who": "Tam", "dice": "1", "fate": True})
         yield Command(PLAYERS[0], "roll", {"who": "Tam", "fate": True})
-        yield from chooser.tap(PLAYERS[0], "Resume")
+        yield from chooser.tap_on(PLAYERS[0], chooser.last.shown, "Resume")
 
 
 def reading_a_long_advance(chooser):
@@ -196,6 +206,10 @@ def looking_things_up(chooser):
     yield Command(PLAYERS[0], "rules", elsewhere=True)
 
 
+def reading_the_rules(chooser):
+    yield Command(PLAYERS[0], "rules")
+
+
 def leaving(chooser):
     yield Command(chooser.random.choice(PLAYERS), "me", {"forget": True})
 
@@ -206,5 +220,6 @@ FOR_RARE_BUTTONS = {
     "HandOver": importing_a_stranger,
     "EndTests": a_long_march,
     "OtherRules": looking_things_up,
+    "RuleFile": reading_the_rules,
     "ForgetMe": leaving,
 }

@@ -91,6 +91,9 @@ class Reader:
         return end if end and end - self.now < self.calendar.day_length(self.now) else None
 
     def _watch(self, line, night_ends):
+        if "on watch, whatever the dice" in line:
+            yield Falls(night_ends)
+            return
         for start, end in re.findall(rf"({_TIME})–({_TIME})", line) if " watch" in line else ():
             begins = self._next_time(start, self.now)
             yield Spell(False, begins, self._next_time(end, begins + 1), ends_there=False)

@@ -166,7 +166,7 @@ def a_stop_throws_later_dice_away(patch):
     gm("undo"),
 )
 def an_undo_rolls_for_the_time_that_the_clock_has_run(patch):
-    patch(between_advances, "catch_up_without_dice", between_advances.run_on)
+    patch(between_advances, "catch_up_without_dice", between_advances.pass_new_time)
 
 
 @bug(Foresight, "it does not happen", gm("routine", who="Mira", pattern="nightly"))
