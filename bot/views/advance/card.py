@@ -70,6 +70,7 @@ def draw_withdrawn_card(calendar: Calendar, item: WithdrawCard) -> Message:
             "advance": f"The advance to {end} was taken back.",
             "test": f"The test at {end} was taken back.",
             "campaign": "This card belonged to the campaign that was here before.",
+            "card": "This card is closed, and another has taken its place.",
         }[item.what]
     )
 

@@ -84,3 +84,12 @@ async def test_a_sleep_is_said_to_end_after_the_collapse_that_a_crash_will_bring
     assert (await table.summary())["characters"]["Mira"]["asleep"]
     await table.advance("1m")
     assert not (await table.summary())["characters"]["Mira"]["asleep"]
+
+
+async def test_confirming_an_import_leaves_one_card_that_waits(table):
+    await table.start(characters={"Mira": STATS})
+    await table.advance("30h")
+    imported = await table.do(table.gm, "import", file=("v.json", await table.export()))
+    await table.tap(table.gm, imported, "Confirm players")
+    await table.do(table.ann, "roll")
+    assert not [one for one in table.public() if "Waiting for" in text(one)]

@@ -61,19 +61,20 @@ def _notify_users(work: UnitOfWork, users_to_ping: Sequence[int]) -> Iterator[Ou
 
 
 def _withdraw_old_card(work: UnitOfWork) -> Iterator[WithdrawCard]:
-    """Mark the previous card as withdrawn, if its advance was undone or left unfinished."""
+    """Close the previous card, if its advance was undone, left unfinished or given a new card."""
     before, world = work.before.world, work.world
     if not (before.card and before.advance) or before.card_id == world.card_id:
         return
-    # Confirming an import gives its open advance a new card, but the advance itself still stands.
-    is_confirmed = work.before.people.importer is not None and before.advance == world.advance
-    if is_confirmed or not (before.is_waiting or work.all_of(consequences.AdvanceUndone)):
-        return
-    what: Literal["advance", "test", "campaign"] = "advance"
+    what: Literal["advance", "test", "campaign", "card"] = "advance"
     if work.table.log_epoch != work.before.table.log_epoch:
         what = "campaign"
+    elif before.advance == world.advance:
+        # Confirming an import posts a new card to ping the players, but the advance still stands.
+        what = "card"
     elif before.advance.start == before.advance.end:
         what = "test"
+    if not (what == "card" or before.is_waiting or work.all_of(consequences.AdvanceUndone)):
+        return
     key = f"withdrawn {work.revision}"
     yield WithdrawCard(key, before.card.id, work.revision, what, before.advance.end)
 

@@ -34,7 +34,8 @@ class WithdrawCard(_Item, frozen=True, tag="withdrawn"):
     card_id: int
     revision: int
     # What was taken back. A test that the GM called for is an advance that takes no time.
-    what: Literal["advance", "test", "campaign"]
+    # "card" means that the advance stands, and a newer card shows it.
+    what: Literal["advance", "test", "campaign", "card"]
     end: int
 
 

@@ -190,7 +190,9 @@ class Game:
 
     def _find(self, tap):
         labels = {pick for pick in tap.picks if isinstance(pick, str)}
-        for message in reversed(self.screen.visible_to(tap.user)):
+        # A reply and its secret part can have the same button. The public one is in every game.
+        newest_first = reversed(self.screen.visible_to(tap.user))
+        for message in sorted(newest_first, key=lambda one: one.reader is not None):
             is_meant = message.line == tap.on_line and tap.message_id in (None, message.id)
             for control in message.controls if is_meant else ():
                 is_same = (control.kind, control.label) == (tap.kind, tap.label)
