@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from rules.engine.dice import Roll, Test, as_if_passed, highest_roll, luckiest_dice
+from rules.engine.effort import limit_work
 from rules.engine.facts import Fact, Kind, Ruled
 from rules.engine.ruleset import GRAVE, Outcome
 from rules.engine.silent_timeline import SilentTimeline
@@ -11,6 +12,9 @@ from rules.gametime import DAY, HOUR
 
 # The bot warns of death a whole day ahead, but of a collapse or a coma only when it is this near.
 NEAR = 12 * HOUR
+# Cards are drawn on the event loop, so looking ahead gives up after this many steps. A day takes
+# more only if something happens every few minutes, and then the next card will look again.
+MOST_STEPS = 200
 
 
 class Danger(NamedTuple):
@@ -56,7 +60,8 @@ def _find_certain_danger(timeline: Timeline, knows_targets: bool) -> Danger | No
         return luckiest_dice(minute, test) if knows_targets else as_if_passed(minute, test)
 
     later = _DangerTimeline.copy_of(timeline)
-    later.run(timeline.now + DAY, best_dice)
+    with limit_work(MOST_STEPS, timeline.effort) as later.effort:
+        later.run(timeline.now + DAY, best_dice)
     if not later.downfalls:
         return None
     danger = later.downfalls[-1] if later.is_out else later.downfalls[0]
@@ -65,8 +70,9 @@ def _find_certain_danger(timeline: Timeline, knows_targets: bool) -> Danger | No
 
 def _find_danger_in_next_test(timeline: Timeline) -> Danger | None:
     """Fail the next test on a copy, and give the downfall if it would be fatal."""
-    later = _DangerTimeline.copy_of(timeline)
-    test = later.next_test(timeline.now + DAY)
+    later, test = _DangerTimeline.copy_of(timeline), None
+    with limit_work(MOST_STEPS, timeline.effort) as later.effort:
+        test = later.next_test(timeline.now + DAY)
     if test is None or test.target is None:
         return None
     later.apply(later.resolver_for(test)(later.body, test, 0), "failed")

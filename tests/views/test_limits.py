@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import pytest
 
@@ -100,3 +101,11 @@ async def test_a_rulebook_is_shown_whole(table, ruleset):
     for topic in entries(rules):
         await table.pick(table.ann, rules, topic)
         assert "more in" not in text(rules)
+
+
+@pytest.mark.parametrize("count", [20, 50, 250])
+async def test_a_card_counts_everyone_whom_it_leaves_out(table, count):
+    names = await crowd(table, "dark-heresy", count, FILLERS["emoji"])
+    card = text(await table.advance("30h", mode="auto"))
+    left_out = re.search(r"…and (\d+) more", card)
+    assert sum(name in card for name in names) + int(left_out[1] if left_out else 0) == count

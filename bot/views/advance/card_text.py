@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from bot.services.core.stored.game import World
 from bot.views.advance.character_text import RunWriter, ShownEvent
-from bot.views.advance.fitting import LARGEST_PARTY_ON_A_SCREEN, Detail, most_detail_that_fits
+from bot.views.advance.fitting import LARGEST_PARTY_ON_A_SCREEN, Detail, Part, most_detail_that_fits
 from bot.views.text import DESCRIPTION, bold, fit_lines, keep_numbers_attached, length
 from rules.engine.advance import Advance, Run
 from rules.engine.dice import Roll
@@ -24,6 +24,8 @@ IN_DETAILS = "under More, Details"
 
 # Events, each with its character's id.
 Events = Sequence[tuple[int, Event]]
+# The events that may get a line of their own, by character id.
+EventsToShow = dict[int, list[ShownEvent]]
 
 
 def summarise_runs(narrator: Narrator, world: World, runs: Sequence[Run], events: Events) -> str:
@@ -34,17 +36,17 @@ def summarise_runs(narrator: Narrator, world: World, runs: Sequence[Run], events
         # This card has to be scrolled, so put characters with a turning point, such as a collapse,
         # first.
         runs = sorted(runs, key=lambda run: not run.turning_points)
-    blocks = [writer.all_parts(run, shown.get(run.start.id, ())) for run in runs]
-    detail = most_detail_that_fits(blocks)
-    texts = ["\n".join(part.text for part in block if part.shows_at(detail)) for block in blocks]
+    by_importance = sorted(runs, key=lambda run: _importance(run, shown), reverse=True)
+    blocks = _word_until_the_card_is_full(writer, by_importance, shown)
+    detail = most_detail_that_fits(list(blocks.values()))
     gap = "\n" if detail >= Detail.GAPS else ""
-    whole = f"\n{gap}".join(texts)
-    if length(whole) > DESCRIPTION:
-        # Some characters must be left out. Keep first those who have just rolled, then those with a
-        # turning point, and then those who still have to roll.
-        ranks = ((r.start.id not in shown, not r.turning_points, not r.waiting_for) for r in runs)
-        ranked = sorted(zip(ranks, texts, strict=True), key=lambda pair: pair[0])
-        whole = fit_lines([text + gap for _, text in ranked], DESCRIPTION, IN_DETAILS)
+    texts = {key: _join_parts(parts, detail) for key, parts in blocks.items()}
+    whole = f"\n{gap}".join(texts[run.start.id] for run in runs if run.start.id in texts)
+    left_out = len(runs) - len(texts)
+    if left_out or length(whole) > DESCRIPTION:
+        whole = fit_lines(
+            [text + gap for text in texts.values()], DESCRIPTION, IN_DETAILS, left_out
+        )
     return keep_numbers_attached(whole or "Time passes.")
 
 
@@ -69,7 +71,36 @@ def describe_new_rolls(
     return keep_numbers_attached(fit_lines(blocks, DESCRIPTION, IN_DETAILS).strip())
 
 
-def _choose_events_to_show(advance: Advance, events: Events) -> dict[int, list[ShownEvent]]:
+def _importance(run: Run, shown: EventsToShow) -> tuple[bool, bool, bool]:
+    """Rank a character for a card that has no room for everyone.
+
+    First come those who have just rolled, then those with a turning point, and then those who still
+    have to roll.
+    """
+    return run.start.id in shown, bool(run.turning_points), bool(run.waiting_for)
+
+
+def _word_until_the_card_is_full(
+    writer: RunWriter, runs: Sequence[Run], shown: EventsToShow
+) -> dict[int, list[Part]]:
+    """Return each character's parts by their id, and stop once even the briefest wording overflows.
+
+    Cards are drawn on the event loop, and wording all of 200 characters would hold it up.
+    """
+    blocks, used = dict[int, list[Part]](), 0
+    for run in runs:
+        parts = blocks[run.start.id] = writer.all_parts(run, shown.get(run.start.id, ()))
+        used += length(_join_parts(parts, Detail.BARE))
+        if used > DESCRIPTION:
+            break
+    return blocks
+
+
+def _join_parts(parts: Sequence[Part], detail: Detail) -> str:
+    return "\n".join(part.text for part in parts if part.shows_at(detail))
+
+
+def _choose_events_to_show(advance: Advance, events: Events) -> EventsToShow:
     """Choose the events that may get a line of their own, by character id.
 
     If there are only a few, all are chosen. Otherwise only the latest rolls of the character who
