@@ -86,8 +86,9 @@ class Seat:
         sent = self.fake.prepare.autocomplete(self.gm, self.channel, command, option, typed)
         await self.time(f"autocomplete of /{command} {option}", sent)
 
-    async def follow_up(self, sent: Interaction) -> Message:
-        return (await self.fake.until(lambda: sent.followups))[-1]
+    async def follow_up(self, sent: Interaction, label: str) -> Message:
+        """Wait for the follow-up that has this button or menu. Others may come before it."""
+        return (await self.fake.until(lambda: [m for m in sent.followups if offers(m, label)]))[0]
 
     def awaited(self, card: Message) -> list[User]:
         """The players whose rolls the card is waiting for."""
@@ -106,8 +107,7 @@ class Seat:
         reply = await sent.reply(PATIENCE) if has_reply else None
         # Each of these two stands in for a result that comes as a message of its own.
         if reply and reply.content == "Done.":
-            await self.follow_up(sent)
-            reply = sent.followups[0]
+            reply, *_ = await self.fake.until(lambda: sent.followups)
         elif reply and reply.content == OPTIONS_ARE_SECRET:
             reply, *_ = await self.fake.until(lambda: self._posted_after(earlier))
         taken = 1000 * (monotonic() - sent.delivered_at)

@@ -24,10 +24,12 @@ async def _fate(seat: Seat) -> None:
     async with _failing_twice(seat) as (card, player):
         await seat.tap(await seat.panel(card), "Stop there")
     async with _failing_twice(seat) as (card, player):
-        await seat.pick(await _spend_fate(seat, card, player), "Pick the failure")
+        spending = await seat.tap(await seat.panel(card, player), "Spend Fate")
+        await seat.pick(await seat.follow_up(spending, "Pick the failure"), "Pick the failure")
     async with _failing_twice(seat) as (card, player):
         await seat.slash("roll", player, fate=True, dice="1")
-        await seat.tap(await _spend_fate(seat, card, player), "Re-roll anyway")
+        question = await seat.tap(await seat.panel(card, player), "Spend Fate")
+        await seat.tap(question.original, "Re-roll anyway")
 
 
 @asynccontextmanager
@@ -42,10 +44,6 @@ async def _failing_twice(seat: Seat) -> AsyncIterator[tuple[Message, User]]:
     await _tap_any(seat, await seat.panel(card), "Roll the rest")
     await seat.slash("character remove", who="Mira")
     await seat.slash("advance", time="30d", mode="downtime")
-
-
-async def _spend_fate(seat: Seat, card: Message, player: User) -> Message:
-    return await seat.follow_up(await seat.tap(await seat.panel(card, player), "Spend Fate"))
 
 
 async def _orders(seat: Seat) -> None:
@@ -80,7 +78,7 @@ async def _watches(seat: Seat) -> None:
     await seat.slash("watch", who="party", every="1d")
     await seat.slash("advance", time="7d", mode="auto")
     await seat.slash("undo")
-    await seat.tap(await seat.panel(await seat.slash("status")), "End rotas")
+    await seat.tap(await _new_panel(seat), "End rotas")
     await seat.open("wake", who="party", may_refuse=True)
 
 
@@ -96,8 +94,8 @@ async def _nights(seat: Seat) -> None:
     await seat.slash("routine", pattern="nightly", who="party")
     await seat.tap(await seat.panel(status, seat.players[0]), "Stay up")
     await seat.slash("routine", pattern="none", who="party")
-    warning = await seat.follow_up(await seat.open("advance", time="10d", mode="auto"))
-    await seat.tap(warning, "Sleep nightly")
+    sleepless = await seat.open("advance", time="10d", mode="auto")
+    await seat.tap(await seat.follow_up(sleepless, "Sleep nightly"), "Sleep nightly")
     await seat.slash("routine", pattern="none", who="party")
 
 
@@ -106,7 +104,7 @@ async def _called_tests(seat: Seat) -> None:
     if rules_of(seat.game.table).simulation.called_test(body, Situation()) is None:
         return
     await seat.slash("test", who="party", name="Forced march", every="1h", step=-1)
-    await seat.tap(await seat.panel(await seat.slash("status")), "End tests")
+    await seat.tap(await _new_panel(seat), "End tests")
     await _tap_any(seat, await seat.panel(await seat.slash("test", who="party")), "Roll the rest")
     await seat.slash("undo")
 
@@ -116,15 +114,19 @@ async def _advance(seat: Seat) -> None:
     card = await seat.slash("advance", time="7d")
     for answer, player in zip(_ANSWERS, seat.awaited(card), strict=False):
         await answer(seat, card, player)
-    status = await seat.slash("status")
-    await _tap_any(seat, await seat.panel(status), "Stop here", "Continue", "Roll the rest")
-    await seat.tap(await seat.panel(status, seat.players[0]), "Details")
-    details = (await seat.tap(panel := await seat.panel(status), "GM details")).original
+    await _tap_any(seat, await _new_panel(seat), "Stop here", "Continue", "Roll the rest")
+    await seat.tap(await _new_panel(seat, seat.players[0]), "Details")
+    details = (await seat.tap(panel := await _new_panel(seat), "GM details")).original
     await _tap_any(seat, details, "Next", "Previous")
     if offers(panel, "Stop at another"):
         await seat.pick(panel, "Stop at another")
     await seat.tap(await seat.slash("undo"), "Redo")
-    await _tap_any(seat, await seat.panel(status), "Roll the rest")
+    await _tap_any(seat, await _new_panel(seat), "Roll the rest")
+
+
+async def _new_panel(seat: Seat, player: User | None = None) -> Message:
+    """Open a panel from a new `/status`, since an older message may have lost its buttons."""
+    return await seat.panel(await seat.slash("status"), player)
 
 
 async def _enter_dice(seat: Seat, card: Message, player: User) -> None:

@@ -47,7 +47,7 @@ async def _rosters(seat: Seat) -> None:
     workbook = seat.fake.upload("roster.ods", _workbook(rows))
     sent = seat.fake.prepare.slash(seat.gm, seat.channel, "character import", file=workbook)
     preview = await seat.time("/character import of a workbook", sent)
-    notes = await seat.follow_up(await seat.tap(preview.original, "Update"))
+    notes = await seat.follow_up(await seat.tap(preview.original, "Update"), "Who plays")
     await seat.pick(notes, "Who plays", seat.players[0])
     for _ in range(2):
         await seat.slash("undo")
