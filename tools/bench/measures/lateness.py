@@ -5,7 +5,7 @@ nudge also loads its campaign, checks that the nudge still stands, and draws it 
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -27,7 +27,7 @@ from bot.services.core.commit import rows, timers
 from bot.services.core.stored.codec import read_campaign
 from bot.services.core.stored.outbox_items import Nudge
 from bot.services.core.unit_of_work import UnitOfWork
-from bot.services.notifications import outbox
+from bot.services.notifications import outbox, placed_messages
 from bot.store.tables import campaigns as campaigns_table
 from bot.views.advance import update
 from tools.bench import samples
@@ -53,9 +53,13 @@ class Sink(discord.Client):
         self.arrivals: asyncio.Queue[float] = asyncio.Queue()
         self.http.request = self._accept
 
-    async def _accept(self, route: Route, **_: object) -> Json:
+    async def _accept(self, route: Route, *, json: Json, **_: object) -> Json:
+        if route.method != "POST":
+            # It would be counted as a reminder, and the last real ones would go untimed.
+            raise AssertionError(f"A reminder caused a {route.method} request")
         self.arrivals.put_nowait(time())
-        return Message(Channel("table", id=route.channel_id)).payload()
+        posted = Message(Channel("table", id=route.channel_id), content=json["content"])
+        return posted.payload()
 
 
 # APScheduler stores a job by its name, so the jobs and their sink belong to the module.
@@ -130,7 +134,18 @@ async def _ours(campaigns: Campaigns, nudges: dict[int, Nudge], deliver: Deliver
     dispatcher.start()
     lateness = await _p99(due)
     await dispatcher.stop(PATIENCE)
+    await _forget_posted_nudges(campaigns, nudges)
     return lateness
+
+
+async def _forget_posted_nudges(campaigns: Campaigns, campaign_ids: Iterable[int]) -> None:
+    """Let the next round start as this one did. Otherwise it would also edit these nudges."""
+    writes = [
+        placed_messages.forget_update(key, posted)
+        for key in campaign_ids
+        for posted in await placed_messages.load_updates(campaigns, key)
+    ]
+    await campaigns.database.commit(writes)
 
 
 async def _theirs(
