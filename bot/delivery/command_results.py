@@ -16,6 +16,7 @@ from bot.delivery.reply import Reply
 from bot.delivery.time_limit import time_limit
 from bot.services.core.campaigns import Done
 from bot.services.core.stored.outbox_items import Alert, DrawCard, DrawUpdate, OutboxItem, Ping
+from bot.services.core.stored.posted_updates import PostedUpdate
 from bot.services.notifications import outbox, placed_messages
 from bot.store.writes import Write
 from bot.views import reply_endings
@@ -54,7 +55,7 @@ class _ResultSender:
         ended = reply_endings.add_ending(
             self.message, self.done, may_ping=self._is_in_the_main_channel
         )
-        if not (self.done.announcements or self.message.card_id or ended.carrier):
+        if not (self.done.announcements or self.message.card_id or ended.update):
             # This reply has no bearing on the outbox. It may be a long upload, so don't make the
             # campaign's other messages wait for it.
             await self._send_or_post(ended)
@@ -140,7 +141,7 @@ class _ResultSender:
         self.coordinator.note_shown(campaign.id, shown)
         writes += outbox.writes_to_remove(campaign.id, shown)
         left = [item for item in self.done.announcements if item not in shown]
-        if left or (message_id and ended.carrier):
+        if left or (message_id and ended.update):
             at_once = outbox.Retry(discord_io.now(), attempts=0)
             await outbox.save_with_retries(
                 campaigns, writes + outbox.writes_to_reschedule(campaign.id, left, at_once)
@@ -154,16 +155,15 @@ class _ResultSender:
 
     def _writes_to_remember_reply(self, ended: EndedReply, message_id: int) -> list[Write]:
         campaign, message, channel_id = self.done.campaign, self.message, self._channel_id
-        if ended.carrier:
+        if ended.update:
             # The redraw removes the previous update. It also corrects this reply, if the game
             # changed while the reply was on its way.
             redraw = outbox.writes_to_add(
                 campaign, [update_sender.redraw_after(message_id)], discord_io.now()
             )
-            return (
-                update_sender.writes_to_remember(campaign, channel_id, message_id, ended.carrier)
-                + redraw
-            )
+            _, carrier, fingerprint = ended.update
+            record = PostedUpdate(channel_id, message_id, carrier, fingerprint)
+            return placed_messages.remember_update(campaign.id, record) + redraw
         if message.card_id and not message.replaces:
             return placed_messages.remember_card(
                 campaign.id, message.card_id, channel_id, message_id
@@ -189,7 +189,7 @@ class _ResultSender:
         them here spares the dispatcher a turn after most taps.
         """
         items = [item for item in self.done.announcements if isinstance(item, DrawUpdate)]
-        if ended.carrier:
+        if ended.update:
             return items if self._is_in_the_main_channel else []
         if not items or may_be_overwritten or any(item.is_news for item in items):
             return []

@@ -16,8 +16,8 @@ from bot.services.core.projection import Known
 from bot.services.core.stored.outbox_items import Call, DrawUpdate, OutboxItem
 from bot.services.core.stored.posted_updates import Carrier, PostedUpdate
 from bot.services.notifications import placed_messages
-from bot.store.writes import Write
 from bot.views.advance import direct_messages, update
+from bot.views.advance.update import DrawnUpdate
 from bot.views.message import Message
 
 
@@ -54,8 +54,10 @@ async def redraw_updates(turn: CampaignTurn) -> None:
     live = _updates_to_keep_current(turn.campaign, every)
     for posted in every:
         is_live = posted in live
-        message, carrier = update.redraw_carrier(turn.campaign, posted.carrier, is_live=is_live)
-        redrawn = _posted_update(posted.channel_id, posted.message_id, carrier, message)
+        message, carrier, fingerprint = update.redraw_carrier(
+            turn.campaign, posted.carrier, is_live=is_live
+        )
+        redrawn = PostedUpdate(posted.channel_id, posted.message_id, carrier, fingerprint)
         if redrawn != posted:
             may_change_again = is_live or carrier.results is not None
             await turn.attempt(items, _edit(turn, redrawn, message, keep=may_change_again))
@@ -63,25 +65,9 @@ async def redraw_updates(turn: CampaignTurn) -> None:
     await turn.finish(turn.due(DrawUpdate))
 
 
-def writes_to_remember(
-    campaign: Known, channel_id: int, message_id: int, carrier: Carrier
-) -> list[Write]:
-    """Return the writes that record a newly posted update, so that it can be edited later."""
-    posted = _posted_update(
-        channel_id, message_id, carrier, update.draw_with_update(campaign, carrier)
-    )
-    return placed_messages.remember_update(campaign.id, posted)
-
-
 def redraw_after(message_id: int) -> DrawUpdate:
     """Return the outbox item that removes older updates, now that this message has a newer one."""
     return DrawUpdate(f"update after {message_id}")
-
-
-def _posted_update(
-    channel_id: int, message_id: int, carrier: Carrier, shown: Message
-) -> PostedUpdate:
-    return PostedUpdate(channel_id, message_id, carrier, update.fingerprint(shown))
 
 
 def _due_announcements(turn: CampaignTurn) -> list[DrawUpdate]:
@@ -111,19 +97,18 @@ async def _skip_if_an_edit_will_do(turn: CampaignTurn, announcements: Sequence[D
 async def _post(
     turn: CampaignTurn, items: Sequence[OutboxItem], carrier: Carrier, calls: Sequence[Call]
 ) -> None:
-    message = update.draw_with_update(turn.campaign, carrier, calls)
-    posted = await turn.post(_main_channel_id(turn.campaign), message, *sorted_keys(items))
-    await _finish_and_remember(turn, items, posted, carrier)
+    drawn = update.draw_with_update(turn.campaign, carrier, calls)
+    posted = await turn.post(_main_channel_id(turn.campaign), drawn.message, *sorted_keys(items))
+    await _finish_and_remember(turn, items, posted, drawn)
 
 
 async def _send_directly(turn: CampaignTurn, user: int, calls: Sequence[Call]) -> None:
     campaign, card_url = turn.campaign, await _card_url(turn)
     if user in campaign.game.world.awaited:
         carrier = direct_messages.carrier_for_call_to_roll(campaign, user, card_url)
-        if posted := await turn.post_directly(
-            user, update.draw_with_update(campaign, carrier), calls
-        ):
-            await _finish_and_remember(turn, calls, posted, carrier)
+        drawn = update.draw_with_update(campaign, carrier)
+        if posted := await turn.post_directly(user, drawn.message, calls):
+            await _finish_and_remember(turn, calls, posted, drawn)
     else:
         message = direct_messages.draw_notice(campaign, user, calls, card_url)
         if await turn.post_directly(user, message, calls):
@@ -131,18 +116,19 @@ async def _send_directly(turn: CampaignTurn, user: int, calls: Sequence[Call]) -
 
 
 async def _finish_and_remember(
-    turn: CampaignTurn, items: Sequence[OutboxItem], posted: Posted, carrier: Carrier
+    turn: CampaignTurn, items: Sequence[OutboxItem], posted: Posted, drawn: DrawnUpdate
 ) -> None:
     """Remove the delivered items, record the new update, and have older updates removed."""
-    campaign = turn.campaign
+    campaign_id = turn.campaign.id
     if posted.is_current:
-        writes = writes_to_remember(campaign, posted.channel_id, posted.message_id, carrier)
-        needs_redraw = bool(await placed_messages.load_updates(turn.campaigns, campaign.id))
+        fingerprint = drawn.fingerprint
+        needs_redraw = bool(await placed_messages.load_updates(turn.campaigns, campaign_id))
     else:
         # An earlier try had already posted this message, with text that is now outdated. The empty
         # fingerprint makes the redraw edit it.
-        outdated = PostedUpdate(posted.channel_id, posted.message_id, carrier, fingerprint="")
-        writes, needs_redraw = placed_messages.remember_update(campaign.id, outdated), True
+        fingerprint, needs_redraw = "", True
+    record = PostedUpdate(posted.channel_id, posted.message_id, drawn.carrier, fingerprint)
+    writes = placed_messages.remember_update(campaign_id, record)
     await turn.finish(items, writes, [redraw_after(posted.message_id)] if needs_redraw else [])
 
 

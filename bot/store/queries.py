@@ -1,5 +1,6 @@
 """Every read that the bot makes. Lookups that arrive together share one query."""
 
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -222,8 +223,10 @@ class Queries:
         return [found.get(key) for key in keys]
 
     async def _find_updates(self, campaign_ids: list[int]) -> list[list[AnyRow]]:
-        rows = await self._read(_UPDATES, keys=campaign_ids)
-        return [[row for row in rows if row.campaign_id == key] for key in campaign_ids]
+        found = defaultdict[int, list[AnyRow]](list)
+        for row in await self._read(_UPDATES, keys=campaign_ids):
+            found[row.campaign_id].append(row)
+        return [found[key] for key in campaign_ids]
 
 
 def _filter_by_characters(

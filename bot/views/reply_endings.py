@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from bot.services.core.campaigns import Done
 from bot.services.core.stored.outbox_items import Call, DrawUpdate
-from bot.services.core.stored.posted_updates import Carrier
 from bot.views import buttons, controls, custom_ids
 from bot.views.advance import update
+from bot.views.advance.update import DrawnUpdate
 from bot.views.message import Message
 
 
@@ -21,7 +21,7 @@ class EndedReply(NamedTuple):
 
     message: Message
     # Set if the reply ends with the update. It is stored, so that the update can be edited later.
-    carrier: Carrier | None = None
+    update: DrawnUpdate | None = None
     # The pings in the outbox that this reply makes, which then need no message of their own.
     calls: Sequence[Call] = ()
 
@@ -37,11 +37,12 @@ def add_ending(reply: Message, done: Done[Any], *, may_ping: bool) -> EndedReply
         calls = update.calls_that_fit(
             campaign, carrier, calls_for_the_channel(done) if may_ping else ()
         )
-        ending = update.draw_with_update(campaign, carrier, calls)
+        drawn = update.draw_with_update(campaign, carrier, calls)
+        ending = drawn.message
         message = dataclasses.replace(
             reply, content=ending.content, rows=ending.rows, pings=ending.pings
         )
-        ended = EndedReply(message, carrier, calls)
+        ended = EndedReply(message, drawn, calls)
     else:
         row = reply.closing_buttons or [buttons.More().to_control(), buttons.Gm().to_control()]
         ended = EndedReply(dataclasses.replace(reply, rows=controls.append_row(reply.rows, row)))

@@ -102,7 +102,7 @@ class Ladder(Struct, frozen=True):
         return Ladder(self.due + steps * interval, next_step, last_taken, self.failed)
 
 
-class Acolyte(Struct, frozen=True):
+class Acolyte(Struct, frozen=True, gc=False):
     """Everything that these rules know about one character: their stats and their tiredness."""
 
     sheet: Characteristics

@@ -30,7 +30,7 @@ Mode = Literal["play", "auto", "downtime"]
 TURNING_POINTS_KEPT = 25
 
 
-class Run(Struct, Generic[Body], frozen=True, omit_defaults=True):
+class Run(Struct, Generic[Body], frozen=True, omit_defaults=True, gc=False):
     """One character's part in an advance.
 
     Everything follows from `start` and `known_rolls`. The other fields are stored so that a card

@@ -74,7 +74,7 @@ class RestSoFar(Struct, frozen=True, omit_defaults=True):
     sleep: SleepSoFar | None = None
 
 
-class Sleeper(Struct, frozen=True):
+class Sleeper(Struct, frozen=True, gc=False):
     """One character's stats and tiredness under a rule file."""
 
     stats: Annotated[Stats, Meta(max_length=MAX_STATS)]

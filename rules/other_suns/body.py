@@ -22,7 +22,7 @@ STATS = (
 )
 
 
-class Spacer(Struct, frozen=True):
+class Spacer(Struct, frozen=True, gc=False):
     """Everything that these rules know about one character: their stats and their tiredness."""
 
     species: str

@@ -45,7 +45,7 @@ async def test_a_deadline_tells_every_player_and_gm_once(pair, count):
     while left:
         carrier = update.carrier_for_lone_update(campaign, left, "")
         calls = update.calls_that_fit(campaign, carrier, left)
-        messages.append(update.draw_with_update(campaign, carrier, calls))
+        messages.append(update.draw_with_update(campaign, carrier, calls).message)
         left = left[len(calls) :]
     assert notified(messages) == sorted([*GMS, pair.gm.id, *PLAYERS[:count]])
 

@@ -87,7 +87,7 @@ async def test_a_call_to_the_most_players_and_gms_fits(table):
     nudges = [Nudge(str(user), 1, user) for user in users]
     carrier = update.carrier_for_lone_update(campaign, nudges, "https://discord.com")
     calls = update.calls_that_fit(campaign, carrier, nudges)
-    check({"content": update.draw_with_update(campaign, carrier, calls).content})
+    check({"content": update.draw_with_update(campaign, carrier, calls).message.content})
     alerted = card.draw_card(campaign, [*users, *(user - 1000 for user in users)])
     assert len(alerted.pings) == card.MAX_PINGS - 1
     check({"content": alerted.content})

@@ -77,8 +77,8 @@ async def download(campaigns: Campaigns, caller: Caller, names: str) -> Done[byt
         # An entry made by the running clock starts at the clock's last stop, which may have been
         # for a hidden NPC. So the time of its first event is shown instead.
         clock = moment(entry.clock if entry.actor or not entry.events else entry.events[0].minute)
-        blocks.append(f"{when} · {clock} · {actor} · {entry.action}\n{''.join(rows)}")
-    return done.with_result("".join(reversed(blocks)).encode())
+        blocks.append(f"{when} · {clock} · {actor} · {entry.action}\n{''.join(rows)}".encode())
+    return done.with_result(b"".join(reversed(blocks)))
 
 
 @service

@@ -9,6 +9,7 @@ A `Call` is an outbox item that pings one user about the advance.
 
 from collections.abc import Collection, Iterator, Sequence
 from hashlib import blake2b
+from typing import NamedTuple
 
 import msgspec
 from discord import ButtonStyle, ui
@@ -31,6 +32,15 @@ MOST_NAMED = 20
 # With fewer characters of room than this, even "…and 5 more in /status" may not fit.
 ROOM_FOR_A_COUNT = 100
 AT_THE_DEADLINE = "The deadline passed, so I rolled the rest."
+
+
+class DrawnUpdate(NamedTuple):
+    """A message to send, and what to store so that it can be edited later."""
+
+    message: Message
+    carrier: Carrier
+    # A hash of its text and buttons, which tells whether a later edit would change anything.
+    fingerprint: str
 
 
 def carrier_of_reply(campaign: Known, reply: Message) -> Carrier:
@@ -82,19 +92,24 @@ def calls_that_fit(campaign: Known, carrier: Carrier, calls: Sequence[Call]) -> 
     return calls
 
 
-def draw_with_update(campaign: Known, carrier: Carrier, calls: Sequence[Call] = ()) -> Message:
+def draw_with_update(campaign: Known, carrier: Carrier, calls: Sequence[Call] = ()) -> DrawnUpdate:
     """Draw a carrier's text and buttons with the update added. The users in `calls` are pinged."""
     game = campaign.game
     if carrier.direct_to:
-        return direct_messages.draw_call_to_roll(campaign, carrier.direct_to, carrier.card_url)
+        message = direct_messages.draw_call_to_roll(campaign, carrier.direct_to, carrier.card_url)
+        return DrawnUpdate(message, carrier, _fingerprint(message.content, message.rows))
     text = _text_above_characters(game, carrier, calls)
     room = CONTENT - length(text) - 1
-    if room >= ROOM_FOR_A_COUNT and (standings := _describe_characters(game, carrier, room)):
-        text += f"\n{standings}"
+    standings = _describe_characters(game, carrier, room) if room >= ROOM_FOR_A_COUNT else ""
     rows = append_row(_carriers_own_rows(carrier), card.next_step_buttons(campaign))
     if carrier.card_url:
         rows.append([link_button("Open the card", carrier.card_url)])
-    return Message(text, rows=rows, pings=_users_to_ping(game, calls))
+    content = f"{text}\n{standings}" if standings else text
+    message = Message(content, rows=rows, pings=_users_to_ping(game, calls))
+    # A later drawing has no calls. If their words were in the fingerprint, "Still waiting" and "All
+    # rolls are in" would be edited away although nothing had changed.
+    without_calls = _text_above_characters(game, carrier, ()) if calls else text
+    return DrawnUpdate(message, carrier, _fingerprint(without_calls + standings, rows))
 
 
 def is_current(campaign: Known, carrier: Carrier) -> bool:
@@ -105,7 +120,7 @@ def is_current(campaign: Known, carrier: Carrier) -> bool:
     return carrier.direct_to is None or carrier.direct_to in game.world.awaited
 
 
-def redraw_carrier(campaign: Known, carrier: Carrier, *, is_live: bool) -> tuple[Message, Carrier]:
+def redraw_carrier(campaign: Known, carrier: Carrier, *, is_live: bool) -> DrawnUpdate:
     """Return the edit that brings a posted message up to date, and its record after that edit.
 
     If the message `is_live`, its update is redrawn. Otherwise the update is removed.
@@ -115,24 +130,21 @@ def redraw_carrier(campaign: Known, carrier: Carrier, *, is_live: bool) -> tuple
         campaign.game, results.character_ids
     ):
         carrier = msgspec.structs.replace(carrier, results=None)
-    if is_live:
-        message = draw_with_update(campaign, carrier)
-    else:
-        message = Message(carrier.old_text, rows=_carriers_own_rows(carrier))
+    drawn = draw_with_update(campaign, carrier) if is_live else _draw_without_update(carrier)
     if results and not carrier.results:
-        message.embed = embed(results.title, results.description, colour=GREY)
+        drawn.message.embed = embed(results.title, results.description, colour=GREY)
     else:
-        message.keeps_embed = True
-    return message, carrier
+        drawn.message.keeps_embed = True
+    return drawn
 
 
-def fingerprint(message: Message) -> str:
-    """Hash a message's text and buttons, to tell whether an edit would change anything.
+def _draw_without_update(carrier: Carrier) -> DrawnUpdate:
+    message = Message(carrier.old_text, rows=_carriers_own_rows(carrier))
+    return DrawnUpdate(message, carrier, _fingerprint(message.content, message.rows))
 
-    Call this before the campaign's stamp is added to the buttons, since that changes their ids.
-    """
-    ids = [getattr(control, "custom_id", None) for row in message.rows for control in row]
-    return _hash((message.content, ids))
+
+def _fingerprint(text: str, rows: Sequence[Row]) -> str:
+    return _hash((text, [getattr(control, "custom_id", None) for row in rows for control in row]))
 
 
 def _text_above_characters(game: Game, carrier: Carrier, calls: Sequence[Call]) -> str:

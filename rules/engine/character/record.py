@@ -43,7 +43,7 @@ class Identity(Struct, frozen=True, omit_defaults=True):
     group: Annotated[str, Meta(max_length=MAX_GROUP)] = ""
 
 
-class Character(Struct, Generic[Body], frozen=True, omit_defaults=True):
+class Character(Struct, Generic[Body], frozen=True, omit_defaults=True, gc=False):
     """All that is stored about one character. `body` is the ruleset's own part of that."""
 
     identity: Identity

@@ -111,9 +111,8 @@ async def send_nudge(campaign_id: int, nudge: Nudge, file: Path) -> None:
     campaign = read_campaign(row.ruleset, row.document)
     if outbox.still_stands(campaign, nudge):
         url = f"https://discord.com/channels/{campaign.guild_id}/{campaign.channel_id}"
-        message = update.draw_with_update(
-            campaign, update.carrier_for_lone_update(campaign, [nudge], url), [nudge]
-        )
+        carrier = update.carrier_for_lone_update(campaign, [nudge], url)
+        message = update.draw_with_update(campaign, carrier, [nudge]).message
         await discord_io.post(_sink, campaign.channel_id, message, nudge.key)
 
 
