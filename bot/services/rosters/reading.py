@@ -3,11 +3,8 @@
 import json
 import re
 
-from bot.services.rosters.foundry.actor import read_actor
 from bot.services.rosters.recruit import Roster, RosterRules
 from bot.services.rosters.sheets.columns import Columns
-from bot.services.rosters.sheets.csv_file import read_csv
-from bot.services.rosters.sheets.workbook import read_workbook
 from rules.engine.ruleset import Ruleset
 from rules.errors import Refusal
 from rules.stats import NumberKind
@@ -44,6 +41,11 @@ def read_roster(rules: Ruleset, data: bytes, answer: NumberKind | None = None) -
 
 
 def _read_any_format(columns: Columns, data: bytes) -> Roster:
+    # These are imported on first use, since they take memory that an idle bot need not spend.
+    from bot.services.rosters.foundry.actor import read_actor
+    from bot.services.rosters.sheets.csv_file import read_csv
+    from bot.services.rosters.sheets.workbook import read_workbook
+
     if data.startswith(_WORKBOOK_STARTS):
         return read_workbook(columns, data)
     try:
