@@ -17,8 +17,8 @@ from bot.views.message import Message
 T = TypeVar("T")
 Channel = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.Thread
 
-# A running bot leaves five of Discord's requests a second unused, and logging in takes two of
-# those.
+# A running bot stays five requests a second below Discord's rate limit. The check's own login uses
+# two of those five, which leaves three.
 PER_SECOND = 3
 
 

@@ -119,7 +119,9 @@ def _play_again(button: buttons.AgainWithRoutines, _tap: Tap) -> Action:
     """Take back the advance, give the button's characters a nightly routine, and replay it."""
     request = advancing.again_with_routines(button.card_id, button.step)
     return Action(
-        request, advance_replies.reply_to_playing_again, custom_ids.unpack_character_ids(button.who)
+        request,
+        advance_replies.reply_to_replay_with_routines,
+        custom_ids.unpack_character_ids(button.who),
     )
 
 

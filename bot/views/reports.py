@@ -154,7 +154,7 @@ def show_page(done: Done[Report], page: buttons.DetailsPage, *, replaces: bool) 
 
 
 def lines_as_outline(lines: Sequence[Line]) -> Iterator[str]:
-    """Yield markdown in which a line with a subject is a heading, and the others are list items."""
+    """Yield markdown: a subject alone is a heading, and a line with no subject is a list item."""
     for line in lines:
         if not line.subject:
             yield f"- {line_as_markdown(line)}"

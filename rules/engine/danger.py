@@ -72,10 +72,10 @@ def _find_danger_in_next_test(timeline: Timeline) -> Danger | None:
     """Fail the next test on a copy, and give the downfall if it would be fatal."""
     later, test = _DangerTimeline.copy_of(timeline), None
     with limit_work(MOST_STEPS, timeline.effort) as later.effort:
-        test = later.next_test(timeline.now + DAY)
+        test = later.run_to_next_test(timeline.now + DAY)
     if test is None or test.target is None:
         return None
-    later.apply(later.resolver_for(test)(later.body, test, 0), "failed")
+    later.apply(later.begin_resolving(test)(later.body, test, 0), "failed")
     if later.downfalls and later.is_out:
         return later.downfalls[0]._replace(is_certain=False)
     return None

@@ -264,7 +264,7 @@ def _sleep_on_until_rest_counts(live: LiveCharacter) -> bool:
 
     Returns whether the character sleeps on.
     """
-    if minutes := live.simulation.lie_in_needed(live.body):
+    if minutes := live.simulation.extra_sleep_needed(live.body):
         live.sleep(minutes, "rota" if live.activity.by == "rota" else "routine")
     return bool(minutes)
 

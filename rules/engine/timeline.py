@@ -38,14 +38,14 @@ class Timeline(LiveCharacter):
 
     def tests_until(self, until: int) -> Generator[Test, None, None]:
         """Go on to `until`, pausing at each test that needs dice. The caller must `answer` it."""
-        while test := self.next_test(until):
+        while test := self.run_to_next_test(until):
             yield test
 
     def settle(self) -> None:
         """Do whatever is due in this minute, as far as the first test that needs dice."""
-        self.next_test(self.now)
+        self.run_to_next_test(self.now)
 
-    def next_test(self, until: int) -> Test | None:
+    def run_to_next_test(self, until: int) -> Test | None:
         """Go on to the next test that has dice, or to `until` if none comes by then."""
         while self.benched_at is None:
             self.effort.spend(self.rules.step_cost)
@@ -116,7 +116,7 @@ class Timeline(LiveCharacter):
     def answer(self, test: Test, roll: Roll) -> None:
         """Judge the test that is due with these dice, and apply what comes of it."""
         result = result_of(test, roll, self.simulation.judge)
-        outcome = self.resolver_for(test)(self.body, test, result)
+        outcome = self.begin_resolving(test)(self.body, test, result)
         kind: Kind = "alert" if outcome.alert else "note" if outcome.noteworthy else "routine"
         if test.target is not None:
             # The record keeps only a pass or a failure, as a margin would give secret dice away.
@@ -127,10 +127,10 @@ class Timeline(LiveCharacter):
         key = roll_key(self.now, test) if roll.faces else ""
         self.apply(outcome, kind, facts.Tested(test, roll, result), key)
 
-    def resolver_for(self, test: Test) -> Resolver:
-        """Return the ruleset's method for resolving this test.
+    def begin_resolving(self, test: Test) -> Resolver:
+        """Take this test off the schedule, and return the ruleset's method for resolving it.
 
-        A test that the GM called is also taken off the schedule, or moved to its next repeat.
+        If the GM called for the test to repeat, its next time is put on the schedule.
         """
         called = next((one for one in self.called_tests if one.key == test.key), None)
         if called is None:
@@ -158,13 +158,13 @@ class Timeline(LiveCharacter):
         """
         has_change_due = bool(self.planned) and self.planned[0].minute <= self.now
         is_urgent = has_change_due and self._has_change_planned_before(self._test_of_this_minute())
-        if not is_urgent and (self._end_an_effect() or plan.follow(self)):
+        if not is_urgent and (self._end_one_expired_effect() or plan.follow(self)):
             return True
         if has_change_due:
             changes.make_next_planned_change(self)
         return has_change_due
 
-    def _end_an_effect(self) -> bool:
+    def _end_one_expired_effect(self) -> bool:
         for effect in self.effects:
             if not effect.is_running_at(self.now + 1):
                 self.end_effect(effect)

@@ -84,8 +84,9 @@ class Walker(SilentTimeline):
         self._chances_of: dict[Test, Chances] = {}
         self._tally = self.simulation.tally(self.body) or NO_TALLY
         self._futures, self._endings = Futures(self._tally), list[Ending]()
-        # The state of the future that is being played. `_shift` is how much its tally has changed
-        # since it was taken from the queue.
+        # These describe the future that is being played: its remaining orders, whether the
+        # character is still down, and how much its tally (see `Simulation.tally`) has changed since
+        # this future was taken from the queue.
         self._orders, self._is_still_down, self._shift = settled.orders, False, 0
 
     def odds(self, start: Timeline) -> Odds:
@@ -218,7 +219,7 @@ class Walker(SilentTimeline):
                 return 0
             self._is_still_down = is_down
             if test:
-                resolve = self.resolver_for(test)
+                resolve = self.begin_resolving(test)
                 return self._branch_on_test(
                     self.body, test, resolve, self._current_context(), likelihood
                 )

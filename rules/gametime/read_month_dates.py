@@ -207,9 +207,9 @@ def _find_day(dates: WithMonths, today: int, numbers: _DateNumbers, ahead: bool)
 
 def _no_such_day_refusal(dates: WithMonths, words: str, numbers: _DateNumbers) -> Refusal:
     parts = [dates.years.months[part] for part in numbers.month_parts]
-    if any(numbers.day in part.numbers for part in parts):
+    if any(numbers.day in part.day_numbers for part in parts):
         return Refusal(f"That year has no {quoted(words)}. Give a year that has it.")
-    first, last = parts[0].first, parts[-1].numbers.stop - 1
+    first, last = parts[0].first, parts[-1].day_numbers.stop - 1
     return Refusal(f"There is no {quoted(words)}: {parts[0].name} has days {first} to {last}.")
 
 

@@ -61,7 +61,7 @@ class Month(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         return self.leap_days if leap else self.days
 
     @property
-    def numbers(self) -> range:
+    def day_numbers(self) -> range:
         """The numbers that this month's days can have, such as 1 to 29 for February."""
         return range(self.first, self.first + max(self.days, self.leap_days))
 
@@ -98,7 +98,7 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
         `Frost` and `Frost 2`.
         """
         for key, parts in self.named.items():
-            numbers = [self.months[part].numbers for part in parts]
+            numbers = [self.months[part].day_numbers for part in parts]
             unnumbered = key.strip("0123456789 -")
             if any(one.stop > other.start for one, other in pairwise(numbers)) or (
                 unnumbered != key and unnumbered in self.named
@@ -148,7 +148,7 @@ class Years(Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_f
 
     def is_one_day(self, position: int) -> bool:
         """Whether the month or festival at this position is only a single day long."""
-        return len(self.months[position].numbers) == 1 and len(self.parts(position)) == 1
+        return len(self.months[position].day_numbers) == 1 and len(self.parts(position)) == 1
 
     def is_leap(self, year: int) -> bool:
         return self._leaps_before(year + 1) > self._leaps_before(year)

@@ -21,7 +21,7 @@ LONGEST_WAIT = WEEK
 FREE_WATCH = 4 * HOUR
 # If a full rest ends before `wait` is over, the character sleeps on for up to this long, so that
 # the rest can still remove levels.
-LONGEST_LIE_IN = 4 * HOUR
+MOST_EXTRA_SLEEP = 4 * HOUR
 MAX_BREAKS = 1000
 
 StatKey = Annotated[str, Meta(pattern="^[A-Z][A-Z0-9_]*$", max_length=12)]

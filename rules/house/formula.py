@@ -27,9 +27,9 @@ from rules.wording import listed, number
 MAX_OPERATIONS = 30
 LARGEST_NUMBER = 1_000_000
 
-# A compiled formula: a function of the stats, `level` and `n`. Its result is always within the
-# formula's bounds, so no formula can crash a campaign.
-ignore = Callable[[Stats, int, int], int]
+# A function of the stats, `level` and `n`. Its result is always within the formula's bounds, so no
+# formula can crash a campaign.
+CompiledFormula = Callable[[Stats, int, int], int]
 
 _ALLOWED = EvalModel(
     nodes=[
@@ -128,7 +128,7 @@ def _compile(tree: ast.AST, stats: Mapping[str, int], *, in_hours: bool) -> Call
 
 def _keep_within_bounds(
     function: Callable[..., int], bounds: Bounds, *, reads_stats: bool
-) -> ignore:
+) -> CompiledFormula:
     """Wrap a compiled formula so that its result is within bounds. Dividing by zero counts as 0."""
     low, high = bounds.low, bounds.high
 
@@ -143,7 +143,7 @@ def _keep_within_bounds(
 
 
 @lru_cache(maxsize=4096)
-def _cached_value(value: ignore, stats: Stats, level: int, n: int) -> int:
+def _cached_value(value: CompiledFormula, stats: Stats, level: int, n: int) -> int:
     """Cache a formula's results, since play asks for the same ones at every step.
 
     All rule files share this one cache, so that its memory is bounded.

@@ -29,7 +29,7 @@ class HousePresentation(Presentation[Sleeper]):
         self._rule, self._text = rule, text
         name = rule.track.name
         self.reroll, self.crash_unit = rule.test.reroll, f"levels of {name}"
-        self.downfall = _name_of_downfall(rule.track)
+        self.downfall = _describe_being_at_the_limit(rule.track)
         self.dice_example = roll_text.example_faces(_typical_dice(rule))
         self.sustain = f"no {name} penalty{' or forced sleep' if rule.track.knockout else ''}"
 
@@ -105,7 +105,7 @@ class HousePresentation(Presentation[Sleeper]):
         return rule_text.describe_rules(self._rule, self._text)
 
 
-def _name_of_downfall(track: Track) -> str:
+def _describe_being_at_the_limit(track: Track) -> str:
     """Words for being at the limit: `Fatigued`, `Exhaustion 6 (dies)` or `maximum Weariness`."""
     limit = track.limit.fixed
     if limit == 1:

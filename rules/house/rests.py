@@ -13,7 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from rules.engine.ruleset import KeptRest, Outcome, Situation
-from rules.house.body import LONGEST_LIE_IN, MAX_BREAKS, RestSoFar, Sleeper
+from rules.house.body import MAX_BREAKS, MOST_EXTRA_SLEEP, RestSoFar, Sleeper
 from rules.house.file_format import Rule
 from rules.house.formula import Formula
 from rules.house.schedule import TestSchedule
@@ -181,7 +181,7 @@ class Rests:
         too long, or if there is no level to remove.
         """
         late = body.wait - complete_in
-        return late if 0 < late <= LONGEST_LIE_IN and self._levels_to_remove(body) else 0
+        return late if 0 < late <= MOST_EXTRA_SLEEP and self._levels_to_remove(body) else 0
 
     def _levels_to_remove(self, body: Sleeper) -> int:
         if self._schedule.is_out(body):

@@ -14,7 +14,7 @@ from rules.engine.dice import MAX_COUNT, MAX_EXPLODING_ROLLS
 from rules.engine.ruleset import Authority, Passage, by_topic
 from rules.gametime import HOUR, hours
 from rules.gametime.typed_text import one_line
-from rules.house.body import FREE_WATCH, LONGEST_LIE_IN, MAX_LEVEL
+from rules.house.body import FREE_WATCH, MAX_LEVEL, MOST_EXTRA_SLEEP
 from rules.house.file_format import LONGEST_SLEEP, Rule
 from rules.house.formula import Formula
 from rules.house.formula_words import FormulaWords, write_formula
@@ -167,7 +167,7 @@ class _RuleWords:
             yield "One that comes too soon still restarts the hours awake."
             yield (
                 f"It lowers {self._name} as the wait ends, if they are still resting. "
-                f"For that, a night goes on for up to {hours(LONGEST_LIE_IN)}."
+                f"For that, a night goes on for up to {hours(MOST_EXTRA_SLEEP)}."
             )
         if sleep.asleep:
             yield "A sleep that is long enough, and ends by itself, goes on as rest until it pays."

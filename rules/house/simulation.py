@@ -143,7 +143,7 @@ class HouseSimulation(Simulation[Sleeper]):
         is_rest_complete = counted > rest.asleep
         return self._rests.sleep_left(body) if has_slept_enough and not is_rest_complete else 0
 
-    def lie_in_needed(self, body: Sleeper) -> int:
+    def extra_sleep_needed(self, body: Sleeper) -> int:
         return (
             self._rests.extra_sleep_for_wait(body, 0) if (body.rest or NO_REST).came_too_soon else 0
         )
@@ -185,8 +185,8 @@ class HouseSimulation(Simulation[Sleeper]):
 
     def sleep_needed(self, body: Sleeper, slept: int = 0) -> int:
         rest, whole = body.rest or NO_REST, self._minutes_of_whole_sleep(body)
-        if lie_in := self.lie_in_needed(body):
-            whole = rest.this_sleep + lie_in
+        if extra_sleep := self.extra_sleep_needed(body):
+            whole = rest.this_sleep + extra_sleep
         elif whole > rest.this_sleep:
             whole += self._rests.extra_sleep_for_wait(body, whole - rest.this_sleep)
         return max(0, whole - slept)

@@ -55,14 +55,14 @@ def lines(timeline, hours):
 def futures(timeline, until, chance=Fraction(1)):
     """Every sequence of results, unmerged, with a look for the downfall every five minutes."""
     while True:
-        test = timeline.next_test(timeline.now)
+        test = timeline.run_to_next_test(timeline.now)
         down = timeline.rules.simulation.is_down(timeline.body, timeline.activity)
         if down or (timeline.now == until and not test):
             yield timeline.now if down else None, timeline.body, chance
             return
         if test:
             break
-        timeline.next_test(min(until, timeline.now + 5))
+        timeline.run_to_next_test(min(until, timeline.now + 5))
     sides = test.dice.sides
     faces = range(1, sides + 1)
     if test.target is not None:
@@ -260,7 +260,7 @@ def test_advice_is_the_forecast_of_one_who_takes_it(make):
 def test_a_sleeper_is_advised_on_what_is_left_of_each_sleep():
     timeline = acolyte(30, awake=20)
     timeline.sleep(4 * HOUR)
-    timeline.next_test(3 * HOUR)
+    timeline.run_to_next_test(3 * HOUR)
     advice = ahead(timeline, 40).advice
     assert [each[:2] for each in advice] == [("wake", 0), ("short", 2 * HOUR), ("full", 7 * HOUR)]
     assert lines(timeline, 40)[-1].startswith("Risk if woken: 100% now, ")

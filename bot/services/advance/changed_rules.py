@@ -61,7 +61,7 @@ def recheck(work: UnitOfWork) -> UnitOfWork:
     return replay.play_further(work, again, answers)[0]
 
 
-def under_new_day_length(work: UnitOfWork, old: Calendar) -> UnitOfWork:
+def reschedule_for_new_day_length(work: UnitOfWork, old: Calendar) -> UnitOfWork:
     """Move routines, rotas and daily reminders to fit a calendar whose days have a new length."""
     new, now = work.table.calendar, work.world.clock
 

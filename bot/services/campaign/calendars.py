@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bot.services.advance.changed_rules import under_new_day_length
+from bot.services.advance.changed_rules import reschedule_for_new_day_length
 from bot.services.core.caller import Caller
 from bot.services.core.campaigns import Campaigns, Done
 from bot.services.core.report import Line, Report
@@ -51,7 +51,7 @@ def _set_calendar(work: UnitOfWork, change: CalendarChange, file: bytes | None) 
         work = work.with_table(calendar=calendar)
         work = work.as_step(f"/campaign calendar · {work.moment(now)} · {calendar.describe(now)}")
         if calendar.stretches != old.stretches:
-            work = under_new_day_length(work, old)
+            work = reschedule_for_new_day_length(work, old)
         work, moves = _keep_reminder_dates(work)
     lines = [
         Line("Calendar", work.table.calendar.describe(now)),

@@ -118,7 +118,7 @@ def report_characters(
     require_room(work)
     work = work.as_step_for(command, [*joined, *edited])
     waiting = [one for one in edited if one.timing != "now"]
-    newcomers, changed = _as_they_will_join(work, joined), _as_edited(work, edited)
+    newcomers, changed = _as_they_will_join(work, joined), _timelines_already_edited(work, edited)
 
     lines = [
         _describe_character(work, one, work.narrator_for(one).describe_state(one))
@@ -213,7 +213,7 @@ def _as_they_will_join(work: UnitOfWork, joined: Sequence[Timeline]) -> list[Tim
     return [arrived.timeline(one) for one in arrived.world.characters if one.id in ids]
 
 
-def _as_edited(work: UnitOfWork, edited: Sequence[Given]) -> list[Timeline]:
+def _timelines_already_edited(work: UnitOfWork, edited: Sequence[Given]) -> list[Timeline]:
     """The characters whose edit has taken effect already, at the time on the campaign's clock."""
     changed = [work.world.character(one.identity.id) for one in edited if one.timing == "now"]
     return replay.at_clock(work, [character for character in changed if character])

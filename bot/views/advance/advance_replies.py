@@ -49,7 +49,7 @@ def reply_to_advance_from_panel(done: Done[Advanced]) -> Message | None:
     return _private_notes_for_gm(done) if done.result.extended_by else reply_to_advance(done)
 
 
-def reply_to_playing_again(done: Done[list[Character]]) -> Message:
+def reply_to_replay_with_routines(done: Done[list[Character]]) -> Message:
     """Say that these characters now have a routine, and that the advance was played again."""
     narrator, first = narrator_of(done.campaign.game.table), done.result[0]
     assert first.routine is not None

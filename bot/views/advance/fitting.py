@@ -9,8 +9,8 @@ from bot.views.text import phone_lines
 
 # A phone shows 32 lines. The mentions, the title, the footer and the buttons take the rest.
 LINES_OF_ROOM = 26
-# A larger party needs more than one screen anyway. Its card may have the lines of the lowest level
-# of detail, a gap for each character, and EXTRA_ROOM lines more.
+# A party larger than this can't fit on one screen. Its limit in lines is the card's height at
+# `Detail.BARE`, plus one line for each character, plus EXTRA_ROOM.
 LARGEST_PARTY_ON_A_SCREEN = 5
 EXTRA_ROOM = 12
 

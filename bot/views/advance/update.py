@@ -27,7 +27,7 @@ from bot.views.text import CONTENT, bold, fit_lines, keep_numbers_attached, leng
 from rules.wording import dotted
 
 MOST_CHARACTERS = 8
-# The most awaited users to mention. Everyone who is being pinged is mentioned even so.
+# At most this many users who still have to roll are mentioned, unless more are being pinged.
 MOST_NAMED = 20
 # With fewer characters of room than this, even "…and 5 more in /status" may not fit.
 ROOM_FOR_A_COUNT = 100

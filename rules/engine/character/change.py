@@ -48,7 +48,7 @@ class Adjust(Deed, frozen=True):
 class CallTest(Deed, frozen=True):
     """Make the character take a test that the GM calls for, `first_in` minutes from now."""
 
-    # `test.due` is set when the deed is done, and `test.id` is raised if another test has it.
+    # When this is carried out, `test.due` is filled in, and `test.id` changes if it is in use.
     test: CalledTest
     first_in: Minutes = 0
     secret: bool = False

@@ -173,7 +173,7 @@ class Simulation(Protocol[Body]):
         """
         return 0
 
-    def lie_in_needed(self, body: Body) -> int:
+    def extra_sleep_needed(self, body: Body) -> int:
         """Minutes to stay asleep until a full rest counts, if it came too soon after the last."""
         return 0
 

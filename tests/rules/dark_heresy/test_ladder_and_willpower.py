@@ -47,7 +47,7 @@ def chance_of_dropping(timeline, until, knockouts=("collapse", "coma")):
     """Follow both results of every test."""
     test = timeline.run(timeline.now, lambda *_: None)
     while not (test or timeline.activity.knockout) and timeline.now < until:
-        test = timeline.next_test(min(until, timeline.next_step()))
+        test = timeline.run_to_next_test(min(until, timeline.next_step()))
     if timeline.activity.knockout or not test:
         return Fraction(timeline.activity.knockout in knockouts)
     total = Fraction(0)

@@ -118,7 +118,7 @@ class Reference:
             if due and self.due and due > self.awake:
                 self.due = min(due, self.due)
 
-    def lie_in(self, complete_in):
+    def extra_sleep(self, complete_in):
         late = self.removal_from - self.now - complete_in
         would_help = min(self.level, self.get("removes")) and not self.is_out()
         return late if would_help and 0 < late <= 240 else 0
@@ -176,8 +176,8 @@ class Reference:
         if self.rota_end is not None and (self.rota_end == self.now or self.is_out()):
             self.rota_end, self.naps = None, []
             self.is_away = False
-            if not has_order and self.too_soon and self.lie_in(0):
-                self.lie_down_for(self.lie_in(0), ordered=False)
+            if not has_order and self.too_soon and self.extra_sleep(0):
+                self.lie_down_for(self.extra_sleep(0), ordered=False)
         elif (end := self.nap_end()) and not (has_order or self.is_away):
             is_in_bed = self.posture == "asleep" and self.by_rota and self.until >= end
             if not is_in_bed:
@@ -185,8 +185,8 @@ class Reference:
 
     def end_activity(self):
         by_rota = self.by_rota and not self.is_ordered
-        if by_rota and self.rota_end is None and self.too_soon and self.lie_in(0):
-            self.lie_down_for(self.lie_in(0), ordered=False)
+        if by_rota and self.rota_end is None and self.too_soon and self.extra_sleep(0):
+            self.lie_down_for(self.extra_sleep(0), ordered=False)
             return
         slept = self.slept if self.breaks else self.now - self.since
         long_enough = self.posture == "asleep" and slept >= self.asleep() and not self.has_paid
@@ -301,10 +301,10 @@ class Reference:
         self.is_ordered, self.by_rota = ordered, not ordered
         if minutes is None:
             minutes = 0 if self.has_paid else self.short()
-            if self.too_soon and self.lie_in(0):
-                minutes = self.lie_in(0)
+            if self.too_soon and self.extra_sleep(0):
+                minutes = self.extra_sleep(0)
             elif minutes:
-                minutes += self.lie_in(minutes)
+                minutes += self.extra_sleep(minutes)
         self.until = max(self.now + minutes, self.out_until)
         if self.until == self.now:
             self.get_up()

@@ -164,7 +164,7 @@ def bodies_after(timeline, test):
         results[timeline.simulation.judge(test, total)] += share
     for result, share in results.items():
         fork = timeline.fork()
-        fork.apply_silently(fork.resolver_for(test)(fork.body, test, result))
+        fork.apply_silently(fork.begin_resolving(test)(fork.body, test, result))
         shares[fork.character] += share
         forks[fork.character] = fork
     return [(forks[character], share) for character, share in shares.items()]
