@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from rules.engine import changes, facts, plan
 from rules.engine.character import CalledTest
 from rules.engine.dice import Roll, Roller, Test, result_of, roll_key
+from rules.engine.effort import Effort
 from rules.engine.facts import Kind
 from rules.engine.live_character import LiveCharacter
 from rules.engine.ruleset import Outcome
@@ -23,9 +24,12 @@ class Timeline(LiveCharacter):
     For a character on the bench, time passes and nothing happens.
     """
 
-    def fork(self) -> "Timeline":
-        """A copy with no events yet, which can be played ahead without changing this timeline."""
-        return Timeline(self.rules, self.character, self.now, self.calendar, self.effort)
+    def fork(self, effort: Effort | None = None) -> "Timeline":
+        """A copy with no events yet, which can be played ahead without changing this timeline.
+
+        Its work counts against `effort`, or by default against this timeline's own allowance.
+        """
+        return Timeline(self.rules, self.character, self.now, self.calendar, effort or self.effort)
 
     def run(self, until: int, roller: Roller) -> Test | None:
         """Go on to `until`. If `roller` has no dice for a test, stop there and return the test."""

@@ -74,9 +74,7 @@ def _describe_odds_by_day(typical: Timeline) -> list[str]:
     """Return lines that give the chance that the character has gone down by each day."""
     for days in DAYS_OF_ODDS:
         with limit_work(ODDS_STEPS, typical.effort) as effort:
-            start = typical.fork()
-            start.effort = effort
-            return _lines_by_day(odds(start, days * DAY).downfalls, days)
+            return _lines_by_day(odds(typical.fork(effort), days * DAY).downfalls, days)
     return ["Too much work to give by day. The rule plays as usual: /forecast a few hours."]
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from bot.services.advance import replay
 from bot.services.advance.advancing import next_event
 from bot.services.core import who
@@ -51,24 +53,27 @@ def look_ahead(
         until = work.reader().future_time(time) if time else work.world.clock + USUAL_SPAN
     shown = characters[:MAX_FORECAST_CHARACTERS]
     with limit_work(MAX_FORECAST_STEPS, work.effort) as effort:
-        forecasts = []
-        for timeline in replay.at_clock(work, shown):
-            timeline.effort = effort
-            forecasts.append(_forecast_one(work, timeline, until))
+        limited = replace(work, effort=effort)
+        forecasts = [
+            _forecast_one(limited, present.character, present.now, until)
+            for present in replay.at_clock(work, shown)
+        ]
         return Outlook(forecasts, private, len(characters) - len(shown))
     # This is reached only if the allowance ran out.
     raise Refusal("Those exact odds are too much work. Try a shorter time, or fewer characters.")
 
 
-def _forecast_one(work: UnitOfWork, timeline: Timeline, until: int) -> Forecast:
-    """Forecast one character. Dice that have been rolled already count as certain."""
-    world, character_id = work.world, timeline.identity.id
+def _forecast_one(work: UnitOfWork, character: Character, now: int, until: int) -> Forecast:
+    """Forecast one character from `now`. Dice that have been rolled already count as certain."""
+    world, character_id = work.world, character.id
     if (advance := world.open_advance) is None:
         run = world.advance.run_of(character_id) if world.advance else None
-        return forecast(timeline, until, Settled(run.rolls_after(world.clock) if run else {}))
+        put_aside = run.rolls_after(world.clock) if run else {}
+        return forecast(work.timeline(character, now), until, Settled(put_aside))
 
     # A character who is about to be benched is forecast as if they stayed in play.
-    timeline.planned = tuple(one for one in timeline.planned if one.change != Bench())
+    planned = tuple(one for one in character.planned if one.change != Bench())
+    timeline = work.timeline(replace(character, planned=planned), now)
     orders = tuple(
         order
         for order in world.orders_of(character_id)
@@ -95,9 +100,7 @@ def _forecast_after_reopening(
         if up_to_arrival.odds.chance:
             return up_to_arrival
     character = work.world.character(timeline.identity.id) or timeline.character
-    arrived = work.timeline(character, arrival)
-    arrived.effort = timeline.effort
-    return forecast(arrived, until, settled)
+    return forecast(work.timeline(character, arrival), until, settled)
 
 
 def _choose_characters(work: UnitOfWork, names: str | None) -> list[Character]:

@@ -76,11 +76,10 @@ def _describe_waiting_orders(work: UnitOfWork, given: Sequence[Given]) -> Iterat
         text = listed([work.narrator().describe_order(order, one.before.now) for order in orders])
         alike[text].append(one)
     for text, group in alike.items():
-        # That an NPC is about to be hidden is a secret too.
-        yield from (
-            about_all(side, text, for_gm=is_secret(*(one.after for one in side)))
-            for side in sides(group)
-        )
+        for side in sides(group):
+            # That an NPC is about to be hidden is a secret too.
+            for_gm = is_secret(*(one.after for one in side))
+            yield about_all(side, f"each {text}" if len(side) > 1 else text, for_gm=for_gm)
 
 
 def _describe_together(work: UnitOfWork, timelines: Sequence[Timeline]) -> Iterator[Line]:

@@ -17,6 +17,11 @@ async def card(table, dice):
     return card
 
 
+async def test_an_order_for_several_is_said_once_and_reads_as_a_sentence(table, card):
+    said = text(await table.do(table.gm, "sleep", who="party", duration="4h"))
+    assert "Mira and John · on arrival, at 07:00, each sleeps for 4h" in said
+
+
 async def test_an_order_shows_on_the_card_and_is_carried_out_on_arrival(table, card):
     assert "on arrival, at 07:00, sleeps for 4h" in text(
         await table.do(table.ann, "sleep", duration="4h")
