@@ -170,10 +170,6 @@ def _read_gm_panel(work: UnitOfWork) -> GmPanel:
     on_arrival = as_on_arrival(work)
     party, watchers = who.party(on_arrival), watches.able_to_watch(on_arrival)
     is_in_camp = any(one.tonights_watch or one.activity.asleep for one in watchers)
-    orders = useful_commands(on_arrival, party, PARTY_ORDERS)
-    if any(character.watch for character in party):
-        # In the middle of a rota's night, Wake party is the way to change it.
-        orders = [order for order in orders if order in ("back to sleep", "wake")]
     return GmPanel(
         can_stop=can_move_end and world.clock < world.destination,
         stops=advance.stops if advance and can_move_end else (),
@@ -181,11 +177,23 @@ def _read_gm_panel(work: UnitOfWork) -> GmPanel:
         can_correct=bool(rerolling.with_entered_dice(work)),
         can_advance=arrived or can_move_end,
         can_go_to_next=(arrived or can_move_end) and _is_anything_coming(work, world.open_advance),
-        orders=orders,
+        orders=_orders_for_party(on_arrival, party),
         can_set_a_watch=len(watchers) > 1 and not is_in_camp,
         has_rotas=any(map(_is_on_a_long_rota, on_arrival.world.playing)),
         has_called_tests=any(test.every for one in world.playing for test in one.called_tests),
     )
+
+
+def _orders_for_party(arrived: UnitOfWork, party: Sequence[Character]) -> list[Command]:
+    """The orders that get a button. Once a rota's night has begun, most would only break it up."""
+    on_rota = [one for one in party if one.watch]
+    if not on_rota:
+        return useful_commands(arrived, party, PARTY_ORDERS)
+    orders: list[Command] = ["back to sleep", "wake"]
+    # In the first minute of a nightly rota's round, all of them can still skip it.
+    if all(one.rota and useful_commands(arrived, [one], ["stay up"]) for one in on_rota):
+        orders.append("stay up")
+    return useful_commands(arrived, party, orders)
 
 
 def _can_take_a_dose(work: UnitOfWork, character: Character) -> bool:

@@ -48,7 +48,7 @@ class DarkHeresyPresentation(Presentation[Acolyte]):
     def consequence(self, body: Acolyte, situation: Situation) -> str:
         """The penalty that the character's tiredness gives in play, and when they will collapse."""
         if not body.fatigue:
-            return "−10 to sleep Toughness tests" if body.ladder.failed else ""
+            return "−10 to Toughness tests against sleep" if body.ladder.failed else ""
         limit = body.sheet.tb
         if situation.sustained:
             collapse = "" if body.fatigue < limit else "; collapses when it ends"

@@ -30,7 +30,7 @@ def make_change(live: LiveCharacter, change: model.Change) -> None:
         case model.CallTest():
             _add_called_test(live, change)
         case model.EndTests(name):
-            _end_tests(live, name)
+            live.end_repeating_tests(name)
         case model.NewStats(stats):
             _change_stats(live, dict(stats))
         case model.Bench():
@@ -68,14 +68,6 @@ def _add_called_test(live: LiveCharacter, call: model.CallTest) -> None:
     live.called_tests = (*others, replace(test, id=new_id, due=start + call.first_in))
     fact = facts.TestCalled(replace(test, due=live.now + call.first_in), call.secret)
     live.record(fact, "note" if test.every else "routine")
-
-
-def _end_tests(live: LiveCharacter, name: str) -> None:
-    """Stop the repeating test with this name, or all of them if the name is empty."""
-    for test in live.called_tests:
-        if test.every and (not name or name_key(test.name) == name_key(name)):
-            live.called_tests = tuple(other for other in live.called_tests if other != test)
-            live.record(facts.TestEnded(test.name))
 
 
 def _change_stats(live: LiveCharacter, stats: dict[str, int | str]) -> None:

@@ -19,7 +19,7 @@ from rules.engine.facts import ChartPoint, Event, Fact, Kind
 from rules.engine.ruleset import Outcome, Reading, Ruleset
 from rules.errors import Refusal
 from rules.gametime import HOUR, Calendar
-from rules.names import effect_key
+from rules.names import effect_key, name_key
 
 DEFAULT_CALENDAR = Calendar()
 # Changing the time awake can skip many tests at once, so it costs this many steps of `Effort`.
@@ -126,6 +126,13 @@ class LiveCharacter(CharacterState):
             outcome.knockout = outcome.knockout or self.simulation.knockout_due(outcome.body)
         self.apply(outcome, "note", facts.EffectEnded(effect.name))
         self._reschedule_catnap()
+
+    def end_repeating_tests(self, name: str = "") -> None:
+        """Stop the repeating test with this name, or all of them if the name is empty."""
+        for test in self.called_tests:
+            if test.every and (not name or name_key(test.name) == name_key(name)):
+                self.called_tests = tuple(other for other in self.called_tests if other != test)
+                self.record(facts.TestEnded(test.name))
 
     def go_to_bed_after(self, minutes: int) -> None:
         """Set the routine's next bedtime to this many minutes from now.

@@ -62,6 +62,9 @@ def lay_out_round(
     live.interruption = None
     if live.watch.kind != "brief":
         give_up_tonight(live)
+    # Sleep ends a forced march. Whoever has the first watch has made camp too.
+    if live.watch.kind != "all day":
+        live.end_repeating_tests()
 
 
 def sleeps_around(shifts: Spans, start: int, end: int) -> Spans:
@@ -251,7 +254,7 @@ def _end_finished_activity(live: LiveCharacter) -> bool:
 def _get_up_as_planned(live: LiveCharacter) -> None:
     """Get up, and then rest awake if the rules want a longer rest than the sleep was."""
     ended = live.activity
-    is_habit = (live.routine or live.rota) and not ended.knockout
+    is_habit = (live.routine or live.rota) and not (ended.knockout or ended.is_ordered)
     live.get_up("routine" if is_habit else "note")
     slept = live.now - ended.since
     owed = live.simulation.rest_needed_after_sleep(live.body, slept) if ended.asleep else 0

@@ -55,7 +55,10 @@ def foresee_tests(timeline: Timeline) -> BeforeBed:
     tests, bedtime = _play_until_tests_are_known(SilentTimeline.copy_of(timeline))
     if knockout := _knockout_as_an_effect_ends(timeline, bedtime):
         tests.append(knockout)
-    return BeforeBed(sorted(tests, key=lambda coming: coming.minute), bedtime)
+    # Two tests can fall in this very minute. The one that is owed then comes first.
+    owed = timeline.due()
+    tests.sort(key=lambda coming: (coming.minute, owed is None or coming.test.key != owed.key))
+    return BeforeBed(tests, bedtime)
 
 
 def _play_until_tests_are_known(later: Timeline) -> BeforeBed:

@@ -48,10 +48,11 @@ def stay_up(live: LiveCharacter, until: int) -> None:
 def end_of_next_night(live: LiveCharacter) -> int | None:
     """The minute until which the character must stay up to skip their next night's sleep.
 
-    None if they are asleep, have no night planned, or are staying up that long already.
+    None if they have no night planned, are staying up that long already, or have been asleep for
+    some time. At the very minute of bedtime it is not too late.
     """
     nights = sorted(_nights_ahead(live))
-    if not nights or live.activity.asleep:
+    if not nights or (live.activity.asleep and not _has_just_gone_to_bed(live)):
         return None
     first_ends = nights[0][1]
     # A routine's night and a rota's night can overlap, and then both must be skipped.
@@ -61,6 +62,8 @@ def end_of_next_night(live: LiveCharacter) -> int | None:
 
 def skip_next_night(live: LiveCharacter) -> None:
     if (until := end_of_next_night(live)) is not None:
+        if live.activity.asleep:
+            live.get_up()
         stay_up(live, until)
 
 
@@ -108,9 +111,10 @@ def rejoin_rota(live: LiveCharacter) -> None:
 
 
 def _interrupt_sleep(live: LiveCharacter, was: Activity, rest_kept_until: int) -> None:
-    """Remember how much was left of the sleep that `was` under way, unless it was a knockout."""
+    """Remember how much was left of the sleep that `was` under way, unless it was a coma."""
     now = live.now
-    if was.asleep and was.until and not was.knocked_out(now) and not live.interruption:
+    was_deep = was.knocked_out(now) and was.knockout in live.simulation.deep_knockouts
+    if was.asleep and was.until and not was_deep and not live.interruption:
         live.interruption = Interruption(now, max(was.until, rest_kept_until), was.until - now)
 
 
@@ -146,6 +150,13 @@ def _interrupt_watch(
         live.record(facts.RotaChanged("steps out"))
 
 
+def _has_just_gone_to_bed(live: LiveCharacter) -> bool:
+    """Whether a routine or a rota sent the character to bed in this very minute."""
+    sleep = live.activity
+    is_by_plan = sleep.asleep and sleep.by in ("routine", "rota") and not sleep.knockout
+    return is_by_plan and sleep.since == live.now
+
+
 def _nights_ahead(live: LiveCharacter) -> list[tuple[int, int]]:
     """The start and end of the next night of the present rota, a repeating rota and a routine."""
     watch, rota, routine, nights = live.watch, live.rota, live.routine, []
@@ -157,6 +168,8 @@ def _nights_ahead(live: LiveCharacter) -> list[tuple[int, int]]:
         nights.append((rota.next_start, rota.next_start + rota.length))
     if routine and routine.pattern == "nightly" and routine.bedtime is not None:
         nights.append((routine.bedtime, routine.bedtime + plan.night_length(routine)))
+        if routine.night_ends is not None and _has_just_gone_to_bed(live):
+            nights.append((live.now, routine.night_ends))
     return nights
 
 

@@ -1,5 +1,7 @@
 """The four who try things on a campaign: its GM, the owner, another player and an outsider."""
 
+from tests.table import PostedApart
+
 STATS = "T32 WP35 Int30"
 GM, OWNER, PLAYERS = {"gm"}, {"gm", "owner"}, {"gm", "owner", "other"}
 ANYONE = PLAYERS | {"outsider"}
@@ -25,7 +27,7 @@ class Cast:
 
 
 def was_refused(result):
-    if result.modal or result.response is None:
+    if isinstance(result, PostedApart) or result.modal or result.response is None:
         return False
     reply = result.response
     return reply.ephemeral and not (

@@ -205,7 +205,12 @@ def _play_hidden_npcs(work: UnitOfWork, since: int, news: replay.News) -> UnitOf
 
 def _announce(work: UnitOfWork, news: replay.News) -> UnitOfWork:
     """Post news that no card shows. For a hidden NPC, tell the GM, and only of turning points."""
-    worth_it = [(character, event) for character, event in news if _is_worth_announcing(event)]
+    turns = {(character.id, event.minute) for character, event in news if event.kind == "turning"}
+    worth_it = [
+        (character, event)
+        for character, event in news
+        if _is_worth_announcing(event, has_turning_point=(character.id, event.minute) in turns)
+    ]
     for character, event in worth_it[-MAX_REMINDERS:]:
         text = f"{character.name} · {work.narrator_for(character).describe_event(event)}"
         if not is_secret(character):
@@ -217,9 +222,11 @@ def _announce(work: UnitOfWork, news: replay.News) -> UnitOfWork:
     return work
 
 
-def _is_worth_announcing(event: Event) -> bool:
+def _is_worth_announcing(event: Event, *, has_turning_point: bool) -> bool:
+    """Whether it is a crash, a turning point, or an alert that no turning point repeats."""
     crashed = isinstance(event.facts[0], EffectEnded) and len(event.facts) > 1
-    return event.kind not in ROLLS and (crashed or event.kind in ("alert", "turning"))
+    is_fresh_alert = event.kind == "alert" and not has_turning_point
+    return event.kind not in ROLLS and (crashed or is_fresh_alert or event.kind == "turning")
 
 
 def _warn_of_sleepless(work: UnitOfWork) -> UnitOfWork:

@@ -107,14 +107,19 @@ def _warn_of_short_nights(work: UnitOfWork, resumed: Sequence[Timeline]) -> Iter
 
 
 def _offer_new_rota(work: UnitOfWork, short: Sequence[Character]) -> Caution | None:
-    """Offer the GM a new rota for tonight, if one would give every member a full sleep."""
+    """Offer the GM a new rota for tonight, if one would give everyone on it a full sleep.
+
+    A member who has collapsed is left off it, and sleeps on.
+    """
     rotas = members_of_rotas(work, short)
     if not work.is_gm or work.world.is_waiting or len(rotas) != 1:
         return None
     (members,) = rotas
     if any(one.rota for one in members) or any(one.rota_id is None for one in short):
         return None
-    teams = teams_among(members, work.world.clock)
+    now = work.world.clock
+    members = [one for one in members if not one.activity.knocked_out(now)]
+    teams = teams_among(members, now)
     # Watchers with no shift left would be mistaken for one team. So on a small rota, everyone gets
     # a shift of their own.
     if len(members) <= MOST_SHIFTS:

@@ -121,7 +121,8 @@ def _warn_of_useless_sleep(
     deed: Sleep | Rest, before: Timeline, after: Timeline
 ) -> Iterator[CharacterCaution]:
     """Warn if the sleep or rest that has just begun will leave the character no better off."""
-    if earns_anything(before, after):
+    pauses_a_march = isinstance(deed, Rest) and any(test.every for test in after.called_tests)
+    if pauses_a_march or earns_anything(before, after):
         return
     word = "sleep" if isinstance(deed, Sleep) else "rest"
     full, text = after.sleep_needed(), f"this {word} will earn nothing"

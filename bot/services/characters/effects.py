@@ -86,7 +86,7 @@ def _give_doses(work: UnitOfWork, names: str | None, typed: TypedEffect) -> Work
         if timeline.activity.knocked_out(timeline.now):
             state = work.narrator().describe_knockout(timeline)
             raise Refusal(f"{timeline.identity.name} is {state}, and only the GM can dose them.")
-    return report_given(work, "/effect", given)
+    return report_given(work, f"/effect {typed.name} ·", given)
 
 
 @use_case

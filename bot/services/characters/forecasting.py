@@ -53,7 +53,7 @@ def look_ahead(
         until = work.reader().future_time(time) if time else work.world.clock + USUAL_SPAN
     shown = characters[:MAX_FORECAST_CHARACTERS]
     with limit_work(MAX_FORECAST_STEPS, work.effort) as effort:
-        limited = replace(work, effort=effort)
+        limited = work.with_effort(effort)
         forecasts = [
             _forecast_one(limited, present.character, present.now, until)
             for present in replay.at_clock(work, shown)

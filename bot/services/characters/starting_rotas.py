@@ -1,5 +1,6 @@
 """Starts a watch rota once its teams and length are chosen, and makes the reply."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from bot.services.advance.giving_orders import Asked, as_on_arrival, give
@@ -15,13 +16,13 @@ from bot.services.characters.rota_members import (
 )
 from bot.services.core import who
 from bot.services.core.projection import sides
-from bot.services.core.report import Line, Report, about
+from bot.services.core.report import Line, Report, about, about_all
 from bot.services.core.unit_of_work import UnitOfWork
 from bot.services.core.use_case import WorkAnd
 from rules.engine import plan
 from rules.engine.best_rota import Prospect
 from rules.engine.character import Character
-from rules.engine.facts import GotUp, LayDown
+from rules.engine.facts import GotUp, LayDown, TestEnded
 from rules.engine.orders import JoinRota, LeaveRota
 from rules.engine.timeline import Timeline
 from rules.errors import Refusal
@@ -40,6 +41,7 @@ def start_rota(work: UnitOfWork, planned: Rota) -> WorkAnd[Report]:
 
     watchers = [one.after for one in joined]
     lines = [_describe_watcher(work, one, expected.get(one.identity.id)) for one in watchers]
+    lines += _describe_ended_tests(work, watchers)
     footer = f"{_describe_repeats(arrived, planned)} {note_on_waiting_orders(joined)}".strip()
     report = Report(_title(work, planned), lines + describe_given(work, left_out), footer)
 
@@ -97,12 +99,23 @@ def _describe_watcher(work: UnitOfWork, watcher: Timeline, prospect: Prospect | 
     events = [
         event
         for event in watcher.events
-        if not isinstance(event.facts[0], LayDown) and event.facts[0] != GotUp("asleep", 0)
+        if not isinstance(event.facts[0], LayDown | TestEnded)
+        and event.facts[0] != GotUp("asleep", 0)
     ]
     is_down = watcher.activity.knocked_out(watcher.now)
     state = f"⚠️ {narrator.describe_knockout(watcher)}" if is_down else ""
     outlook = narrator.describe_prospect(prospect) if prospect else ""
     return about(character, dotted(narrator.describe_events(events), state, outlook))
+
+
+def _describe_ended_tests(work: UnitOfWork, watchers: Sequence[Timeline]) -> Iterator[Line]:
+    """One line for each repeating test, such as a forced march, that making camp has ended."""
+    ended: dict[str, list[Timeline]] = defaultdict(list)
+    for watcher in watchers:
+        for event in watcher.events:
+            if isinstance(event.facts[0], TestEnded):
+                ended[work.narrator_for(watcher).describe_event(event)].append(watcher)
+    return (about_all(group, text) for text, group in ended.items())
 
 
 def _describe_repeats(work: UnitOfWork, planned: Rota) -> str:

@@ -309,3 +309,12 @@ async def test_ending_a_march_leaves_a_failure_open_to_fate(table, dice):
     await table.do(table.ann, "roll", dice="1", fate=True)
     mira = await table.character("Mira")
     assert (mira.body.fatigue, mira.called_tests) == (0, ())
+
+
+async def test_a_dose_names_the_test_that_is_owed_when_two_fall_together(table, dice):
+    await table.start(characters={"Mira": "T32 WP35 Int30"})
+    await table.advance("28h")
+    await table.do(table.ann, "roll", dice="99")
+    dosed = await table.do(table.gm, "effect", who="Mira", **RECAF)
+    assert "Next: Willpower vs 55 at 08:00" in text(dosed)
+    assert "/effect Recaf · Mira" in text(await table.do(table.gm, "undo"))

@@ -13,7 +13,7 @@ from tests.play.promises.games.running import Promise
 
 # Kind of button → why the default games need not reach it.
 BUTTONS_LEFT_OUT = {}
-MOST_GAMES = 24
+MOST_GAMES = 80
 
 # What must have come about, each in a turn that changed something.
 SITUATIONS = {
