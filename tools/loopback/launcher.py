@@ -5,6 +5,7 @@ A fresh process runs this file as a script, so that its memory holds the bot and
 
 import asyncio
 import json
+import signal
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -24,6 +25,8 @@ def launch(plan: dict[str, Any]) -> None:
     # discord.py's `Route.BASE` is also used for replies to interactions.
     Route.BASE = plan["api_url"]
     DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(plan["gateway_url"])
+    # A shell starts a background job with Ctrl+C ignored, and the bot would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     watchers: list[asyncio.Task[None]] = []
 
     async def report_ready(client: discord.Client) -> None:
