@@ -23,11 +23,11 @@ from rules.wording import dotted
 
 
 def draw_undo_or_redo(done: Done[Swapped]) -> Message:
-    """Say what was undone or redone and what that restored. An undo gets a Redo button."""
-    step, undone, restored = done.result
+    """Say what was undone or redone and what that restored. Offer Redo if it can do anything."""
+    step, undone, restored, to_redo = done.result
     lines = [f"**{'Undone' if undone else 'Redone'}** · {plain(step.action)}"]
     lines += [f"- {reports.line_as_markdown(line)}" for line in restored.lines]
-    row = [buttons.Redo(done.campaign.tag(step.id)).to_control()] if undone else []
+    row = [buttons.Redo(done.campaign.tag(to_redo.id)).to_control()] if to_redo else []
     body = embed("", fit_lines(lines, DESCRIPTION, "in /status"), restored.footer.strip(), GREY)
     message = Message(embed=body, rows=[row], private=restored.private)
     if any(isinstance(item, DrawUpdate) for item in done.announcements):

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from bot.services.campaign.data_removal import Forgotten
 from bot.services.core.campaigns import Done
 from bot.services.core.projection import Known
-from bot.services.core.report import Caution, Line, Report
+from bot.services.core.report import Caution, Line, Report, without_outlooks
 from bot.services.core.stored.posted_updates import ShownResults
 from bot.views import buttons, warning_buttons
 from bot.views.advance import card, update
@@ -46,11 +46,15 @@ def show(done: Done[Report]) -> Message:
     public, secret = _split_by_secrecy(report, names_a_secret=done.names_a_secret)
     if not public.lines:
         return _draw_report(dataclasses.replace(report, private=True), done.seen)
-    message = _draw_report(public, done.campaign)
-    if done.campaign.game.world.is_waiting and any(line.below for line in public.lines):
-        message.results = _text_for_after_next_roll(done.campaign, report.title, public.lines)
+    is_waiting = done.campaign.game.world.is_waiting
     # After an ambush, the last card still shows the party asleep. The update says how they are now.
-    message.needs_update = any(map(_warns_of_woken_party, public.cautions))
+    needs_update = any(map(_warns_of_woken_party, public.cautions))
+    if needs_update and not is_waiting:
+        public.lines = without_outlooks(public.lines)
+    message = _draw_report(public, done.campaign)
+    message.needs_update = needs_update
+    if is_waiting and public.lines != without_outlooks(public.lines):
+        message.results = _text_for_after_next_roll(done.campaign, report.title, public.lines)
     if done.is_gm and (secret.lines or secret.cautions):
         message.then = _draw_report(secret, done.seen)
         message.has_secret_part = bool(secret.lines)
@@ -115,12 +119,9 @@ def _warns_of_woken_party(caution: Caution) -> bool:
 def _text_for_after_next_roll(campaign: Known, title: str, lines: Sequence[Line]) -> ShownResults:
     """Return what the reply should say once these characters have rolled again.
 
-    The text `below` each line predicts what comes next. The next roll can make that false, so it is
-    left out.
+    The next roll can make a prediction of what comes next false, so those are left out.
     """
-    text = fit_lines(
-        lines_with_gaps([line._replace(below="") for line in lines]), DESCRIPTION, "like these"
-    )
+    text = fit_lines(lines_with_gaps(without_outlooks(lines)), DESCRIPTION, "like these")
     return update.record_shown_results(campaign, character_ids_in(campaign, lines), text, title)
 
 

@@ -24,6 +24,8 @@ class Danger(NamedTuple):
     turning_point: Ruled
     # True if no dice can prevent it. False if it comes only when a test is failed.
     is_certain: bool
+    # True if it comes whether the character sleeps or not, as a drug's crash does.
+    comes_in_sleep: bool = False
 
 
 class _DangerTimeline(SilentTimeline):
@@ -65,7 +67,20 @@ def _find_certain_danger(timeline: Timeline, knows_targets: bool) -> Danger | No
     if not later.downfalls:
         return None
     danger = later.downfalls[-1] if later.is_out else later.downfalls[0]
-    return danger if later.is_out or danger.minute <= timeline.now + NEAR else None
+    if not later.is_out and danger.minute > timeline.now + NEAR:
+        return None
+    return danger._replace(comes_in_sleep=_falls_in_sleep(timeline, danger.minute))
+
+
+def _falls_in_sleep(timeline: Timeline, minute: int) -> bool:
+    """Whether an effect would bring a downfall by `minute`, even if the character slept now."""
+    if not timeline.effects:
+        return False
+    sleeper = _DangerTimeline.copy_of(timeline)
+    with limit_work(MOST_STEPS, timeline.effort) as sleeper.effort:
+        sleeper.sleep()
+        sleeper.run(minute, as_if_passed)
+    return bool(sleeper.downfalls)
 
 
 def _find_danger_in_next_test(timeline: Timeline) -> Danger | None:

@@ -150,5 +150,6 @@ def _change_identity(timeline: Timeline, new: Identity) -> None:
         # The name that an NPC had while hidden stays a secret.
         timeline.record(facts.Edited("renamed", "" if old.npc else old.name))
     if old.hidden and not new.hidden:
-        # Players must not learn what an NPC took while hidden.
+        # Players must not learn what an NPC took while hidden, or what they were tested for.
         timeline.effects = tuple(replace(effect, secret=True) for effect in timeline.effects)
+        timeline.called_tests = tuple(replace(test, name="") for test in timeline.called_tests)

@@ -49,27 +49,28 @@ class Forecast:
     advice: tuple[Advice, ...]
     # For a character who is down already: when they recover, or else the end of the forecast.
     down_until: int | None = None
-    # An advance is still waiting for rolls. The forecast then counts the dice rolled so far, and
-    # gives no advice, because nobody can go to sleep in the middle of an advance.
+    # An advance is still waiting for rolls. The forecast then gives no advice, because nobody can
+    # go to sleep in the middle of an advance.
     mid_advance: bool = False
+    # Some of the tests ahead have their dice already.
+    counts_rolled_dice: bool = False
 
     @property
     def name(self) -> str:
         return self.character.name
 
 
-def forecast(start: Timeline, until: int, settled: Settled | None = None) -> Forecast:
+def forecast(start: Timeline, until: int, settled: Settled = NOTHING_SETTLED) -> Forecast:
     """Forecast a character up to `until`, with routines, watches and effects, and no re-rolls.
 
-    Give `settled` if an advance is open. Raises a `Refusal` for a benched character, or if the
-    forecast is too long to work out exactly.
+    Raises a `Refusal` for a benched character, or if the forecast is too long to work out exactly.
     """
     character = start.character
     if character.benched:
         raise Refusal(f"{character.name} is benched, so no time passes for them. Bring them back.")
-    walker = Walker(start, until, settled or NOTHING_SETTLED)
+    walker = Walker(start, until, settled)
     odds = walker.odds(start)
-    can_sleep_now = settled is None and not character.activity.knocked_out(start.now)
+    can_sleep_now = not (settled.is_open or character.activity.knocked_out(start.now))
     return Forecast(
         character,
         start.now,
@@ -78,7 +79,8 @@ def forecast(start: Timeline, until: int, settled: Settled | None = None) -> For
         advice=tuple(_compare_sleeps(start, walker)) if odds.chance and can_sleep_now else (),
         stages=_find_stages(start.fork(), until),
         down_until=_find_recovery(start, until),
-        mid_advance=settled is not None,
+        mid_advance=settled.is_open,
+        counts_rolled_dice=bool(settled.rolls),
     )
 
 

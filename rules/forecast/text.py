@@ -105,7 +105,7 @@ def _describe_advice(calendar: Calendar, forecast: Forecast) -> str:
     if not forecast.odds.chance:
         return ""
     if forecast.mid_advance:
-        return "the dice already rolled are counted"
+        return "the dice already rolled are counted" if forecast.counts_rolled_dice else ""
     if not forecast.advice:
         return "forecast a shorter time to see what sleep would do"
     choices = ", ".join(

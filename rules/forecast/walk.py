@@ -53,13 +53,14 @@ def odds(start: Timeline, until: int) -> Odds:
 
 
 class Settled(NamedTuple):
-    """What an open advance, one that is still waiting for rolls, has already decided."""
+    """What an advance has already decided: one that waits for rolls, or one that was stopped."""
 
-    # The dice rolled so far, by `roll_key`.
+    # The dice that have been rolled for tests still to come, by `roll_key`.
     rolls: Mapping[str, Roll] = {}
-    # The minute at which the advance ends, and the orders to be carried out in that minute.
+    # The minute at which an open advance ends, and the orders to be carried out in that minute.
     arrival: int = 0
     orders: tuple[Order, ...] = ()
+    is_open: bool = False
 
 
 NOTHING_SETTLED = Settled()

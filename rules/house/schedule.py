@@ -38,6 +38,11 @@ class TestSchedule:
         """
         return body.level >= body.limit and not self._has_knockout
 
+    def is_roll_owed(self, body: Sleeper) -> bool:
+        """Whether a test with dice has fallen due. An adjustment must not pass over that one."""
+        is_due = body.next_test is not None and body.next_test <= body.awake
+        return is_due and self._has_dice and not self.skips_tests(body)
+
     def restart_clock(self, body: Sleeper) -> Sleeper:
         """Set the awake clock back to 0, with the first test as the next one."""
         first = self.first(body.stats, body.level, 1)

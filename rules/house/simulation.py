@@ -169,6 +169,8 @@ class HouseSimulation(Simulation[Sleeper]):
         # Setting the awake clock back past a test means that the test must be taken again.
         if awake < body.last_test:
             after, failed = self._schedule.recount_tests(body, awake), False
+        elif self._schedule.is_roll_owed(body):
+            after, failed = replace(body, awake=awake), False
         else:
             after, failed = self._schedule.advance_without_rolls(body, awake)
         # The level that a character joins with already includes what their hours awake have cost,

@@ -45,6 +45,8 @@ class Stopped(NamedTuple):
     lapsed: list[str]
     # The names of those who had rolled for later tests. Those dice count when time goes on.
     dice_put_aside: list[str]
+    # How many reminders had been posted for a time after the stop. They will be posted again.
+    reminders_taken_back: int
 
 
 @use_case
@@ -259,7 +261,15 @@ def _stop(
     work, _ = replay.revise(work, before, stopped, answers)
     runs = visible(latest_advance(work, None).runs)
     with_dice = [run.start.name for run in runs if run.rolls_after(minute)]
-    return work, Stopped([character.name for character in visible(lapsed)], with_dice)
+    names = [character.name for character in visible(lapsed)]
+    return work, Stopped(names, with_dice, _count_reminders_posted_after(work, minute))
+
+
+def _count_reminders_posted_after(work: UnitOfWork, minute: int) -> int:
+    """How many reminders the channel has seen for a later time than `minute`."""
+    public = (one for one in work.public().table.reminders if not one.private)
+    dues = (reminder.next_due(minute) for reminder in public)
+    return sum(due is not None and due <= work.before.world.reminded_until for due in dues)
 
 
 def _with_changes_no_later_than(minute: int, run: Run) -> Run:

@@ -37,6 +37,7 @@ IDLE = (
     f"I paused the running clock, since nobody has played for {IDLE_REAL_DAYS} real days or "
     f"{IDLE_GAME_DAYS} game days. /clock action: resume starts it again."
 )
+PAUSED = "The running clock is paused here."
 AT_A_REMINDER = "I paused the running clock at a reminder. /clock action: resume starts it again."
 
 
@@ -65,8 +66,8 @@ def catch_up(work: UnitOfWork) -> WorkAnd[bool]:
     idle = idle_pause_minute(running, running.anchor, work.table.calendar.day_length(clock))
     if present <= clock:
         return work, False
+    gm = next(iter(work.game.people.gms), None)
     if idle <= clock:
-        gm = next(iter(work.game.people.gms), None)
         return _paused(work.plus(Announced(clock, IDLE, gm), GmTold(IDLE))), False
     stop = next_stop(work)
     until = min(present, idle, clock + LONGEST_STRETCH, stop.minute if stop else present)
@@ -76,7 +77,9 @@ def catch_up(work: UnitOfWork) -> WorkAnd[bool]:
     except Refusal as refusal:
         return _paused(work.plus(GmTold(f"I paused the running clock. {refusal}"))), False
     if stop and work.world.clock >= stop.minute:
-        return _paused(work.plus(GmTold(AT_A_REMINDER, stop.minute))), False
+        # The channel isn't told why, since the reminder may be secret.
+        paused = Announced(stop.minute, PAUSED, gm)
+        return _paused(work.plus(paused, GmTold(AT_A_REMINDER, stop.minute))), False
     reminded = (reminder.next_due(work.world.reminded_until) for reminder in work.table.reminders)
     if work.consequences or any(due is not None and due <= work.world.clock for due in reminded):
         work = work.plus(ClockRan())

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from bot.services.advance.giving_orders import Given, as_on_arrival, give
 from bot.services.characters import cautions
 from bot.services.characters.reply_lines import describe_given, note_on_waiting_orders
@@ -16,9 +18,15 @@ from rules.engine.orders import AnyDeed
 def chosen_characters(work: UnitOfWork, names: str | None) -> list[Character]:
     """The characters whom a `who` option means, if the caller may act for them.
 
-    While an advance is open, they are given as they are expected to be when it arrives.
+    While an advance is open, they are given as they are expected to be when it arrives. But one who
+    goes to the bench only then is still in play, and can be given an effect or a test.
     """
-    return who.controlled(as_on_arrival(work), names)
+    arrived, in_play = as_on_arrival(work), {one.id for one in work.world.playing}
+    characters = tuple(
+        replace(one, benched_at=None) if one.benched and one.id in in_play else one
+        for one in arrived.world.characters
+    )
+    return who.controlled(arrived.with_world(characters=characters), names)
 
 
 def give_and_report(

@@ -1,14 +1,14 @@
 """`/character edit` and `/character remove`: change characters or take them out of the game."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from bot.services.advance import replay
 from bot.services.advance.giving_orders import Asked, Given, admit, as_on_arrival, give
-from bot.services.characters import joining, names, watches
+from bot.services.characters import cautions, joining, names, watches
 from bot.services.characters.reply_lines import (
     describe_given,
 )
@@ -81,7 +81,18 @@ def edit(
     work, report = joining.report_characters(work, "/character edit", given, notes=notes)
     if change.bench:
         report.cautions += watches.warn_of_empty_shifts(as_on_arrival(work), chosen)
+    elif change.bench is False:
+        return cautions.add_cautions(work, report, _warn_of_missed_rota(work, given))
     return work, report
+
+
+def _warn_of_missed_rota(
+    work: UnitOfWork, returned: Sequence[Given]
+) -> Iterator[cautions.CharacterCaution]:
+    """The bench takes a character off their rota, so they come back to it with no bedtime."""
+    if any(one.rota for one in who.party(work)):
+        party = [one.after for one in returned if not (one.identity.npc or one.after.rota)]
+        yield from cautions.warn_of_no_sleep_planned(party, for_good=True)
 
 
 @use_case

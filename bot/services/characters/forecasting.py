@@ -79,7 +79,7 @@ def _forecast_one(work: UnitOfWork, character: Character, now: int, until: int) 
         for order in world.orders_of(character_id)
         if isinstance(order.deed, SleepPlan | Change) and order.deed != Bench()
     )
-    settled = Settled(advance.rolls_of(character_id), advance.end, orders)
+    settled = Settled(advance.rolls_of(character_id), advance.end, orders, is_open=True)
     is_unchanged = character_id in world.amendable and character_id not in world.obeyed
     if is_unchanged or until <= advance.end:
         return forecast(timeline, until, settled)

@@ -101,7 +101,9 @@ def _describe_together(work: UnitOfWork, timelines: Sequence[Timeline]) -> Itera
             narrator.with_plural_for(len(sharers)).describe_events(events) if events else outlook,
         )
         yield line._replace(
-            below=outlook if events else "", is_sentence=narrator.opens_with_a_verb(events)
+            below=outlook if events else "",
+            is_sentence=narrator.opens_with_a_verb(events),
+            is_outlook=not events,
         )
 
 

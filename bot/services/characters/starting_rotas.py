@@ -29,6 +29,8 @@ from rules.errors import Refusal
 from rules.gametime import HOUR, hours
 from rules.wording import dotted, listed
 
+IF_TESTS_ARE_PASSED = "I have supposed that everyone passes the tests that are still to be rolled."
+
 
 def start_rota(work: UnitOfWork, planned: Rota) -> WorkAnd[Report]:
     """Put the watchers on this rota, end any rota that they were on, and reply with advice."""
@@ -42,7 +44,12 @@ def start_rota(work: UnitOfWork, planned: Rota) -> WorkAnd[Report]:
     watchers = [one.after for one in joined]
     lines = [_describe_watcher(work, one, expected.get(one.identity.id)) for one in watchers]
     lines += _describe_ended_tests(work, watchers)
-    footer = f"{_describe_repeats(arrived, planned)} {note_on_waiting_orders(joined)}".strip()
+    notes = [
+        _describe_repeats(arrived, planned),
+        IF_TESTS_ARE_PASSED if work.world.is_waiting else "",
+        note_on_waiting_orders(joined),
+    ]
+    footer = " ".join(filter(None, notes))
     report = Report(_title(work, planned), lines + describe_given(work, left_out), footer)
 
     report.cautions += rota_advice.warn_of_gaps(arrived, watchers)

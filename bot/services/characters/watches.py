@@ -1,6 +1,7 @@
 """`/watch`: a rota of shifts, alone or in teams, once or until ended."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from bot.services.advance.giving_orders import as_on_arrival, give
@@ -27,6 +28,7 @@ from rules.engine.orders import LeaveRota, TakePlace
 from rules.errors import Refusal
 from rules.gametime import HOUR
 from rules.names import means_off, name_key
+from rules.wording import listed
 
 # **Set a watch** picks no rota longer than this. If only a longer one rests everyone, that is
 # offered with a button.
@@ -124,15 +126,17 @@ def warn_of_empty_shifts(work: UnitOfWork, leaving: Sequence[Character]) -> Iter
 
     `leaving` must be the characters as they were before that, with their shifts.
     """
-    now = work.world.clock
+    now, teams = work.world.clock, defaultdict(list)
     for leaver in leaving:
-        members = next(iter(members_of_rotas(work, [leaver])), [])
-        shifts = shifts_of(leaver, now)
+        teams[leaver.rota_id, shifts_of(leaver, now)].append(leaver)
+    for (_, shifts), team in teams.items():
+        members = next(iter(members_of_rotas(work, team)), [])
         if members and shifts and all(shifts_of(member, now) != shifts for member in members):
             can_share = len(teams_among(members, now)) > 1
             # The button needs only one member, from whom it finds the rota.
             remedy = Remedy("share" if can_share else "end rota", (members[0].id,))
-            yield Caution(f"Nobody stands the shifts of {leaver.name} now.", remedy).about(leaver)
+            names = listed([one.name for one in team], most=4)
+            yield Caution(f"Nobody stands the shifts of {names} now.", remedy).about(*team)
 
 
 @use_case

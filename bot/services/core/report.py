@@ -21,6 +21,13 @@ class Line(NamedTuple):
     is_sentence: bool = False
     # Whom it is about.
     character_ids: tuple[int, ...] = ()
+    # The text says only how they stand and what comes next, which other lines say in `below`.
+    is_outlook: bool = False
+
+
+def without_outlooks(lines: Sequence[Line]) -> list[Line]:
+    """The lines that say what happened, without how anyone stands or what comes next."""
+    return [line._replace(below="") for line in lines if not line.is_outlook]
 
 
 def about(character: HasIdentity, text: str, *, for_gm: bool = False) -> Line:

@@ -13,11 +13,13 @@ SECRET_WITH_SECRET_ROLLS = frozenset({"modifier", "dc", "step"})
 
 
 def names_a_secret(start: UnitOfWork) -> bool:
-    """Whether the GM's options show a hidden NPC, a secret effect or a secret modifier.
+    """Whether the options show a secret die, or a GM's hidden NPC, secret effect or modifier.
 
     `start` is the campaign before the command changed it.
     """
     options = start.caller.options
+    if start.table.settings.secret_rolls and "dice" in options:
+        return True
     if not start.is_gm:
         return False
     if start.table.settings.secret_rolls and not SECRET_WITH_SECRET_ROLLS.isdisjoint(options):

@@ -51,6 +51,8 @@ class Swapped(NamedTuple):
     undone: bool
     # The lines that tell the user what was restored.
     restored: Report
+    # The step that the reply's Redo button brings back, if there is one.
+    to_redo: Step | None = None
 
 
 @service
@@ -105,7 +107,13 @@ async def redo(campaigns: Campaigns, caller: Caller, step_id: int) -> Done[Swapp
         done = await _load_latest_step(campaigns.queries, work)
         if done and done.number > row.number:
             raise Refusal(NO_REDO)
-        return lambda work: _swap(_delete_undone_steps(work, abandoned), row, undoing=False)
+        following = await _find_next_to_redo(campaigns.queries, work, row.number)
+
+        def act(work: UnitOfWork) -> WorkAnd[Swapped]:
+            work, swapped = _swap(_delete_undone_steps(work, abandoned), row, undoing=False)
+            return work, swapped._replace(to_redo=following)
+
+        return act
 
     return await campaigns.run(caller, read=read)
 
@@ -154,6 +162,16 @@ async def _find_step_to_redo(
     raise Refusal(NO_REDO)
 
 
+async def _find_next_to_redo(queries: Queries, work: UnitOfWork, number: int) -> Step | None:
+    """Return the public step that can be redone once the step with this number has been."""
+    undone = work.campaign.undone_steps
+    for earlier in reversed(undone[: undone.index(number)]):
+        row = await queries.step(work.campaign.id, earlier)
+        if row and not read_step(row).secret:
+            return read_step(row)
+    return None
+
+
 def _delete_undone_steps(work: UnitOfWork, numbers: Sequence[int]) -> UnitOfWork:
     kept = tuple(number for number in work.campaign.undone_steps if number not in numbers)
     drops = [rows.drop_step(work.campaign.id, number) for number in numbers]
@@ -179,7 +197,8 @@ def _swap(work: UnitOfWork, row: AnyRow, *, undoing: bool) -> WorkAnd[Swapped]:
     step = replace(step, undone_by=work.caller.user_id if undoing else None)
     writes = _swap_writes(work, row.number, step, covers)
     work, report = _report_swap(work, step, covers, meanwhile)
-    return work.plus(Stored(writes), Rewound()), Swapped(step, undoing, report)
+    to_redo = step if undoing else None
+    return work.plus(Stored(writes), Rewound()), Swapped(step, undoing, report, to_redo)
 
 
 def _require_same_gms(work: UnitOfWork, covers: Coverage) -> None:

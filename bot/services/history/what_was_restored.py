@@ -60,8 +60,9 @@ def _describe_character(
     work: UnitOfWork, old: Character, timeline: Timeline, *, secret: bool
 ) -> Iterator[Line]:
     """Say how a restored character stands now. `old` is that character before the restoring."""
-    character = timeline.character
-    state = describe_present_state(work, work.narrator(), timeline, coming="")
+    character, narrator = timeline.character, work.narrator()
+    danger = "" if character.benched else narrator.warn_of_danger(timeline)
+    state = describe_present_state(work, narrator, timeline, coming=danger)
     differences = sentence(dotted(*_describe_differences(work, old, timeline)))
     yield about(character, f"{state}\n{differences}".strip())
     if character.owner and character.owner != old.owner:

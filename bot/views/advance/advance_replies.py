@@ -136,6 +136,9 @@ def _describe_what_stop_cancelled(stopped: Stopped) -> Iterator[str]:
         yield f"Plans for the arrival are cancelled for {listed(stopped.lapsed)}."
     if rollers := stopped.dice_put_aside:
         yield f"{listed(rollers)} had rolled for later tests. Those dice count when time goes on."
+    if count := stopped.reminders_taken_back:
+        reminders = counted(count, "reminder above is", "reminders above are")
+        yield f"{reminders} for a later time, and will come again."
 
 
 def _reply_to_roll(done: Done[Rolled]) -> Message:

@@ -134,6 +134,8 @@ class Narrator(EventNarrator):
             return ""
         what = sentence(self.rules.presentation.headline(danger.turning_point).text)
         when = self.calendar.moment(danger.minute, timeline.now)
+        if danger.comes_in_sleep:
+            return f"⚠️ {what} by {when}, awake or asleep"
         if danger.is_certain:
             return f"⚠️ {what} by {when} if still awake"
         return f"⚠️ {what} if the test at {when} fails"

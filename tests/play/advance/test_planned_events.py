@@ -74,6 +74,7 @@ async def test_a_running_clock_pauses_at_a_reminder(table):
     world = (await table.game()).world
     assert (world.clock, world.running.paused) == (START + 2 * HOUR, True)
     assert not any("Ambush" in text(message) for message in table.public())
+    assert "The running clock is paused" in text(table.public()[-1])
 
 
 async def test_a_reminder_set_for_a_date_keeps_it(table):
@@ -112,3 +113,13 @@ async def test_a_game_that_rolls_under_has_no_dc(table):
     table.channel = table.guild.create_text_channel("other")
     await table.start("dark-heresy", {"Mira": "T32 WP35 Int30"})
     assert "modifier" in await table.refused(table.slash(table.gm, "test", who="Mira", dc=11))
+
+
+async def test_a_stop_says_that_a_reminder_already_posted_will_come_again(table, dice):
+    await table.do(table.gm, "adjust", who="Mira", fatigue=5)
+    await table.do(table.gm, "remind", time="47h", note="The gates open")
+    await table.do(table.gm, "remind", time="47h", note="The cult attacks", secret=True)
+    dice.always = 1
+    card = await table.advance("2d", mode="auto")
+    await table.tap(table.gm, card, "Stop there")
+    assert "1 reminder above is for a later time, and will come again" in text(table.public()[-1])

@@ -242,3 +242,22 @@ async def test_one_characters_log_shows_that_a_change_was_undone(table):
     await table.do(table.ann, "undo")
     log = text(await table.do(table.ben, "log", who="Mira"))
     assert "undid /adjust" in log and log.strip().endswith("back to Fatigue 0/3")
+
+
+async def test_a_redo_offers_the_next_one(table):
+    await table.start()
+    for _ in range(2):
+        await table.advance("1h")
+    await table.do(table.gm, "undo")
+    await table.tap(table.gm, await table.do(table.gm, "undo"), "Redo")
+    await table.tap(table.gm, table.public()[-1], "Redo")
+    assert (await table.summary())["clock"] == 600
+    assert "Redo" not in labels(table.public()[-1])
+
+
+async def test_an_undo_keeps_the_warning_of_certain_death(table, dice):
+    await table.start("dnd-5e-2014", {"Mira": "CON0"})
+    dice.always = 1
+    assert "Dies by 08:00" in text(await table.advance("140h", mode="auto"))
+    await table.advance("1h")
+    assert "Dies by 08:00" in text(await table.do(table.gm, "undo"))

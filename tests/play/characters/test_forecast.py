@@ -29,3 +29,19 @@ async def test_without_attach_files_the_text_still_comes(table):
     assert "END 0" in text(reply)
     assert "Attach Files" in text(reply)
     assert not reply.attachments
+
+
+async def test_it_says_what_sleep_would_do_before_and_after_an_advance(table):
+    await table.start(characters={"Bob": "T32 WP35 Int30"})
+    for _ in range(2):
+        said = text(await table.do(table.ann, "forecast", time="30h"))
+        assert "isk if they sleep now" in said and "already rolled" not in said
+        await table.advance("8h")
+
+
+async def test_it_speaks_of_rolled_dice_only_once_there_are_some(table):
+    await table.start(characters={"Bob": "T32 WP35 Int30"})
+    await table.advance("3d")
+    assert "already rolled" not in text(await table.do(table.ann, "forecast", time="30h"))
+    await table.do(table.ann, "roll", dice="99")
+    assert "already rolled" in text(await table.do(table.ann, "forecast", time="30h"))

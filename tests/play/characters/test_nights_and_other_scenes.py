@@ -103,3 +103,20 @@ async def test_a_running_clock_says_once_that_someone_becomes_fatigued(table):
     told = [text(message) for message in table.public() if "⏰" in text(message)]
     assert len(told) == 1
     assert told[0].count("⏰") == 1 and "Mira · becomes fatigued" in told[0]
+
+
+async def test_the_reply_to_an_ambush_says_each_penalty_once(table):
+    await evening(table, names=TRIO)
+    await table.do(table.gm, "adjust", who="Mira", fatigue=1)
+    await gm_taps(table, "Set a watch")
+    await table.advance("1h")
+    ambush = text(await gm_taps(table, "Wake party"))
+    assert ambush.count("Disadvantage on ability checks") == 1
+    assert "Next:" not in ambush
+
+
+async def test_benching_a_pair_names_their_shift_once(table):
+    await evening(table)
+    await table.do(table.gm, "watch", who="Mira + John, Vex + Kell", shift="12h", every="1d")
+    said = text(await table.do(table.gm, "character edit", who="Mira, John", bench=True))
+    assert said.count("Nobody stands") == 1 and "the shifts of Mira and John" in said

@@ -121,3 +121,17 @@ async def test_death_is_named_before_it_comes_and_needs_no_forecast_after(table)
     forecast = text(await table.do(table.ann, "forecast"))
     assert "Out of play" in forecast and "%" not in forecast
     assert "Out of play: Bo" in await table.refused(table.slash(table.ann, "sleep"))
+
+
+async def test_a_collapse_that_a_crash_brings_is_not_blamed_on_staying_awake(table):
+    await table.start(characters={"Mira": "T32 WP35 Int30"})
+    await table.do(table.gm, "effect", who="Mira", name="Stimm", duration="6h", crash=3)
+    assert "Collapses by 14:00, awake or asleep" in text(await table.advance("1h"))
+
+
+async def test_one_who_comes_back_from_the_bench_to_a_repeating_rota_is_warned(table):
+    await table.start(characters=dict.fromkeys(["Mira", "John", "Vex"], "T32 WP35 Int30"))
+    await table.do(table.gm, "watch", who="party", shift="8h", every="1d")
+    await table.do(table.ben, "character edit", bench=True)
+    back = await table.do(table.ben, "character edit", bench=False)
+    assert "John: with no rota and no routine" in text(back)

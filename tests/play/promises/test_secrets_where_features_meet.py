@@ -160,3 +160,13 @@ async def test_only_an_advance_that_is_taken_back_is_said_to_be(table):
     imported = await table.do(table.gm, "import", file=("e.json", await table.export()))
     await table.tap(table.gm, imported, "Confirm players")
     assert "advance to Day 2 14:00 was taken back" not in seen(table)
+
+
+async def test_a_test_given_to_a_hidden_npc_keeps_its_name_secret_after_the_reveal(table):
+    await table.do(table.gm, "character add", name="Guard", stats=STATS, npc=True)
+    await table.do(table.gm, "test", who="Guard", name="Possession", every="1h", modifier=-10)
+    await table.do(table.gm, "character edit", who="Guard", hidden=False)
+    await table.advance("2h")
+    assert (await table.character("Guard")).called_tests
+    asked = [await table.do(table.ann, name, who="Guard") for name in ("status", "log")]
+    assert not any("Possession" in text(message) for message in (*table.public(), *asked))
