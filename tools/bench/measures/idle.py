@@ -22,8 +22,7 @@ LIBRARIES = (
 BARE = f"import {LIBRARIES}; print(flush=True); input()"
 SETTLE_SECONDS = 2
 HOUR = 3600
-# The bot reaches 1.2, and nearly all of the difference is its own code.
-MEMORY = at_most(1.3)
+MEMORY = at_most(1.2)
 
 
 async def memory(trial: Trial) -> list[Figure]:

@@ -19,8 +19,7 @@ AT_ONCE = 100
 CROWD, LONERS = 600, 150
 
 ALONE = at_least(1)
-# This is a tenth easier than what the bot reaches. docs/performance.md has the profile.
-TOGETHER = at_least(4.4)
+TOGETHER = at_least(5)
 
 # A player, and the use case that rolls their tests.
 PendingRoll = tuple[Caller, Callable]
