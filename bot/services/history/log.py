@@ -1,5 +1,6 @@
 """`/log`: the log a page at a time, the whole log as a text file, and the timeline chart's data."""
 
+import asyncio
 from collections.abc import AsyncIterator, Collection, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -78,7 +79,8 @@ async def download(campaigns: Campaigns, caller: Caller, names: str) -> Done[byt
         # for a hidden NPC. So the time of its first event is shown instead.
         clock = moment(entry.clock if entry.actor or not entry.events else entry.events[0].minute)
         blocks.append(f"{when} · {clock} · {actor} · {entry.action}\n{''.join(rows)}".encode())
-    return done.with_result(b"".join(reversed(blocks)))
+    # A long log is tens of megabytes, so it is joined in a thread while the event loop runs on.
+    return done.with_result(await asyncio.to_thread(b"".join, reversed(blocks)))
 
 
 @service
