@@ -11,7 +11,8 @@ import discord
 from cachetools import LRUCache
 
 SECONDS_APART = 1
-CACHE_SIZE = 10_000
+# A tap matters for only a second, and one process can't take in this many in that time.
+CACHE_SIZE = 2000
 
 
 class _Tap(NamedTuple):
