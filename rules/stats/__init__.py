@@ -14,7 +14,7 @@ from rules.stats.fields import (
     with_defaults,
 )
 from rules.stats.reading import MAX_STATS_TEXT, StatsReader, read_stats
-from rules.stats.scores import NumberKind, ScoreOrBonus
+from rules.stats.scores import NumberKind, ScoreOrBonus, looks_like_a_score
 from rules.stats.stat_names import NumberRole, StatName, stat_names
 from rules.stats.writing import hint, require_all, write_each, write_stats
 
@@ -35,6 +35,7 @@ __all__ = [
     "field_called",
     "fold",
     "hint",
+    "looks_like_a_score",
     "notation_of",
     "read_stats",
     "require_all",

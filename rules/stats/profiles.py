@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rules.errors import Refusal, quoted
-from rules.stats.fields import Field, fold
+from rules.stats.fields import LOWEST_LIKELY_SCORE, Field, fold
 from rules.stats.stat_names import NumberRole, StatName, stat_names
 from rules.stats.writing import hint
 
@@ -152,11 +152,13 @@ def _refuse_unclear_bracket(fields: Sequence[Field], pairs: list[NamedValue]) ->
 def _read_as_save(pair: NamedValue) -> NamedValue:
     """Give a pair the meaning that it has under `Saving Throws`, where `Con +5` is the save.
 
-    A number with no sign may still be a score, so it is left alone. A save that the rules don't use
-    is marked as unused.
+    A save that the rules don't use is marked as unused. Scores may follow the saves with no heading
+    of their own, so a number that could be the stat's score is left to be asked about.
     """
     name, value = pair
-    if name.role is not NumberRole.SCORE_OR_BONUS or value[0] not in "+-−–":
+    number = split_bracket(value)[0]
+    could_be_score = number != value or (number.isdecimal() and int(number) >= LOWEST_LIKELY_SCORE)
+    if name.role is not NumberRole.SCORE_OR_BONUS or (name.field and could_be_score):
         return pair
     if name.field and name.field.is_save:
         return NamedValue(name._replace(role=NumberRole.VALUE), value)

@@ -13,7 +13,7 @@ from rules.stats.bonuses import (
 )
 from rules.stats.fields import Field, Values
 from rules.stats.profiles import read_named_values, split_bracket
-from rules.stats.scores import NumberKind, read_ability_bonus
+from rules.stats.scores import Clues, NumberKind, read_ability_bonus
 from rules.stats.stat_names import NumberRole, StatName
 from rules.stats.writing import hint
 
@@ -40,10 +40,17 @@ class StatsReader:
     a new reader for each character.
 
     If an earlier try raised `ScoreOrBonus`, `answer` is the user's reply to that question.
+    `column_has_scores` says that the character is in a table where some have ability scores.
     """
 
-    def __init__(self, fields: Sequence[Field], answer: NumberKind | None = None) -> None:
-        self._fields, self._answer = fields, answer
+    def __init__(
+        self,
+        fields: Sequence[Field],
+        answer: NumberKind | None = None,
+        *,
+        column_has_scores: bool = False,
+    ) -> None:
+        self._fields, self._answer, self._column_has_scores = fields, answer, column_has_scores
         # The field of each stat's bonus, by the key of the stat.
         self._bonus_of = {field.derived.source: field for field in fields if field.derived}
         self._values: dict[str, int | str] = {}
@@ -98,7 +105,8 @@ class StatsReader:
         notes = []
         for field, given in self._abilities.items():
             others = [text for other, text in self._possible_scores if other != field]
-            self._values[field.key], note = read_ability_bonus(field, given, others, self._answer)
+            clues = Clues(others, self._column_has_scores, self._answer)
+            self._values[field.key], note = read_ability_bonus(field, given, clues)
             notes += [note] if note else []
         return GivenStats(self._values, notes)
 

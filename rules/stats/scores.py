@@ -48,27 +48,41 @@ class AbilityBonus(NamedTuple):
     note: str = ""
 
 
-def read_ability_bonus(
-    field: Field, given: Mapping[NumberRole, str], others: Sequence[str], answer: NumberKind | None
-) -> AbilityBonus:
+class Clues(NamedTuple):
+    """What helps to tell whether a number with no label or sign is a score or a bonus."""
+
+    # The numbers given for the same character's other abilities.
+    other_abilities: Sequence[str]
+    # Whether the number is in a table where another character's looks like a score.
+    column_has_scores: bool
+    # The user's reply, if they have been asked.
+    answer: NumberKind | None
+
+
+def read_ability_bonus(field: Field, given: Mapping[NumberRole, str], clues: Clues) -> AbilityBonus:
     """Read a stat such as CON from the most exact of the numbers that were `given` for it.
 
     The stat itself is best, then the ability's modifier, then an unlabelled number, then the score.
-    `others` holds the numbers given for the other abilities. Raises `ScoreOrBonus` if a number
-    could be a score or a bonus, unless `answer` says which the user's numbers are.
+    Raises `ScoreOrBonus` if a number could be a score or a bonus, and the clues don't settle it.
     """
     if NumberRole.VALUE in given:
         return AbilityBonus(int(field.read(given[NumberRole.VALUE])))
     if NumberRole.MODIFIER in given:
         return _read_modifier(field, given[NumberRole.MODIFIER])
     if NumberRole.SCORE_OR_BONUS in given:
-        return _read_unlabelled(field, given[NumberRole.SCORE_OR_BONUS], others, answer)
+        return _read_unlabelled(field, given[NumberRole.SCORE_OR_BONUS], clues)
     return _read_score(field, split_bracket(given[NumberRole.SCORE])[0])
 
 
-def _read_unlabelled(
-    field: Field, text: str, others: Sequence[str], answer: NumberKind | None
-) -> AbilityBonus:
+def looks_like_a_score(text: str) -> bool:
+    """Whether this number is unsigned, and high enough to be a usual ability score.
+
+    Having no sign is not enough, because a spreadsheet drops the plus sign of a modifier.
+    """
+    return (_unsigned_number(split_bracket(text)[0]) or 0) >= LOWEST_LIKELY_SCORE
+
+
+def _read_unlabelled(field: Field, text: str, clues: Clues) -> AbilityBonus:
     """Read a value such as the 14 of `Con 14`, which doesn't say if it is a score or a bonus."""
     outside, bracket = split_bracket(text)
     if bracket:
@@ -77,10 +91,10 @@ def _read_unlabelled(
     if number is None:
         return AbilityBonus(int(field.read(text)))
     if _LOWEST_ROLLED_SCORE <= number <= _SCORES[-1]:
-        if _look_like_scores(others) or answer == "score":
+        if _most_look_like_scores(clues.other_abilities) or clues.answer == "score":
             return _read_score(field, text)
         could_be_score = field.low <= _modifier_of(number) <= field.high
-        if number >= LOWEST_LIKELY_SCORE and could_be_score and answer is None:
+        if could_be_score and clues.answer is None and _hints_at_a_score(text, clues):
             raise ScoreOrBonus(field, number)
     return AbilityBonus(int(field.read(text)), f"{field.key} is the {field.label}, not the score.")
 
@@ -118,13 +132,20 @@ def _proficiency_warning(field: Field) -> str:
     return f" Proficiency is not counted: if it applies, give the whole {field.label}."
 
 
-def _look_like_scores(texts: Sequence[str]) -> bool:
-    """Whether most of these numbers are unsigned, and high enough to be ability scores.
+def _most_look_like_scores(texts: Sequence[str]) -> bool:
+    return 2 * sum(map(looks_like_a_score, texts)) > len(texts)
 
-    Having no sign is not enough, because a spreadsheet drops the plus sign of a modifier.
-    """
-    numbers = [_unsigned_number(split_bracket(text)[0]) or 0 for text in texts]
-    return 2 * sum(number >= LOWEST_LIKELY_SCORE for number in numbers) > len(numbers)
+
+def _hints_at_a_score(text: str, clues: Clues) -> bool:
+    """Whether this number, or one beside it, gives a reason to ask if it is a score."""
+    others = clues.other_abilities
+    # A sign or a zero among the other abilities shows that they are bonuses.
+    others_could_be_scores = all(_unsigned_number(split_bracket(other)[0]) for other in others)
+    return (
+        looks_like_a_score(text)
+        or clues.column_has_scores
+        or (others_could_be_scores and any(map(looks_like_a_score, others)))
+    )
 
 
 def _unsigned_number(text: str) -> int | None:

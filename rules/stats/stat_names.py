@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rules.stats.fields import ABILITIES, Field, field_called, fold, notation_of
 
 _SAVE_WORDS = (
-    *("save", "saves", "saving", "saving throw", "saving throws"),
+    *("save", "saves", "saving", "saving throw", "saving throws", "st", "sv"),
     *("save bonus", "save mod", "save modifier", "saving throw bonus", "saving throw modifier"),
 )
 _MODIFIER_WORDS = ("mod", "modifier", "bonus")

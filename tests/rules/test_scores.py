@@ -19,6 +19,8 @@ NO_PROFICIENCY = "Proficiency is not counted"
         ("Constitution saving throw 12", 12, ""),
         ("Saving Throws Con +5, Wis +2", 5, ""),
         ("Saves: Str +9, Con +11", 11, ""),
+        ("Saves Str 8 Con 7", 7, ""),
+        ("STR 10 DEX 12 CON 14 Saves Con 5", 5, ""),
         ("Con 16, Con mod +3, Con save +5", 5, ""),
         (f"{BLOCK} Saving Throws Dex +4, Con +5", 5, ""),
         ("CON +12", 12, ""),
@@ -37,7 +39,7 @@ NO_PROFICIENCY = "Proficiency is not counted"
         ("Str 15 Dex 14 Con 6", -2, NO_PROFICIENCY),
         (BLOCK, 3, NO_PROFICIENCY),
         (f"{BLOCK} Saving Throws Wis +3", 3, NO_PROFICIENCY),
-        ("Saves Wis +3 STR 10 DEX 12 CON 14", 2, NO_PROFICIENCY),
+        ("Saves Wis +3 STR 10 (+0) CON 14 (+2)", 2, NO_PROFICIENCY),
     ],
 )
 def test_the_save_wins_then_the_modifier_then_the_score(text, bonus, note):
@@ -53,6 +55,21 @@ def test_any_other_number_is_asked_about(typed):
     assert question.value.results == {"score": "CON +2", "bonus": "CON +15"}
     assert StatsReader(DND, "score").read(typed).values == {"CON": 2}
     assert StatsReader(DND, "bonus").read(typed).values == {"CON": 15}
+
+
+@pytest.mark.parametrize(
+    ("text", "as_score", "as_bonus"),
+    [
+        ("STR 4 DEX 16 CON 7 INT 6 WIS 12 CHA 7", -2, 7),
+        ("Saving Throws Str 9, Con 8", -1, 8),
+        ("Saves Wis +3 STR 10 DEX 12 CON 14", 2, 14),
+    ],
+)
+def test_a_number_whose_neighbours_leave_doubt_is_asked_about(text, as_score, as_bonus):
+    with pytest.raises(ScoreOrBonus):
+        read_stats(DND, text)
+    assert StatsReader(DND, "score").read(text).values == {"CON": as_score}
+    assert StatsReader(DND, "bonus").read(text).values == {"CON": as_bonus}
 
 
 def test_no_answer_is_offered_that_would_be_refused():

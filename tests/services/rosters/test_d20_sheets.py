@@ -19,6 +19,7 @@ def bonuses(sheet, answer=None):
     [
         *("Con Save", "CON save bonus", "Constitution save", "Constitution save bonus"),
         *("Con Saving Throw", "Con (save)", "CON_SAVE_MOD", "Constitution save bonus (CON)"),
+        *("Save (Con)", "Saving Throw: Constitution", "Con ST", "Con Sv"),
     ],
 )
 def test_the_save_wins(heading):
@@ -58,10 +59,19 @@ def test_small_or_signed_numbers_are_bonuses():
 
 def test_one_answer_settles_a_whole_column():
     sheet = "Name,AC,Con\nA,16,7\nB,12,13\nC,12,+1"
-    with pytest.raises(ScoreOrBonus, match="Row 3: Is CON 13 the score"):
+    with pytest.raises(ScoreOrBonus, match="Row 2: Is CON 7 the score"):
         bonuses(sheet)
     assert bonuses(sheet, "score") == [-2, 1, 1]
     assert bonuses(sheet, "bonus") == [7, 13, 1]
+
+
+@pytest.mark.parametrize(
+    "sheet", ["Name,Con,Con Save\nA,16,+3\nB,7,", "Name,Str,Con\nA,15,16\nB,4,7"]
+)
+def test_a_low_number_in_a_column_of_scores_is_not_taken_for_a_bonus(sheet):
+    with pytest.raises(ScoreOrBonus, match="Row 3: Is CON 7 the score"):
+        bonuses(sheet)
+    assert bonuses(sheet, "score") == [3, -2]
 
 
 @pytest.mark.parametrize(

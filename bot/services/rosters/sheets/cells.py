@@ -4,7 +4,7 @@ Who plays the character is decided separately, in `pc_or_npc.py`.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from bot.services.rosters.recruit import Recruit, StartingLevel
@@ -24,7 +24,14 @@ from rules.errors import Refusal, quoted
 from rules.gametime import Calendar
 from rules.gametime.grammar import Reader
 from rules.names import clean_group, clean_name, name_key
-from rules.stats import MAX_STATS_TEXT, NumberRole, StatName, StatsReader, require_all
+from rules.stats import (
+    MAX_STATS_TEXT,
+    NumberRole,
+    StatName,
+    StatsReader,
+    looks_like_a_score,
+    require_all,
+)
 
 MAX_CELL = 200
 
@@ -50,10 +57,20 @@ def describe_cell(header: Header, row: Row, position: int) -> str:
     return f"Row {row.number}, column {header.label(position)}"
 
 
-def read_row(columns: Columns, header: Header, row: Row) -> Recruit:
+def has_scores(header: Header, rows: Sequence[Row]) -> bool:
+    """Whether a column such as Con, which could hold scores or bonuses, has a likely score."""
+    return any(
+        looks_like_a_score(row.cells.get(at, "")[:MAX_CELL])
+        for at, column in header.columns.items()
+        if column.stat and column.field and column.stat.role is NumberRole.SCORE_OR_BONUS
+        for row in rows
+    )
+
+
+def read_row(columns: Columns, header: Header, row: Row, *, column_has_scores: bool) -> Recruit:
     """Read a row as a character. A `Refusal` names the cell that is at fault."""
     name, group, awake, changes, starting_cells = "", "", 0, {}, []
-    stats = StatsReader(columns.rules.stats, columns.answer)
+    stats = StatsReader(columns.rules.stats, columns.answer, column_has_scores=column_has_scores)
     for at, column, cell in _filled_cells(columns, header, row):
         with prefix_refusals(describe_cell(header, row, at)):
             if column is NAME:

@@ -126,6 +126,10 @@ class Columns:
                 self._by_heading[fold(name)] = column
             elif meaning.role is not NumberRole.UNUSED:
                 self._by_heading.setdefault(fold(name), column)
+            if field and field.ability:
+                # A heading may put the ability last, as in "Save (Con)".
+                ability, _, kind = name.partition(" ")
+                self._by_heading.setdefault(fold(f"{kind} {ability}"), column)
 
 
 def _level_headings(field: Field) -> tuple[str, ...]:

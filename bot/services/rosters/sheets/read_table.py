@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from bot.services.rosters.npc_words import sheet_lists_characters
 from bot.services.rosters.recruit import Recruit, Roster
-from bot.services.rosters.sheets.cells import NO, NOTHING, read_row
+from bot.services.rosters.sheets.cells import NO, NOTHING, has_scores, read_row
 from bot.services.rosters.sheets.columns import NAME, OWNER, PROFILE, Columns
 from bot.services.rosters.sheets.csv_rows import Row
 from bot.services.rosters.sheets.header import Header, refuse_repeated_columns
@@ -35,10 +35,12 @@ def read_table(columns: Columns, header: Header, rows: Iterable[Row], sheet: str
     refuse_repeated_columns(header)
     characters, note_rows = _separate_notes(columns, header, below)
     owners = Owners(header, characters, sheet, titles, note_rows)
+    column_has_scores = has_scores(header, characters)
     recruits: dict[int, Recruit] = {}
     for row in characters:
         _refuse_odd_row(header, row, needs_stats=bool(columns.required))
-        recruits[row.number] = owners.assign(read_row(columns, header, row), row)
+        recruit = read_row(columns, header, row, column_has_scores=column_has_scores)
+        recruits[row.number] = owners.assign(recruit, row)
     _refuse_duplicate_names(recruits)
     remarks = [
         *_stat_remarks(recruits.values()),
