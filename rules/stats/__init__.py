@@ -13,8 +13,9 @@ from rules.stats.fields import (
     usual_values,
     with_defaults,
 )
+from rules.stats.numbers import looks_like_a_score
 from rules.stats.reading import MAX_STATS_TEXT, StatsReader, read_stats
-from rules.stats.scores import NumberKind, ScoreOrBonus, looks_like_a_score
+from rules.stats.scores import NumberKind, ScoreOrBonus
 from rules.stats.stat_names import NumberRole, StatName, stat_names
 from rules.stats.writing import hint, require_all, write_each, write_stats
 

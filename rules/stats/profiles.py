@@ -8,18 +8,18 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rules.errors import Refusal, quoted
-from rules.stats.fields import LOWEST_LIKELY_SCORE, Field, fold
+from rules.stats.fields import Field, fold
+from rules.stats.numbers import BRACKET, looks_like_a_score, split_bracket
 from rules.stats.stat_names import NumberRole, StatName, stat_names
 from rules.stats.writing import hint
 
 _LETTER = r"[^\W\d_]"
 _NUMBER = r"[-−–+]?[0-9]+(?:\.[0-9]+)?"
-_BRACKET = r"\([^()]{1,12}\)"
 _VALUE = "|".join(
     [
         r"[x×*] ?[0-9]+|[0-9]+[x×](?!\w)",  # x2
-        rf"(?:{_BRACKET} ?)?{_NUMBER}(?: ?{_BRACKET}(?![0-9]))?",  # 42, 42 (8) or (8) 42
-        _BRACKET,  # (x2)
+        rf"(?:{BRACKET} ?)?{_NUMBER}(?: ?{BRACKET}(?![0-9]))?",  # 42, 42 (8) or (8) 42
+        BRACKET,  # (x2)
         r"[-−–—]+",  # The dash that a profile prints for a missing stat.
     ]
 )
@@ -67,13 +67,6 @@ def read_named_values(fields: Sequence[Field], text: str) -> Iterator[NamedValue
             else:
                 names.append(token)
     yield from _pair_up(fields, names, values, is_under_saves)
-
-
-def split_bracket(value: str) -> tuple[str, str]:
-    """Split `42 (8)` into `42` and `8`. Any other value is returned whole, with an empty string."""
-    bracket = re.search(_BRACKET, value)
-    number = f"{value[: bracket.start()]} {value[bracket.end() :]}".strip() if bracket else ""
-    return (number, bracket[0][1:-1].strip()) if bracket and number else (value, "")
 
 
 def _tokenize(
@@ -156,8 +149,8 @@ def _read_as_save(pair: NamedValue) -> NamedValue:
     of their own, so a number that could be the stat's score is left to be asked about.
     """
     name, value = pair
-    number = split_bracket(value)[0]
-    could_be_score = number != value or (number.isdecimal() and int(number) >= LOWEST_LIKELY_SCORE)
+    # A bracket, as in `7 (-2)`, shows a score with its modifier.
+    could_be_score = looks_like_a_score(value) or bool(split_bracket(value)[1])
     if name.role is not NumberRole.SCORE_OR_BONUS or (name.field and could_be_score):
         return pair
     if name.field and name.field.is_save:
@@ -200,7 +193,7 @@ def _without_markdown(text: str) -> str:
         return text
     headings = _TWO_COLUMN_HEADINGS.sub("", table["headings"], count=1)
     # A bracket at the end of a cell belongs to that cell's number, so it is joined to it.
-    cells = re.sub(rf" (?={_BRACKET} *\|)", "", text[table.end() :])
+    cells = re.sub(rf" (?={BRACKET} *\|)", "", text[table.end() :])
     return f"{headings} {cells}"
 
 

@@ -12,7 +12,8 @@ from rules.stats.bonuses import (
     require_bonuses_in_range,
 )
 from rules.stats.fields import Field, Values
-from rules.stats.profiles import read_named_values, split_bracket
+from rules.stats.numbers import split_bracket
+from rules.stats.profiles import read_named_values
 from rules.stats.scores import Clues, NumberKind, read_ability_bonus
 from rules.stats.stat_names import NumberRole, StatName
 from rules.stats.writing import hint

@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from rules.errors import Refusal, quoted
-from rules.stats.fields import LOWEST_LIKELY_SCORE, Field, whole_number
-from rules.stats.profiles import split_bracket
+from rules.stats.fields import Field, whole_number
+from rules.stats.numbers import looks_like_a_score, split_bracket, unsigned_number
 from rules.stats.stat_names import NumberRole
 from rules.wording import signed
 
@@ -53,7 +53,7 @@ class Clues(NamedTuple):
 
     # The numbers given for the same character's other abilities.
     other_abilities: Sequence[str]
-    # Whether the number is in a table where another character's looks like a score.
+    # Whether the number is in a spreadsheet column that holds a likely score, such as 16.
     column_has_scores: bool
     # The user's reply, if they have been asked.
     answer: NumberKind | None
@@ -74,20 +74,12 @@ def read_ability_bonus(field: Field, given: Mapping[NumberRole, str], clues: Clu
     return _read_score(field, split_bracket(given[NumberRole.SCORE])[0])
 
 
-def looks_like_a_score(text: str) -> bool:
-    """Whether this number is unsigned, and high enough to be a usual ability score.
-
-    Having no sign is not enough, because a spreadsheet drops the plus sign of a modifier.
-    """
-    return (_unsigned_number(split_bracket(text)[0]) or 0) >= LOWEST_LIKELY_SCORE
-
-
 def _read_unlabelled(field: Field, text: str, clues: Clues) -> AbilityBonus:
     """Read a value such as the 14 of `Con 14`, which doesn't say if it is a score or a bonus."""
     outside, bracket = split_bracket(text)
     if bracket:
         return _read_score_and_modifier(field, text, outside, bracket)
-    number = _unsigned_number(text)
+    number = unsigned_number(text)
     if number is None:
         return AbilityBonus(int(field.read(text)))
     if _LOWEST_ROLLED_SCORE <= number <= _SCORES[-1]:
@@ -102,7 +94,7 @@ def _read_unlabelled(field: Field, text: str, clues: Clues) -> AbilityBonus:
 def _read_score_and_modifier(field: Field, text: str, outside: str, bracket: str) -> AbilityBonus:
     """Read `14 (+2)` or `+2 (14)` as +2. Raises a `Refusal` if the two numbers don't agree."""
     for score_text, modifier in ((outside, bracket), (bracket, outside)):
-        score = _unsigned_number(score_text)
+        score = unsigned_number(score_text)
         if score is not None and _modifier_of(score) == whole_number(modifier):
             return _read_modifier(field, modifier)
     raise Refusal(
@@ -113,7 +105,7 @@ def _read_score_and_modifier(field: Field, text: str, outside: str, bracket: str
 
 def _read_score(field: Field, text: str) -> AbilityBonus:
     """Read an ability score such as 14, and give its modifier, +2, as the stat's value."""
-    score = _unsigned_number(text)
+    score = unsigned_number(text)
     if score is None or score not in _SCORES:
         raise Refusal(f"A score is from {_SCORES[0]} to {_SCORES[-1]}, not {quoted(text)}.")
     value = int(field.read(str(_modifier_of(score))))
@@ -140,16 +132,12 @@ def _hints_at_a_score(text: str, clues: Clues) -> bool:
     """Whether this number, or one beside it, gives a reason to ask if it is a score."""
     others = clues.other_abilities
     # A sign or a zero among the other abilities shows that they are bonuses.
-    others_could_be_scores = all(_unsigned_number(split_bracket(other)[0]) for other in others)
+    others_could_be_scores = all(unsigned_number(split_bracket(other)[0]) for other in others)
     return (
         looks_like_a_score(text)
         or clues.column_has_scores
         or (others_could_be_scores and any(map(looks_like_a_score, others)))
     )
-
-
-def _unsigned_number(text: str) -> int | None:
-    return whole_number(text) if text.strip()[:1].isdigit() else None
 
 
 def _modifier_of(score: int) -> int:

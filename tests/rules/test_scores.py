@@ -63,6 +63,7 @@ def test_any_other_number_is_asked_about(typed):
         ("STR 4 DEX 16 CON 7 INT 6 WIS 12 CHA 7", -2, 7),
         ("Saving Throws Str 9, Con 8", -1, 8),
         ("Saves Wis +3 STR 10 DEX 12 CON 14", 2, 14),
+        ("Saves Wis +3 STR 10 DEX 12 CON 14.0", 2, 14),
     ],
 )
 def test_a_number_whose_neighbours_leave_doubt_is_asked_about(text, as_score, as_bonus):

@@ -60,7 +60,7 @@ def describe_cell(header: Header, row: Row, position: int) -> str:
 def has_scores(header: Header, rows: Sequence[Row]) -> bool:
     """Whether a column such as Con, which could hold scores or bonuses, has a likely score."""
     return any(
-        looks_like_a_score(row.cells.get(at, "")[:MAX_CELL])
+        looks_like_a_score(row.cells.get(at, ""))
         for at, column in header.columns.items()
         if column.stat and column.field and column.stat.role is NumberRole.SCORE_OR_BONUS
         for row in rows
